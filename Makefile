@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+FOLDERS := verify numerics proofs reports
+
+.PHONY: report test lint
+
+report: $(INSTALLED)
+	$(BIN)/lemmacheck check --paper all \
+		--html build/report/report.html --pdf build/report/report.pdf --json build/report/results.json
+
+test: $(INSTALLED)
+	$(BIN)/pytest -n auto
+
+# mypy and import-linter cannot follow an editable install's finder, so they read a tree of links.
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p build/typing/lemmacheck
+	for folder in $(FOLDERS); do ln -sfn ../../../$$folder build/typing/lemmacheck/$$folder; done
+	$(BIN)/mypy
+	PYTHONPATH=build/typing $(BIN)/lint-imports
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@

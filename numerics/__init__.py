@@ -1,0 +1,1 @@
+"""Certified arithmetic that knows nothing of claims."""

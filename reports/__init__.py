@@ -1,0 +1,1 @@
+"""The results record and the views drawn from it."""

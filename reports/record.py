@@ -1,0 +1,114 @@
+"""The results record: everything that a run found, as data. Every view is drawn from it alone."""
+
+from typing import Literal
+
+import msgspec
+
+FORMAT = 1
+
+Verdict = Literal["proved", "refuted", "ill-posed", "unknown", "supported", "contradicted", "assumed", "error"]
+
+
+class Part(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """Keys at their default are left out of the JSON."""
+
+
+class Figure(Part, kw_only=True):
+    """A number as decimal bounds, rounded outward."""
+
+    lower: str
+    upper: str
+    text: str  # a short form for people, such as "2.47487" or "1/400"
+
+
+class Comparison(Part, kw_only=True):
+    """The two sides of `measured <= claimed` at the failing point, or else at the tightest point found."""
+
+    claimed: Figure
+    measured: Figure
+    ratio: Figure | None = None  # measured/claimed, where claimed > 0
+    margin: Figure  # claimed - measured
+    point: dict[str, str] = {}
+    # Certified: the values at a witness, or of a claim with no variables. Sampled: a tighter point may exist.
+    basis: Literal["certified", "sampled"]
+
+
+class Plot(Part, kw_only=True):
+    """Both sides along one variable, with the others held at the comparison's point."""
+
+    variable: str
+    x: list[float]
+    measured: list[float | None]  # None where a given fails or the side is undefined
+    claimed: list[float | None]
+    mark: float  # x at the comparison's point
+    log_x: bool = False
+    discrete: bool = False
+
+
+class Best(Part, kw_only=True):
+    """A certified enclosure of the best value of a constant."""
+
+    name: str
+    lower: str
+    upper: str
+    printed: str = ""
+    closed_form: str = ""
+    exact: bool = False  # whether the closed form is proved, and not only guessed
+
+
+class Outcome(Part, kw_only=True):
+    """What was found about one formula: a whole claim, or one link of a chain."""
+
+    verdict: Verdict
+    show: str = ""
+    show_latex: str = ""
+    reason: str = ""  # one or two plain sentences
+    argument: list[str] = []  # the proof in steps; two leading spaces a level
+    witness: dict[str, str] | None = None  # exact formulas
+    witness_latex: str = ""
+    comparison: Comparison | None = None
+    plot: Plot | None = None
+
+
+class ClaimResult(Outcome, kw_only=True):
+    id: str
+    origin: str = ""  # the name of its Origin; ids are unique within one
+    expect: Verdict = "proved"
+    seconds: float
+    given: list[str] = []
+    given_latex: list[str] = []
+    definitions_latex: list[str] = []  # the `define` entries that the claim uses
+    title: str = ""
+    note: str = ""
+    source: str = ""
+    tags: list[str] = []
+    statement: str = ""  # the paper's assertion in words
+    reduction: str = ""  # why the formula settles the statement; taken on faith
+    cite: str = ""
+    uses: list[str] = []
+    gaps: list[str] = []  # those of `uses` that are neither proved nor assumed
+    repairs: str = ""
+    links: list[Outcome] = []
+    best: Best | None = None
+    trusted: list[str] = []
+    reproduce: str = ""  # a shell command
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == self.expect
+
+
+class Origin(Part, kw_only=True):
+    """A claims file or a paper."""
+
+    name: str
+    title: str = ""
+    note: str = ""
+
+
+class Record(msgspec.Struct, kw_only=True):
+    format: int = FORMAT
+    version: str = ""
+    seed: int = 0
+    origins: list[Origin] = []
+    claims: list[ClaimResult]
