@@ -1,0 +1,103 @@
+"""What the HTML and PDF reports say, as plain data. Their templates only lay it out."""
+
+from msgspec import Struct
+
+
+class Formula(Struct):
+    text: str
+    pieces: list[str]  # the typesetter's markup, between which a line may break; none means show the text
+
+
+class Reference(Struct):
+    """A claim, as another part of the report names it."""
+
+    id: str
+    anchor: str  # empty when the claim is not in this report
+    label: str
+    tone: str
+
+
+class Relation(Struct):
+    name: str
+    claims: list[Reference]
+    more: int
+
+
+class Cell(Struct):
+    name: str
+    value: str
+    detail: str
+
+
+class Figures(Struct):
+    claimed: Cell
+    measured: Cell
+    closeness: Cell
+    basis: str
+    where: str
+
+
+class Step(Struct):
+    depth: int
+    text: str
+
+
+class Check(Struct):
+    """One formula and what was found about it."""
+
+    verdict: str
+    tone: str
+    show: Formula | None
+    reason: str
+    witness: Formula | None
+    argument: list[Step]
+    figures: Figures | None
+    plot: str
+
+
+class Entry(Struct, kw_only=True):
+    ref: Reference
+    title: str
+    origin: str  # empty when the report has only one
+    passed: bool
+    expectation: str
+    time: str
+    statement: str
+    given: list[Formula]
+    definitions: list[Formula]
+    check: Check
+    links: list[Check]
+    blame: str
+    wrong_link: int  # its number from 1, or 0
+    lead: Check  # the check that explains the verdict: the claim's own, completed from its first wrong link
+    best: list[Cell]
+    relations: list[Relation]
+    remedies: list[Relation]  # the relations that a finding repeats
+    faith: list[Cell]
+    facts: list[Cell]
+    reproduce: str
+    lemmas: list[Reference]  # all that it uses directly
+
+
+class Section(Struct):
+    title: str
+    name: str
+    note: str
+    entries: list[Entry]
+
+
+class Count(Struct):
+    verdict: str
+    tone: str
+    count: int
+
+
+class Document(Struct, kw_only=True):
+    title: str
+    provenance: str
+    passed: bool
+    gate: str
+    counts: list[Count]
+    findings: list[Entry]
+    sections: list[Section]
+    glossary: dict[str, str]

@@ -1,0 +1,72 @@
+"""The Markdown view: a summary for a CI job's page."""
+
+import re
+
+from lemmacheck.reports import wording
+from lemmacheck.reports.record import Record
+from lemmacheck.reports.standing import Standing, findings, standings
+from lemmacheck.reports.text import one_line
+
+# GitHub drops a job summary larger than 1 MiB, so each list stops well short of half of that.
+_SECTION_BYTES = 400_000
+# Markup, and the seeds of GitHub's automatic links, mentions, emoji and mathematics.
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$@!]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)")
+
+
+def render_markdown(record: Record) -> str:
+    everyone = standings(record)
+    qualify = len({claim.origin for claim in record.claims}) > 1
+    blocks = [f"## {_mark(wording.all_passed(record))} lemmacheck", f"{wording.totals(record)}. {wording.gate(record)}"]
+    if found := findings(everyone):
+        blocks += ["### Findings", _within_budget([_finding(standing, qualify) for standing in found])]
+    if everyone:
+        header = "| | Claim | Verdict | Claimed | Measured | Ratio or margin | Time |\n|---|---|---|--:|--:|---|--:|\n"
+        table = header + _within_budget([_row(standing, qualify) for standing in everyone])
+        blocks += ["<details><summary>All claims</summary>", table, "</details>"]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _finding(standing: Standing, qualify: bool) -> str:
+    claim = standing.claim
+    facts = [claim.show or claim.statement, claim.given and f"given: {'; '.join(claim.given)}"]
+    facts += wording.evidence(claim)
+    if indirect := [gap.id for gap in standing.gaps if gap.id not in claim.gaps]:
+        facts.append(f"gap: rests on {', '.join(indirect)}, neither proved nor assumed")
+    if claim.best:
+        facts.append(wording.best_constant(claim.best))
+    facts += [f"repaired by {repair.claim.id} ({repair.label})" for repair in standing.repaired_by]
+    verdict = ", ".join(filter(None, (standing.label, wording.expectation(claim))))
+    head = f"- {_mark(claim.passed)} **{verdict}**: {_name(standing, qualify)}"
+    return "\n".join([head, *(f"  - {_escaped(str(fact))}" for fact in facts if fact)])
+
+
+def _row(standing: Standing, qualify: bool) -> str:
+    figures = ["", "", ""]
+    if comparison := wording.leading_comparison(standing.claim):
+        name, value = wording.closeness(comparison)
+        figures = [comparison.claimed.text, comparison.measured.text, f"{name} {value} ({comparison.basis})"]
+    figures.append(wording.duration(standing.claim.seconds))
+    cells = [_mark(standing.claim.passed), _name(standing, qualify), standing.label, *map(_escaped, figures)]
+    return f"| {' | '.join(cells)} |"
+
+
+def _name(standing: Standing, qualify: bool) -> str:
+    claim = standing.claim
+    return _escaped(f"{claim.id} ({claim.origin})" if qualify else claim.id)
+
+
+def _mark(passed: bool) -> str:
+    return "✅" if passed else "❌"
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", one_line(text).strip())
+
+
+def _within_budget(items: list[str]) -> str:
+    size = 0
+    for count, item in enumerate(items):
+        size += len(item.encode())
+        if size > _SECTION_BYTES:
+            return "\n".join([*items[:count], "", f"… and {len(items) - count:,} more."])
+    return "\n".join(items)

@@ -1,0 +1,60 @@
+"""The PDF report, set by Typst. The content reaches the template as data, so users' text is never read as markup."""
+
+from collections.abc import Iterator
+from typing import cast
+
+import msgspec
+import typst
+
+from lemmacheck.reports.content import Document, Formula
+from lemmacheck.reports.document import build_document
+from lemmacheck.reports.record import Record
+from lemmacheck.reports.templating import FOLDER
+from lemmacheck.reports.typst_math import to_typst
+
+# About a page and a half; the JSON record has the rest.
+_LONGEST_TEXT = 6000
+_TRIAL = b'#for piece in json(bytes(sys.inputs.pieces)) { context { let _ = measure(eval(piece, mode: "math")) } }'
+
+
+def render_pdf(record: Record) -> bytes:
+    document = build_document(record, to_typst, longest_text=_LONGEST_TEXT)
+    compiler = typst.Compiler(root=FOLDER)
+    try:
+        return _compile(compiler, document)
+    except typst.TypstError:
+        # Typst cannot catch an error, so the formulas that it rejects are found from outside and shown as text.
+        formulas = list(_formulas(document))
+        rejected = _rejected(compiler, sorted({piece for formula in formulas for piece in formula.pieces}))
+        for formula in formulas:
+            if rejected.intersection(formula.pieces):
+                formula.pieces = []
+        return _compile(compiler, document)
+
+
+def _compile(compiler: typst.Compiler, document: Document) -> bytes:
+    return _run(compiler, (FOLDER / "report.typ").read_bytes(), document=document)
+
+
+def _run(compiler: typst.Compiler, source: bytes, **inputs: object) -> bytes:
+    encoded = {name: msgspec.json.encode(value).decode() for name, value in inputs.items()}
+    return cast(bytes, compiler.compile(source, format="pdf", sys_inputs=encoded, pdf_tags=False))
+
+
+def _rejected(compiler: typst.Compiler, pieces: list[str]) -> set[str]:
+    try:
+        _run(compiler, _TRIAL, pieces=pieces)
+    except typst.TypstError:
+        if len(pieces) <= 1:
+            return set(pieces)
+        middle = len(pieces) // 2
+        return _rejected(compiler, pieces[:middle]) | _rejected(compiler, pieces[middle:])
+    return set()
+
+
+def _formulas(document: Document) -> Iterator[Formula]:
+    for section in document.sections:
+        for entry in section.entries:
+            yield from (*entry.given, *entry.definitions)
+            for check in (entry.check, *entry.links):
+                yield from filter(None, (check.show, check.witness))

@@ -1,0 +1,85 @@
+"""Writing results to disk, and reading a record back."""
+
+import json
+import os
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from lemmacheck.reports.record import FORMAT, Record
+from lemmacheck.reports.text import one_line
+
+
+class RecordError(Exception):
+    """A file that cannot be read as a results record."""
+
+
+class _Header(msgspec.Struct):
+    format: int
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Leave either the old file or the whole new one. Streams, devices and pipes are written directly."""
+    if (descriptor := _standard_stream(path)) is not None:
+        # Reopening would truncate a redirected stream, and lose what was printed before.
+        sys.stdout.flush()
+        with open(descriptor, "wb", closefd=False) as stream:
+            stream.write(data)
+    elif path.exists() and not path.is_file():
+        path.write_bytes(data)
+    else:
+        _replace(path.resolve(), data)
+
+
+def to_json(record: Record) -> bytes:
+    try:
+        compact = msgspec.json.encode(record)
+    except UnicodeEncodeError:
+        # A file name that is not UTF-8 holds lone surrogates, which must not cost the run its results.
+        compact = json.dumps(msgspec.to_builtins(record), ensure_ascii=False).encode(errors="replace")
+    return msgspec.json.format(compact, indent=2) + b"\n"
+
+
+def load(path: Path) -> Record:
+    try:
+        data = path.read_bytes()
+        # The format is read first, since a newer record need not fit this version's types.
+        found = msgspec.json.decode(data, type=_Header).format
+        if found == FORMAT:
+            return msgspec.json.decode(data, type=Record)
+        advice = "; upgrade lemmacheck" if found > FORMAT else ""
+        problem = f"the record has format {found}, and this version reads format {FORMAT}{advice}"
+    except OSError as error:
+        problem = f"cannot be read: {error.strerror}"
+    except msgspec.ValidationError as error:
+        problem = f"not a results record: {error}"
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        problem = f"not valid JSON: {error} (the file has {len(data):,} bytes)"
+    raise RecordError(one_line(f"{path}: {problem}"))
+
+
+def _standard_stream(path: Path) -> int | None:
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+def _replace(target: Path, data: bytes) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # Not tempfile, whose files ignore the umask and are readable by their owner alone.
+    draft = target.with_name(f".lemmacheck-{os.urandom(8).hex()}")
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

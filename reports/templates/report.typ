@@ -1,0 +1,227 @@
+// The layout of the PDF report. `report` is a content.Document; its strings are shown as they are, never parsed.
+#let report = json(bytes(sys.inputs.document))
+
+#let tones = (good: rgb("#1b6e3c"), bad: rgb("#b3261e"), open: rgb("#8a5a00"), neutral: rgb("#4b5a78"))
+#let faint = rgb("#555b66")
+#let blue = rgb("#1f5fae")
+#let rule = 0.5pt + rgb("#d5d7db")
+#let aside = text.with(fill: faint, size: 8.5pt)
+
+#set document(title: report.title, date: none)
+#set text(font: "Libertinus Serif", size: 10pt, lang: "en")
+#set par(spacing: 0.8em)
+#set block(spacing: 0.8em)
+#set page(paper: "a4", margin: (x: 20mm, top: 20mm, bottom: 24mm), footer: context aside[
+  lemmacheck report #h(1fr) Page #counter(page).display("1 of 1", both: true)
+])
+#show heading.where(level: 1): set text(size: 14pt)
+#show heading.where(level: 1): set block(above: 1.7em, below: 0.9em)
+#show heading.where(level: 2): it => text(size: 10.5pt, it.body)
+
+// A word too long for its place may break anywhere.
+#let wrapped(value, longest: 40) = {
+  if value.contains(regex("\S{" + str(longest) + "}")) {
+    for run in value.matches(regex("\S+|\s+")) {
+      if run.text.len() < longest { run.text } else { run.text.clusters().chunks(4).map(array.join).join(box()) }
+    }
+  } else { value }
+}
+#let mono(value, size: 8pt, longest: 40) = text(font: "DejaVu Sans Mono", size: size, wrapped(value, longest: longest))
+
+#let badge(label, tone) = box(
+  fill: tones.at(tone).lighten(89%), radius: 2.5pt, inset: (x: 4pt), outset: (y: 2.5pt),
+  text(fill: tones.at(tone), weight: "bold", size: 8.5pt, label),
+)
+#let verdict(entry) = {
+  badge(entry.ref.label, entry.ref.tone)
+  if entry.expectation != "" {
+    h(4pt, weak: true)
+    box(aside(fill: if entry.passed { faint } else { tones.bad }, entry.expectation))
+  }
+}
+#let name(ref) = {
+  let id = mono(ref.id, longest: 28)
+  if ref.anchor == "" { id } else { link(label(ref.anchor), text(fill: blue, id)) }
+}
+
+// Lines break between the pieces. A piece wider than the line shrinks, and if that would make it illegible, or it is
+// taller than half a page, the whole formula is given as text.
+#let formula(item, width: 140mm) = if item.pieces == () { mono(item.text) } else {
+  let pieces = item.pieces.map(piece => box(math.equation(math.display(eval(piece, mode: "math").body))))
+  set text(top-edge: "bounds", bottom-edge: "bounds")
+  context {
+    let sizes = pieces.map(measure)
+    if sizes.any(size => size.width * 0.6 > width or size.height > 120mm) { mono(item.text) } else {
+      for (piece, size) in pieces.zip(sizes) {
+        if size.width > width { box(scale(width / size.width * 100%, reflow: true, box(width: size.width, piece))) } else { piece }
+      }
+    }
+  }
+}
+#let formulas(items) = items.map(formula).join([,#h(1.2em, weak: true)])
+
+// Rows of a label and its value, sharing a baseline. A row with no value is left out.
+#let rows(..pairs) = for (key, value) in pairs.pos() {
+  if value not in (none, "") {
+    block(spacing: 0.7em, inset: (left: 21mm), {
+      h(-21mm)
+      box(width: 21mm, aside(key))
+      if type(value) == str { wrapped(value) } else { value }
+    })
+  }
+}
+#let relations(items) = items.map(relation => (relation.name, {
+  relation.claims.map(ref => [#name(ref)~#badge(ref.label, ref.tone)]).join(h(1em, weak: true))
+  if relation.more > 0 [ and #relation.more more]
+}))
+#let grounds(check) = {
+  rows(("Reason", check.reason), ("Witness", if check.witness != none { formula(check.witness) }))
+  for (index, step) in check.argument.enumerate() {
+    let indent = 21mm + step.depth * 1.1em
+    block(spacing: 0.6em, inset: (left: indent + 0.8em), {
+      h(-indent - 0.8em)
+      box(width: indent, if index == 0 { aside("Argument") })
+      box(width: 0.8em, text(fill: faint, "–"))
+      wrapped(step.text)
+    })
+  }
+}
+
+#let cells(items, last: none) = table(
+  columns: (auto, 1fr), stroke: (x: none, y: rule), inset: (x: 5pt, y: 4.5pt), align: (left, right),
+  fill: (_, y) => if last != none and y == items.len() - 1 { tones.at(last).lighten(91%) },
+  ..items.map(cell => (wrapped(cell.name, longest: 20), {
+    strong(wrapped(cell.value, longest: 30))
+    if cell.detail not in ("", cell.value) { linebreak(); aside(size: 7pt, wrapped(cell.detail)) }
+  })).flatten(),
+)
+#let measurements(check, best: ()) = if check.figures != none or check.plot != "" or best != () {
+  let numbers = {
+    let figures = check.figures
+    if figures != none {
+      cells((figures.claimed, figures.measured, figures.closeness), last: check.tone)
+      block(inset: (x: 5pt), aside[#strong(figures.basis) #wrapped(figures.where)])
+    }
+    if best != () { cells(best) }
+  }
+  let plot = if check.plot != "" { image(bytes(check.plot), format: "svg", width: 100%) }
+  block(breakable: check.plot == "", above: 1em, pad(left: if plot == none { 21mm } else { 0mm }, grid(
+    columns: if plot == none { (85mm,) } else { (1fr, 92mm) }, column-gutter: 6mm, align: horizon,
+    ..(numbers, plot).filter(part => part != none),
+  )))
+}
+
+#let title(entry) = if entry.title != "" { h(0.7em, weak: true); text(weight: "regular", wrapped(entry.title)) }
+#let barred(tone, body) = block(width: 100%, stroke: (left: 1.5pt + tones.at(tone)), inset: (left: 8pt, y: 3pt), above: 1.3em, body)
+#let brief(item) = if item.pieces == () and item.text.len() > 800 {
+  mono(item.text.clusters().slice(0, calc.min(400, item.text.clusters().len())).join() + " …")
+} else { formula(item) }
+
+#let finding(entry) = barred(entry.ref.tone, {
+  block(sticky: true, {
+    strong(name(entry.ref)); title(entry); h(0.8em, weak: true); verdict(entry); h(1fr)
+    aside[#wrapped(entry.origin) #h(0.5em) page~#context counter(page).at(label(entry.ref.anchor)).first()]
+  })
+  let chain = if entry.wrong_link > 0 {
+    let wrong = entry.links.at(entry.wrong_link - 1).at("show")
+    [#entry.blame: #if wrong != none { brief(wrong) }]
+  }
+  let shown = entry.check.at("show")
+  rows(("Claim", if shown != none { brief(shown) } else { entry.statement }), ("Given", formulas(entry.given)), ("Chain", chain))
+  grounds(entry.lead)
+  let figures = entry.lead.figures
+  if figures != none {
+    let parts = (figures.claimed, figures.measured, figures.closeness).map(cell => [#cell.name~#strong(wrapped(cell.value))])
+    rows(("Figures", [#parts.join[, ] #aside[(#figures.basis)]]))
+  }
+  rows(..relations(entry.remedies))
+})
+
+#let claim(entry) = {
+  let tone = tones.at(entry.ref.tone)
+  block(sticky: true, width: 100%, above: 2em, below: 1em, inset: (top: 7pt), stroke: (top: 0.8pt + tone), grid(
+    columns: (1fr, auto), column-gutter: 1em,
+    [#heading(level: 2, { mono(entry.ref.id, size: 9pt); title(entry) })#label(entry.ref.anchor)],
+    [#verdict(entry) #h(0.4em) #aside(entry.time)],
+  ))
+  if entry.statement != "" { block(emph(wrapped(entry.statement))) }
+  let shown = entry.check.at("show")
+  if shown != none {
+    block(width: 100%, spacing: 1.2em, align(center, text(size: 11pt, par(leading: 0.8em, formula(shown, width: 168mm)))))
+  }
+  rows(("Given", formulas(entry.given)), ("Where", formulas(entry.definitions)))
+  grounds(entry.check)
+  measurements(entry.check, best: entry.best)
+  for (number, link) in entry.links.enumerate(start: 1) {
+    barred(link.tone, {
+      block(sticky: true, rows((strong[Link #number], {
+        if link.at("show") != none { formula(link.at("show")); h(1em, weak: true) }
+        badge(link.verdict, link.tone)
+        if number == entry.wrong_link and link.tone == "bad" { aside(fill: tones.bad)[ first wrong link] }
+      })))
+      grounds(link)
+      measurements(link)
+    })
+  }
+  for cell in entry.faith {
+    block(width: 100%, inset: 6pt, radius: 2pt, stroke: (thickness: 0.5pt, paint: faint, dash: "dashed"))[
+      #strong[#cell.name, taken on faith.] #wrapped(cell.value)
+    ]
+  }
+  set text(size: 9pt)
+  v(0.9em, weak: true)
+  rows(..relations(entry.relations), ..entry.facts.map(cell => (cell.name, cell.value)))
+  if entry.reproduce != "" { rows(("Reproduce", mono(entry.reproduce, size: 7.5pt))) }
+}
+
+#let summary-row(entry) = {
+  let figures = entry.lead.figures
+  let number = wrapped.with(longest: 18)
+  (name(entry.ref), verdict(entry))
+  if figures == none { ([],) * 4 } else {
+    let kind = if figures.closeness.name != "ratio" { aside(figures.closeness.name + " ") }
+    (number(figures.claimed.value), number(figures.measured.value), kind + strong(number(figures.closeness.value)), aside(figures.basis))
+  }
+}
+
+#let several = report.sections.len() > 1
+
+#aside(tracking: 1pt)[LEMMACHECK REPORT]
+#block(above: 0.9em, below: 1em, text(size: 20pt, weight: "bold", wrapped(report.title)))
+#aside(size: 9.5pt, wrapped(report.provenance))
+
+#block(spacing: 1.2em, report.counts.map(count => badge([#count.count #count.verdict], count.tone)).join(h(5pt, weak: true)))
+#text(fill: if report.passed { tones.good } else { tones.bad }, weight: "bold", report.gate)
+
+// The summary table lists every claim with its page, so the contents need only the parts.
+#block(above: 1.4em, outline(title: none, depth: 1))
+
+= Findings
+#if report.findings == () [None: no claim is refuted, ill-posed or undecided, and none rests on a gap.]
+#for entry in report.findings { finding(entry) }
+
+= Claimed against measured
+#{
+  set text(size: 9pt)
+  table(
+    columns: (2.3fr, 2.1fr, 1.1fr, 1.1fr, 1.2fr, 14mm, 9mm), stroke: (x: none, y: rule), inset: (x: 3pt, y: 4.5pt),
+    align: (left, left, right, right, right, left, right),
+    table.header(..("Claim", "Verdict", "Claimed", "Measured", "Ratio", "Basis", "Page").map(strong)),
+    ..for section in report.sections {
+      if several { (table.cell(colspan: 7, fill: luma(245), emph(wrapped(section.title))),) }
+      for entry in section.entries {
+        (..summary-row(entry), context counter(page).at(label(entry.ref.anchor)).first())
+      }
+    },
+  )
+}
+
+#for section in report.sections {
+  heading(if several { wrapped(section.title) } else [Claims])
+  if section.name not in ("", section.title) { block(sticky: true, aside(wrapped(section.name))) }
+  if section.note != "" { block(wrapped(section.note)) }
+  for entry in section.entries { claim(entry) }
+}
+
+= Terms
+#grid(columns: (32mm, 1fr), row-gutter: 0.7em, ..report.glossary.pairs().map(((term, meaning)) => (emph(term), meaning)).flatten())

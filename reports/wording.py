@@ -1,0 +1,149 @@
+"""The phrases that the views share, so that they all say the same thing."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from lemmacheck.reports.text import one_line
+
+# The terminal view imports this module at start-up, and should not pay for msgspec.
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from lemmacheck.reports.record import Best, ClaimResult, Comparison, Outcome, Record
+
+# Gravest first: the order of findings.
+TONES = {
+    "refuted": "bad",
+    "contradicted": "bad",
+    "ill-posed": "bad",
+    "error": "bad",
+    "unknown": "open",
+    "proved": "good",
+    "supported": "neutral",
+    "assumed": "neutral",
+}
+
+
+def is_trouble(verdict: str) -> bool:
+    return TONES[verdict] in ("bad", "open")
+
+
+def is_plain_pass(result: ClaimResult) -> bool:
+    return result.passed and not is_trouble(result.verdict) and not result.gaps
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 0.001:
+        return "<1 ms"
+    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
+
+
+def tally(record: Record) -> dict[str, int]:
+    """How many claims got each verdict that occurs, proofs first."""
+    counts = Counter[str](claim.verdict for claim in record.claims)
+    return {verdict: counts[verdict] for verdict in dict.fromkeys(("proved", *TONES)) if counts[verdict]}
+
+
+def totals(record: Record) -> str:
+    verdicts = ", ".join(f"{count:,} {verdict}" for verdict, count in tally(record).items())
+    return counted(len(record.claims), "claim") + (f": {verdicts}" if verdicts else "")
+
+
+def all_passed(record: Record) -> bool:
+    return bool(record.claims) and all(claim.passed for claim in record.claims)
+
+
+def gate(record: Record) -> str:
+    if not record.claims:
+        return "Nothing was checked."
+    failed = sum(not claim.passed for claim in record.claims)
+    if failed:
+        return f"{counted(failed, 'claim')} did not get the expected verdict."
+    return "Every claim got the expected verdict."
+
+
+def expectation(result: ClaimResult) -> str:
+    """How the verdict stands to the expected one, where that is worth saying."""
+    if not result.passed:
+        return f"expected {result.expect}"
+    return "as expected" if is_trouble(result.verdict) else ""
+
+
+def assignments(point: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in point.items())
+
+
+def first_wrong_link(result: ClaimResult) -> tuple[int, Outcome] | None:
+    """The first link that is false or ill-posed, else the first undecided one, with its number from 1."""
+    numbered = list(enumerate(result.links, 1))
+    return next((pair for tone in ("bad", "open") for pair in numbered if TONES[pair[1].verdict] == tone), None)
+
+
+def link_blame(result: ClaimResult) -> str:
+    if not (wrong := first_wrong_link(result)):
+        return ""
+    number, link = wrong
+    return f"link {number} of {len(result.links)} is {link.verdict}"
+
+
+def leading_comparison(result: ClaimResult) -> Comparison | None:
+    """The figures that stand for the whole claim: its own, or those of its first wrong link."""
+    wrong = first_wrong_link(result)
+    return result.comparison or (wrong[1].comparison if wrong else None)
+
+
+def closeness(comparison: Comparison) -> tuple[str, str]:
+    """The ratio where there is one, else the margin: its name and its value."""
+    return ("ratio", comparison.ratio.text) if comparison.ratio else ("margin", comparison.margin.text)
+
+
+def enclosure(lower: str, upper: str) -> str:
+    return lower if lower == upper else f"[{lower}, {upper}]"
+
+
+def closed_form(best: Best) -> str:
+    return f"{best.closed_form} ({'proved' if best.exact else 'guessed'})" if best.closed_form else ""
+
+
+def best_constant(best: Best) -> str:
+    found = f"best {best.name} {'=' if best.lower == best.upper else 'in'} {enclosure(best.lower, best.upper)}"
+    return ", ".join(filter(None, (found, closed_form(best), best.printed and f"printed {best.printed}")))
+
+
+def evidence(result: ClaimResult) -> list[str]:
+    """Why the claim got its verdict, a line for each fact."""
+    lines = []
+    witness = result.witness
+    if wrong := first_wrong_link(result):
+        lines.append(f"{link_blame(result)}: {wrong[1].show}")
+        witness = witness or wrong[1].witness
+    lines.append(result.reason or (wrong[1].reason if wrong else ""))
+    if witness:
+        lines.append(f"witness: {assignments(witness)}")
+    if comparison := leading_comparison(result):
+        sides = f"claimed {comparison.claimed.text}, measured {comparison.measured.text}"
+        elsewhere = comparison.point and comparison.point != witness
+        lines.append(f"{sides} at {assignments(comparison.point)}" if elsewhere else sides)
+    if result.gaps:
+        lines.append(f"gap: uses {', '.join(result.gaps)}, neither proved nor assumed")
+    return _tidy(lines)
+
+
+def grounds(result: ClaimResult) -> list[str]:
+    """The argument, and all that it takes on trust."""
+    lines = list(result.argument)
+    for number, link in enumerate(result.links, 1):
+        lines.append(f"link {number}, {link.verdict}: {link.show}")
+        lines += [f"  {step}" for step in (link.reason, *link.argument) if step]
+    labelled = {"cited": result.cite, "taken on faith": result.reduction, "trusted": "; ".join(result.trusted)}
+    return _tidy(lines + [f"{label}: {text}" for label, text in labelled.items() if text])
+
+
+def _tidy(lines: Sequence[str]) -> list[str]:
+    return [one_line(line) for line in lines if line]
