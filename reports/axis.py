@@ -5,17 +5,19 @@ from collections.abc import Sequence
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _TICKS = 5
+_TINY = 1e-290
 
 
 class Axis:
     def __init__(self, values: Sequence[float], pixels: tuple[float, float], *, log: bool, whole: bool = False) -> None:
-        self.log = log and min(values) > 0
+        least, most = min(values), max(values)
+        # A range lost in rounding is drawn as the constant that it is.
+        flat = most - least <= max(abs(most) * 1e-12, _TINY)
+        self.log = log and least > _TINY and not flat
         self._whole = whole
         self._pixels = pixels
-        low, high = self._scaled(min(values)), self._scaled(max(values))
-        # A range lost in rounding is drawn as the constant that it is.
-        flat = high - low <= max(abs(high) * 1e-12, 1e-300)
-        padding = (abs(high) / 2 if abs(high) > 1e-290 else 1.0) if flat else (high - low) * 0.04
+        low, high = self._scaled(least), self._scaled(most)
+        padding = (abs(high) / 2 if abs(high) > _TINY else 1.0) if flat else (high - low) * 0.04
         self._low, self._high = low - padding, high + padding
 
     def pixel(self, value: float) -> float:

@@ -96,7 +96,7 @@ class _EntryWriter:
         others: dict[str, Iterable[Reference]] = {
             "Repairs": [self._used(Use(claim.repairs, standing.repairs, broken=False))] if claim.repairs else [],
             "Uses": lemmas,
-            "Assumes": map(self._reference, standing.assumptions),
+            "Taken on faith": map(self._reference, standing.assumptions),
             "Reductions in": map(self._reference, standing.reductions),
         }
         return Entry(

@@ -86,9 +86,7 @@ def _graph(uses: dict[str, list[str]], refs: dict[str, Reference]) -> Graph:
             row = max(row + 1, wanted[name])
             nodes[name] = Node(refs[name], index * _COLUMN + 1, row * _ROW + 1)
     edges = [
-        Edge(
-            _path(nodes[lemma], nodes[name]), broken=refs[lemma].tone in ("bad", "open") or _is_experiment(refs[lemma])
-        )
+        Edge(_path(nodes[lemma], nodes[name]), broken=_is_broken(refs[lemma]))
         for name, lemmas in uses.items()
         for lemma in lemmas
     ]
@@ -96,8 +94,8 @@ def _graph(uses: dict[str, list[str]], refs: dict[str, Reference]) -> Graph:
     return Graph(width, max(node.y for node in nodes.values()) + _ROW, list(nodes.values()), edges)
 
 
-def _is_experiment(ref: Reference) -> bool:
-    return ref.label == "supported"
+def _is_broken(lemma: Reference) -> bool:
+    return lemma.tone in ("bad", "open") or lemma.label == "supported"
 
 
 def _path(source: Node, target: Node) -> str:

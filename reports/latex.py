@@ -18,7 +18,8 @@ _VOCABULARY = """
     infty partial prime ell ldots cdots dots quad qquad mathrm mathit mathbb mathbf mathcal hat bar tilde
     sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan log ln exp max min
     alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi omicron pi varpi rho
-    varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega
+    varrho sigma varsigma tau upsilon phi varphi chi psi omega
+    Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega
 """
 _COMMANDS = frozenset(f"\\{name}" for name in _VOCABULARY.split())
 _TOKEN = re.compile(

@@ -7,8 +7,9 @@ from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 
-# Browsers ignore the font that the converter asks for on these.
-_UPRIGHT = re.compile(r"\\mathrm\{(\w+)\}")
+# Left to the converter, these come out in italics or spaced as binary operators.
+_UPRIGHT = re.compile(r"\\(?:mathrm|operatorname)\{(\w+)\}")
+_TALL = ("mfrac", "mtable", "munderover", "msqrt", "mroot")
 _CLOSING = set(")]}|⌋⌉!′")
 
 
@@ -26,12 +27,13 @@ def to_mathml(latex: str) -> str | None:
         _restyle(element)
     for element in math.iter("mrow"):
         _respace(element)
+        _settle_brackets(element)
     return tostring(math, encoding="unicode", short_empty_elements=False)
 
 
 def _restyle(element: Element) -> None:
     text = element.text or ""
-    if element.tag == "mo" and text[:1].isalpha():
+    if element.tag == "mo" and (text[:1].isalpha() or text == "∞"):
         element.tag, element.attrib = "mi", {"mathvariant": "normal"}
     elif element.tag == "mi" and "Α" <= text <= "Ω":
         element.set("mathvariant", "normal")
@@ -40,12 +42,24 @@ def _restyle(element: Element) -> None:
 
 
 def _respace(row: Element) -> None:
-    """Apply two rules of TeX that MathML lacks: a sign after an operator is unary, and `sin x` has a space."""
+    """Apply two rules of TeX that MathML lacks: a sign after an operator is unary, and `2 sin x` has spaces."""
     for index in range(len(row) - 1, 0, -1):
         before, element = row[index - 1], row[index]
-        unary = before.tag == "mo" and (before.text or "|") not in _CLOSING
-        if element.tag == "mo" and element.text in ("−", "+") and unary:
+        after_operator = before.tag == "mo" and (before.text or "|") not in _CLOSING
+        if element.tag == "mo" and element.text in ("−", "+") and after_operator:
             element.set("form", "prefix")
-        name = before[0] if before.tag in ("msub", "msup") and len(before) else before
-        if name.tag == "mi" and len(name.text or "") > 1 and element.tag in ("mi", "mn"):
+        after_operand = before.tag not in ("mo", "mspace", "munderover") and len(before) + len(before.text or "") > 0
+        if (_is_function(before) and element.tag in ("mi", "mn")) or (after_operand and _is_function(element)):
             row.insert(index, Element("mspace", width="0.167em"))
+
+
+def _is_function(element: Element) -> bool:
+    name = element[0] if element.tag in ("msub", "msup", "msubsup") and len(element) else element
+    return name.tag in ("mi", "mtext") and len(name.text or "") > 1 and (name.text or "").isidentifier()
+
+
+def _settle_brackets(row: Element) -> None:
+    """Browsers pad a bracket that may grow, so those around one line of text are fixed."""
+    if not any(element.tag in _TALL or element.text == "∫" for element in row.iter()):
+        for bracket in row.iterfind("mo[@stretchy='true']"):
+            bracket.set("stretchy", "false")

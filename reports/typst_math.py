@@ -2,10 +2,10 @@
 
 import re
 
-from tex2typst import tex2typst
+from tex2typst import tex2typst  # type: ignore[import-untyped]
 
 # Commands that the converter does not know.
-_RESPELLINGS = {r"\lnot": r"\neg", r"\lvert": "|", r"\rvert": "|"}
+_RESPELLINGS = {r"\lnot": r"\neg", r"\lvert": "|", r"\rvert": "|", r"\omicron": "o"}
 # `{x^2}^3` loses its braces, and Typst would read it as x^(2^3).
 _STACKED_POWER = re.compile(r"\^(?:[\w.]+|\([^()]*\))\^")
 
@@ -15,7 +15,7 @@ def to_typst(latex: str) -> str | None:
     respelt = re.sub(r"\\[A-Za-z]+", lambda command: _RESPELLINGS.get(command[0], command[0]), latex)
     try:
         # Both of the converter's shortcuts can swallow brackets that the author wrote.
-        source = tex2typst(respelt, frac_to_slash=False, optimize=False)
+        source: str = tex2typst(respelt, frac_to_slash=False, optimize=False)
     except Exception:  # The converter raises whatever its JavaScript engine threw.
         return None
     if _STACKED_POWER.search(source):

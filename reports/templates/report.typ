@@ -106,7 +106,7 @@
   }
   let plot = if check.plot != "" { image(bytes(check.plot), format: "svg", width: 100%) }
   block(breakable: check.plot == "", above: 1em, pad(left: if plot == none { 21mm } else { 0mm }, grid(
-    columns: if plot == none { (85mm,) } else { (1fr, 92mm) }, column-gutter: 6mm, align: horizon,
+    columns: if plot == none { (85mm,) } else { (1fr, 86mm) }, column-gutter: 6mm, align: horizon,
     ..(numbers, plot).filter(part => part != none),
   )))
 }
@@ -169,9 +169,12 @@
     ]
   }
   set text(size: 9pt)
-  v(0.9em, weak: true)
   rows(..relations(entry.relations), ..entry.facts.map(cell => (cell.name, cell.value)))
   if entry.reproduce != "" { rows(("Reproduce", mono(entry.reproduce, size: 7.5pt))) }
+}
+
+#let kept-together(body, above: auto) = context {
+  block(width: 100%, above: above, breakable: measure(body, width: 170mm).height > 130mm, body)
 }
 
 #let summary-row(entry) = {
@@ -198,13 +201,13 @@
 
 = Findings
 #if report.findings == () [None: no claim is refuted, ill-posed or undecided, and none rests on a gap.]
-#for entry in report.findings { finding(entry) }
+#for entry in report.findings { kept-together(finding(entry), above: 1.3em) }
 
 = Claimed against measured
 #{
   set text(size: 9pt)
   table(
-    columns: (2.3fr, 2.1fr, 1.1fr, 1.1fr, 1.2fr, 14mm, 9mm), stroke: (x: none, y: rule), inset: (x: 3pt, y: 4.5pt),
+    columns: (2.3fr, 2.1fr, 1.1fr, 1.1fr, 1.2fr, 16mm, 10mm), stroke: (x: none, y: rule), inset: (x: 4pt, y: 4.5pt),
     align: (left, left, right, right, right, left, right),
     table.header(..("Claim", "Verdict", "Claimed", "Measured", "Ratio", "Basis", "Page").map(strong)),
     ..for section in report.sections {
@@ -220,7 +223,7 @@
   heading(if several { wrapped(section.title) } else [Claims])
   if section.name not in ("", section.title) { block(sticky: true, aside(wrapped(section.name))) }
   if section.note != "" { block(wrapped(section.note)) }
-  for entry in section.entries { claim(entry) }
+  for entry in section.entries { kept-together(claim(entry), above: 2em) }
 }
 
 = Terms

@@ -1,0 +1,65 @@
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from lemmacheck.reports.pdf import render_pdf
+from lemmacheck.reports.record import Record
+
+needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
+
+
+def text_of(record, mode="-layout"):
+    return subprocess.check_output(["pdftotext", mode, "-", "-"], input=render_pdf(record)).decode()
+
+
+def test_a_pdf_is_the_same_every_time(sample):
+    pdf = render_pdf(sample)
+    assert pdf.startswith(b"%PDF")
+    assert pdf == render_pdf(sample)
+
+
+@needs_poppler
+def test_findings_come_first_and_pages_are_numbered(sample):
+    text = text_of(sample)
+    assert text.index("Link 2 of 2 is refuted") < text.index("Repaired by") < text.index("GELU is Lipschitz")
+    assert re.search(r"gelu-lipschitz +proved +1\.13 +1\.1289 +0\.99903 +sampled +\d", text)
+    assert re.search(r"Findings[ .]+1\n", text)
+    assert re.search(r"Page 1 of \d", text)
+
+
+@needs_poppler
+def test_all_the_notation_is_typeset(notation, stating):
+    text = text_of(stating(*(("FALLBACK", formula) for formula in notation)))
+    assert "FALLBACK" not in text
+    assert all(sign in text for sign in ("ℤ", "¬", "∫", "otherwise", "my_f"))
+
+
+@needs_poppler
+def test_a_formula_that_typst_rejects_costs_only_its_own_typesetting(stating):
+    text = text_of(stating(("first", r"\pi > 3"), ("REJECTED", r"\frac{(}{2}"), ("third", r"\infty")))
+    assert "REJECTED" in text
+    assert "first" not in text
+    assert "∞" in text
+
+
+@needs_poppler
+def test_nothing_runs_off_the_page(stating):
+    terms = " + ".join(f"x_{{{k}}}" for k in range(120))
+    huge = "x+" * 200_000 + "1"
+    record = stating(("sum", terms), ("TOO-WIDE", rf"\frac{{1}}{{{terms}}}"), (huge, huge))
+    record.claims[0].id = record.claims[0].title = record.claims[0].note = "w" * 300
+    words = text_of(record, "-bbox")
+    assert max(float(edge) for edge in re.findall(r'xMax="([\d.]+)"', words)) < 545  # the margin is at 538.6 points
+    assert all(word in words for word in (">119<", "TOO-WIDE", "characters"))
+
+
+@needs_poppler
+def test_users_text_stays_text(hostile):
+    assert '"#panic()"$x$*bold*[a](b)|`c`@me\\\\x1b[2J' in "".join(text_of(hostile, "-raw").split())
+
+
+@needs_poppler
+def test_an_empty_record_does_not_read_as_a_pass():
+    assert "Nothing was checked." in text_of(Record(claims=[]))

@@ -1,0 +1,41 @@
+import re
+from xml.etree.ElementTree import fromstring
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lemmacheck.reports.axis import Axis
+from lemmacheck.reports.plot import draw_plot
+from lemmacheck.reports.record import Outcome, Plot
+
+
+def drawn(**fields):
+    return draw_plot(Outcome(verdict="proved", plot=Plot(variable="x", **fields)))
+
+
+def test_the_failing_point_has_measured_above_claimed(by_id):
+    svg = fromstring(draw_plot(by_id["log-chain"].links[1]))
+    claimed, measured = (svg.find(f"*[@class='{side}']/{{*}}circle") for side in ("claimed", "measured"))
+    assert measured.get("cx") == claimed.get("cx")
+    assert float(measured.get("cy")) < float(claimed.get("cy"))
+    assert "failing point" in svg.itertext()
+
+
+def test_a_curve_is_not_drawn_across_a_hole():
+    svg = fromstring(drawn(x=[0, 1, 2, 3, 4], measured=[1, 2, None, 2, 1], claimed=[3] * 5, mark=1))
+    assert [svg.find(f"*[@class='{side}']/*").get("d").count("M") for side in ("measured", "claimed")] == [2, 1]
+
+
+def test_ticks_are_round_and_lie_where_their_values_do():
+    linear, log = Axis([-1, 1], (0, 108), log=False), Axis([1e-2, 1e2], (0, 108), log=True)
+    assert linear.ticks() == [(4, "−1"), (29, "−0.5"), (54, "0"), (79, "0.5"), (104, "1")]
+    assert log.ticks() == [(4, "10⁻²"), (29, "10⁻¹"), (54, "1"), (79, "10"), (104, "10²")]
+
+
+@settings(derandomize=True, deadline=None, max_examples=300, database=None)
+@given(*[st.lists(st.floats(), max_size=4)] * 3, st.floats(), st.booleans(), st.booleans())
+def test_any_numbers_stay_on_the_canvas(x, measured, claimed, mark, log_x, discrete):
+    svg = drawn(x=x, measured=measured, claimed=claimed, mark=mark, log_x=log_x, discrete=discrete)
+    for across, down in re.findall(r"M([^,]+),([^ hHvV]+)", svg):
+        assert 0 <= float(across) <= 420
+        assert 0 <= float(down) <= 230
