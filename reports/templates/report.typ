@@ -18,9 +18,9 @@
 #show heading.where(level: 1): set block(above: 1.7em, below: 0.9em)
 #show heading.where(level: 2): it => text(size: 10.5pt, it.body)
 
-// A word too long for its place may break anywhere.
+// A word too long for its place, with no hyphen to break at, may break anywhere.
 #let wrapped(value, longest: 40) = {
-  if value.contains(regex("\S{" + str(longest) + "}")) {
+  if value.len() >= longest and value.contains(regex("([^\s-]|-[^a-z\s]){" + str(longest) + "}")) {
     for run in value.matches(regex("\S+|\s+")) {
       if run.text.len() < longest { run.text } else { run.text.clusters().chunks(4).map(array.join).join(box()) }
     }
@@ -40,7 +40,7 @@
   }
 }
 #let name(ref) = {
-  let id = mono(ref.id, longest: 28)
+  let id = mono(ref.id, longest: 22)
   if ref.anchor == "" { id } else { link(label(ref.anchor), text(fill: blue, id)) }
 }
 
@@ -118,6 +118,7 @@
 } else { formula(item) }
 
 #let finding(entry) = barred(entry.ref.tone, {
+  set block(sticky: true)
   block(sticky: true, {
     strong(name(entry.ref)); title(entry); h(0.8em, weak: true); verdict(entry); h(1fr)
     aside[#wrapped(entry.origin) #h(0.5em) page~#context counter(page).at(label(entry.ref.anchor)).first()]
@@ -135,9 +136,12 @@
     rows(("Figures", [#parts.join[, ] #aside[(#figures.basis)]]))
   }
   rows(..relations(entry.remedies))
+  block(sticky: false, spacing: 0pt, height: 0pt, box())
 })
 
 #let claim(entry) = {
+  // A short claim stays on one page. Sticky blocks give way when they cannot fit, and cost half of what measuring does.
+  set block(sticky: entry.links == () and entry.check.argument.len() <= 12)
   let tone = tones.at(entry.ref.tone)
   block(sticky: true, width: 100%, above: 2em, below: 1em, inset: (top: 7pt), stroke: (top: 0.8pt + tone), grid(
     columns: (1fr, auto), column-gutter: 1em,
@@ -171,10 +175,7 @@
   set text(size: 9pt)
   rows(..relations(entry.relations), ..entry.facts.map(cell => (cell.name, cell.value)))
   if entry.reproduce != "" { rows(("Reproduce", mono(entry.reproduce, size: 7.5pt))) }
-}
-
-#let kept-together(body, above: auto) = context {
-  block(width: 100%, above: above, breakable: measure(body, width: 170mm).height > 130mm, body)
+  block(sticky: false, spacing: 0pt, height: 0pt, box())
 }
 
 #let summary-row(entry) = {
@@ -189,7 +190,7 @@
 
 #let several = report.sections.len() > 1
 
-#aside(tracking: 1pt)[LEMMACHECK REPORT]
+#aside(size: 10pt, smallcaps[lemmacheck report])
 #block(above: 0.9em, below: 1em, text(size: 20pt, weight: "bold", wrapped(report.title)))
 #aside(size: 9.5pt, wrapped(report.provenance))
 
@@ -201,7 +202,7 @@
 
 = Findings
 #if report.findings == () [None: no claim is refuted, ill-posed or undecided, and none rests on a gap.]
-#for entry in report.findings { kept-together(finding(entry), above: 1.3em) }
+#for entry in report.findings { finding(entry) }
 
 = Claimed against measured
 #{
@@ -222,8 +223,8 @@
 #for section in report.sections {
   heading(if several { wrapped(section.title) } else [Claims])
   if section.name not in ("", section.title) { block(sticky: true, aside(wrapped(section.name))) }
-  if section.note != "" { block(wrapped(section.note)) }
-  for entry in section.entries { kept-together(claim(entry), above: 2em) }
+  if section.note != "" { block(sticky: true, wrapped(section.note)) }
+  for entry in section.entries { claim(entry) }
 }
 
 = Terms

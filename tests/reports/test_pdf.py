@@ -25,7 +25,7 @@ def test_findings_come_first_and_pages_are_numbered(sample):
     text = text_of(sample)
     assert text.index("Link 2 of 2 is refuted") < text.index("Repaired by") < text.index("GELU is Lipschitz")
     assert re.search(r"gelu-lipschitz +proved +1\.13 +1\.1289 +0\.99903 +sampled +\d", text)
-    assert re.search(r"Findings[ .]+1\n", text)
+    assert re.search(r"Findings\W+1\n", text)
     assert re.search(r"Page 1 of \d", text)
 
 
@@ -53,6 +53,13 @@ def test_nothing_runs_off_the_page(stating):
     words = text_of(record, "-bbox")
     assert max(float(edge) for edge in re.findall(r'xMax="([\d.]+)"', words)) < 545  # the margin is at 538.6 points
     assert all(word in words for word in (">119<", "TOO-WIDE", "characters"))
+
+
+@needs_poppler
+def test_a_claim_taller_than_a_page_is_kept_whole(sample, by_id):
+    by_id["hard"].note = by_id["hard"].reason = "\n".join(f"remark{number}." for number in range(200))
+    text = text_of(sample)
+    assert {text.count(f"remark{number}.") for number in range(200)} == {3}
 
 
 @needs_poppler
