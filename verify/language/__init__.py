@@ -1,0 +1,1 @@
+"""Formulas: their tree, their functions, and how they are read and printed."""

@@ -1,0 +1,190 @@
+"""A case is a set of facts. To close it is to show that no point makes them all true."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from flint import ctx, fmpq
+
+from lemmacheck.numerics import interval
+from lemmacheck.numerics.interval import Empty, Interval, Signs, to_rational
+from lemmacheck.verify.kernel.evaluator import Evaluator
+from lemmacheck.verify.kernel.narrowing import narrow
+from lemmacheck.verify.language.calculus import undefined
+from lemmacheck.verify.language.logic import CONNECTIVES, SIGNS, all_of, any_of, at_most, less, literal
+from lemmacheck.verify.language.tree import (
+    ONE,
+    ZERO,
+    Expr,
+    linear_parts,
+    needed_arguments,
+    number,
+    product,
+    substitute,
+    subterms,
+    total,
+)
+
+PRECISION = 64  # bits, wherever a step does not ask for more
+
+
+class Bound(NamedTuple):
+    value: Expr
+    strict: bool
+
+
+def _tidy(formula: Expr) -> Expr:
+    if formula.op in CONNECTIVES:
+        return (all_of if formula.op == "and" else any_of)(*map(_tidy, formula.args))
+    return formula if formula.op == "singular" else literal(formula.op, formula.args[0])
+
+
+def case_of(facts: Iterable[Expr]) -> Case:
+    joined = all_of(*map(_tidy, facts))
+    return _interned(joined.args if joined.op == "and" else (joined,))
+
+
+@lru_cache(maxsize=2048)
+def _interned(facts: tuple[Expr, ...]) -> Case:
+    return Case(facts)
+
+
+@lru_cache(maxsize=1 << 14)
+def _direction(term: Expr) -> tuple[frozenset[tuple[Expr, str]], int]:
+    """A key that the term shares with its rational multiples, and the sign of the multiple."""
+    parts = linear_parts(term)
+    lead = parts[min(parts, key=lambda part: part.order)] if parts else fmpq(1)
+    return frozenset((part, str(weight / lead)) for part, weight in parts.items()), 1 if lead > 0 else -1
+
+
+def affine(term: Expr, x: Expr) -> tuple[Expr, Expr] | None:
+    """A slope and an offset, both free of x, if the term has that form."""
+    if x not in term.free:
+        return ZERO, term
+    if term is x:
+        return ONE, ZERO
+    moving = [arg for arg in term.args if x in arg.free]
+    if not (term.op in ("add", "neg") or (term.op in ("mul", "div") and len(moving) == 1)):
+        return None
+    if term.op == "div" and x in term.args[1].free:
+        return None
+    parts = [affine(arg, x) for arg in (term.args if term.op == "add" else moving)]
+    if None in parts:
+        return None
+    slope, offset = (total([part[k] for part in parts if part]) for k in (0, 1))
+    if term.op == "div":
+        return slope / term.args[1], offset / term.args[1]
+    scale = -ONE if term.op == "neg" else product([arg for arg in term.args if term.op == "mul" and x not in arg.free])
+    return (-slope, -offset) if scale is -ONE else (scale * slope, scale * offset)
+
+
+class Case:
+    """Made by `case_of`. A fact that is true is also defined, and so is everything that it needs."""
+
+    def __init__(self, facts: tuple[Expr, ...]) -> None:
+        self.facts = facts
+        self.applied: dict[object, tuple[Case, ...]] = {}  # the steps that the kernel has checked here
+
+    def adding(self, *facts: Expr) -> Case:
+        return case_of([*self.facts, *facts])
+
+    def without(self, fact: Expr) -> Case:
+        return case_of(other for other in self.facts if other is not fact)
+
+    def replacing(self, replacements: Mapping[Expr, Expr]) -> Case:
+        return case_of([substitute(all_of(*self.facts), replacements)])
+
+    @cached_property
+    def variables(self) -> frozenset[Expr]:
+        return frozenset[Expr]().union(*(fact.free for fact in self.facts))
+
+    @cached_property
+    def defined(self) -> frozenset[Expr]:
+        return frozenset(subterms(*self.facts, into=needed_arguments)).difference(self.facts)
+
+    def undefined(self, *exprs: Expr) -> Expr:
+        return any_of(*(undefined(expr, self.defined) for expr in exprs))
+
+    @cached_property
+    def _stated_signs(self) -> dict[frozenset[tuple[Expr, str]], Signs]:
+        found: dict[frozenset[tuple[Expr, str]], Signs] = {}
+        for fact in self.facts:
+            if fact.op in SIGNS:
+                key, direction = _direction(fact.args[0])
+                found[key] = found.get(key, interval.ANY_SIGN) & {direction * sign for sign in SIGNS[fact.op]}
+        return found
+
+    @cached_property
+    def _evaluator(self) -> Evaluator | None:
+        with ctx.workprec(PRECISION):
+            try:
+                return Evaluator(narrow(sorted(self.facts, key=lambda fact: fact.size), {}, rounds=3))
+            except Empty:
+                return None
+
+    @cached_property
+    def is_evidently_empty(self) -> bool:
+        return self._evaluator is None or not all(self.may_hold(fact) for fact in self.facts)
+
+    def enclose(self, term: Expr) -> Interval:
+        if self._evaluator is None:
+            raise Empty
+        previous, ctx.prec = ctx.prec, PRECISION
+        try:
+            return self._evaluator.enclose(term)
+        finally:
+            ctx.prec = previous
+
+    def signs(self, term: Expr) -> Signs:
+        try:
+            signs = self.enclose(term).signs
+        except Empty:
+            return frozenset()
+        key, direction = _direction(term)
+        stated = self._stated_signs.get(key)
+        return signs if stated is None else signs & {direction * sign for sign in stated}
+
+    def is_whole(self, term: Expr) -> bool:
+        """Whether the term is an integer wherever it is defined."""
+        if term.op in ("floor", "ceil", "sign") or literal("integer", term) in (*self.facts, all_of()):
+            return True
+        if term.op == "pow":
+            return all(map(self.is_whole, term.args)) and self.signs(term.args[1]) <= interval.NONNEGATIVE
+        return term.op in ("add", "mul", "neg", "abs", "min", "max") and all(map(self.is_whole, term.args))
+
+    def may_hold(self, formula: Expr) -> bool:
+        if formula.op in CONNECTIVES:
+            return (all if formula.op == "and" else any)(map(self.may_hold, formula.args))
+        if formula.op in SIGNS:
+            return not SIGNS[formula.op].isdisjoint(self.signs(formula.args[0]))
+        if self._evaluator is None or (formula.op == "fractional" and self.is_whole(formula.args[0])):
+            return False
+        with ctx.workprec(PRECISION):
+            return self._evaluator.may_hold(formula)
+
+    def bounds(self, x: Expr, side: int) -> list[Bound]:
+        """Upper (side 1) or lower (side -1) bounds on x that are free of x."""
+        found = []
+        for fact in self.facts:
+            line = affine(fact.args[0], x) if fact.op in ("lt0", "le0", "eq0") and x in fact.free else None
+            if line and self.signs(line[0]) in ({side}, {-side} if fact.op == "eq0" else None):
+                slope, offset = line
+                found.append(Bound(offset if slope is -ONE else -offset / slope, fact.op == "lt0"))
+        if self._evaluator is not None:
+            span = self.enclose(x)
+            end = to_rational(span.hi if side > 0 else span.lo)
+            if end is not None and (not found or end.q == 1):
+                found.append(Bound(number(end), span.hi_open if side > 0 else span.lo_open))
+        return list(dict.fromkeys(found))
+
+    def projected(self, x: Expr) -> Case:
+        """What is left to say about the other variables once x is forgotten."""
+        pairs = [(lower, upper) for lower in self.bounds(x, -1) for upper in self.bounds(x, 1)]
+        between = [
+            (less if lower.strict or upper.strict else at_most)(lower.value, upper.value)
+            for lower, upper in pairs
+            if lower.value is not upper.value or lower.strict or upper.strict
+        ]
+        return case_of([*(fact for fact in self.facts if x not in fact.free), *between])

@@ -1,0 +1,177 @@
+"""The three ways to a certified verdict.
+
+A statement is proved by closing the cases in which it would fail, refuted or found undefined at an exact point, and
+found vacuous by closing the case of its givens. Everything else hands plain data to `decide`.
+"""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from flint import ctx
+
+from lemmacheck.numerics.interval import Empty
+from lemmacheck.verify.kernel.case import PRECISION, Case, case_of
+from lemmacheck.verify.kernel.point import Point, Undecided, Undefined
+from lemmacheck.verify.kernel.rules import logic, neighbourhood, paving, polynomial, rewriting, slopes, unfolding
+from lemmacheck.verify.kernel.rules.step import Proof, Rejected, Step, require
+from lemmacheck.verify.language.calculus import NoDerivative, undefined
+from lemmacheck.verify.language.functions import FUNCTIONS
+from lemmacheck.verify.language.logic import all_of, negate
+from lemmacheck.verify.language.tree import Expr, by_name, needed_arguments, substitute, subterms
+
+
+class Cited(Step, frozen=True):
+    """The case is the failure of one of the statement's lemmas."""
+
+    name: str
+
+
+RULES: tuple[type[Step], ...] = (
+    Cited,
+    logic.Evident,
+    logic.Evaluate,
+    logic.Cases,
+    logic.Cut,
+    logic.Branch,
+    logic.Forget,
+    logic.Lemma,
+    rewriting.Simplify,
+    rewriting.Replace,
+    rewriting.ChangeVariable,
+    rewriting.Increasing,
+    rewriting.Combine,
+    unfolding.Differentiate,
+    unfolding.Singularity,
+    unfolding.LastTerm,
+    unfolding.Least,
+    slopes.MeanValue,
+    slopes.Minimum,
+    neighbourhood.Neighbourhood,
+    paving.Paving,
+    polynomial.Polynomial,
+)
+
+
+class Statement(NamedTuple):
+    """Wherever the givens are true, all the links are."""
+
+    givens: tuple[Expr, ...]
+    links: tuple[Expr, ...]
+    lemmas: tuple[tuple[str, Expr, Expr], ...] = ()  # name, givens and conclusion of each one taken as true
+
+    @property
+    def variables(self) -> list[Expr]:
+        return by_name(frozenset[Expr]().union(*(formula.free for formula in (*self.givens, *self.links))))
+
+    def region(self) -> Case:
+        """The givens, and the domain conditions that their being defined implies."""
+        stated = case_of(self.givens)
+        terms = subterms(*stated.facts, into=needed_arguments)
+        domains = [FUNCTIONS[term.op].domain(*term.args) for term in terms if term.op in FUNCTIONS and term.free]
+        return stated.adding(*(domain for domain in domains if stated.may_hold(negate(domain))))
+
+    def where_undefined(self, link: Expr) -> Case:
+        region = self.region()
+        return region.adding(undefined(link, region.defined))
+
+    def where_false(self, link: Expr) -> Case:
+        return self.region().adding(negate(link))
+
+
+Values = tuple[tuple[Expr, Expr], ...]
+
+
+class Counterexample(NamedTuple):
+    point: Values
+
+
+class Contradiction(NamedTuple):
+    proof: Proof
+
+
+class Argument(NamedTuple):
+    example: Values  # a point that meets the givens
+    defined: tuple[Proof, ...]  # for each link
+    true: tuple[Proof, ...]
+
+
+Evidence = Counterexample | Contradiction | Argument
+
+
+class Decision(NamedTuple):
+    verdict: Literal["proved", "refuted", "ill-posed"]
+    evidence: Evidence
+    steps: tuple[Step, ...] = ()  # all that were used
+    undefined_term: Expr | None = None
+
+
+def apply(case: Case, step: Step) -> tuple[Case, ...]:
+    """The subcases of a step, evidently empty ones included. Provers may call this too; each step is checked once."""
+    require(type(step) in RULES and type(step) is not Cited, "not a rule")
+    if step not in case.applied:
+        try:
+            with ctx.workprec(PRECISION):
+                case.applied[step] = tuple(step.subcases(case))
+        except (Empty, NoDerivative, LookupError, TypeError, ValueError) as error:
+            raise Rejected(f"the step could not be carried out: {error!r}") from error
+    return case.applied[step]
+
+
+def open_subcases(case: Case, step: Step) -> list[Case]:
+    return [subcase for subcase in apply(case, step) if not subcase.is_evidently_empty]
+
+
+def close(statement: Statement, case: Case, proof: Proof) -> list[Step]:
+    """Checks that the proof closes the case, and lists its steps."""
+    failures = {name: logic.failure_of(*lemma).facts for name, *lemma in statement.lemmas}
+    pending, steps = [(case, proof)], []
+    while pending:
+        case, proof = pending.pop()
+        steps.append(proof.step)
+        if type(proof.step) is Cited:
+            require(failures.get(proof.step.name) == case.facts, "this is not the lemma cited")
+            continue
+        subcases = open_subcases(case, proof.step)
+        require(len(subcases) == len(proof.parts), "a subcase has no proof")
+        pending += zip(subcases, proof.parts, strict=True)
+    return steps
+
+
+def _meeting_givens(statement: Statement, values: Values) -> tuple[Point, Mapping[Expr, Expr]]:
+    point, exact = dict(values), Point()
+    require(all(x.op == "var" and not value.free for x, value in point.items()), "a value is not a constant")
+    require(point.keys() >= set(statement.variables), "a variable has no value")
+    try:
+        point = {x: exact.value(value) for x, value in point.items()}
+        require(exact.holds(substitute(all_of(*statement.givens), point)), "the point does not meet the givens")
+    except Undefined:
+        raise Rejected("the givens are undefined at the point") from None
+    return exact, point
+
+
+def decide(statement: Statement, evidence: Evidence) -> Decision:
+    """Raises Rejected unless the evidence settles the statement."""
+    try:
+        with ctx.workprec(PRECISION):
+            return _decide(statement, evidence)
+    except (Undecided, Empty, LookupError):
+        raise Rejected("the point could not be evaluated") from None
+
+
+def _decide(statement: Statement, evidence: Evidence) -> Decision:
+    if isinstance(evidence, Contradiction):
+        return Decision("ill-posed", evidence, tuple(close(statement, statement.region(), evidence.proof)))
+    if isinstance(evidence, Counterexample):
+        exact, point = _meeting_givens(statement, evidence.point)
+        try:
+            require(not exact.holds(substitute(all_of(*statement.links), point)), "the statement holds at the point")
+        except Undefined as gap:
+            return Decision("ill-posed", evidence, undefined_term=gap.term)
+        return Decision("refuted", evidence)
+    _meeting_givens(statement, evidence.example)
+    require(len(evidence.defined) == len(evidence.true) == len(statement.links), "a link has no proof")
+    steps = []
+    for link, defined, true in zip(statement.links, evidence.defined, evidence.true, strict=True):
+        steps += close(statement, statement.where_undefined(link), defined)
+        steps += close(statement, statement.where_false(link), true)
+    return Decision("proved", evidence, tuple(steps))

@@ -1,0 +1,39 @@
+"""The sign of a term next to a point or towards infinity, read from its expansion."""
+
+from flint import arb, ctx, fmpq
+
+from lemmacheck.verify.kernel.case import Case
+from lemmacheck.verify.kernel.expansion import Expander, NoExpansion
+from lemmacheck.verify.kernel.rules.step import Rejected, Step, require
+from lemmacheck.verify.language.logic import SIGNS, at_most, less
+from lemmacheck.verify.language.tree import MINUS_OO, OO, Expr, is_infinite
+
+
+class Neighbourhood(Step, frozen=True):
+    """A fact fails for 0 < side*(x - centre) <= 2^-reach, or for |x| >= 2^reach if the centre is infinite."""
+
+    fact: Expr
+    x: Expr
+    centre: Expr
+    side: int
+    reach: int
+    order: int
+
+    def subcases(self, case: Case) -> list[Case]:
+        x, centre, side = self.x, self.centre, self.side
+        require(self.fact in case.facts and self.fact.op in SIGNS and x.op == "var", "not a comparison among the facts")
+        require(abs(self.reach) < 1 << 16 and centre is not (OO if side > 0 else MINUS_OO), "not a neighbourhood")
+        try:
+            with ctx.workprec(64 + min(self.reach, 4096)):
+                expander = Expander(x, centre, side, arb((1, self.reach)), self.order, case)
+                signs = expander.relative_range(expander.expand(self.fact.args[0])).signs
+        except NoExpansion:
+            raise Rejected("no expansion was found") from None
+        require(signs.isdisjoint(SIGNS[self.fact.op]), "the expansion does not settle the sign")
+        if is_infinite(centre):
+            return [case.adding(less(*(-side * 2**self.reach, x)[::side]))]
+        return [
+            case.adding(case.undefined(centre)),
+            case.adding(at_most(*(x, centre)[::side])),
+            case.adding(less(*(centre + fmpq(side, 2**self.reach), x)[::side])),
+        ]

@@ -1,0 +1,327 @@
+"""Plain text to the tree as written. Nothing is evaluated or simplified here."""
+
+from collections.abc import Callable, Iterator, Mapping
+from difflib import get_close_matches
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+from unicodedata import normalize
+
+from flint import fmpq, fmpz
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+from lark.lark import PostLex
+
+from lemmacheck.verify.language.functions import FUNCTIONS
+from lemmacheck.verify.language.names import canonical
+from lemmacheck.verify.language.tree import OO, PI, E, Expr, is_infinite, node, number, substitute, variable
+
+LONGEST_FORMULA = 2_000_000  # characters
+DEEPEST_NESTING = 200
+MOST_DIGITS = 50_000  # of a number, its exponent included
+_CONSTANTS = {"pi": PI, "e": E, "oo": OO}
+_ALIASES = {"ln": "log", "sgn": "sign", "ceiling": "ceil", "lgamma": "loggamma", "Gamma": "gamma", "prod": "product"}
+_ALIASES |= {f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}
+_RELATIONS = {"=": "==", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!="}
+_BINDERS = {"integral": "f, t, a, b", "sum": "f, k, a, b", "product": "f, k, a, b", "rootof": "f, t, a, b", "diff": "f, x"}
+_CONDITIONS = ("chain", "in", "integer", "real", "and", "or", "not")
+_ENDS_OPERAND = ("NUMBER", "NAME", "RPAR", "RSQB", "CLOSING_BAR", "BANG", "SUPERSCRIPT")
+BUILT_IN = frozenset({*FUNCTIONS, *_BINDERS, "piecewise"} - {"div", "pow"})
+
+Parsed = Tree[Token] | Token
+
+
+class FormulaError(ValueError):
+    def __init__(self, message: str, position: int = 0, suggestion: str = "") -> None:
+        super().__init__(message)
+        self.message, self.position, self.suggestion = message, position, suggestion
+
+
+class Definition(NamedTuple):
+    parameters: tuple[Expr, ...] | None  # None for a plain abbreviation
+    body: Expr
+
+
+Definitions = Mapping[str, Definition]
+
+
+class _Brackets(PostLex):
+    """Marks the names that a bracket follows and the bars that close, and limits the nesting."""
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        tokens, previous = list(stream), ""
+        opened: list[str] = []
+        for token, following in zip(tokens, [*tokens[1:], None], strict=False):
+            if token.type == "NAME" and following and following.type == "LPAR" and canonical(token) not in _CONSTANTS:
+                token.type = "CALLED"
+            elif token.type == "BAR" and opened[-1:] == ["BAR"] and (previous in _ENDS_OPERAND or previous[:1] == "_"):
+                token.type = "CLOSING_BAR"
+            if token.type in ("LPAR", "LSQB", "BAR"):
+                opened.append(token.type)
+            elif token.type in ("RPAR", "RSQB", "CLOSING_BAR") and opened:
+                opened.pop()
+            if len(opened) > DEEPEST_NESTING:
+                raise FormulaError(f"brackets nest more than {DEEPEST_NESTING} deep", _start(token))
+            previous = token.type
+            yield token
+
+
+@cache
+def _grammar() -> Lark:
+    return Lark.open("formula.lark", rel_to=__file__, parser="lalr", lexer="basic", postlex=_Brackets())
+
+
+def _first(parsed: Parsed, end: int = 0) -> Token:
+    while isinstance(parsed, Tree):
+        parsed = parsed.children[end]
+    return parsed
+
+
+def _start(parsed: Parsed) -> int:
+    return _first(parsed).start_pos or 0
+
+
+def _syntax_tree(text: str) -> Parsed:
+    if len(text) > LONGEST_FORMULA:
+        raise FormulaError(f"the formula is longer than {LONGEST_FORMULA:,} characters")
+    if not text.strip():
+        raise FormulaError("the formula is empty")
+    try:
+        return _grammar().parse(text)
+    except UnexpectedCharacters as error:
+        hints = {"$": "write it in plain text; LaTeX is not read", "{": "group with round brackets"}
+        raise FormulaError(
+            f"unexpected character {error.char!r}", error.pos_in_stream or 0, hints.get(error.char, "")
+        ) from None
+    except UnexpectedToken as error:
+        if error.token.type != "$END":
+            raise FormulaError(f"unexpected {error.token.value!r}", _start(error.token), _wanted(error)) from None
+        raise FormulaError("the formula ends too early", len(text.rstrip()), _wanted(error)) from None
+
+
+def _wanted(error: UnexpectedToken) -> str:
+    accepted = error.accepts or error.expected
+    if "NUMBER" in accepted and "MINUS" in accepted and "TIMES" not in accepted:
+        return "a number, a name or a bracket should come here"
+    closers = [text for name, text in (("RPAR", ")"), ("RSQB", "]"), ("CLOSING_BAR", "|")) if name in accepted]
+    return f"close it with {closers[0]}" if closers else "check the brackets and operators before it"
+
+
+class _Builder:
+    def __init__(self, text: str, definitions: Definitions) -> None:
+        self.text, self.definitions = text, definitions
+        self.depth = 0
+
+    def build(self, parsed: Parsed) -> Expr:
+        if isinstance(parsed, Token):
+            return self._number(parsed) if parsed.type == "NUMBER" else self._name(parsed)
+        self.depth += 1
+        if self.depth > 4 * DEEPEST_NESTING:
+            raise FormulaError("the formula nests too deeply", _start(parsed))
+        rule: Callable[..., Expr] = getattr(self, f"_{parsed.data}")
+        result = rule(*parsed.children)
+        self.depth -= 1
+        return result
+
+    def term(self, parsed: Parsed, *, infinite: bool = False) -> Expr:
+        result = self.build(parsed)
+        if result.op in _CONDITIONS:
+            raise FormulaError("a condition stands where a value should", _start(parsed), "piecewise(1, condition, 0) is one")
+        if is_infinite(result) and not infinite:
+            raise FormulaError("oo is not a number", _start(parsed), "use it as a limit, an interval's end or a bound")
+        return result
+
+    def condition(self, parsed: Parsed) -> Expr:
+        result = self.build(parsed)
+        if result.op not in _CONDITIONS:
+            raise FormulaError("a value stands where a condition should", _start(parsed), "compare it, as in x > 0")
+        return result
+
+    def _source(self, first: Parsed, last: Parsed) -> str:
+        return self.text[_start(first) : _first(last, -1).end_pos]
+
+    def _number(self, token: Token) -> Expr:
+        mantissa, _, exponent = token.lower().replace("−", "-").partition("e")
+        whole, _, decimals = mantissa.partition(".")
+        if len(exponent) > 9 or len(mantissa) + abs(int(exponent or 0)) > MOST_DIGITS:
+            raise FormulaError(f"the number has more than {MOST_DIGITS:,} digits", _start(token), "write it as 10^n")
+        value = number(fmpq(fmpz(whole + decimals)) * fmpq(10) ** (int(exponent or 0) - len(decimals)))
+        return value if token.isdigit() else node("decimal", value, value=token.value)
+
+    def _name(self, token: Token) -> Expr:
+        name = canonical(token)
+        if name not in self.definitions:
+            return _CONSTANTS.get(name) or variable(name)
+        if self.definitions[name].parameters is not None:
+            raise FormulaError(f"{name} is defined as a function", _start(token), f"write {name}(...)")
+        return node("call", self.definitions[name].body, value=name)
+
+    def _listing(self, *items: Parsed) -> Expr:
+        """`a, b > 0` and `a > 0, b > 0`; `0 < a, b < 1` could mean either."""
+        *names, last = items
+        if all(isinstance(name, Token) and name.type == "NAME" for name in names):
+            if isinstance(last, Tree) and last.data in ("chain", "member", "interval"):
+                shared = [Tree(last.data, [name, *last.children[1:]]) for name in names]
+                if isinstance(last.children[0], Token) and last.children[0].type == "NAME":
+                    return node("and", *map(self.condition, [*shared, last]))
+        elif not any(_first(a, -1).type == _first(b).type == "NAME" and _first(a).type != "NAME" for a, b in pairwise(items)):
+            return node("and", *map(self.condition, items))
+        raise FormulaError("a list with commas can be read in two ways", _start(items[1]), "write each condition out")
+
+    def _disjunction(self, *items: Parsed) -> Expr:
+        return node("or", *map(self.condition, items[::2]))
+
+    def _conjunction(self, *items: Parsed) -> Expr:
+        return node("and", *map(self.condition, items[::2]))
+
+    def _denial(self, _: Token, item: Parsed) -> Expr:
+        return node("not", self.condition(item))
+
+    def _chain(self, *items: Parsed) -> Expr:
+        sides = [self.term(item, infinite=True) for item in items[::2]]
+        if any(is_infinite(a) and is_infinite(b) for a, b in pairwise(sides)):
+            raise FormulaError("two infinities are compared", _start(items[0]))
+        return node("chain", *sides, value=tuple(_RELATIONS.get(str(sign), str(sign)) for sign in items[1::2]))
+
+    def _member(self, item: Parsed, _: Token, name: Token) -> Expr:
+        if canonical(name) not in ("Z", "R"):
+            raise FormulaError(f"unknown set {name}", _start(name), "write n in Z with a bound such as n >= 1")
+        return node("integer" if canonical(name) == "Z" else "real", self.term(item))
+
+    def _interval(self, item: Parsed, _: Token, opening: Token, lower: Parsed, upper: Parsed, closing: Token) -> Expr:
+        ends = self.term(lower, infinite=True), self.term(upper, infinite=True)
+        return node("in", self.term(item), *ends, value=(opening == "(", closing == ")"))
+
+    def _sum(self, *items: Parsed) -> Expr:
+        terms = [self.term(item) for item in items[::2]]
+        signs = ["+", *items[1::2]]
+        return node("add", *(term if sign == "+" else node("neg", term) for sign, term in zip(signs, terms, strict=True)))
+
+    def _term(self, first: Parsed, *items: Parsed) -> Expr:
+        factors, previous, operator = [self.term(first)], first, ""
+        divided = False
+        for item in items:
+            if isinstance(item, Token) and item.type in ("TIMES", "OVER"):
+                operator = item.type
+                continue
+            if not operator:
+                self._check_juxtaposition(previous, item, divided)
+            divided = operator == "OVER"
+            if divided:
+                factors = [node("div", node("mul", *factors) if len(factors) > 1 else factors[0], self.term(item))]
+            else:
+                factors.append(self.term(item))
+            previous, operator = item, ""
+        result = node("mul", *factors) if len(factors) > 1 else factors[0]
+        if result.depth > 4 * DEEPEST_NESTING:
+            raise FormulaError("the formula nests too deeply", _start(first))
+        return result
+
+    def _check_juxtaposition(self, left: Parsed, right: Parsed, divided: bool) -> None:
+        a, b, where = self._source(left, left), self._source(right, right), _start(right)
+        while isinstance(left, Tree) and left.data == "sign":
+            left = left.children[1]
+        kind = left.data if isinstance(left, Tree) else ""
+        head = _first(left)
+        if head.type == "NAME" and _ALIASES.get(canonical(head), canonical(head)) in BUILT_IN - {"gamma", "zeta"}:
+            raise FormulaError(f"{head} needs brackets round its argument", _start(head), f"write {head}({b})")
+        if _first(right).type == "NUMBER":
+            raise FormulaError("an operator is missing before this number", where, f"write {a}*{b}")
+        if divided:
+            raise FormulaError("this can be read in two ways", where, f"write .../({a}*{b}) or .../{a}*{b}")
+        if kind in ("raised", "root") and _first(left, -1).end_pos == where and _first(right).type in ("NAME", "CALLED"):
+            if _first(left, -1).type != "RPAR":
+                raise FormulaError("this can be read in two ways", where, f"write {a}*{b}, or bracket what is meant")
+
+    def _sign(self, sign: Token, item: Parsed) -> Expr:
+        value = self.term(item, infinite=True)
+        return value if sign == "+" else -value if is_infinite(value) else node("neg", value)
+
+    def _raised(self, base: Parsed, _: Token, exponent: Parsed) -> Expr:
+        return node("pow", self.term(base), self.term(exponent))
+
+    def _root(self, _: Token, item: Parsed) -> Expr:
+        return node("sqrt", self.term(item))
+
+    def _superscript(self, base: Parsed, digits: Token) -> Expr:
+        return node("pow", self.term(base), number(fmpz(normalize("NFKC", digits).replace("−", "-"))))
+
+    def _factorial(self, item: Parsed, mark: Token) -> Expr:
+        if isinstance(item, Tree) and item.data == "factorial":
+            raise FormulaError("!! can be read in two ways", _start(mark), "write (n!)!, or a product")
+        return node("factorial", self.term(item))
+
+    def _group(self, _: Token, item: Parsed, __: Token) -> Expr:
+        return self.build(item)
+
+    def _fenced(self, fence: Token, item: Parsed, *_: Token) -> Expr:
+        return node({"BAR": "abs", "FLOOR": "floor", "CEIL": "ceil"}[fence.type], self.term(item))
+
+    def _call(self, token: Token, *items: Parsed) -> Expr:
+        name, args = canonical(token), items[1:-1]
+
+        def expect(count_is_right: bool, usage: str) -> None:
+            if not count_is_right:
+                raise FormulaError(f"{token} cannot take {len(args)} arguments", _start(token), f"write {token}({usage})")
+
+        if name in self.definitions and (parameters := self.definitions[name].parameters) is not None:
+            expect(len(args) == len(parameters), ", ".join(parameter.value for parameter in parameters))
+            values = [self.term(arg) for arg in args]
+            body = substitute(self.definitions[name].body, dict(zip(parameters, values, strict=True)))
+            if body.depth > 4 * DEEPEST_NESTING:
+                raise FormulaError("the formula nests too deeply", _start(token))
+            return node("call", body, *values, value=name)
+        name = _ALIASES.get(name, name)
+        if name in _BINDERS:
+            expect(len(args) == _BINDERS[name].count(",") + 1, _BINDERS[name])
+            return self._binder(name, *args)
+        if name == "piecewise":
+            expect(len(args) % 2 == 1 and len(args) > 1, "value, condition, ..., otherwise")
+            return node(name, *((self.condition if k % 2 else self.term)(arg) for k, arg in enumerate(args)))
+        if name not in BUILT_IN:
+            near = get_close_matches(name.lower(), [*BUILT_IN, *self.definitions], n=1, cutoff=0.65)
+            advice = f"did you mean {near[0]}?" if near else f"for a product write {token}*(...), or else define it"
+            raise FormulaError(f"unknown function {token}", _start(token), advice)
+        arity = FUNCTIONS[name].arity
+        expect(len(args) == arity or (name in ("min", "max") and len(args) > 2), ", ".join("xy"[:arity]))
+        return node(name, *map(self.term, args))
+
+    def _binder(self, name: str, body: Parsed, bound: Parsed, *limits: Parsed) -> Expr:
+        x = self.term(bound)
+        if x.op != "var":
+            raise FormulaError("a variable should stand here", _start(bound), f"write {name}({_BINDERS[name]})")
+        places = [self.term(limit, infinite=name != "rootof") for limit in limits]
+        if places and is_infinite(places[0]) and places[0] is places[1]:
+            raise FormulaError("both limits are the same infinity", _start(limits[0]))
+        return node(name, self.term(body), x, *(places or [x]))
+
+
+def parse_condition(text: str, definitions: Definitions | None = None) -> Expr:
+    return _Builder(text, definitions or {}).condition(_syntax_tree(text))
+
+
+def parse_term(text: str, definitions: Definitions | None = None) -> Expr:
+    return _Builder(text, definitions or {}).term(_syntax_tree(text))
+
+
+def parse_heading(text: str) -> tuple[str, tuple[Expr, ...] | None]:
+    """The left side of a definition: a name, or a name with parameters."""
+    parsed = _syntax_tree(text)
+    tokens = parsed.children[:1] + parsed.children[2:-1] if isinstance(parsed, Tree) and parsed.data == "call" else [parsed]
+    names = [canonical(token) for token in tokens if isinstance(token, Token) and token.type in ("NAME", "CALLED")]
+    if len(names) < len(tokens) or len(set(names)) < len(names) or any(name in _CONSTANTS for name in names):
+        raise FormulaError("this cannot be defined", 0, "write a new name, or one with distinct parameters: f(x, y)")
+    if isinstance(parsed, Token):
+        return names[0], None
+    if _ALIASES.get(names[0], names[0]) in BUILT_IN:
+        raise FormulaError(f"{names[0]} is a built-in function", 0, "choose another name")
+    return names[0], tuple(map(variable, names[1:]))
+
+
+def find_name(text: str, name: str) -> int | None:
+    """Where a variable first stands in a formula."""
+    return next((_start(token) for token in _grammar().lex(text) if canonical(token) == name), None)
+
+
+def names_in(text: str) -> set[str]:
+    _syntax_tree(text)
+    return {canonical(token) for token in _grammar().lex(text) if token.type in ("NAME", "CALLED")}
