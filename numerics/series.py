@@ -75,7 +75,9 @@ def differentiated(function: Callable[[arb_series], arb_series], series: arb_ser
     return _compose([k * coefficient for k, coefficient in enumerate(primitive)][1:], series)
 
 
-def bessel(enclose: Callable[[Interval, Interval], Interval], sign: int, order: arb_series, x: arb_series) -> arb_series:
+def bessel(
+    enclose: Callable[[Interval, Interval], Interval], sign: int, order: arb_series, x: arb_series
+) -> arb_series:
     """J (sign -1) or I (sign 1), by the derivative formulas DLMF 10.6.7 and 10.29.5."""
     if not all(coefficient.is_zero() for coefficient in order.coeffs()[1:]):
         raise NoSeries

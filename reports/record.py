@@ -1,6 +1,6 @@
 """The results record: everything that a run found, as data. Every view is drawn from it alone."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -22,12 +22,13 @@ class Figure(Part, kw_only=True):
 
 
 class Comparison(Part, kw_only=True):
-    """The two sides of `measured <= claimed` at the failing point, or else at the tightest point found."""
+    """The two sides of an inequality or equation at the failing point, or else at the tightest point found."""
 
+    bound: Literal["upper", "lower", "exact"] = "upper"  # what `claimed` is said to be for `measured`
     claimed: Figure
     measured: Figure
     ratio: Figure | None = None  # measured/claimed, where claimed > 0
-    margin: Figure  # claimed - measured
+    margin: Figure  # the room to spare, which is negative where the claim fails
     point: dict[str, str] = {}
     # Certified: the values at a witness, or of a claim with no variables. Sampled: a tighter point may exist.
     basis: Literal["certified", "sampled"]
@@ -92,6 +93,8 @@ class ClaimResult(Outcome, kw_only=True):
     best: Best | None = None
     trusted: list[str] = []
     reproduce: str = ""  # a shell command
+    certificate: dict[str, Any] | None = None  # what `replay` hands to the kernel
+    certificate_file: str = ""  # holds it instead if it is large; relative to the record
 
     @property
     def passed(self) -> bool:
@@ -104,6 +107,7 @@ class Origin(Part, kw_only=True):
     name: str
     title: str = ""
     note: str = ""
+    define: dict[str, str] = {}
 
 
 class Record(msgspec.Struct, kw_only=True):

@@ -1,0 +1,39 @@
+"""The command line. Each command imports what it needs when it runs, to keep start-up short."""
+
+import sys
+
+import typer
+
+from lemmacheck.verify.commands import claims, numbers, records
+from lemmacheck.verify.version import VERSION
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+# A formula may start with a minus sign.
+_TAKES_A_FORMULA = {"ignore_unknown_options": True}
+
+app.command()(claims.check)
+app.command(context_settings=_TAKES_A_FORMULA)(claims.prove)
+app.command("eval", context_settings=_TAKES_A_FORMULA)(numbers.evaluate)
+app.command()(records.report)
+app.command()(records.replay)
+
+
+@app.callback(invoke_without_command=True)
+def _top(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+    """The test runner for the constants in mathematical proofs."""
+    if version:
+        print(f"lemmacheck {VERSION}")
+        raise typer.Exit
+
+
+def main() -> None:
+    from lemmacheck.reports.storage import RecordError
+    from lemmacheck.verify.claims import InputError
+
+    sys.setrecursionlimit(20_000)
+    sys.set_int_max_str_digits(0)
+    try:
+        app()
+    except (InputError, RecordError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -145,7 +145,9 @@ class Body:
             return (b - a) * self.values(a.closure() | b.closure())
         slivers = (Interval(arb(0), end.width) * self.values(end.closure()) for end in (a, b) if not end.is_point)
         pieces = max(32, self.bits**2)
-        return sum(slivers, ORIGIN) + quadrature.integrate(self._model, Interval(a.hi, b.lo), bits=self.bits, pieces=pieces)
+        return sum(slivers, ORIGIN) + quadrature.integrate(
+            self._model, Interval(a.hi, b.lo), bits=self.bits, pieces=pieces
+        )
 
     def _require_fixed_parts(self) -> None:
         """Expansions take it for granted that what is free of x is defined."""

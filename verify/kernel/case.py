@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from flint import ctx, fmpq
 
@@ -12,6 +13,7 @@ from lemmacheck.numerics import interval
 from lemmacheck.numerics.interval import Empty, Interval, Signs, to_rational
 from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.narrowing import narrow
+from lemmacheck.verify.kernel.sorts import sort_of
 from lemmacheck.verify.language.calculus import undefined
 from lemmacheck.verify.language.logic import CONNECTIVES, SIGNS, all_of, any_of, at_most, less, literal
 from lemmacheck.verify.language.tree import (
@@ -38,17 +40,22 @@ class Bound(NamedTuple):
 def _tidy(formula: Expr) -> Expr:
     if formula.op in CONNECTIVES:
         return (all_of if formula.op == "and" else any_of)(*map(_tidy, formula.args))
-    return formula if formula.op == "singular" else literal(formula.op, formula.args[0])
+    return (
+        literal(formula.op, formula.args[0]) if sort_of(formula) == "formula" and formula.op != "singular" else formula
+    )
+
+
+_cases: WeakValueDictionary[Expr, Case] = WeakValueDictionary()
 
 
 def case_of(facts: Iterable[Expr]) -> Case:
     joined = all_of(*map(_tidy, facts))
-    return _interned(joined.args if joined.op == "and" else (joined,))
-
-
-@lru_cache(maxsize=2048)
-def _interned(facts: tuple[Expr, ...]) -> Case:
-    return Case(facts)
+    found = _cases.get(joined)
+    if found is None:
+        if sort_of(joined) != "formula":
+            raise ValueError("a fact is not a formula")
+        found = _cases[joined] = Case(joined.args if joined.op == "and" else (joined,))
+    return found
 
 
 @lru_cache(maxsize=1 << 14)
@@ -86,12 +93,15 @@ class Case:
     def __init__(self, facts: tuple[Expr, ...]) -> None:
         self.facts = facts
         self.applied: dict[object, tuple[Case, ...]] = {}  # the steps that the kernel has checked here
+        self._without: dict[Expr, Case] = {}
 
     def adding(self, *facts: Expr) -> Case:
         return case_of([*self.facts, *facts])
 
     def without(self, fact: Expr) -> Case:
-        return case_of(other for other in self.facts if other is not fact)
+        if fact not in self._without:
+            self._without[fact] = case_of(other for other in self.facts if other is not fact)
+        return self._without[fact]
 
     def replacing(self, replacements: Mapping[Expr, Expr]) -> Case:
         return case_of([substitute(all_of(*self.facts), replacements)])

@@ -8,12 +8,14 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from flint import ctx
+from msgspec.structs import astuple
 
 from lemmacheck.numerics.interval import Empty
 from lemmacheck.verify.kernel.case import PRECISION, Case, case_of
 from lemmacheck.verify.kernel.point import Point, Undecided, Undefined
 from lemmacheck.verify.kernel.rules import logic, neighbourhood, paving, polynomial, rewriting, slopes, unfolding
 from lemmacheck.verify.kernel.rules.step import Proof, Rejected, Step, require
+from lemmacheck.verify.kernel.sorts import sort_of
 from lemmacheck.verify.language.calculus import NoDerivative, undefined
 from lemmacheck.verify.language.functions import FUNCTIONS
 from lemmacheck.verify.language.logic import all_of, negate
@@ -105,10 +107,17 @@ class Decision(NamedTuple):
     undefined_term: Expr | None = None
 
 
+def _is_well_formed(data: object) -> bool:
+    if isinstance(data, tuple):
+        return all(map(_is_well_formed, data))
+    return sort_of(data) != "malformed" if isinstance(data, Expr) else isinstance(data, int | str)
+
+
 def apply(case: Case, step: Step) -> tuple[Case, ...]:
     """The subcases of a step, evidently empty ones included. Provers may call this too; each step is checked once."""
     require(type(step) in RULES and type(step) is not Cited, "not a rule")
     if step not in case.applied:
+        require(_is_well_formed(astuple(step)), "the step holds a malformed formula")
         try:
             with ctx.workprec(PRECISION):
                 case.applied[step] = tuple(step.subcases(case))
@@ -139,7 +148,10 @@ def close(statement: Statement, case: Case, proof: Proof) -> list[Step]:
 
 def _meeting_givens(statement: Statement, values: Values) -> tuple[Point, Mapping[Expr, Expr]]:
     point, exact = dict(values), Point()
-    require(all(x.op == "var" and not value.free for x, value in point.items()), "a value is not a constant")
+    require(
+        all(x.op == "var" and sort_of(value) == "term" and not value.free for x, value in point.items()),
+        "a value is not a constant",
+    )
     require(point.keys() >= set(statement.variables), "a variable has no value")
     try:
         point = {x: exact.value(value) for x, value in point.items()}

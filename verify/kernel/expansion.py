@@ -271,7 +271,9 @@ class Expander:
         power = large.pop(LOGARITHMIC) if large.get(LOGARITHMIC, PI).op == "num" else ZERO
         growth = tuple((scale, simplify(large[scale], self.parameters)) for scale in sorted(large, reverse=True))
         factor = simplify(exp(exponent.terms.get(CONSTANT, ZERO)), self.parameters)
-        return self.multiply(self._taylor(exp(_U), small), Expansion({Scale(as_exponent(power.value), 0, growth): factor}))
+        return self.multiply(
+            self._taylor(exp(_U), small), Expansion({Scale(as_exponent(power.value), 0, growth): factor})
+        )
 
     def _log(self, value: Expansion) -> Expansion:
         scale = value.leading_scale()

@@ -274,7 +274,11 @@ def _lambertw(algebra: Algebra, op: str, argument: Product) -> Product:
     if not term.free:
         guess = -1 if algebra.convert(term.args[0] + 1 / E).coefficient == 0 else None
         guess = algebra.context.enclose(term).ball().unique_fmpz() if guess is None else guess
-        if guess is not None and -1 <= guess < 64 and algebra.convert(guess * exp(guess) - term.args[0]).coefficient == 0:
+        if (
+            guess is not None
+            and -1 <= guess < 64
+            and algebra.convert(guess * exp(guess) - term.args[0]).coefficient == 0
+        ):
             return constant(guess)
     return algebra.atom(term)
 

@@ -49,7 +49,9 @@ class Scales:
             merged = dict(a.growth)
             for scale, weight in b.growth:
                 merged[scale] = simplify(merged[scale] + weight, self.parameters) if scale in merged else weight
-            growth = tuple((scale, merged[scale]) for scale in sorted(merged, reverse=True) if merged[scale] is not ZERO)
+            growth = tuple(
+                (scale, merged[scale]) for scale in sorted(merged, reverse=True) if merged[scale] is not ZERO
+            )
         return Scale(a.power + b.power, a.log + b.log, growth)
 
     def raised(self, scale: Scale, exponent: Exponent) -> Scale:

@@ -56,7 +56,8 @@ def _builder(name: str) -> Callable[..., Expr]:
 
 
 exp, log, sqrt, sin, cos, asin, atan, erfc, gamma, loggamma, digamma, floor, absolute = map(
-    _builder, "exp log sqrt sin cos asin atan erfc gamma loggamma digamma floor abs".split()
+    _builder,
+    ["exp", "log", "sqrt", "sin", "cos", "asin", "atan", "erfc", "gamma", "loggamma", "digamma", "floor", "abs"],
 )
 
 
@@ -285,7 +286,9 @@ FUNCTIONS: dict[str, Function] = {
     "loggamma": _from_arb(
         "loggamma", r"\log\Gamma", "lgamma", domain=_positive, definition=lambda x: log(gamma(x)), derivative=digamma
     ),
-    "digamma": _from_arb("digamma", r"\psi", domain=_off_poles, series=partial(series.differentiated, arb_series.lgamma)),
+    "digamma": _from_arb(
+        "digamma", r"\psi", domain=_off_poles, series=partial(series.differentiated, arb_series.lgamma)
+    ),
     "factorial": Function(latex="#1!", domain=lambda x: _off_poles(x + 1), definition=lambda x: gamma(x + 1)),
     "binomial": Function(
         latex=r"\binom{#1}{#2}",

@@ -22,7 +22,13 @@ _CONSTANTS = {"pi": PI, "e": E, "oo": OO}
 _ALIASES = {"ln": "log", "sgn": "sign", "ceiling": "ceil", "lgamma": "loggamma", "Gamma": "gamma", "prod": "product"}
 _ALIASES |= {f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}
 _RELATIONS = {"=": "==", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!="}
-_BINDERS = {"integral": "f, t, a, b", "sum": "f, k, a, b", "product": "f, k, a, b", "rootof": "f, t, a, b", "diff": "f, x"}
+_BINDERS = {
+    "integral": "f, t, a, b",
+    "sum": "f, k, a, b",
+    "product": "f, k, a, b",
+    "rootof": "f, t, a, b",
+    "diff": "f, x",
+}
 _CONDITIONS = ("chain", "in", "integer", "real", "and", "or", "not")
 _ENDS_OPERAND = ("NUMBER", "NAME", "RPAR", "RSQB", "CLOSING_BAR", "BANG", "SUPERSCRIPT")
 BUILT_IN = frozenset({*FUNCTIONS, *_BINDERS, "piecewise"} - {"div", "pow"})
@@ -125,7 +131,9 @@ class _Builder:
     def term(self, parsed: Parsed, *, infinite: bool = False) -> Expr:
         result = self.build(parsed)
         if result.op in _CONDITIONS:
-            raise FormulaError("a condition stands where a value should", _start(parsed), "piecewise(1, condition, 0) is one")
+            raise FormulaError(
+                "a condition stands where a value should", _start(parsed), "piecewise(1, condition, 0) is one"
+            )
         if is_infinite(result) and not infinite:
             raise FormulaError("oo is not a number", _start(parsed), "use it as a limit, an interval's end or a bound")
         return result
@@ -163,7 +171,9 @@ class _Builder:
                 shared = [Tree(last.data, [name, *last.children[1:]]) for name in names]
                 if isinstance(last.children[0], Token) and last.children[0].type == "NAME":
                     return node("and", *map(self.condition, [*shared, last]))
-        elif not any(_first(a, -1).type == _first(b).type == "NAME" and _first(a).type != "NAME" for a, b in pairwise(items)):
+        elif not any(
+            _first(a, -1).type == _first(b).type == "NAME" and _first(a).type != "NAME" for a, b in pairwise(items)
+        ):
             return node("and", *map(self.condition, items))
         raise FormulaError("a list with commas can be read in two ways", _start(items[1]), "write each condition out")
 
@@ -194,7 +204,9 @@ class _Builder:
     def _sum(self, *items: Parsed) -> Expr:
         terms = [self.term(item) for item in items[::2]]
         signs = ["+", *items[1::2]]
-        return node("add", *(term if sign == "+" else node("neg", term) for sign, term in zip(signs, terms, strict=True)))
+        return node(
+            "add", *(term if sign == "+" else node("neg", term) for sign, term in zip(signs, terms, strict=True))
+        )
 
     def _term(self, first: Parsed, *items: Parsed) -> Expr:
         factors, previous, operator = [self.term(first)], first, ""
@@ -228,7 +240,11 @@ class _Builder:
             raise FormulaError("an operator is missing before this number", where, f"write {a}*{b}")
         if divided:
             raise FormulaError("this can be read in two ways", where, f"write .../({a}*{b}) or .../{a}*{b}")
-        if kind in ("raised", "root") and _first(left, -1).end_pos == where and _first(right).type in ("NAME", "CALLED"):
+        if (
+            kind in ("raised", "root")
+            and _first(left, -1).end_pos == where
+            and _first(right).type in ("NAME", "CALLED")
+        ):
             if _first(left, -1).type != "RPAR":
                 raise FormulaError("this can be read in two ways", where, f"write {a}*{b}, or bracket what is meant")
 
@@ -261,7 +277,9 @@ class _Builder:
 
         def expect(count_is_right: bool, usage: str) -> None:
             if not count_is_right:
-                raise FormulaError(f"{token} cannot take {len(args)} arguments", _start(token), f"write {token}({usage})")
+                raise FormulaError(
+                    f"{token} cannot take {len(args)} arguments", _start(token), f"write {token}({usage})"
+                )
 
         if name in self.definitions and (parameters := self.definitions[name].parameters) is not None:
             expect(len(args) == len(parameters), ", ".join(parameter.value for parameter in parameters))
@@ -306,7 +324,9 @@ def parse_term(text: str, definitions: Definitions | None = None) -> Expr:
 def parse_heading(text: str) -> tuple[str, tuple[Expr, ...] | None]:
     """The left side of a definition: a name, or a name with parameters."""
     parsed = _syntax_tree(text)
-    tokens = parsed.children[:1] + parsed.children[2:-1] if isinstance(parsed, Tree) and parsed.data == "call" else [parsed]
+    tokens = (
+        parsed.children[:1] + parsed.children[2:-1] if isinstance(parsed, Tree) and parsed.data == "call" else [parsed]
+    )
     names = [canonical(token) for token in tokens if isinstance(token, Token) and token.type in ("NAME", "CALLED")]
     if len(names) < len(tokens) or len(set(names)) < len(names) or any(name in _CONSTANTS for name in names):
         raise FormulaError("this cannot be defined", 0, "write a new name, or one with distinct parameters: f(x, y)")

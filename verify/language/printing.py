@@ -26,7 +26,11 @@ def _as_chain(literal: Expr) -> Expr:
     if left is ZERO and right.op == "num":
         return node("chain", literal.args[0], ZERO, value=(_LITERALS[literal.op],))
     if left.free or not right.free:
-        return node("chain", *((left, right) if right is not ZERO or left.op != "add" else _moved(left)), value=(_LITERALS[literal.op],))
+        return node(
+            "chain",
+            *((left, right) if right is not ZERO or left.op != "add" else _moved(left)),
+            value=(_LITERALS[literal.op],),
+        )
     return node("chain", right, left, value=(_LITERALS[literal.op].replace("<", ">"),))
 
 
@@ -59,7 +63,9 @@ class _Text:
             case "and" | "or" if not args:
                 return ("0 = 0" if op == "and" else "0 = 1"), _RELATION
             case "and" | "or":
-                return self.words[op == "or"].join(self.show(arg, _RELATION) for arg in args), _AND if op == "and" else _OR
+                return self.words[op == "or"].join(
+                    self.show(arg, _RELATION) for arg in args
+                ), _AND if op == "and" else _OR
             case "not":
                 return self.words[2] + self.show(args[0], _SUM), _AND
             case "fractional":
@@ -69,10 +75,14 @@ class _Text:
             case "integer" | "real":
                 return self.unit[op == "real"].replace("{}", self.show(args[0]), 1), _RELATION
             case "chain":
-                steps = (f" {self.relation(sign)} {self.show(side)}" for sign, side in zip(expr.value, args[1:], strict=True))
+                steps = (
+                    f" {self.relation(sign)} {self.show(side)}" for sign, side in zip(expr.value, args[1:], strict=True)
+                )
                 return self.show(args[0]) + "".join(steps), _RELATION
             case "add":
-                texts = [self.show(arg, _SUM if k == 0 or self._is_signed(arg) else _PRODUCT) for k, arg in enumerate(args)]
+                texts = [
+                    self.show(arg, _SUM if k == 0 or self._is_signed(arg) else _PRODUCT) for k, arg in enumerate(args)
+                ]
                 return texts[0] + "".join(f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in texts[1:]), _SUM
             case "neg":
                 return "-" + self.show(args[0], _PRODUCT), _SUM
@@ -164,14 +174,18 @@ class _Latex(_Text):
             case "mul":
                 text, level = self._leading(args[0])
                 for factor in (self.show(arg, _PRODUCT) for arg in args[1:]):
-                    text += (r" \cdot " if factor[0] in "0123456789." or factor.startswith(r"\frac") else r"\,") + factor
+                    text += (
+                        r" \cdot " if factor[0] in "0123456789." or factor.startswith(r"\frac") else r"\,"
+                    ) + factor
                 return text, level
             case "div":
                 return rf"\frac{{{self.show(args[0])}}}{{{self.show(args[1])}}}", _POWER
             case "pow" if args[1] is number(1) / 2:
                 return self.notation(node("sqrt", args[0]))
             case "pow":
-                exponent = args[1] if args[1].op != "num" else node("div", *map(number, (args[1].value.p, args[1].value.q)))
+                exponent = (
+                    args[1] if args[1].op != "num" else node("div", *map(number, (args[1].value.p, args[1].value.q)))
+                )
                 small = exponent.op == "div" and exponent.size <= 3 and exponent.args[1] is not ONE
                 above = "/".join(map(self.show, exponent.args)) if small else self.show(args[1])
                 return f"{self.show(args[0], _ATOM)}^{{{above}}}", _POWER
@@ -181,7 +195,10 @@ class _Latex(_Text):
                 x, lower, upper = map(self.show, args)
                 return rf"{x} \in \left{'[('[expr.value[0]]}{lower}, {upper}\right{'])'[expr.value[1]]}", _RELATION
             case "piecewise":
-                rows = [rf"{self.show(v)} & \text{{if }} {self.show(c)} \\ " for v, c in zip(args[::2], args[1::2], strict=False)]
+                rows = [
+                    rf"{self.show(v)} & \text{{if }} {self.show(c)} \\ "
+                    for v, c in zip(args[::2], args[1::2], strict=False)
+                ]
                 return rf"\begin{{cases}} {''.join(rows)}{self.show(args[-1])} & \text{{otherwise}} \end{{cases}}", _SUM
             case "integral" | "sum" | "product" | "diff":
                 return self._binder(op, self.show(args[0], _PRODUCT), *map(self.show, args[1:]))

@@ -76,7 +76,9 @@ class Columns:
         if entry and entry.definition:
             return self.values(entry.definition(*args))
         if options := branches(term):
-            choices = [list(zip(self.truth(condition), self.values(value), strict=True)) for condition, value in options]
+            choices = [
+                list(zip(self.truth(condition), self.values(value), strict=True)) for condition, value in options
+            ]
             return [next((value for truth, value in row if truth == YES), NAN) for row in zip(*choices, strict=True)]
         if op == "diff" and not is_opaque_derivative(term):
             try:

@@ -1,5 +1,6 @@
 """Local minimisation of a term over a region."""
 
+from collections.abc import Callable
 from itertools import combinations
 
 from flint import arb, arb_mat, ctx
@@ -47,13 +48,16 @@ def _newton_directions(region: Region, term: Expr, point: Point, names: list[Exp
     return [direction for direction in directions if all(change.is_finite() for change in direction.values())]
 
 
-def descend(region: Region, term: Expr, start: tuple[arb, Point], rounds: int, stop_below_zero: bool) -> tuple[arb, Point]:
+def descend(
+    region: Region, term: Expr, start: tuple[arb, Point], rounds: int, check_time: Callable[[], None]
+) -> tuple[arb, Point]:
     """Newton steps, with steps along the axes for kinks, edges and integers."""
     height, point = start
     slots = [slot for slot in region.slots if slot.equation is None and slot.x in term.free | region.case.variables]
     reach = arb(0.5)
     for _ in range(rounds):
-        if stop_below_zero and height < 0:
+        check_time()
+        if height < 0:
             break
         directions = _newton_directions(region, term, point, [slot.x for slot in slots if not slot.whole])
         trials = [_moved(point, direction, length) for direction in directions for length in _STEP_LENGTHS]

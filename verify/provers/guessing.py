@@ -79,6 +79,10 @@ def closed_forms(value: arb, bits: int) -> Iterator[Expr]:
     for recognise in (_rational, _quadratic):
         for forward, back in _SHAPES:
             inner = forward(abs(value).mid())
-            found = recognise(inner, bits) if inner.is_finite() and (abs(inner) > 1e-6 or forward is _SHAPES[0][0]) else None
+            found = (
+                recognise(inner, bits)
+                if inner.is_finite() and (abs(inner) > 1e-6 or forward is _SHAPES[0][0])
+                else None
+            )
             if found is not None:
                 yield back(found) if sign > 0 else -back(found)

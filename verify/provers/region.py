@@ -57,7 +57,9 @@ class Region:
         """`choose` proposes a value for a variable in a row; it is then moved inside the bounds."""
         columns = Columns({}, count)
         for slot in self.slots:
-            ends = list(zip(_extreme(columns, slot.lower, arb.max), _extreme(columns, slot.upper, arb.min), strict=True))
+            ends = list(
+                zip(_extreme(columns, slot.lower, arb.max), _extreme(columns, slot.upper, arb.min), strict=True)
+            )
             column = [_inside(choose(slot, row, pair), pair, slot) for row, pair in enumerate(ends)]
             if slot.equation is not None:
                 column = _solve(slot, columns, column, ends)
@@ -140,7 +142,9 @@ def _solve(slot: Slot, columns: Columns, column: Column, ends: list[Ends]) -> Co
         for _ in range(24 + ctx.prec // 16):
             trial = Columns({**columns.variables, slot.x: column}, columns.count)
             heights, slopes = trial.values(equation), trial.values(derivative(equation, slot.x))
-            steps = [arb(0) if h.is_finite() and not h != 0 else (h / s).mid() for h, s in zip(heights, slopes, strict=True)]
+            steps = [
+                arb(0) if h.is_finite() and not h != 0 else (h / s).mid() for h, s in zip(heights, slopes, strict=True)
+            ]
             if all(step.is_zero() or not step.is_finite() for step in steps):
                 break
             column = [_damped(value, step, pair) for value, step, pair in zip(column, steps, ends, strict=True)]

@@ -40,7 +40,11 @@ def _roots(slot: Slot, equation: Expr, value: arb, chosen: Exact) -> list[Expr]:
     body = _at(equation, chosen)
     if slot.whole:
         return [number(value.mid().floor().fmpz())]
-    guesses = [*_edges(slot, chosen), *map(number, roundings(value, 1)[:1]), *islice(closed_forms(value, ctx.prec * 2 // 3), 3)]
+    guesses = [
+        *_edges(slot, chosen),
+        *map(number, roundings(value, 1)[:1]),
+        *islice(closed_forms(value, ctx.prec * 2 // 3), 3),
+    ]
     found = [guess for guess in guesses if abs(Columns({}, 1).values(guess)[0] - value) < 1e-12 * (1 + abs(value))]
     if found:
         return found
@@ -69,7 +73,14 @@ def exact_point(region: Region, goals: tuple[Expr, ...], point: Point, *, ties: 
                 value.is_finite() and (slot.equation is not None or value.overlaps(placed))
                 for value, placed in zip(values, columns.variables[slot.x], strict=True)
             )
-            row = next((k for k, ((a, b), same) in enumerate(zip(truths, unmoved, strict=True)) if a == YES and b >= MAYBE and same), None)
+            row = next(
+                (
+                    k
+                    for k, ((a, b), same) in enumerate(zip(truths, unmoved, strict=True))
+                    if a == YES and b >= MAYBE and same
+                ),
+                None,
+            )
             if row is not None:
                 chosen[slot.x], point = batch[row], columns.point(row)
                 break

@@ -115,7 +115,9 @@ class Paver:
         for half in (Interval(at, span.hi, True, span.hi_open), Interval(span.lo, at, span.lo_open)):
             with suppress(Empty):
                 half &= span
-                halves.append(Box({**box.ranges, x: half.integers() if is_integer(x) in box.facts else half}, box.facts))
+                halves.append(
+                    Box({**box.ranges, x: half.integers() if is_integer(x) in box.facts else half}, box.facts)
+                )
         return halves
 
     def _fails_at_point(self, box: Box) -> bool:

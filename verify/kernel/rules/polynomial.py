@@ -114,7 +114,11 @@ class _Translation:
         if term.op == "div":
             self._assert(f"(= (* {name} {self._term(term.args[1])}) {self._term(term.args[0])})")
         elif term.op in ("floor", "ceil"):
-            gap = f"(- {self._term(term.args[0])} {name})" if term.op == "floor" else f"(- {name} {self._term(term.args[0])})"
+            gap = (
+                f"(- {self._term(term.args[0])} {name})"
+                if term.op == "floor"
+                else f"(- {name} {self._term(term.args[0])})"
+            )
             self._assert(f"(and (<= 0.0 {gap}) (< {gap} 1.0))")
         if term.op in ("div", "log"):
             self._assert(self._formula(FUNCTIONS[term.op].domain(*term.args)))

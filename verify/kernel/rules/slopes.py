@@ -95,7 +95,9 @@ class Minimum(Step, frozen=True):
         within = case.adding(*inside)
         between = within.projected(x).adding(*inside)
         return [
-            case.adding(any_of(case.undefined(*(end for end in self.ends if not is_infinite(end))), *map(negate, inside))),
+            case.adding(
+                any_of(case.undefined(*(end for end in self.ends if not is_infinite(end))), *map(negate, inside))
+            ),
             *(within.adding(_fails_at(case, "lt0", function, x, *end)) for end in ends),
             between.adding(invalid),
             between.adding(self.fact, equal(slope, 0), bending),

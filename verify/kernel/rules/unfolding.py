@@ -39,7 +39,11 @@ class Singularity(Step, frozen=True):
             require(is_continuous(body, bound), "the integrand may jump")
             reasons = [all_of(inside, gap), all_of(at_most(upper, self.place), at_most(self.place, lower), gap)]
         else:
-            reasons = [negate(is_integer(lower)), negate(is_integer(upper)), all_of(is_integer(self.place), inside, gap)]
+            reasons = [
+                negate(is_integer(lower)),
+                negate(is_integer(upper)),
+                all_of(is_integer(self.place), inside, gap),
+            ]
         return [case.without(self.fact).adding(reason) for reason in (case.undefined(lower, upper), *reasons)]
 
 

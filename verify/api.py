@@ -1,0 +1,58 @@
+"""What Python programs call. Like the command line, it works in other processes, so that time-outs are hard."""
+
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from lemmacheck.reports.record import ClaimResult, Record
+from lemmacheck.verify import evaluation, sources
+from lemmacheck.verify.checking import Options
+from lemmacheck.verify.claims import Claim, Formula, InputError, Paper
+from lemmacheck.verify.evaluation import NoValue, Value
+from lemmacheck.verify.reading import read_constant
+from lemmacheck.verify.runner import default_jobs, run
+from lemmacheck.verify.workers import workers
+
+DEFAULT_TIMEOUT = Options().timeout
+
+
+def checked_timeout(timeout: float) -> float:
+    if not 0 < timeout < math.inf:
+        raise InputError("the time-out must be a positive number of seconds")
+    return timeout
+
+
+def check(
+    claims: Paper | Claim | Iterable[Claim] | str | Path,
+    *,
+    timeout: float = DEFAULT_TIMEOUT,
+    jobs: int | None = None,
+    seed: int = 0,
+    cache: str | Path | None = None,
+) -> Record:
+    """Checks claims, or the file at a path. `cache` is a folder for certificates."""
+    if isinstance(claims, str | Path):
+        source = sources.from_file(Path(claims))
+    else:
+        paper = claims if isinstance(claims, Paper) else Paper([claims] if isinstance(claims, Claim) else list(claims))
+        source = sources.from_paper(paper)
+    options = Options(checked_timeout(timeout), seed, Path(cache) if cache else None)
+    return run([source], options, max(1, jobs or default_jobs()))
+
+
+def prove(
+    show: Formula, given: Formula | Sequence[Formula] = (), *, timeout: float = DEFAULT_TIMEOUT, seed: int = 0
+) -> ClaimResult:
+    return check(Claim("claim", show=show, given=given), timeout=timeout, seed=seed).claims[0]
+
+
+def evaluate(formula: Formula, *, digits: int = 15, timeout: float = DEFAULT_TIMEOUT) -> Value:
+    """Raises NoValue if the formula is undefined or cannot be bounded."""
+    if not 1 <= digits <= evaluation.MOST_DIGITS:
+        raise InputError(f"the number of digits must lie between 1 and {evaluation.MOST_DIGITS:,}")
+    term = read_constant(formula, {}, ())
+    with workers(1, term) as pool:
+        try:
+            return pool.submit(evaluation.evaluate_term, digits, timeout, seconds=checked_timeout(timeout)).result()
+        except OSError as error:
+            raise NoValue(f"the computation was stopped: {error.strerror or error}") from None

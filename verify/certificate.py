@@ -1,0 +1,100 @@
+"""Evidence as JSON. Reading it back needs no care, since the kernel checks whatever comes out."""
+
+from hashlib import sha256
+from typing import Any
+
+import msgspec
+from flint import fmpq
+
+from lemmacheck.verify.kernel.core import RULES, Argument, Contradiction, Counterexample, Evidence, Statement, Values
+from lemmacheck.verify.kernel.rules.step import Proof, Rejected
+from lemmacheck.verify.language.tree import Expr, node, number, subterms
+
+Certificate = dict[str, Any]
+_RULES = {rule.__name__: rule for rule in RULES}
+
+
+class _Table:
+    """Each subterm once, as [operation, value or arguments' rows...]."""
+
+    def __init__(self) -> None:
+        self.rows: list[list[Any]] = []
+        self._index: dict[Expr, int] = {}
+
+    def row(self, expr: Expr) -> int:
+        for part in subterms(expr, into=lambda term: () if term in self._index else term.args):
+            if part not in self._index:
+                self._index[part] = len(self.rows)
+                value = [] if part.value is None else [str(part.value)]
+                self.rows.append([part.op, *value, *(self._index[arg] for arg in part.args)])
+        return self._index[expr]
+
+    def values(self, values: Values) -> list[list[int]]:
+        return [[self.row(x), self.row(value)] for x, value in values]
+
+    def proof(self, proof: Proof) -> list[Any]:
+        """Its steps in the order in which they are taken, each after its number of parts."""
+        steps, pending = [], [proof]
+        while pending:
+            step, parts = pending.pop()
+            steps.append([len(parts), *msgspec.to_builtins(step, enc_hook=self.row)])
+            pending += reversed(parts)
+        return steps
+
+
+def digest(statement: Statement) -> str:
+    table = _Table()
+    lemmas = [(name, table.row(givens), table.row(conclusion)) for name, givens, conclusion in statement.lemmas]
+    shape = [list(map(table.row, statement.givens)), list(map(table.row, statement.links)), lemmas]
+    return sha256(msgspec.json.encode([shape, table.rows])).hexdigest()
+
+
+def encode(statement: Statement, evidence: Evidence) -> Certificate:
+    table = _Table()
+    if isinstance(evidence, Counterexample):
+        body: Certificate = {"point": table.values(evidence.point)}
+    elif isinstance(evidence, Contradiction):
+        body = {"contradiction": table.proof(evidence.proof)}
+    else:
+        body = {
+            "example": table.values(evidence.example),
+            "defined": list(map(table.proof, evidence.defined)),
+            "true": list(map(table.proof, evidence.true)),
+        }
+    return {"statement": digest(statement), "terms": table.rows, **body}
+
+
+def _terms(rows: list[list[Any]]) -> list[Expr]:
+    terms: list[Expr] = []
+    for op, *rest in rows:
+        value = rest.pop(0) if rest and isinstance(rest[0], str) else None
+        terms.append(number(fmpq(value)) if op == "num" else node(op, *(terms[row] for row in rest), value=value))
+    return terms
+
+
+def _proof(steps: list[list[Any]], terms: list[Expr]) -> Proof:
+    finished: list[Proof] = []
+    for count, *data in reversed(steps):
+        step = msgspec.convert(data, _RULES[data[0]], dec_hook=lambda _, row: terms[row])
+        finished.append(Proof(step, tuple(finished.pop() for _ in range(count))))
+    (proof,) = finished
+    return proof
+
+
+def decode(statement: Statement, certificate: Certificate) -> Evidence:
+    try:
+        if certificate["statement"] != digest(statement):
+            raise Rejected("the certificate is for another statement")
+        terms = _terms(certificate["terms"])
+        if "contradiction" in certificate:
+            return Contradiction(_proof(certificate["contradiction"], terms))
+        point = tuple(
+            (terms[x], terms[value]) for x, value in certificate["point" if "point" in certificate else "example"]
+        )
+        if "point" in certificate:
+            return Counterexample(point)
+        return Argument(
+            point, *(tuple(_proof(steps, terms) for steps in certificate[key]) for key in ("defined", "true"))
+        )
+    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+        raise Rejected(f"the certificate is damaged: {error!r}") from None

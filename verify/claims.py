@@ -1,0 +1,74 @@
+"""Claims as their authors state them, in a file or in Python."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from fractions import Fraction
+from typing import Any, Protocol
+
+from lemmacheck.reports.record import Verdict
+
+
+class SympyObject(Protocol):
+    @property
+    def free_symbols(self) -> set[Any]: ...
+
+
+Formula = str | int | Fraction | SympyObject
+Place = tuple[str | int, ...]  # the keys that lead to a value in a claims file
+
+
+@dataclass(frozen=True)
+class Claim:
+    """For all values of its variables that meet every `given`, `show` holds. The fields are a claims file's keys."""
+
+    id: str
+    _: KW_ONLY
+    show: Formula | None = None
+    given: Formula | Sequence[Formula] = ()
+    title: str = ""
+    note: str = ""
+    source: str = ""
+    tags: Sequence[str] = ()
+    statement: str = ""
+    reduction: str = ""
+    cite: str = ""
+    uses: Sequence[str] = ()
+    repairs: str = ""
+    expect: Verdict | None = None
+    witness: Mapping[str, Formula] = field(default_factory=dict)
+    timeout: float | None = None
+    # Names whose exact values this code works out. The record lists it as trusted.
+    computed: Mapping[str, Callable[[], int | Fraction]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Paper:
+    """Claims that share definitions and may use one another."""
+
+    claims: Sequence[Claim]
+    _: KW_ONLY
+    title: str = ""
+    note: str = ""
+    define: Mapping[str, Formula] = field(default_factory=dict)
+
+
+class InputError(Exception):
+    """A mistake in what was given to check. `text` and `position` are set if it lies inside a formula."""
+
+    def __init__(
+        self, message: str, place: Place = (), *, suggestion: str = "", text: str | None = None, position: int = 0
+    ) -> None:
+        super().__init__(message)
+        self.message, self.place, self.suggestion, self.text, self.position = message, place, suggestion, text, position
+        self.location = ".".join(map(str, place))
+
+    def __str__(self) -> str:
+        lines = [f"{self.location}: {self.message}" if self.location else self.message]
+        if self.text is not None:
+            start = max(self.text.rfind("\n", 0, self.position) + 1, self.position - 70)
+            excerpt = self.text[start : self.position + 40].partition("\n")[0].rstrip("\r")
+            lines += [
+                "    " + "".join(c if c.isprintable() else " " for c in excerpt),
+                " " * (4 + self.position - start) + "^",
+            ]
+        return "\n".join([*lines, *([f"  {self.suggestion}"] if self.suggestion else [])])

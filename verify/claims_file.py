@@ -1,0 +1,130 @@
+"""Claims files in TOML, and where in them a mistake lies."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from lemmacheck.verify.claims import Claim, InputError, Paper, Place
+from lemmacheck.verify.reading import did_you_mean
+
+LARGEST_FILE = 64 << 20  # bytes
+
+_TEXT, _TEXTS, _FORMULAS, _SECONDS, _TABLE = "text", "a list of texts", "a table of formulas", "a number", "a table"
+_TOP_KEYS = {"title": _TEXT, "note": _TEXT, "define": _FORMULAS, "claims": _TABLE}
+_CLAIM_KEYS = {
+    **dict.fromkeys(("show", "title", "note", "source", "statement", "reduction", "cite", "repairs", "expect"), _TEXT),
+    **dict.fromkeys(("given", "tags", "uses"), _TEXTS),
+    "witness": _FORMULAS,
+    "timeout": _SECONDS,
+}
+
+
+class _Numeral(str):
+    """A TOML float, kept as it was typed so that it stays exact."""
+
+
+def _converted(value: Any, kind: str, place: Place) -> Any:
+    is_number = isinstance(value, _Numeral) or type(value) is int
+    if kind == _TEXT and isinstance(value, str):
+        return str(value)
+    if kind == _TEXTS and isinstance(value, str | list):
+        return [
+            _converted(item, _TEXT, (*place, k)) for k, item in enumerate([value] if isinstance(value, str) else value)
+        ]
+    if kind == _SECONDS and is_number:
+        return float(value)
+    if kind == _FORMULAS and isinstance(value, dict):
+        return {
+            key: str(item) if type(item) is int else _converted(item, _TEXT, (*place, key))
+            for key, item in value.items()
+        }
+    if kind == _TABLE and isinstance(value, dict):
+        return value
+    advice = {_TEXT: "put it in quotes", _TABLE: "start each claim with a line such as [claims.my-lemma]"}.get(kind, "")
+    raise InputError(f"this should be {kind}", place, suggestion=advice)
+
+
+def _fields(table: Any, keys: Mapping[str, str], place: Place) -> dict[str, Any]:
+    for key, value in _converted(table, _TABLE, place).items():
+        if key not in keys:
+            advice = did_you_mean(key, keys)
+            if place and isinstance(value, dict) and value.keys() & _CLAIM_KEYS.keys():
+                advice = f'an id with a dot needs quotes: [claims."{place[-1]}.{key}"]'
+            elif not place and key in _CLAIM_KEYS:
+                advice = "put it under a line such as [claims.my-lemma]"
+            raise InputError(f"unknown key {key!r}", (*place, key), suggestion=advice)
+    return {key: _converted(value, keys[key], (*place, key)) for key, value in table.items()}
+
+
+def _offset_of(source: str, error: InputError) -> int:
+    """tomllib keeps no positions, so each key is looked for after the one before it."""
+    offset = end = 0
+    for key in error.place:
+        if isinstance(key, str):
+            pattern = rf"""(?m)^(?:[^#\n]*?[\[{{,.])?[ \t]*(["']?){re.escape(key)}\1[ \t]*[=.\]]"""
+            found = re.compile(pattern).search(source, source.rfind("\n", 0, end) + 1)
+            if found:
+                offset, end = found.start(1), found.end()
+    if error.text is None:
+        return offset
+    # The formula's line, as it stands in quotes of either kind.
+    start = error.text.rfind("\n", 0, error.position) + 1
+    before, line = error.text[start : error.position], error.text[start:].partition("\n")[0]
+    for spell in (str, lambda text: text.encode("unicode_escape").decode()):
+        for quote in ('"', "'", ""):
+            if (at := source.find(quote + spell(line) + quote, offset)) >= 0:
+                return at + len(quote) + len(spell(before))
+    return offset
+
+
+def locate(error: InputError, path: Path, source: str, offset: int | None = None) -> InputError:
+    """Points the error at its line and column of the file."""
+    position = _offset_of(source, error) if offset is None else offset
+    line, column = source.count("\n", 0, position) + 1, position - source.rfind("\n", 0, position)
+    error.location, error.text, error.position = f"{path}:{line}:{column}", source, position
+    return error
+
+
+def read_source(path: Path) -> str:
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise InputError(f"{path}: the file is larger than {LARGEST_FILE >> 20} MB")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: the file is not UTF-8 text", suggestion="save it as UTF-8") from None
+
+
+def parse_claims(source: str, path: Path) -> Paper:
+    try:
+        table = tomllib.loads(source, parse_float=lambda text: _Numeral(text.replace("_", "")))
+    except (ValueError, RecursionError) as error:
+        raise _syntax_error(error, path, source) from None
+    try:
+        top = _fields(table, _TOP_KEYS, ())
+        claims = top.pop("claims", {})
+        return Paper([Claim(key, **_fields(claims[key], _CLAIM_KEYS, ("claims", key))) for key in claims], **top)
+    except InputError as error:
+        raise locate(error, path, source) from None
+
+
+def _syntax_error(error: Exception, path: Path, source: str) -> InputError:
+    found = re.search(r" \(at line (\d+), column (\d+)\)$", str(error))
+    lines = source.split("\n")
+    offset = (
+        sum(len(line) + 1 for line in lines[: int(found[1]) - 1]) + int(found[2]) - 1 if found else len(source.rstrip())
+    )
+    line = lines[int(found[1]) - 1] if found else ""
+    advice = 'formulas and other texts go in quotes, and so do keys such as "f(x)"'
+    if "\\" in line:
+        advice = "put text that has a backslash in single quotes"
+    elif re.search("[“”‘’]", line):
+        advice = "use straight quotes"
+    elif re.search("twice|overwrite", str(error)):
+        advice = "each claim needs an id of its own, and each key may stand once"
+    message = str(error)[: found.start()] if found else str(error)
+    return locate(InputError(f"not valid TOML: {message}", suggestion=advice), path, source, offset)

@@ -1,0 +1,32 @@
+"""`eval`."""
+
+import sys
+from typing import Annotated
+
+import msgspec
+from typer import Argument, Exit, Option
+
+from lemmacheck.verify.commands.output import Json, Timeout, check_targets, write
+
+
+def evaluate(
+    formula: Annotated[str, Argument(metavar="FORMULA", help="A formula without variables.")],
+    digits: Annotated[int, Option(metavar="N", help="Significant digits.")] = 15,
+    timeout: Timeout = 20.0,
+    json: Json = None,
+) -> None:
+    """Print a formula's value. Every printed digit is right."""
+    from lemmacheck.verify import api
+
+    check_targets([], json)
+    try:
+        value = api.evaluate(formula, digits=digits, timeout=timeout)
+    except api.NoValue as error:
+        print(f"no value: {error}", file=sys.stderr)
+        raise Exit(1) from None
+    print(value.digits or f"[{value.lower}, {value.upper}]")
+    if json:
+        write(json, msgspec.json.format(msgspec.json.encode(value._asdict())) + b"\n")
+    if not value.is_sharp:
+        print(f"The value could not be pinned down to {digits} digits.", file=sys.stderr)
+        raise Exit(1)

@@ -1,0 +1,73 @@
+"""The options that name output files, and the writing of those files."""
+
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from typer import Option
+
+from lemmacheck.reports.record import Record
+from lemmacheck.reports.storage import to_json, write_atomically
+from lemmacheck.verify.claims import InputError
+
+Json = Annotated[Path | None, Option("--json", metavar="F", help="Write the results as JSON.")]
+Html = Annotated[Path | None, Option("--html", metavar="F", help="Write a self-contained HTML report.")]
+Pdf = Annotated[Path | None, Option("--pdf", metavar="F", help="Write a PDF report.")]
+Junit = Annotated[Path | None, Option("--junit", metavar="F", help="Write JUnit XML.")]
+Markdown = Annotated[Path | None, Option("--markdown", metavar="F", help="Write a Markdown summary.")]
+Timeout = Annotated[float, Option(metavar="SECONDS", help="The hard limit on each claim.")]
+Seed = Annotated[int, Option(metavar="N", help="Seeds the search, which never decides.")]
+
+_LARGEST_INLINE_CERTIFICATE = 8000  # bytes
+
+
+def wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+
+
+def check_targets(inputs: list[Path], *targets: Path | None) -> None:
+    """Before any work is done, so that none is lost and nothing is overwritten by mistake."""
+    taken = {path.resolve() for path in inputs}
+    for target in filter(None, targets):
+        if target.is_dir():
+            raise InputError(f"{target} is a folder", suggestion="name a file to write")
+        if target.resolve() in taken or target.suffix in (".toml", ".py", ".tex"):
+            raise InputError(f"{target} would be overwritten", suggestion="give each output a file of its own")
+        nearest = next(folder for folder in target.resolve().parents if folder.exists())
+        if not target.exists() and not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            raise InputError(f"{target} cannot be written")
+        if target.is_file() or not target.exists():
+            taken.add(target.resolve())
+
+
+def write(path: Path, data: bytes | str) -> None:
+    try:
+        write_atomically(path, data.encode(errors="replace") if isinstance(data, str) else data)
+    except OSError as error:
+        raise InputError(f"{path} could not be written: {error.strerror}") from None
+
+
+def write_record(record: Record, path: Path) -> None:
+    """Large certificates go into one file beside the record, under their claims' positions."""
+    beside = path.with_suffix(".certificates.json")
+    large, claims = {}, list(record.claims)
+    for position, result in enumerate(claims) if path.is_file() or not path.exists() else ():
+        if len(msgspec.json.encode(result.certificate)) > _LARGEST_INLINE_CERTIFICATE and not path.is_relative_to(
+            "/dev"
+        ):
+            large[str(position)] = result.certificate
+            claims[position] = msgspec.structs.replace(result, certificate=None, certificate_file=beside.name)
+    if large:
+        write(beside, msgspec.json.encode(large))
+    write(path, to_json(msgspec.structs.replace(record, claims=claims)))
+
+
+def write_views(record: Record, **targets: Path | None) -> None:
+    for view, path in targets.items():
+        if path and view == "json":
+            write_record(record, path)
+        elif path:
+            write(path, getattr(import_module(f"lemmacheck.reports.{view}"), f"render_{view}")(record))

@@ -1,0 +1,167 @@
+"""Claimed against measured: the two sides of a comparison at the failing or tightest point, and along a line."""
+
+import math
+from contextlib import suppress
+from random import Random
+from typing import Literal, NamedTuple
+
+from flint import arb, ctx
+
+from lemmacheck.numerics.decimals import outward
+from lemmacheck.numerics.interval import REALS, Empty
+from lemmacheck.reports.record import Comparison, Figure, Plot
+from lemmacheck.verify.kernel.core import Statement
+from lemmacheck.verify.kernel.evaluator import Evaluator
+from lemmacheck.verify.kernel.identities import simplify
+from lemmacheck.verify.kernel.point import precisions
+from lemmacheck.verify.language.logic import meaning
+from lemmacheck.verify.language.printing import to_text
+from lemmacheck.verify.language.tree import Expr, is_infinite, node, number, substitute, subterms
+from lemmacheck.verify.provers.columns import YES, Columns, Point
+from lemmacheck.verify.provers.descent import descend, lowest
+from lemmacheck.verify.provers.guessing import roundings
+from lemmacheck.verify.provers.region import Region
+
+_DIGITS = 12
+
+
+class Sides(NamedTuple):
+    measured: Expr
+    claimed: Expr
+    bound: Literal["upper", "lower", "exact"]
+
+    @property
+    def margin(self) -> Expr:
+        gap = self.measured - self.claimed
+        return {"upper": -gap, "lower": gap, "exact": -node("abs", gap)}[self.bound]
+
+
+def sides_of(link: Expr) -> Sides | None:
+    """The right side is the claimed one, unless only the left is a constant."""
+    if link.op != "chain" or link.value == ("!=",) or any(map(is_infinite, link.args)):
+        return None
+    left, right = map(meaning, link.args)
+    flipped = (right.free and not left.free) or (left.op == "num" and right.op != "num")
+    bound: Literal["upper", "lower"] = "upper" if ("<" in link.value[0]) != bool(flipped) else "lower"
+    return Sides(*((right, left) if flipped else (left, right)), "exact" if link.value == ("==",) else bound)
+
+
+def _figure(term: Expr) -> Figure:
+    value = REALS
+    for attempt, bits in enumerate(precisions(term)[:4]):
+        if attempt == 1 and term.size < 2000:
+            term = simplify(term, Evaluator({}))
+        with ctx.workprec(bits), suppress(Empty):
+            value = Evaluator({}).enclose(term)
+            if value.width <= abs(value).lo * arb((1, -20 if bits < 64 else -44)):
+                break
+    lower, upper = outward(term.value if term.op == "num" else value, _DIGITS)
+    if term.op == "num" and (lower != upper or term.value.q == 1) and term.value.height_bits() < 20:
+        return Figure(lower=lower, upper=upper, text=str(term.value))
+    text = _short(value.middle) if value.is_bounded else "?"
+    return Figure(lower=lower, upper=upper, text=text if 0 not in value.signs or value.is_point else "about 0")
+
+
+def _short(value: arb) -> str:
+    return f"{float(value):.6g}" if value.is_zero() or 1e-300 < abs(value) < 1e300 else value.str(6, radius=False)
+
+
+def compare(sides: Sides, point: dict[Expr, Expr], *, certified: bool) -> Comparison:
+    measured, claimed, margin = (substitute(term, point) for term in (sides.measured, sides.claimed, sides.margin))
+    bound = _figure(claimed)
+    positive = not bound.lower.startswith("-") and bound.lower.strip("0.") != ""
+    return Comparison(
+        bound=sides.bound,
+        claimed=bound,
+        measured=_figure(measured),
+        ratio=_figure(measured / claimed) if positive else None,
+        margin=_figure(margin),
+        point={x.value: to_text(value) for x, value in point.items()},
+        basis="certified" if certified else "sampled",
+    )
+
+
+def _is_slow(sides: Sides) -> bool:
+    return any(term.op in ("integral", "sum", "product") for term in subterms(sides.measured, sides.claimed))
+
+
+def tightest(statement: Statement, sides: Sides, seed: int) -> dict[Expr, Expr] | None:
+    """Where the ratio of the sides comes closest to failing, or else their difference."""
+    region = Region(statement.region(), frozenset(statement.variables))
+    samples = region.feasible(region.sample(8 if _is_slow(sides) else 64, Random(seed), 2))
+    relative = sides.bound != "exact" and not any(value < 0 for value in samples.values(sides.claimed))
+    relative = relative and any(value > 0 for value in samples.values(sides.claimed))
+    slack = sides.margin / sides.claimed if relative else sides.margin
+    best = lowest(region, slack, samples)
+    if not best:
+        return None
+    point = best[0][1] if _is_slow(sides) else descend(region, slack, best[0], 6, lambda: None)[1]
+    # Short decimals are easier to quote, if they still meet the givens.
+    for digits in (6, 12, 30):
+        short = {
+            x: number(min(roundings(value, digits)[-2:], key=lambda r: abs(value - r).mid()))
+            for x, value in point.items()
+            if roundings(value, 1)
+        }
+        trial = Columns.at({x: arb(value.value) for x, value in short.items()})
+        if len(short) == len(point) and trial.values(slack)[0].is_finite() and region.truth(trial)[0] == YES:
+            return short
+    exact = {x: value.mid().fmpq() for x, value in point.items() if roundings(value, 1)}
+    return {x: number(roundings(point[x], 12)[-1]) for x in exact} if len(exact) == len(point) else None
+
+
+def _window(at: float, ends: tuple[float | None, float | None]) -> tuple[float, float, bool]:
+    """A range to draw around a point, and whether on a logarithmic axis."""
+    reach = max(4.0, 2 * abs(at))
+    lo, hi = (at + side * reach if end is None else end for end, side in zip(ends, (-1, 1), strict=True))
+    if lo >= 0 and at > 0 and not (at - lo) / (hi - lo or 1) > 1e-3 and at != lo:
+        return max(lo, at / 100), hi, True
+    return lo, hi, lo > 0 and hi > 300 * lo
+
+
+def plot(statement: Statement, sides: Sides, point: dict[Expr, Expr]) -> Plot | None:
+    region = Region(statement.region(), frozenset(statement.variables))
+    centre: Point = {x: Columns({}, 1).values(value)[0] for x, value in point.items()}
+    here = Columns.at(centre)
+    count = 25 if _is_slow(sides) else 121
+    both = sides.measured.free & sides.claimed.free
+    candidates = [slot for slot in region.slots if slot.equation is None and slot.x in sides.margin.free]
+    for slot in sorted(
+        candidates, key=lambda slot: (not slot.whole, slot.x not in both, slot.x not in sides.measured.free)
+    ):
+        stated = (statement.region().bounds(slot.x, side) for side in (-1, 1))
+        lower, upper = ([float(here.values(bound.value)[0]) for bound in bounds] for bounds in stated)
+        at = float(centre[slot.x])
+        if max(lower, default=-math.inf) >= min(upper, default=math.inf):
+            lower, upper = (
+                [float(here.values(bound.value)[0]) for bound in bounds] for bounds in (slot.lower, slot.upper)
+            )
+        lo, hi, log_x = _window(at, (max(lower, default=None), min(upper, default=None)))
+        if not (lo < hi and abs(lo) < 1e300 and abs(hi) < 1e300):
+            continue
+        steps = [k / (count - 1) for k in range(count)]
+        xs = [lo * (hi / lo) ** step if log_x else lo + (hi - lo) * step for step in steps]
+        xs = sorted({at, *(float(round(x)) if slot.whole else x for x in xs)})
+        columns = region.completed([centre | {slot.x: arb(x)} for x in xs])
+        valid = [
+            t == YES and moved == x
+            for t, moved, x in zip(region.truth(columns), columns.variables[slot.x], xs, strict=True)
+        ]
+        measured, claimed = (
+            [
+                float(f"{float(value):.10g}") if ok and abs(value) < 1e300 else None
+                for value, ok in zip(columns.values(side), valid, strict=True)
+            ]
+            for side in sides[:2]
+        )
+        if sum(value is not None for value in measured) > 1:
+            return Plot(
+                variable=slot.x.value,
+                x=xs,
+                measured=measured,
+                claimed=claimed,
+                mark=at,
+                log_x=log_x,
+                discrete=slot.whole,
+            )
+    return None

@@ -1,0 +1,46 @@
+"""Goals that are polynomial, or that follow when their other subterms are taken for unknowns."""
+
+from contextlib import suppress
+
+from flint import arb, fmpq
+
+from lemmacheck.verify.kernel.rules.polynomial import Answer, ask_z3
+from lemmacheck.verify.kernel.rules.step import Proof, Rejected
+from lemmacheck.verify.language.logic import literals
+from lemmacheck.verify.provers.columns import Point
+from lemmacheck.verify.provers.goal import Goal
+from lemmacheck.verify.provers.shapes import parts
+
+
+def _model(goal: Goal, answer: Answer) -> Point:
+    import z3
+
+    solver, names = answer.model
+    values = {str(symbol): solver.model()[symbol] for symbol in solver.model()}
+    point = {}
+    for x in goal.case.variables:
+        value = values.get(names.get(x, "").removeprefix("(to_real ").rstrip(")"))
+        if value is not None:
+            value = value.approx(100) if z3.is_algebraic_value(value) else value
+            point[x] = arb(fmpq(value.as_string()))
+    return point
+
+
+def by_z3(goal: Goal, seconds: float) -> Proof | None:
+    case, search = goal.case, goal.search
+    tests = [test for fact in case.facts for test in literals(fact)]
+    whole = any(test.op in ("integer", "fractional") for test in tests)
+    whole |= any(term.op in ("floor", "ceil") for term in parts(*tests))
+    for integers in (False, True) if whole else (False,):
+        method = f"z3 {integers}"
+        if not search.is_new(method, case, seconds):
+            continue
+        search.check_time()
+        with suppress(Rejected):
+            answer = ask_z3(case, integers=integers, seconds=min(seconds, search.time_left()))
+            if answer.step:
+                return Proof(answer.step)
+            if answer.satisfiable:
+                search.is_new(method, case, float("inf"))
+                goal.offer(_model(goal, answer))
+    return None

@@ -1,0 +1,169 @@
+"""What tactics work on: a case with one fact singled out, and the search that they report to."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from random import Random
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from lemmacheck.verify.kernel.case import Case, case_of
+from lemmacheck.verify.kernel.core import Statement, apply
+from lemmacheck.verify.kernel.rules.logic import Forget
+from lemmacheck.verify.kernel.rules.step import Proof, Rejected, Step
+from lemmacheck.verify.language.logic import TRUE
+from lemmacheck.verify.language.tree import Expr, substitute
+from lemmacheck.verify.provers.clock import OutOfTime
+from lemmacheck.verify.provers.columns import Columns, Point
+from lemmacheck.verify.provers.region import Region
+
+if TYPE_CHECKING:
+    from lemmacheck.verify.provers.boxes import Pavement
+
+SAMPLES = 32
+Changes = Sequence[Mapping[Expr, Expr]]
+
+
+class Study:
+    """The region left when a goal's target is set aside, with points of it."""
+
+    def __init__(self, case: Case, target: Expr, seed: int) -> None:
+        self.region = Region(case.without(target), case.variables)
+        self._seed = seed
+
+    @cached_property
+    def samples(self) -> Columns:
+        random = Random(self._seed)
+        found = self.region.feasible(self.region.sample(SAMPLES, random, 3))
+        if found.count < SAMPLES // 4:
+            found = self.region.feasible(self.region.sample(6 * SAMPLES, random, 4))
+        return found.rows(list(range(min(found.count, SAMPLES))))
+
+
+@dataclass
+class Search:
+    """What is learned about one statement, kept as the effort grows."""
+
+    statement: Statement
+    solve: Callable[[Goal], Proof | None]
+    offer: Callable[[Point], None]  # a point that may be a counterexample
+    seed: int
+    deadline: float
+    proofs: dict[Case, Proof] = field(default_factory=dict)
+    tried: dict[Case, float] = field(default_factory=dict)  # the greatest effort that failed; inf if it has a point
+    open: set[Case] = field(default_factory=set)
+    studies: dict[tuple[Case, Expr], Study] = field(default_factory=dict)
+    pavements: dict[Case, Pavement] = field(default_factory=dict)
+    spent: dict[tuple[str, Case], float] = field(default_factory=dict)  # the most that a method was given there
+
+    def time_left(self) -> float:
+        return self.deadline - perf_counter()
+
+    def check_time(self) -> None:
+        if self.time_left() < 0:
+            raise OutOfTime
+
+    def is_new(self, method: str, case: Case, budget: float = 0) -> bool:
+        """Whether the method has not yet been given this much on the case."""
+        if self.spent.get((method, case), -1) >= budget:
+            return False
+        self.spent[method, case] = budget
+        return True
+
+
+def _largest(facts: list[Expr] | tuple[Expr, ...]) -> Expr:
+    return max(reversed(facts), key=lambda fact: (fact.op != "integer", fact.size))
+
+
+@dataclass(frozen=True)
+class Goal:
+    """To show that the target cannot be true together with the case's other facts."""
+
+    search: Search
+    case: Case
+    target: Expr
+    effort: int
+    depth: int = 0
+    trail: tuple[tuple[Expr, Expr], ...] = ()  # how to get each variable that was substituted away
+
+    @staticmethod
+    def start(search: Search, case: Case, background: Case | None, effort: int) -> Goal:
+        fresh = [fact for fact in case.facts if background is None or fact not in background.facts]
+        return Goal(search, case, _largest(fresh or case.facts or (TRUE,)), effort)
+
+    @property
+    def term(self) -> Expr:
+        return self.target.args[0]
+
+    @property
+    def study(self) -> Study:
+        key = self.case, self.target
+        if key not in self.search.studies:
+            self.search.studies[key] = Study(self.case, self.target, self.search.seed)
+        return self.search.studies[key]
+
+    def solve(self) -> Proof | None:
+        return self.search.solve(self)
+
+    def deeper(self, cost: int = 0) -> Goal:
+        return replace(self, effort=self.effort - cost, depth=self.depth + 1)
+
+    def offer(self, point: Point) -> None:
+        for x, value in reversed(self.trail):
+            point = point | {x: Columns.at(point).values(value)[0]}
+        self.search.offer(point)
+
+    def subgoals(self, step: Step, keep: Container[int] = (), changes: Changes = ()) -> list[tuple[int, Goal]]:
+        """The open subcases, numbered from the last, which is -1. Raises Rejected.
+
+        Those in `keep` carry on with the target, after the step's replacements in that subcase. In the others, the
+        fact that the step added is the target.
+        """
+        subcases = apply(self.case, step)
+        goals = []
+        for index, case in enumerate(subcases, start=-len(subcases)):
+            if case.is_evidently_empty:
+                continue
+            trail, candidates = self.trail, [fact for fact in case.facts if fact not in self.case.facts]
+            if index in keep:
+                change = changes[index] if changes else {}
+                moved = case_of([substitute(self.target, change)]).facts if change else (self.target,)
+                candidates = [fact for fact in moved if fact in case.facts] or candidates
+                trail += tuple((old, new) for old, new in change.items() if old.op == "var")
+            target = _largest(candidates or case.facts or (TRUE,))
+            goals.append((index, replace(self, case=case, target=target, trail=trail)))
+        return goals
+
+    def by(
+        self,
+        step: Step,
+        keep: Container[int] = (),
+        changes: Changes = (),
+        then: Tactic | None = None,
+    ) -> Proof | None:
+        """Takes a step and solves its subgoals; `then` takes over the last of them."""
+        try:
+            goals = self.subgoals(step, keep, changes)
+        except Rejected:
+            return None
+        proofs: dict[int, Proof] = {}
+        # The last subgoal is the main one, and the likeliest to fail.
+        for index, goal in reversed(goals):
+            if then and index == -1:
+                proof = then(goal)
+            elif index not in keep and goal.target is not self.target and self.target in goal.case.facts:
+                proof = goal.by(Forget((self.target,)), keep=MAIN)
+            else:
+                proof = goal.solve()
+            if proof is None:
+                return None
+            proofs[index] = proof
+        return Proof(step, tuple(proofs[index] for index, _ in goals))
+
+
+Tactic = Callable[[Goal], Proof | None]
+MAIN = (-1,)
+BOTH = (-1, -2)
+EVERY = range(-1000, 0)

@@ -1,0 +1,99 @@
+"""The search for a point of a case: samples on many scales, then local minimisation."""
+
+from collections.abc import Iterator
+from itertools import islice, product
+from random import Random
+
+from flint import arb, ctx
+
+from lemmacheck.verify.language.logic import is_integer
+from lemmacheck.verify.language.tree import Expr, subterms
+from lemmacheck.verify.provers.columns import MAYBE, YES, Columns, Point
+from lemmacheck.verify.provers.descent import descend, lowest
+from lemmacheck.verify.provers.goal import Goal
+from lemmacheck.verify.provers.guessing import convergents
+from lemmacheck.verify.provers.region import Ends, Region, Slot
+
+_SPREADS = (2, 8, 1, 60, 700)
+
+
+def equation_solutions(goal: Goal, count: int = 12) -> Columns:
+    """Points where a target of the form f == 0 holds."""
+    region = Region(goal.case, goal.case.variables)
+    return region.feasible(region.sample(count, Random(goal.search.seed + count), 3))
+
+
+def _integer_grid(region: Region, count: int) -> Columns:
+    """The small integers in order, since one bad one among them is easy to miss at random."""
+    free = [slot.x for slot in region.slots if slot.whole and slot.equation is None]
+    side = max(2, int(count ** (1 / max(1, len(free)))))
+    rows = [dict(zip(free, row, strict=True)) for row in islice(product(range(side), repeat=len(free)), count)]
+
+    def choose(slot: Slot, row: int, ends: Ends) -> arb:
+        step = rows[row].get(slot.x, 3)
+        if ends[0] is not None:
+            return (ends[0] + step).mid()
+        return arb((step + 1) // 2 * (-1) ** step) if ends[1] is None else (ends[1] - step).mid()
+
+    return region.build(len(rows), choose)
+
+
+def _resonances(region: Region) -> Columns:
+    """Integers close to multiples of pi, where sines and tangents misbehave."""
+    values = [arb(near.p) for part in (1, 2) for near in islice(convergents((arb.pi() / part).mid().fmpq()), 30)]
+    return region.build(len(values), lambda slot, row, ends: values[row] if slot.whole else arb(1))
+
+
+def _near_ends(region: Region) -> Columns:
+    """Ever closer to each end of a single variable's range, or ever further out."""
+    gaps = [arb(10) ** -(3**k) for k in range(7)]
+
+    def choose(slot: Slot, row: int, ends: Ends) -> arb:
+        end, sign = ends[row % 2], (1, -1)[row % 2]
+        return (-sign / gaps[row // 2] if end is None else end + sign * gaps[row // 2]).mid()
+
+    return region.build(2 * len(gaps), choose)
+
+
+def _batches(goal: Goal, region: Region, random: Random) -> Iterator[Columns]:
+    slow = any(term.op in ("integral", "sum", "product") for term in subterms(*goal.case.facts))
+    count = min(2000, (4 if slow else 30) * 2**goal.effort)
+    for spread in _SPREADS[: 2 + goal.effort]:
+        yield region.sample(count, random, spread)
+    if any(is_integer(x) in goal.case.facts for x in goal.case.variables):
+        yield _integer_grid(region, 4 * count)
+        if any(term.op in ("sin", "cos", "tan") for term in subterms(goal.target)):
+            yield _resonances(region)
+
+
+def _offer_rows(goal: Goal, region: Region, columns: Columns, goals: tuple[Expr, ...]) -> None:
+    truths = list(zip(region.truth(columns, *goals), region.truth(columns), strict=True))
+    sure = [row for row, (truth, _) in enumerate(truths) if truth == YES]
+    ties = [row for row, truth in enumerate(truths) if truth == (MAYBE, YES) and goal.target.op != "lt0"]
+    for row in [*sure[:3], *ties[:2]]:
+        goal.offer(columns.point(row))
+
+
+def hunt(goal: Goal) -> tuple[arb, Point] | None:
+    """Offers the points that may meet the case. Returns the target's lowest value, if it is an inequality."""
+    random = Random(goal.search.seed * 100 + goal.effort)
+    is_equation = goal.target.op == "eq0"
+    region = Region(goal.case, goal.case.variables) if is_equation else goal.study.region
+    goals = () if is_equation else (goal.target,)
+    starts: list[tuple[arb, Point]] = []
+    for columns in _batches(goal, region, random):
+        goal.search.check_time()
+        _offer_rows(goal, region, columns, goals)
+        if goal.target.op in ("lt0", "le0"):
+            starts += lowest(region, goal.term, columns, 1 + goal.effort // 2)
+    if len(region.slots) == 1 and goal.effort == 2 and not is_equation:
+        with ctx.workprec(3000):
+            _offer_rows(goal, region, _near_ends(region), goals)
+    best = None
+    for start in sorted(starts, key=lambda start: start[0])[: 1 + 2 * goal.effort]:
+        goal.search.check_time()
+        height, point = descend(region, goal.term, start, 8 * 2**goal.effort, goal.search.check_time)
+        if height < 0 or (goal.target.op == "le0" and height < 1e-20):
+            goal.offer(point)
+        best = (height, point) if best is None or height < best[0] else best
+    return best

@@ -1,0 +1,172 @@
+"""Tactics that restate a goal: by factors, by inverse functions, by logarithms, and in fewer variables."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from flint import arb
+
+from lemmacheck.numerics import interval
+from lemmacheck.verify.kernel.rules.logic import Cut, Forget
+from lemmacheck.verify.kernel.rules.rewriting import ChangeVariable, Combine, Increasing
+from lemmacheck.verify.kernel.rules.step import Proof
+from lemmacheck.verify.language.logic import SIGNS, at_most, is_integer, less
+from lemmacheck.verify.language.printing import sides
+from lemmacheck.verify.language.tree import ONE, ZERO, Expr, by_name, fresh, number
+from lemmacheck.verify.provers.columns import Columns
+from lemmacheck.verify.provers.goal import BOTH, MAIN, Goal, Tactic
+from lemmacheck.verify.provers.shapes import affine_in, atoms, parts, transcendentals
+from lemmacheck.verify.provers.tidying import is_bound, simplified
+
+
+def sampled_signs(goal: Goal, term: Expr) -> set[int]:
+    """Those that certainly occur among the samples."""
+    return {(value > 0) - (value < 0) for value in goal.study.samples.values(term)} - {0}
+
+
+def with_sign(goal: Goal, term: Expr, then: Tactic) -> Proof | None:
+    """Goes on in the cases where the term is positive, negative or zero."""
+    signs = goal.case.signs(term)
+    if len(signs) == 1:
+        return then(goal)
+    seen = sampled_signs(goal, term)
+    sign = next(iter(signs - {0})) if len(signs - {0}) == 1 else -1 if seen == {-1} else 1
+    signed = term if sign > 0 else -term
+    if len(seen) < 2 and len(signs) == 3:
+        return goal.by(Cut(at_most(0, signed)), MAIN, then=partial(with_sign, term=term, then=then))
+    return goal.by(Cut(less(0, signed)), BOTH, then=then)
+
+
+def by_factors(goal: Goal) -> Proof | None:
+    """The target, in normal form, is a product: settle the sign of its simplest factor."""
+    factors = [part for part in (goal.term.args[0] if goal.term.op == "neg" else goal.term).args if part.free]
+    seen = {factor: sampled_signs(goal, factor) for factor in factors}
+    factor = min(factors, key=lambda part: (len(seen[part]) > 1, len(transcendentals(part)), part.size))
+    signed = -factor if seen[factor] == {-1} else factor
+    nonnegative = at_most(0, signed) if goal.target.op == "lt0" else less(0, signed)
+    return goal.by(Cut(nonnegative), BOTH if len(seen[factor]) > 1 else MAIN)
+
+
+def is_product(goal: Goal) -> bool:
+    term = goal.term.args[0] if goal.term.op == "neg" else goal.term
+    return goal.target.op in ("lt0", "le0") and term.op == "mul" and sum(bool(part.free) for part in term.args) > 1
+
+
+def divided(goal: Goal, divisor: Expr, then: Tactic, fact: Expr | None = None) -> Proof | None:
+    """Divides a fact, by default the target, by the size of a term."""
+
+    def divide(signed: Goal) -> Proof | None:
+        signs = signed.case.signs(divisor)
+        if signs not in (interval.POSITIVE, interval.NEGATIVE):
+            return signed.solve()
+        step = Combine(((1 / (divisor if signs == interval.POSITIVE else -divisor), fact or signed.target),))
+        return signed.by(step, then=lambda result: result.by(Forget((fact or signed.target,)), MAIN, then=then))
+
+    return with_sign(goal, divisor, divide)
+
+
+def unwrapped(goal: Goal) -> Iterator[Tactic]:
+    """A fact that bounds exp(u) or log(u) by something simpler bounds u."""
+    for fact in goal.case.facts:
+        if fact.op not in SIGNS or is_bound(fact):
+            continue
+        inner = [atom for atom in atoms(fact.args[0]) if atom.op in ("exp", "log", "lambertw", "atan", "asin")]
+        for atom in inner:
+            line = affine_in(fact.args[0], atom)
+            if line and not line[0].free and not (line[1].free & atom.free) and line[0] is not ZERO:
+                if len(transcendentals(line[1])) == 0 or fact.op == "eq0":
+                    yield partial(_unwrap, fact=fact, atom=atom, slope=line[0], rest=line[1])
+
+
+def _unwrap(goal: Goal, fact: Expr, atom: Expr, slope: Expr, rest: Expr) -> Proof | None:
+    signs = goal.case.signs(slope)
+    if len(signs) > 1 or atom.op not in ("exp", "log"):
+        return None
+    size, level = (slope if 1 in signs else -slope), -rest / slope
+    keep = () if fact is goal.target else MAIN
+    left, right = (atom, level) if 1 in signs else (level, atom)
+    if atom.op == "exp":
+        step = Increasing(fact, size * left, size * right, "log")
+    elif size is ONE:
+        step = Increasing(fact, left, right, "exp")
+    else:
+        return None
+    return goal.by(step, keep, then=lambda result: simplified(result, Goal.solve))
+
+
+def logarithms(goal: Goal, then: Tactic) -> Proof | None:
+    left, right = sides(goal.term)
+    return goal.by(Increasing(goal.target, left, right, "log"), then=then)
+
+
+def suits_logarithms(goal: Goal) -> bool:
+    """Whether one side is a product with an exponential or a power in it, and both seem positive."""
+    both = sides(goal.term)
+
+    def is_exponential(side: Expr) -> bool:
+        if side.op in ("mul", "div", "sqrt") or (side.op == "pow" and side.args[1].op == "num"):
+            return any(map(is_exponential, side.args))
+        return bool(side.free) and side.op in ("exp", "pow", "gamma", "factorial")
+
+    return any(map(is_exponential, both)) and all(sampled_signs(goal, side) == {1} for side in both)
+
+
+def squared(goal: Goal) -> Iterator[Tactic]:
+    """Removes a root that stands alone on one side."""
+    for atom in atoms(goal.term):
+        if atom.op == "pow" and atom.args[1].op == "num" and (line := affine_in(goal.term, atom)):
+            left, right = line[0] * atom, -line[1]
+            if sampled_signs(goal, left) == {-1}:
+                left, right = -right, -left
+            if sampled_signs(goal, left) == sampled_signs(goal, right) == {1}:
+                yield partial(Goal.by, step=Increasing(goal.target, left, right, "pow", number(atom.args[1].value.q)))
+
+
+def _is_invariant(goal: Goal, moved: Columns, names: list[Expr]) -> bool:
+    """Whether every fact about these variables only gains a positive factor."""
+    samples = goal.study.samples
+    for fact in goal.case.facts:
+        if fact.free.isdisjoint(names):
+            continue
+        if fact.op not in SIGNS:
+            return False
+        pairs = zip(moved.values(fact.args[0]), samples.values(fact.args[0]), strict=True)
+        pairs_kept = [(new, old) for new, old in pairs if new.is_finite() and (new != 0 or old != 0)]
+        ratios = [new / old for new, old in pairs_kept]
+        if not all(ratio > 0 for ratio in ratios) or (fact is goal.target and len(ratios) < 4):
+            return False
+        if fact is goal.target and not all(abs(ratio / ratios[0] - 1) < 1e-9 for ratio in ratios):
+            return False
+    return True
+
+
+def without_symmetry(goal: Goal) -> Tactic | None:
+    """If scaling or shifting all variables together changes nothing, one of them can be factored out."""
+    samples, names = goal.study.samples, by_name(goal.target.free)
+    if len(names) < 2 or any(is_integer(x) in goal.case.facts for x in names):
+        return None
+    units = [x for x in names if goal.case.signs(x) == interval.POSITIVE]
+    for scaling in (True, False):
+        factor = arb(1.375)
+        moved = {x: [v * factor if scaling else v + factor for v in samples.variables[x]] for x in names}
+        if (units or not scaling) and _is_invariant(goal, Columns(samples.variables | moved, samples.count), names):
+            unit = units[-1] if scaling else names[-1]
+            return partial(_relative_to, unit=unit, names=[x for x in names if x is not unit], scaling=scaling)
+    return None
+
+
+def _relative_to(goal: Goal, unit: Expr, names: list[Expr], scaling: bool) -> Proof | None:
+    if not names:
+        return simplified(goal, lambda result: None if unit in result.target.free else result.solve(), goal.case.facts)
+    x, *rest = names
+    new = fresh(x.value + "'", goal.case.variables)
+    through, value = (new * unit, x / unit) if scaling else (new + unit, x - unit)
+    step = ChangeVariable(x, through, new, value)
+    return goal.by(step, MAIN, [{x: through}], partial(_relative_to, unit=unit, names=rest, scaling=scaling))
+
+
+def positive_bases(goal: Goal) -> Tactic | None:
+    """x^y has a normal form and a derivative only where x > 0."""
+    for term in parts(goal.term):
+        if term.op == "pow" and term.args[1].free and goal.case.signs(term.args[0]) == interval.NONNEGATIVE:
+            return partial(Goal.by, step=Cut(less(0, term.args[0])), keep=BOTH)
+    return None

@@ -1,0 +1,106 @@
+"""Runs claims in workers, each after the lemmas that it uses, and gathers the record."""
+
+import os
+import shlex
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from graphlib import TopologicalSorter
+from heapq import heappop, heappush
+from time import perf_counter
+
+from pebble import ProcessExpired
+
+from lemmacheck.reports.record import ClaimResult, Record
+from lemmacheck.verify.checking import Options, check_task, described
+from lemmacheck.verify.reading import Task
+from lemmacheck.verify.sources import Source
+from lemmacheck.verify.version import VERSION
+from lemmacheck.verify.workers import workers
+
+
+class Interrupted(KeyboardInterrupt):
+    """Carries the results that were finished."""
+
+    def __init__(self, record: Record) -> None:
+        self.record = record
+
+
+def _work(tasks: list[Task], position: int, lemmas: dict[str, int], options: Options) -> ClaimResult:
+    return check_task(tasks[position], {name: tasks[at] for name, at in lemmas.items()}, options)
+
+
+def _collect(future: Future[ClaimResult], task: Task, seconds: float) -> ClaimResult:
+    try:
+        return future.result()
+    except TimeoutError:
+        return described(task, "unknown", "The time ran out inside one long computation, which was stopped.", seconds)
+    except ProcessExpired as error:
+        return described(task, "error", f"The worker died with exit code {error.exitcode}.", seconds)
+    except Exception as error:
+        return described(task, "error", f"{type(error).__name__}: {error}", seconds)
+
+
+def _command(source: Source, task: Task, options: Options) -> str:
+    defaults = Options()
+    flags = [
+        f"--{key} {getattr(options, key):g}"
+        for key in ("timeout", "seed")
+        if getattr(options, key) != getattr(defaults, key)
+    ]
+    if source.command:
+        return " ".join([source.command, "-k", shlex.quote(task.claim.id), *flags])
+    if source.origin.define or task.claim.uses or task.claim.computed or not task.show:
+        return ""
+    givens = (f"--given {shlex.quote(text)}" for text in task.given_texts)
+    return " ".join(["lemmacheck prove", shlex.quote(task.show_text), *givens, *flags])
+
+
+def default_jobs() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run(
+    sources: Sequence[Source], options: Options, jobs: int, on_result: Callable[[ClaimResult], None] = lambda _: None
+) -> Record:
+    entries = [(source, task) for source in sources for task in source.tasks]
+    tasks = [task for _, task in entries]
+    position = {(id(source), task.claim.id): k for k, (source, task) in enumerate(entries)}
+    uses = [{name: position[id(source), name] for name in task.claim.uses} for source, task in entries]
+    order = TopologicalSorter({k: needed.values() for k, needed in enumerate(uses)})
+    order.prepare()
+    results: dict[int, ClaimResult] = {}
+
+    def usable(k: int) -> dict[str, int]:
+        return {name: at for name, at in uses[k].items() if results[at].verdict in ("proved", "assumed")}
+
+    def finish(k: int, result: ClaimResult) -> None:
+        result.origin, result.reproduce = entries[k][0].origin.name, _command(*entries[k], options)
+        result.gaps = [name for name in uses[k] if name not in usable(k)]
+        results[k] = result
+        order.done(k)
+        on_result(result)
+
+    def record() -> Record:
+        claims = [results[k] for k in sorted(results)]
+        return Record(version=VERSION, seed=options.seed, origins=[source.origin for source in sources], claims=claims)
+
+    ready: list[int] = []
+    running: dict[Future[ClaimResult], tuple[int, float]] = {}
+    try:
+        with workers(max(1, min(jobs, len(tasks))), tasks) as pool:
+            while order.is_active():
+                for k in order.get_ready():
+                    heappush(ready, k)
+                while ready and len(running) < jobs:
+                    k = heappop(ready)
+                    if tasks[k].claim.cite:
+                        finish(k, described(tasks[k], "assumed", "Cited, and not checked."))
+                    else:
+                        seconds = tasks[k].claim.timeout or options.timeout
+                        running[pool.submit(_work, k, usable(k), options, seconds=seconds)] = k, perf_counter()
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    k, started = running.pop(future)
+                    finish(k, _collect(future, tasks[k], perf_counter() - started))
+    except KeyboardInterrupt:
+        raise Interrupted(record()) from None
+    return record()

@@ -1,0 +1,100 @@
+"""Where claims come from: TOML files, Python files, and papers that packages ship."""
+
+import shlex
+import sys
+import traceback
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from typing import NamedTuple
+
+from lemmacheck.reports.record import Origin
+from lemmacheck.verify.claims import Claim, InputError, Paper
+from lemmacheck.verify.claims_file import locate, parse_claims, read_source
+from lemmacheck.verify.reading import Task, as_text, did_you_mean, read_paper
+
+PAPERS = "lemmacheck.papers"  # the entry-point group
+
+
+class Source(NamedTuple):
+    origin: Origin
+    tasks: list[Task]
+    command: str = ""  # checks it again
+
+
+def from_paper(paper: Paper, name: str = "", command: str = "") -> Source:
+    tasks = read_paper(paper)
+    define = {heading: as_text(formula, ()) for heading, formula in paper.define.items()}
+    return Source(Origin(name=name, title=paper.title, note=paper.note, define=define), tasks, command)
+
+
+def load(path: str | Path) -> Paper:
+    """The claims of a TOML file, or of a Python file, which is run."""
+    path = Path(path)
+    source = read_source(path)
+    return _run_python(path) if path.suffix.lower() == ".py" else parse_claims(source, path)
+
+
+def from_file(path: Path) -> Source:
+    paper = load(path)
+    if not paper.claims:
+        raise InputError(
+            f"{path}: the file holds no claim", suggestion="start one with a line such as [claims.my-lemma]"
+        )
+    try:
+        return from_paper(paper, str(path), f"lemmacheck check {shlex.quote(str(path))}")
+    except InputError as error:
+        if path.suffix.lower() != ".py":
+            raise locate(error, path, read_source(path)) from None
+        error.location = f"{path}: {error.location}"
+        raise
+
+
+def _run_python(path: Path) -> Paper:
+    """Its `Paper`, or else the claims among its top-level names and lists."""
+    spec = spec_from_file_location(path.stem, path)
+    if spec is None or spec.loader is None:
+        raise InputError(f"{path}: not a Python module")
+    module = module_from_spec(spec)
+    # As when it is run as a script; and workers that are spawned find its functions by name.
+    sys.path.append(str(path.resolve().parent))
+    sys.modules.setdefault(path.stem, module)
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == spec.origin]
+        raise InputError(f"{path}:{lines[-1] if lines else 1}: {type(error).__name__}: {error}") from None
+    values = list(vars(module).values())
+    papers = [value for value in values if isinstance(value, Paper)]
+    if len(papers) > 1 and not isinstance(vars(module).get("paper"), Paper):
+        raise InputError(f"{path}: the file makes several papers", suggestion="call the one to check `paper`")
+    if papers:
+        return papers[0] if len(papers) == 1 else vars(module)["paper"]
+    items = [item for value in values for item in (value if isinstance(value, list | tuple) else [value])]
+    return Paper(list({id(item): item for item in items if isinstance(item, Claim)}.values()))
+
+
+def from_package(name: str) -> list[Source]:
+    """The installed paper of that name, or all of them."""
+    from importlib.metadata import entry_points
+
+    installed = {entry.name: entry for entry in entry_points(group=PAPERS)}
+    if name != "all" and name not in installed:
+        raise InputError(
+            f"there is no paper {name!r}", ("--paper",), suggestion=did_you_mean(name, [*installed, "all"])
+        )
+    names = sorted(installed) if name == "all" else [name]
+    return [from_paper(installed[each].load()(), each, f"lemmacheck check --paper {each}") for each in names]
+
+
+def selected(source: Source, pattern: str) -> Source:
+    """The claims whose id is the pattern, or else contains or matches it, with the lemmas that they use."""
+    from fnmatch import fnmatchcase
+
+    tasks = {task.claim.id: task for task in source.tasks}
+    pending = [pattern] if pattern in tasks else [key for key in tasks if pattern in key or fnmatchcase(key, pattern)]
+    chosen: set[str] = set()
+    while pending:
+        if (key := pending.pop()) not in chosen:
+            chosen.add(key)
+            pending += tasks[key].claim.uses
+    return source._replace(tasks=[task for key, task in tasks.items() if key in chosen])
