@@ -68,7 +68,7 @@ def _terms(rows: list[list[Any]]) -> list[Expr]:
     terms: list[Expr] = []
     for op, *rest in rows:
         value = rest.pop(0) if rest and isinstance(rest[0], str) else None
-        terms.append(number(fmpq(value)) if op == "num" else node(op, *(terms[row] for row in rest), value=value))
+        terms.append(number(fmpq(str(value))) if op == "num" else node(op, *(terms[row] for row in rest), value=value))
     return terms
 
 

@@ -16,10 +16,9 @@ from lemmacheck.verify.kernel.identities import simplify
 from lemmacheck.verify.kernel.point import precisions
 from lemmacheck.verify.language.logic import meaning
 from lemmacheck.verify.language.printing import to_text
-from lemmacheck.verify.language.tree import Expr, is_infinite, node, number, substitute, subterms
+from lemmacheck.verify.language.tree import Expr, is_infinite, node, substitute, subterms
 from lemmacheck.verify.provers.columns import YES, Columns, Point
 from lemmacheck.verify.provers.descent import descend, lowest
-from lemmacheck.verify.provers.guessing import roundings
 from lemmacheck.verify.provers.region import Region
 
 _DIGITS = 12
@@ -95,19 +94,10 @@ def tightest(statement: Statement, sides: Sides, seed: int) -> dict[Expr, Expr] 
     best = lowest(region, slack, samples)
     if not best:
         return None
-    point = best[0][1] if _is_slow(sides) else descend(region, slack, best[0], 6, lambda: None)[1]
-    # Short decimals are easier to quote, if they still meet the givens.
-    for digits in (6, 12, 30):
-        short = {
-            x: number(min(roundings(value, digits)[-2:], key=lambda r: abs(value - r).mid()))
-            for x, value in point.items()
-            if roundings(value, 1)
-        }
-        trial = Columns.at({x: arb(value.value) for x, value in short.items()})
-        if len(short) == len(point) and trial.values(slack)[0].is_finite() and region.truth(trial)[0] == YES:
-            return short
-    exact = {x: value.mid().fmpq() for x, value in point.items() if roundings(value, 1)}
-    return {x: number(roundings(point[x], 12)[-1]) for x in exact} if len(exact) == len(point) else None
+    height, point = best[0] if _is_slow(sides) else descend(region, slack, best[0], 8, lambda: None, floor=None)
+    # A simple point that is nearly as tight is easier to quote.
+    level = to_rational((height + abs(height) / 1000 + (relative or not height != 0) * 1e-7).mid())
+    return None if level is None else exact_point(region, (less(slack, level),), point, ties=False)
 
 
 def _window(at: float, ends: tuple[float | None, float | None]) -> tuple[float, float, bool]:

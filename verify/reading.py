@@ -1,13 +1,13 @@
 """From claims as stated to parsed tasks, with every mistake found before anything is checked."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 from time import perf_counter
-from typing import TypeVar, get_args
+from typing import TypeVar, cast, get_args
 
 from lemmacheck.reports.record import Verdict
 from lemmacheck.verify.claims import Claim, Formula, InputError, Paper, Place
@@ -112,7 +112,8 @@ def _in_order(needs: Mapping[str, Iterable[str]], place: Callable[[str], Place],
 
 
 def _given_texts(claim: Claim, place: Place) -> list[str]:
-    formulas = list(claim.given) if isinstance(claim.given, list | tuple) else [claim.given]
+    several = isinstance(claim.given, Sequence) and not isinstance(claim.given, str)
+    formulas = cast(Sequence[Formula], claim.given if several else [claim.given])
     texts = [as_text(formula, (*place, "given", k)) for k, formula in enumerate(formulas)]
     for formula in (*formulas, claim.show):
         if hasattr(formula, "free_symbols"):

@@ -46,5 +46,5 @@ def workers(count: int, shared: object) -> Iterator[Workers]:
     try:
         yield Workers(pool)
     finally:
-        pool.stop()
+        pool.stop()  # type: ignore[no-untyped-call]
         pool.join()

@@ -17,11 +17,12 @@ def evaluate(
 ) -> None:
     """Print a formula's value. Every printed digit is right."""
     from lemmacheck.verify import api
+    from lemmacheck.verify.evaluation import NoValue
 
     check_targets([], json)
     try:
         value = api.evaluate(formula, digits=digits, timeout=timeout)
-    except api.NoValue as error:
+    except NoValue as error:
         print(f"no value: {error}", file=sys.stderr)
         raise Exit(1) from None
     print(value.digits or f"[{value.lower}, {value.upper}]")

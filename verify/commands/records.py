@@ -43,7 +43,6 @@ def replay(results: Results, timeout: Timeout = 120.0) -> None:
     for result, problem in replay.replay(record, results.parent, api.checked_timeout(timeout)):
         print(one_line(f"{'FAIL' if problem else 'ok  '} {result.verdict:<12} {result.id}{problem and ': ' + problem}"))
         confirmed, failed = confirmed + (not problem), failed + bool(problem)
-    print(
-        f"{confirmed} confirmed, {failed} rejected, {len(record.claims) - confirmed - failed} without a certified verdict."
-    )
+    others = len(record.claims) - confirmed - failed
+    print(f"{confirmed} confirmed, {failed} rejected, {others} without a certified verdict.")
     raise Exit(1 if failed else 0)

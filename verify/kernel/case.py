@@ -179,7 +179,7 @@ class Case:
         found = []
         for fact in self.facts:
             line = affine(fact.args[0], x) if fact.op in ("lt0", "le0", "eq0") and x in fact.free else None
-            if line and self.signs(line[0]) in ({side}, {-side} if fact.op == "eq0" else None):
+            if line and (self.signs(line[0]) == {side} or (fact.op == "eq0" and self.signs(line[0]) == {-side})):
                 slope, offset = line
                 found.append(Bound(offset if slope is -ONE else -offset / slope, fact.op == "lt0"))
         if self._evaluator is not None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpz
 
 from lemmacheck.numerics import interval
 from lemmacheck.numerics.interval import Empty, Signs
@@ -272,14 +272,10 @@ def _staircase(algebra: Algebra, op: str, argument: Product) -> Product:
 def _lambertw(algebra: Algebra, op: str, argument: Product) -> Product:
     term = node(op, algebra.term(argument))
     if not term.free:
-        guess = -1 if algebra.convert(term.args[0] + 1 / E).coefficient == 0 else None
-        guess = algebra.context.enclose(term).ball().unique_fmpz() if guess is None else guess
-        if (
-            guess is not None
-            and -1 <= guess < 64
-            and algebra.convert(guess * exp(guess) - term.args[0]).coefficient == 0
-        ):
-            return constant(guess)
+        for guess in (fmpz(-1), algebra.context.enclose(term).ball().unique_fmpz()):
+            if guess is not None and -1 <= guess < 64:
+                if algebra.convert(int(guess) * exp(guess) - term.args[0]).coefficient == 0:
+                    return constant(int(guess))
     return algebra.atom(term)
 
 

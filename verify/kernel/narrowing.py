@@ -24,7 +24,7 @@ _RESULT = variable("y")
 
 
 def narrow(facts: Iterable[Expr], start: Mapping[Expr, Interval], rounds: int) -> dict[Expr, Interval]:
-    """Ranges that hold wherever those at the start do and all the facts are true. May raise Empty if that is nowhere."""
+    """Ranges that hold wherever those at the start do and all the facts are true. May raise Empty."""
     known = dict(start)
     for _ in range(rounds):
         evaluator = Evaluator(known)

@@ -55,10 +55,8 @@ def _builder(name: str) -> Callable[..., Expr]:
     return build
 
 
-exp, log, sqrt, sin, cos, asin, atan, erfc, gamma, loggamma, digamma, floor, absolute = map(
-    _builder,
-    ["exp", "log", "sqrt", "sin", "cos", "asin", "atan", "erfc", "gamma", "loggamma", "digamma", "floor", "abs"],
-)
+exp, log, sqrt, sin, cos, asin, atan = map(_builder, ("exp", "log", "sqrt", "sin", "cos", "asin", "atan"))
+erfc, gamma, loggamma, digamma = map(_builder, ("erfc", "gamma", "loggamma", "digamma"))
 
 
 def _positive(x: Expr) -> Expr:

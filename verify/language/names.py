@@ -5,32 +5,11 @@ import unicodedata
 from collections.abc import Collection
 from difflib import SequenceMatcher
 
-_LOWER = [
-    "alpha",
-    "beta",
-    "gamma",
-    "delta",
-    "epsilon",
-    "zeta",
-    "eta",
-    "theta",
-    "iota",
-    "kappa",
-    "lambda",
-    "mu",
-    "nu",
-    "xi",
-    "pi",
-    "rho",
-    "sigma",
-    "tau",
-    "upsilon",
-    "phi",
-    "chi",
-    "psi",
-    "omega",
-]
-GREEK = (*_LOWER, *["Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega"])
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
+    "omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+)
+GREEK = frozenset(_GREEK.split())
 _VARIANTS = re.compile(r"^var(epsilon|phi|theta|rho|sigma|kappa)")
 _CONSTANTS = {"ℤ": "Z", "ℝ": "R", "ℕ": "N", "∞": "oo", "infty": "oo", "inf": "oo", "infinity": "oo"}
 

@@ -30,7 +30,7 @@ def roundings(value: arb, most_digits: int) -> list[fmpq]:
     for digits in range(most_digits):
         unit = fmpq(10) ** (magnitude - digits)
         decimals += sorted(((exact / unit).floor() * unit, (exact / unit).ceil() * unit), key=lambda d: abs(d - exact))
-    short = [fmpq((exact * q).round(), q) for q in (1, 2, 3, 4, 5, 6, 8)] if abs(magnitude) < 3 else []
+    short = [fmpq((exact * q + fmpq(1, 2)).floor(), q) for q in (1, 2, 3, 4, 5, 6, 8)] if abs(magnitude) < 3 else []
     close = [c for c, _ in zip(convergents(exact), range(8), strict=False) if abs(c - exact) < abs(exact) / 10**12]
     return list(dict.fromkeys([*short, *decimals[:6], *close[:1], *decimals[6:]]))
 

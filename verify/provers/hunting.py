@@ -46,7 +46,7 @@ def _resonances(region: Region) -> Columns:
 
 def _near_ends(region: Region) -> Columns:
     """Ever closer to each end of a single variable's range, or ever further out."""
-    gaps = [arb(10) ** -(3**k) for k in range(7)]
+    gaps: list[arb] = [arb(10) ** -(3**k) for k in range(7)]
 
     def choose(slot: Slot, row: int, ends: Ends) -> arb:
         end, sign = ends[row % 2], (1, -1)[row % 2]

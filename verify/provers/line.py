@@ -106,5 +106,5 @@ def along_the_line(goal: Goal) -> Proof | None:
     proof = paving.advance(goal, (40 if blocked else 400) * 3**goal.effort)
     if proof or paving.stuck_at is None or whole:
         return proof
-    place = _contact(goal, x, paving.stuck_at[x], lower, upper)
-    return goal.by(Cut(at_most(x, place)), keep=BOTH) if place else None
+    contact = _contact(goal, x, paving.stuck_at[x], lower, upper)
+    return goal.by(Cut(at_most(x, contact)), keep=BOTH) if contact else None

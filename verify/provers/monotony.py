@@ -1,5 +1,6 @@
 """Removing a variable, or a transcendental function, by following a derivative's sign to a simpler place."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -31,7 +32,7 @@ class Plan(NamedTuple):
 
 
 def _hardness(term: Expr) -> float:
-    return 30 * len(transcendentals(term)) + 10 * len(term.free) + term.size**0.5
+    return 30 * len(transcendentals(term)) + 10 * len(term.free) + math.sqrt(term.size)
 
 
 def _open_factors(goal: Goal, term: Expr) -> list[Expr]:

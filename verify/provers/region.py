@@ -62,7 +62,7 @@ class Region:
             )
             column = [_inside(choose(slot, row, pair), pair, slot) for row, pair in enumerate(ends)]
             if slot.equation is not None:
-                column = _solve(slot, columns, column, ends)
+                column = _solve(slot, slot.equation, columns, column, ends)
             columns.assign(slot.x, column)
         return columns
 
@@ -85,9 +85,11 @@ class Region:
             size = arb(random.gauss(0, spread * random.random())).exp().mid()
             if lo is not None and hi is not None:
                 return (lo + (hi - lo) * (random.random() if kind < 0.6 else size / (1 + size))).mid()
-            if lo is None and hi is None:
-                return size if kind < 0.6 else -size
-            return (lo + size * abs(lo).max(1) if lo is not None else hi - size * abs(hi).max(1)).mid()
+            if lo is not None:
+                return (lo + size * abs(lo).max(1)).mid()
+            if hi is not None:
+                return (hi - size * abs(hi).max(1)).mid()
+            return size if kind < 0.6 else -size
 
         return self.build(count, choose)
 
@@ -134,9 +136,8 @@ def _inside(value: arb, ends: Ends, slot: Slot) -> arb:
     return value
 
 
-def _solve(slot: Slot, columns: Columns, column: Column, ends: list[Ends]) -> Column:
+def _solve(slot: Slot, equation: Expr, columns: Columns, column: Column, ends: list[Ends]) -> Column:
     """Newton's method from the proposed values, kept inside the bounds. nan where it does not converge."""
-    equation = slot.equation
     steps = [NAN] * columns.count
     with suppress(NoDerivative):
         for _ in range(24 + ctx.prec // 16):

@@ -76,7 +76,7 @@ class _Attempt:
         self.proofs: dict[str, Proof] = {}
         self.example: Values | None = None
         self.decision: Decision | None = None
-        self._offered: set[tuple[str, ...]] = set()
+        self._offered: set[tuple[object, ...]] = set()
         self._looking_for_example = False
 
     def _exact_points(self, case: Case, point: Point) -> Iterator[Values]:
