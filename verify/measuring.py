@@ -8,18 +8,19 @@ from typing import Literal, NamedTuple
 from flint import arb, ctx
 
 from lemmacheck.numerics.decimals import outward
-from lemmacheck.numerics.interval import REALS, Empty
+from lemmacheck.numerics.interval import REALS, Empty, to_rational
 from lemmacheck.reports.record import Comparison, Figure, Plot
 from lemmacheck.verify.kernel.core import Statement
 from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.identities import simplify
 from lemmacheck.verify.kernel.point import precisions
-from lemmacheck.verify.language.logic import meaning
+from lemmacheck.verify.language.logic import less, meaning
 from lemmacheck.verify.language.printing import to_text
 from lemmacheck.verify.language.tree import Expr, is_infinite, node, substitute, subterms
 from lemmacheck.verify.provers.columns import YES, Columns, Point
 from lemmacheck.verify.provers.descent import descend, lowest
 from lemmacheck.verify.provers.region import Region
+from lemmacheck.verify.provers.witness import exact_point
 
 _DIGITS = 12
 

@@ -12,6 +12,7 @@ from flint import ctx, fmpq
 from lemmacheck.numerics import interval
 from lemmacheck.numerics.interval import Empty, Interval, Signs, to_rational
 from lemmacheck.verify.kernel.evaluator import Evaluator
+from lemmacheck.verify.kernel.identities import simplify
 from lemmacheck.verify.kernel.narrowing import narrow
 from lemmacheck.verify.kernel.sorts import sort_of
 from lemmacheck.verify.language.calculus import undefined
@@ -93,6 +94,7 @@ class Case:
     def __init__(self, facts: tuple[Expr, ...]) -> None:
         self.facts = facts
         self.applied: dict[object, tuple[Case, ...]] = {}  # the steps that the kernel has checked here
+        self._bounds: dict[tuple[Expr, int], list[Bound]] = {}
         self._without: dict[Expr, Case] = {}
 
     def adding(self, *facts: Expr) -> Case:
@@ -176,12 +178,18 @@ class Case:
 
     def bounds(self, x: Expr, side: int) -> list[Bound]:
         """Upper (side 1) or lower (side -1) bounds on x that are free of x."""
+        if (x, side) not in self._bounds:
+            self._bounds[x, side] = self._find_bounds(x, side)
+        return self._bounds[x, side]
+
+    def _find_bounds(self, x: Expr, side: int) -> list[Bound]:
         found = []
         for fact in self.facts:
             line = affine(fact.args[0], x) if fact.op in ("lt0", "le0", "eq0") and x in fact.free else None
             if line and (self.signs(line[0]) == {side} or (fact.op == "eq0" and self.signs(line[0]) == {-side})):
                 slope, offset = line
-                found.append(Bound(offset if slope is -ONE else -offset / slope, fact.op == "lt0"))
+                value = offset if slope is -ONE else -offset / slope
+                found.append(Bound(value if slope.op == "num" else simplify(value, self), fact.op == "lt0"))
         if self._evaluator is not None:
             span = self.enclose(x)
             end = to_rational(span.hi if side > 0 else span.lo)

@@ -13,7 +13,18 @@ from msgspec.structs import astuple
 from lemmacheck.numerics.interval import Empty
 from lemmacheck.verify.kernel.case import PRECISION, Case, case_of
 from lemmacheck.verify.kernel.point import Point, Undecided, Undefined
-from lemmacheck.verify.kernel.rules import logic, neighbourhood, paving, polynomial, rewriting, slopes, unfolding
+from lemmacheck.verify.kernel.rules import (
+    bowl,
+    cones,
+    logic,
+    neighbourhood,
+    paving,
+    polynomial,
+    rewriting,
+    sieve,
+    slopes,
+    unfolding,
+)
 from lemmacheck.verify.kernel.rules.step import Proof, Rejected, Step, require
 from lemmacheck.verify.kernel.sorts import sort_of
 from lemmacheck.verify.language.calculus import NoDerivative, undefined
@@ -39,17 +50,23 @@ RULES: tuple[type[Step], ...] = (
     logic.Lemma,
     rewriting.Simplify,
     rewriting.Replace,
+    rewriting.Solve,
     rewriting.ChangeVariable,
     rewriting.Increasing,
     rewriting.Combine,
     unfolding.Differentiate,
     unfolding.Singularity,
     unfolding.LastTerm,
+    unfolding.SplitRange,
+    unfolding.Antiderivative,
     unfolding.Least,
     slopes.MeanValue,
     slopes.Minimum,
     neighbourhood.Neighbourhood,
+    bowl.Bowl,
     paving.Paving,
+    sieve.Sieve,
+    cones.Cones,
     polynomial.Polynomial,
 )
 

@@ -254,7 +254,11 @@ class Expander:
                 return self._taylor(node(term.op, *term.args[:-1], _U), value)
             except NoExpansion:
                 pass
-        if trend and term.op in _NEAR_SINGULARITIES and (formula := _NEAR_SINGULARITIES[term.op](self, u, large)):
+        if (
+            (trend or term.op == "zeta")
+            and term.op in _NEAR_SINGULARITIES
+            and (formula := _NEAR_SINGULARITIES[term.op](self, u, large))
+        ):
             return formula
         if entry.definition and term.op != "loggamma":
             # A definition may be defined in more places than its function.
@@ -339,32 +343,27 @@ def _gamma(expander: Expander, u: Expr, large: bool) -> Expansion | None:
     return expander.expand(exp(loggamma(u)) if large else node("gamma", u + 1) / u)
 
 
+def _zeta(expander: Expander, s: Expr, large: bool) -> Expansion | None:
+    """Euler-Maclaurin summation from n = 4, whose remainder alternates since n^-s is completely monotone."""
+    if expander.sign(s) != 1:
+        return None
+    head = total([ONE, 2**-s, 3**-s, 4 ** (1 - s) / (s - 1), 4**-s / 2])
+    return expander.enveloped(head, [s * 4 ** (-s - 1) / 12, -s * (s + 1) * (s + 2) * 4 ** (-s - 3) / 720])
+
+
 _NEAR_SINGULARITIES: dict[str, Callable[[Expander, Expr, bool], Expansion | None]] = {
     "atan": _atan,
     "erfc": _erfc,
     "loggamma": _loggamma,
     "digamma": _digamma,
     "gamma": _gamma,
+    "zeta": _zeta,
 }
 
 
 def limit(term: Expr, expander: Expander) -> Expr:
     """The limit at the centre, which may be oo or -oo."""
-    if expander.x not in term.free:
-        return term
-    try:
-        return _limit_of(expander.expand(term), expander)
-    except NoExpansion:
-        # A remainder is unbounded when a parameter is, but sums and products of finite limits need none.
-        if term.op not in ("add", "mul", "neg"):
-            raise
-        limits = [limit(arg, expander) for arg in term.args]
-        if any(map(is_infinite, limits)):
-            raise
-        return folded(term.op, *limits)
-
-
-def _limit_of(value: Expansion, expander: Expander) -> Expr:
+    value = expander.expand(term)
     trend = expander.scales.trend
     if trend(value.leading_scale()) == 1:
         size = expander.relative_range(value)

@@ -10,9 +10,11 @@ from lemmacheck.numerics.interval import Empty, Signs
 from lemmacheck.verify.kernel.algebra import Algebra, Context, OutOfAtoms, Product, TooHard, constant
 from lemmacheck.verify.language.calculus import untrue
 from lemmacheck.verify.language.functions import FUNCTIONS, branches, cos, erfc, exp, gamma, log, sin, sqrt
+from lemmacheck.verify.language.logic import unequal
 from lemmacheck.verify.language.tree import (
     BINDERS,
     ONE,
+    OO,
     PI,
     ZERO,
     E,
@@ -149,6 +151,8 @@ def _exp(algebra: Algebra, op: str, exponent: Product) -> Product:
             base = algebra.atom(E)
         elif shape.op == "log":
             base = algebra.convert(shape.args[0])
+        elif shape.op == "lambertw" and 0 not in algebra.context.signs(shape.args[0]):
+            base = algebra.convert(shape.args[0] / shape)
         elif shape.op == "loggamma":
             base = algebra.convert(gamma(shape.args[0]))
         elif weight.height_bits() > 6:
@@ -271,6 +275,12 @@ def _staircase(algebra: Algebra, op: str, argument: Product) -> Product:
 
 def _lambertw(algebra: Algebra, op: str, argument: Product) -> Product:
     term = node(op, algebra.term(argument))
+    for factor, power in argument.powers.items():
+        if factor.term.op == "exp":
+            w = power * factor.term.args[0]
+            if algebra.context.signs(w + 1) <= interval.NONNEGATIVE:
+                if algebra.convert(w * exp(w) - term.args[0]).coefficient == 0:
+                    return algebra.convert(w)
     if not term.free:
         for guess in (fmpz(-1), algebra.context.enclose(term).ball().unique_fmpz()):
             if guess is not None and -1 <= guess < 64:
@@ -295,6 +305,45 @@ _SPECIAL: dict[str, Callable[[Algebra, str, Product], Product]] = {
 }
 
 
+def _split_factors(term: Expr, bound: Expr) -> tuple[Expr, Expr]:
+    """The factors that are free of the bound variable, and the others."""
+    if bound not in term.free:
+        return term, ONE
+    if term.op not in ("mul", "div", "neg"):
+        return ONE, term
+    fixed, moving = zip(*(_split_factors(arg, bound) for arg in term.args), strict=True)
+    if term.op == "neg":
+        return -fixed[0], moving[0]
+    return _rebuilt(term.op, fixed), _rebuilt(term.op, moving)
+
+
+def _rebuilt(op: str, parts: tuple[Expr, ...]) -> Expr:
+    kept = [part for k, part in enumerate(parts) if part is not ONE or (op == "div" and k == 0)]
+    return node(op, *kept) if len(kept) > 1 else kept[0] if kept else ONE
+
+
+def _without_constant_factor(algebra: Algebra, op: str, body: Expr, bound: Expr, places: list[Expr]) -> Product | None:
+    """Also sums the series of k^-s and of r^k, which converge since the term is defined."""
+    fixed, moving = _split_factors(body, bound)
+    if fixed is not ONE and not algebra.context.may_hold(untrue(unequal(fixed, 0))):
+        return algebra.convert(node("mul", fixed, node(op, moving, bound, *places)))
+    first = integer_value(places[0])
+    if op != "sum" or places[1] is not OO or first is None or abs(first) > _MOST_TERMS_TO_UNROLL:
+        return None
+    inverted = body.op == "div" and body.args[0] is ONE
+    power = body.args[1] if inverted else body
+    if power.op != "pow":
+        return None
+    base, exponent = power.args
+    if base is bound and bound not in exponent.free and first > 0:
+        head = node("sum", body, bound, ONE, number(first - 1))
+        return algebra.convert(node("zeta", exponent if inverted else -exponent) - head)
+    if exponent in (bound, -bound) and bound not in base.free:
+        ratio = 1 / base if inverted == (exponent is bound) else base
+        return algebra.convert(ratio**first / (1 - ratio))
+    return None
+
+
 def _binder(algebra: Algebra, term: Expr) -> Product:
     body, bound = term.args[:2]
     places = [place if is_infinite(place) else algebra.term(algebra.convert(place)) for place in term.args[2:]]
@@ -305,6 +354,8 @@ def _binder(algebra: Algebra, term: Expr) -> Product:
             return algebra.add(*items) if term.op == "sum" else algebra.multiply(*items)
     if term.op == "integral" and places[0] is places[1]:
         return constant(0)
+    if term.op in ("sum", "integral") and (pulled := _without_constant_factor(algebra, term.op, body, bound, places)):
+        return pulled
     renamed = fresh("t", body.free - bound.free)
     value = algebra.atom(node(term.op, substitute(body, {bound: renamed}), renamed, *places))
     if term.op == "rootof":

@@ -3,7 +3,7 @@
 from flint import arb, arb_series
 
 from lemmacheck.numerics import series
-from lemmacheck.numerics.interval import Interval
+from lemmacheck.numerics.interval import Empty, Interval
 from lemmacheck.numerics.series import NoSeries
 from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.language.calculus import (
@@ -61,7 +61,7 @@ def compose(term: Expr, x: Expr, argument: arb_series, parameters: Evaluator) ->
 
     try:
         return visit(term)
-    except (NoDerivative, ValueError, ZeroDivisionError) as error:
+    except (Empty, NoDerivative, ValueError, ZeroDivisionError) as error:
         raise NoSeries from error
 
 

@@ -71,6 +71,9 @@ class Expr:
         exponent = lift(other)
         return self if exponent is ONE else ONE if exponent is ZERO else folded("pow", self, exponent)
 
+    def __rpow__(self, other: Operand) -> Expr:
+        return lift(other) ** self
+
 
 Operand = Expr | fmpq | int
 _interned: WeakValueDictionary[tuple[Any, ...], Expr] = WeakValueDictionary()

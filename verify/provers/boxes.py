@@ -1,10 +1,23 @@
 """The search for a paving: which bound to try on each box, and where to cut."""
 
-from flint import arb, ctx
+from flint import arb, arb_poly, ctx
 
 from lemmacheck.numerics.interval import Interval
 from lemmacheck.verify.kernel.evaluator import Evaluator
-from lemmacheck.verify.kernel.rules.paving import EXACT, FACE, NARROW, PLAIN, SLOPES, SPLIT, TAYLOR, Box, Paver
+from lemmacheck.verify.kernel.rules.paving import (
+    EXACT,
+    FACE,
+    INHERITED,
+    MODEL,
+    NARROW,
+    PLAIN,
+    SLOPES,
+    SPLIT,
+    TAYLOR,
+    Box,
+    KeptModel,
+    Paver,
+)
 from lemmacheck.verify.kernel.rules.step import Proof
 from lemmacheck.verify.language.calculus import untrue
 from lemmacheck.verify.language.logic import SIGNS, all_of, is_integer
@@ -37,6 +50,14 @@ def _short(point: arb, span: Interval) -> arb:
         if abs(near - point) < room:
             return near
     return point
+
+
+def _is_sharp(model: KeptModel, span: Interval) -> bool:
+    """Whether cutting alone will do, since the model's remainder is small beside its value."""
+    *terms, remainder = model.terms
+    offsets = span - Interval(model.centre, model.centre)
+    value = arb_poly(terms)(span.middle - model.centre)
+    return value > 4 * abs(remainder) * offsets.magnitude ** len(terms) and not span.is_point
 
 
 class Pavement:
@@ -72,6 +93,10 @@ class Pavement:
     def _close(self, box: Box) -> bool:
         """Whether the box was closed or replaced by a smaller one."""
         attempt = self.paver.attempt
+        if box.model and attempt((INHERITED,)):
+            return True
+        if box.model and _is_sharp(box.model, box.ranges[box.model.x]):
+            return False
         if attempt((PLAIN,)):
             return True
         moving = [x for x, span in box.ranges.items() if not span.is_point]
@@ -80,9 +105,11 @@ class Pavement:
         for k in self._curved_facts(box):
             names = [x for x in moving if x in box.facts[k].free]
             if len(names) == 1:
-                degree = 2 + self.bits // 16
-                if attempt((TAYLOR, k, self.paver.variables.index(names[0]), degree)):
-                    return True
+                degree = 6 + self.bits // 16
+                kind = MODEL if box.facts[k] is self._target else TAYLOR
+                if attempt((kind, k, self.paver.variables.index(names[0]), degree)):
+                    if self.paver.box is None or self.paver.box.ranges is not box.ranges:
+                        return True
             elif names and (attempt((SLOPES, k)) or (self._is_free(box, k) and attempt((FACE, k)))):
                 return True
         return self._coupled and len(box.facts) > 1 and attempt((NARROW,)) and self._shrank(box)

@@ -49,15 +49,20 @@ def _newton_directions(region: Region, term: Expr, point: Point, names: list[Exp
 
 
 def descend(
-    region: Region, term: Expr, start: tuple[arb, Point], rounds: int, check_time: Callable[[], None]
+    region: Region,
+    term: Expr,
+    start: tuple[arb, Point],
+    rounds: int,
+    check_time: Callable[[], None],
+    floor: int | None = 0,
 ) -> tuple[arb, Point]:
-    """Newton steps, with steps along the axes for kinks, edges and integers."""
+    """Newton steps, with steps along the axes for kinks, edges and integers. It stops below the floor."""
     height, point = start
     slots = [slot for slot in region.slots if slot.equation is None and slot.x in term.free | region.case.variables]
     reach = arb(0.5)
     for _ in range(rounds):
         check_time()
-        if height < 0:
+        if floor is not None and height < floor:
             break
         directions = _newton_directions(region, term, point, [slot.x for slot in slots if not slot.whole])
         trials = [_moved(point, direction, length) for direction in directions for length in _STEP_LENGTHS]

@@ -20,6 +20,7 @@ from lemmacheck.verify.provers.columns import Columns, Point
 from lemmacheck.verify.provers.region import Region
 
 if TYPE_CHECKING:
+    from lemmacheck.verify.kernel.sifting import Sifter
     from lemmacheck.verify.provers.boxes import Pavement
 
 SAMPLES = 32
@@ -56,6 +57,7 @@ class Search:
     open: set[Case] = field(default_factory=set)
     studies: dict[tuple[Case, Expr], Study] = field(default_factory=dict)
     pavements: dict[Case, Pavement] = field(default_factory=dict)
+    sifters: dict[Case, Sifter | None] = field(default_factory=dict)
     spent: dict[tuple[str, Case], float] = field(default_factory=dict)  # the most that a method was given there
 
     def time_left(self) -> float:
@@ -107,6 +109,10 @@ class Goal:
     def solve(self) -> Proof | None:
         return self.search.solve(self)
 
+    def without(self, fact: Expr) -> Proof | None:
+        """Solves the goal with a fact set aside that would only be in the way."""
+        return self.by(Forget((fact,)), MAIN) if fact in self.case.facts and fact is not self.target else self.solve()
+
     def deeper(self, cost: int = 0) -> Goal:
         return replace(self, effort=self.effort - cost, depth=self.depth + 1)
 
@@ -153,10 +159,8 @@ class Goal:
         for index, goal in reversed(goals):
             if then and index == -1:
                 proof = then(goal)
-            elif index not in keep and goal.target is not self.target and self.target in goal.case.facts:
-                proof = goal.by(Forget((self.target,)), keep=MAIN)
             else:
-                proof = goal.solve()
+                proof = goal.solve() if index in keep else goal.without(self.target)
             if proof is None:
                 return None
             proofs[index] = proof

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from flint import arb, fmpq, fmpz, fmpz_mat
 
 from lemmacheck.numerics.interval import to_rational
-from lemmacheck.verify.language.functions import exp, log, sqrt
+from lemmacheck.verify.language.functions import log, sqrt
 from lemmacheck.verify.language.tree import PI, E, Expr, number
 
 
@@ -59,7 +59,7 @@ def _quadratic(value: arb, bits: int) -> Expr | None:
 _SHAPES: list[tuple[Callable[[arb], arb], Callable[[Expr], Expr]]] = [
     (lambda v: v, lambda x: x),
     (lambda v: v / arb.pi(), lambda x: x * PI),
-    (arb.log, exp),
+    (arb.log, lambda x: E**x),
     (arb.exp, log),
     (lambda v: v / arb.const_e(), lambda x: x * E),
     (lambda v: v * arb.const_e(), lambda x: x / E),

@@ -11,10 +11,12 @@ from lemmacheck.verify.kernel.rules.step import Proof
 from lemmacheck.verify.language.calculus import NoDerivative, derivative
 from lemmacheck.verify.language.logic import SIGNS, at_most, is_integer
 from lemmacheck.verify.language.tree import MINUS_OO, ONE, OO, ZERO, Expr, is_infinite
-from lemmacheck.verify.provers.boxes import pavement
+from lemmacheck.verify.provers.boxes import pave, pavement
 from lemmacheck.verify.provers.columns import NO, Columns
 from lemmacheck.verify.provers.goal import BOTH, EVERY, Goal
 from lemmacheck.verify.provers.guessing import closed_forms
+from lemmacheck.verify.provers.shapes import parts
+from lemmacheck.verify.provers.tidying import simplified
 
 _ORDERS = (1, 3, 6, 10, 16)
 _REACHES = (3, 7, 16, 48, 400)
@@ -103,7 +105,13 @@ def along_the_line(goal: Goal) -> Proof | None:
                 return goal.by(step, keep=EVERY)
             blocked = True
     paving = pavement(goal)
-    proof = paving.advance(goal, (40 if blocked else 400) * 3**goal.effort)
+    proof = paving.advance(goal, 30)
+    if not (proof or paving.stuck_at or blocked) and any(
+        part.op == "div" and part.args[1].free for part in parts(goal.term)
+    ):
+        # Taylor models of quotients are poor where the divisor is small.
+        proof = simplified(goal, lambda cleared: pave(cleared, 100 * 3**goal.effort))
+    proof = proof or paving.advance(goal, (30 if blocked else 300) * 3**goal.effort)
     if proof or paving.stuck_at is None or whole:
         return proof
     contact = _contact(goal, x, paving.stuck_at[x], lower, upper)

@@ -9,13 +9,14 @@ from lemmacheck.numerics import interval
 from lemmacheck.verify.kernel.rules.logic import Cut, Forget
 from lemmacheck.verify.kernel.rules.rewriting import ChangeVariable, Combine, Increasing
 from lemmacheck.verify.kernel.rules.step import Proof
+from lemmacheck.verify.language.functions import FUNCTIONS
 from lemmacheck.verify.language.logic import SIGNS, at_most, is_integer, less
 from lemmacheck.verify.language.printing import sides
-from lemmacheck.verify.language.tree import ONE, ZERO, Expr, by_name, fresh, number
+from lemmacheck.verify.language.tree import ONE, ZERO, Expr, by_name, fresh, linear_parts, number
 from lemmacheck.verify.provers.columns import Columns
 from lemmacheck.verify.provers.goal import BOTH, MAIN, Goal, Tactic
-from lemmacheck.verify.provers.shapes import affine_in, atoms, parts, transcendentals
-from lemmacheck.verify.provers.tidying import is_bound, simplified
+from lemmacheck.verify.provers.shapes import affine_in, atoms, is_bound, parts, transcendentals
+from lemmacheck.verify.provers.tidying import simplified
 
 
 def sampled_signs(goal: Goal, term: Expr) -> set[int]:
@@ -91,6 +92,34 @@ def _unwrap(goal: Goal, fact: Expr, atom: Expr, slope: Expr, rest: Expr) -> Proo
     else:
         return None
     return goal.by(step, keep, then=lambda result: simplified(result, Goal.solve))
+
+
+def exponentials(goal: Goal) -> Tactic | None:
+    """A sum of logarithms and lines becomes a comparison of products."""
+    pieces = [part for part in linear_parts(goal.term) if part.free]
+    if not any(part.op == "log" for part in pieces) or not all(part.op in ("log", "var") for part in pieces):
+        return None
+    return partial(
+        Goal.by, step=Increasing(goal.target, *sides(goal.term), "exp"), then=partial(simplified, then=Goal.solve)
+    )
+
+
+def through_inverse(goal: Goal) -> Tactic | None:
+    """lambertw(x) becomes the variable, which leaves only elementary functions."""
+    for term in parts(goal.term):
+        entry = FUNCTIONS.get(term.op)
+        if term.op == "lambertw" and term.args[0].op == "var" and entry and entry.inverse:
+            x, new = term.args[0], fresh("w", goal.case.variables)
+            sign = less(0, new) if goal.case.signs(x) == interval.POSITIVE else at_most(-1, new)
+            step = ChangeVariable(x, entry.inverse(new), new, term, sign)
+            return partial(
+                Goal.by,
+                step=step,
+                keep=MAIN,
+                changes=[{x: step.through_new}],
+                then=partial(simplified, then=Goal.solve),
+            )
+    return None
 
 
 def logarithms(goal: Goal, then: Tactic) -> Proof | None:

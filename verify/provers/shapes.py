@@ -1,5 +1,7 @@
 """Cheap looks at a term's shape."""
 
+from functools import reduce
+
 from lemmacheck.verify.kernel.case import affine
 from lemmacheck.verify.language.functions import is_natural_power
 from lemmacheck.verify.language.tree import Expr, needed_arguments, substitute, subterms, variable
@@ -34,3 +36,23 @@ def atoms(term: Expr) -> list[Expr]:
 def affine_in(term: Expr, atom: Expr) -> tuple[Expr, Expr] | None:
     """The atom's coefficient and the rest."""
     return affine(substitute(term, {atom: _HOLE}), _HOLE)
+
+
+def is_bound(fact: Expr) -> bool:
+    """A fact as plain as x < 2 or n in Z."""
+    if len(fact.free) != 1 or fact.op in ("or", "singular"):
+        return False
+    return affine(fact.args[0], next(iter(fact.free))) is not None
+
+
+def degrees(term: Expr) -> set[int] | None:
+    """Of the terms of a polynomial in the variables, without regard to cancellation."""
+    if not term.free or term.op == "var":
+        return {len(term.free)}
+    if not (term.op in ("add", "mul", "neg") or is_natural_power(term)):
+        return None
+    args = [term.args[0]] * min(int(term.args[1].value.p), 50) if term.op == "pow" else term.args
+    inner = [found for found in map(degrees, args) if found is not None]
+    if len(inner) < len(args):
+        return None
+    return reduce(set.union if term.op == "add" else lambda a, b: {m + n for m in a for n in b}, inner)

@@ -9,16 +9,19 @@ from lemmacheck.verify.kernel.rules.step import Proof
 from lemmacheck.verify.language.functions import log
 from lemmacheck.verify.language.logic import SIGNS
 from lemmacheck.verify.language.printing import sides
-from lemmacheck.verify.provers import monotony, reshaping, tidying
+from lemmacheck.verify.provers import monotony, positivity, recurrence, reshaping, tidying
 from lemmacheck.verify.provers.algebraic import by_z3
 from lemmacheck.verify.provers.boxes import pave
 from lemmacheck.verify.provers.clock import OutOfTime
 from lemmacheck.verify.provers.columns import YES
 from lemmacheck.verify.provers.goal import Goal, Tactic
 from lemmacheck.verify.provers.hunting import equation_solutions
+from lemmacheck.verify.provers.integrals import in_closed_form
+from lemmacheck.verify.provers.lemmas import with_lemmas
 from lemmacheck.verify.provers.line import along_the_line
 from lemmacheck.verify.provers.monotony import Plan
-from lemmacheck.verify.provers.shapes import transcendentals
+from lemmacheck.verify.provers.shapes import parts, transcendentals
+from lemmacheck.verify.provers.space import around_contact, by_sieve
 from lemmacheck.verify.provers.tidying import simplified
 
 _NEVER = float("inf")
@@ -61,47 +64,82 @@ def _attack(goal: Goal) -> Proof | None:
         return move()
     if _has_point(goal):
         return None
+    if goal.depth == 0 and (tactic := with_lemmas(goal, _from_lemmas)) and (proof := tactic(goal.deeper())):
+        return proof
+    if _is_algebraic(goal) and (proof := simplified(goal, _on_rays)):
+        return proof
     if move := tidying.substitute_equation(goal) or tidying.split_given(goal):
         return move()
     if goal.target.op not in SIGNS:
-        return pave(goal, 50 * 3**goal.effort) or by_z3(goal, _z3_seconds(goal))
-    if goal.target.size < 120 and (proof := simplified(goal, lambda _: None, (goal.target,))):
+        return simplified(goal, _give_up) or pave(goal, 50 * 3**goal.effort) or by_z3(goal, _z3_seconds(goal))
+    if goal.target.size < 120 and (proof := simplified(goal, _give_up, (goal.target,))):
         return proof
     kinks = tidying.kinks(goal.target)
-    if kinks and len(kinks) <= 4 + 2 * goal.effort and (len(kinks) <= 2 or not _is_algebraic(goal)):
-        return pave(goal, 6) or tidying.split_kink(goal, kinks[-1]) or _directly(goal)
+    if kinks and len(kinks) <= 6 + 2 * goal.effort and goal.target.size < 2000:
+        if len(goal.case.variables) > 1 and _is_algebraic(goal) and (proof := _in_normal_form(goal)):
+            return proof
+        return pave(goal, 3) or tidying.split_kink(goal, kinks[-1]) or _directly(goal)
     if tactic := reshaping.positive_bases(goal):
         return pave(goal, 12) or tactic(goal)
-    return _directly(goal) or _within(goal, 0.06 * 3**goal.effort, _by_reshaping)
+    return _directly(goal) or _within(goal, 0.08 * 3**goal.effort, _by_reshaping)
+
+
+def _give_up(goal: Goal) -> None:
+    """For steps that are worth taking only if they close the goal."""
+
+
+def _from_lemmas(goal: Goal) -> Proof | None:
+    if proof := by_z3(goal, _z3_seconds(goal)) or _in_normal_form(goal):
+        return proof
+    return goal.solve() if goal.effort > 1 else None
+
+
+def _on_rays(goal: Goal) -> Proof | None:
+    tactic = positivity.along_rays(goal) if goal.target.op in ("lt0", "le0") else None
+    return tactic(goal) if tactic else None
 
 
 def _z3_seconds(goal: Goal) -> float:
-    return 0.03 * 3.0**goal.effort
+    return 0.03 * 2.5**goal.effort
 
 
 def _is_algebraic(goal: Goal) -> bool:
-    return not transcendentals(goal.term) if goal.target.op in SIGNS else False
+    return goal.target.op in SIGNS and not transcendentals(goal.term)
 
 
 def _directly(goal: Goal) -> Proof | None:
     """The methods that need no choice of argument."""
     case, effort = goal.case, goal.effort
-    if len(case.variables) == 1 and goal.target.op != "ne0" and (proof := along_the_line(goal)):
-        return proof
-    bounded = all(case.enclose(x).is_bounded for x in case.variables)
-    promising = bounded and not _touches(goal)
-    if len(case.variables) > 1 and (proof := pave(goal, (150 if promising else 4) * 3**effort)):
-        return proof
-    return simplified(goal, _normal_form_directly)
+    if any(term.op in ("sum", "product") and term.args[3].free for term in parts(goal.term)):
+        return pave(goal, 4 << effort) if len(case.variables) == 1 else _in_normal_form(goal)
+    if len(case.variables) == 1:
+        return (goal.target.op != "ne0" and along_the_line(goal)) or _in_normal_form(goal)
+    if not all(case.enclose(x).is_bounded for x in case.variables) or _touches(goal):
+        return _in_normal_form(goal) or pave(goal, 4 * 3**effort)
+    small = goal.target.size < 60
+    proof = pave(goal, 40 if small else 2) or (small and _is_algebraic(goal) and _in_normal_form(goal))
+    return proof or by_sieve(goal, 0.1 * 3**effort) or _beyond_the_sieve(goal)
+
+
+def _beyond_the_sieve(goal: Goal) -> Proof | None:
+    proof = None if goal.search.sifters.get(goal.case) else pave(goal, 100 * 3**goal.effort)
+    return proof or (_in_normal_form(goal) if goal.target.size < 300 else None)
 
 
 def _touches(goal: Goal) -> bool:
-    return any(not (value > 0 or value < 0) for value in goal.study.samples.values(goal.term))
+    return any(value.is_finite() and not (value > 0 or value < 0) for value in goal.study.samples.values(goal.term))
 
 
-def _normal_form_directly(goal: Goal) -> Proof | None:
+def _in_normal_form(goal: Goal) -> Proof | None:
+    return simplified(goal, _by_algebra)
+
+
+def _by_algebra(goal: Goal) -> Proof | None:
     if goal.target.op not in SIGNS or tidying.forced_move(goal) or tidying.substitute_equation(goal):
         return goal.solve()
+    if goal.target.op in ("lt0", "le0") and not reshaping.is_product(goal):
+        if proof := positivity.by_cones(goal, 3000 * 4**goal.effort):
+            return proof
     if not _is_algebraic(goal):
         return by_z3(goal, _z3_seconds(goal) / 4) if goal.target.size < 100 else None
     return by_z3(goal, _z3_seconds(goal))
@@ -126,11 +164,9 @@ def _within(goal: Goal, seconds: float, tactic: Tactic) -> Proof | None:
 def _by_reshaping(goal: Goal) -> Proof | None:
     if goal.depth > 5 + goal.effort:
         return None
-    if goal.target.op == "ne0":
-        return tidying.split_inequation(goal.deeper())
     if tactic := monotony.exponential_form(goal):
         return tactic(goal)
-    plans = sorted(_plans(goal), key=lambda plan: plan.difficulty)
+    plans = sorted(_plans(goal), key=lambda plan: plan.difficulty) if goal.target.size < 2000 else []
     # The likeliest plan is followed with full effort; the further down the list, the less.
     for rank, plan in enumerate(plans):
         cost = rank.bit_length()
@@ -145,8 +181,25 @@ def _plans(goal: Goal) -> Iterator[Plan]:
     for tidy in normal:
         for plan in _plans_in_normal_form(tidy, is_new=tidy.case is not goal.case):
             yield Plan(plan.difficulty, partial(simplified, then=plan.tactic))
+    for called_for, induction in recurrence.inductions(goal):
+        yield Plan(5 if called_for else 100, induction)
+    if tactic := recurrence.against_the_series(goal):
+        yield Plan(50, tactic)
+    for term in parts(goal.term):
+        if term.op == "integral" and (term.free or goal.effort > 1):
+            yield Plan(10 if term.args[0].free - term.args[1].free else 60, in_closed_form(term))
+    if goal.target.op == "ne0":
+        yield Plan(30, tidying.split_inequation)
     if goal.target.op not in ("lt0", "le0") or goal.study.samples.count < 2:
         return
+    if tactic := reshaping.through_inverse(goal):
+        yield Plan(25, tactic)
+    if (
+        len(goal.target.free) > 1
+        and goal.target.op == "lt0"
+        and all(goal.case.enclose(x).is_bounded for x in goal.case.variables)
+    ):
+        yield Plan(80, partial(around_contact, seconds=0.1 * 3**goal.effort))
     yield from monotony.plans(goal, goal.term)
     if reshaping.suits_logarithms(goal):
         left, right = sides(goal.term)
@@ -172,7 +225,14 @@ def _plans_in_normal_form(goal: Goal, is_new: bool) -> Iterator[Plan]:
     if symmetric := reshaping.without_symmetry(goal):
         yield Plan(35, symmetric)
     for tactic in reshaping.squared(goal):
-        yield Plan(70, tactic)
+        yield Plan(30 if _is_algebraic(goal) else 70, tactic)
+    for difficulty, found in (
+        (15, positivity.without_roots_of_variables(goal) if _is_algebraic(goal) else None),
+        (32, positivity.to_orthant(goal) if _is_algebraic(goal) else None),
+        (55, reshaping.exponentials(goal)),
+    ):
+        if found:
+            yield Plan(difficulty, found)
     if is_new:
         yield from monotony.plans(goal, goal.term)
     for x, divisor in monotony.isolating_divisors(goal.term):

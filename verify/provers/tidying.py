@@ -1,37 +1,33 @@
 """Steps that lose nothing, so that the search never has to go back on them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
-from lemmacheck.numerics import interval
 from lemmacheck.verify.kernel.case import affine
 from lemmacheck.verify.kernel.core import apply
-from lemmacheck.verify.kernel.identities import simplify
 from lemmacheck.verify.kernel.rules.logic import Branch, Cases, Cut, Evaluate, Forget
-from lemmacheck.verify.kernel.rules.rewriting import Replace, Simplify
+from lemmacheck.verify.kernel.rules.rewriting import Replace, Simplify, Solve, solution
 from lemmacheck.verify.kernel.rules.step import Proof, Rejected
-from lemmacheck.verify.kernel.rules.unfolding import Differentiate, Singularity
-from lemmacheck.verify.language.calculus import NoDerivative, is_opaque_derivative, written_out
+from lemmacheck.verify.kernel.rules.unfolding import Differentiate, Singularity, SplitRange
+from lemmacheck.verify.language.calculus import NoDerivative, is_opaque_derivative, untrue, written_out
 from lemmacheck.verify.language.functions import FUNCTIONS, branches
 from lemmacheck.verify.language.logic import SIGNS, is_integer, less, negate
-from lemmacheck.verify.language.tree import Expr, by_name, fresh, number
+from lemmacheck.verify.language.tree import ONE, Expr, by_name, fresh, number
 from lemmacheck.verify.provers.boxes import pave
 from lemmacheck.verify.provers.goal import EVERY, MAIN, Goal, Tactic
-from lemmacheck.verify.provers.shapes import parts
+from lemmacheck.verify.provers.integrals import in_closed_form
+from lemmacheck.verify.provers.shapes import affine_in, degrees, is_bound, parts
 
 Move = Callable[[], Proof | None]
 LARGEST_TO_SIMPLIFY = 1500
 
 
-def is_bound(fact: Expr) -> bool:
-    """A fact as plain as x < 2 or n in Z."""
-    if len(fact.free) != 1 or fact.op in ("or", "singular"):
-        return False
-    return affine(fact.args[0], next(iter(fact.free))) is not None
-
-
-def _closed_fact(goal: Goal, fact: Expr) -> Proof | None:
-    return goal.by(Evaluate(fact)) or goal.by(Forget((fact,)), keep=MAIN)
+def _closed_facts(goal: Goal, facts: list[Expr]) -> Proof | None:
+    doubtful = [fact for fact in facts if fact.op == "singular" or goal.case.may_hold(untrue(fact))]
+    for fact in sorted(doubtful, key=lambda fact: fact is not goal.target):
+        if proof := goal.by(Evaluate(fact)):
+            return proof
+    return goal.by(Forget(tuple(facts)), keep=MAIN)
 
 
 def _disjunction(goal: Goal, fact: Expr) -> Proof | None:
@@ -39,24 +35,14 @@ def _disjunction(goal: Goal, fact: Expr) -> Proof | None:
 
 
 def _singularity(goal: Goal, fact: Expr) -> Proof | None:
-    place = fresh(fact.args[0].args[1].value, goal.case.variables)
-    return goal.by(Singularity(fact, place)) or pave(goal, 8 << goal.effort)
-
-
-def _equations(goal: Goal) -> Iterator[tuple[Expr, Expr]]:
-    """Variables that a fact gives outright, with their values."""
-    case = goal.case
-    for fact in case.facts:
-        if fact.op == "eq0" or (fact.op == "le0" and case.signs(fact.args[0]) == interval.ZERO):
-            for x in reversed(by_name(fact.free)):
-                line = affine(fact.args[0], x)
-                if line and 0 not in case.without(fact).signs(line[0]):
-                    if is_integer(x) not in case.facts or not line[0].free:
-                        yield x, simplify(-line[1] / line[0], case.without(fact))
-    for x in by_name(case.variables):
-        value = case.enclose(x).rational()
-        if value is not None:
-            yield x, number(value)
+    term = fact.args[0]
+    proof = goal.by(Singularity(fact, fresh(term.args[1].value, goal.case.variables))) or pave(goal, 2)
+    if proof or term.op != "integral":
+        return proof or pave(goal, 8 << goal.effort)
+    if any(place.free for place in term.args[2:]) and term.args[0].free == term.args[1].free and goal.depth == 0:
+        if proof := goal.deeper().by(SplitRange(term, ONE)):
+            return proof
+    return in_closed_form(term)(goal) or pave(goal, 4 << goal.effort)
 
 
 def _irrelevant(goal: Goal) -> Forget | None:
@@ -73,9 +59,8 @@ def _irrelevant(goal: Goal) -> Forget | None:
 def forced_move(goal: Goal) -> Move | None:
     """The first step that is due before any real search, if there is one."""
     case = goal.case
-    for fact in case.facts:
-        if not fact.free and fact.op != "or":
-            return partial(_closed_fact, goal, fact)
+    if closed := [fact for fact in case.facts if not fact.free and fact.op != "or"]:
+        return partial(_closed_facts, goal, closed)
     for term in parts(*case.facts):
         if term.op == "diff" and not is_opaque_derivative(term) and _written(term) is not term:
             return partial(goal.by, Differentiate(term), MAIN, [{term: _written(term)}])
@@ -96,9 +81,15 @@ def _written(term: Expr) -> Expr:
 
 
 def substitute_equation(goal: Goal) -> Move | None:
-    for x, value in _equations(goal):
-        if x not in value.free:
-            return partial(goal.by, Replace(x, value), MAIN, [{x: value}])
+    case = goal.case
+    for fact in case.facts:
+        for x in reversed(by_name(fact.free)) if fact.op in ("eq0", "le0") else ():
+            value = solution(case, fact, x)
+            if value is not None and (is_integer(x) not in case.facts or case.is_whole(value) or not value.free):
+                return partial(goal.by, Solve(fact, x), MAIN, [{x: value}])
+    for x in by_name(case.variables):
+        if (rational := case.enclose(x).rational()) is not None:
+            return partial(goal.by, Replace(x, number(rational)), MAIN, [{x: number(rational)}])
     return None
 
 
@@ -116,8 +107,30 @@ def split_kink(goal: Goal, term: Expr) -> Proof | None:
         definition = FUNCTIONS[term.op].definition
         written = definition(*term.args) if definition else term
         return goal.by(Replace(term, written), MAIN, [{term: written}])
-    changes = [{term: value} for _, value in branches(term) or ()]
-    return goal.by(Branch(term), range(-len(changes), 0), changes)
+    options = branches(term) or []
+    try:
+        subgoals = goal.subgoals(Branch(term), range(-len(options), 0), [{term: value} for _, value in options])
+    except Rejected:
+        return None
+    proofs = []
+    for index, subgoal in subgoals:
+        condition = options[index][0] if index >= -len(options) else goal.target
+        needless = condition is goal.target or (
+            _holds_on_any_branch(goal, term) and degrees(condition.args[0]) not in ({1}, {0, 1})
+        )
+        if (proof := subgoal.without(condition) if needless else subgoal.solve()) is None:
+            return None
+        proofs.append(proof)
+    return Proof(Branch(term), tuple(proofs))
+
+
+def _holds_on_any_branch(goal: Goal, term: Expr) -> bool:
+    """|u| > c is u > c or -u > c, whatever the sign of u."""
+    if term.op not in ("abs", "max", "min") or goal.target.op not in ("lt0", "le0"):
+        return False
+    line = affine_in(goal.term, term)
+    alone = not any(term in parts(fact) for fact in goal.case.facts if fact is not goal.target)
+    return alone and line is not None and (-1 if term.op == "min" else 1) not in goal.case.signs(line[0])
 
 
 def split_inequation(goal: Goal) -> Proof | None:
@@ -138,7 +151,12 @@ def simplified(goal: Goal, then: Tactic, facts: tuple[Expr, ...] | None = None) 
     if facts is None:
         facts = (*(fact for fact in goal.case.facts if fact is not goal.target and not is_bound(fact)), goal.target)
     for position, fact in enumerate(facts):
-        if fact.op in SIGNS and fact in goal.case.facts and fact.size < LARGEST_TO_SIMPLIFY:
+        if (
+            (fact.op in SIGNS or fact is goal.target)
+            and fact.args
+            and fact in goal.case.facts
+            and fact.size < LARGEST_TO_SIMPLIFY
+        ):
             try:
                 result = apply(goal.case, Simplify(fact))
             except Rejected:

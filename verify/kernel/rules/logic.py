@@ -2,7 +2,7 @@
 
 from lemmacheck.verify.kernel.case import Case, case_of
 from lemmacheck.verify.kernel.point import Point, Undecided, Undefined
-from lemmacheck.verify.kernel.rules.step import Rejected, Step, require
+from lemmacheck.verify.kernel.rules.step import Rejected, Step, require, require_terms
 from lemmacheck.verify.language.calculus import undefined, untrue
 from lemmacheck.verify.language.functions import branches
 from lemmacheck.verify.language.logic import any_of, literals, negate
@@ -100,6 +100,7 @@ class Lemma(Step, frozen=True):
         require_negatable(self.givens)
         require_negatable(self.conclusion)
         values = dict(self.instance)
+        require_terms(*values.values())
         require(all(name.op == "var" for name in values), "only variables can be instantiated")
         givens, conclusion = (substitute(formula, values) for formula in (self.givens, self.conclusion))
         inapplicable = any_of(case.undefined(*values.values()), negate(givens), undefined(givens, case.defined))

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from flint import arb, ctx
+from flint import arb, arb_poly, ctx
 
 from lemmacheck.numerics import series
 from lemmacheck.numerics.interval import ORIGIN, REALS, Empty, Interval
@@ -25,12 +25,31 @@ SLOPES = 3  # fact: it fails by the mean value form
 FACE = 4  # fact: move to the face of the box where the fact's term is least, and keep that fact alone
 NARROW = 5  # shrink the box to where the facts may hold
 EXACT = 6  # the box is one point, where some fact is not true
+MODEL = 7  # fact, variable, degree: the box and its parts keep a Taylor model of the fact's term
+INHERITED = 8  # the fact fails by the model that the box keeps
 Move = tuple[int, ...]
+
+
+class KeptModel(NamedTuple):
+    fact: Expr
+    x: Expr
+    centre: arb
+    terms: list[arb]
 
 
 class Box(NamedTuple):
     ranges: dict[Expr, Interval]
     facts: tuple[Expr, ...]
+    model: KeptModel | None = None
+
+
+def _fails_by(model: KeptModel, span: Interval) -> bool:
+    """On a part of the range that the model was made for."""
+    *terms, remainder = model.terms
+    middle, centre = (Interval(point, point) for point in (span.middle, model.centre))
+    moved = arb_poly(terms)(arb_poly([middle.lo - centre.lo, 1])).coeffs() or [arb(0)]
+    values = series.polynomial_range(moved, span - middle) + Interval.of(remainder) * (span - centre) ** len(terms)
+    return values.signs.isdisjoint(SIGNS[model.fact.op])
 
 
 class Paver:
@@ -91,6 +110,8 @@ class Paver:
             return [Box({x: known[x] for x in self.variables}, box.facts)]
         if kind == EXACT:
             return [] if self._fails_at_point(box) else None
+        if kind == INHERITED:
+            return [] if box.model and _fails_by(box.model, box.ranges[box.model.x]) else None
         if not all(map(self._evaluator.may_hold, box.facts)):
             return []
         if kind == PLAIN:
@@ -98,14 +119,15 @@ class Paver:
         fact = box.facts[numbers[0]]
         if kind == FACE:
             return self._face(box, fact)
-        require(kind in (TAYLOR, SLOPES) and fact.op in SIGNS, "not a move")
+        require(kind in (TAYLOR, MODEL, SLOPES) and fact.op in SIGNS, "not a move")
         if kind == SLOPES:
-            values = self._mean_value_form(box, fact.args[0])
-        else:
-            require(0 < numbers[2] <= 1000, "not a degree")
-            model = taylor.model(fact.args[0], self.variables[numbers[1]], self._evaluator, numbers[2])
-            values = series.polynomial_range(*model)
-        return [] if values.signs.isdisjoint(SIGNS[fact.op]) else None
+            return [] if self._mean_value_form(box, fact.args[0]).signs.isdisjoint(SIGNS[fact.op]) else None
+        x, degree = self.variables[numbers[1]], numbers[2]
+        require(0 < degree <= 1000, "not a degree")
+        terms, offsets = taylor.model(fact.args[0], x, self._evaluator, degree)
+        if series.polynomial_range(terms, offsets).signs.isdisjoint(SIGNS[fact.op]):
+            return []
+        return [box._replace(model=KeptModel(fact, x, box.ranges[x].middle, terms))] if kind == MODEL else None
 
     def _split(self, box: Box, x: Expr, at: arb) -> list[Box] | None:
         span = box.ranges[x]
@@ -115,9 +137,8 @@ class Paver:
         for half in (Interval(at, span.hi, True, span.hi_open), Interval(span.lo, at, span.lo_open)):
             with suppress(Empty):
                 half &= span
-                halves.append(
-                    Box({**box.ranges, x: half.integers() if is_integer(x) in box.facts else half}, box.facts)
-                )
+                half = half.integers() if is_integer(x) in box.facts else half
+                halves.append(Box({**box.ranges, x: half}, box.facts, box.model))
         return halves
 
     def _fails_at_point(self, box: Box) -> bool:

@@ -2,9 +2,9 @@
 
 from lemmacheck.numerics import interval
 from lemmacheck.verify.kernel.algebra import TooHard
-from lemmacheck.verify.kernel.case import Case
+from lemmacheck.verify.kernel.case import Case, affine
 from lemmacheck.verify.kernel.identities import factorise, simplify
-from lemmacheck.verify.kernel.rules.step import Rejected, Step, require
+from lemmacheck.verify.kernel.rules.step import Rejected, Step, require, require_terms
 from lemmacheck.verify.language.calculus import untrue
 from lemmacheck.verify.language.functions import FUNCTIONS
 from lemmacheck.verify.language.logic import (
@@ -69,12 +69,34 @@ class Replace(Step, frozen=True):
     new: Expr
 
     def subcases(self, case: Case) -> list[Case]:
+        require_terms(self.old, self.new)
         same = simplify(self.old - self.new, case) is ZERO
         return [
             case.adding(case.undefined(self.old, self.new)),
             case.adding(FALSE if same else unequal(self.old, self.new)),
             case.replacing({self.old: self.new}),
         ]
+
+
+def solution(case: Case, fact: Expr, x: Expr) -> Expr | None:
+    """The value that a fact forces on a variable, if its term is zero throughout the case and is a line in x."""
+    if fact.op not in ("eq0", "le0") or x.op != "var" or case.signs(fact.args[0]) != interval.ZERO:
+        return None
+    line, others = affine(fact.args[0], x), case.without(fact)
+    return simplify(-line[1] / line[0], others) if line and 0 not in others.signs(line[0]) else None
+
+
+class Solve(Step, frozen=True):
+    """An equation gives a variable's value."""
+
+    fact: Expr
+    x: Expr
+
+    def subcases(self, case: Case) -> list[Case]:
+        value = solution(case, self.fact, self.x) if self.fact in case.facts else None
+        if value is None:
+            raise Rejected("the fact does not give the variable's value")
+        return [case.without(self.fact).replacing({self.x: value})]
 
 
 class ChangeVariable(Step, frozen=True):
@@ -87,6 +109,7 @@ class ChangeVariable(Step, frozen=True):
     fact: Expr = TRUE  # about the new variable, such as its sign
 
     def subcases(self, case: Case) -> list[Case]:
+        require_terms(self.through_new, self.value)
         require(self.old.op == self.new.op == "var", "only variables can be changed")
         require(self.new not in case.variables | self.value.free, "the new variable is not fresh")
         require(self.fact.op in SIGNS or self.fact is TRUE, "the fact is not a comparison")

@@ -3,7 +3,8 @@
 from flint import arb
 
 from lemmacheck.verify.kernel.case import Case
-from lemmacheck.verify.kernel.expansion import Expander, NoExpansion, limit
+from lemmacheck.verify.kernel.expansion import Expander, NoExpansion
+from lemmacheck.verify.kernel.limits import Limits
 from lemmacheck.verify.kernel.rules.step import Rejected, Step, require
 from lemmacheck.verify.language.calculus import NoDerivative, derivative, is_continuous, rough, undefined
 from lemmacheck.verify.language.logic import FALSE, TRUE, any_of, at_most, equal, less, literal, negate
@@ -34,15 +35,14 @@ def _fails_at(case: Case, op: str, function: Expr, x: Expr, end: Expr, side: int
     """That the function is undefined or `op` zero at an end: by its value if order is 0, and else by its limit."""
     if order == 0:
         require(not is_infinite(end), "a function has no value at infinity")
-        value = substitute(function, {x: end})
+        needed = [value := substitute(function, {x: end})]
     else:
         try:
-            value = limit(function, Expander(x, end, side, _LIMIT_START, order, case))
+            limits = Limits(Expander(x, end, side, _LIMIT_START, order, case))
+            value, needed = limits.of(function), limits.needed
         except NoExpansion:
             raise Rejected("the limit was not found") from None
-    if is_infinite(value):
-        return FALSE if value is OO else TRUE
-    return any_of(undefined(value), literal(op, value))
+    return any_of(case.undefined(*needed), FALSE if value is OO else TRUE if value is MINUS_OO else literal(op, value))
 
 
 class MeanValue(Step, frozen=True):
@@ -63,11 +63,13 @@ class MeanValue(Step, frozen=True):
         function, slope, invalid = _function_and_slope(case, self.fact, x)
         placed = _beyond(x, anchor, side, self.strict or self.limit_order > 0)
         away = _beyond(x, anchor, side, True)
+        is_bound = any(near.value is anchor and (near.strict or placed is not away) for near in case.bounds(x, -side))
+        misplaced = FALSE if is_bound or is_infinite(anchor) else any_of(case.undefined(anchor), negate(placed))
         at_anchor = _fails_at(case, "lt0" if self.strict else self.fact.op, function, x, anchor, side, self.limit_order)
         moved = case.adding(away)
         between = moved.projected(x).adding(away, *(less(*(x, far.value)[::side]) for far in moved.bounds(x, side)))
         return [
-            case.adding(any_of(FALSE if is_infinite(anchor) else case.undefined(anchor), negate(placed))),
+            case.adding(misplaced),
             case.adding(placed, at_anchor),
             between.adding(invalid),
             between.adding(literal("le0" if self.strict else "lt0", slope if side > 0 else -slope)),

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import msgspec
 
 from lemmacheck.verify.kernel.case import Case
+from lemmacheck.verify.kernel.sorts import sort_of
+from lemmacheck.verify.language.tree import Expr
 
 
 class Rejected(Exception):
@@ -23,6 +25,11 @@ class Proof(NamedTuple):
 
     step: Step
     parts: tuple[Proof, ...] = ()
+
+
+def require_terms(*exprs: Expr) -> None:
+    """oo may stand in a limit, but no variable takes it as its value."""
+    require(all(sort_of(expr) == "term" for expr in exprs), "not a real term")
 
 
 def require(condition: object, complaint: str) -> None:

@@ -1,10 +1,34 @@
 """Opening derivatives, sums, products and integrals, and induction."""
 
+from flint import arb
+
 from lemmacheck.verify.kernel.case import Case
-from lemmacheck.verify.kernel.rules.step import Rejected, Step, require
-from lemmacheck.verify.language.calculus import NoDerivative, is_continuous, undefined, untrue, written_out
-from lemmacheck.verify.language.logic import all_of, any_of, at_most, is_integer, less, literals, negate
-from lemmacheck.verify.language.tree import ONE, ZERO, Expr, is_infinite, node, substitute
+from lemmacheck.verify.kernel.expansion import Expander, NoExpansion
+from lemmacheck.verify.kernel.identities import simplify
+from lemmacheck.verify.kernel.limits import Limits
+from lemmacheck.verify.kernel.rules.step import Rejected, Step, require, require_terms
+from lemmacheck.verify.language.calculus import (
+    NoDerivative,
+    derivative,
+    is_continuous,
+    rough,
+    undefined,
+    untrue,
+    written_out,
+)
+from lemmacheck.verify.language.logic import FALSE, all_of, any_of, at_most, is_integer, less, literals, negate, unequal
+from lemmacheck.verify.language.tree import (
+    MINUS_OO,
+    ONE,
+    OO,
+    ZERO,
+    Expr,
+    is_infinite,
+    needed_arguments,
+    node,
+    substitute,
+    subterms,
+)
 
 
 class Differentiate(Step, frozen=True):
@@ -62,6 +86,71 @@ class LastTerm(Step, frozen=True):
             case.replacing({self.term: node("add" if op == "sum" else "mul", shorter, last)}).adding(
                 at_most(lower, upper)
             ),
+        ]
+
+
+class SplitRange(Step, frozen=True):
+    """An integral or sum is what it is over another range, with the difference made up."""
+
+    term: Expr
+    stop: Expr  # the new upper limit
+
+    def subcases(self, case: Case) -> list[Case]:
+        require(self.term.op in ("sum", "integral"), "not a sum or an integral")
+        op, (body, bound, lower, upper) = self.term.op, self.term.args
+        whole, singular = node(op, body, bound, lower, self.stop), node("singular", self.term)
+        if op == "integral":
+            # If both parts have a value, then so has their sum; this is how a singularity is traced to one of them.
+            require(singular in case.facts and not is_infinite(self.stop), "not a singular integral")
+            rest = node(op, body, bound, self.stop, upper)
+            # A body may be undefined at an end, but not inside.
+            at_stop = undefined(substitute(body, {bound: self.stop}))
+            return [case.without(singular).adding(any_of(undefined(whole), undefined(rest), at_stop))]
+        require(self.term in case.defined and self.stop is OO and upper is not OO, "not a finite sum that is needed")
+        return [
+            case.adding(any_of(undefined(whole), less(upper + 1, lower))),
+            case.replacing({self.term: whole - node(op, body, bound, upper + 1, OO)}),
+        ]
+
+
+class Antiderivative(Step, frozen=True):
+    """The fundamental theorem of calculus, with limits at the ends. It also shows that the integral has a value."""
+
+    term: Expr
+    primitive: Expr  # in the bound variable's place, the fresh variable
+    x: Expr
+
+    def value(self, case: Case) -> tuple[Expr, Expr, Case]:
+        """The integral, a formula that is true unless it is defined, and the case of a point inside the range."""
+        require_terms(self.primitive)
+        lower, upper = self.term.args[2:]
+        require(self.term.op == "integral" and self.x.op == "var", "not an integral")
+        require(self.x not in case.variables | self.term.free, "the variable is not fresh")
+        require(is_continuous(self.primitive, self.x) and lower is not OO and upper is not MINUS_OO, "not a primitive")
+        ends, needed = [], []
+        for end, side in ((lower, 1), (upper, -1)):
+            try:
+                limits = Limits(Expander(self.x, end, side, arb((1, 40)), 3, case))
+                ends.append(limits.of(self.primitive))
+            except NoExpansion:
+                raise Rejected("a limit was not found") from None
+            needed += limits.needed
+        require(not any(map(is_infinite, ends)), "the integral diverges")
+        inside = [less(*(end, self.x)[::side]) for end, side in ((lower, 1), (upper, -1)) if not is_infinite(end)]
+        return node("add", ends[1], -ends[0]), any_of(*map(undefined, needed)), case.adding(*inside)
+
+    def subcases(self, case: Case) -> list[Case]:
+        value, gaps, inside = self.value(case)
+        body, bound, lower, upper = self.term.args
+        integrand, slope = substitute(body, {bound: self.x}), derivative(self.primitive, self.x)
+        finite = [end for end in (lower, upper) if not is_infinite(end)]
+        backwards = at_most(upper, lower) if len(finite) == 2 else FALSE
+        fixed = [part for part in subterms(self.primitive, into=needed_arguments) if self.x not in part.free]
+        mismatch = FALSE if simplify(slope - integrand, inside) is ZERO else unequal(slope, integrand)
+        return [
+            case.adding(any_of(case.undefined(*finite, *fixed), backwards, gaps)),
+            inside.adding(any_of(rough(self.primitive, self.x.free), undefined(slope), undefined(integrand), mismatch)),
+            case.replacing({node("singular", self.term): FALSE, self.term: value}),
         ]
 
 

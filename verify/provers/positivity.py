@@ -1,0 +1,141 @@
+"""Polynomial targets: changes of variable to nonnegative coordinates, and the search for cones."""
+
+from functools import partial
+from itertools import combinations
+from math import lcm, lgamma, log
+
+from flint import fmpq
+
+from lemmacheck.numerics import interval
+from lemmacheck.verify.kernel.rules.cones import Cutter
+from lemmacheck.verify.kernel.rules.logic import Cut
+from lemmacheck.verify.kernel.rules.rewriting import ChangeVariable
+from lemmacheck.verify.kernel.rules.step import Proof, Rejected
+from lemmacheck.verify.language.logic import at_most, less
+from lemmacheck.verify.language.tree import ONE, ZERO, Expr, by_name, fresh, substitute, variable
+from lemmacheck.verify.provers.goal import BOTH, MAIN, Goal, Tactic
+from lemmacheck.verify.provers.shapes import atoms, degrees, is_bound, parts
+from lemmacheck.verify.provers.tidying import simplified
+
+Corners = list[list[int]]  # of a cone, in the first coordinates
+_MOST_COORDINATES = 8
+_NEW = variable("#new")
+
+
+def _edge_to_cut(cutter: Cutter, corners: Corners) -> tuple[int, int] | None:
+    """A long edge that the most negative terms straddle. None if a corner itself is negative."""
+    polynomial = cutter.open[-1].polynomial
+    places = [(k, c) for k, c in enumerate(polynomial.coeffs()) if c < 0]
+    negative = [(tuple(map(int, polynomial.monomial(k))), c) for k, c in places[:: 1 + len(places) // 60]]
+    if not negative or any(sum(map(bool, powers)) <= 1 for powers, _ in negative):
+        return None
+    weights = [log(sum(corner)) for corner in corners]
+
+    def depth(entry: tuple[tuple[int, ...], fmpq]) -> float:
+        powers, coefficient = entry
+        scaled = sum(lgamma(power + 1) - power * weight for power, weight in zip(powers, weights, strict=True))
+        return log(-int(coefficient.p)) - log(int(coefficient.q)) + scaled
+
+    worst = [powers for powers, _ in sorted(negative, key=depth)[-4:]]
+    points = [[value / sum(corner) for value in corner] for corner in corners]
+
+    def merit(edge: tuple[int, int]) -> float:
+        i, j = edge
+        length = sum((a - b) ** 2 for a, b in zip(points[i], points[j], strict=True))
+        return length * sum(min(powers[i], powers[j], 2) for powers in worst)
+
+    return max(combinations(range(len(corners)), 2), key=merit)
+
+
+def by_cones(goal: Goal, work: float) -> Proof | None:
+    """`work` bounds the number of terms handled."""
+    if len(atoms(goal.term)) >= _MOST_COORDINATES or not goal.search.is_new("cones", goal.case, work):
+        return None
+    try:
+        cutter = Cutter(goal.case, goal.target)
+    except Rejected:
+        return None
+    size = len(cutter.atoms) + 1
+    stack = [[[int(i == j) for j in range(size)] for i in range(size)]]
+    while cutter.open:
+        goal.search.check_time()
+        corners = stack.pop()
+        work -= 20 + len(cutter.open[-1].polynomial)
+        if cutter.attempt(()):
+            continue
+        edge = _edge_to_cut(cutter, corners)
+        if edge is None or len(stack) > 12 * size or sum(map(sum, corners)) > 10**9:
+            goal.search.is_new("cones", goal.case, float("inf"))
+            return None
+        if work < 0:
+            return None
+        cutter.attempt(edge)
+        middle = [a + b for a, b in zip(corners[edge[0]], corners[edge[1]], strict=True)]
+        stack += [[middle if k == moved else corner for k, corner in enumerate(corners)] for moved in edge[::-1]]
+    return Proof(cutter.step())
+
+
+def _change(goal: Goal, x: Expr, through: Expr, value: Expr, strict: bool, then: Tactic | None = None) -> Proof | None:
+    """`through` gives x in terms of _NEW, which is not negative."""
+    new = fresh(x.value + "'", goal.case.variables)
+    through = substitute(through, {_NEW: new})
+    step = ChangeVariable(x, through, new, value, (less if strict else at_most)(0, new))
+    return goal.by(step, MAIN, [{x: through}], then or _afresh)
+
+
+def without_roots_of_variables(goal: Goal) -> Tactic | None:
+    """x^(1/3) and x become t and t^3."""
+    powers = [term.args for term in parts(goal.term) if term.op == "pow" and term.args[1].op == "num"]
+    for x in by_name(goal.target.free):
+        order = lcm(*(int(exponent.value.q) for base, exponent in powers if base is x))
+        signs = goal.case.signs(x)
+        if 1 < order <= 12 and signs <= interval.NONNEGATIVE:
+            return partial(_change, x=x, through=_NEW**order, value=x ** (ONE / order), strict=0 not in signs)
+    return None
+
+
+def _afresh(goal: Goal) -> Proof | None:
+    return simplified(goal, Goal.solve, goal.case.facts)
+
+
+def to_orthant(goal: Goal) -> Tactic | None:
+    """Writes the last variable that is not yet free to roam over t >= 0 through one that is."""
+    for slot in reversed(goal.study.region.slots):
+        x = slot.x
+        lower = [bound for bound in slot.lower if bound.value.free or len(slot.lower) == 1] or slot.lower[:1]
+        upper = [bound for bound in slot.upper if bound.value.free or len(slot.upper) == 1] or slot.upper[:1]
+        if x not in goal.target.free or (not upper and lower and all(bound.value is ZERO for bound in lower)):
+            continue
+        if not lower and not upper:
+            return partial(Goal.by, step=Cut(at_most(0, x)), keep=BOTH)
+        if not lower or not upper:
+            (start, strict), sign = (lower or upper)[0], 1 if lower else -1
+            return partial(_change, x=x, through=start + sign * _NEW, value=sign * (x - start), strict=strict)
+        (a, strict), (b, is_open) = lower[0], upper[0]
+        inside = partial(_change, x=x, through=(a + b * _NEW) / (1 + _NEW), value=(x - a) / (b - x), strict=strict)
+        return inside if is_open else partial(Goal.by, step=Cut(less(x, b)), keep=BOTH, then=inside)
+    return None
+
+
+def along_rays(goal: Goal) -> Tactic | None:
+    """With one given whose terms have two degrees, each ray from the origin meets its boundary once.
+
+    The variables become ratios to the last one, and a power of that one, in which the given is a line.
+    """
+    coupled = [fact for fact in goal.case.facts if fact is not goal.target and not is_bound(fact)]
+    names = by_name(goal.case.variables)
+    if len(coupled) != 1 or coupled[0].op not in ("eq0", "le0", "lt0") or len(coupled[0].free) < max(3, len(names)):
+        return None
+    found = degrees(coupled[0].args[0])
+    if found is None or len(found) != 2 or not all(goal.case.signs(x) <= interval.NONNEGATIVE for x in names):
+        return None
+    gap, unit = max(found) - min(found), names[-1]
+
+    def ratios(rest: Goal, left: list[Expr]) -> Proof | None:
+        if left:
+            strict = 0 not in rest.case.signs(left[0])
+            return _change(rest, left[0], _NEW * unit, left[0] / unit, strict, partial(ratios, left=left[1:]))
+        return _afresh(rest) if gap == 1 else _change(rest, unit, _NEW ** (ONE / gap), unit**gap, True)
+
+    start = partial(ratios, left=names[:-1])
+    return partial(Goal.by, step=Cut(less(0, unit)), keep=BOTH, then=start) if 0 in goal.case.signs(unit) else start

@@ -1,0 +1,170 @@
+"""Proofs about arbitrary functions: instances are added only when a counterexample to the rest breaks them."""
+
+from collections.abc import Iterator
+from itertools import combinations, islice, product
+
+from lemmacheck.verify.kernel.case import affine
+from lemmacheck.verify.kernel.core import Counterexample, Statement
+from lemmacheck.verify.kernel.reductions.abstraction import identity, is_opaque
+from lemmacheck.verify.kernel.reductions.arbitrary import (
+    CONGRUENCE,
+    LAST_TERM,
+    NO_TERMS,
+    Induction,
+    Instance,
+    Instances,
+    instance_of,
+)
+from lemmacheck.verify.kernel.reductions.conclusion import Conclusion, goals_of
+from lemmacheck.verify.kernel.reductions.problem import HOLDS, Problem, Property, conjuncts
+from lemmacheck.verify.kernel.rules.step import Rejected
+from lemmacheck.verify.language.applications import applications
+from lemmacheck.verify.language.logic import is_integer, negate
+from lemmacheck.verify.language.tree import ONE, ZERO, Expr, linear_parts, substitute, subterms, total
+from lemmacheck.verify.provers.columns import YES, Columns
+from lemmacheck.verify.provers.quantified.screening import computed
+from lemmacheck.verify.provers.quantified.solver import Solver
+
+_MOST_PER_PROPERTY = 64
+
+
+def _tidy(term: Expr) -> Expr:
+    parts = sorted(linear_parts(term).items(), key=lambda item: item[0] is ONE)
+    return total([-part if weight == -1 else weight * part for part, weight in parts])
+
+
+def opaque_terms(*formulas: Expr) -> list[Expr]:
+    """Each once, and none that varies under a binder."""
+    found = subterms(*formulas, into=lambda term: () if is_opaque(term) and term.op != "apply" else term.args)
+    return list({identity(term): term for term in found if is_opaque(term)}.values())
+
+
+def matches(known: Property, x: Expr, terms: list[Expr]) -> list[Expr]:
+    """The values of an own variable that make an application in the property one of the terms."""
+    values = []
+    for pattern, term in product(applications(known.formula), terms):
+        for place, argument in zip(pattern.args, term.args, strict=True) if term.value == pattern.value else ():
+            line = affine(place, x) if place.free.intersection(known.own) == {x} else None
+            if line:
+                values.append(_tidy((argument - line[1]) / line[0]))
+    return list(dict.fromkeys(values))
+
+
+def _settings(problem: Problem, known: Property, terms: list[Expr]) -> Iterator[tuple[Expr, ...]]:
+    """A variable that no application determines, such as the weight in convexity, takes the statement's."""
+    spare = [*problem.variables, ONE / 2, ONE, ZERO]
+    spare += [term / ONE for term in subterms(*problem.statement.links) if term.op == "div" and not applications(term)]
+    options = [matches(known, x, terms) or sorted(spare, key=lambda other: other is not x) for x in known.own]
+    return islice(product(*options), 40 * _MOST_PER_PROPERTY)
+
+
+def _candidates(problem: Problem, terms: list[Expr]) -> list[tuple[int, Instance]]:
+    """Each with the number of terms that it brings in."""
+    seen = set(map(identity, terms))
+
+    def rated(instance: Instance) -> tuple[int, Instance]:
+        return sum(identity(term) not in seen for term in opaque_terms(instance_of(problem, instance))), instance
+
+    found = []
+    for kind, known in enumerate(problem.properties):
+        options = [rated((kind, setting)) for setting in _settings(problem, known, terms)]
+        found += sorted(options, key=lambda entry: (entry[0], -len(set(entry[1][1]))))[:_MOST_PER_PROPERTY]
+    found += [rated((kind, (term,))) for term in terms if term.op != "apply" for kind in (NO_TERMS, LAST_TERM)]
+    pairs = [(a, b) for a, b in combinations(terms, 2) if a.op == "apply" and a.value == b.value]
+    return found + [
+        (0, (CONGRUENCE, pair)) for pair in pairs if linear_parts(pair[0].args[0] - pair[1].args[0]).keys() != {ONE}
+    ]
+
+
+def _abstract(problem: Problem, instances: list[Instance]) -> Statement | None:
+    try:
+        return goals_of(problem, Instances(tuple(instances)))[0].problem.statement
+    except Rejected:
+        return None
+
+
+def _broken(problem: Problem, used: list[Instance], others: list[Instance], refutation: Conclusion) -> list[Instance]:
+    """Those of the others that the counterexample makes false."""
+    whole = _abstract(problem, [*used, *others])
+    if whole is None or not others or not isinstance(refutation.evidence, Counterexample):
+        return []
+    point = Columns.at(computed(refutation.evidence.point))
+    facts = whole.givens[-len(others) :]
+    return [other for other, fact in zip(others, facts, strict=True) if point.truth(negate(fact)) == [YES]]
+
+
+def _pruned(solver: Solver, problem: Problem, used: list[Instance], proof: Conclusion) -> Conclusion:
+    """The fewer instances, the easier the argument is to read."""
+    with solver.within(min(0.3, solver.time_left / 4)):
+        for instance in used[:-1]:
+            fewer = [other for other in used if other != instance]
+            if shorter := solver.by(problem, Instances(tuple(fewer)), 0):
+                used, proof = fewer, shorter
+    return proof
+
+
+def by_instances(solver: Solver, problem: Problem, effort: int) -> Conclusion | None:
+    stated = [*problem.statement.givens, *problem.statement.links]
+    ground = [
+        term for known in problem.properties for term in opaque_terms(known.formula) if term.free <= known.parameters
+    ]
+    used: list[Instance] = [(kind, ()) for kind, known in enumerate(problem.properties) if not known.own]
+    widenings = 0
+    while len(used) < 12 * (1 + effort) + len(problem.properties) and (abstract := _abstract(problem, used)):
+        found = solver.ordinary(abstract, effort)
+        if found and found.status in HOLDS:
+            proof = solver.by(problem, Instances(tuple(used)), effort)
+            return proof and _pruned(solver, problem, used, proof)
+        terms = opaque_terms(*stated, *ground, *(instance_of(problem, instance) for instance in used))
+        rated = [(new, instance) for new, instance in _candidates(problem, terms) if instance not in used]
+        closed = [instance for new, instance in rated if not new]
+        # With no counterexample to go by, every instance of a property about these terms may be needed.
+        added = _broken(problem, used, closed, found)[:1] if found else [i for i in closed if i[0] != CONGRUENCE][:6]
+        if not added and found and widenings < 2 + 3 * effort:
+            widenings += 1
+            widening = [(new, i) for new, i in rated if new and _can_apply(problem, i)]
+            added = [instance for _, instance in sorted(widening, key=lambda entry: _distance(problem, *entry))[:2]]
+        if not added:
+            return None
+        used += added
+    return None
+
+
+def _can_apply(problem: Problem, instance: Instance) -> bool:
+    """Not if the givens make it true whatever the functions are, as they do where its guard fails."""
+    alone = _abstract(problem, [instance])
+    return alone is not None and alone._replace(givens=alone.givens[:-1]).region().may_hold(negate(alone.givens[-1]))
+
+
+def _distance(problem: Problem, new: int, instance: Instance) -> tuple[int, float]:
+    """Sequences are unrolled towards their start."""
+    return new, sum(float(linear_parts(term).get(ONE, 0)) for term in instance[1])
+
+
+def _inductions(problem: Problem) -> Iterator[Induction]:
+    givens = conjuncts(*problem.statement.givens)
+    region = problem.stating([given for given in givens if not applications(given)], []).statement.region()
+    moving = {x for term in opaque_terms(*problem.statement.links) for x in term.free} - problem.parameters
+    # A recurrence that names k + 1 terms of a sequence needs k earlier cases.
+    spans = [len(applications(known.formula)) - 1 for known in problem.properties if len(known.own) == 1]
+    for depth in range(1, min(max([1, *spans]), 3) + 1):
+        for n in problem.variables:
+            for bound in region.bounds(n, -1)[:2] if n in moving and is_integer(n) in givens else ():
+                start = _tidy(substitute(bound.value + int(bound.strict), {}))
+                if region.is_whole(start):
+                    yield Induction(n, start, depth)
+
+
+def by_induction(solver: Solver, problem: Problem, effort: int) -> Conclusion | None:
+    """The cases are proved by instances alone, or each step would invite another induction."""
+    for induction in _inductions(problem):
+        try:
+            first, *cases = goals_of(problem, induction)
+        except Rejected:
+            continue
+        parts = [solver.solve(first, effort)]
+        for case in cases:
+            parts.append(parts[-1] and by_instances(solver, case.problem, effort))
+        if parts[-1]:
+            return Conclusion(problem, "holds", induction, tuple(filter(None, parts)))
+    return None

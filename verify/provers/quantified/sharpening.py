@@ -1,0 +1,159 @@
+"""The best constant: a value that is proved to serve, and an edge just beside it beyond which none does."""
+
+from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR
+
+from flint import arb, ctx, fmpq
+
+from lemmacheck.numerics import decimals
+from lemmacheck.numerics.interval import to_rational
+from lemmacheck.verify.kernel.reductions.arbitrary import Exhibit
+from lemmacheck.verify.kernel.reductions.best import Bracket, beyond
+from lemmacheck.verify.kernel.reductions.conclusion import Conclusion
+from lemmacheck.verify.kernel.reductions.existence import Choose
+from lemmacheck.verify.kernel.reductions.problem import PROVED, REFUTED, Goal, Problem
+from lemmacheck.verify.language.logic import less
+from lemmacheck.verify.language.tree import Expr, number
+from lemmacheck.verify.provers.guessing import closed_forms
+from lemmacheck.verify.provers.quantified import families
+from lemmacheck.verify.provers.quantified.choosing import LADDER
+from lemmacheck.verify.provers.quantified.peak import Demand, Peak, demands, peaks
+from lemmacheck.verify.provers.quantified.screening import simplest_between, value_of
+from lemmacheck.verify.provers.quantified.solver import EFFORTS, Solver
+from lemmacheck.verify.provers.witness import exact_point
+
+_SECONDS_FOR_EXACTNESS = 0.25
+
+
+def _rounded(value: fmpq, digits: int, side: int) -> fmpq:
+    return fmpq(*decimals.rounded(value, digits, ROUND_CEILING if side > 0 else ROUND_FLOOR).as_integer_ratio())
+
+
+@dataclass
+class Sharpening:
+    """The fields after `digits` are what has been found, and stay valid if the time runs out."""
+
+    solver: Solver
+    problem: Problem
+    digits: int
+    side: int = 1
+    guess: Expr | None = None  # a closed form
+    serves: Conclusion | None = None
+    edge: tuple[Expr, Conclusion] | None = None
+    hopeless: Conclusion | None = None  # that no value serves
+
+    @property
+    def bracket(self) -> Bracket | None:
+        if not (self.serves and self.edge):
+            return None
+        return Bracket(self.side, self.edge[0], self.serves.evidence, self.edge[1].evidence)
+
+    def run(self) -> None:
+        with self.solver.within(self.solver.time_left), ctx.workprec(128 + 8 * self.digits):
+            if linear := demands(self.problem, self.solver.seed):
+                self.side, found = linear
+                self._by_peaks(found)
+            else:
+                self._by_bisection()
+
+    def _try(self, value: Expr, effort: int) -> bool:
+        (name,) = self.problem.unknown_names
+        found = self.solver.by(self.problem, Choose(((name, value),)), effort)
+        self.serves = found or self.serves
+        return found is not None
+
+    def _rule_out(self, edge: Expr, path: families.Path | None) -> bool:
+        found = path is not None and families.along(self.solver, beyond(self.problem, self.side, edge), path, 1)
+        if found:
+            self.edge = edge, found
+        return bool(found)
+
+    def _by_peaks(self, found: list[Demand]) -> None:
+        highest: list[Peak] = []
+        for effort in EFFORTS:
+            highest += [peak for demand in found for peak in peaks(self.solver, self.problem, demand, 2 + 2 * effort)]
+            if not highest:
+                return
+            top = max(highest, key=lambda peak: peak.height.mid())
+            if not top.height.is_finite():
+                self.hopeless = families.along(self.solver, self.problem, top.path or {}, 1)
+                return
+            slack = abs(top.height).max(arb(10) ** -(4 * self.digits)) * arb(10) ** -(self.digits + 3)
+            level = [peak for peak in highest if peak.exact and peak.height > top.height - slack]
+            top = min(level, key=lambda peak: peak.exact.size if peak.exact else 0, default=top)
+            refutations = len(self.solver.counterexamples)
+            if self._settle(top, slack, effort):
+                return
+            # Without a higher peak in sight, fewer digits are better than none.
+            if len(self.solver.counterexamples) == refutations and not self.serves:
+                for digits in (3, 6):
+                    if digits >= self.digits or not self._try(self._decimal(top.height + slack, digits, 1), effort):
+                        break
+
+    def _decimal(self, height: arb, digits: int, direction: int) -> Expr:
+        return number(self.side * _rounded(to_rational(height.mid()) or fmpq(0), digits, direction))
+
+    def _settle(self, top: Peak, slack: arb, effort: int) -> bool:
+        guesses = [*([top.exact] if top.exact else []), *closed_forms(top.height, 4 * self.digits + 16)]
+        agreeing = [guess for guess in guesses if abs(value_of(guess) - top.height) < slack]
+        self.guess = min(agreeing, key=lambda guess: guess.size, default=None)
+        self.guess = self.guess if self.guess is None or self.side > 0 else -self.guess
+        if self.guess and top.exact:
+            with self.solver.within(_SECONDS_FOR_EXACTNESS * 3**effort):
+                if self._rule_out(self.guess, top.path) and self._try(self.guess, effort):
+                    return True
+        edge = self._decimal(top.height - slack, self.digits, -1)
+        path = top.path
+        if top.point is not None:
+            higher = less(self.side * edge, top.demand.ratio)
+            path = exact_point(top.demand.region, (higher,), top.point, ties=False)
+        self._rule_out(edge, path)
+        return self._try(self._decimal(top.height + slack, self.digits, 1), effort) and self.edge is not None
+
+    def _by_bisection(self) -> None:
+        """For a constant that enters in any other way. It is exact only if the best value is a simple fraction."""
+        results: dict[fmpq, Conclusion] = {}
+        for value in (value for value in LADDER if abs(value).height_bits() < 32):
+            if len({found.status for found in results.values()}) < 2 and (found := self._test(value)):
+                results[value] = found
+        good, bad = ([v for v, found in results.items() if found.status == status] for status in ("proved", "refuted"))
+        if not good or not bad:
+            return
+        safe, unsafe = min(((a, b) for a in good for b in bad), key=lambda pair: abs(pair[0] - pair[1]))
+        self.side, examined = 1 if safe > unsafe else -1, None
+        self._try(number(safe), 1)
+        with self.solver.within(self.solver.time_left * 0.8):
+            while abs(safe - unsafe) * 10**self.digits > max(abs(safe), fmpq(1, 10**self.digits)):
+                if safe.height_bits() < 8 and examined != safe and self._defeat(safe, results[unsafe]):
+                    self.guess = number(safe)
+                    return
+                examined, third = safe, abs(safe - unsafe) / (16 if len(results) < 8 else 3)
+                middle = simplest_between(min(safe, unsafe) + third, max(safe, unsafe) - third)
+                if (found := self._test(middle)) is None:
+                    break
+                results[middle] = found
+                if found.status == "refuted":
+                    unsafe = middle
+                elif self._try(number(middle), 1):
+                    safe = middle
+                else:
+                    break
+            else:
+                self.guess = next(closed_forms(arb((safe + unsafe) / 2), 3 * self.digits), None)
+        self._defeat(unsafe, results[unsafe])
+
+    def _test(self, value: fmpq) -> Conclusion | None:
+        (name,) = self.problem.unknown_names
+        fixed = self.problem._replace(unknowns=()).stating(*self.problem.statement[:2], {name: number(value)})
+        return self.solver.solve(Goal(fixed, PROVED | REFUTED), 1)
+
+    def _defeat(self, edge: fmpq, refutation: Conclusion) -> bool:
+        """The functions that refute one value are tried on all that are better than the edge."""
+        better = beyond(self.problem, self.side, number(edge))
+        if isinstance(refutation.ground, Exhibit):
+            found = self.solver.by(better, refutation.ground, 0)
+        else:
+            found = families.defeat(self.solver, better, 0)
+        if found:
+            self.edge = number(edge), found
+        return found is not None

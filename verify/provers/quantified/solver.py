@@ -1,0 +1,90 @@
+"""What the methods share: the clock, what has been decided so far, and the following of a reduction."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import NamedTuple
+
+from lemmacheck.verify.kernel.core import Counterexample, Statement, Values
+from lemmacheck.verify.kernel.reductions.conclusion import Conclusion, decided, goals_of
+from lemmacheck.verify.kernel.reductions.problem import Goal, Problem, Reduction
+from lemmacheck.verify.kernel.rules.step import Rejected
+from lemmacheck.verify.provers.clock import OutOfTime, interrupted_at
+from lemmacheck.verify.provers.settle import settle
+
+EFFORTS = range(6)
+
+
+class Attempt(NamedTuple):
+    effort: int
+    conclusion: Conclusion | None
+
+
+@dataclass
+class Solver:
+    strategy: Callable[[Solver, Goal, int], Conclusion | None]  # for problems that are not ordinary
+    seed: int
+    deadline: float
+    counterexamples: list[Values] = field(default_factory=list)  # to any statement so far, the latest last
+    _attempts: dict[Goal | Statement, Attempt] = field(default_factory=dict)
+
+    def check_time(self) -> None:
+        if perf_counter() > self.deadline:
+            raise OutOfTime
+
+    @contextmanager
+    def within(self, seconds: float) -> Iterator[None]:
+        """The block is left when that much time, or all the time, is up."""
+        outer, self.deadline = self.deadline, min(self.deadline, perf_counter() + seconds)
+        try:
+            with suppress(OutOfTime), interrupted_at(self.deadline):
+                yield
+        finally:
+            self.deadline = outer
+
+    @property
+    def time_left(self) -> float:
+        return self.deadline - perf_counter()
+
+    def _remembered(
+        self, key: Goal | Statement, effort: int, work: Callable[[], Conclusion | None]
+    ) -> Conclusion | None:
+        earlier = self._attempts.get(key, Attempt(-1, None))
+        if earlier.conclusion is None and earlier.effort < effort:
+            self.check_time()
+            earlier = self._attempts[key] = Attempt(effort, work())
+        return earlier.conclusion
+
+    def ordinary(self, statement: Statement, effort: int) -> Conclusion | None:
+        def work() -> Conclusion | None:
+            deadline = min(self.deadline, perf_counter() + 0.6 * 3**effort)
+            decision, _ = settle(statement, self.seed, deadline, (), 1 + 2 * effort)
+            if decision and isinstance(decision.evidence, Counterexample):
+                self.counterexamples.append(decision.evidence.point)
+            return decision and decided(Problem(statement), decision)
+
+        return self._remembered(statement, effort, work)
+
+    def solve(self, goal: Goal, effort: int) -> Conclusion | None:
+        """With a status that the goal accepts."""
+        if goal.problem.is_ordinary:
+            found = self.ordinary(goal.problem.statement, effort)
+        else:
+            found = self._remembered(goal, effort, lambda: self.strategy(self, goal, effort))
+        return found if found and found.status in goal.accepted else None
+
+    def by(self, problem: Problem, reduction: Reduction, effort: int) -> Conclusion | None:
+        """Like everything here, the result is a proposal until `conclude` has checked its evidence."""
+        try:
+            goals = goals_of(problem, reduction)
+        except Rejected:
+            return None
+        parts = []
+        for goal in goals:
+            if (part := self.solve(goal, effort)) is None:
+                return None
+            parts.append(part)
+        return Conclusion(problem, reduction.status(parts[-1].status), reduction, tuple(parts))

@@ -1,0 +1,54 @@
+"""The order in which methods are tried on a problem that is not ordinary."""
+
+from flint import ctx
+
+from lemmacheck.verify.kernel.reductions.arbitrary import Inhabited
+from lemmacheck.verify.kernel.reductions.conclusion import Conclusion
+from lemmacheck.verify.kernel.reductions.problem import FAILS, HOLDS, PROVED, REFUTED, Goal, Problem
+from lemmacheck.verify.language.logic import FALSE
+from lemmacheck.verify.provers.quantified.choosing import choose, ill_posed
+from lemmacheck.verify.provers.quantified.exhibiting import by_exhibit
+from lemmacheck.verify.provers.quantified.families import defeat
+from lemmacheck.verify.provers.quantified.instancing import by_induction, by_instances
+from lemmacheck.verify.provers.quantified.solver import EFFORTS, Solver
+from lemmacheck.verify.provers.settle import SEARCH_BITS
+
+_VERDICTS = (HOLDS | FAILS) - {"holds"}
+
+
+def _with_unknowns(solver: Solver, goal: Goal, effort: int) -> Conclusion | None:
+    problem, accepted = goal
+    methods = [choose, by_exhibit] if problem.has_functions else [ill_posed, defeat, choose]
+    gives = {choose: PROVED, ill_posed: frozenset({"empty", "undefined"})}
+    attempts = (method(solver, problem, effort) for method in methods if accepted & gives.get(method, REFUTED))
+    return next(filter(None, attempts), None)
+
+
+def _about_functions(solver: Solver, goal: Goal, effort: int) -> Conclusion | None:
+    problem, accepted = goal
+    if accepted == HOLDS:
+        return by_instances(solver, problem, effort) or by_induction(solver, problem, effort)
+    holds = solver.solve(Goal(problem, HOLDS), effort) if accepted & HOLDS else None
+    if holds is None:
+        return by_exhibit(solver, problem, effort) if accepted & FAILS else None
+    if holds.status == "empty":
+        return holds
+    if proof := solver.by(problem, Inhabited(), effort):
+        return proof
+    clash = by_instances(solver, problem.stating(problem.statement.givens, [FALSE]), effort)
+    return solver.by(problem, clash.ground, effort) if clash and not isinstance(clash.ground, tuple) else None
+
+
+def _strategy(solver: Solver, goal: Goal, effort: int) -> Conclusion | None:
+    return (_with_unknowns if goal.problem.unknowns else _about_functions)(solver, goal, effort)
+
+
+def new_solver(seed: int, deadline: float) -> Solver:
+    return Solver(_strategy, seed, deadline)
+
+
+def search(solver: Solver, problem: Problem) -> Conclusion | None:
+    """For a verdict, with ever more effort."""
+    with solver.within(solver.time_left), ctx.workprec(SEARCH_BITS):
+        return next(filter(None, (solver.solve(Goal(problem, _VERDICTS), effort) for effort in EFFORTS)), None)
+    return None

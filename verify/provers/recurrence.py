@@ -1,0 +1,153 @@
+"""Goals about sums, products and factorials for all n: induction, and comparison with the whole series."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from lemmacheck.numerics import interval
+from lemmacheck.verify.kernel.rules.logic import Cases, Cut, Forget
+from lemmacheck.verify.kernel.rules.rewriting import Combine, Replace
+from lemmacheck.verify.kernel.rules.step import Proof, Rejected
+from lemmacheck.verify.kernel.rules.unfolding import LastTerm, Least, SplitRange
+from lemmacheck.verify.language.logic import at_most, is_integer, negate
+from lemmacheck.verify.language.tree import OO, Expr, by_name, is_infinite, node, number, substitute
+from lemmacheck.verify.provers.goal import BOTH, EVERY, MAIN, Goal, Tactic
+from lemmacheck.verify.provers.reshaping import with_sign
+from lemmacheck.verify.provers.shapes import affine_in, atoms, parts
+from lemmacheck.verify.provers.tidying import simplified
+
+
+def _runs_to(term: Expr, n: Expr) -> bool:
+    return term.op in ("sum", "product") and n in term.args[3].free and not is_infinite(term.args[2])
+
+
+def _recurs(term: Expr, n: Expr) -> bool:
+    """Whether the term at n has a simple relation to itself at n - 1."""
+    if term.op in ("gamma", "factorial", "exp") or (term.op == "pow" and n not in term.args[0].free):
+        return n in term.free
+    return _runs_to(term, n)
+
+
+def inductions(goal: Goal) -> Iterator[tuple[bool, Tactic]]:
+    """Each with whether a sum or product calls for it."""
+    for n in by_name(goal.target.free):
+        if (
+            is_integer(n) in goal.case.facts
+            and goal.case.bounds(n, -1)
+            and goal.search.is_new("least", goal.case, goal.effort)
+        ):
+            terms = [term for term in parts(goal.term) if _recurs(term, n)]
+            if terms:
+                yield any(_runs_to(term, n) for term in terms), partial(_induct, n=n)
+
+
+def _induct(goal: Goal, n: Expr) -> Proof | None:
+    """Every subcase but the step pins n to the start of its range."""
+    try:
+        subgoals = goal.subgoals(Least(n), EVERY)
+    except Rejected:
+        return None
+    hypothesis = negate(substitute(goal.target, {n: n - 1}))
+    earlier = [substitute(fact, {n: n - 1}) for fact in goal.case.facts if n in fact.free and fact is not goal.target]
+    proofs = []
+    for _, subgoal in subgoals:
+        is_step = any(hypothesis in (fact, *fact.args) for fact in subgoal.case.facts)
+        proof = _step(subgoal, n, hypothesis, earlier) if is_step else subgoal.solve()
+        if proof is None:
+            return _from_later(goal, n)
+        proofs.append(proof)
+    return Proof(Least(n), tuple(proofs))
+
+
+def _from_later(goal: Goal, n: Expr) -> Proof | None:
+    """The step may hold only once n is past a head that can be checked directly."""
+    start = goal.case.enclose(n).lo
+    if goal.effort < 1 or len(goal.case.variables) > 1 or not abs(start) < 200:
+        return None
+    return goal.by(Cut(at_most(4 * abs(int(start.fmpz())) + 4, n)), BOTH)
+
+
+def _step(goal: Goal, n: Expr, hypothesis: Expr, earlier: list[Expr]) -> Proof | None:
+    for fact in earlier:
+        if fact.op in ("lt0", "le0") and goal.case.may_hold(negate(fact)):
+            return goal.by(
+                Cut(fact),
+                BOTH,
+                then=partial(_step, n=n, hypothesis=hypothesis, earlier=[f for f in earlier if f is not fact]),
+            )
+    if hypothesis not in goal.case.facts:
+        choice = next(fact for fact in goal.case.facts if hypothesis in fact.args)
+        return _use_side(goal, choice, hypothesis, partial(_step, n=n, hypothesis=hypothesis, earlier=[]))
+    return _peel(goal, [term for term in parts(goal.term) if _runs_to(term, n)], n)
+
+
+def _use_side(goal: Goal, choice: Expr, side: Expr, then: Tactic) -> Proof | None:
+    kept = [k - len(choice.args) for k, part in enumerate(choice.args) if part is side]
+    proofs = [
+        then(sub) if index in kept else sub.without(goal.target) for index, sub in goal.subgoals(Cases(choice), kept)
+    ]
+    return Proof(Cases(choice), tuple(filter(None, proofs))) if all(proofs) else None
+
+
+def _peel(goal: Goal, terms: list[Expr], n: Expr) -> Proof | None:
+    if not terms:
+        return simplified(goal, partial(_eliminate, n=n))
+    term, *rest = terms
+    body, bound, lower, upper = term.args
+    empty = number(int(term.op == "product"))
+    peeled = node(
+        "add" if term.op == "sum" else "mul",
+        node(term.op, body, bound, lower, upper - 1),
+        substitute(body, {bound: upper}),
+    )
+    return goal.by(LastTerm(term), BOTH, [{term: empty}, {term: peeled}], partial(_peel, terms=rest, n=n))
+
+
+def _eliminate(goal: Goal, n: Expr) -> Proof | None:
+    """Cancels what recurs between the target and the hypothesis."""
+    if goal.target.op not in ("lt0", "le0", "ne0"):
+        return goal.solve()
+    for atom in sorted(filter(partial(_recurs, n=n), atoms(goal.term)), key=lambda term: not _runs_to(term, n)):
+        for fact in goal.case.facts:
+            if (
+                fact is not goal.target
+                and fact.op in ("lt0", "le0", "eq0")
+                and (tactic := cancelling(goal, fact, atom))
+            ):
+                if proof := tactic(goal):
+                    return proof
+    return None
+
+
+def cancelling(goal: Goal, fact: Expr, atom: Expr) -> Tactic | None:
+    """Adds a multiple of a fact to the target, so that an atom in which both are lines drops out."""
+    mine, theirs = affine_in(goal.term, atom), affine_in(fact.args[0], atom)
+    if not mine or not theirs or atom not in atoms(fact.args[0]):
+        return None
+
+    def combine(signed: Goal) -> Proof | None:
+        a, b = (signed.case.signs(line[0]) for line in (mine, theirs))
+        if len(a) > 1 or len(b) > 1 or interval.ZERO in (a, b):
+            return None
+        if fact.op == "eq0":
+            value = -theirs[1] / theirs[0]
+            return signed.by(Replace(atom, value), MAIN, [{atom: value}])
+        if a == b or signed.target.op == "ne0":
+            return None
+        sign = 1 if 1 in a else -1
+        step = Combine(((-sign * theirs[0], signed.target), (sign * mine[0], fact)))
+        return signed.by(
+            step,
+            then=lambda rest: rest.by(Forget((signed.target, fact)), MAIN, then=partial(simplified, then=Goal.solve)),
+        )
+
+    return partial(with_sign, term=theirs[0], then=partial(with_sign, term=mine[0], then=combine))
+
+
+def against_the_series(goal: Goal) -> Tactic | None:
+    """A partial sum is the whole series less a tail, whose sign is plain."""
+    for term in parts(goal.term):
+        if term.op == "sum" and term.args[3].free and not is_infinite(term.args[2]):
+            body, bound, lower, upper = term.args
+            value = node("sum", body, bound, lower, OO) - node("sum", body, bound, upper + 1, OO)
+            return partial(Goal.by, step=SplitRange(term, OO), keep=MAIN, changes=[{term: value}])
+    return None

@@ -1,0 +1,71 @@
+"""Bounded goals in several variables: the sieve, with a bowl cut out wherever the two sides touch."""
+
+from contextlib import suppress
+from itertools import islice
+from time import perf_counter
+
+from flint import arb, ctx
+
+from lemmacheck.verify.kernel.core import apply
+from lemmacheck.verify.kernel.rules import sieve
+from lemmacheck.verify.kernel.rules.bowl import Bowl
+from lemmacheck.verify.kernel.rules.step import Proof, Rejected
+from lemmacheck.verify.language.tree import Expr, by_name
+from lemmacheck.verify.provers.boxes import pave
+from lemmacheck.verify.provers.columns import YES, Columns, Point
+from lemmacheck.verify.provers.descent import descend, lowest
+from lemmacheck.verify.provers.goal import MAIN, Goal
+from lemmacheck.verify.provers.guessing import closed_forms
+
+
+def by_sieve(goal: Goal, seconds: float) -> Proof | None:
+    search, case = goal.search, goal.case
+    try:
+        if case not in search.sifters:
+            search.sifters[case] = sieve.sifter_for(case)
+        sifter, stop = search.sifters[case], perf_counter() + seconds
+        while sifter and not sifter.is_finished and perf_counter() < stop:
+            search.check_time()
+            if not sifter.sift():
+                goal.offer(dict(zip(sifter.variables, map(arb, sifter.centre()), strict=True)))
+                raise Rejected
+    except Rejected:
+        sifter = search.sifters[case] = None
+    return Proof(sieve.finished(case, sifter)) if sifter and sifter.is_finished else None
+
+
+def _exact(goal: Goal, point: Point) -> tuple[tuple[Expr, Expr], ...] | None:
+    centre = [(x, next(islice(closed_forms(point[x], 44), 1), None)) for x in by_name(goal.target.free)]
+    found = tuple((x, value) for x, value in centre if value is not None)
+    return found if len(found) == len(centre) else None
+
+
+def contact(goal: Goal) -> Point | None:
+    """A point of the region where the target's term seems to come down to exactly zero."""
+    region = goal.study.region
+    for start in lowest(region, goal.term, goal.study.samples, 2):
+        height, point = descend(region, goal.term, start, 12, goal.search.check_time, floor=None)
+        if height < 0 and Columns.at(point).truth(goal.target)[0] == YES:
+            goal.offer(point)
+        elif height < 1e-24:
+            return point
+    return None
+
+
+def around_contact(goal: Goal, seconds: float) -> Proof | None:
+    with ctx.workprec(192):
+        point = contact(goal)
+        centre = _exact(goal, point) if point else None
+    for reach in (1, 2, 3, 4, 6, 8, 11) if centre else ():
+        with suppress(Rejected):
+            step = Bowl(goal.target, centre or (), reach)
+            apply(goal.case, step)
+            return goal.by(step, MAIN, then=lambda rest: _beyond_bowl(rest, seconds))
+    return None
+
+
+def _beyond_bowl(goal: Goal, seconds: float) -> Proof | None:
+    proof = pave(goal, 60) or by_sieve(goal, seconds) or pave(goal, 200 * 3**goal.effort)
+    if proof or goal.depth > 3 or goal.search.sifters.get(goal.case):
+        return proof
+    return around_contact(goal.deeper(), seconds)
