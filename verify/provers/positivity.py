@@ -12,10 +12,10 @@ from lemmacheck.verify.kernel.rules.logic import Cut
 from lemmacheck.verify.kernel.rules.rewriting import ChangeVariable
 from lemmacheck.verify.kernel.rules.step import Proof, Rejected
 from lemmacheck.verify.language.logic import at_most, less
-from lemmacheck.verify.language.tree import ONE, ZERO, Expr, by_name, fresh, substitute, variable
+from lemmacheck.verify.language.tree import ONE, ZERO, Expr, by_name, fresh, linear_parts, substitute, variable
 from lemmacheck.verify.provers.goal import BOTH, MAIN, Goal, Tactic
 from lemmacheck.verify.provers.shapes import atoms, degrees, is_bound, parts
-from lemmacheck.verify.provers.tidying import simplified
+from lemmacheck.verify.provers.tidying import simplified, substitute_equation
 
 Corners = list[list[int]]  # of a cone, in the first coordinates
 _MOST_COORDINATES = 8
@@ -129,13 +129,20 @@ def along_rays(goal: Goal) -> Tactic | None:
     found = degrees(coupled[0].args[0])
     if found is None or len(found) != 2 or not all(goal.case.signs(x) <= interval.NONNEGATIVE for x in names):
         return None
+    if goal.trail or (coupled[0].op == "eq0" and len(linear_parts(coupled[0].args[0])) == 2):
+        return None
     gap, unit = max(found) - min(found), names[-1]
 
     def ratios(rest: Goal, left: list[Expr]) -> Proof | None:
         if left:
             strict = 0 not in rest.case.signs(left[0])
             return _change(rest, left[0], _NEW * unit, left[0] / unit, strict, partial(ratios, left=left[1:]))
-        return _afresh(rest) if gap == 1 else _change(rest, unit, _NEW ** (ONE / gap), unit**gap, True)
+        finish = partial(simplified, then=partial(solved, ratios=rest.case.variables - {unit}), facts=None)
+        return finish(rest) if gap == 1 else _change(rest, unit, _NEW ** (ONE / gap), unit**gap, True, finish)
+
+    def solved(rest: Goal, ratios: frozenset[Expr]) -> Proof | None:
+        move = substitute_equation(rest, rest.case.variables - ratios)
+        return move() if move else rest.solve()
 
     start = partial(ratios, left=names[:-1])
     return partial(Goal.by, step=Cut(less(0, unit)), keep=BOTH, then=start) if 0 in goal.case.signs(unit) else start

@@ -5,6 +5,7 @@ from functools import partial
 
 from lemmacheck.verify.kernel.case import affine
 from lemmacheck.verify.kernel.core import apply
+from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.rules.logic import Branch, Cases, Cut, Evaluate, Forget
 from lemmacheck.verify.kernel.rules.rewriting import Replace, Simplify, Solve, solution
 from lemmacheck.verify.kernel.rules.step import Proof, Rejected
@@ -23,7 +24,7 @@ LARGEST_TO_SIMPLIFY = 1500
 
 
 def _closed_facts(goal: Goal, facts: list[Expr]) -> Proof | None:
-    doubtful = [fact for fact in facts if fact.op == "singular" or goal.case.may_hold(untrue(fact))]
+    doubtful = [fact for fact in facts if fact.op == "singular" or Evaluator({}).may_hold(untrue(fact))]
     for fact in sorted(doubtful, key=lambda fact: fact is not goal.target):
         if proof := goal.by(Evaluate(fact)):
             return proof
@@ -80,10 +81,10 @@ def _written(term: Expr) -> Expr:
         return term
 
 
-def substitute_equation(goal: Goal) -> Move | None:
+def substitute_equation(goal: Goal, among: frozenset[Expr] | None = None) -> Move | None:
     case = goal.case
     for fact in case.facts:
-        for x in reversed(by_name(fact.free)) if fact.op in ("eq0", "le0") else ():
+        for x in reversed(by_name(fact.free & (among or fact.free))) if fact.op in ("eq0", "le0") else ():
             value = solution(case, fact, x)
             if value is not None and (is_integer(x) not in case.facts or case.is_whole(value) or not value.free):
                 return partial(goal.by, Solve(fact, x), MAIN, [{x: value}])
