@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from lemmacheck.verify.commands import claims, numbers, records
+from lemmacheck.verify.commands import claims, numbers, records, template
 from lemmacheck.verify.version import VERSION
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -14,6 +14,7 @@ _TAKES_A_FORMULA = {"ignore_unknown_options": True}
 app.command()(claims.check)
 app.command(context_settings=_TAKES_A_FORMULA)(claims.prove)
 app.command("eval", context_settings=_TAKES_A_FORMULA)(numbers.evaluate)
+app.command()(template.template)
 app.command()(records.report)
 app.command()(records.replay)
 

@@ -1,0 +1,124 @@
+"""Claims about classes and samples small enough to be counted exactly."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import partial
+
+from lemmacheck.numerics.templates.capacity import vc_dimension
+from lemmacheck.proofs.templates import counts
+from lemmacheck.verify import Claim
+
+_CLASSES = ((2, 1, 3), (3, 2, 7), (4, 2, 6), (4, 4, 6))  # n, r and the largest k
+
+
+class _Series:
+    """Exact values for an index from 1 up, as one formula, so that a claim about them all is plotted."""
+
+    def __init__(self, name: str, index: str, last: int, value: Callable[..., int | Fraction], keyword: str) -> None:
+        self.computed = {f"{name}{j}": partial(value, **{keyword: j}) for j in range(1, last + 1)}
+        self.given = [f"{index} in Z", f"1 <= {index} <= {last}"]
+        branches = "".join(f"{name}{j}, {index} == {j}, " for j in range(1, last))
+        self.formula = f"piecewise({branches}{name}{last})"
+
+
+def _capacities() -> Iterator[Claim]:
+    count = _Series("P", "r", 6, partial(counts.rational_monomials, 3), "rank")
+    yield Claim(
+        "corollary-1-count",
+        title="Corollary 1: the number of monomials, listed for n = 3",
+        given=count.given,
+        show=f"{count.formula} == factorial(3 + r)/(factorial(3)*factorial(r))",
+        computed=count.computed,
+    )
+    for variables, rank, most in _CLASSES:
+        exact = _Series("h", "k", most, partial(vc_dimension, variables, rank=rank), "terms")
+        yield Claim(
+            f"corollary-2-n{variables}-r{rank}",
+            title=f"Corollary 2 against the exact VC dimension, for n = {variables} and r = {rank}",
+            note="h_k is the VC dimension of the polynomials over GF(2) with at most k terms, by enumeration.",
+            given=exact.given,
+            show=f"{exact.formula} <= capacity({variables}, k, {rank}, 2, sum(binomial({variables}, i), i, 0, {rank}))",
+            computed=exact.computed,
+        )
+
+
+def _probabilities() -> Iterator[Claim]:
+    twelve_terms = {"P": partial(counts.fixed_fit_probability, 4, 12)}
+    instance = "On the 16 points of the Boolean 4-cube, P is the probability that 12 fixed monomials fit random labels."
+    limits = (
+        ("theorem-2", "Theorem 2", "limit(l, 0, eta)", "The derivation shows that the condition is sufficient."),
+        ("corollary-3-necessary", "Corollary 3", "roughLimit(l, eta)", "It inherits the wording of theorem 2."),
+        ("corollary-4-necessary", "Corollary 4", "booleanLimit(l, eta)", "It inherits the wording of theorem 2."),
+    )
+    for name, title, limit, remark in limits:
+        yield Claim(
+            name,
+            title=f"{title}: the condition is necessary",
+            statement="For the probability P of fitting random labels to be below eta, k must be below the limit.",
+            reduction=f"An instance with m = 0. {instance}",
+            note=f"A false statement. {remark}",
+            given=["l == 16", "k == 12", "eta == 0.1", "P < eta"],
+            show=f"k < {limit}",
+            computed=twelve_terms,
+            expect="refuted",
+        )
+    with_error = _Series("P", "k", 8, partial(counts.fixed_fit_probability, 4, errors=1), "terms")
+    yield Claim(
+        "theorem-2-quoted-measured",
+        title="The quoted bound against the exact probability, for l = 16 and m = 1",
+        note="P_k is the probability that the k lowest monomials fit all but one of random labels on the 4-cube.",
+        given=with_error.given,
+        show=f"{with_error.formula} < quoted(16, 1, k)",
+        computed=with_error.computed,
+    )
+    chosen = _Series("P", "k", 16, partial(counts.chosen_fit_probability, 4), "terms")
+    about = "P_k is the probability that some polynomial of at most k terms fits random labels on the Boolean 4-cube."
+    yield Claim(
+        "corollary-4-chosen",
+        title="Corollary 4, for a template chosen after seeing the sample",
+        statement="If k < l - log l + log eta, some template of k terms fits random labels with probability below eta.",
+        reduction=f"The instance l = 16, eta = 0.1. {about}",
+        note="A false statement under this reading, which is the one that a search for the least k needs.",
+        given=[*chosen.given, "k < booleanLimit(16, 0.1)"],
+        show=f"{chosen.formula} < 0.1",
+        computed=chosen.computed,
+        witness={"k": 8},
+        expect="refuted",
+    )
+    yield Claim(
+        "corollary-4-chosen-measured",
+        title="Counting every template bounds the exact probability",
+        note=f"{about} The bound is the one that `lemmacheck template` uses; on a whole cube it is attained.",
+        given=chosen.given,
+        show=f"{chosen.formula} <= sum(binomial(16, j), j, 0, k)/2^16",
+        computed=chosen.computed,
+    )
+
+
+def _constructions() -> Iterator[Claim]:
+    grids = (
+        ("gf2", "Boolean sample in 3 variables", ((0, 1),) * 3, (0, 1), "3^8 - 1"),
+        ("rational", "sample on {-1, 0, 2} x {1, 3} with labels 0 and 5", ((-1, 0, 2), (1, 3)), (0, 5), "3^6 - 1"),
+    )
+    for field, samples, coordinates, labels, total in grids:
+        yield Claim(
+            f"theorem-3-{field}",
+            title=f"Theorem 3, constructed for every {samples}",
+            reduction="Each point is absent or has one of two labels. S counts the samples fitted exactly with k <= l.",
+            show=f"S == {total}",
+            computed={"S": partial(counts.samples_interpolated, field, coordinates, labels)},
+        )
+    least = _Series("k", "n", 6, counts.least_terms_of_nor, "variables")
+    yield Claim(
+        "problem-1",
+        title="Problem 1: some samples need k = l",
+        statement="There are samples that no polynomial template with k < l satisfies.",
+        reduction="k_n is the least number of terms for NOR on the whole Boolean n-cube, where l = 2^n.",
+        given=least.given,
+        show=f"{least.formula} >= 2^n",
+        computed=least.computed,
+    )
+
+
+def claims() -> list[Claim]:
+    return [*_capacities(), *_probabilities(), *_constructions()]

@@ -1,0 +1,140 @@
+"""`template`."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from fractions import Fraction
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+import msgspec
+from typer import Argument, Exit, Option
+
+from lemmacheck.reports.text import one_line
+from lemmacheck.verify.claims import InputError
+from lemmacheck.verify.commands.output import Json, Seed, check_targets, write
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+    from lemmacheck.numerics.templates.answer import Answer
+
+_GRACE_SECONDS = 0.5  # for the search to stop by itself
+
+
+class FieldName(StrEnum):
+    GF2 = "gf2"
+    RATIONAL = "rational"
+
+
+class DecimalMark(StrEnum):
+    POINT = "point"
+    COMMA = "comma"
+
+
+class _Request(NamedTuple):
+    path: Path
+    field: FieldName
+    rank: int | None
+    eta: Fraction
+    mark: DecimalMark | None
+    seed: int
+    deadline: float
+
+
+def _search(reports: Connection, request: _Request) -> None:
+    """Runs in a worker and reports each advance, since one exact elimination can outlast any time-out."""
+    from lemmacheck.numerics.templates.answer import answers
+    from lemmacheck.numerics.templates.fields import Field
+    from lemmacheck.numerics.templates.sample import SampleError, TooLarge
+    from lemmacheck.numerics.templates.spreadsheet import AmbiguousMark, read_sample
+    from lemmacheck.verify.claims_file import read_source
+
+    path, field, rank, eta, mark, seed, deadline = request
+    advice = {AmbiguousMark: "say which with --decimal point or --decimal comma"}
+    try:
+        sample = read_sample(read_source(path), mark and {"point": ".", "comma": ","}[mark])
+        advice[TooLarge] = "choose a lower --rank"
+        for answer in answers(Field(field), sample, rank, eta, deadline=deadline, seed=seed):
+            reports.send(answer)
+    except SampleError as error:
+        raise InputError(f"{path}: {error}", suggestion=advice.get(type(error), "")) from None
+
+
+def _last_answer(request: _Request) -> Answer | None:
+    from multiprocessing import Pipe
+
+    from lemmacheck.verify.workers import workers
+
+    receiver, sender = Pipe(duplex=False)
+    last, end = None, request.deadline + _GRACE_SECONDS
+    with receiver, sender, workers(1, sender) as pool:
+        work = pool.submit(_search, request, seconds=end - monotonic())
+        while monotonic() < end:
+            if receiver.poll(0.002):
+                last = receiver.recv()
+            elif work.done() and not receiver.poll():
+                work.result()  # raises what the worker raised
+                break
+    return last
+
+
+def _lines(answer: Answer) -> list[str]:
+    field = "GF(2)" if answer.field == FieldName.GF2 else "the rationals"
+    scope = "of any rank" if answer.every_rank else f"of rank <= {answer.rank}"
+    lines = [f"sample     {answer.rows} distinct rows, {len(answer.variables)} variables, over {field}"]
+    if answer.fits is None:
+        return [*lines, "template   unknown: the time ran out before a first fit"]
+    if answer.chance is None:
+        return [*lines, f"template   none: no polynomial {scope} fits; raise --rank"]
+    if answer.minimal:
+        standing = f"proved minimal among polynomials {scope}"
+    else:
+        standing = f"the best found in the time; polynomials {scope} are proved to need k >= {answer.lower_bound}"
+    bits = f", with coefficients of {answer.coefficient_bits} bits" if answer.field == FieldName.RATIONAL else ""
+    chance = answer.chance
+    verdict = (
+        f"below eta = {chance.eta}: not chance"
+        if chance.significant
+        else f"not below eta = {chance.eta}: may be chance"
+    )
+    return [
+        *lines,
+        f"template   {answer.label} = {answer.polynomial}",
+        f"terms      k = {answer.k}, {standing}",
+        f"capacity   VC dimension <= {answer.capacity_bound} for all templates with this k and rank{bits}",
+        f"chance     some template as short fits {chance.labels} with probability <= {chance.bound}, {verdict}",
+    ]
+
+
+def _probability(text: str) -> Fraction:
+    from lemmacheck.numerics.templates.numerals import number
+
+    value = number(text, ".")
+    if value is None or not 0 < value < 1:
+        raise InputError(f"{text!r} is not a number between 0 and 1", ("--eta",))
+    return Fraction(value)
+
+
+def template(
+    sample: Annotated[Path, Argument(metavar="SAMPLE.csv", help="A row for each pair; the last column is the label.")],
+    field: Annotated[FieldName, Option(help="Where the inputs, labels and coefficients lie.")],
+    rank: Annotated[int | None, Option(metavar="R", min=0, help="The highest degree of a term.")] = None,
+    eta: Annotated[str, Option(metavar="P", help="A fit less likely than this is not chance.")] = "0.1",
+    decimal: Annotated[DecimalMark | None, Option(help="The decimal mark, if the file leaves it open.")] = None,
+    timeout: Annotated[float, Option(metavar="SECONDS", help="The hard limit on the search.")] = 20.0,
+    seed: Seed = 0,
+    json: Json = None,
+) -> None:
+    """Find the polynomial with the fewest terms that fits a sample."""
+    if not 0 < timeout < float("inf"):
+        raise InputError("the time-out must be a positive number of seconds")
+    check_targets([sample], json)
+    answer = _last_answer(_Request(sample, field, rank, _probability(eta), decimal, abs(seed), monotonic() + timeout))
+    print(
+        *map(one_line, _lines(answer) if answer else ["unknown: the time ran out while reading the sample"]), sep="\n"
+    )
+    if json:
+        write(json, msgspec.json.format(msgspec.json.encode(answer or {"k": None, "minimal": False})) + b"\n")
+    raise Exit(0 if answer and answer.minimal else 1)
