@@ -1,0 +1,184 @@
+"""Random steps never lose a known point, and random claims never get a verdict that the oracle contradicts."""
+
+from contextlib import suppress
+from fractions import Fraction
+from random import Random
+
+import oracle
+import pytest
+import samples
+from flint import ctx
+from oracle import Unclear
+
+from lemmacheck.verify.kernel.case import case_of
+from lemmacheck.verify.kernel.core import Counterexample, apply
+from lemmacheck.verify.kernel.rules import logic, neighbourhood, paving, polynomial, rewriting, slopes, unfolding
+from lemmacheck.verify.kernel.rules.step import Rejected
+from lemmacheck.verify.language.logic import SIGNS, all_of, negate
+from lemmacheck.verify.language.tree import MINUS_OO, OO, ZERO, number, subterms, variable
+
+X, Y = variable("x"), variable("y")
+
+
+def case_with_point(rng, binders=True):
+    point = {name: samples.random_number(rng) for name in "xy"}
+    facts = [samples.formula(text) for name, at in point.items() for text in samples.bounds_round(rng, name, at)]
+    for _ in range(rng.randint(1, 2)):
+        fact = samples.formula(samples.random_condition(rng, rng.randint(1, 3), binders=binders))
+        if (holds := oracle.truth(fact, point)) is not None:
+            facts.append(fact if holds else negate(fact))
+    return case_of(facts), point
+
+
+def step_that_keeps_points(rng, case):
+    """Of a rule whose subcases cover the very points of the case."""
+    fact = max(rng.choices(case.facts, k=3), key=lambda fact: fact.size)
+    parts = [part for part in subterms(fact) if part.op not in oracle.NOT_TERMS] or [X]
+
+    def some(*ops):
+        return rng.choice([part for part in parts if part.op in ops] or parts)
+
+    def other():
+        return samples.term(samples.random_term(rng, rng.randint(0, 2)))
+
+    def increasing():
+        right = rng.choice([other(), -some()])
+        function = rng.choice(["pow", "exp", "log", "sqrt", "atan", "asin", "lambertw", "cos"])
+        left = fact.args[0] + right if fact.op in SIGNS else X
+        return rewriting.Increasing(fact, left, right, function, samples.term(rng.choice(["2", "3", "1/2", "-1"])))
+
+    centre, side = rng.choice([ZERO, number(1), Y, OO, MINUS_OO]), rng.choice([1, -1])
+    return rng.choice(
+        [
+            logic.Evident,
+            lambda: logic.Cases(fact),
+            lambda: logic.Cut(samples.formula(samples.random_condition(rng, 2))),
+            lambda: logic.Branch(some("abs", "min", "max", "sign", "piecewise", "atan2", "xlogy", "binomial")),
+            lambda: logic.Forget((), (rng.choice([X, Y]),)),
+            lambda: rewriting.Simplify(fact),
+            lambda: rewriting.Simplify(fact),
+            lambda: rewriting.Replace(some(), rng.choice([other(), some()])),
+            lambda: rewriting.Combine(tuple((other(), rng.choice([*case.facts, all_of()])) for _ in range(2))),
+            increasing,
+            lambda: unfolding.Differentiate(some("diff")),
+            lambda: unfolding.LastTerm(some("sum", "product")),
+            lambda: neighbourhood.Neighbourhood(fact, X, centre, side, rng.randint(2, 6), rng.randint(1, 4)),
+        ]
+    )()
+
+
+def steps_keep_the_point(rng):
+    (case, point), taken = case_with_point(rng), []
+    for _ in range(6):
+        assert not case.is_evidently_empty, (case.facts, point, taken)
+        if not case.facts:
+            break
+        step = step_that_keeps_points(rng, case)
+        with suppress(Rejected):
+            subcases = apply(case, step)
+            holders = [part for part in subcases if oracle.truth(all_of(*part.facts), point)]
+            assert holders, (case.facts, point, step)
+            case = rng.choice(holders)
+            taken.append(step)
+    return bool(taken)
+
+
+def z3_leaves_the_point(rng):
+    case, point = case_with_point(rng, binders=False)
+    if rng.random() < 0.7:
+        case = case.adding(*(samples.formula(f"{name} == {at}") for name, at in point.items()))
+    with suppress(Rejected), ctx.workprec(64):
+        answer = polynomial.ask_z3(case, integers=rng.random() < 0.5, seconds=0.1)
+        assert answer.step is None, (case.facts, point)
+        return answer.satisfiable
+    return False
+
+
+def pavings_leave_the_point(rng):
+    case, point = case_with_point(rng)
+    paver = paving.Paver(case, rng.choice([16, 64]))
+    for _ in range(40):
+        assert paver.box is not None, (case.facts, point)
+        if not paver.variables or not paver.box.facts:
+            return False
+        k, fact = rng.randrange(len(paver.variables)), rng.randrange(len(paver.box.facts))
+        near = point[paver.variables[k].value] + rng.choice([-1, 0, 1]) * Fraction(1, 2 ** rng.randint(0, 12))
+        split = paving.SPLIT, k, near.numerator, 1 - near.denominator.bit_length()
+        closing = [(paving.TAYLOR, fact, k, rng.randint(1, 6)), (paving.SLOPES, fact), (paving.EXACT,), (paving.NARROW,)]
+        for move in [split, *closing] + [(paving.FACE, fact)] * (rng.random() < 0.1):
+            with suppress(Rejected, IndexError):
+                paver.attempt(move)
+    assert paver.box is not None, (case.facts, point)
+    return True
+
+
+def slope_rules_leave_a_subcase(rng):
+    case, point = case_with_point(rng)
+    fact = max(case.facts, key=lambda fact: fact.size, default=all_of())
+    near = [number(samples.rational(point["x"] + Fraction(k, 8))) for k in (-8, -1, 0, 1, 8)]
+    ends = rng.choice([*near[:3], ZERO, Y, MINUS_OO]), rng.choice([*near[2:], ZERO, Y, OO])
+    orders, side = (rng.choice([0, 2]), rng.choice([0, 2])), rng.choice([1, -1])
+    steps = [
+        slopes.MeanValue(fact, X, ends[side < 0], side, rng.random() < 0.5, orders[0]),
+        slopes.Minimum(fact, X, ends, orders, rng.random() < 0.5),
+        unfolding.Least(X),
+    ]
+    accepted = False
+    for step in steps:
+        with suppress(Rejected):
+            assert not all(part.is_evidently_empty for part in apply(case, step)), (case.facts, point, step)
+            accepted = True
+    return accepted
+
+
+def _nearly_true_claim(rng, names, points):
+    """A bound just above or just below a term's largest sampled value."""
+    text = samples.random_term(rng, rng.randint(2, 3), names)
+    values = [oracle.value(samples.term(text), point) for point in points]
+    peak = max((oracle.real(value) for value in values if value is not None), default=0)
+    if abs(peak) > 1e9:
+        raise Unclear
+    return f"{text} {rng.choice(['<', '<='])} {Fraction(round(peak * 64) + rng.choice([-1, 0, 0, 1, 64]), 64)}"
+
+
+def verdicts_agree_with_the_oracle(rng, effort=0):
+    names = rng.choice(["x", "x", "xy"])
+    first = {name: samples.random_number(rng) for name in names}
+    givens = [text for name, at in first.items() for text in samples.bounds_round(rng, name, at)]
+    givens += [samples.random_condition(rng, 1, names)] * (rng.random() < 0.25)
+    region = all_of(*map(samples.formula, givens))
+    points = [first, *({name: samples.random_number(rng) for name in names} for _ in range(40))]
+    points = [point for point in points if oracle.truth(region, point)]
+    show = _nearly_true_claim(rng, names, points) if rng.random() < 0.6 else samples.random_condition(rng, 2, names)
+    claim, decision = samples.formula(show), samples.decision(show, *givens, effort=effort, seconds=1)
+    if decision is None:
+        return False
+    if isinstance(decision.evidence, Counterexample):
+        witness = {x.value: oracle.value(value) for x, value in decision.evidence.point}
+        assert oracle.truth(region, witness), (show, givens, witness)
+        assert oracle.truth(claim, witness) is (False if decision.verdict == "refuted" else None), (show, givens)
+    elif decision.verdict == "ill-posed":
+        assert not points, (givens, points[0])
+    else:
+        for point in points:
+            with suppress(Unclear):
+                assert oracle.truth(claim, point), (show, givens, point)
+    return True
+
+
+PROPERTIES = {
+    steps_keep_the_point: 500,
+    z3_leaves_the_point: 120,
+    pavings_leave_the_point: 80,
+    slope_rules_leave_a_subcase: 300,
+    verdicts_agree_with_the_oracle: 200,
+}
+
+
+@pytest.mark.parametrize("holds", PROPERTIES, ids=lambda holds: holds.__name__)
+def test_on_random_cases(holds):
+    trials, checked = PROPERTIES[holds], 0
+    for seed in range(trials):
+        with suppress(Unclear):
+            checked += holds(Random(seed))
+    assert checked > trials / 8
