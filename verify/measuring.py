@@ -16,10 +16,11 @@ from lemmacheck.verify.kernel.identities import simplify
 from lemmacheck.verify.kernel.point import precisions
 from lemmacheck.verify.language.logic import less, meaning
 from lemmacheck.verify.language.printing import to_text
-from lemmacheck.verify.language.tree import Expr, is_infinite, node, substitute, subterms
+from lemmacheck.verify.language.tree import Expr, is_infinite, node, substitute
 from lemmacheck.verify.provers.columns import YES, Columns, Point
 from lemmacheck.verify.provers.descent import descend, lowest
 from lemmacheck.verify.provers.region import Region
+from lemmacheck.verify.provers.shapes import is_slow
 from lemmacheck.verify.provers.witness import exact_point
 
 _DIGITS = 12
@@ -81,21 +82,17 @@ def compare(sides: Sides, point: dict[Expr, Expr], *, certified: bool) -> Compar
     )
 
 
-def _is_slow(sides: Sides) -> bool:
-    return any(term.op in ("integral", "sum", "product") for term in subterms(sides.measured, sides.claimed))
-
-
 def tightest(statement: Statement, sides: Sides, seed: int) -> dict[Expr, Expr] | None:
     """Where the ratio of the sides comes closest to failing, or else their difference."""
     region = Region(statement.region(), frozenset(statement.variables))
-    samples = region.feasible(region.sample(8 if _is_slow(sides) else 64, Random(seed), 2))
+    samples = region.feasible(region.sample(8 if is_slow(sides.margin) else 64, Random(seed), 2))
     relative = sides.bound != "exact" and not any(value < 0 for value in samples.values(sides.claimed))
     relative = relative and any(value > 0 for value in samples.values(sides.claimed))
     slack = sides.margin / sides.claimed if relative else sides.margin
     best = lowest(region, slack, samples)
     if not best:
         return None
-    height, point = best[0] if _is_slow(sides) else descend(region, slack, best[0], 8, lambda: None, floor=None)
+    height, point = best[0] if is_slow(sides.margin) else descend(region, slack, best[0], 8, lambda: None, floor=None)
     # A simple point that is nearly as tight is easier to quote.
     level = to_rational((height + abs(height) / 1000 + (relative or not height != 0) * 1e-7).mid())
     return None if level is None else exact_point(region, (less(slack, level),), point, ties=False)
@@ -114,7 +111,7 @@ def plot(statement: Statement, sides: Sides, point: dict[Expr, Expr]) -> Plot | 
     region = Region(statement.region(), frozenset(statement.variables))
     centre: Point = {x: Columns({}, 1).values(value)[0] for x, value in point.items()}
     here = Columns.at(centre)
-    count = 25 if _is_slow(sides) else 121
+    count = 25 if is_slow(sides.margin) else 121
     both = sides.measured.free & sides.claimed.free
     candidates = [slot for slot in region.slots if slot.equation is None and slot.x in sides.margin.free]
     for slot in sorted(

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import cmp_to_key, lru_cache
+from functools import cmp_to_key, lru_cache, reduce
 from math import factorial, prod
 from typing import NamedTuple
 
@@ -65,6 +65,14 @@ def _nth_derivative(function: Expr, n: int) -> Expr:
     return simplify(derivative(_nth_derivative(function, n - 1), _U), Evaluator({})) if n else function
 
 
+@lru_cache(maxsize=4096)
+def _taylor_coefficient(function: Expr, k: int, centre: Expr, parameters: Context | None) -> Expr:
+    context, formula = parameters or Evaluator({}), _nth_derivative(function, k)
+    if not Evaluator({_U: context.enclose(centre)}).is_defined(formula):
+        raise NoExpansion
+    return simplify(substitute(formula, {_U: centre}) / factorial(k), context)
+
+
 class Expander:
     def __init__(self, x: Expr, centre: Expr, side: int, start: arb, order: int, parameters: Context) -> None:
         """`side` is the sign of x - centre. `order` is the number of terms kept."""
@@ -86,9 +94,9 @@ class Expander:
         top = max((scale for scale, _ in loose), key=key, default=None)
         kept: dict[Scale, Expr] = {}
         for scale in sorted(grouped, key=key, reverse=True):
-            coefficient = total(grouped[scale])
+            coefficient = total(grouped[scale]) if len(grouped[scale]) > 1 else grouped[scale][0]
             if len(kept) < self.order and (top is None or self.scales.compare(scale, top) > 0):
-                if coefficient.size > 12 or 0 in self.parameters.signs(coefficient):
+                if coefficient.args and (coefficient.size > 12 or 0 in self.parameters.signs(coefficient)):
                     coefficient = simplify(coefficient, self.parameters)
                 if coefficient is not ZERO:
                     kept[scale] = coefficient
@@ -143,10 +151,7 @@ class Expander:
         if op == "add":
             return self._add(*map(self.expand, args))
         if op in ("mul", "neg"):
-            result = self.expand(-ONE if op == "neg" else ONE)
-            for arg in args:
-                result = self.multiply(result, self.expand(arg))
-            return result
+            return reduce(self.multiply, map(self.expand, (-ONE, *args) if op == "neg" else args))
         if op == "div":
             if self.x not in args[1].free and 0 in self.parameters.signs(args[1]):
                 raise NoExpansion
@@ -222,14 +227,15 @@ class Expander:
         power, parts = self.expand(ONE), []
         degree = self.order if step.terms else 1
         for k in range(degree):
-            coefficient = substitute(_nth_derivative(function, k), {_U: centre}) / factorial(k)
-            if Evaluator({_U: self.parameters.enclose(centre)}).is_defined(_nth_derivative(function, k)):
-                parts.append(self.multiply(self.expand(simplify(coefficient, self.parameters)), power))
-            else:
-                raise NoExpansion
+            parts.append(self.multiply(self.expand(self._coefficient(function, k, centre)), power))
             power = self.multiply(power, step)
         size = self._coefficient_range(function, degree, box) * self.relative_range(power)
         return self._add(*parts, Expansion({}, (power.leading_scale(), size)))
+
+    def _coefficient(self, function: Expr, k: int, centre: Expr) -> Expr:
+        if centre.free:
+            return _taylor_coefficient.__wrapped__(function, k, centre, self.parameters)
+        return _taylor_coefficient(function, k, centre, None)
 
     @staticmethod
     def _coefficient_range(function: Expr, degree: int, box: Evaluator) -> Interval:
@@ -255,7 +261,7 @@ class Expander:
             except NoExpansion:
                 pass
         if (
-            (trend or term.op == "zeta")
+            (trend or term.op in ("asin", "zeta"))
             and term.op in _NEAR_SINGULARITIES
             and (formula := _NEAR_SINGULARITIES[term.op](self, u, large))
         ):
@@ -306,6 +312,14 @@ def _atan(expander: Expander, u: Expr, large: bool) -> Expansion | None:
     return expander.expand(sign * PI / 2 - atan(1 / u)) if large and (sign := expander.sign(u)) else None
 
 
+def _asin(expander: Expander, u: Expr, large: bool) -> Expansion | None:
+    """Next to 1 or -1, by the half-angle formula."""
+    sign = expander.sign(u)
+    if not sign or expander.scales.trend(expander.expand(1 - sign * u).leading_scale()) != -1:
+        return None
+    return expander.expand(sign * (PI / 2 - 2 * node("asin", sqrt((1 - sign * u) / 2))))
+
+
 def _erfc(expander: Expander, u: Expr, large: bool) -> Expansion | None:
     """DLMF 7.12.1."""
     if not large or not (sign := expander.sign(u)):
@@ -352,6 +366,7 @@ def _zeta(expander: Expander, s: Expr, large: bool) -> Expansion | None:
 
 
 _NEAR_SINGULARITIES: dict[str, Callable[[Expander, Expr, bool], Expansion | None]] = {
+    "asin": _asin,
     "atan": _atan,
     "erfc": _erfc,
     "loggamma": _loggamma,

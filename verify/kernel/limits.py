@@ -18,8 +18,18 @@ from lemmacheck.verify.language.tree import (
 _U = variable("#u")
 
 
+def is_tail(term: Expr, n: Expr) -> bool:
+    """A series in which only the first index depends on n."""
+    return (
+        term.op == "sum"
+        and term.args[3] is OO
+        and n in term.args[2].free
+        and n not in term.args[0].free - term.args[1].free
+    )
+
+
 class Limits:
-    """For a term that is defined on the way to the centre, and that `is_continuous` accepts.
+    """For a term that is defined on the way to the centre, and that `is_continuous` accepts, tails of series aside.
 
     A result, which may be infinite, is the limit provided that all of `needed` are defined.
     """
@@ -38,6 +48,8 @@ class Limits:
         return found
 
     def _from_parts(self, term: Expr) -> Expr:
+        if is_tail(term, self.expander.x) and self.of(term.args[2]) is OO:
+            return ZERO
         if term.op in BINDERS:
             return self._integral(term)
         if term.op == "div":

@@ -59,7 +59,7 @@ class Scales:
         return Scale(scale.power * exponent, scale.log * exponent, growth)
 
     def over(self, a: Scale, b: Scale) -> Scale:
-        return self.times(a, self.raised(b, -1))
+        return self.times(a, self.raised(b, -1)) if b.growth else Scale(a.power - b.power, a.log - b.log, a.growth)
 
     def trend(self, scale: Scale) -> int | None:
         """1 if it tends to infinity, -1 if it tends to zero, 0 if it is constant, None if that cannot be told."""

@@ -168,6 +168,8 @@ def _gathered(op: str, parts: list[Expr], neutral: Expr) -> list[Expr]:
 
 
 def total(parts: list[Expr]) -> Expr:
+    if len(parts) == 2 and parts[0].op == parts[1].op == "num":
+        return folded("add", *parts)
     kept = _gathered("add", parts, ZERO)
     return node("add", *kept) if len(kept) > 1 else kept[0] if kept else ZERO
 
@@ -175,6 +177,8 @@ def total(parts: list[Expr]) -> Expr:
 def product(parts: list[Expr]) -> Expr:
     if ZERO in parts:
         return ZERO
+    if len(parts) == 2 and parts[0].op == parts[1].op == "num":
+        return folded("mul", *parts)
     kept = _gathered("mul", parts, ONE)
     return node("mul", *kept) if len(kept) > 1 else kept[0] if kept else ONE
 

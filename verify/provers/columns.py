@@ -92,6 +92,8 @@ class Columns:
     def _enclosed(term: Expr, point: Point) -> arb:
         if term.op == "num":
             return arb(term.value)
+        if term.op == "integral" and any(abs(value) > 200 for value in point.values()):
+            return NAN
         if term.op in ("sum", "product") and any(abs(value) > 2000 for value in point.values()):
             return NAN
         try:

@@ -18,6 +18,7 @@ from lemmacheck.verify.language.tree import Expr, substitute
 from lemmacheck.verify.provers.clock import OutOfTime
 from lemmacheck.verify.provers.columns import Columns, Point
 from lemmacheck.verify.provers.region import Region
+from lemmacheck.verify.provers.shapes import is_slow
 
 if TYPE_CHECKING:
     from lemmacheck.verify.kernel.sifting import Sifter
@@ -33,14 +34,15 @@ class Study:
     def __init__(self, case: Case, target: Expr, seed: int) -> None:
         self.region = Region(case.without(target), case.variables)
         self._seed = seed
+        self._count = SAMPLES // 4 if is_slow(*case.facts) else SAMPLES
 
     @cached_property
     def samples(self) -> Columns:
         random = Random(self._seed)
-        found = self.region.feasible(self.region.sample(SAMPLES, random, 3))
-        if found.count < SAMPLES // 4:
-            found = self.region.feasible(self.region.sample(6 * SAMPLES, random, 4))
-        return found.rows(list(range(min(found.count, SAMPLES))))
+        found = self.region.feasible(self.region.sample(self._count, random, 3 * self._count / SAMPLES))
+        if found.count < self._count // 4:
+            found = self.region.feasible(self.region.sample(6 * self._count, random, 4))
+        return found.rows(list(range(min(found.count, self._count))))
 
 
 @dataclass
@@ -147,18 +149,19 @@ class Goal:
         step: Step,
         keep: Container[int] = (),
         changes: Changes = (),
-        then: Tactic | None = None,
+        then: Tactic | Mapping[int, Tactic] | None = None,
     ) -> Proof | None:
-        """Takes a step and solves its subgoals; `then` takes over the last of them."""
+        """Takes a step and solves its subgoals; `then` takes over the last of them, or those with its numbers."""
         try:
             goals = self.subgoals(step, keep, changes)
         except Rejected:
             return None
+        tactics = {-1: then} if callable(then) else then or {}
         proofs: dict[int, Proof] = {}
         # The last subgoal is the main one, and the likeliest to fail.
         for index, goal in reversed(goals):
-            if then and index == -1:
-                proof = then(goal)
+            if index in tactics:
+                proof = tactics[index](goal)
             else:
                 proof = goal.solve() if index in keep else goal.without(self.target)
             if proof is None:

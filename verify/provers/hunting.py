@@ -13,6 +13,7 @@ from lemmacheck.verify.provers.descent import descend, lowest
 from lemmacheck.verify.provers.goal import Goal
 from lemmacheck.verify.provers.guessing import convergents
 from lemmacheck.verify.provers.region import Ends, Region, Slot
+from lemmacheck.verify.provers.shapes import is_slow
 
 _SPREADS = (2, 8, 1, 60, 700)
 
@@ -56,9 +57,9 @@ def _near_ends(region: Region) -> Columns:
 
 
 def _batches(goal: Goal, region: Region, random: Random) -> Iterator[Columns]:
-    slow = any(term.op in ("integral", "sum", "product") for term in subterms(*goal.case.facts))
+    slow = is_slow(*goal.case.facts)
     count = min(2000, (4 if slow else 30) * 2**goal.effort)
-    for spread in _SPREADS[: 2 + goal.effort]:
+    for spread in _SPREADS[: 2 + goal.effort - slow]:
         yield region.sample(count, random, spread)
     if any(is_integer(x) in goal.case.facts for x in goal.case.variables):
         yield _integer_grid(region, 4 * count)
@@ -90,7 +91,9 @@ def hunt(goal: Goal) -> tuple[arb, Point] | None:
         with ctx.workprec(3000):
             _offer_rows(goal, region, _near_ends(region), goals)
     best = None
-    for start in sorted(starts, key=lambda start: start[0])[: 1 + 2 * goal.effort]:
+    for start in sorted(starts, key=lambda start: start[0])[
+        : goal.effort // 2 if is_slow(goal.target) else 1 + 2 * goal.effort
+    ]:
         goal.search.check_time()
         height, point = descend(region, goal.term, start, 8 * 2**goal.effort, goal.search.check_time)
         if height < 0 or (goal.target.op == "le0" and height < 1e-20):

@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 
-from lemmacheck.verify.kernel.expansion import Expander, NoExpansion
+from lemmacheck.numerics.interval import INFINITY, Interval
+from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.rules.logic import Cut
-from lemmacheck.verify.kernel.rules.neighbourhood import Neighbourhood
-from lemmacheck.verify.kernel.rules.step import Proof
+from lemmacheck.verify.kernel.rules.neighbourhood import Neighbourhood, signs_near
+from lemmacheck.verify.kernel.rules.step import Proof, Rejected
 from lemmacheck.verify.language.calculus import NoDerivative, derivative
 from lemmacheck.verify.language.logic import SIGNS, at_most, is_integer
 from lemmacheck.verify.language.tree import MINUS_OO, ONE, OO, ZERO, Expr, is_infinite
@@ -35,7 +36,8 @@ def end_of(goal: Goal, x: Expr, side: int) -> Expr:
 def _is_delicate(goal: Goal, x: Expr, place: Expr) -> bool:
     """Whether no box around the place can be closed, as the term is zero or singular there."""
     if is_infinite(place):
-        return True
+        far = Interval(arb(16), INFINITY)
+        return Evaluator({x: far if place is OO else -far}).may_hold(goal.target)
     with ctx.workprec(256):
         height = Columns.at({x: _value(place)}).values(goal.term)[0]
     return not (height > 0 or height < 0)
@@ -45,22 +47,21 @@ def _neighbourhood(goal: Goal, x: Expr, centre: Expr, side: int) -> Neighbourhoo
     orders, reaches = list(_ORDERS[: 4 + (goal.effort > 1)]), list(_REACHES)
     while orders and reaches:
         goal.search.check_time()
+        step = Neighbourhood(goal.target, x, centre, side, reaches[0], orders[0])
         try:
-            expander = Expander(x, centre, side, arb((1, reaches[0])), orders[0], goal.case)
-            value = expander.expand(goal.term)
-            signs = expander.relative_range(value).signs
-        except NoExpansion:
+            signs, has_terms = signs_near(goal.case, step)
+        except Rejected:
             # A divisor whose leading terms cancel needs more of them; a pole close by needs a smaller range.
             (orders if len(orders) >= len(reaches) - 1 else reaches).pop(0)
             continue
         if signs.isdisjoint(SIGNS[goal.target.op]):
-            return Neighbourhood(goal.target, x, centre, side, reaches[0], orders[0])
+            return step
         if signs <= SIGNS[goal.target.op]:
             with ctx.workprec(1024):
                 far = arb((-side, reaches[0]))
                 goal.offer({x: far if is_infinite(centre) else _value(centre) - 1 / far})
             return None
-        (reaches if value.terms or len(orders) == 1 else orders).pop(0)
+        (reaches if has_terms or len(orders) == 1 else orders).pop(0)
     return None
 
 
@@ -97,6 +98,8 @@ def along_the_line(goal: Goal) -> Proof | None:
     lower, upper = end_of(goal, x, -1), end_of(goal, x, 1)
     for place in () if whole else (ZERO, ONE):
         if _is_interior_contact(goal, x, place, lower, upper):
+            if _is_delicate(goal, x, place + fmpq(1, 7)):
+                return None
             return goal.by(Cut(at_most(x, place)), keep=BOTH)
     blocked = False
     for end, side in ((lower, 1), (upper, -1)):

@@ -3,25 +3,27 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
+from itertools import combinations
 from typing import NamedTuple
 
 from flint import arb
 
-from lemmacheck.verify.kernel.algebra import TooHard
 from lemmacheck.verify.kernel.core import apply
-from lemmacheck.verify.kernel.identities import factorise, simplify
+from lemmacheck.verify.kernel.identities import simplify
 from lemmacheck.verify.kernel.rules.logic import Cut, Forget
 from lemmacheck.verify.kernel.rules.rewriting import Replace
 from lemmacheck.verify.kernel.rules.slopes import MeanValue, Minimum
 from lemmacheck.verify.kernel.rules.step import Proof, Rejected
 from lemmacheck.verify.language.calculus import NoDerivative, derivative, is_continuous
-from lemmacheck.verify.language.functions import exp, log, sqrt
+from lemmacheck.verify.language.functions import exp, log
 from lemmacheck.verify.language.logic import at_most
 from lemmacheck.verify.language.tree import MINUS_OO, ONE, OO, ZERO, Expr, by_name, is_infinite, substitute
 from lemmacheck.verify.provers.columns import Column
 from lemmacheck.verify.provers.goal import BOTH, MAIN, Goal, Tactic
-from lemmacheck.verify.provers.shapes import affine_in, atoms, parts, transcendentals
+from lemmacheck.verify.provers.shapes import affine_in, atoms, is_exponential, parts, transcendentals
+from lemmacheck.verify.provers.solving import open_factors, zeros
 
 _LIMIT_ORDERS = (2, 5)
 
@@ -33,33 +35,6 @@ class Plan(NamedTuple):
 
 def _hardness(term: Expr) -> float:
     return 30 * len(transcendentals(term)) + 10 * len(term.free) + math.sqrt(term.size)
-
-
-def _open_factors(goal: Goal, term: Expr) -> list[Expr]:
-    """The factors whose sign is not evident."""
-    try:
-        return [f for f, power, signs in factorise(term, goal.study.region.case)[1] if power.p % 2 and -1 in signs]
-    except TooHard:
-        return [term]
-
-
-def _solutions(equation: Expr, x: Expr) -> Iterator[Expr]:
-    moving = [atom for atom in atoms(equation) if x in atom.free]
-    if len(moving) != 1:
-        return
-    atom = moving[0]
-    if line := affine_in(equation, atom):
-        level = -line[1] / line[0]
-        if atom is x:
-            yield level
-        elif atom.op in ("exp", "log"):
-            yield from _solutions(atom.args[0] - (log if atom.op == "exp" else exp)(level), x)
-        elif atom.op == "pow" and atom.args[1].op == "num":
-            yield from _solutions(atom.args[0] - level ** (1 / atom.args[1].value), x)
-    elif line := affine_in(equation, atom**2):
-        if x not in line[0].free | line[1].free:
-            for root in (sqrt(-line[1] / line[0]), -sqrt(-line[1] / line[0])):
-                yield from _solutions(atom - root, x)
 
 
 def _ends(goal: Goal, x: Expr, side: int) -> list[Expr]:
@@ -74,15 +49,32 @@ def _heights(goal: Goal, function: Expr, x: Expr, place: Expr) -> Column:
     return goal.study.samples.values(substitute(function, {x: place})) if not is_infinite(place) else [arb.nan()]
 
 
-def _slides_to(goal: Goal, x: Expr, slope: Expr, anchor: Expr) -> set[int] | None:
-    """The sides of the anchor that the samples lie on, if the function falls towards it from all of them."""
+def _offsets(goal: Goal, x: Expr, anchor: Expr) -> Column:
     samples = goal.study.samples
-    far = [arb(-1 if anchor is OO else 1)] * samples.count
-    offsets = far if is_infinite(anchor) else samples.values(x - anchor)
-    products = [offset * rate for offset, rate in zip(offsets, samples.values(slope), strict=True)]
-    if any(value < 0 for value in products) or 2 * sum(value.is_finite() for value in products) < len(products):
-        return None
-    return {(offset > 0) - (offset < 0) for offset in offsets} - {0} or None
+    return [arb(-1 if anchor is OO else 1)] * samples.count if is_infinite(anchor) else samples.values(x - anchor)
+
+
+def _objections(goal: Goal, function: Expr, x: Expr, anchor: Expr) -> set[int]:
+    """The samples from which the function does not fall towards the anchor, or at whose anchor it is negative."""
+    rates = goal.study.samples.values(derivative(function, x))
+    falls = [offset * rate for offset, rate in zip(_offsets(goal, x, anchor), rates, strict=True)]
+    if 2 * sum(value.is_finite() for value in falls) < len(falls):
+        return set(range(len(falls)))
+    wrong = {row for row, value in enumerate(falls) if value < 0}
+    if 4 * len(wrong) > 3 * len(falls):
+        return wrong
+    return wrong | {row for row, height in enumerate(_heights(goal, function, x, anchor)) if height < 0}
+
+
+def _dividing_line(goal: Goal, x: Expr, objections: dict[Expr, set[int]]) -> Expr | None:
+    """A comparison on each side of which one of the anchors serves."""
+    samples = goal.study.samples
+    for left, right in combinations([*(anchor for anchor in objections if not is_infinite(anchor)), x], 2):
+        below = {row for row, value in enumerate(samples.values(left - right)) if value < 0}
+        halves = below, {row for row, value in enumerate(samples.values(left - right)) if value > 0}
+        if all(len(part) > 1 and any(part.isdisjoint(rows) for rows in objections.values()) for part in halves):
+            return at_most(left, right)
+    return None
 
 
 def _slide(goal: Goal, x: Expr, anchor: Expr, side: int, by_value: bool, touches: bool) -> Proof | None:
@@ -96,32 +88,16 @@ def _slide(goal: Goal, x: Expr, anchor: Expr, side: int, by_value: bool, touches
 
 
 def _slide_from_both(goal: Goal, x: Expr, anchor: Expr, by_value: bool, touches: bool) -> Proof | None:
-    step = Cut(at_most(anchor, x))
-    try:
-        subgoals = goal.subgoals(step, BOTH)
-    except Rejected:
-        return None
-    proofs = []
-    for index, subgoal in subgoals:
-        proof = (
-            _slide(subgoal, x, anchor, 1 if index == -1 else -1, by_value, touches)
-            if index in BOTH
-            else subgoal.solve()
-        )
-        if proof is None:
-            return None
-        proofs.append(proof)
-    return Proof(step, tuple(proofs))
+    slide = partial(_slide, x=x, anchor=anchor, by_value=by_value, touches=touches)
+    return goal.by(Cut(at_most(anchor, x)), BOTH, then={-1: partial(slide, side=1), -2: partial(slide, side=-1)})
 
 
 def _to_the_ends(goal: Goal, x: Expr, ends: tuple[Expr, Expr], orders: tuple[int, int]) -> Proof | None:
     def bending(critical: Goal) -> Proof | None:
         convex = at_most(0, derivative(derivative(goal.term, x), x))
         others = tuple(fact for fact in critical.case.facts if fact is goal.target or fact.op == "eq0")
-        focused = Goal(critical.search, critical.case, convex, critical.effort, critical.depth, critical.trail)
-        return (
-            focused.by(Forget(others), MAIN) or critical.solve() if convex in critical.case.facts else critical.solve()
-        )
+        proof = replace(critical, target=convex).by(Forget(others), MAIN) if convex in critical.case.facts else None
+        return proof or critical.solve()
 
     return goal.by(Minimum(goal.target, x, ends, orders, curvature=True), keep=(-5,), then=bending)
 
@@ -139,19 +115,23 @@ def _plans_along(goal: Goal, function: Expr, x: Expr) -> Iterator[Plan]:
     slope, samples = derivative(function, x), goal.study.samples
     lower, upper = _ends(goal, x, -1), _ends(goal, x, 1)
     signs = {(value > 0) - (value < 0) for value in samples.values(slope)} - {0}
-    factors = _open_factors(goal, slope)
+    context = goal.study.region.case
+    factors = open_factors(slope, context)
     slope_cost = sum(map(_hardness, factors))
     anchors = [*lower, *upper]
     if len(signs) != 1 or any(map(is_infinite, anchors)):
-        roots = [simplify(root, goal.study.region.case) for factor in factors for root in _solutions(factor, x)]
+        roots = [simplify(root, context) for factor in factors for root in zeros(factor, x, context)]
         others = [y for y in by_name(function.free) if y is not x]
         anchors += [*roots, ZERO, ONE, *others, *(-y for y in others)]
+    objections = {
+        anchor: _objections(goal, function, x, anchor) for anchor in dict.fromkeys(anchors) if x not in anchor.free
+    }
     found = False
-    for anchor in dict.fromkeys(anchors):
-        where = _slides_to(goal, x, slope, anchor)
-        heights = _heights(goal, function, x, anchor) if where else []
-        if not where or any(height < 0 for height in heights):
+    for anchor, against in objections.items():
+        where = {(offset > 0) - (offset < 0) for offset in _offsets(goal, x, anchor)} - {0}
+        if against or not where:
             continue
+        heights = _heights(goal, function, x, anchor)
         by_value = all(height.is_finite() for height in heights)
         touches = not all(height > 0 for height in heights)
         flat = by_value and not any(height > 0 for height in heights)
@@ -162,12 +142,14 @@ def _plans_along(goal: Goal, function: Expr, x: Expr) -> Iterator[Plan]:
             tactic = partial(_slide_from_both, x=x, anchor=anchor, by_value=by_value, touches=touches)
         found = True
         yield Plan(slope_cost + rest, tactic)
+    if not found and len(function.free) > 1 and (line := _dividing_line(goal, x, objections)):
+        yield Plan(slope_cost + 30, partial(Goal.by, step=Cut(line), keep=BOTH))
     if not found and len(signs) == 2:
         bends = samples.values(derivative(slope, x))
         if not any(value > 0 for value in bends):
             ends = lower[0], upper[0]
             first, last = (0 if all(h.is_finite() for h in _heights(goal, function, x, end)) else 3 for end in ends)
-            cost = sum(map(_hardness, _open_factors(goal, derivative(slope, x)))) + _hardness(function) / 2
+            cost = sum(map(_hardness, open_factors(derivative(slope, x), context))) + _hardness(function) / 2
             yield Plan(cost, partial(_to_the_ends, x=x, ends=ends, orders=(first, last)))
 
 
@@ -179,9 +161,9 @@ def isolating_divisors(function: Expr) -> Iterator[tuple[Expr, Expr]]:
             continue
         for atom in moving:
             line = affine_in(function, atom)
-            if line and x in line[0].free and atom.op not in ("pow", "sin", "cos"):
+            if line and x in line[0].free and (atom.op not in ("pow", "sin", "cos") or is_exponential(atom)):
                 yield x, line[0]
-            if atom.op == "exp":
+            if is_exponential(atom):
                 yield x, atom
                 if line and x in line[1].free and not transcendentals(line[1], x):
                     yield x, line[1]

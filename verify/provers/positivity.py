@@ -90,8 +90,20 @@ def without_roots_of_variables(goal: Goal) -> Tactic | None:
         order = lcm(*(int(exponent.value.q) for base, exponent in powers if base is x))
         signs = goal.case.signs(x)
         if 1 < order <= 12 and signs <= interval.NONNEGATIVE:
-            return partial(_change, x=x, through=_NEW**order, value=x ** (ONE / order), strict=0 not in signs)
+            return partial(
+                _change,
+                x=x,
+                through=_NEW**order,
+                value=x ** (ONE / order),
+                strict=0 not in signs,
+                then=partial(simplified, then=_next_root),
+            )
     return None
+
+
+def _next_root(goal: Goal) -> Proof | None:
+    tactic = without_roots_of_variables(goal) if goal.target.op in ("lt0", "le0") else None
+    return (tactic or _afresh)(goal)
 
 
 def _afresh(goal: Goal) -> Proof | None:

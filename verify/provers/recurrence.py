@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from lemmacheck.numerics import interval
+from lemmacheck.verify.kernel.limits import is_tail
 from lemmacheck.verify.kernel.rules.logic import Cases, Cut, Forget
 from lemmacheck.verify.kernel.rules.rewriting import Combine, Replace
-from lemmacheck.verify.kernel.rules.step import Proof, Rejected
+from lemmacheck.verify.kernel.rules.series_tails import Eventually, FirstTerm
+from lemmacheck.verify.kernel.rules.step import Proof
 from lemmacheck.verify.kernel.rules.unfolding import LastTerm, Least, SplitRange
 from lemmacheck.verify.language.logic import at_most, is_integer, negate
 from lemmacheck.verify.language.tree import OO, Expr, by_name, is_infinite, node, number, substitute
@@ -42,20 +44,15 @@ def inductions(goal: Goal) -> Iterator[tuple[bool, Tactic]]:
 
 def _induct(goal: Goal, n: Expr) -> Proof | None:
     """Every subcase but the step pins n to the start of its range."""
-    try:
-        subgoals = goal.subgoals(Least(n), EVERY)
-    except Rejected:
-        return None
     hypothesis = negate(substitute(goal.target, {n: n - 1}))
     earlier = [substitute(fact, {n: n - 1}) for fact in goal.case.facts if n in fact.free and fact is not goal.target]
-    proofs = []
-    for _, subgoal in subgoals:
+
+    def start_or_step(subgoal: Goal) -> Proof | None:
         is_step = any(hypothesis in (fact, *fact.args) for fact in subgoal.case.facts)
-        proof = _step(subgoal, n, hypothesis, earlier) if is_step else subgoal.solve()
-        if proof is None:
-            return _from_later(goal, n)
-        proofs.append(proof)
-    return Proof(Least(n), tuple(proofs))
+        return _step(subgoal, n, hypothesis, earlier) if is_step else subgoal.solve()
+
+    every = dict.fromkeys(range(-len(goal.case.facts), 0), start_or_step)
+    return goal.by(Least(n), EVERY, then=every) or _from_later(goal, n)
 
 
 def _from_later(goal: Goal, n: Expr) -> Proof | None:
@@ -76,16 +73,9 @@ def _step(goal: Goal, n: Expr, hypothesis: Expr, earlier: list[Expr]) -> Proof |
             )
     if hypothesis not in goal.case.facts:
         choice = next(fact for fact in goal.case.facts if hypothesis in fact.args)
-        return _use_side(goal, choice, hypothesis, partial(_step, n=n, hypothesis=hypothesis, earlier=[]))
+        kept = choice.args.index(hypothesis) - len(choice.args)
+        return goal.by(Cases(choice), (kept,), then={kept: partial(_step, n=n, hypothesis=hypothesis, earlier=[])})
     return _peel(goal, [term for term in parts(goal.term) if _runs_to(term, n)], n)
-
-
-def _use_side(goal: Goal, choice: Expr, side: Expr, then: Tactic) -> Proof | None:
-    kept = [k - len(choice.args) for k, part in enumerate(choice.args) if part is side]
-    proofs = [
-        then(sub) if index in kept else sub.without(goal.target) for index, sub in goal.subgoals(Cases(choice), kept)
-    ]
-    return Proof(Cases(choice), tuple(filter(None, proofs))) if all(proofs) else None
 
 
 def _peel(goal: Goal, terms: list[Expr], n: Expr) -> Proof | None:
@@ -149,5 +139,26 @@ def against_the_series(goal: Goal) -> Tactic | None:
         if term.op == "sum" and term.args[3].free and not is_infinite(term.args[2]):
             body, bound, lower, upper = term.args
             value = node("sum", body, bound, lower, OO) - node("sum", body, bound, upper + 1, OO)
-            return partial(Goal.by, step=SplitRange(term, OO), keep=MAIN, changes=[{term: value}])
+            return partial(
+                Goal.by,
+                step=SplitRange(term, OO),
+                keep=MAIN,
+                changes=[{term: value}],
+                then=partial(simplified, then=Goal.solve),
+            )
     return None
+
+
+def from_infinity(goal: Goal) -> Tactic | None:
+    """A bound on the tail of a series holds in the limit, and only gains as terms are put back."""
+    for n in by_name(goal.target.free):
+        tails = [term for term in parts(goal.term) if is_tail(term, n)]
+        if tails and is_integer(n) in goal.case.facts:
+            return partial(Goal.by, step=Eventually(goal.target, n, 3), then=partial(_put_back, tails=tails))
+    return None
+
+
+def _put_back(goal: Goal, tails: list[Expr]) -> Proof | None:
+    if not tails:
+        return simplified(goal, Goal.solve)
+    return goal.by(FirstTerm(tails[0]), then=partial(_put_back, tails=tails[1:]))

@@ -1,7 +1,9 @@
 """Tactics that restate a goal: by factors, by inverse functions, by logarithms, and in fewer variables."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+from math import lcm
 
 from flint import arb
 
@@ -32,6 +34,10 @@ def with_sign(goal: Goal, term: Expr, then: Tactic) -> Proof | None:
     seen = sampled_signs(goal, term)
     sign = next(iter(signs - {0})) if len(signs - {0}) == 1 else -1 if seen == {-1} else 1
     signed = term if sign > 0 else -term
+    if len(seen) < 2 and not any(value.contains(0) for value in goal.study.samples.values(term)):
+        aside = {-2: lambda side: replace(side, effort=0).without(goal.target), -1: then}
+        if proof := goal.by(Cut(less(0, signed)), MAIN, then=aside):
+            return proof
     if len(seen) < 2 and len(signs) == 3:
         return goal.by(Cut(at_most(0, signed)), MAIN, then=partial(with_sign, term=term, then=then))
     return goal.by(Cut(less(0, signed)), BOTH, then=then)
@@ -196,6 +202,22 @@ def _relative_to(goal: Goal, unit: Expr, names: list[Expr], scaling: bool) -> Pr
 def positive_bases(goal: Goal) -> Tactic | None:
     """x^y has a normal form and a derivative only where x > 0."""
     for term in parts(goal.term):
-        if term.op == "pow" and term.args[1].free and goal.case.signs(term.args[0]) == interval.NONNEGATIVE:
-            return partial(Goal.by, step=Cut(less(0, term.args[0])), keep=BOTH)
+        if term.op == "pow" and term.args[1].free and len(goal.case.signs(term.args[0])) > 1:
+            if sampled_signs(goal, term.args[0]) == {1}:
+                return partial(with_sign, term=term.args[0], then=Goal.solve)
+    return None
+
+
+def whole_angles(goal: Goal) -> Tactic | None:
+    """The normal form relates sin(x) to sin(2*x), but not to sin(x/2)."""
+    angles = [linear_parts(term.args[0]) for term in parts(goal.term) if term.op in ("sin", "cos", "tan")]
+    for x in by_name(goal.target.free):
+        order, new = (
+            lcm(*(int(angle[x].q) for angle in angles if x in angle)),
+            fresh(x.value + "'", goal.case.variables),
+        )
+        if 1 < order <= 6:
+            return partial(
+                Goal.by, step=ChangeVariable(x, order * new, new, x / order), keep=MAIN, changes=[{x: order * new}]
+            )
     return None

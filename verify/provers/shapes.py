@@ -56,3 +56,12 @@ def degrees(term: Expr) -> set[int] | None:
     if len(inner) < len(args):
         return None
     return reduce(set.union if term.op == "add" else lambda a, b: {m + n for m in a for n in b}, inner)
+
+
+def is_slow(*exprs: Expr) -> bool:
+    """Whether each value takes a loop of its own."""
+    return any(term.op in ("integral", "sum", "product") and term.free for term in subterms(*exprs))
+
+
+def is_exponential(atom: Expr) -> bool:
+    return atom.op == "exp" or (atom.op == "pow" and atom.args[0].op == "exp")

@@ -9,18 +9,19 @@ from lemmacheck.verify.kernel.rules.step import Proof
 from lemmacheck.verify.language.functions import log
 from lemmacheck.verify.language.logic import SIGNS
 from lemmacheck.verify.language.printing import sides
+from lemmacheck.verify.language.tree import BINDERS
 from lemmacheck.verify.provers import monotony, positivity, recurrence, reshaping, tidying
 from lemmacheck.verify.provers.algebraic import by_z3
 from lemmacheck.verify.provers.boxes import pave
 from lemmacheck.verify.provers.clock import OutOfTime
+from lemmacheck.verify.provers.closed_forms import in_closed_form
 from lemmacheck.verify.provers.columns import YES
 from lemmacheck.verify.provers.goal import Goal, Tactic
 from lemmacheck.verify.provers.hunting import equation_solutions
-from lemmacheck.verify.provers.integrals import in_closed_form
 from lemmacheck.verify.provers.lemmas import with_lemmas
 from lemmacheck.verify.provers.line import along_the_line
 from lemmacheck.verify.provers.monotony import Plan
-from lemmacheck.verify.provers.shapes import parts, transcendentals
+from lemmacheck.verify.provers.shapes import is_slow, parts, transcendentals
 from lemmacheck.verify.provers.space import around_contact, by_sieve
 from lemmacheck.verify.provers.tidying import simplified
 
@@ -62,6 +63,9 @@ def _has_point(goal: Goal) -> bool:
 def _attack(goal: Goal) -> Proof | None:
     if move := tidying.forced_move(goal):
         return move()
+    if goal.target.op == "eq0" and (tidy := _normal_forms(goal)) and tidy[0].case is not goal.case:
+        # Newton's method crawls towards a repeated root, and the normal form has none.
+        return simplified(goal, Goal.solve)
     if _has_point(goal):
         return None
     if goal.depth == 0 and (tactic := with_lemmas(goal, _from_lemmas)) and (proof := tactic(goal.deeper())):
@@ -82,6 +86,13 @@ def _attack(goal: Goal) -> Proof | None:
     if tactic := reshaping.positive_bases(goal):
         return pave(goal, 12) or tactic(goal)
     return _directly(goal) or _within(goal, 0.08 * 3**goal.effort, _by_reshaping)
+
+
+def _normal_forms(goal: Goal) -> list[Goal]:
+    """The goal in normal form, unless that closes it."""
+    found: list[Goal] = []
+    simplified(goal, found.append)
+    return found
 
 
 def _give_up(goal: Goal) -> None:
@@ -110,8 +121,9 @@ def _is_algebraic(goal: Goal) -> bool:
 def _directly(goal: Goal) -> Proof | None:
     """The methods that need no choice of argument."""
     case, effort = goal.case, goal.effort
-    if any(term.op in ("sum", "product") and term.args[3].free for term in parts(goal.term)):
-        return pave(goal, 4 << effort) if len(case.variables) == 1 else _in_normal_form(goal)
+    if is_slow(goal.target):
+        # Each box would cost a quadrature or a long sum.
+        return _in_normal_form(goal) or (pave(goal, 1 + 4**effort // 4) if len(case.variables) == 1 else None)
     if len(case.variables) == 1:
         return (goal.target.op != "ne0" and along_the_line(goal)) or _in_normal_form(goal)
     if not all(case.enclose(x).is_bounded for x in case.variables) or _touches(goal):
@@ -176,18 +188,23 @@ def _by_reshaping(goal: Goal) -> Proof | None:
 
 
 def _plans(goal: Goal) -> Iterator[Plan]:
-    normal: list[Goal] = []
-    simplified(goal, normal.append)
-    for tidy in normal:
+    for tidy in _normal_forms(goal):
         for plan in _plans_in_normal_form(tidy, is_new=tidy.case is not goal.case):
             yield Plan(plan.difficulty, partial(simplified, then=plan.tactic))
     for called_for, induction in recurrence.inductions(goal):
         yield Plan(5 if called_for else 100, induction)
-    if tactic := recurrence.against_the_series(goal):
-        yield Plan(50, tactic)
+    for difficulty, found in (
+        (50, recurrence.against_the_series(goal)),
+        (5, recurrence.from_infinity(goal)),
+        (28 if goal.target.op == "ne0" else 95, reshaping.whole_angles(goal)),
+    ):
+        if found:
+            yield Plan(difficulty, found)
     for term in parts(goal.term):
-        if term.op == "integral" and (term.free or goal.effort > 1):
-            yield Plan(10 if term.args[0].free - term.args[1].free else 60, in_closed_form(term))
+        if term.op == "integral" and term.free:
+            yield Plan(10 if term.args[0].free - term.args[1].free else 120, partial(in_closed_form, term=term))
+        elif term.op == "sum" and term.args[3].free and goal.target.op != "ne0":
+            yield Plan(55, partial(in_closed_form, term=term))
     if goal.target.op == "ne0":
         yield Plan(30, tidying.split_inequation)
     if goal.target.op not in ("lt0", "le0") or goal.study.samples.count < 2:
@@ -200,6 +217,13 @@ def _plans(goal: Goal) -> Iterator[Plan]:
         and all(goal.case.enclose(x).is_bounded for x in goal.case.variables)
     ):
         yield Plan(80, partial(around_contact, seconds=0.1 * 3**goal.effort))
+    if (
+        is_slow(goal.target)
+        and len(goal.case.variables) == 1
+        and goal.effort > 1
+        and not any(term.op != "integral" and term.op in BINDERS for term in parts(goal.term))
+    ):
+        yield Plan(130, along_the_line)
     yield from monotony.plans(goal, goal.term)
     if reshaping.suits_logarithms(goal):
         left, right = sides(goal.term)
@@ -223,7 +247,7 @@ def _plans_in_normal_form(goal: Goal, is_new: bool) -> Iterator[Plan]:
     if goal.study.samples.count < 2:
         return
     if symmetric := reshaping.without_symmetry(goal):
-        yield Plan(35, symmetric)
+        yield Plan(35 if _is_algebraic(goal) else 75, symmetric)
     for tactic in reshaping.squared(goal):
         yield Plan(30 if _is_algebraic(goal) else 70, tactic)
     for difficulty, found in (

@@ -8,6 +8,7 @@ from lemmacheck.verify.kernel.core import apply
 from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.rules.logic import Branch, Cases, Cut, Evaluate, Forget
 from lemmacheck.verify.kernel.rules.rewriting import Replace, Simplify, Solve, solution
+from lemmacheck.verify.kernel.rules.series_tails import EarlierStart
 from lemmacheck.verify.kernel.rules.step import Proof, Rejected
 from lemmacheck.verify.kernel.rules.unfolding import Differentiate, Singularity, SplitRange
 from lemmacheck.verify.language.calculus import NoDerivative, is_opaque_derivative, untrue, written_out
@@ -15,8 +16,8 @@ from lemmacheck.verify.language.functions import FUNCTIONS, branches
 from lemmacheck.verify.language.logic import SIGNS, is_integer, less, negate
 from lemmacheck.verify.language.tree import ONE, Expr, by_name, fresh, number
 from lemmacheck.verify.provers.boxes import pave
+from lemmacheck.verify.provers.closed_forms import in_closed_form
 from lemmacheck.verify.provers.goal import EVERY, MAIN, Goal, Tactic
-from lemmacheck.verify.provers.integrals import in_closed_form
 from lemmacheck.verify.provers.shapes import affine_in, degrees, is_bound, parts
 
 Move = Callable[[], Proof | None]
@@ -28,6 +29,9 @@ def _closed_facts(goal: Goal, facts: list[Expr]) -> Proof | None:
     for fact in sorted(doubtful, key=lambda fact: fact is not goal.target):
         if proof := goal.by(Evaluate(fact)):
             return proof
+    for term in parts(goal.target) if goal.target in doubtful and goal.effort else ():
+        if term.op == "integral" and (proof := in_closed_form(goal, term)):
+            return proof
     return goal.by(Forget(tuple(facts)), keep=MAIN)
 
 
@@ -38,12 +42,15 @@ def _disjunction(goal: Goal, fact: Expr) -> Proof | None:
 def _singularity(goal: Goal, fact: Expr) -> Proof | None:
     term = fact.args[0]
     proof = goal.by(Singularity(fact, fresh(term.args[1].value, goal.case.variables))) or pave(goal, 2)
+    if not proof and term.op == "sum" and term.args[2].free and goal.case.enclose(term.args[2]).lo.is_integer():
+        start = number(goal.case.enclose(term.args[2]).lo.fmpz())
+        proof = goal.by(EarlierStart(fact, start))
     if proof or term.op != "integral":
         return proof or pave(goal, 8 << goal.effort)
     if any(place.free for place in term.args[2:]) and term.args[0].free == term.args[1].free and goal.depth == 0:
         if proof := goal.deeper().by(SplitRange(term, ONE)):
             return proof
-    return in_closed_form(term)(goal) or pave(goal, 4 << goal.effort)
+    return in_closed_form(goal, term) or pave(goal, 4 << goal.effort)
 
 
 def _irrelevant(goal: Goal) -> Forget | None:
@@ -109,20 +116,13 @@ def split_kink(goal: Goal, term: Expr) -> Proof | None:
         written = definition(*term.args) if definition else term
         return goal.by(Replace(term, written), MAIN, [{term: written}])
     options = branches(term) or []
-    try:
-        subgoals = goal.subgoals(Branch(term), range(-len(options), 0), [{term: value} for _, value in options])
-    except Rejected:
-        return None
-    proofs = []
-    for index, subgoal in subgoals:
-        condition = options[index][0] if index >= -len(options) else goal.target
-        needless = condition is goal.target or (
-            _holds_on_any_branch(goal, term) and degrees(condition.args[0]) not in ({1}, {0, 1})
-        )
-        if (proof := subgoal.without(condition) if needless else subgoal.solve()) is None:
-            return None
-        proofs.append(proof)
-    return Proof(Branch(term), tuple(proofs))
+    either = _holds_on_any_branch(goal, term)
+    needless = {
+        index: partial(Goal.without, fact=condition)
+        for index, (condition, _) in enumerate(options, start=-len(options))
+        if either and condition.args and degrees(condition.args[0]) not in ({1}, {0, 1})
+    }
+    return goal.by(Branch(term), range(-len(options), 0), [{term: value} for _, value in options], needless)
 
 
 def _holds_on_any_branch(goal: Goal, term: Expr) -> bool:

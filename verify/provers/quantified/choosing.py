@@ -14,7 +14,7 @@ from lemmacheck.verify.language.calculus import undefined
 from lemmacheck.verify.language.functions import exp, log, sqrt
 from lemmacheck.verify.language.logic import FALSE, is_integer
 from lemmacheck.verify.language.tree import ONE, Expr, needed_arguments, node, number, product, subterms
-from lemmacheck.verify.provers.quantified.screening import computed, failures
+from lemmacheck.verify.provers.quantified.screening import computed, failures, neat
 from lemmacheck.verify.provers.quantified.solver import Solver
 
 _SIZES = (2, 3, 5, 10, 100, 1000, 10**4, 10**6, 10**9, 10**15, 10**40, 10**100, 10**1000)
@@ -56,7 +56,7 @@ def _candidates(problem: Problem, unknown: Unknown) -> list[Expr]:
         scaled = [
             value
             for shape, scale in by_rank([shapes, [values[k] for k in (0, 1, 2, 7, 8, 11, 12)]])
-            for value in (scale * shape, *([1 + scale * shape] if shape.free else []))
+            for value in (neat(scale * shape), *([1 + neat(scale * shape)] if shape.free else []))
         ]
         values = list(dict.fromkeys([*values[:9], *scaled, *values]))
     if is_integer(unknown.name) in conjuncts(*problem.statement.givens):

@@ -7,21 +7,24 @@ function breaks a property elsewhere, the place becomes another instance.
 from collections.abc import Iterator
 from itertools import islice, product
 
+from flint import fmpq
+
+from lemmacheck.verify.kernel.case import case_of
 from lemmacheck.verify.kernel.core import Argument, Counterexample, Statement
 from lemmacheck.verify.kernel.reductions.arbitrary import Exhibit, Instance, instance_of
 from lemmacheck.verify.kernel.reductions.conclusion import Conclusion, goals_of
-from lemmacheck.verify.kernel.reductions.problem import Problem
+from lemmacheck.verify.kernel.reductions.problem import Problem, conjuncts
 from lemmacheck.verify.kernel.rules.step import Rejected
 from lemmacheck.verify.kernel.sorts import sort_of
 from lemmacheck.verify.language.applications import Bodies, applications, with_bodies
 from lemmacheck.verify.language.calculus import undefined
-from lemmacheck.verify.language.functions import sin
-from lemmacheck.verify.language.logic import FALSE, TRUE, at_most, equal, less, literals
+from lemmacheck.verify.language.functions import sin, sqrt
+from lemmacheck.verify.language.logic import FALSE, TRUE, all_of, any_of, at_most, equal, less, literals, negate
 from lemmacheck.verify.language.tree import (
     ONE,
     ZERO,
     Expr,
-    folded,
+    fresh,
     linear_parts,
     node,
     number,
@@ -30,12 +33,15 @@ from lemmacheck.verify.language.tree import (
     total,
     variable,
 )
+from lemmacheck.verify.provers.columns import YES, Columns
+from lemmacheck.verify.provers.quantified.choosing import by_rank
 from lemmacheck.verify.provers.quantified.instancing import matches, opaque_terms
+from lemmacheck.verify.provers.quantified.screening import is_slow, neat, sampled
 from lemmacheck.verify.provers.quantified.solver import Solver
+from lemmacheck.verify.provers.witness import Exact
 
-_ARGUMENTS = [variable(name) for name in "uvw"]
 _PLACE, _SHIFT = variable("#place"), variable("#shift")
-_TRIED_FIRST = [number(value) for value in (0, 1, -1, 2)]
+_TRIED_FIRST = [number(value) for value in (0, 1, -1, 2, fmpq(1, 2), fmpq(5, 8), 3, -4, -5, 10, 9)]
 
 
 def _shapes(problem: Problem) -> Iterator[list[Expr]]:
@@ -70,65 +76,95 @@ def _is_partial(problem: Problem, shape: Expr) -> bool:
     return problem.stating(plain, []).statement.region().may_hold(undefined(shape))
 
 
-def _templates(problem: Problem) -> Iterator[Bodies]:
+def _signatures(problem: Problem) -> dict[str, tuple[Expr, ...]]:
+    """Names for each function's arguments, which a parameter in a borrowed shape cannot be taken for."""
     stated = (*problem.statement.givens, *problem.statement.links, *(known.formula for known in problem.properties))
-    arities = {term.value: len(term.args) for term in applications(*stated)}
+    return {
+        term.value: tuple(fresh("uvw"[k] if k < 3 else f"u{k}", problem.parameters) for k in range(len(term.args)))
+        for term in applications(*stated)
+    }
+
+
+def _familiar(names: tuple[Expr, ...]) -> list[Expr]:
+    u = total(list(names))
+    size = node("abs", u)
+    powers = [ZERO, u, ONE, u**2 / 2, size, -u, u / 2, u**2, 2 * u, -ONE, -(u**2) / 2, number(2) ** -u, number(2) ** u]
+    return [*powers, node("max", u, ZERO), node("max", 1 - size, ZERO), sqrt(size), 2 * sqrt(size), -size, sin(u)]
+
+
+def _plain_functions(solver: Solver, problem: Problem, instances: list[Instance], count: int) -> Iterator[Bodies]:
+    """Familiar functions that seem to break the statement, and to obey the instances, at some sampled point."""
+    signatures, givens = _signatures(problem), conjuncts(*problem.statement.givens)
+    plain = problem.stating([given for given in givens if not applications(given)], []).statement.region()
+    if plain.is_evidently_empty:
+        return
+    samples = Columns.at(*sampled(plain, frozenset(problem.variables), solver.seed, 24)[1])
+    facts = [*filter(applications, givens), *(instance_of(problem, instance) for instance in instances)]
+    breaches = sorted(map(negate, facts), key=lambda formula: formula.size)
+    failure = negate(all_of(*problem.statement.links))
+    for values in islice(by_rank([_familiar(names) for names in signatures.values()]), count):
+        solver.check_time()
+        bodies = {name: (names, value) for (name, names), value in zip(signatures.items(), values, strict=True)}
+        left = samples
+        for formula in (*breaches, failure):
+            truths = left.truth(with_bodies(formula, bodies))
+            left = left.rows(
+                [row for row, truth in enumerate(truths) if (truth == YES) == (formula is failure)][
+                    : 12 if is_slow(failure) else None
+                ]
+            )
+            if not left.count:
+                break
+        else:
+            yield bodies
+
+
+def _templates(problem: Problem) -> Iterator[Bodies]:
     for shape in _shapes(problem):
         bodies = {}
-        for name, arity in arities.items():
-            names = tuple((*_ARGUMENTS, *(variable(f"u{k}") for k in range(3, arity)))[:arity])
-            # Primed, so that a parameter in a borrowed shape is not taken for an argument.
-            names = tuple(variable(f"{x.value}'") if x in problem.parameters else x for x in names)
+        for name, names in _signatures(problem).items():
             parts = [
                 substitute(part, {_PLACE: x, _SHIFT: variable(f"#{name} {x.value}")}) for x in names for part in shape
             ]
-            parts += [names[0] * names[1]] if arity > 1 and len(shape) > 1 else []
+            parts += [names[0] * names[1]] if len(names) > 1 and len(shape) > 1 else []
             bodies[name] = names, total([variable(f"#{name} {k}") * part for k, part in enumerate([*parts, ONE])])
         yield bodies
 
 
-def _neat(term: Expr) -> Expr:
-    """Without the terms whose coefficient came out as zero."""
-    args = list(map(_neat, term.args))
-    if term.op == "add":
-        return total(args)
-    if term.op == "mul":
-        return (
-            -args[1]
-            if len(args) == 2 and args[0] is -ONE
-            else args[0] * (folded("mul", *args[1:]) if args[2:] else args[1])
-        )
-    return folded(term.op, *args, value=term.value) if args else term
-
-
-def _first_instances(problem: Problem) -> list[Instance]:
+def _first_instances(problem: Problem, count: int) -> list[Instance]:
     terms = opaque_terms(*problem.statement.givens, *problem.statement.links)
     found: list[Instance] = []
     for kind, known in enumerate(problem.properties):
         if not known.lemma:
             own = [[value for value in matches(known, x, terms) if not applications(value)] for x in known.own]
             found += [(kind, setting) for setting in islice(product(*own), 4) if len(set(setting)) == len(setting)]
-            found += [(kind, tuple(_TRIED_FIRST[(k + j) % 4] for j in range(len(known.own)))) for k in range(2)]
+            found += [
+                (kind, tuple(_TRIED_FIRST[(k + j) % len(_TRIED_FIRST)] for j in range(len(known.own))))
+                for k in range(count)
+            ]
     return list(dict.fromkeys(found))
 
 
-def _fit(solver: Solver, problem: Problem, bodies: Bodies, instances: list[Instance], effort: int) -> Exhibit | None:
+def _fit(
+    solver: Solver, problem: Problem, bodies: Bodies, instances: list[Instance], pinned: Exact, effort: int
+) -> Exhibit | None:
+    """With the pinned variables held, the conditions on the coefficients are mostly linear."""
     facts = [with_bodies(instance_of(problem, instance), bodies) for instance in instances]
-    givens, links = (tuple(with_bodies(formula, bodies) for formula in part) for part in problem.statement[:2])
+    givens, links = ([with_bodies(formula, bodies) for formula in part] for part in problem.statement[:2])
     # An instance that is undefined whatever the coefficients are asks nothing of them.
-    facts = [
-        fact for fact in facts if not Statement((fact,), ()).region().is_evidently_empty or undefined(fact) is FALSE
-    ]
-    found = solver.ordinary(Statement((*givens, *facts), (TRUE,) if links == (FALSE,) else links), effort)
+    facts = [fact for fact in facts if case_of([]).may_hold(any_of(fact, negate(fact)))]
+    wants_example = links == [FALSE]
+    statement = problem.stating([*givens, *facts], [TRUE] if wants_example else links, pinned).statement
+    found = solver.ordinary(statement._replace(lemmas=()), effort, share=0.25)
     evidence = found.evidence if found else None
     if isinstance(evidence, Counterexample):
-        point = dict(evidence.point)
-    elif isinstance(evidence, Argument) and links == (FALSE,):
-        point = dict(evidence.example)
+        point = pinned | dict(evidence.point)
+    elif isinstance(evidence, Argument) and wants_example:
+        point = pinned | dict(evidence.example)
     else:
         return None
     functions = tuple(
-        (name, names, _neat(substitute(body, {x: point.get(x, ZERO) for x in body.free.difference(names)})))
+        (name, names, neat(substitute(body, {x: point.get(x, ZERO) for x in body.free.difference(names)})))
         for name, (names, body) in bodies.items()
     )
     return Exhibit(functions, tuple((x, point.get(x, ONE)) for x in problem.variables if x in problem.parameters))
@@ -149,23 +185,47 @@ def _breach(solver: Solver, problem: Problem, exhibit: Exhibit, effort: int) -> 
     return None
 
 
-def exhibits(solver: Solver, problem: Problem, effort: int) -> Iterator[Exhibit]:
+def _refined(solver: Solver, problem: Problem, bodies: Bodies, pinned: Exact, effort: int) -> Iterator[Exhibit]:
+    instances = _first_instances(problem, 2)
+    for _ in range(3 + 3 * effort):
+        if (exhibit := _fit(solver, problem, bodies, instances, pinned, effort)) is None:
+            return
+        breach = _breach(solver, problem, exhibit, effort)
+        if breach is None:
+            yield exhibit
+        if breach is None or breach in instances:
+            return
+        instances.append(breach)
+
+
+def _suspect(solver: Solver, problem: Problem) -> Exact:
+    """A point at which instances did not suffice, or else any that meets the givens."""
+    point = solver.suspects.get(problem)
+    if point is None:
+        plain = [given for given in conjuncts(*problem.statement.givens) if not applications(given)]
+        found = solver.ordinary(Statement(tuple(plain), (TRUE,)), 0)
+        point = found.evidence.example if found and isinstance(found.evidence, Argument) else ()
+    return {x: value for x, value in point if x in problem.variables}
+
+
+def _exhibits(solver: Solver, problem: Problem, effort: int, thorough: bool) -> Iterator[Exhibit]:
     """Candidates that seem to have the properties."""
-    for bodies in islice(_templates(problem), 7 + 10 * effort):
-        instances = _first_instances(problem)
-        for _ in range(4 + 3 * effort):
-            if (exhibit := _fit(solver, problem, bodies, instances, effort)) is None:
-                break
-            breach = _breach(solver, problem, exhibit, effort)
-            if breach is None:
-                yield exhibit
-            if breach is None or breach in instances:
-                break
-            instances.append(breach)
+    plain = _plain_functions(solver, problem, _first_instances(problem, len(_TRIED_FIRST)), 100 * 3**effort)
+    for bodies in islice(plain, 4 + 4 * effort):
+        yield from _refined(solver, problem, bodies, {}, effort)
+    for pinned in (_suspect(solver, problem), {}) if thorough else ():
+        for bodies in islice(_templates(problem), (7 if pinned else 4) + 10 * effort):
+            yield from _refined(solver, problem, bodies, pinned, effort)
 
 
-def by_exhibit(solver: Solver, problem: Problem, effort: int) -> Conclusion | None:
-    """With unknowns, the functions are those that refute the value 2 of each."""
-    values = dict.fromkeys(problem.unknown_names, number(2))
-    fixed = problem._replace(unknowns=()).stating(*problem.statement[:2], values)
-    return next(filter(None, (solver.by(problem, found, effort) for found in exhibits(solver, fixed, effort))), None)
+def by_exhibit(solver: Solver, problem: Problem, effort: int, *, thorough: bool = True) -> Conclusion | None:
+    """Unless `thorough`, only familiar functions are tried. With unknowns, the functions are those that refute a large
+    or a small value of each."""
+    for value in (number(10), number(fmpq(1, 10)))[: 1 + bool(problem.unknowns)]:
+        fixed = problem._replace(unknowns=()).stating(
+            *problem.statement[:2], dict.fromkeys(problem.unknown_names, value)
+        )
+        for exhibit in _exhibits(solver, fixed, effort, thorough):
+            if found := solver.by(problem, exhibit, effort):
+                return found
+    return None

@@ -14,7 +14,7 @@ from lemmacheck.verify.language.functions import exp
 from lemmacheck.verify.language.logic import all_of, negate
 from lemmacheck.verify.language.tree import ONE, ZERO, Expr, fresh, number, substitute
 from lemmacheck.verify.provers.columns import MAYBE, Columns
-from lemmacheck.verify.provers.quantified.screening import computed, is_slow, sampled
+from lemmacheck.verify.provers.quantified.screening import computed, is_slow, sampled, value_of
 from lemmacheck.verify.provers.quantified.solver import Solver
 from lemmacheck.verify.provers.region import Region, Slot
 
@@ -85,12 +85,22 @@ def _promising(problem: Problem, candidates: list[Path], seed: int) -> list[Path
     """Those along which the statement seems to fail for a few values of the unknowns."""
     givens, t = problem.sorted_givens(), parameter(problem)
     failure = all_of(*givens.plain, *givens.hypotheses, negate(all_of(*problem.statement.links)))
-    _, trials = sampled(case_of(givens.requirements), problem.unknown_names, seed, 3)
+    allowed = case_of(givens.requirements)
+    region, samples = sampled(allowed, problem.unknown_names, seed, 3)
+    ends = [
+        samples[0] | {x: (value_of(bound.value) - side * 2.0**-10).mid()}
+        for x in problem.unknown_names
+        for side in (1, -1)
+        for bound in allowed.bounds(x, side)
+        if samples and not bound.value.free
+    ]
+    inside = region.feasible(region.completed(ends))
+    trials = [*map(inside.point, range(inside.count)), *samples[:2]]
     kept = set[int]()
     with ctx.workprec(FAR_BITS):
-        for bits in (6,) if is_slow(failure) else (12, 100):
+        for bits in (6,) if is_slow(failure) else (14, 100):
             columns, rows = far_out(candidates, t, bits), set(range(len(candidates)))
-            for trial in trials[:3]:
+            for trial in trials:
                 fixed = {x: [trial[x]] * len(candidates) for x in problem.unknown_names}
                 truths = Columns(columns.variables | fixed, len(candidates)).truth(failure)
                 rows = {row for row in rows if truths[row] >= MAYBE}
@@ -107,14 +117,25 @@ def along(solver: Solver, problem: Problem, path: Path, effort: int) -> Conclusi
     return None
 
 
+def _at_edges(problem: Problem, t: Expr) -> Iterator[Path]:
+    """Corners of the region that the hypotheses leave when an unknown is at an end of its range."""
+    givens = problem.sorted_givens()
+    allowed = case_of(givens.requirements)
+    for x in problem.unknown_names if givens.hypotheses and len(problem.unknowns) == 1 else ():
+        for bound in (*allowed.bounds(x, 1), *allowed.bounds(x, -1)):
+            case = case_of([*givens.plain, *givens.hypotheses]).replacing({x: bound.value})
+            yield from () if case.is_evidently_empty else islice(paths(case, problem.variables, t), 8)
+
+
 def defeat(solver: Solver, problem: Problem, effort: int) -> Conclusion | None:
     """That no values of the unknowns serve."""
     t, names, givens = parameter(problem), problem.variables, problem.sorted_givens()
     held = {x for unknown in problem.unknowns for x in unknown.depends}
-    recent = [dict.fromkeys(names, ONE) | dict(point) for point in solver.counterexamples[:-4:-1]]
+    recent = [point for point in map(dict, solver.counterexamples[::-1]) if point.keys() >= set(names)][:3]
     known = [path for point in recent for path in around({x: point[x] for x in names}, t)]
     case = case_of(givens.plain)
     fresh_paths = [] if case.is_evidently_empty else list(islice(paths(case, names, t), 150 * 4**effort))
+    known += [near for path in _at_edges(problem, t) for near in around(path, t)]
     candidates = [
         path
         for path in (*fresh_paths[:30], *known, *fresh_paths[30:])

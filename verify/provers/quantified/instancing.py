@@ -1,6 +1,7 @@
 """Proofs about arbitrary functions: instances are added only when a counterexample to the rest breaks them."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from functools import partial
 from itertools import combinations, islice, product
 
 from lemmacheck.verify.kernel.case import affine
@@ -19,9 +20,9 @@ from lemmacheck.verify.kernel.reductions.conclusion import Conclusion, goals_of
 from lemmacheck.verify.kernel.reductions.problem import HOLDS, Problem, Property, conjuncts
 from lemmacheck.verify.kernel.rules.step import Rejected
 from lemmacheck.verify.language.applications import applications
-from lemmacheck.verify.language.logic import is_integer, negate
+from lemmacheck.verify.language.logic import SIGNS, is_integer, negate
 from lemmacheck.verify.language.tree import ONE, ZERO, Expr, linear_parts, substitute, subterms, total
-from lemmacheck.verify.provers.columns import YES, Columns
+from lemmacheck.verify.provers.columns import NO, Columns
 from lemmacheck.verify.provers.quantified.screening import computed
 from lemmacheck.verify.provers.quantified.solver import Solver
 
@@ -90,7 +91,7 @@ def _broken(problem: Problem, used: list[Instance], others: list[Instance], refu
         return []
     point = Columns.at(computed(refutation.evidence.point))
     facts = whole.givens[-len(others) :]
-    return [other for other, fact in zip(others, facts, strict=True) if point.truth(negate(fact)) == [YES]]
+    return [other for other, fact in zip(others, facts, strict=True) if point.truth(fact) == [NO]]
 
 
 def _pruned(solver: Solver, problem: Problem, used: list[Instance], proof: Conclusion) -> Conclusion:
@@ -103,7 +104,8 @@ def _pruned(solver: Solver, problem: Problem, used: list[Instance], proof: Concl
     return proof
 
 
-def by_instances(solver: Solver, problem: Problem, effort: int) -> Conclusion | None:
+def by_instances(solver: Solver, problem: Problem, effort: int, *, widen: bool = True) -> Conclusion | None:
+    """With `widen`, instances may bring in values of the functions that the statement does not name."""
     stated = [*problem.statement.givens, *problem.statement.links]
     ground = [
         term for known in problem.properties for term in opaque_terms(known.formula) if term.free <= known.parameters
@@ -115,15 +117,18 @@ def by_instances(solver: Solver, problem: Problem, effort: int) -> Conclusion | 
         if found and found.status in HOLDS:
             proof = solver.by(problem, Instances(tuple(used)), effort)
             return proof and _pruned(solver, problem, used, proof)
+        if found and isinstance(found.evidence, Counterexample):
+            solver.suspects[problem] = found.evidence.point
         terms = opaque_terms(*stated, *ground, *(instance_of(problem, instance) for instance in used))
         rated = [(new, instance) for new, instance in _candidates(problem, terms) if instance not in used]
         closed = [instance for new, instance in rated if not new]
         # With no counterexample to go by, every instance of a property about these terms may be needed.
         added = _broken(problem, used, closed, found)[:1] if found else [i for i in closed if i[0] != CONGRUENCE][:6]
-        if not added and found and widenings < 2 + 3 * effort:
+        if not added and found and widenings < (2 + 3 * effort) * widen:
             widenings += 1
-            widening = [(new, i) for new, i in rated if new and _can_apply(problem, i)]
-            added = [instance for _, instance in sorted(widening, key=lambda entry: _distance(problem, *entry))[:2]]
+            distance = partial(_distance, problem, stated=opaque_terms(*stated))
+            nearest = sorted((instance for new, instance in rated if new), key=distance)
+            added = list(islice(filter(partial(_can_apply, problem), nearest), 2))
         if not added:
             return None
         used += added
@@ -133,12 +138,26 @@ def by_instances(solver: Solver, problem: Problem, effort: int) -> Conclusion | 
 def _can_apply(problem: Problem, instance: Instance) -> bool:
     """Not if the givens make it true whatever the functions are, as they do where its guard fails."""
     alone = _abstract(problem, [instance])
-    return alone is not None and alone._replace(givens=alone.givens[:-1]).region().may_hold(negate(alone.givens[-1]))
+    if alone is None:
+        return False
+    region, fact = alone._replace(givens=alone.givens[:-1]).region(), alone.givens[-1]
+    return all(region.may_hold(negate(part)) for part in (fact.args if fact.op == "or" else ()) if part.op in SIGNS)
 
 
-def _distance(problem: Problem, new: int, instance: Instance) -> tuple[int, float]:
-    """Sequences are unrolled towards their start."""
-    return new, sum(float(linear_parts(term).get(ONE, 0)) for term in instance[1])
+def _place(term: Expr) -> tuple[Hashable, float]:
+    """The term's line, as a(n + k) for all k, and its place k on that."""
+    parts = linear_parts(term.args[-1])
+    shift = parts.pop(ONE, 0)
+    return (term.op, term.value, term.args[:-1], frozenset(parts.items())), float(shift)
+
+
+def _distance(problem: Problem, instance: Instance, stated: list[Expr]) -> float:
+    """How far the instance strays from the stated terms. What lies between two of them does not stray."""
+    distance = 0.0
+    for line, place in map(_place, opaque_terms(instance_of(problem, instance))):
+        known = [shift for other, shift in map(_place, stated) if other == line]
+        distance += max(0, 0.9 * (min(known) - place), place - max(known)) if known else 0.5 + abs(place) / 8
+    return distance
 
 
 def _inductions(problem: Problem) -> Iterator[Induction]:

@@ -8,9 +8,7 @@ from typing import NamedTuple
 from flint import arb, ctx
 
 from lemmacheck.verify.kernel.case import affine, case_of
-from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.expansion import NoExpansion, limit
-from lemmacheck.verify.kernel.identities import simplify
 from lemmacheck.verify.kernel.reductions.family import Tail
 from lemmacheck.verify.kernel.reductions.problem import Problem, conjuncts
 from lemmacheck.verify.language.logic import less
@@ -98,7 +96,7 @@ def _ends(solver: Solver, demand: Demand, candidates: list[Path], t: Expr) -> It
                 if is_infinite(end):
                     yield Peak(arb.pos_inf() if end.op == "oo" else arb.neg_inf(), demand, path=path)
                 else:
-                    yield Peak(value_of(end), demand, path=path, exact=simplify(end, Evaluator({})))
+                    yield Peak(value_of(end), demand, path=path, exact=end)
                 break
 
 

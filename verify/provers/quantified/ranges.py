@@ -5,7 +5,8 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from lemmacheck.numerics.interval import to_rational
-from lemmacheck.verify.kernel.core import Counterexample, Decision, Statement, Values
+from lemmacheck.verify.kernel.core import Counterexample, Statement, Values
+from lemmacheck.verify.kernel.reductions.conclusion import Conclusion
 from lemmacheck.verify.language.logic import at_most, is_integer
 from lemmacheck.verify.language.tree import Expr, number
 from lemmacheck.verify.provers.columns import Point
@@ -18,8 +19,8 @@ _DIGITS = 4
 class Range(NamedTuple):
     x: Expr
     side: int  # 1 if the bound is an upper one
-    bound: fmpq
-    decision: Decision
+    bound: Expr
+    conclusion: Conclusion
 
 
 def _narrowed(statement: Statement, x: Expr, side: int, bound: fmpq) -> Statement:
@@ -67,10 +68,10 @@ def true_range(solver: Solver, statement: Statement, witness: Values) -> Range |
             false, true = failures(statement, solver.seed, known)
             bound = _widest(solver, statement, x, side, false, true) if false else None
             found = None if bound is None else solver.ordinary(_narrowed(statement, x, side, bound), 0)
-            if bound is None or found is None or not isinstance(found.ground, Decision):
+            if bound is None or found is None:
                 break
             if found.status == "proved":
-                return Range(x, side, bound, found.ground)
-            if isinstance(found.ground.evidence, Counterexample):
-                known.append(computed(found.ground.evidence.point))
+                return Range(x, side, number(bound), found)
+            if isinstance(found.evidence, Counterexample):
+                known.append(computed(found.evidence.point))
     return None

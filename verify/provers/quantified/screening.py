@@ -9,7 +9,7 @@ from flint import arb, fmpq
 from lemmacheck.verify.kernel.case import Case
 from lemmacheck.verify.kernel.core import Statement, Values
 from lemmacheck.verify.language.logic import all_of, negate
-from lemmacheck.verify.language.tree import Expr, subterms
+from lemmacheck.verify.language.tree import Expr, folded, number, product, subterms, total
 from lemmacheck.verify.provers.columns import YES, Columns, Point
 from lemmacheck.verify.provers.region import Region
 
@@ -22,6 +22,21 @@ def value_of(term: Expr, point: Point | None = None) -> arb:
 
 def computed(values: Values | Mapping[Expr, Expr], point: Point | None = None) -> Point:
     return {x: value_of(value, point) for x, value in dict(values).items()}
+
+
+def neat(term: Expr) -> Expr:
+    """As a person would write it: no zero terms, and pi/2 for 1/2*pi."""
+    args = list(map(neat, term.args))
+    if term.op == "add":
+        return total(args)
+    if term.op != "mul":
+        return folded(term.op, *args, value=term.value) if args else term
+    joined = product(args)
+    if joined.op != "mul" or joined.args[0].op != "num":
+        return joined
+    weight = joined.args[0].value
+    size = product([number(abs(weight.p)), *joined.args[1:]]) / number(weight.q)
+    return size if weight > 0 else -size
 
 
 def is_slow(*formulas: Expr) -> bool:

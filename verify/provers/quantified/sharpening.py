@@ -7,6 +7,8 @@ from flint import arb, ctx, fmpq
 
 from lemmacheck.numerics import decimals
 from lemmacheck.numerics.interval import to_rational
+from lemmacheck.verify.kernel.evaluator import Evaluator
+from lemmacheck.verify.kernel.identities import simplify
 from lemmacheck.verify.kernel.reductions.arbitrary import Exhibit
 from lemmacheck.verify.kernel.reductions.best import Bracket, beyond
 from lemmacheck.verify.kernel.reductions.conclusion import Conclusion
@@ -18,7 +20,7 @@ from lemmacheck.verify.provers.guessing import closed_forms
 from lemmacheck.verify.provers.quantified import families
 from lemmacheck.verify.provers.quantified.choosing import LADDER
 from lemmacheck.verify.provers.quantified.peak import Demand, Peak, demands, peaks
-from lemmacheck.verify.provers.quantified.screening import simplest_between, value_of
+from lemmacheck.verify.provers.quantified.screening import neat, simplest_between, value_of
 from lemmacheck.verify.provers.quantified.solver import EFFORTS, Solver
 from lemmacheck.verify.provers.witness import exact_point
 
@@ -49,7 +51,7 @@ class Sharpening:
         return Bracket(self.side, self.edge[0], self.serves.evidence, self.edge[1].evidence)
 
     def run(self) -> None:
-        with self.solver.within(self.solver.time_left), ctx.workprec(128 + 8 * self.digits):
+        with self.solver.within(self.solver.time_left * 0.9), ctx.workprec(128 + 8 * self.digits):
             if linear := demands(self.problem, self.solver.seed):
                 self.side, found = linear
                 self._by_peaks(found)
@@ -94,10 +96,14 @@ class Sharpening:
         return number(self.side * _rounded(to_rational(height.mid()) or fmpq(0), digits, direction))
 
     def _settle(self, top: Peak, slack: arb, effort: int) -> bool:
-        guesses = [*([top.exact] if top.exact else []), *closed_forms(top.height, 4 * self.digits + 16)]
-        agreeing = [guess for guess in guesses if abs(value_of(guess) - top.height) < slack]
+        value, limits = self.side * top.height, [self.side * top.exact] if top.exact else []
+        guesses = [
+            *closed_forms(value, 4 * self.digits + 16),
+            *limits,
+            *(simplify(end, Evaluator({})) for end in limits),
+        ]
+        agreeing = [neat(guess) for guess in guesses if abs(value_of(guess) - value) < slack]
         self.guess = min(agreeing, key=lambda guess: guess.size, default=None)
-        self.guess = self.guess if self.guess is None or self.side > 0 else -self.guess
         if self.guess and top.exact:
             with self.solver.within(_SECONDS_FOR_EXACTNESS * 3**effort):
                 if self._rule_out(self.guess, top.path) and self._try(self.guess, effort):
@@ -120,14 +126,14 @@ class Sharpening:
         if not good or not bad:
             return
         safe, unsafe = min(((a, b) for a in good for b in bad), key=lambda pair: abs(pair[0] - pair[1]))
-        self.side, examined = 1 if safe > unsafe else -1, None
+        self.side = 1 if safe > unsafe else -1
         self._try(number(safe), 1)
         with self.solver.within(self.solver.time_left * 0.8):
             while abs(safe - unsafe) * 10**self.digits > max(abs(safe), fmpq(1, 10**self.digits)):
-                if safe.height_bits() < 8 and examined != safe and self._defeat(safe, results[unsafe]):
+                if max(safe.height_bits(), unsafe.height_bits()) < 6 and self._defeat(safe, results[unsafe]):
                     self.guess = number(safe)
                     return
-                examined, third = safe, abs(safe - unsafe) / (16 if len(results) < 8 else 3)
+                third = abs(safe - unsafe) / (16 if len(results) < 8 else 3)
                 middle = simplest_between(min(safe, unsafe) + third, max(safe, unsafe) - third)
                 if (found := self._test(middle)) is None:
                     break

@@ -29,6 +29,7 @@ class Solver:
     seed: int
     deadline: float
     counterexamples: list[Values] = field(default_factory=list)  # to any statement so far, the latest last
+    suspects: dict[Problem, Values] = field(default_factory=dict)  # where instances left a problem false
     _attempts: dict[Goal | Statement, Attempt] = field(default_factory=dict)
 
     def check_time(self) -> None:
@@ -58,15 +59,20 @@ class Solver:
             earlier = self._attempts[key] = Attempt(effort, work())
         return earlier.conclusion
 
-    def ordinary(self, statement: Statement, effort: int) -> Conclusion | None:
+    def ordinary(self, statement: Statement, effort: int, share: float = 1) -> Conclusion | None:
+        """In that share of the time that the effort allows."""
+
         def work() -> Conclusion | None:
-            deadline = min(self.deadline, perf_counter() + 0.6 * 3**effort)
+            deadline = min(self.deadline, perf_counter() + share * 0.6 * 3**effort)
             decision, _ = settle(statement, self.seed, deadline, (), 1 + 2 * effort)
             if decision and isinstance(decision.evidence, Counterexample):
                 self.counterexamples.append(decision.evidence.point)
             return decision and decided(Problem(statement), decision)
 
         return self._remembered(statement, effort, work)
+
+    def has_solved(self, goal: Goal) -> bool:
+        return self._attempts.get(goal, Attempt(-1, None)).conclusion is not None
 
     def solve(self, goal: Goal, effort: int) -> Conclusion | None:
         """With a status that the goal accepts."""

@@ -27,7 +27,10 @@ def _with_unknowns(solver: Solver, goal: Goal, effort: int) -> Conclusion | None
 def _about_functions(solver: Solver, goal: Goal, effort: int) -> Conclusion | None:
     problem, accepted = goal
     if accepted == HOLDS:
-        return by_instances(solver, problem, effort) or by_induction(solver, problem, effort)
+        direct = by_instances(solver, problem, effort, widen=False)
+        return direct or by_induction(solver, problem, effort) or by_instances(solver, problem, effort)
+    if accepted & HOLDS and effort == 0 and (found := by_exhibit(solver, problem, effort, thorough=False)):
+        return found
     holds = solver.solve(Goal(problem, HOLDS), effort) if accepted & HOLDS else None
     if holds is None:
         return by_exhibit(solver, problem, effort) if accepted & FAILS else None
@@ -47,8 +50,8 @@ def new_solver(seed: int, deadline: float) -> Solver:
     return Solver(_strategy, seed, deadline)
 
 
-def search(solver: Solver, problem: Problem) -> Conclusion | None:
-    """For a verdict, with ever more effort."""
-    with solver.within(solver.time_left), ctx.workprec(SEARCH_BITS):
+def search(solver: Solver, problem: Problem, share: float = 1) -> Conclusion | None:
+    """For a verdict, with ever more effort, in that share of the time left."""
+    with solver.within(solver.time_left * share), ctx.workprec(SEARCH_BITS):
         return next(filter(None, (solver.solve(Goal(problem, _VERDICTS), effort) for effort in EFFORTS)), None)
     return None
