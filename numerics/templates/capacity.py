@@ -39,7 +39,9 @@ def vc_dimension(variables: int, terms: int, rank: int) -> int:
         functions = np.unique(functions[:, None] ^ np.array([0, *monomials]))
 
     def is_shattered(subset: tuple[int, ...]) -> bool:
-        return bool(np.count_nonzero(np.bincount(functions & sum(subset))) == 1 << len(subset))
+        traces = np.zeros(1 << len(points), np.bool_)
+        traces[functions & sum(subset)] = True
+        return bool(np.count_nonzero(traces) == 1 << len(subset))
 
     largest = subsets_up_to(len(monomials), terms).bit_length() - 1
     return next(size for size in range(largest, -1, -1) if any(map(is_shattered, combinations(bits.tolist(), size))))

@@ -71,7 +71,7 @@ class _Tableau:
     def lightest_of_all(self, size: int) -> Iterator[Step]:
         """The best fit of each chunk of those with this many free columns."""
         for first, chunk in sums(self.words[:-1], size, self.words[-1]):
-            number = first + _weights(chunk).argmin(keepdims=True)
+            number = first + _weights(chunk).argmin(axis=0, keepdims=True)
             yield self.support(members(number, len(self.free), size)[0])
 
     def lightest_matching(self, size: int, block: Indices, random: np.random.Generator) -> Iterator[Step]:

@@ -30,7 +30,7 @@ class Polynomial:
         return bool(np.all((values % 2 if self.field is Field.GF2 else values) == table[:, -1]))
 
     def text(self, names: Sequence[str]) -> str:
-        parts = []
+        parts: list[str] = []
         for monomial, coefficient in self.terms.items():
             factors = [str(abs(coefficient))] if abs(coefficient) != 1 or not monomial else []
             factors += [monomial_text(monomial, names)] if monomial else []

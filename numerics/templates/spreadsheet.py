@@ -4,7 +4,9 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from lemmacheck.numerics.templates.numerals import MARKS, is_number, number
@@ -17,6 +19,18 @@ _TRIAL_ROWS = 200
 
 class AmbiguousMark(SampleError):
     """A number whose value depends on which decimal mark is meant."""
+
+
+class TextColumn(SampleError):
+    """A column without numbers. It may be remarks, or the labels themselves, so it is not dropped unasked."""
+
+
+class Layout(NamedTuple):
+    """What the text alone may leave open."""
+
+    mark: str | None = None  # the decimal mark
+    label: str | None = None  # the name of the labels' column, if it is not the last
+    ignored: Sequence[str] = ()
 
 
 class _Row(NamedTuple):
@@ -41,12 +55,13 @@ def _rows(text: str, delimiter: str, limit: int | None = None) -> list[_Row]:
         ]
     except csv.Error as error:
         raise SampleError(f"line {reader.line_num} is not CSV: {error}") from None
-    # Spreadsheets write their errors as #N/A or #DIV/0!, and such a row is not a comment.
-    return [row for row in rows if row.filled and not (row.cells[0].startswith("#") and _is_comment(row))]
+    return [row for row in rows if row.filled and not _is_remark(row, delimiter)]
 
 
-def _is_comment(row: _Row) -> bool:
-    return row.cells[0].startswith("# ") or row.filled == 1
+def _is_remark(row: _Row, delimiter: str) -> bool:
+    """A comment, or one cell of text. A row that starts with a spreadsheet's error, such as #N/A, is neither."""
+    commented = (row.cells[0] + delimiter).startswith("# ")
+    return commented or (row.filled == 1 and not re.match(r"[-+]?[.,]?\d", "".join(row.cells)))
 
 
 def _delimiter(text: str) -> str:
@@ -61,10 +76,8 @@ def _delimiter(text: str) -> str:
 
 def _header_and_body(rows: list[_Row]) -> tuple[_Row | None, list[_Row]]:
     """Titles and notes may stand above the table. A row that could be a damaged pair is never taken for one."""
-    first = next((k for k, row in enumerate(rows) if row.numbers == row.filled > 1), None)
-    if first is None:
-        first = next((k for k, row in enumerate(rows) if row.numbers and row.filled > 1), None)
-    if first is None:
+    starts = (k for least in (2, 1) for k, row in enumerate(rows) if row.numbers >= least and row.filled > 1)
+    if (first := next(starts, None)) is None:
         raise SampleError("no row holds numbers for at least one input and a label")
     width = Counter(row.filled for row in rows[first : first + _TRIAL_ROWS]).most_common(1)[0][0]
     headers = [k for k in range(first) if not rows[k].numbers and rows[k].filled >= max(2, width - 1)]
@@ -75,10 +88,11 @@ def _header_and_body(rows: list[_Row]) -> tuple[_Row | None, list[_Row]]:
     return header, [row for row in rows[headers[-1] + 1 :] if row.cells != header.cells]
 
 
-def _decimal_mark(body: list[_Row], delimiter: str) -> str:
+def _decimal_mark(body: list[_Row], columns: dict[int, str], delimiter: str) -> str:
     """Decided by the cells that only one mark can read. A file separated by commas has points unless it shows not."""
-    cells = {cell: row.line for row in reversed(body) for cell in row.cells if "." in cell or "," in cell}
-    readings = {cell: [mark for mark in MARKS if number(cell, mark) is not None] for cell in cells}
+    cells = {_cell(row, column): row.line for row in reversed(body) for column in columns}
+    marked = [cell for cell in cells if "." in cell or "," in cell]
+    readings = {cell: [mark for mark in MARKS if number(cell, mark) is not None] for cell in marked}
     proofs = {marks[0]: cell for cell, marks in readings.items() if len(marks) == 1}
     if len(proofs) > 1:
         places = " and ".join(f"{cell!r} in row {cells[cell]}" for cell in proofs.values())
@@ -103,8 +117,9 @@ def _columns(header: _Row | None, body: list[_Row]) -> dict[int, str]:
     if header is None:
         return {column: f"x{place}" for place, column in enumerate(used[:-1], 1)} | {used[-1]: "y"}
     counted = [_cell(row, used[0]) for row in body]
-    if not _cell(header, used[0]) and any(counted == [str(k + start) for k in range(len(body))] for start in (0, 1)):
-        used = used[1:]  # the row numbers that pandas and R write
+    numbered = any(counted == [str(k + start) for k in range(len(body))] for start in (0, 1))
+    if numbered and _cell(header, used[0]).lower() in ("", "#", "id"):
+        used = used[1:]  # row numbers, such as pandas and R write
     names = {column: " ".join(_cell(header, column).split()) for column in used}
     for column, name in names.items():
         if not name:
@@ -115,6 +130,18 @@ def _columns(header: _Row | None, body: list[_Row]) -> dict[int, str]:
     if repeated := [name for name, count in Counter(names.values()).items() if count > 1]:
         raise SampleError(f"row {header.line}: two columns are named {repeated[0]!r}")
     return names
+
+
+def _chosen(columns: dict[int, str], body: list[_Row], layout: Layout) -> dict[int, str]:
+    """The columns to read, with the labels last."""
+    for name in filter(None, (*layout.ignored, layout.label)):
+        if name not in columns.values():
+            raise SampleError(f"there is no column {name!r}; the columns are {', '.join(columns.values())}")
+    kept = {column: name for column, name in columns.items() if name not in layout.ignored or name == layout.label}
+    for column, name in kept.items():
+        if not any(is_number(_cell(row, column)) for row in body):
+            raise TextColumn(f"column {name} holds no numbers")
+    return dict(sorted(kept.items(), key=lambda item: item[1] == layout.label))
 
 
 def _values(row: _Row, columns: dict[int, str], mark: str) -> list[Exact]:
@@ -128,15 +155,29 @@ def _values(row: _Row, columns: dict[int, str], mark: str) -> list[Exact]:
     return values
 
 
-def read_sample(text: str, mark: str | None = None) -> Sample:
-    """`mark` is the decimal mark, where the text leaves it open."""
-    if len(text) > LONGEST_TEXT:
-        raise TooLarge(f"a sample can take at most {LONGEST_TEXT >> 20} MB")
+def read_sample(text: str, layout: Layout | None = None) -> Sample:
+    layout = layout or Layout()
     if "\0" in text:
         raise SampleError("this is not CSV in UTF-8: it holds zero bytes")
     delimiter = _delimiter(text)
     header, body = _header_and_body(_rows(text, delimiter))
-    columns, mark = _columns(header, body), mark or _decimal_mark(body, delimiter)
+    columns = _chosen(_columns(header, body), body, layout)
+    if len(columns) < 2:
+        raise SampleError("a sample needs a column of inputs and a column of labels")
+    mark = layout.mark or _decimal_mark(body, columns, delimiter)
     table = [_values(row, columns, mark) for row in body]
     inputs, labels = [values[:-1] for values in table], [values[-1] for values in table]
     return Sample.of(inputs, labels, list(columns.values()), [row.line for row in body])
+
+
+def load_sample(path: Path, layout: Layout | None = None) -> Sample:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(LONGEST_TEXT + 1)
+    except OSError as error:
+        raise SampleError(error.strerror) from None
+    except UnicodeDecodeError:
+        raise SampleError("the file is not UTF-8 text; save it as CSV UTF-8") from None
+    if len(text) > LONGEST_TEXT:
+        raise TooLarge(f"the file is larger than {LONGEST_TEXT >> 20} MB")
+    return read_sample(text, layout)

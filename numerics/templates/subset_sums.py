@@ -41,11 +41,11 @@ def members(numbers: Indices, items: int, size: int) -> Indices:
 
 def sums(values: Words, size: int, offset: Words) -> Iterator[tuple[int, Words]]:
     """`offset` plus the sum of each subset, in chunks, each with the number of its first subset."""
-    tables, reach = [np.zeros((1, *values.shape[1:]), np.uint64)], [len(values)]
-    for level in range(1, size + 1):
+    # A table holds the subsets of its level among as many items as one chunk allows.
+    tables, reach = [np.zeros((1, *values.shape[1:]), np.uint64), values], [len(values), len(values)]
+    for level in range(2, size + 1):
         reach.append(bisect_right(_binomials(len(values), level), CHUNK) - 1)
-        parts = [tables[-1][: comb(top, level - 1)] ^ values[top] for top in range(reach[level])]
-        tables.append(np.concatenate(parts) if level > 1 else values[: reach[level]])
+        tables.append(np.concatenate([tables[-1][: comb(top, level - 1)] ^ values[top] for top in range(reach[level])]))
 
     def walk(items: int, level: int, first: int, partial: Words) -> Iterator[tuple[int, Words]]:
         yield first, tables[level][: comb(min(items, reach[level]), level)] ^ partial
@@ -81,8 +81,8 @@ def reaching(keys: Words, size: int, target: Words) -> Iterator[Indices]:
         ends = np.cumsum(stops - starts)
         total = int(ends[-1]) if len(ends) else 0
         for begin in range(0, total, CHUNK):
-            pairs = np.arange(begin, min(begin + CHUNK, total))
+            pairs: Indices = np.arange(begin, min(begin + CHUNK, total))
             hit = np.searchsorted(ends, pairs, side="right")
-            numbers = table[stops[hit] - (ends[hit] - pairs)].view(np.int64) & ((1 << NUMBER_BITS) - 1)
+            numbers = table.take(pairs + (stops - ends)[hit]).view(np.int64) & ((1 << NUMBER_BITS) - 1)
             yield np.hstack([members(numbers, items, lower), items - 1 - members(first + hits[hit], items, upper)])
         yield np.empty((0, size), np.int64)

@@ -1,14 +1,13 @@
 """The exact numbers that the small cases are about."""
 
-from collections.abc import Iterator
 from fractions import Fraction
-from itertools import product
+from itertools import chain, combinations, product
 
 from lemmacheck.numerics.templates.chance import any_template_probability, fixed_template_probability
 from lemmacheck.numerics.templates.fields import Field
 from lemmacheck.numerics.templates.minimal import minimal_template
 from lemmacheck.numerics.templates.polynomial import PolynomialTemplate, interpolating_template
-from lemmacheck.numerics.templates.sample import Point, Sample, cube
+from lemmacheck.numerics.templates.sample import Sample, cube
 
 
 def rational_monomials(variables: int, rank: int) -> int:
@@ -25,20 +24,14 @@ def chosen_fit_probability(variables: int, terms: int) -> Fraction:
     return any_template_probability(Field.GF2, cube(variables), terms, variables)
 
 
-def _every_sample(points: list[Point], labels: tuple[int, ...]) -> Iterator[Sample]:
-    for choice in product((None, *labels), repeat=len(points)):
-        pairs = {point: label for point, label in zip(points, choice, strict=True) if label is not None}
-        if pairs:
-            yield Sample.of(pairs, pairs.values())
-
-
 def samples_interpolated(field: str, coordinates: tuple[tuple[int, ...], ...], labels: tuple[int, ...]) -> int:
     """How many of the samples on a grid the construction fits exactly with k <= l."""
-    count = 0
-    for sample in _every_sample(list(product(*coordinates)), labels):
-        template = interpolating_template(Field(field), sample)
-        model = template.model(sample)
-        count += len(template.monomials) <= len(sample) and model is not None and model.fits(sample)
+    grid, count = list(product(*coordinates)), 0
+    for points in chain.from_iterable(combinations(grid, length + 1) for length in range(len(grid))):
+        samples = [Sample.of(points, labelling) for labelling in product(labels, repeat=len(points))]
+        template = interpolating_template(Field(field), samples[0])
+        if len(template.monomials) <= len(points):
+            count += sum((model := template.model(sample)) is not None and model.fits(sample) for sample in samples)
     return count
 
 

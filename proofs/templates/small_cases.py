@@ -71,7 +71,7 @@ def _probabilities() -> Iterator[Claim]:
         show=f"{with_error.formula} < quoted(16, 1, k)",
         computed=with_error.computed,
     )
-    chosen = _Series("P", "k", 16, partial(counts.chosen_fit_probability, 4), "terms")
+    chosen = _Series("P", "k", 8, partial(counts.chosen_fit_probability, 4), "terms")
     about = "P_k is the probability that some polynomial of at most k terms fits random labels on the Boolean 4-cube."
     yield Claim(
         "corollary-4-chosen",

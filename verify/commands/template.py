@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
     from lemmacheck.numerics.templates.answer import Answer
+    from lemmacheck.numerics.templates.spreadsheet import Layout
 
 _GRACE_SECONDS = 0.5  # for the search to stop by itself
 
@@ -38,7 +39,7 @@ class _Request(NamedTuple):
     field: FieldName
     rank: int | None
     eta: Fraction
-    mark: DecimalMark | None
+    layout: Layout
     seed: int
     deadline: float
 
@@ -48,13 +49,15 @@ def _search(reports: Connection, request: _Request) -> None:
     from lemmacheck.numerics.templates.answer import answers
     from lemmacheck.numerics.templates.fields import Field
     from lemmacheck.numerics.templates.sample import SampleError, TooLarge
-    from lemmacheck.numerics.templates.spreadsheet import AmbiguousMark, read_sample
-    from lemmacheck.verify.claims_file import read_source
+    from lemmacheck.numerics.templates.spreadsheet import AmbiguousMark, TextColumn, load_sample
 
-    path, field, rank, eta, mark, seed, deadline = request
-    advice = {AmbiguousMark: "say which with --decimal point or --decimal comma"}
+    path, field, rank, eta, layout, seed, deadline = request
+    advice: dict[type[SampleError], str] = {
+        AmbiguousMark: "say which with --decimal point or --decimal comma",
+        TextColumn: "write it as numbers, or leave it out with --ignore",
+    }
     try:
-        sample = read_sample(read_source(path), mark and {"point": ".", "comma": ","}[mark])
+        sample = load_sample(path, layout)
         advice[TooLarge] = "choose a lower --rank"
         for answer in answers(Field(field), sample, rank, eta, deadline=deadline, seed=seed):
             reports.send(answer)
@@ -65,12 +68,14 @@ def _search(reports: Connection, request: _Request) -> None:
 def _last_answer(request: _Request) -> Answer | None:
     from multiprocessing import Pipe
 
+    # Loaded before the fork, since both processes need it.
+    import lemmacheck.numerics.templates.answer  # noqa: F401
     from lemmacheck.verify.workers import workers
 
     receiver, sender = Pipe(duplex=False)
     last, end = None, request.deadline + _GRACE_SECONDS
     with receiver, sender, workers(1, sender) as pool:
-        work = pool.submit(_search, request, seconds=end - monotonic())
+        work = pool.submit(_search, request, seconds=max(end - monotonic(), 0))
         while monotonic() < end:
             if receiver.poll(0.002):
                 last = receiver.recv()
@@ -83,7 +88,7 @@ def _last_answer(request: _Request) -> Answer | None:
 def _lines(answer: Answer) -> list[str]:
     field = "GF(2)" if answer.field == FieldName.GF2 else "the rationals"
     scope = "of any rank" if answer.every_rank else f"of rank <= {answer.rank}"
-    lines = [f"sample     {answer.rows} distinct rows, {len(answer.variables)} variables, over {field}"]
+    lines = [f"sample     {answer.rows} distinct rows, over {field}, in {', '.join(answer.variables)}"]
     if answer.fits is None:
         return [*lines, "template   unknown: the time ran out before a first fit"]
     if answer.chance is None:
@@ -122,16 +127,21 @@ def template(
     field: Annotated[FieldName, Option(help="Where the inputs, labels and coefficients lie.")],
     rank: Annotated[int | None, Option(metavar="R", min=0, help="The highest degree of a term.")] = None,
     eta: Annotated[str, Option(metavar="P", help="A fit less likely than this is not chance.")] = "0.1",
+    label: Annotated[str | None, Option(metavar="COLUMN", help="The labels' column, if it is not the last.")] = None,
+    ignore: Annotated[list[str] | None, Option(metavar="COLUMN", help="A column to leave out. Repeat it.")] = None,
     decimal: Annotated[DecimalMark | None, Option(help="The decimal mark, if the file leaves it open.")] = None,
     timeout: Annotated[float, Option(metavar="SECONDS", help="The hard limit on the search.")] = 20.0,
     seed: Seed = 0,
     json: Json = None,
 ) -> None:
     """Find the polynomial with the fewest terms that fits a sample."""
+    from lemmacheck.numerics.templates.spreadsheet import Layout
+
     if not 0 < timeout < float("inf"):
         raise InputError("the time-out must be a positive number of seconds")
     check_targets([sample], json)
-    answer = _last_answer(_Request(sample, field, rank, _probability(eta), decimal, abs(seed), monotonic() + timeout))
+    layout = Layout({DecimalMark.POINT: ".", DecimalMark.COMMA: ",", None: None}[decimal], label, ignore or ())
+    answer = _last_answer(_Request(sample, field, rank, _probability(eta), layout, abs(seed), monotonic() + timeout))
     print(
         *map(one_line, _lines(answer) if answer else ["unknown: the time ran out while reading the sample"]), sep="\n"
     )
