@@ -8,6 +8,13 @@ class Formula(Struct):
     pieces: list[str]  # the typesetter's markup, between which a line may break; none means show the text
 
 
+class Trait(Struct):
+    """A property of an arbitrary function."""
+
+    formula: Formula
+    reading: str
+
+
 class Reference(Struct):
     """A claim, as another part of the report names it."""
 
@@ -65,12 +72,15 @@ class Entry(Struct, kw_only=True):
     statement: str
     given: list[Formula]
     definitions: list[Formula]
+    constants: str
+    properties: list[Trait]
     check: Check
     links: list[Check]
     blame: str
     wrong_link: int  # its number from 1, or 0
     lead: Check  # the check that explains the verdict: the claim's own, completed from its first wrong link
     best: list[Cell]
+    repair: str  # what is true instead of a refuted claim
     relations: list[Relation]
     remedies: list[Relation]  # the relations that a finding repeats
     faith: list[Cell]

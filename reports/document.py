@@ -18,6 +18,7 @@ from lemmacheck.reports.content import (
     Relation,
     Section,
     Step,
+    Trait,
 )
 from lemmacheck.reports.plot import draw_plot
 from lemmacheck.reports.record import Best, ClaimResult, Comparison, Origin, Outcome, Record
@@ -27,6 +28,7 @@ from lemmacheck.reports.text import abridged, printable
 Typesetter = Callable[[str], str | None]
 
 _MOST_REFERENCES = 12
+_MARGINS = {"upper": "claimed − measured", "lower": "measured − claimed", "exact": "−|measured − claimed|"}
 _MEANINGS = {
     "proved": "True and defined at every point that meets the givens, and there is such a point.",
     "proved, with a gap": "Proved, but a lemma that it uses, directly or not, is neither proved nor assumed.",
@@ -37,8 +39,8 @@ _MEANINGS = {
     "unknown": "Not decided, either way.",
     "supported": "An experiment agrees. This is not a proof.",
     "assumed": "Cited and not checked: taken on faith.",
-    "ratio": "Measured over claimed, for a claim that measured ≤ claimed. Above 1 the bound fails.",
-    "margin": "Claimed minus measured, given where the claimed value is not positive. Below 0 the bound fails.",
+    "ratio": "Measured over claimed. An upper bound fails above 1, and a lower bound below 1.",
+    "margin": "The room to spare, given where the claimed value is not positive. Below 0 the bound fails.",
     "certified": "The values at a witness, or of a claim with no variables, in rigorous arithmetic.",
     "sampled": "The values at the tightest point that a search found. A tighter point may exist.",
 }
@@ -109,12 +111,17 @@ class _EntryWriter:
             statement=claim.statement,
             given=[self._formula(text, source) for text, source in zip(given, given_latex, strict=True)],
             definitions=[self._formula("", source) for source in claim.definitions_latex],
+            constants=wording.unknowns(claim),
+            properties=[
+                Trait(self._formula(known.text, known.latex), wording.reading(known)) for known in claim.properties
+            ],
             check=check,
             links=links,
             blame=wording.link_blame(claim).capitalize(),
             wrong_link=wrong_link,
             lead=_lead(check, links[wrong_link - 1] if wrong_link else check),
             best=_best_cells(claim.best) if claim.best else [],
+            repair=" ".join(wording.remedies(claim)),
             relations=remedies + _relations(others),
             remedies=remedies,
             faith=_cells({"Reduction": claim.reduction, "Cited": claim.cite}),
@@ -198,10 +205,10 @@ def _lead(own: Check, link: Check) -> Check:
 def _figures(comparison: Comparison) -> Figures:
     claimed, measured = (
         Cell(name, figure.text, wording.enclosure(figure.lower, figure.upper))
-        for name, figure in (("claimed", comparison.claimed), ("measured", comparison.measured))
+        for name, figure in ((wording.claimed_name(comparison), comparison.claimed), ("measured", comparison.measured))
     )
     name, value = wording.closeness(comparison)
-    closeness = Cell(name, value, "measured / claimed" if comparison.ratio else "claimed − measured")
+    closeness = Cell(name, value, "measured / claimed" if comparison.ratio else _MARGINS[comparison.bound])
     where = f"at {wording.assignments(comparison.point)}" if comparison.point else ""
     return Figures(claimed, measured, closeness, comparison.basis, where)
 
@@ -209,7 +216,7 @@ def _figures(comparison: Comparison) -> Figures:
 def _best_cells(best: Best) -> list[Cell]:
     printed = [Cell(f"printed {best.name}", best.printed, "")] if best.printed else []
     enclosure = wording.enclosure(best.lower, best.upper)
-    return [*printed, Cell(f"best {best.name}, certified", enclosure, wording.closed_form(best))]
+    return [*printed, Cell(f"{best.side} {best.name}, certified", enclosure, wording.closed_form(best))]
 
 
 def _facts(claim: ClaimResult) -> list[Cell]:

@@ -55,6 +55,17 @@ class Best(Part, kw_only=True):
     printed: str = ""
     closed_form: str = ""
     exact: bool = False  # whether the closed form is proved, and not only guessed
+    side: Literal["least", "greatest"] = "least"  # which of the values that serve is the best
+    safe: str = ""  # the best value with which the claim was proved
+
+
+class Property(Part, kw_only=True):
+    """Of an arbitrary function, as one claim reads it."""
+
+    text: str
+    latex: str = ""
+    own: list[str] = []  # it holds for all their values
+    parameters: list[str] = []  # these are the claim's
 
 
 class Outcome(Part, kw_only=True):
@@ -79,6 +90,10 @@ class ClaimResult(Outcome, kw_only=True):
     given: list[str] = []
     given_latex: list[str] = []
     definitions_latex: list[str] = []  # the `define` entries that the claim uses
+    constant: dict[str, str] = {}  # the printed values; an empty one if only the best is asked for
+    exists: list[str] = []
+    values: dict[str, str] = {}  # found for the unknowns
+    properties: list[Property] = []
     title: str = ""
     note: str = ""
     source: str = ""
@@ -91,6 +106,8 @@ class ClaimResult(Outcome, kw_only=True):
     repairs: str = ""
     links: list[Outcome] = []
     best: Best | None = None
+    hopeless: str = ""  # why no value of the constant repairs a refuted claim
+    holds_for: str = ""  # one more given, with which a refuted claim is proved
     trusted: list[str] = []
     reproduce: str = ""  # a shell command
     certificate: dict[str, Any] | None = None  # what `replay` hands to the kernel
@@ -108,6 +125,7 @@ class Origin(Part, kw_only=True):
     title: str = ""
     note: str = ""
     define: dict[str, str] = {}
+    functions: dict[str, list[str]] = {}
 
 
 class Record(msgspec.Struct, kw_only=True):

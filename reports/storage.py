@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from lemmacheck.reports.record import FORMAT, Record
 from lemmacheck.reports.text import one_line
@@ -35,12 +37,14 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 def to_json(record: Record) -> bytes:
-    try:
-        compact = msgspec.json.encode(record)
-    except UnicodeEncodeError:
-        # A file name that is not UTF-8 holds lone surrogates, which must not cost the run its results.
-        compact = json.dumps(msgspec.to_builtins(record), ensure_ascii=False).encode(errors="replace")
-    return msgspec.json.format(compact, indent=2) + b"\n"
+    """Indented, but with each certificate on one line."""
+    mark = os.urandom(12).hex()
+    certificates = [_compact(claim.certificate) for claim in record.claims if claim.certificate]
+    claims = [replace(claim, certificate={mark: 0}) if claim.certificate else claim for claim in record.claims]
+    first, *rest = re.split(
+        rb'\{\s*"%s": 0\s*\}' % mark.encode(), msgspec.json.format(_compact(replace(record, claims=claims)), indent=2)
+    )
+    return b"".join([first, *map(bytes.__add__, certificates, rest), b"\n"])
 
 
 def load(path: Path) -> Record:
@@ -59,6 +63,14 @@ def load(path: Path) -> Record:
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         problem = f"not valid JSON: {error} (the file has {len(data):,} bytes)"
     raise RecordError(one_line(f"{path}: {problem}"))
+
+
+def _compact(data: object) -> bytes:
+    try:
+        return msgspec.json.encode(data)
+    except UnicodeEncodeError:
+        # A file name that is not UTF-8 holds lone surrogates, which must not cost the run its results.
+        return json.dumps(msgspec.to_builtins(data), ensure_ascii=False).encode(errors="replace")
 
 
 def _standard_stream(path: Path) -> int | None:

@@ -29,6 +29,8 @@ def claim_lines(result: ClaimResult, *, colour: bool, detail: bool = False) -> s
         _paint(f"{wording.duration(result.seconds):>7}", "faint", colour),
     ]
     below = wording.evidence(result) if detail or not wording.is_plain_pass(result) else []
+    if result.values and not below and not result.best:
+        below.append(one_line(f"with {wording.assignments(result.values)}"))
     if result.best:
         below.append(one_line(wording.best_constant(result.best)))
     if detail:

@@ -5,7 +5,7 @@ import re
 from tex2typst import tex2typst  # type: ignore[import-untyped]
 
 # Commands that the converter does not know.
-_RESPELLINGS = {r"\lnot": r"\neg", r"\lvert": "|", r"\rvert": "|", r"\omicron": "o"}
+_RESPELLINGS = {r"\lnot": r"\neg", r"\lvert": "|", r"\rvert": "|", r"\lVert": r"\|", r"\rVert": r"\|", r"\omicron": "o"}
 # `{x^2}^3` loses its braces, and Typst would read it as x^(2^3).
 _STACKED_POWER = re.compile(r"\^(?:[\w.]+|\([^()]*\))\^")
 

@@ -11,7 +11,7 @@ from lemmacheck.reports.text import one_line
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-    from lemmacheck.reports.record import Best, ClaimResult, Comparison, Outcome, Record
+    from lemmacheck.reports.record import Best, ClaimResult, Comparison, Outcome, Property, Record
 
 # Gravest first: the order of findings.
 TONES = {
@@ -116,6 +116,33 @@ def best_constant(best: Best) -> str:
     return ", ".join(filter(None, (found, closed_form(best), best.printed and f"printed {best.printed}")))
 
 
+def remedies(result: ClaimResult) -> list[str]:
+    """What was proved about a refuted claim, beyond its being false."""
+    best = result.best if result.verdict == "refuted" and result.best and result.best.safe else None
+    lines = [best and f"It is true with {best.name} = {best.safe}.", result.hopeless]
+    return [line for line in (*lines, result.holds_for and f"It is true for {result.holds_for}.") if line]
+
+
+def reading(known: Property) -> str:
+    """Which of a property's names were read as which."""
+    own = known.own and f"for all {', '.join(known.own)}"
+    return "; ".join(
+        filter(None, (own or "", ", ".join(known.parameters) + " as in the claim" * bool(known.parameters)))
+    )
+
+
+def unknowns(result: ClaimResult) -> str:
+    """Each with its printed or found value, if it has one."""
+    printed = [f"{name} = {value}" for name, value in result.constant.items() if value]
+    sought = [name for name, value in result.constant.items() if not value] + result.exists
+    found = f" (found: {assignments(result.values)})" * bool(result.values)
+    return "; ".join(filter(None, (", ".join(printed), f"some {', '.join(sought)}{found}" * bool(sought))))
+
+
+def claimed_name(comparison: Comparison) -> str:
+    return {"upper": "claimed at most", "lower": "claimed at least", "exact": "claimed exactly"}[comparison.bound]
+
+
 def evidence(result: ClaimResult) -> list[str]:
     """Why the claim got its verdict, a line for each fact."""
     lines = []
@@ -127,9 +154,10 @@ def evidence(result: ClaimResult) -> list[str]:
     if witness:
         lines.append(f"witness: {assignments(witness)}")
     if comparison := leading_comparison(result):
-        sides = f"claimed {comparison.claimed.text}, measured {comparison.measured.text}"
+        sides = f"{claimed_name(comparison)} {comparison.claimed.text}, measured {comparison.measured.text}"
         elsewhere = comparison.point and comparison.point != witness
         lines.append(f"{sides} at {assignments(comparison.point)}" if elsewhere else sides)
+    lines += remedies(result)
     if result.gaps:
         lines.append(f"gap: uses {', '.join(result.gaps)}, neither proved nor assumed")
     return _tidy(lines)
@@ -137,7 +165,11 @@ def evidence(result: ClaimResult) -> list[str]:
 
 def grounds(result: ClaimResult) -> list[str]:
     """The argument, and all that it takes on trust."""
-    lines = list(result.argument)
+    lines = [
+        f"property {number}: {known.text}" + f" ({reading(known)})" * bool(reading(known))
+        for number, known in enumerate(result.properties, 1)
+    ]
+    lines += result.argument
     for number, link in enumerate(result.links, 1):
         lines.append(f"link {number}, {link.verdict}: {link.show}")
         lines += [f"  {step}" for step in (link.reason, *link.argument) if step]

@@ -9,11 +9,12 @@ from lemmacheck.verify import evaluation, sources
 from lemmacheck.verify.checking import Options
 from lemmacheck.verify.claims import Claim, Formula, InputError, Paper
 from lemmacheck.verify.evaluation import NoValue, Value
-from lemmacheck.verify.reading import read_constant
 from lemmacheck.verify.runner import default_jobs, run
+from lemmacheck.verify.texts import read_constant
 from lemmacheck.verify.workers import workers
 
-DEFAULT_TIMEOUT = Options().timeout
+DEFAULT_TIMEOUT, DEFAULT_DIGITS = Options().timeout, Options().digits
+MOST_BEST_DIGITS = 100
 
 
 def checked_timeout(timeout: float) -> float:
@@ -44,6 +45,26 @@ def prove(
     show: Formula, given: Formula | Sequence[Formula] = (), *, timeout: float = DEFAULT_TIMEOUT, seed: int = 0
 ) -> ClaimResult:
     return check(Claim("claim", show=show, given=given), timeout=timeout, seed=seed).claims[0]
+
+
+def checked_digits(digits: int) -> int:
+    if not 1 <= digits <= MOST_BEST_DIGITS:
+        raise InputError(f"the number of digits must lie between 1 and {MOST_BEST_DIGITS}")
+    return digits
+
+
+def sharpen(
+    show: Formula,
+    constant: str,
+    given: Formula | Sequence[Formula] = (),
+    *,
+    digits: int = DEFAULT_DIGITS,
+    timeout: float = DEFAULT_TIMEOUT,
+    seed: int = 0,
+) -> ClaimResult:
+    """The result's `best` encloses the constant's best value. Its verdict is `refuted` if no value serves."""
+    source = sources.from_paper(Paper([Claim("claim", show=show, given=given, constant=constant)]))
+    return run([source], Options(checked_timeout(timeout), seed, None, checked_digits(digits)), 1).claims[0]
 
 
 def evaluate(formula: Formula, *, digits: int = 15, timeout: float = DEFAULT_TIMEOUT) -> Value:

@@ -1,17 +1,32 @@
 """Evidence as JSON. Reading it back needs no care, since the kernel checks whatever comes out."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from hashlib import sha256
 from typing import Any
 
 import msgspec
 from flint import fmpq
 
-from lemmacheck.verify.kernel.core import RULES, Argument, Contradiction, Counterexample, Evidence, Statement, Values
-from lemmacheck.verify.kernel.rules.step import Proof, Rejected
+from lemmacheck.verify.kernel.core import (
+    RULES,
+    Argument,
+    Contradiction,
+    Counterexample,
+    Decision,
+    Evidence,
+    Statement,
+    Values,
+)
+from lemmacheck.verify.kernel.reductions.best import Bracket, Enclosure, beyond
+from lemmacheck.verify.kernel.reductions.conclusion import REDUCTIONS, Conclusion, Derivation, goals_of
+from lemmacheck.verify.kernel.reductions.problem import Problem
+from lemmacheck.verify.kernel.rules.step import Proof, Rejected, require
 from lemmacheck.verify.language.tree import Expr, node, number, subterms
 
 Certificate = dict[str, Any]
 _RULES = {rule.__name__: rule for rule in RULES}
+_REDUCTIONS = {reduction.__name__: reduction for reduction in REDUCTIONS}
 
 
 class _Table:
@@ -81,8 +96,16 @@ def _proof(steps: list[list[Any]], terms: list[Expr]) -> Proof:
     return proof
 
 
-def decode(statement: Statement, certificate: Certificate) -> Evidence:
+@contextmanager
+def _reading() -> Iterator[None]:
     try:
+        yield
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise Rejected(f"the certificate is damaged: {error!r}") from None
+
+
+def decode(statement: Statement, certificate: Certificate) -> Evidence:
+    with _reading():
         if certificate["statement"] != digest(statement):
             raise Rejected("the certificate is for another statement")
         terms = _terms(certificate["terms"])
@@ -96,5 +119,47 @@ def decode(statement: Statement, certificate: Certificate) -> Evidence:
         return Argument(
             point, *(tuple(_proof(steps, terms) for steps in certificate[key]) for key in ("defined", "true"))
         )
-    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
-        raise Rejected(f"the certificate is damaged: {error!r}") from None
+
+
+def _problem_digest(problem: Problem) -> str:
+    unknowns = (node("unknown", name, *depends) for name, depends in problem.unknowns)
+    properties = (node("property", formula, *own, value=lemma) for formula, own, lemma in problem.properties)
+    return digest(problem.statement._replace(givens=(*problem.statement.givens, *unknowns, *properties)))
+
+
+def encode_conclusion(conclusion: Conclusion) -> Certificate:
+    if isinstance(conclusion.ground, Decision):
+        return encode(conclusion.problem.statement, conclusion.ground.evidence)
+    table = _Table()
+    reduction = msgspec.to_builtins(conclusion.ground, enc_hook=table.row)
+    parts = list(map(encode_conclusion, conclusion.parts))
+    return {
+        "statement": _problem_digest(conclusion.problem),
+        "terms": table.rows,
+        "reduction": reduction,
+        "parts": parts,
+    }
+
+
+def decode_derivation(problem: Problem, certificate: Certificate) -> Derivation | Evidence:
+    with _reading():
+        if "reduction" not in certificate:
+            return decode(problem.statement, certificate)
+        require(certificate["statement"] == _problem_digest(problem), "the certificate is for another statement")
+        terms, data = _terms(certificate["terms"]), certificate["reduction"]
+        reduction = msgspec.convert(data, _REDUCTIONS[data[0]], dec_hook=lambda _, row: terms[row])
+        parts = zip(goals_of(problem, reduction), certificate["parts"], strict=True)
+        return Derivation(reduction, tuple(decode_derivation(goal.problem, part) for goal, part in parts))
+
+
+def encode_enclosure(enclosure: Enclosure) -> Certificate:
+    table = _Table()
+    sides = {"serves": encode_conclusion(enclosure.serves), "fails": encode_conclusion(enclosure.fails)}
+    return {"side": enclosure.side, "edge": table.row(enclosure.edge), "terms": table.rows, **sides}
+
+
+def decode_bracket(problem: Problem, certificate: Certificate) -> Bracket:
+    with _reading():
+        side, edge = certificate["side"], _terms(certificate["terms"])[certificate["edge"]]
+        fails = decode_derivation(beyond(problem, side, edge), certificate["fails"])
+        return Bracket(side, edge, decode_derivation(problem, certificate["serves"]), fails)

@@ -1,27 +1,31 @@
 """One claim, from its parsed form to its entry in the record. This runs in a worker."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from flint import ctx, fmpq
+from flint import fmpq
 from msgspec.structs import asdict, replace
 
 from lemmacheck.reports.record import ClaimResult, Outcome, Verdict
-from lemmacheck.verify import cache, certificate, explaining, measuring
-from lemmacheck.verify.kernel.core import Argument, Counterexample, Decision, Statement, decide
-from lemmacheck.verify.language.logic import all_of, links, meaning
+from lemmacheck.verify import cache, certificate, deriving, explaining, narrating, outcomes, remedies
+from lemmacheck.verify.describing import described
+from lemmacheck.verify.kernel.core import Argument, Counterexample, Decision, Statement
+from lemmacheck.verify.kernel.reductions.conclusion import Conclusion
+from lemmacheck.verify.kernel.reductions.problem import Problem
+from lemmacheck.verify.language.logic import links, meaning
 from lemmacheck.verify.language.names import canonical
-from lemmacheck.verify.language.printing import latex_name, to_latex, to_text
-from lemmacheck.verify.language.tree import ONE, Expr, node, number, subterms, variable
+from lemmacheck.verify.language.printing import to_text
+from lemmacheck.verify.language.tree import ONE, Expr, node, number, variable
+from lemmacheck.verify.posing import constant_problem, printed_values, problem_of
 from lemmacheck.verify.provers.clock import OutOfTime, interrupted_at
-from lemmacheck.verify.provers.settle import SEARCH_BITS, Finding, settle
+from lemmacheck.verify.provers.quantified.solver import Solver
+from lemmacheck.verify.provers.quantified.strategy import new_solver, search
+from lemmacheck.verify.provers.settle import Finding, settle
 from lemmacheck.verify.reading import Task
 
-MEASURING_SECONDS = 0.7
 _WORTH_CACHING = 0.05  # seconds
 
 
@@ -29,44 +33,7 @@ class Options(NamedTuple):
     timeout: float = 20.0
     seed: int = 0
     cache: Path | None = None
-
-
-def described(task: Task, verdict: Verdict, reason: str = "", seconds: float = 0.0) -> ClaimResult:
-    """The entry with all that the claim itself says."""
-    claim = task.claim
-    calls = {part.value for part in subterms(*task.givens, *filter(None, [task.show])) if part.op == "call"}
-    definitions = [
-        f"{to_latex(node('call', ONE, *(parameters or ()), value=name))} = {to_latex(body)}"
-        for name, (parameters, body) in task.definitions.items()
-        if name in calls and to_latex(body)
-    ]
-    return ClaimResult(
-        id=claim.id,
-        verdict=verdict,
-        expect=task.expect,
-        seconds=round(task.seconds + seconds, 6),
-        reason=reason,
-        show=task.show_text,
-        show_latex=to_latex(task.show) if task.show else "",
-        given=list(task.given_texts),
-        given_latex=list(map(to_latex, task.givens)),
-        definitions_latex=definitions,
-        tags=list(claim.tags),
-        uses=list(claim.uses),
-        **{
-            key: getattr(claim, key) for key in ("title", "note", "source", "statement", "reduction", "cite", "repairs")
-        },
-    )
-
-
-def statement_of(task: Task, lemmas: Mapping[str, Task]) -> Statement:
-    usable = [
-        (name, all_of(*map(meaning, lemma.givens)), meaning(lemma.show))
-        for name, lemma in lemmas.items()
-        if lemma.show and not lemma.claim.computed
-    ]
-    steps = links(task.show) if task.show else []
-    return Statement(tuple(map(meaning, task.givens)), tuple(map(meaning, steps)), tuple(usable))
+    digits: int = 10  # of a best constant
 
 
 def _name_of(code: Callable[..., Any]) -> str:
@@ -89,15 +56,11 @@ def _with_computed_values(task: Task) -> Task:
 
 def _findings_from(statement: Statement, decision: Decision) -> list[Finding] | None:
     """What a decision on the whole says about each link, if it says all."""
-    evidence = decision.evidence
     if len(statement.links) == 1:
         return [Finding(decision)] if decision.undefined_term is None else None
-    if not isinstance(evidence, Argument):
+    if not isinstance(decision.evidence, Argument):
         return None
-    return [
-        Finding(decide(statement._replace(links=(link,)), Argument(evidence.example, (defined,), (true,))))
-        for link, defined, true in zip(statement.links, evidence.defined, evidence.true, strict=True)
-    ]
+    return [Finding(part) for _, part in narrating.per_link(statement, decision)]
 
 
 def _decide(
@@ -122,70 +85,85 @@ def _witness(task: Task, decision: Decision | None) -> dict[Expr, Expr] | None:
     return {x: values.get(x, ONE) for x in task.variables}
 
 
-def _outcome(task: Task, link: Expr, statement: Statement, finding: Finding, timeout: float) -> Outcome:
-    decision = finding.decision
-    outcome = Outcome(
-        verdict=decision.verdict if decision else "unknown",
-        show=to_text(link) if link is not task.show else task.show_text,
-        show_latex=to_latex(link),
-        reason=explaining.reason(statement, finding, timeout),
-        argument=explaining.argument(statement, decision) if decision else [],
-    )
-    if (witness := _witness(task, decision)) is not None:
-        outcome.witness = {x.value: to_text(value) for x, value in witness.items()}
-        outcome.witness_latex = r",\quad ".join(f"{latex_name(x.value)} = {to_latex(v)}" for x, v in witness.items())
-    return outcome
+def _entry(task: Task, whole: Outcome, steps: list[Outcome], seconds: float) -> ClaimResult:
+    result = described(task, "unknown", seconds=seconds)
+    result = replace(result, **{**asdict(whole), "show": result.show, "show_latex": result.show_latex})
+    result.links = steps if len(steps) > 1 else []
+    return result
 
 
-def _measure(outcome: Outcome, link: Expr, statement: Statement, witness: dict[Expr, Expr] | None, seed: int) -> None:
-    sides = measuring.sides_of(link)
-    if sides is None or outcome.verdict == "ill-posed":
-        return
-    point = witness if witness is not None or not statement.variables else measuring.tightest(statement, sides, seed)
-    if point is not None or not statement.variables:
-        fixed = all(statement.region().enclose(x).is_point for x in statement.variables)
-        outcome.comparison = measuring.compare(sides, point or {}, certified=witness is not None or fixed)
-        outcome.plot = measuring.plot(statement, sides, point) if point else None
+def _ordinary(
+    task: Task, show: Expr, statement: Statement, options: Options, solver: Solver, started: float
+) -> ClaimResult:
+    decision, findings = _decide(task, statement, options, solver.deadline)
+    seconds = perf_counter() - started
+    steps, subjects = [], list[outcomes.Subject | None]()
+    for link, formula, finding in zip(links(show), statement.links, findings, strict=True):
+        part, found, witness = statement._replace(links=(formula,)), finding.decision, _witness(task, finding.decision)
+        reason, argument = (
+            explaining.reason(part, finding, options.timeout),
+            explaining.argument(part, found) if found else [],
+        )
+        steps.append(outcomes.outcome_of(link, found.verdict if found else "unknown", reason, argument, witness))
+        subjects.append(outcomes.subject_of(link, part, witness, printed_values(task), {}))
+    outcomes.measure(steps, subjects, options.seed)
+    verdict: Verdict = decision.verdict if decision else "unknown"
+    methods = explaining.methods(decision) if decision else ""
+    result = _entry(task, steps[0] if len(steps) == 1 else outcomes.summary(steps, verdict, methods), steps, seconds)
+    if decision:
+        result.trusted, result.certificate = (
+            explaining.trusted(decision),
+            certificate.encode(statement, decision.evidence),
+        )
+        if isinstance(decision.evidence, Counterexample) and verdict == "refuted":
+            solver.counterexamples.append(decision.evidence.point)
+            remedies.add_range(result, solver, statement, decision.evidence.point)
+    return result
 
 
-def _closeness(outcome: Outcome) -> float:
-    ratio = outcome.comparison.ratio if outcome.comparison else None
-    return abs(float(ratio.upper) - 1) if ratio else float("inf")
-
-
-def _summary(outcomes: list[Outcome], decision: Decision | None) -> Outcome:
-    """A chain speaks through its first wrong link, or else its tightest."""
-    verdict = decision.verdict if decision else "unknown"
-    position = next((k for k, outcome in enumerate(outcomes) if outcome.verdict == verdict), 0)
-    if decision and verdict == "proved":
-        reason = f"Each link is proved, by {explaining.methods(decision)}."
-        return Outcome(verdict=verdict, reason=reason, comparison=min(outcomes, key=_closeness).comparison)
-    first = outcomes[position]
-    reason = f"Link {position + 1} of {len(outcomes)}: {first.reason}"
-    return replace(first, verdict=verdict, reason=reason, argument=[], plot=None)
+def _derived(
+    task: Task, show: Expr, problem: Problem, options: Options, solver: Solver, started: float, found: Conclusion | None
+) -> ClaimResult:
+    # A chain that is not decided as a whole leaves some time for its links.
+    share = 1 if problem.unknowns or len(problem.statement.links) == 1 else 0.7
+    found = found or deriving.checked(problem, search(solver, problem, share))
+    seconds = perf_counter() - started
+    whole = deriving.whole_outcome(solver, problem, show, found, options.timeout)
+    parts = deriving.link_outcomes(solver, problem, links(show), found, printed_values(task))
+    steps = [whole] if len(parts) == 1 else [outcome for outcome, _ in parts]
+    outcomes.measure(steps, [subject for _, subject in parts], options.seed)
+    result = _entry(task, whole, steps, seconds)
+    if found:
+        result.values = outcomes.as_texts(narrating.chosen(found))
+        result.trusted, result.certificate = narrating.trusted(found), certificate.encode_conclusion(found)
+    return result
 
 
 def check_task(task: Task, lemmas: Mapping[str, Task], options: Options) -> ClaimResult:
-    started, timeout = perf_counter(), task.claim.timeout or options.timeout
+    started, options = perf_counter(), options._replace(timeout=task.claim.timeout or options.timeout)
     try:
-        with interrupted_at(started + timeout):
+        with interrupted_at(started + options.timeout):
             task = _with_computed_values(task)
     except OutOfTime:
-        return described(task, "unknown", f"Its values were not computed within {timeout:g} s.", timeout)
-    statement = statement_of(task, lemmas)
-    decision, findings = _decide(task, statement, options, started + timeout)
-    result = described(task, "unknown", seconds=perf_counter() - started)
-    written = links(task.show) if task.show else []
-    parts = [statement._replace(links=(link,)) for link in statement.links]
-    outcomes = [_outcome(task, *entry, timeout) for entry in zip(written, parts, findings, strict=True)]
-    with suppress(OutOfTime), interrupted_at(perf_counter() + MEASURING_SECONDS), ctx.workprec(SEARCH_BITS):
-        for outcome, link, part, finding in zip(outcomes, written, parts, findings, strict=True):
-            _measure(outcome, link, part, _witness(task, finding.decision), options.seed)
-    whole = outcomes[0] if len(outcomes) == 1 else _summary(outcomes, decision)
-    result = replace(result, **{**asdict(whole), "show": result.show, "show_latex": result.show_latex})
-    result.links = outcomes if len(outcomes) > 1 else []
-    if decision:
-        code = [f"{_name_of(code)}, which computed {name}" for name, code in task.claim.computed.items()]
-        result.trusted = explaining.trusted(decision) + code
-        result.certificate = certificate.encode(statement, decision.evidence)
+        return described(
+            task, "unknown", f"Its values were not computed within {options.timeout:g} s.", options.timeout
+        )
+    if task.show is None:
+        raise ValueError("a cited claim is not checked")
+    problem, about_constant = problem_of(task, lemmas), constant_problem(task, lemmas)
+    solver, best = new_solver(options.seed, started + options.timeout), None
+    if about_constant == problem:
+        best = remedies.BestConstant(solver, problem, options.digits, may_be_hopeless=True)
+    if problem.is_ordinary:
+        result = _ordinary(task, task.show, problem.statement, options, solver, started)
+    else:
+        result = _derived(task, task.show, problem, options, solver, started, best.conclusion if best else None)
+    if about_constant and not best and result.verdict != "ill-posed":
+        resumed = perf_counter()
+        best = remedies.BestConstant(solver, about_constant, options.digits, may_be_hopeless=result.verdict != "proved")
+        result.seconds = round(result.seconds + perf_counter() - resumed, 6)
+    if best:
+        best.report(result)
+    if result.certificate:
+        result.trusted += [f"{_name_of(code)}, which computed {name}" for name, code in task.claim.computed.items()]
     return result

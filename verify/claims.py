@@ -37,6 +37,9 @@ class Claim:
     expect: Verdict | None = None
     witness: Mapping[str, Formula] = field(default_factory=dict)
     timeout: float | None = None
+    # Printed values, which are checked; the best value of the first is reported. A name alone asks only for the best.
+    constant: Mapping[str, Formula] | str = field(default_factory=dict)
+    exists: str | Sequence[str] = ()  # "C", or "C(d)" if it may depend on d
     # Names whose exact values this code works out. The record lists it as trusted.
     computed: Mapping[str, Callable[[], int | Fraction]] = field(default_factory=dict)
 
@@ -50,6 +53,8 @@ class Paper:
     title: str = ""
     note: str = ""
     define: Mapping[str, Formula] = field(default_factory=dict)
+    # Arbitrary functions and sequences, each with its properties.
+    functions: Mapping[str, Formula | Sequence[Formula]] = field(default_factory=dict)
 
 
 class InputError(Exception):

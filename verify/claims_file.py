@@ -7,15 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from lemmacheck.verify.claims import Claim, InputError, Paper, Place
-from lemmacheck.verify.reading import did_you_mean
+from lemmacheck.verify.texts import did_you_mean
 
 LARGEST_FILE = 64 << 20  # bytes
 
 _TEXT, _TEXTS, _FORMULAS, _SECONDS, _TABLE = "text", "a list of texts", "a table of formulas", "a number", "a table"
-_TOP_KEYS = {"title": _TEXT, "note": _TEXT, "define": _FORMULAS, "claims": _TABLE}
+_CONSTANTS, _PROPERTIES = "a name, or a table of formulas", "a table of lists of formulas"
+_TOP_KEYS = {"title": _TEXT, "note": _TEXT, "define": _FORMULAS, "functions": _PROPERTIES, "claims": _TABLE}
 _CLAIM_KEYS = {
     **dict.fromkeys(("show", "title", "note", "source", "statement", "reduction", "cite", "repairs", "expect"), _TEXT),
-    **dict.fromkeys(("given", "tags", "uses"), _TEXTS),
+    **dict.fromkeys(("given", "tags", "uses", "exists"), _TEXTS),
+    "constant": _CONSTANTS,
     "witness": _FORMULAS,
     "timeout": _SECONDS,
 }
@@ -27,7 +29,7 @@ class _Numeral(str):
 
 def _converted(value: Any, kind: str, place: Place) -> Any:
     is_number = isinstance(value, _Numeral) or type(value) is int
-    if kind == _TEXT and isinstance(value, str):
+    if kind in (_TEXT, _CONSTANTS) and isinstance(value, str):
         return str(value)
     if kind == _TEXTS and isinstance(value, str | list):
         return [
@@ -35,7 +37,9 @@ def _converted(value: Any, kind: str, place: Place) -> Any:
         ]
     if kind == _SECONDS and is_number:
         return float(value)
-    if kind == _FORMULAS and isinstance(value, dict):
+    if kind == _PROPERTIES and isinstance(value, dict):
+        return {key: _converted(item, _TEXTS, (*place, key)) for key, item in value.items()}
+    if kind in (_FORMULAS, _CONSTANTS) and isinstance(value, dict):
         return {
             key: str(item) if type(item) is int else _converted(item, _TEXT, (*place, key))
             for key, item in value.items()

@@ -3,22 +3,21 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
-from fractions import Fraction
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from time import perf_counter
-from typing import TypeVar, cast, get_args
+from typing import get_args
 
 from lemmacheck.reports.record import Verdict
+from lemmacheck.verify import quantifiers
 from lemmacheck.verify.claims import Claim, Formula, InputError, Paper, Place
+from lemmacheck.verify.kernel.reductions.problem import Unknown
 from lemmacheck.verify.language import parser
 from lemmacheck.verify.language.names import canonical, likely_meaning
-from lemmacheck.verify.language.parser import Definition, Definitions, FormulaError
+from lemmacheck.verify.language.scope import Definition, Law, Scope, Vector
 from lemmacheck.verify.language.tree import Expr, by_name, subterms, variable
-
-T = TypeVar("T")
-_ESCAPES = {"\b": "b", "\f": "f", "\t": "t", "\r": "r", "\n": "n"}
-_LATEX_AFTER_ESCAPE = ("\beta", "\binom", "\big", "\frac", "\theta", "\tau", "\times", "\rho", "\right", "\nu", "\neq")
+from lemmacheck.verify.quantifiers import Functions, Trait
+from lemmacheck.verify.texts import as_text, did_you_mean, listed, parsed, read_constant
 
 
 @dataclass(frozen=True)
@@ -26,67 +25,51 @@ class Task:
     """A claim, parsed. The trees are as written."""
 
     claim: Claim
-    definitions: Definitions
+    scope: Scope
     given_texts: tuple[str, ...]
     show_text: str
     givens: tuple[Expr, ...]
     show: Expr | None
     witness: tuple[tuple[Expr, Expr], ...]
     seconds: float
+    printed: tuple[tuple[Expr, Expr], ...] = ()  # the constants' values
+    unknowns: tuple[Unknown, ...] = ()
+    traits: tuple[Trait, ...] = ()
+
+    @property
+    def names(self) -> list[Expr]:
+        formulas = filter(None, (*self.givens, self.show))
+        parameters = (trait.formula.free.difference(trait.own) for trait in self.traits)
+        return by_name(frozenset[Expr]().union(*(formula.free for formula in formulas), *parameters))
 
     @property
     def variables(self) -> list[Expr]:
-        return by_name(frozenset[Expr]().union(*(part.free for part in (*self.givens, self.show) if part)))
+        settled = {name for name, _ in (*self.printed, *self.unknowns)}
+        return [x for x in self.names if x not in settled]
+
+    @property
+    def constant(self) -> Expr | None:
+        """The one whose best value is wanted."""
+        return next((variable(canonical(name)) for name in quantifiers.constant_names(self.claim)), None)
 
     @property
     def expect(self) -> Verdict:
         return self.claim.expect or ("assumed" if self.claim.cite else "proved")
 
 
-def did_you_mean(word: str, options: Iterable[str]) -> str:
-    choices = sorted(options)
-    near = get_close_matches(word, choices, n=1, cutoff=0.5)
-    return f"did you mean {near[0]}?" if near else f"choose from: {', '.join(choices[:30])}" if choices else ""
+def read_scope(define: Mapping[str, Formula], functions: Functions) -> tuple[Scope, list[Trait]]:
+    """A paper's definitions and arbitrary functions, and the properties of those."""
+    declared = quantifiers.declare_functions(functions)
+    scope: Scope = {**declared, **_read_definitions(define, declared)}
+    return scope, quantifiers.read_traits(functions, scope)
 
 
-def as_text(formula: Formula, place: Place) -> str:
-    if isinstance(formula, str | int | Fraction) and not isinstance(formula, bool):
-        return str(formula)
-    if not hasattr(formula, "free_symbols"):
-        advice = "Python has evaluated it already; write it as a string, or with sympy.Eq"
-        raise InputError(f"{formula!r} is not a formula", place, suggestion=advice)
-    from lemmacheck.verify import from_sympy
-
-    try:
-        text = from_sympy.to_text(formula)
-    except ValueError as error:
-        raise InputError(str(error), place) from None
-    return text[1:-1] if text[0] == "(" else text
-
-
-def parsed(parse: Callable[[str], T], text: str, place: Place) -> T:
-    for damaged in _LATEX_AFTER_ESCAPE:
-        position = text.find(damaged)
-        if position >= 0 and not text[position + len(damaged) :][:1].isalpha():
-            meant = "\\" + _ESCAPES[damaged[0]] + damaged[1:]
-            message = f"the start of {meant} was read as a control character"
-            raise InputError(
-                message, place, suggestion="put the formula in single quotes", text=text, position=position
-            )
-    try:
-        return parse(text)
-    except FormulaError as error:
-        raise InputError(
-            error.message, place, suggestion=error.suggestion, text=text, position=error.position
-        ) from None
-
-
-def read_definitions(define: Mapping[str, Formula]) -> dict[str, Definition]:
+def _read_definitions(define: Mapping[str, Formula], functions: Scope) -> dict[str, Definition]:
     """In any order, but not in a circle."""
     entries: dict[str, tuple[str, tuple[Expr, ...] | None, str]] = {}
     for heading, formula in define.items():
         name, parameters = parsed(parser.parse_heading, heading, ("define", heading))
-        if name in entries:
+        if name in entries or name in functions:
             raise InputError(f"{name} is defined twice", ("define", heading))
         entries[name] = heading, parameters, as_text(formula, ("define", heading))
     shadowed = {name: {parameter.value for parameter in entry[1] or ()} for name, entry in entries.items()}
@@ -97,8 +80,8 @@ def read_definitions(define: Mapping[str, Formula]) -> dict[str, Definition]:
     definitions: dict[str, Definition] = {}
     for name in _in_order(needs, lambda name: ("define", entries[name][0]), "definitions"):
         heading, parameters, text = entries[name]
-        visible = {other: definitions[other] for other in needs[name]}
-        body = parsed(lambda text: parser.parse_term(text, visible), text, ("define", heading))  # noqa: B023
+        visible: Scope = {**functions, **{other: definitions[other] for other in needs[name]}}
+        body = parsed(partial(parser.parse_term, definitions=visible), text, ("define", heading))
         definitions[name] = Definition(parameters, body)
     return definitions
 
@@ -112,8 +95,7 @@ def _in_order(needs: Mapping[str, Iterable[str]], place: Callable[[str], Place],
 
 
 def _given_texts(claim: Claim, place: Place) -> list[str]:
-    several = isinstance(claim.given, Sequence) and not isinstance(claim.given, str)
-    formulas = cast(Sequence[Formula], claim.given if several else [claim.given])
+    formulas = listed(claim.given)
     texts = [as_text(formula, (*place, "given", k)) for k, formula in enumerate(formulas)]
     for formula in (*formulas, claim.show):
         if hasattr(formula, "free_symbols"):
@@ -131,14 +113,14 @@ def _stands_alone(x: Expr, givens: Iterable[Expr]) -> bool:
 
 def _refuse_typos(task: Task, place: Place) -> None:
     constrained = {x.value for given in task.givens for x in given.free} | set(task.claim.computed)
-    names = {x.value for x in task.variables}
+    names = {x.value for x in task.names}
     formulas = [
         (task.show_text, (*place, "show")),
         *((t, (*place, "given", k)) for k, t in enumerate(task.given_texts)),
     ]
     for x in task.variables:
         if len(x.value) > 1 and x.value not in task.claim.computed and not _stands_alone(x, task.givens):
-            meaning = likely_meaning(x.value, names | task.definitions.keys(), constrained - {x.value})
+            meaning = likely_meaning(x.value, names | task.scope.keys(), constrained - {x.value})
             if meaning:
                 found = ((text, at, parser.find_name(text, x.value)) for text, at in formulas)
                 text, at, position = next((entry for entry in found if entry[2] is not None), (*formulas[0], 0))
@@ -148,7 +130,46 @@ def _refuse_typos(task: Task, place: Place) -> None:
                 )
 
 
-def read_claim(claim: Claim, definitions: Definitions, place: Place) -> Task:
+def _with_declarations(scope: Scope, given_texts: Sequence[str], place: Place) -> Scope:
+    """The paper's scope with the claim's vectors and random variables."""
+    whole = dict(scope)
+    for k, text in enumerate(given_texts):
+        for name, entry in parsed(partial(parser.declarations, definitions=whole), text, (*place, "given", k)):
+            if name in whole:
+                position = parser.find_name(text, name) or 0
+                raise InputError(f"{name} has a meaning already", (*place, "given", k), text=text, position=position)
+            whole[name] = entry
+    return whole
+
+
+def _refuse_loose_names(task: Task, place: Place) -> None:
+    """A vector or a random variable that has got in as a real variable."""
+    for x in task.names:
+        entry = task.scope.get(x.value)
+        if isinstance(entry, Law):
+            advice = "a random variable stands only inside E[...] or P[...], and in no law's parameters"
+            raise InputError(f"{x.value} is random", place, suggestion=advice)
+        if isinstance(entry, Vector):
+            raise InputError(f"{x.value} is a vector, but is used as a number, perhaps in a definition", place)
+
+
+def _refuse_strangers(task: Task, place: Place) -> None:
+    claim = task.claim
+    for key, mentioned, known in (
+        ("witness", list(claim.witness), task.variables),
+        ("computed", list(claim.computed), task.variables),
+        ("constant", quantifiers.constant_names(claim), task.names),
+        ("exists", [unknown.name.value for unknown in task.unknowns], task.names),
+    ):
+        names = [x.value for x in known]
+        for name in mentioned:
+            if canonical(name) not in names:
+                advice = did_you_mean(name, names)
+                raise InputError(f"the claim has no variable {name}", (*place, key, name), suggestion=advice)
+    quantifiers.check_unknowns(task.unknowns, task.variables, task.traits, (*place, "exists"))
+
+
+def read_claim(claim: Claim, paper_scope: Scope, place: Place, traits: Sequence[Trait] = ()) -> Task:
     started = perf_counter()
     if claim.show is None and not claim.cite:
         raise InputError("the claim has nothing to show", place, suggestion='add show = "...", or cite = "..."')
@@ -159,46 +180,35 @@ def read_claim(claim: Claim, definitions: Definitions, place: Place) -> Task:
         raise InputError("the time-out must be a positive number of seconds", (*place, "timeout"))
 
     def condition(text: str, *keys: str | int) -> Expr:
-        return parsed(lambda text: parser.parse_condition(text, definitions), text, (*place, *keys))
+        return parsed(lambda text: parser.parse_condition(text, scope), text, (*place, *keys))
 
     given_texts = _given_texts(claim, place)
+    scope = _with_declarations(paper_scope, given_texts, place)
     givens = tuple(condition(text, "given", k) for k, text in enumerate(given_texts))
     show_text = "" if claim.show is None else as_text(claim.show, (*place, "show"))
     show = None if claim.show is None else condition(show_text, "show")
     witness = tuple(
-        (variable(canonical(name)), read_constant(value, definitions, (*place, "witness", name)))
+        (variable(canonical(name)), read_constant(value, scope, (*place, "witness", name)))
         for name, value in claim.witness.items()
     )
-    task = Task(claim, definitions, tuple(given_texts), show_text, givens, show, witness, perf_counter() - started)
-    names = [x.value for x in task.variables]
-    for key, mentioned in (("witness", claim.witness), ("computed", claim.computed)):
-        for name in mentioned:
-            if canonical(name) not in names:
-                advice = did_you_mean(name, names)
-                raise InputError(f"the claim has no variable {name}", (*place, key, name), suggestion=advice)
+    printed, unknowns = quantifiers.read_printed(claim, scope, place), quantifiers.read_unknowns(claim, place)
+    fixed = {name for name, _ in (*printed, *unknowns)} | {variable(canonical(name)) for name in claim.computed}
+    known = quantifiers.traits_of(traits, scope, givens, show, fixed, place)
+    seconds = perf_counter() - started
+    task = Task(claim, scope, tuple(given_texts), show_text, givens, show, witness, seconds, printed, unknowns, known)
+    _refuse_loose_names(task, place)
+    _refuse_strangers(task, place)
     _refuse_typos(task, place)
     return task
 
 
-def read_constant(formula: Formula, definitions: Definitions, place: Place) -> Expr:
-    text = as_text(formula, place)
-    term = parsed(lambda text: parser.parse_term(text, definitions), text, place)
-    if term.free:
-        name = by_name(term.free)[0].value
-        position = parser.find_name(text, name) or 0
-        raise InputError(
-            f"{name} has no value", place, suggestion="a number is needed here", text=text, position=position
-        )
-    return term
-
-
 def read_paper(paper: Paper) -> list[Task]:
-    definitions = read_definitions(paper.define)
+    scope, traits = read_scope(paper.define, paper.functions)
     tasks: dict[str, Task] = {}
     for claim in paper.claims:
         if claim.id in tasks:
             raise InputError("two claims have this id", ("claims", claim.id))
-        tasks[claim.id] = read_claim(claim, definitions, ("claims", claim.id))
+        tasks[claim.id] = read_claim(claim, scope, ("claims", claim.id), traits)
     for claim in paper.claims:
         for key, others in (("uses", claim.uses), ("repairs", [claim.repairs] if claim.repairs else [])):
             for other in others:

@@ -1,21 +1,33 @@
 """Checks a saved record again with the kernel alone."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
-from lemmacheck.reports.record import ClaimResult, Record
-from lemmacheck.verify import certificate
-from lemmacheck.verify.checking import statement_of
+from lemmacheck.reports.record import Best, ClaimResult, Origin, Record
+from lemmacheck.verify import certificate, narrating
+from lemmacheck.verify.certificate import Certificate
 from lemmacheck.verify.claims import Claim, InputError
-from lemmacheck.verify.kernel.core import Counterexample, decide
+from lemmacheck.verify.describing import described
+from lemmacheck.verify.kernel.point import Point, Undecided, Undefined
+from lemmacheck.verify.kernel.reductions.best import enclose
+from lemmacheck.verify.kernel.reductions.conclusion import Conclusion, conclude
+from lemmacheck.verify.kernel.reductions.problem import Problem
 from lemmacheck.verify.kernel.rules.step import Rejected, require
-from lemmacheck.verify.language.printing import to_text
-from lemmacheck.verify.reading import Task, read_claim, read_definitions
+from lemmacheck.verify.language.logic import at_most, links, meaning
+from lemmacheck.verify.language.parser import FormulaError, parse_condition
+from lemmacheck.verify.language.printing import as_decimal, to_text
+from lemmacheck.verify.language.tree import ONE
+from lemmacheck.verify.outcomes import as_texts
+from lemmacheck.verify.posing import constant_problem, problem_of
+from lemmacheck.verify.reading import Task, read_claim, read_scope
+from lemmacheck.verify.texts import read_constant
 from lemmacheck.verify.workers import workers
 
+_SHOWN = ("show_latex", "given_latex", "definitions_latex", "properties")  # what the reports print of a statement
 CERTIFIED = ("proved", "refuted", "ill-posed")
 
 
@@ -25,9 +37,76 @@ class Replayed(NamedTuple):
 
 
 def _task(record: Record, result: ClaimResult) -> Task:
-    define = next((origin.define for origin in record.origins if origin.name == result.origin), {})
-    claim = Claim(result.id, show=result.show or None, given=result.given, cite=result.cite)
-    return read_claim(claim, read_definitions(define), (result.id,))
+    origin = next((origin for origin in record.origins if origin.name == result.origin), Origin(name=""))
+    constant = next((name for name, printed in result.constant.items() if not printed), result.constant)
+    claim = Claim(
+        result.id,
+        show=result.show or None,
+        given=result.given,
+        cite=result.cite,
+        constant=constant,
+        exists=result.exists,
+    )
+    scope, traits = read_scope(origin.define, origin.functions)
+    return read_claim(claim, scope, (result.id,), traits)
+
+
+def _concluded(problem: Problem, stored: Certificate, verdict: str) -> Conclusion:
+    conclusion = conclude(problem, certificate.decode_derivation(problem, stored))
+    require(conclusion.verdict == verdict, f"the certificate shows that it is {conclusion.verdict}")
+    return conclusion
+
+
+def _check_verdict(result: ClaimResult, task: Task, problem: Problem, stored: Certificate) -> None:
+    conclusion = _concluded(problem, stored, result.verdict)
+    witness = narrating.witness(conclusion)
+    if witness is not None and problem.is_ordinary:
+        witness = {x: witness.get(x, ONE) for x in task.variables}
+    require(as_texts(witness or {}) == (result.witness or {}), "the witness is not the certificate's")
+    values = as_texts(narrating.chosen(conclusion))
+    require(values == result.values, "the values are not the certificate's")
+    steps = [to_text(link) for link in links(task.show)] if task.show and result.links else []
+    require(steps == [link.show for link in result.links], "the links are not the statement's")
+    all_proved = all(link.verdict == "proved" for link in result.links)
+    require(not steps or all_proved == (result.verdict == "proved"), "the links' verdicts do not fit the chain's")
+
+
+def _check_best(best: Best, result: ClaimResult, problem: Problem, stored: Certificate) -> None:
+    found = enclose(problem, certificate.decode_bracket(problem, stored))
+    lower, upper = (meaning(read_constant(text, {}, ("best",))) for text in (best.lower, best.upper))
+    low, high = (found.edge, found.safe)[:: found.side]
+    contains = False
+    with suppress(Undefined, Undecided):
+        contains = Point().holds(at_most(lower, low)) and Point().holds(at_most(high, upper))
+    require(contains, "the best constant's bounds are not the certificate's")
+    name = problem.unknowns[0].name.value
+    expected = name, result.constant[name], "least" if found.side > 0 else "greatest", to_text(as_decimal(found.safe))
+    require((best.name, best.printed, best.side, best.safe) == expected, "the best constant is not the certificate's")
+    is_exact = found.safe is found.edge and best.closed_form == to_text(found.safe)
+    require(is_exact or not best.exact, "the closed form is not proved")
+
+
+def _check(record: Record, result: ClaimResult, stored: Certificate) -> None:
+    others = {other.id: other for other in record.claims if other.origin == result.origin}
+    lemmas = {name: _task(record, others[name]) for name in result.uses if name not in result.gaps}
+    task = _task(record, result)
+    problem, about_constant = problem_of(task, lemmas), constant_problem(task, lemmas)
+    if result.verdict in CERTIFIED:
+        _check_verdict(result, task, problem, stored)
+    if result.best or result.hopeless:
+        if about_constant is None:
+            raise Rejected("the claim has no constant")
+        if result.best:
+            _check_best(result.best, result, about_constant, stored["best"])
+        if result.hopeless:
+            _concluded(about_constant, stored["hopeless"], "refuted")
+    if result.holds_for:
+        givens = (*problem.statement.givens, meaning(parse_condition(result.holds_for)))
+        _concluded(problem.stating(givens, problem.statement.links), stored["range"], "proved")
+    fresh = described(task, result.verdict)
+    require(
+        all(getattr(fresh, key) == getattr(result, key) for key in _SHOWN), "what the report shows is not the statement"
+    )
 
 
 def _replay(record: Record, position: int, folder: Path) -> str:
@@ -38,15 +117,8 @@ def _replay(record: Record, position: int, folder: Path) -> str:
             stored = msgspec.json.decode((folder / result.certificate_file).read_bytes())[str(position)]
         if stored is None:
             raise Rejected("it has no certificate")
-        others = {other.id: other for other in record.claims if other.origin == result.origin}
-        lemmas = {name: others[name] for name in result.uses if name not in result.gaps}
-        statement = statement_of(_task(record, result), {name: _task(record, lemma) for name, lemma in lemmas.items()})
-        decision = decide(statement, certificate.decode(statement, stored))
-        require(decision.verdict == result.verdict, f"the certificate shows that it is {decision.verdict}")
-        if isinstance(decision.evidence, Counterexample):
-            values = {x.value: to_text(value) for x, value in decision.evidence.point if x in statement.variables}
-            require(values.items() <= (result.witness or {}).items(), "the witness is not the certificate's")
-    except (Rejected, InputError, OSError, msgspec.DecodeError) as error:
+        _check(record, result, stored)
+    except (Rejected, InputError, FormulaError, OSError, msgspec.DecodeError) as error:
         return str(error)
     except KeyError as error:
         return f"the record lacks {error}"
@@ -56,7 +128,11 @@ def _replay(record: Record, position: int, folder: Path) -> str:
 def replay(record: Record, folder: Path, seconds: float) -> Iterator[Replayed]:
     """Each certified verdict, after those of the lemmas that it rests on. `folder` holds the record."""
     sound = {(result.origin, result.id) for result in record.claims if result.verdict == "assumed" and result.cite}
-    waiting = {k: result for k, result in enumerate(record.claims) if result.verdict in CERTIFIED}
+    waiting = {
+        k: result
+        for k, result in enumerate(record.claims)
+        if result.verdict in CERTIFIED or result.best or result.hopeless or result.holds_for
+    }
     if len({(result.origin, result.id) for result in record.claims}) < len(record.claims):
         raise InputError("two claims of the record have the same id")
 

@@ -11,9 +11,11 @@ from time import perf_counter
 from pebble import ProcessExpired
 
 from lemmacheck.reports.record import ClaimResult, Record
-from lemmacheck.verify.checking import Options, check_task, described
+from lemmacheck.verify.checking import Options, check_task
+from lemmacheck.verify.describing import described
 from lemmacheck.verify.reading import Task
 from lemmacheck.verify.sources import Source
+from lemmacheck.verify.texts import listed
 from lemmacheck.verify.version import VERSION
 from lemmacheck.verify.workers import workers
 
@@ -44,15 +46,20 @@ def _command(source: Source, task: Task, options: Options) -> str:
     defaults = Options()
     flags = [
         f"--{key} {getattr(options, key):g}"
-        for key in ("timeout", "seed")
+        for key in ("timeout", "seed", "digits")
         if getattr(options, key) != getattr(defaults, key)
     ]
     if source.command:
         return " ".join([source.command, "-k", shlex.quote(task.claim.id), *flags])
-    if source.origin.define or task.claim.uses or task.claim.computed or not task.show:
+    claim = task.claim
+    if source.origin.define or source.origin.functions or claim.uses or claim.computed or task.printed or not task.show:
         return ""
-    givens = (f"--given {shlex.quote(text)}" for text in task.given_texts)
-    return " ".join(["lemmacheck prove", shlex.quote(task.show_text), *givens, *flags])
+    givens = [f"--given {shlex.quote(text)}" for text in task.given_texts]
+    exists = [f"--exists {shlex.quote(str(heading))}" for heading in listed(claim.exists)]
+    if not task.constant:
+        return " ".join(["lemmacheck prove", shlex.quote(task.show_text), *givens, *exists, *flags])
+    constant = f"--constant {shlex.quote(task.constant.value)}"
+    return "" if exists else " ".join(["lemmacheck sharpen", shlex.quote(task.show_text), constant, *givens, *flags])
 
 
 def default_jobs() -> int:

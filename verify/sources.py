@@ -10,7 +10,8 @@ from typing import NamedTuple
 from lemmacheck.reports.record import Origin
 from lemmacheck.verify.claims import Claim, InputError, Paper
 from lemmacheck.verify.claims_file import locate, parse_claims, read_source
-from lemmacheck.verify.reading import Task, as_text, did_you_mean, read_paper
+from lemmacheck.verify.reading import Task, read_paper
+from lemmacheck.verify.texts import as_text, did_you_mean, listed
 
 PAPERS = "lemmacheck.papers"  # the entry-point group
 
@@ -24,7 +25,9 @@ class Source(NamedTuple):
 def from_paper(paper: Paper, name: str = "", command: str = "") -> Source:
     tasks = read_paper(paper)
     define = {heading: as_text(formula, ()) for heading, formula in paper.define.items()}
-    return Source(Origin(name=name, title=paper.title, note=paper.note, define=define), tasks, command)
+    functions = {heading: [as_text(each, ()) for each in listed(known)] for heading, known in paper.functions.items()}
+    origin = Origin(name=name, title=paper.title, note=paper.note, define=define, functions=functions)
+    return Source(origin, tasks, command)
 
 
 def load(path: str | Path) -> Paper:

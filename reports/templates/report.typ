@@ -117,6 +117,13 @@
   mono(item.text.clusters().slice(0, calc.min(400, item.text.clusters().len())).join() + " …")
 } else { formula(item) }
 
+#let quantifiers(entry) = rows(
+  ("With", entry.constants),
+  ..entry.properties.enumerate(start: 1).map(((number, known)) => (
+    "Property " + str(number), [#formula(known.formula) #h(0.8em) #aside(wrapped(known.reading))],
+  )),
+)
+
 #let finding(entry) = barred(entry.ref.tone, {
   set block(sticky: true)
   block(sticky: true, {
@@ -128,14 +135,16 @@
     [#entry.blame: #if wrong != none { brief(wrong) }]
   }
   let shown = entry.check.at("show")
-  rows(("Claim", if shown != none { brief(shown) } else { entry.statement }), ("Given", formulas(entry.given)), ("Chain", chain))
+  rows(("Claim", if shown != none { brief(shown) } else { entry.statement }), ("Given", formulas(entry.given)))
+  quantifiers(entry)
+  rows(("Chain", chain))
   grounds(entry.lead)
   let figures = entry.lead.figures
   if figures != none {
     let parts = (figures.claimed, figures.measured, figures.closeness).map(cell => [#cell.name~#strong(wrapped(cell.value))])
     rows(("Figures", [#parts.join[, ] #aside[(#figures.basis)]]))
   }
-  rows(..relations(entry.remedies))
+  rows(("Repair", entry.repair), ..relations(entry.remedies))
   block(sticky: false, spacing: 0pt, height: 0pt, box())
 })
 
@@ -154,7 +163,9 @@
     block(width: 100%, spacing: 1.2em, align(center, text(size: 11pt, par(leading: 0.8em, formula(shown, width: 168mm)))))
   }
   rows(("Given", formulas(entry.given)), ("Where", formulas(entry.definitions)))
+  quantifiers(entry)
   grounds(entry.check)
+  rows(("Repair", entry.repair))
   measurements(entry.check, best: entry.best)
   for (number, link) in entry.links.enumerate(start: 1) {
     barred(link.tone, {

@@ -13,6 +13,7 @@ _TAKES_A_FORMULA = {"ignore_unknown_options": True}
 
 app.command()(claims.check)
 app.command(context_settings=_TAKES_A_FORMULA)(claims.prove)
+app.command(context_settings=_TAKES_A_FORMULA)(claims.sharpen)
 app.command("eval", context_settings=_TAKES_A_FORMULA)(numbers.evaluate)
 app.command()(template.template)
 app.command()(records.report)

@@ -1,4 +1,4 @@
-"""`check` and `prove`."""
+"""`check`, `prove` and `sharpen`."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ from lemmacheck.verify.commands.output import (
 from lemmacheck.verify.commands.progress import progress
 
 if TYPE_CHECKING:
+    from lemmacheck.reports.record import Record
     from lemmacheck.verify.sources import Source
 
 Given = Annotated[list[str] | None, Option(metavar="FORMULA", help="A hypothesis. Repeat it for more.")]
@@ -38,16 +39,22 @@ def _run(
     jobs: int | None,
     cache: Path | None,
     detail: bool,
+    digits: int = 10,
     **targets: Path | None,
-) -> None:
-    from lemmacheck.verify.api import checked_timeout
+) -> Record:
+    from lemmacheck.verify.api import checked_digits, checked_timeout
     from lemmacheck.verify.checking import Options
     from lemmacheck.verify.runner import Interrupted, default_jobs, run
 
     total = sum(len(source.tasks) for source in sources)
     try:
         with progress(total, detail=detail) as show:
-            record = run(sources, Options(checked_timeout(timeout), seed, cache), jobs or default_jobs(), show)
+            record = run(
+                sources,
+                Options(checked_timeout(timeout), seed, cache, checked_digits(digits)),
+                jobs or default_jobs(),
+                show,
+            )
     except Interrupted as interrupted:
         record = interrupted.record
         print(f"Interrupted after {len(record.claims)} of {total} claims.", file=sys.stderr)
@@ -57,7 +64,11 @@ def _run(
     if any(source.command for source in sources):
         print(summary_line(record, colour=wants_colour()))
     write_views(record, **targets)
-    raise Exit(0 if all(result.passed for result in record.claims) else 1)
+    return record
+
+
+def _gate(record: Record) -> Exit:
+    return Exit(0 if all(result.passed for result in record.claims) else 1)
 
 
 def check(
@@ -88,7 +99,9 @@ def check(
         if not found:
             raise InputError(f"no claim's id matches {pattern!r}")
     folder = None if no_cache else cache.DEFAULT_FOLDER
-    _run(found, timeout, seed, jobs, folder, verbose, json=json, html=html, pdf=pdf, junit=junit, markdown=markdown)
+    raise _gate(
+        _run(found, timeout, seed, jobs, folder, verbose, json=json, html=html, pdf=pdf, junit=junit, markdown=markdown)
+    )
 
 
 def single(claim: Claim) -> Source:
@@ -98,13 +111,14 @@ def single(claim: Claim) -> Source:
     try:
         return from_paper(Paper([claim]))
     except InputError as error:
-        error.location = "--given" if "given" in error.place else ""
+        error.location = next((f"--{key}" for key in ("given", "constant", "exists") if key in error.place), "")
         raise
 
 
 def prove(
     formula: Annotated[str, Argument(metavar="FORMULA", help="What to show.")],
     given: Given = None,
+    exists: Annotated[list[str] | None, Option(metavar="NAME", help="A constant to find: C, or C(d).")] = None,
     timeout: Timeout = 20.0,
     seed: Seed = 0,
     json: Json = None,
@@ -113,14 +127,25 @@ def prove(
 ) -> None:
     """Prove or refute one formula."""
     check_targets([], json, html, pdf)
-    _run(
-        [single(Claim("claim", show=formula, given=given or []))],
-        timeout,
-        seed,
-        1,
-        None,
-        True,
-        json=json,
-        html=html,
-        pdf=pdf,
-    )
+    source = single(Claim("claim", show=formula, given=given or [], exists=exists or []))
+    raise _gate(_run([source], timeout, seed, 1, None, True, json=json, html=html, pdf=pdf))
+
+
+def sharpen(
+    formula: Annotated[str, Argument(metavar="FORMULA", help="What to show.")],
+    constant: Annotated[str, Option(metavar="NAME", help="The constant to make as good as can be.")] = "C",
+    given: Given = None,
+    digits: Annotated[int, Option(metavar="N", help="Significant digits.")] = 10,
+    timeout: Timeout = 20.0,
+    seed: Seed = 0,
+    json: Json = None,
+    html: Html = None,
+    pdf: Pdf = None,
+) -> None:
+    """Enclose the best value of a constant."""
+    check_targets([], json, html, pdf)
+    source = single(Claim("claim", show=formula, given=given or [], constant=constant))
+    (result,) = _run([source], timeout, seed, 1, None, True, digits, json=json, html=html, pdf=pdf).claims
+    if result.best is None and result.verdict == "proved":
+        print(f"A value of {constant} serves, but the best one could not be enclosed.", file=sys.stderr)
+    raise Exit(0 if result.best else 1)

@@ -1,19 +1,35 @@
 """Plain text to the tree as written. Nothing is evaluated or simplified here."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, partialmethod
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any
 from unicodedata import normalize
 
 from flint import fmpq, fmpz
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 from lark.lark import PostLex
 
+from lemmacheck.verify.language import chance, vectors
 from lemmacheck.verify.language.functions import FUNCTIONS
-from lemmacheck.verify.language.names import canonical
-from lemmacheck.verify.language.tree import OO, PI, E, Expr, is_infinite, node, number, substitute, variable
+from lemmacheck.verify.language.logic import meaning
+from lemmacheck.verify.language.names import GREEK, canonical
+from lemmacheck.verify.language.scope import Arbitrary, Definition, Law, NotationError, Scope, Vector, label, notation
+from lemmacheck.verify.language.tree import (
+    OO,
+    PI,
+    E,
+    Expr,
+    integer_value,
+    is_infinite,
+    node,
+    number,
+    substitute,
+    subterms,
+    variable,
+)
+from lemmacheck.verify.language.vectors import arithmetic, is_vector
 
 LONGEST_FORMULA = 2_000_000  # characters
 DEEPEST_NESTING = 200
@@ -30,6 +46,7 @@ _BINDERS = {
     "diff": "f, x",
 }
 _CONDITIONS = ("chain", "in", "integer", "real", "and", "or", "not")
+_NAMES = ("NAME", "CALLED", "INDEXED")
 _ENDS_OPERAND = ("NUMBER", "NAME", "RPAR", "RSQB", "CLOSING_BAR", "BANG", "SUPERSCRIPT")
 BUILT_IN = frozenset({*FUNCTIONS, *_BINDERS, "piecewise"} - {"div", "pow"})
 
@@ -42,12 +59,8 @@ class FormulaError(ValueError):
         self.message, self.position, self.suggestion = message, position, suggestion
 
 
-class Definition(NamedTuple):
-    parameters: tuple[Expr, ...] | None  # None for a plain abbreviation
-    body: Expr
-
-
-Definitions = Mapping[str, Definition]
+def _is_condition(expr: Expr) -> bool:
+    return _is_condition(expr.args[0]) if expr.op == "call" else expr.op in _CONDITIONS
 
 
 class _Brackets(PostLex):
@@ -59,6 +72,8 @@ class _Brackets(PostLex):
         for token, following in zip(tokens, [*tokens[1:], None], strict=False):
             if token.type == "NAME" and following and following.type == "LPAR" and canonical(token) not in _CONSTANTS:
                 token.type = "CALLED"
+            elif token.type == "NAME" and following and following.type == "LSQB" and canonical(token) not in _CONSTANTS:
+                token.type = "INDEXED" if token.end_pos == following.start_pos or token in ("E", "P") else "NAME"
             elif token.type == "BAR" and opened[-1:] == ["BAR"] and (previous in _ENDS_OPERAND or previous[:1] == "_"):
                 token.type = "CLOSING_BAR"
             if token.type in ("LPAR", "LSQB", "BAR"):
@@ -112,9 +127,23 @@ def _wanted(error: UnexpectedToken) -> str:
     return f"close it with {closers[0]}" if closers else "check the brackets and operators before it"
 
 
+def _is_name(parsed: Parsed) -> bool:
+    return isinstance(parsed, Token) and parsed.type == "NAME"
+
+
+def _shared(items: Sequence[Parsed]) -> list[Parsed] | None:
+    """`a, b > 0` as a condition for each name."""
+    *names, last = items
+    if isinstance(last, Tree) and last.data in ("chain", "member", "interval", "space", "law"):
+        if all(map(_is_name, (*names, last.children[0]))):
+            return [*(Tree(last.data, [name, *last.children[1:]]) for name in names), last]
+    return None
+
+
 class _Builder:
-    def __init__(self, text: str, definitions: Definitions) -> None:
+    def __init__(self, text: str, definitions: Scope) -> None:
         self.text, self.definitions = text, definitions
+        self.laws = {variable(name): law for name, law in definitions.items() if isinstance(law, Law)}
         self.depth = 0
 
     def build(self, parsed: Parsed) -> Expr:
@@ -124,13 +153,18 @@ class _Builder:
         if self.depth > 4 * DEEPEST_NESTING:
             raise FormulaError("the formula nests too deeply", _start(parsed))
         rule: Callable[..., Expr] = getattr(self, f"_{parsed.data}")
-        result = rule(*parsed.children)
+        try:
+            result = rule(*parsed.children)
+        except NotationError as error:
+            raise FormulaError(error.message, _start(parsed), error.suggestion) from None
         self.depth -= 1
         return result
 
-    def term(self, parsed: Parsed, *, infinite: bool = False) -> Expr:
+    def term(self, parsed: Parsed, *, infinite: bool = False, vector: bool = False) -> Expr:
         result = self.build(parsed)
-        if result.op in _CONDITIONS:
+        if is_vector(result) and not vector:
+            raise FormulaError("a vector stands where a number should", _start(parsed), "use norm, dot or x[1]")
+        if _is_condition(result):
             raise FormulaError(
                 "a condition stands where a value should", _start(parsed), "piecewise(1, condition, 0) is one"
             )
@@ -140,7 +174,7 @@ class _Builder:
 
     def condition(self, parsed: Parsed) -> Expr:
         result = self.build(parsed)
-        if result.op not in _CONDITIONS:
+        if not _is_condition(result):
             raise FormulaError("a value stands where a condition should", _start(parsed), "compare it, as in x > 0")
         return result
 
@@ -157,25 +191,34 @@ class _Builder:
 
     def _name(self, token: Token) -> Expr:
         name = canonical(token)
-        if name not in self.definitions:
+        entry = self.definitions.get(name)
+        if entry is None:
+            # tX, where X is random, has one reading.
+            for x in self.laws:
+                stem = name.removesuffix(x.value)
+                if stem != name and (len(stem) == 1 or stem in GREEK) and stem not in self.definitions:
+                    return node("mul", _CONSTANTS.get(stem) or variable(stem), x)
+        if entry is None or isinstance(entry, Law):
             return _CONSTANTS.get(name) or variable(name)
-        if self.definitions[name].parameters is not None:
+        if isinstance(entry, Vector):
+            return vectors.named(name, entry.size)
+        if isinstance(entry, Arbitrary) or entry.parameters is not None:
             raise FormulaError(f"{name} is defined as a function", _start(token), f"write {name}(...)")
-        return node("call", self.definitions[name].body, value=name)
+        return node("call", entry.body, value=name)
 
     def _listing(self, *items: Parsed) -> Expr:
         """`a, b > 0` and `a > 0, b > 0`; `0 < a, b < 1` could mean either."""
-        *names, last = items
-        if all(isinstance(name, Token) and name.type == "NAME" for name in names):
-            if isinstance(last, Tree) and last.data in ("chain", "member", "interval"):
-                shared = [Tree(last.data, [name, *last.children[1:]]) for name in names]
-                if isinstance(last.children[0], Token) and last.children[0].type == "NAME":
-                    return node("and", *map(self.condition, [*shared, last]))
-        elif not any(
+        if shared := _shared(items):
+            return node("and", *map(self.condition, shared))
+        if not all(map(_is_name, items[:-1])) and not any(
             _first(a, -1).type == _first(b).type == "NAME" and _first(a).type != "NAME" for a, b in pairwise(items)
         ):
             return node("and", *map(self.condition, items))
         raise FormulaError("a list with commas can be read in two ways", _start(items[1]), "write each condition out")
+
+    def _implication(self, premise: Parsed, _: Token, conclusion: Parsed) -> Expr:
+        a, b = self.condition(premise), self.condition(conclusion)
+        return notation("implies", node("or", node("not", a), b), a, b)
 
     def _disjunction(self, *items: Parsed) -> Expr:
         return node("or", *map(self.condition, items[::2]))
@@ -187,29 +230,63 @@ class _Builder:
         return node("not", self.condition(item))
 
     def _chain(self, *items: Parsed) -> Expr:
-        sides = [self.term(item, infinite=True) for item in items[::2]]
+        sides = [self.term(item, infinite=True, vector=True) for item in items[::2]]
+        relations = tuple(_RELATIONS.get(str(sign), str(sign)) for sign in items[1::2])
+        if any(map(is_vector, sides)):
+            return vectors.compared(sides, relations)
         if any(is_infinite(a) and is_infinite(b) for a, b in pairwise(sides)):
             raise FormulaError("two infinities are compared", _start(items[0]))
-        return node("chain", *sides, value=tuple(_RELATIONS.get(str(sign), str(sign)) for sign in items[1::2]))
+        return node("chain", *sides, value=relations)
 
     def _member(self, item: Parsed, _: Token, name: Token) -> Expr:
         if canonical(name) not in ("Z", "R"):
             raise FormulaError(f"unknown set {name}", _start(name), "write n in Z with a bound such as n >= 1")
         return node("integer" if canonical(name) == "Z" else "real", self.term(item))
 
+    def declared(self, kind: str, name: Parsed, _: Token, head: Token, *rest: Parsed) -> tuple[str, Vector | Law]:
+        """`x in R^3` or `X ~ normal(0, 1)`."""
+        if not _is_name(name) or canonical(_first(name)) in _CONSTANTS:
+            raise FormulaError("a new name should stand here", _start(name))
+        if kind == "law":
+            try:
+                return canonical(_first(name)), chance.law_named(head, [self.term(item) for item in rest[1:-1]])
+            except NotationError as error:
+                raise FormulaError(error.message, _start(head), error.suggestion) from None
+        size = normalize("NFKC", self._source(rest[-1], rest[-1]))
+        if canonical(head) != "R" or not size.isdecimal() or not 0 < int(size[:9]) <= vectors.LARGEST_SIZE:
+            advice = f"write R^3, with a numeral from 1 to {vectors.LARGEST_SIZE}"
+            raise FormulaError("a vector has a fixed number of real components", _start(head), advice)
+        return canonical(_first(name)), Vector(int(size))
+
+    def _declaration(self, kind: str, *items: Any) -> Expr:
+        name, entry = self.declared(kind, *items)
+        if self.definitions.get(name) != entry:
+            raise FormulaError(f"{name} cannot be declared here", _start(items[0]), "make this a given of its own")
+        if isinstance(entry, Law):
+            return chance.declaration(name, entry)
+        return notation("space", node("and"), label(name), number(entry.size))
+
+    _space, _law = partialmethod(_declaration, "space"), partialmethod(_declaration, "law")
+
+    def _indexed(self, token: Token, _: Token, item: Parsed, __: Token) -> Expr:
+        name = canonical(token)
+        if isinstance(self.definitions.get(name), Vector):
+            return vectors.component(self._name(token), self.term(item))
+        if name in ("E", "P", "Pr"):
+            return chance.averaged(name[0], self.term(item) if name == "E" else self.condition(item), self.laws)
+        advice = f"write {token}(...) for a sequence or {token}*(...) for a product, or add the given '{token} in R^3'"
+        raise NotationError(f"{token} is not a vector", advice)
+
     def _interval(self, item: Parsed, _: Token, opening: Token, lower: Parsed, upper: Parsed, closing: Token) -> Expr:
         ends = self.term(lower, infinite=True), self.term(upper, infinite=True)
         return node("in", self.term(item), *ends, value=(opening == "(", closing == ")"))
 
     def _sum(self, *items: Parsed) -> Expr:
-        terms = [self.term(item) for item in items[::2]]
-        signs = ["+", *items[1::2]]
-        return node(
-            "add", *(term if sign == "+" else node("neg", term) for sign, term in zip(signs, terms, strict=True))
-        )
+        signed = zip(["+", *items[1::2]], [self.term(item, vector=True) for item in items[::2]], strict=True)
+        return arithmetic("add", *(term if sign == "+" else arithmetic("neg", term) for sign, term in signed))
 
     def _term(self, first: Parsed, *items: Parsed) -> Expr:
-        factors, previous, operator = [self.term(first)], first, ""
+        factors, previous, operator = [self.term(first, vector=True)], first, ""
         divided = False
         for item in items:
             if isinstance(item, Token) and item.type in ("TIMES", "OVER"):
@@ -219,11 +296,12 @@ class _Builder:
                 self._check_juxtaposition(previous, item, divided)
             divided = operator == "OVER"
             if divided:
-                factors = [node("div", node("mul", *factors) if len(factors) > 1 else factors[0], self.term(item))]
+                above = arithmetic("mul", *factors) if len(factors) > 1 else factors[0]
+                factors = [arithmetic("div", above, self.term(item))]
             else:
-                factors.append(self.term(item))
+                factors.append(self.term(item, vector=True))
             previous, operator = item, ""
-        result = node("mul", *factors) if len(factors) > 1 else factors[0]
+        result = arithmetic("mul", *factors) if len(factors) > 1 else factors[0]
         if result.depth > 4 * DEEPEST_NESTING:
             raise FormulaError("the formula nests too deeply", _start(first))
         return result
@@ -240,17 +318,13 @@ class _Builder:
             raise FormulaError("an operator is missing before this number", where, f"write {a}*{b}")
         if divided:
             raise FormulaError("this can be read in two ways", where, f"write .../({a}*{b}) or .../{a}*{b}")
-        if (
-            kind in ("raised", "root")
-            and _first(left, -1).end_pos == where
-            and _first(right).type in ("NAME", "CALLED")
-        ):
+        if kind in ("raised", "root") and _first(left, -1).end_pos == where and _first(right).type in _NAMES:
             if _first(left, -1).type != "RPAR":
                 raise FormulaError("this can be read in two ways", where, f"write {a}*{b}, or bracket what is meant")
 
     def _sign(self, sign: Token, item: Parsed) -> Expr:
-        value = self.term(item, infinite=True)
-        return value if sign == "+" else -value if is_infinite(value) else node("neg", value)
+        value = self.term(item, infinite=True, vector=True)
+        return value if sign == "+" else -value if is_infinite(value) else arithmetic("neg", value)
 
     def _raised(self, base: Parsed, _: Token, exponent: Parsed) -> Expr:
         return node("pow", self.term(base), self.term(exponent))
@@ -270,7 +344,10 @@ class _Builder:
         return self.build(item)
 
     def _fenced(self, fence: Token, item: Parsed, *_: Token) -> Expr:
-        return node({"BAR": "abs", "FLOOR": "floor", "CEIL": "ceil"}[fence.type], self.term(item))
+        inner = self.term(item, vector=fence.type == "BAR")
+        if is_vector(inner):
+            return vectors.norm(inner)
+        return node({"BAR": "abs", "FLOOR": "floor", "CEIL": "ceil"}[fence.type], inner)
 
     def _call(self, token: Token, *items: Parsed) -> Expr:
         name, args = canonical(token), items[1:-1]
@@ -281,10 +358,14 @@ class _Builder:
                     f"{token} cannot take {len(args)} arguments", _start(token), f"write {token}({usage})"
                 )
 
-        if name in self.definitions and (parameters := self.definitions[name].parameters) is not None:
+        entry = self.definitions.get(name)
+        if isinstance(entry, Arbitrary):
+            expect(len(entry.own) in (0, len(args)), ", ".join(parameter.value for parameter in entry.own))
+            return node("apply", *map(self.term, args), value=name)
+        if isinstance(entry, Definition) and (parameters := entry.parameters) is not None:
             expect(len(args) == len(parameters), ", ".join(parameter.value for parameter in parameters))
             values = [self.term(arg) for arg in args]
-            body = substitute(self.definitions[name].body, dict(zip(parameters, values, strict=True)))
+            body = substitute(entry.body, dict(zip(parameters, values, strict=True)))
             if body.depth > 4 * DEEPEST_NESTING:
                 raise FormulaError("the formula nests too deeply", _start(token))
             return node("call", body, *values, value=name)
@@ -295,6 +376,16 @@ class _Builder:
         if name == "piecewise":
             expect(len(args) % 2 == 1 and len(args) > 1, "value, condition, ..., otherwise")
             return node(name, *((self.condition if k % 2 else self.term)(arg) for k, arg in enumerate(args)))
+        if name == "vector":
+            return vectors.listed(list(map(self.term, args)))
+        if name in ("norm", "dot"):
+            expect(len(args) == 2 or (name, len(args)) == ("norm", 1), "x, y" if name == "dot" else "x, p")
+            first = self.term(args[0], vector=True)
+            if name == "dot":
+                return vectors.dot(first, self.term(args[1], vector=True))
+            return vectors.norm(first, *(self.term(order, infinite=True) for order in args[1:]))
+        if name in ("E", "P") and self.laws:
+            raise NotationError(f"{name} takes square brackets", f"write {name}[...]")
         if name not in BUILT_IN:
             near = get_close_matches(name.lower(), [*BUILT_IN, *self.definitions], n=1, cutoff=0.65)
             advice = f"did you mean {near[0]}?" if near else f"for a product write {token}*(...), or else define it"
@@ -310,15 +401,52 @@ class _Builder:
         places = [self.term(limit, infinite=name != "rootof") for limit in limits]
         if places and is_infinite(places[0]) and places[0] is places[1]:
             raise FormulaError("both limits are the same infinity", _start(limits[0]))
-        return node(name, self.term(body), x, *(places or [x]))
+        if x in self.laws:
+            raise FormulaError(f"{x.value} is a random variable", _start(bound), "choose another name")
+        written = node(name, self.term(body), x, *(places or [x]))
+        indexes = any(
+            part.value == "#index" and x in part.free for part in subterms(written.args[0]) if part.op == "call"
+        )
+        first, last = (integer_value(meaning(place)) for place in (places or [x, x]))
+        if name not in ("sum", "product") or not indexes or first is None or last is None:
+            return written
+        if not 0 < last - first < vectors.LARGEST_SIZE:
+            return written
+        # Written out, each term names its components.
+        terms = [
+            substitute(_Builder(self.text, {**self.definitions, x.value: Definition(None, k)}).term(body), {x: k})
+            for k in map(number, range(first, last + 1))
+        ]
+        return notation("as", node("add" if name == "sum" else "mul", *terms), written)
 
 
-def parse_condition(text: str, definitions: Definitions | None = None) -> Expr:
+def declarations(text: str, definitions: Scope) -> list[tuple[str, Vector | Law]]:
+    """The vectors and random variables that a given declares."""
+    builder = _Builder(text, definitions)
+
+    def within(parsed: Parsed) -> list[tuple[str, Vector | Law]]:
+        if not isinstance(parsed, Tree) or parsed.data not in ("space", "law", "listing", "conjunction"):
+            return []
+        children: list[Any] = parsed.children
+        if parsed.data in ("space", "law"):
+            return [builder.declared(parsed.data, *children)]
+        return [
+            found for item in (parsed.data == "listing" and _shared(children)) or children for found in within(item)
+        ]
+
+    return within(_syntax_tree(text)) if any(sign in text for sign in "~∼Rℝ") else []
+
+
+def parse_condition(text: str, definitions: Scope | None = None) -> Expr:
     return _Builder(text, definitions or {}).condition(_syntax_tree(text))
 
 
-def parse_term(text: str, definitions: Definitions | None = None) -> Expr:
+def parse_term(text: str, definitions: Scope | None = None) -> Expr:
     return _Builder(text, definitions or {}).term(_syntax_tree(text))
+
+
+def is_built_in(name: str) -> bool:
+    return _ALIASES.get(name, name) in BUILT_IN
 
 
 def parse_heading(text: str) -> tuple[str, tuple[Expr, ...] | None]:
@@ -332,7 +460,7 @@ def parse_heading(text: str) -> tuple[str, tuple[Expr, ...] | None]:
         raise FormulaError("this cannot be defined", 0, "write a new name, or one with distinct parameters: f(x, y)")
     if isinstance(parsed, Token):
         return names[0], None
-    if _ALIASES.get(names[0], names[0]) in BUILT_IN:
+    if is_built_in(names[0]):
         raise FormulaError(f"{names[0]} is a built-in function", 0, "choose another name")
     return names[0], tuple(map(variable, names[1:]))
 
@@ -344,4 +472,4 @@ def find_name(text: str, name: str) -> int | None:
 
 def names_in(text: str) -> set[str]:
     _syntax_tree(text)
-    return {canonical(token) for token in _grammar().lex(text) if token.type in ("NAME", "CALLED")}
+    return {canonical(token) for token in _grammar().lex(text) if token.type in _NAMES}

@@ -3,12 +3,24 @@
 import re
 from collections.abc import Sequence
 
+from lemmacheck.numerics.decimals import outward
 from lemmacheck.verify.language.functions import FUNCTIONS
 from lemmacheck.verify.language.names import GREEK, stem_and_subscript
 from lemmacheck.verify.language.tree import ONE, ZERO, Expr, linear_parts, node, number, total
 
-_OR, _AND, _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(7)
+_IMPLIES, _OR, _AND, _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
 _LITERALS = {"lt0": "<", "le0": "<=", "eq0": "==", "ne0": "!="}
+_LAWS = {"#normal": r"\mathcal{N}", "#uniform": r"\mathcal{U}"}
+# How each notation prints its arguments, #1 and #2, as text and as LaTeX, and how tightly it binds.
+_NOTATIONS = {
+    "#implies": ("#1 implies #2", r"#1 \implies #2", _IMPLIES),
+    "#space": ("#1 in R^#2", r"#1 \in \mathbb{R}^{#2}", _RELATION),
+    "#law": ("#1 ~ #2", r"#1 \sim #2", _RELATION),
+    "#index": ("#1[#2]", "{#1}_{#2}", _ATOM),
+    "#dot": ("dot(#1, #2)", r"\left\langle #1, #2 \right\rangle", _ATOM),
+    "#E": ("E[#1]", r"\mathbb{E}\left[#1\right]", _ATOM),
+    "#P": ("P[#1]", r"\mathbb{P}\left[#1\right]", _ATOM),
+}
 
 Printed = tuple[str, int]
 
@@ -42,10 +54,11 @@ class _Text:
     """The layout that both notations share; `_Latex` overrides what differs."""
 
     bracket = "({})"
+    column = 0  # of _NOTATIONS
     words = (" and ", " or ", "not ")
     unit = "{} in Z", "{} in R"
 
-    def show(self, expr: Expr, at_least: int = _OR) -> str:
+    def show(self, expr: Expr, at_least: int = _IMPLIES) -> str:
         text, level = self.layout(expr)
         return text if level >= at_least else self.bracket.format(text)
 
@@ -56,6 +69,8 @@ class _Text:
         match op:
             case "num" if expr.value < 0:
                 return self.layout(node("neg", number(-expr.value)))
+            case "num" if expr.value.q > 5000 and (decimal := as_decimal(expr)) is not expr:
+                return self.layout(decimal)
             case "num" if expr.value.q != 1:
                 return self.layout(node("div", number(expr.value.p), number(expr.value.q)))
             case "num":
@@ -86,7 +101,15 @@ class _Text:
                 return texts[0] + "".join(f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in texts[1:]), _SUM
             case "neg":
                 return "-" + self.show(args[0], _PRODUCT), _SUM
+            case "call" if expr.value == "#as":
+                return self.layout(args[1])
+            case "call" if expr.value in _NOTATIONS:
+                *patterns, level = _NOTATIONS[expr.value]
+                return self._filled(patterns[self.column], args[1:], _OR), level
         return self.notation(expr)
+
+    def _filled(self, pattern: str, args: Sequence[Expr], at_least: int = _IMPLIES) -> str:
+        return re.sub(r"#(\d)", lambda found: self.show(args[int(found[1]) - 1], at_least), pattern)
 
     def _is_signed(self, expr: Expr) -> bool:
         return expr.op != "add"
@@ -122,7 +145,9 @@ class _Text:
                 x, lower, upper = map(self.show, args)
                 return f"{x} in {'[('[expr.value[0]]}{lower}, {upper}{'])'[expr.value[1]]}", _RELATION
             case "call":
-                op, args = expr.value, args[1:]
+                op, args = expr.value.lstrip("#"), args[1:]
+            case "apply":
+                op = expr.value
             case "diff":
                 at = "" if args[2] is args[1] else f" at {self.show(args[1])} = {self.show(args[2])}"
                 return f"diff({self.show(args[0])}, {self.show(args[1])}){at}", _RELATION if at else _ATOM
@@ -141,6 +166,7 @@ def latex_name(name: str) -> str:
 
 class _Latex(_Text):
     bracket = r"\left({}\right)"
+    column = 1
     words = (r" \land ", r" \lor ", r"\lnot ")
     unit = r"{} \in \mathbb{Z}", r"{} \in \mathbb{R}"
 
@@ -169,8 +195,13 @@ class _Latex(_Text):
                 return self._scientific(expr.value)
             case "pi" | "e" | "oo":
                 return {"pi": r"\pi", "e": r"\mathrm{e}", "oo": r"\infty"}[op], _ATOM
-            case "call":
-                return self._applied(latex_name(expr.value), args[1:])
+            case "call" if expr.value == "#norm":
+                return self._filled(r"\left\lVert #1 \right\rVert" + "_{#2}" * (len(args) > 2), args[1:]), _ATOM
+            case "call" if expr.value.startswith("#"):
+                name = "" if expr.value == "#vector" else rf"\operatorname{{{expr.value[1:].capitalize()}}}"
+                return self._applied(_LAWS.get(expr.value, name), args[1:])
+            case "call" | "apply":
+                return self._applied(latex_name(expr.value), args[op == "call" :])
             case "mul":
                 text, level = self._leading(args[0])
                 for factor in (self.show(arg, _PRODUCT) for arg in args[1:]):
@@ -205,7 +236,7 @@ class _Latex(_Text):
         pattern = FUNCTIONS[op].latex if op in FUNCTIONS else rf"\operatorname{{{op}}}"
         if "#" not in pattern:
             return self._applied(pattern, args)
-        return re.sub(r"#(\d)", lambda found: self.show(args[int(found[1]) - 1]), pattern), _ATOM
+        return self._filled(pattern, args), _ATOM
 
     @staticmethod
     def _binder(op: str, body: str, x: str, *places: str) -> Printed:
@@ -215,6 +246,17 @@ class _Latex(_Text):
             return rf"\{op[:4]}_{{{x}={places[0]}}}^{{{places[1]}}} {body}", _SUM
         slope = rf"\frac{{\mathrm{{d}}}}{{\mathrm{{d}}{x}}} {body}"
         return (slope if places[0] == x else rf"\left. {slope} \right|_{{{x}={places[0]}}}"), _SUM
+
+
+def as_decimal(value: Expr) -> Expr:
+    """A number that prints as the decimal that it equals, if that is short and no simple fraction does."""
+    if value.op != "num" or value.value.q <= 16 or value.value.height_bits() > 400:
+        return value
+    lower, upper = outward(abs(value.value), len(str(value.value.p)) + 4)
+    if lower != upper:
+        return value
+    size = node("decimal", number(abs(value.value)), value=lower)
+    return size if value.value > 0 else node("neg", size)
 
 
 def to_text(expr: Expr) -> str:

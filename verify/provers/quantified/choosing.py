@@ -78,7 +78,7 @@ def _is_plausible(solver: Solver, problem: Problem, choice: Choose) -> bool:
 
 def choose(solver: Solver, problem: Problem, effort: int) -> Conclusion | None:
     names = [unknown.name for unknown in problem.unknowns]
-    undecided = 0
+    undecided = 0.0
     for values in islice(by_rank([_candidates(problem, unknown) for unknown in problem.unknowns]), 400 * 4**effort):
         solver.check_time()
         choice = Choose(tuple(zip(names, values, strict=True)))

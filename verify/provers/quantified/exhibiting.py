@@ -41,7 +41,9 @@ from lemmacheck.verify.provers.quantified.solver import Solver
 from lemmacheck.verify.provers.witness import Exact
 
 _PLACE, _SHIFT = variable("#place"), variable("#shift")
-_TRIED_FIRST = [number(value) for value in (0, 1, -1, 2, fmpq(1, 2), fmpq(5, 8), 3, -4, -5, 10, 9)]
+_STEP = fmpq(1, 4096)
+# Values for a property's own variables, in turn, so that neighbours here are also tried together.
+_TRIED_FIRST = [number(value) for value in (0, 1, -1, 2, fmpq(1, 2), 3, 3 + _STEP, 3, -4, 40, -40, _STEP, 0, -_STEP)]
 
 
 def _shapes(problem: Problem) -> Iterator[list[Expr]]:
@@ -89,7 +91,16 @@ def _familiar(names: tuple[Expr, ...]) -> list[Expr]:
     u = total(list(names))
     size = node("abs", u)
     powers = [ZERO, u, ONE, u**2 / 2, size, -u, u / 2, u**2, 2 * u, -ONE, -(u**2) / 2, number(2) ** -u, number(2) ** u]
-    return [*powers, node("max", u, ZERO), node("max", 1 - size, ZERO), sqrt(size), 2 * sqrt(size), -size, sin(u)]
+    return [
+        *powers,
+        node("max", u, ZERO),
+        node("max", 1 - size, ZERO),
+        sqrt(size),
+        2 * sqrt(size),
+        -size,
+        sin(u),
+        node("min", u, ONE),
+    ]
 
 
 def _plain_functions(solver: Solver, problem: Problem, instances: list[Instance], count: int) -> Iterator[Bodies]:
@@ -98,7 +109,9 @@ def _plain_functions(solver: Solver, problem: Problem, instances: list[Instance]
     plain = problem.stating([given for given in givens if not applications(given)], []).statement.region()
     if plain.is_evidently_empty:
         return
-    samples = Columns.at(*sampled(plain, frozenset(problem.variables), solver.seed, 24)[1])
+    points = sampled(plain, frozenset(problem.variables), solver.seed, 48)[1]
+    # A huge parameter lets any function pass a few instances.
+    samples = Columns.at(*([point for point in points if all(abs(v) < 20 for v in point.values())] or points))
     facts = [*filter(applications, givens), *(instance_of(problem, instance) for instance in instances)]
     breaches = sorted(map(negate, facts), key=lambda formula: formula.size)
     failure = negate(all_of(*problem.statement.links))

@@ -21,7 +21,7 @@ from lemmacheck.verify.kernel.reductions.problem import HOLDS, Problem, Property
 from lemmacheck.verify.kernel.rules.step import Rejected
 from lemmacheck.verify.language.applications import applications
 from lemmacheck.verify.language.logic import SIGNS, is_integer, negate
-from lemmacheck.verify.language.tree import ONE, ZERO, Expr, linear_parts, substitute, subterms, total
+from lemmacheck.verify.language.tree import ONE, ZERO, Expr, linear_parts, subterms, total
 from lemmacheck.verify.provers.columns import NO, Columns
 from lemmacheck.verify.provers.quantified.screening import computed
 from lemmacheck.verify.provers.quantified.solver import Solver
@@ -124,11 +124,11 @@ def by_instances(solver: Solver, problem: Problem, effort: int, *, widen: bool =
         closed = [instance for new, instance in rated if not new]
         # With no counterexample to go by, every instance of a property about these terms may be needed.
         added = _broken(problem, used, closed, found)[:1] if found else [i for i in closed if i[0] != CONGRUENCE][:6]
-        if not added and found and widenings < (2 + 3 * effort) * widen:
+        if not added and found and widenings < (4 + 4 * effort) * widen:
             widenings += 1
             distance = partial(_distance, problem, stated=opaque_terms(*stated))
             nearest = sorted((instance for new, instance in rated if new), key=distance)
-            added = list(islice(filter(partial(_can_apply, problem), nearest), 2))
+            added = list(islice(filter(partial(_can_apply, problem), nearest), 1))
         if not added:
             return None
         used += added
@@ -164,12 +164,13 @@ def _inductions(problem: Problem) -> Iterator[Induction]:
     givens = conjuncts(*problem.statement.givens)
     region = problem.stating([given for given in givens if not applications(given)], []).statement.region()
     moving = {x for term in opaque_terms(*problem.statement.links) for x in term.free} - problem.parameters
-    # A recurrence that names k + 1 terms of a sequence needs k earlier cases.
-    spans = [len(applications(known.formula)) - 1 for known in problem.properties if len(known.own) == 1]
-    for depth in range(1, min(max([1, *spans]), 3) + 1):
+    # A recurrence that reaches k places back needs k earlier cases.
+    places = [list(map(_place, applications(known.formula))) for known in problem.properties if known.own]
+    spans = [int(a[1] - b[1]) for named in places for a, b in product(named, named) if a[0] == b[0]]
+    for depth in range(min(max([1, *spans]), 4), 0, -1):
         for n in problem.variables:
             for bound in region.bounds(n, -1)[:2] if n in moving and is_integer(n) in givens else ():
-                start = _tidy(substitute(bound.value + int(bound.strict), {}))
+                start = _tidy(bound.value + int(bound.strict))
                 if region.is_whole(start):
                     yield Induction(n, start, depth)
 

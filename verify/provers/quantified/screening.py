@@ -88,6 +88,6 @@ def roundest_between(lo: fmpq, hi: fmpq) -> fmpq:
         return fmpq(10) ** int(((arb(lo) * hi).log() / arb(100).log() + 0.5).mid().floor().fmpz())
     middle = (lo + hi) / 2
     unit = fmpq(10) ** int((arb(hi - lo).log() / arb(10).log()).mid().ceil().fmpz())
-    while 4 * abs((middle / unit).round() * unit - middle) > hi - lo:
+    while 4 * abs((nearest := (middle / unit + fmpq(1, 2)).floor() * unit) - middle) > hi - lo:
         unit /= 10
-    return (middle / unit).round() * unit
+    return nearest

@@ -24,7 +24,7 @@ from lemmacheck.verify.provers.quantified.screening import neat, simplest_betwee
 from lemmacheck.verify.provers.quantified.solver import EFFORTS, Solver
 from lemmacheck.verify.provers.witness import exact_point
 
-_SECONDS_FOR_EXACTNESS = 0.25
+_SECONDS_FOR_EXACTNESS = 0.5
 
 
 def _rounded(value: fmpq, digits: int, side: int) -> fmpq:
@@ -49,6 +49,10 @@ class Sharpening:
         if not (self.serves and self.edge):
             return None
         return Bracket(self.side, self.edge[0], self.serves.evidence, self.edge[1].evidence)
+
+    @property
+    def _safe(self) -> Expr | None:
+        return self.serves.ground.values[0][1] if self.serves and isinstance(self.serves.ground, Choose) else None
 
     def run(self) -> None:
         with self.solver.within(self.solver.time_left * 0.9), ctx.workprec(128 + 8 * self.digits):
@@ -105,9 +109,11 @@ class Sharpening:
         agreeing = [neat(guess) for guess in guesses if abs(value_of(guess) - value) < slack]
         self.guess = min(agreeing, key=lambda guess: guess.size, default=None)
         if self.guess and top.exact:
-            with self.solver.within(_SECONDS_FOR_EXACTNESS * 3**effort):
-                if self._rule_out(self.guess, top.path) and self._try(self.guess, effort):
-                    return True
+            # The longer the formula, the less likely a proof that touches it, and the less it is worth.
+            with self.solver.within(_SECONDS_FOR_EXACTNESS * 3**effort * min(1, 8 / self.guess.size) ** 2):
+                self._try(self.guess, effort)
+            if self._safe is self.guess and self._rule_out(self.guess, top.path):
+                return True
         edge = self._decimal(top.height - slack, self.digits, -1)
         path = top.path
         if top.point is not None:

@@ -1,0 +1,46 @@
+"""The part of a claim's entry in the record that the claim itself gives."""
+
+from lemmacheck.reports.record import ClaimResult, Property, Verdict
+from lemmacheck.verify.language.printing import to_latex, to_text
+from lemmacheck.verify.language.scope import Definition
+from lemmacheck.verify.language.tree import ONE, by_name, node, subterms
+from lemmacheck.verify.quantifiers import Trait
+from lemmacheck.verify.reading import Task
+from lemmacheck.verify.texts import listed
+
+
+def _property(trait: Trait) -> Property:
+    own, parameters = ([x.value for x in names] for names in (trait.own, by_name(trait.formula.free - set(trait.own))))
+    return Property(text=trait.text, latex=to_latex(trait.formula), own=own, parameters=parameters)
+
+
+def described(task: Task, verdict: Verdict, reason: str = "", seconds: float = 0.0) -> ClaimResult:
+    claim = task.claim
+    formulas = [*task.givens, *filter(None, [task.show]), *(trait.formula for trait in task.traits)]
+    calls = {part.value for part in subterms(*formulas) if part.op == "call"}
+    definitions = [
+        f"{to_latex(node('call', ONE, *(entry.parameters or ()), value=name))} = {to_latex(entry.body)}"
+        for name, entry in task.scope.items()
+        if name in calls and isinstance(entry, Definition) and to_latex(entry.body)
+    ]
+    return ClaimResult(
+        id=claim.id,
+        verdict=verdict,
+        expect=task.expect,
+        seconds=round(task.seconds + seconds, 6),
+        reason=reason,
+        show=task.show_text,
+        show_latex=to_latex(task.show) if task.show else "",
+        given=list(task.given_texts),
+        given_latex=list(map(to_latex, task.givens)),
+        definitions_latex=definitions,
+        constant={name.value: to_text(value) for name, value in task.printed}
+        or ({task.constant.value: ""} if task.constant else {}),
+        exists=list(map(str, listed(claim.exists))),
+        properties=list(map(_property, task.traits)),
+        tags=list(claim.tags),
+        uses=list(claim.uses),
+        **{
+            key: getattr(claim, key) for key in ("title", "note", "source", "statement", "reduction", "cite", "repairs")
+        },
+    )

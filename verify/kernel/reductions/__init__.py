@@ -1,0 +1,1 @@
+"""From problems that speak of unknown constants and arbitrary functions to ordinary statements."""

@@ -1,0 +1,85 @@
+"""What the record says about each link of a claim, and about the chain as a whole."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from time import perf_counter
+from typing import NamedTuple
+
+from flint import ctx
+from msgspec.structs import replace
+
+from lemmacheck.reports.record import Outcome, Verdict
+from lemmacheck.verify import measuring
+from lemmacheck.verify.kernel.core import Statement
+from lemmacheck.verify.language.applications import Bodies, with_bodies
+from lemmacheck.verify.language.printing import to_latex, to_text
+from lemmacheck.verify.language.tree import Expr, node, substitute
+from lemmacheck.verify.provers.clock import OutOfTime, interrupted_at
+from lemmacheck.verify.provers.settle import SEARCH_BITS
+
+MEASURING_SECONDS = 0.7
+
+
+class Subject(NamedTuple):
+    """What to measure. No constant or arbitrary function is left in it, so that the sides have values."""
+
+    sides: measuring.Sides
+    statement: Statement
+    witness: dict[Expr, Expr] | None
+
+
+def subject_of(
+    link: Expr, statement: Statement, witness: dict[Expr, Expr] | None, values: Mapping[Expr, Expr], bodies: Bodies
+) -> Subject | None:
+    if link.op == "chain" and values:
+        link = node("chain", *(substitute(side, values) for side in link.args), value=link.value)
+    sides = measuring.sides_of(link)
+    if sides and bodies:
+        sides = sides._replace(measured=with_bodies(sides.measured, bodies), claimed=with_bodies(sides.claimed, bodies))
+    return sides and Subject(sides, statement, witness)
+
+
+def as_texts(values: Mapping[Expr, Expr]) -> dict[str, str]:
+    return {to_text(x): to_text(value) for x, value in values.items()}
+
+
+def outcome_of(
+    link: Expr, verdict: Verdict, reason: str, argument: list[str], witness: Mapping[Expr, Expr] | None
+) -> Outcome:
+    outcome = Outcome(verdict=verdict, show=to_text(link), show_latex=to_latex(link), reason=reason, argument=argument)
+    if witness is not None:
+        outcome.witness = as_texts(witness)
+        outcome.witness_latex = r",\quad ".join(f"{to_latex(x)} = {to_latex(value)}" for x, value in witness.items())
+    return outcome
+
+
+def measure(outcomes: list[Outcome], subjects: list[Subject | None], seed: int) -> None:
+    with suppress(OutOfTime), interrupted_at(perf_counter() + MEASURING_SECONDS), ctx.workprec(SEARCH_BITS):
+        for outcome, subject in zip(outcomes, subjects, strict=True):
+            if subject and outcome.verdict != "ill-posed":
+                _measure(outcome, subject, seed)
+
+
+def _measure(outcome: Outcome, subject: Subject, seed: int) -> None:
+    sides, statement, witness = subject
+    point = witness if witness is not None or not statement.variables else measuring.tightest(statement, sides, seed)
+    if point is not None or not statement.variables:
+        fixed = all(statement.region().enclose(x).is_point for x in statement.variables)
+        outcome.comparison = measuring.compare(sides, point or {}, certified=witness is not None or fixed)
+        outcome.plot = measuring.plot(statement, sides, point) if point else None
+
+
+def _closeness(outcome: Outcome) -> float:
+    ratio = outcome.comparison.ratio if outcome.comparison else None
+    return abs(float(ratio.upper) - 1) if ratio else float("inf")
+
+
+def summary(outcomes: list[Outcome], verdict: Verdict, methods: str) -> Outcome:
+    """A chain speaks through its first wrong link, or else its tightest."""
+    position = next((k for k, outcome in enumerate(outcomes) if outcome.verdict == verdict), 0)
+    if verdict == "proved":
+        reason = f"Each link is proved, by {methods}."
+        return Outcome(verdict=verdict, reason=reason, comparison=min(outcomes, key=_closeness).comparison)
+    first = outcomes[position]
+    reason = f"Link {position + 1} of {len(outcomes)}: {first.reason}"
+    return replace(first, verdict=verdict, reason=reason, argument=[], plot=None)
