@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from flint import ctx, fmpq
+from flint import ctx
 
 from lemmacheck.numerics import interval
 from lemmacheck.numerics.interval import Empty, Interval, Signs, to_rational
-from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.identities import simplify
+from lemmacheck.verify.kernel.lines import LineEvaluator
 from lemmacheck.verify.kernel.narrowing import narrow
 from lemmacheck.verify.kernel.sorts import sort_of
 from lemmacheck.verify.language.calculus import undefined
@@ -21,7 +21,6 @@ from lemmacheck.verify.language.tree import (
     ONE,
     ZERO,
     Expr,
-    linear_parts,
     needed_arguments,
     number,
     product,
@@ -57,14 +56,6 @@ def case_of(facts: Iterable[Expr]) -> Case:
             raise ValueError("a fact is not a formula")
         found = _cases[joined] = Case(joined.args if joined.op == "and" else (joined,))
     return found
-
-
-@lru_cache(maxsize=1 << 14)
-def _direction(term: Expr) -> tuple[frozenset[tuple[Expr, str]], int]:
-    """A key that the term shares with its rational multiples, and the sign of the multiple."""
-    parts = linear_parts(term)
-    lead = parts[min(parts, key=lambda part: part.order)] if parts else fmpq(1)
-    return frozenset((part, str(weight / lead)) for part, weight in parts.items()), 1 if lead > 0 else -1
 
 
 def affine(term: Expr, x: Expr) -> tuple[Expr, Expr] | None:
@@ -120,19 +111,10 @@ class Case:
         return any_of(*(undefined(expr, self.defined) for expr in exprs))
 
     @cached_property
-    def _stated_signs(self) -> dict[frozenset[tuple[Expr, str]], Signs]:
-        found: dict[frozenset[tuple[Expr, str]], Signs] = {}
-        for fact in self.facts:
-            if fact.op in SIGNS:
-                key, direction = _direction(fact.args[0])
-                found[key] = found.get(key, interval.ANY_SIGN) & {direction * sign for sign in SIGNS[fact.op]}
-        return found
-
-    @cached_property
-    def _evaluator(self) -> Evaluator | None:
+    def _evaluator(self) -> LineEvaluator | None:
         with ctx.workprec(PRECISION):
             try:
-                return Evaluator(narrow(sorted(self.facts, key=lambda fact: fact.size), {}, rounds=3))
+                return LineEvaluator(narrow(sorted(self.facts, key=lambda fact: fact.size), {}, rounds=3), self.facts)
             except Empty:
                 return None
 
@@ -151,12 +133,14 @@ class Case:
 
     def signs(self, term: Expr) -> Signs:
         try:
-            signs = self.enclose(term).signs
+            value = self.enclose(term)
+            if self._evaluator is None or value.is_positive or value.is_negative:
+                return value.signs
+            with ctx.workprec(PRECISION):
+                signs = self._evaluator.sharpened(term, value).signs
         except Empty:
             return frozenset()
-        key, direction = _direction(term)
-        stated = self._stated_signs.get(key)
-        return signs if stated is None else signs & {direction * sign for sign in stated}
+        return signs - {0} if self._evaluator.is_stated_nonzero(term) else signs
 
     def is_whole(self, term: Expr) -> bool:
         """Whether the term is an integer wherever it is defined."""

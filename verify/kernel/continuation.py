@@ -129,7 +129,7 @@ class Continuation:
             raise NoContinuation from None
         if not all(line.is_finite() for line in self._lines if isinstance(line, arb)):
             raise NoContinuation
-        self._result = program.result
+        self.term, self._result = term, program.result
 
     def values(self, points: list[arb]) -> list[arb]:
         columns = [points]

@@ -4,14 +4,17 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpz
 
 from lemmacheck.numerics import enclosures
-from lemmacheck.numerics.interval import REALS, Empty, Interval, Signs
+from lemmacheck.numerics.interval import INFINITY, MINUS_INFINITY, REALS, Empty, Interval, Signs
 from lemmacheck.verify.language.calculus import undefined, untrue
 from lemmacheck.verify.language.functions import FUNCTIONS, branches
 from lemmacheck.verify.language.logic import SIGNS
 from lemmacheck.verify.language.tree import BINDERS, Expr, folded, needed_arguments, number, subterms
+
+_End = tuple[fmpz, fmpz] | None  # mantissa and exponent, since an infinite ball has no hash
+_Key = tuple[_End, _End, bool, bool]
 
 
 class Evaluator:
@@ -67,10 +70,7 @@ class Evaluator:
         return enclosures.hull(parts)
 
     def _binder(self, term: Expr) -> tuple[Interval, bool]:
-        # Binders evaluate their bodies with this class.
-        from lemmacheck.verify.kernel.binders import enclose_binder
-
-        return enclose_binder(term, self)
+        return _binder_on(term, frozenset((x, _key(self.enclose(x))) for x in term.free), ctx.prec)
 
     def signs(self, term: Expr) -> Signs:
         try:
@@ -118,6 +118,23 @@ class Evaluator:
                     break
             done[part] = result
         return done.get(term, term)
+
+
+def _key(span: Interval) -> _Key:
+    lo, hi = (end.man_exp() if end.is_finite() else None for end in (span.lo, span.hi))
+    return lo, hi, span.lo_open, span.hi_open
+
+
+@lru_cache(maxsize=1024)
+def _binder_on(term: Expr, box: frozenset[tuple[Expr, _Key]], precision: int) -> tuple[Interval, bool]:
+    # Binders evaluate their bodies with this module.
+    from lemmacheck.verify.kernel.binders import enclose_binder
+
+    ranges = {
+        x: Interval(arb(lo) if lo else MINUS_INFINITY, arb(hi) if hi else INFINITY, *marks)
+        for x, (lo, hi, *marks) in box
+    }
+    return enclose_binder(term, Evaluator(ranges))
 
 
 @lru_cache(maxsize=1 << 14)

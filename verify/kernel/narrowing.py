@@ -7,7 +7,6 @@ from flint import fmpq
 
 from lemmacheck.numerics import enclosures
 from lemmacheck.numerics.interval import (
-    NEGATIVES,
     NONNEGATIVES,
     NONPOSITIVES,
     ORIGIN,
@@ -16,10 +15,10 @@ from lemmacheck.numerics.interval import (
     Interval,
 )
 from lemmacheck.verify.kernel.evaluator import Evaluator
+from lemmacheck.verify.kernel.lines import RANGES
 from lemmacheck.verify.language.functions import FUNCTIONS
 from lemmacheck.verify.language.tree import Expr, variable
 
-_TARGETS = {"lt0": NEGATIVES, "le0": NONPOSITIVES, "eq0": ORIGIN}
 _RESULT = variable("y")
 
 
@@ -45,7 +44,7 @@ def _assume(fact: Expr, evaluator: Evaluator, known: dict[Expr, Interval]) -> bo
     if fact.op in ("fractional", "singular"):
         return False
     value = evaluator.enclose(fact.args[0])
-    target = _TARGETS.get(fact.op) or (value.integers() if fact.op == "integer" else value.without_zero())
+    target = RANGES.get(fact.op) or (value.integers() if fact.op == "integer" else value.without_zero())
     pending, visited = [(fact.args[0], target)], set()
     while pending:
         term, target = pending.pop()

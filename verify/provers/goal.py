@@ -54,6 +54,7 @@ class Search:
     offer: Callable[[Point], None]  # a point that may be a counterexample
     seed: int
     deadline: float
+    interruptions: int = 0
     proofs: dict[Case, Proof] = field(default_factory=dict)
     tried: dict[Case, float] = field(default_factory=dict)  # the greatest effort that failed; inf if it has a point
     open: set[Case] = field(default_factory=set)
@@ -114,6 +115,20 @@ class Goal:
     def without(self, fact: Expr) -> Proof | None:
         """Solves the goal with a fact set aside that would only be in the way."""
         return self.by(Forget((fact,)), MAIN) if fact in self.case.facts and fact is not self.target else self.solve()
+
+    def within(self, seconds: float, tactic: Tactic) -> Proof | None:
+        """A share of the time, so that no tactic starves the others. What it proves on the way is kept."""
+        search = self.search
+        outer, search.deadline = search.deadline, min(search.deadline, perf_counter() + seconds)
+        try:
+            return tactic(self)
+        except OutOfTime:
+            if perf_counter() > outer:
+                raise
+            search.interruptions += 1
+            return None
+        finally:
+            search.deadline = outer
 
     def deeper(self, cost: int = 0) -> Goal:
         return replace(self, effort=self.effort - cost, depth=self.depth + 1)

@@ -16,6 +16,7 @@ from lemmacheck.verify.provers.boxes import pave, pavement
 from lemmacheck.verify.provers.columns import NO, Columns
 from lemmacheck.verify.provers.goal import BOTH, EVERY, Goal
 from lemmacheck.verify.provers.guessing import closed_forms
+from lemmacheck.verify.provers.reshaping import by_factors, is_product
 from lemmacheck.verify.provers.shapes import parts
 from lemmacheck.verify.provers.tidying import simplified
 
@@ -45,6 +46,7 @@ def _is_delicate(goal: Goal, x: Expr, place: Expr) -> bool:
 
 def _neighbourhood(goal: Goal, x: Expr, centre: Expr, side: int) -> Neighbourhood | None:
     orders, reaches = list(_ORDERS[: 4 + (goal.effort > 1)]), list(_REACHES)
+    had_terms = False
     while orders and reaches:
         goal.search.check_time()
         step = Neighbourhood(goal.target, x, centre, side, reaches[0], orders[0])
@@ -61,7 +63,9 @@ def _neighbourhood(goal: Goal, x: Expr, centre: Expr, side: int) -> Neighbourhoo
                 far = arb((-side, reaches[0]))
                 goal.offer({x: far if is_infinite(centre) else _value(centre) - 1 / far})
             return None
-        (reaches if has_terms or len(orders) == 1 else orders).pop(0)
+        # A remainder far below the leading term allows a wide neighbourhood, which leaves less to pave.
+        (reaches if had_terms or len(orders) == 1 else orders).pop(0)
+        had_terms = has_terms
     return None
 
 
@@ -92,6 +96,10 @@ def _is_interior_contact(goal: Goal, x: Expr, place: Expr, lower: Expr, upper: E
     return inside and _is_delicate(goal, x, place) and goal.study.region.truth(Columns.at({x: at}))[0] != NO
 
 
+def _pave_cleared(goal: Goal) -> Proof | None:
+    return by_factors(goal) if is_product(goal) else pave(goal, 100 * 3**goal.effort)
+
+
 def along_the_line(goal: Goal) -> Proof | None:
     (x,) = goal.case.variables
     whole = is_integer(x) in goal.case.facts
@@ -113,7 +121,7 @@ def along_the_line(goal: Goal) -> Proof | None:
         part.op == "div" and part.args[1].free for part in parts(goal.term)
     ):
         # Taylor models of quotients are poor where the divisor is small.
-        proof = simplified(goal, lambda cleared: pave(cleared, 100 * 3**goal.effort))
+        proof = simplified(goal, _pave_cleared)
     proof = proof or paving.advance(goal, (30 if blocked else 300) * 3**goal.effort)
     if proof or paving.stuck_at is None or whole:
         return proof

@@ -8,9 +8,10 @@ from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
-from flint import arb
+from flint import arb, fmpq
 
 from lemmacheck.verify.kernel.core import apply
+from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.identities import simplify
 from lemmacheck.verify.kernel.rules.logic import Cut, Forget
 from lemmacheck.verify.kernel.rules.rewriting import Replace
@@ -26,6 +27,8 @@ from lemmacheck.verify.provers.shapes import affine_in, atoms, is_exponential, p
 from lemmacheck.verify.provers.solving import open_factors, zeros
 
 _LIMIT_ORDERS = (2, 5)
+_ALMOST_NOTHING = fmpq(1, 2**40)
+_SLOW_LIMIT = 1e-4  # how far a value that close may still be from its limit
 
 
 class Plan(NamedTuple):
@@ -54,16 +57,32 @@ def _offsets(goal: Goal, x: Expr, anchor: Expr) -> Column:
     return [arb(-1 if anchor is OO else 1)] * samples.count if is_infinite(anchor) else samples.values(x - anchor)
 
 
+def _on_the_way(x: Expr, anchor: Expr, share: fmpq) -> Expr:
+    """The point with that share of the way from x to the anchor still to go."""
+    return x + (1 if anchor is OO else -1) / share if is_infinite(anchor) else anchor + share * (x - anchor)
+
+
+def _below_zero_at(goal: Goal, function: Expr, x: Expr, anchor: Expr) -> set[int]:
+    heights = _heights(goal, function, x, anchor)
+    if not all(height.is_finite() for height in heights):
+        near = _heights(goal, function, x, _on_the_way(x, anchor, _ALMOST_NOTHING))
+        heights = [height + _SLOW_LIMIT for height in near]
+    return {row for row, height in enumerate(heights) if height < 0}
+
+
 def _objections(goal: Goal, function: Expr, x: Expr, anchor: Expr) -> set[int]:
     """The samples from which the function does not fall towards the anchor, or at whose anchor it is negative."""
-    rates = goal.study.samples.values(derivative(function, x))
-    falls = [offset * rate for offset, rate in zip(_offsets(goal, x, anchor), rates, strict=True)]
-    if 2 * sum(value.is_finite() for value in falls) < len(falls):
-        return set(range(len(falls)))
-    wrong = {row for row, value in enumerate(falls) if value < 0}
-    if 4 * len(wrong) > 3 * len(falls):
-        return wrong
-    return wrong | {row for row, height in enumerate(_heights(goal, function, x, anchor)) if height < 0}
+    samples, slope, offsets = goal.study.samples, derivative(function, x), _offsets(goal, x, anchor)
+    wrong: set[int] = set()
+    for share in (None, fmpq(1, 16)):
+        rates = samples.values(substitute(slope, {x: _on_the_way(x, anchor, share)}) if share else slope)
+        falls = [offset * rate for offset, rate in zip(offsets, rates, strict=True)]
+        if 2 * sum(value.is_finite() for value in falls) < len(falls):
+            return set(range(len(falls)))
+        wrong |= {row for row, value in enumerate(falls) if value < 0}
+        if 4 * len(wrong) > 3 * len(falls):
+            return wrong
+    return wrong | _below_zero_at(goal, function, x, anchor)
 
 
 def _dividing_line(goal: Goal, x: Expr, objections: dict[Expr, set[int]]) -> Expr | None:
@@ -118,7 +137,7 @@ def _plans_along(goal: Goal, function: Expr, x: Expr) -> Iterator[Plan]:
     context = goal.study.region.case
     factors = open_factors(slope, context)
     slope_cost = sum(map(_hardness, factors))
-    anchors = [*lower, *upper]
+    anchors, roots = [*lower, *upper], []
     if len(signs) != 1 or any(map(is_infinite, anchors)):
         roots = [simplify(root, context) for factor in factors for root in zeros(factor, x, context)]
         others = [y for y in by_name(function.free) if y is not x]
@@ -141,13 +160,13 @@ def _plans_along(goal: Goal, function: Expr, x: Expr) -> Iterator[Plan]:
         else:
             tactic = partial(_slide_from_both, x=x, anchor=anchor, by_value=by_value, touches=touches)
         found = True
-        yield Plan(slope_cost + rest, tactic)
+        yield Plan(slope_cost / (2 if anchor in roots else 1) + rest + (0 if flat else _hardness(anchor) / 2), tactic)
     if not found and len(function.free) > 1 and (line := _dividing_line(goal, x, objections)):
         yield Plan(slope_cost + 30, partial(Goal.by, step=Cut(line), keep=BOTH))
     if not found and len(signs) == 2:
         bends = samples.values(derivative(slope, x))
-        if not any(value > 0 for value in bends):
-            ends = lower[0], upper[0]
+        ends = lower[0], upper[0]
+        if not any(value > 0 for value in bends) and not any(_below_zero_at(goal, function, x, end) for end in ends):
             first, last = (0 if all(h.is_finite() for h in _heights(goal, function, x, end)) else 3 for end in ends)
             cost = sum(map(_hardness, open_factors(derivative(slope, x), context))) + _hardness(function) / 2
             yield Plan(cost, partial(_to_the_ends, x=x, ends=ends, orders=(first, last)))
@@ -159,6 +178,10 @@ def isolating_divisors(function: Expr) -> Iterator[tuple[Expr, Expr]]:
         moving = [atom for atom in atoms(function) if x in atom.free]
         if not any(transcendentals(atom) for atom in moving):
             continue
+        # In A(x)*B(y) - A(y)*B(x), this finds A or B.
+        alone = substitute(function, {atom: ZERO for atom in atoms(function) if atom not in moving})
+        if x in alone.free and len(function.free) > 1 and (alone := simplify(alone, Evaluator({}))).free == {x}:
+            yield x, alone
         for atom in moving:
             line = affine_in(function, atom)
             if line and x in line[0].free and (atom.op not in ("pow", "sin", "cos") or is_exponential(atom)):

@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 from flint import arb, ctx
 
+from lemmacheck.verify.kernel.algebra import TooHard
 from lemmacheck.verify.kernel.case import Bound, Case, affine
+from lemmacheck.verify.kernel.evaluator import Evaluator
+from lemmacheck.verify.kernel.identities import factorise
 from lemmacheck.verify.language.calculus import NoDerivative, derivative
 from lemmacheck.verify.language.logic import all_of, is_integer
-from lemmacheck.verify.language.tree import Expr, by_name
+from lemmacheck.verify.language.tree import Expr, by_name, product
 from lemmacheck.verify.provers.columns import MAYBE, NAN, YES, Column, Columns, Point
 
 _SIMPLE = [arb(value) for value in (1, 0, 2, 0.5, -1, 3, 0.25, -2, 10, 4, -0.5)]
@@ -52,6 +55,10 @@ class Region:
             if coupled:
                 case = case.projected(x)
         self._solved = {slot.equation for slot in self.slots}
+        self.slots = [
+            slot._replace(equation=_without_repeats(slot.equation, slot.x)) if slot.equation else slot
+            for slot in self.slots
+        ]
 
     def build(self, count: int, choose: Callable[[Slot, int, Ends], arb]) -> Columns:
         """`choose` proposes a value for a variable in a row; it is then moved inside the bounds."""
@@ -108,6 +115,15 @@ class Region:
 
     def feasible(self, columns: Columns) -> Columns:
         return columns.rows([row for row, truth in enumerate(self.truth(columns)) if truth == YES])
+
+
+def _without_repeats(equation: Expr, x: Expr) -> Expr:
+    """Newton's method crawls towards a repeated root."""
+    with suppress(TooHard):
+        factors = factorise(equation, Evaluator({}))[1] if equation.size < 300 else []
+        if any(power > 1 and x in term.free for term, power, _ in factors):
+            return product([term for term, power, _ in factors if power > 0 and x in term.free])
+    return equation
 
 
 def _extreme(columns: Columns, bounds: list[Bound], pick: Callable[[arb, arb], arb]) -> list[arb] | list[None]:

@@ -54,8 +54,10 @@ def by_factors(goal: Goal) -> Proof | None:
 
 
 def is_product(goal: Goal) -> bool:
+    if goal.target.op not in ("lt0", "le0"):
+        return False
     term = goal.term.args[0] if goal.term.op == "neg" else goal.term
-    return goal.target.op in ("lt0", "le0") and term.op == "mul" and sum(bool(part.free) for part in term.args) > 1
+    return term.op == "mul" and sum(bool(part.free) for part in term.args) > 1
 
 
 def divided(goal: Goal, divisor: Expr, then: Tactic, fact: Expr | None = None) -> Proof | None:

@@ -13,10 +13,9 @@ from lemmacheck.verify.language.tree import BINDERS
 from lemmacheck.verify.provers import monotony, positivity, recurrence, reshaping, tidying
 from lemmacheck.verify.provers.algebraic import by_z3
 from lemmacheck.verify.provers.boxes import pave
-from lemmacheck.verify.provers.clock import OutOfTime
 from lemmacheck.verify.provers.closed_forms import in_closed_form
 from lemmacheck.verify.provers.columns import YES
-from lemmacheck.verify.provers.goal import Goal, Tactic
+from lemmacheck.verify.provers.goal import Goal
 from lemmacheck.verify.provers.hunting import equation_solutions
 from lemmacheck.verify.provers.lemmas import with_lemmas
 from lemmacheck.verify.provers.line import along_the_line
@@ -38,13 +37,14 @@ def solve(goal: Goal) -> Proof | None:
         return None
     search.check_time()
     search.open.add(case)
+    interruptions = search.interruptions
     try:
         proof = _attack(goal)
     finally:
         search.open.discard(case)
     if proof:
         search.proofs[case] = proof
-    else:
+    elif search.interruptions == interruptions or not goal.depth:
         search.tried[case] = max(search.tried.get(case, -1), goal.effort)
     return proof
 
@@ -63,9 +63,6 @@ def _has_point(goal: Goal) -> bool:
 def _attack(goal: Goal) -> Proof | None:
     if move := tidying.forced_move(goal):
         return move()
-    if goal.target.op == "eq0" and (tidy := _normal_forms(goal)) and tidy[0].case is not goal.case:
-        # Newton's method crawls towards a repeated root, and the normal form has none.
-        return simplified(goal, Goal.solve)
     if _has_point(goal):
         return None
     if goal.depth == 0 and (tactic := with_lemmas(goal, _from_lemmas)) and (proof := tactic(goal.deeper())):
@@ -85,7 +82,9 @@ def _attack(goal: Goal) -> Proof | None:
         return pave(goal, 3) or tidying.split_kink(goal, kinks[-1]) or _directly(goal)
     if tactic := reshaping.positive_bases(goal):
         return pave(goal, 12) or tactic(goal)
-    return _directly(goal) or _within(goal, 0.08 * 3**goal.effort, _by_reshaping)
+    if proof := _directly(goal):
+        return proof
+    return _by_reshaping(goal) if goal.depth else goal.within(0.12 * 2.5**goal.effort, _by_reshaping)
 
 
 def _normal_forms(goal: Goal) -> list[Goal]:
@@ -157,33 +156,22 @@ def _by_algebra(goal: Goal) -> Proof | None:
     return by_z3(goal, _z3_seconds(goal))
 
 
-def _within(goal: Goal, seconds: float, tactic: Tactic) -> Proof | None:
-    """At the top, a share of the time, so that no tactic starves the others. What it proves on the way is kept."""
-    search = goal.search
-    if goal.depth:
-        return tactic(goal)
-    outer, search.deadline = search.deadline, min(search.deadline, perf_counter() + seconds)
-    try:
-        return tactic(goal)
-    except OutOfTime:
-        if perf_counter() > outer:
-            raise
-        return None
-    finally:
-        search.deadline = outer
-
-
 def _by_reshaping(goal: Goal) -> Proof | None:
     if goal.depth > 5 + goal.effort:
         return None
     if tactic := monotony.exponential_form(goal):
         return tactic(goal)
     plans = sorted(_plans(goal), key=lambda plan: plan.difficulty) if goal.target.size < 2000 else []
-    # The likeliest plan is followed with full effort; the further down the list, the less.
+    # The likeliest plan is followed with full effort; the more have failed, the less. Quick failures do not count.
+    failures = 0
     for rank, plan in enumerate(plans):
-        cost = rank.bit_length()
-        if cost <= goal.effort + 1 and (proof := plan.tactic(goal.deeper(min(cost, goal.effort)))):
+        cost, started = failures.bit_length(), perf_counter()
+        if cost > goal.effort + 1:
+            break
+        share = 1 if rank == len(plans) - 1 else 0.9 if goal.depth else 0.6
+        if proof := goal.deeper(min(cost, goal.effort)).within(share * goal.search.time_left(), plan.tactic):
             return proof
+        failures += perf_counter() - started > 0.01
     return None
 
 
@@ -216,7 +204,7 @@ def _plans(goal: Goal) -> Iterator[Plan]:
         and goal.target.op == "lt0"
         and all(goal.case.enclose(x).is_bounded for x in goal.case.variables)
     ):
-        yield Plan(80, partial(around_contact, seconds=0.1 * 3**goal.effort))
+        yield Plan(105, partial(around_contact, seconds=0.1 * 3**goal.effort))
     if (
         is_slow(goal.target)
         and len(goal.case.variables) == 1
@@ -242,7 +230,7 @@ def _plans_in_normal_form(goal: Goal, is_new: bool) -> Iterator[Plan]:
     if reshaping.is_product(goal):
         yield Plan(0, reshaping.by_factors)
         return
-    if is_new and len(goal.case.variables) == 1:
+    if is_new and len(goal.case.variables) == 1 and not is_slow(goal.target):
         yield Plan(20, along_the_line)
     if goal.study.samples.count < 2:
         return
@@ -259,7 +247,7 @@ def _plans_in_normal_form(goal: Goal, is_new: bool) -> Iterator[Plan]:
             yield Plan(difficulty, found)
     if is_new:
         yield from monotony.plans(goal, goal.term)
-    for x, divisor in monotony.isolating_divisors(goal.term):
+    for x, divisor in dict.fromkeys(monotony.isolating_divisors(goal.term)):
         signs = reshaping.sampled_signs(goal, divisor)
         if len(signs) == 1:
             for plan in monotony.plans(goal, goal.term / (divisor if 1 in signs else -divisor), only=x):

@@ -72,6 +72,9 @@ def forced_move(goal: Goal) -> Move | None:
     for term in parts(*case.facts):
         if term.op == "diff" and not is_opaque_derivative(term) and _written(term) is not term:
             return partial(goal.by, Differentiate(term), MAIN, [{term: _written(term)}])
+    for fact in case.facts:
+        if fact.op == "or" and fact is not goal.target and not case.without(fact).may_hold(untrue(fact)):
+            return partial(goal.without, fact)
     if goal.target.op == "or":
         return partial(_disjunction, goal, goal.target)
     if goal.target.op == "singular":

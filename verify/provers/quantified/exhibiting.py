@@ -223,7 +223,9 @@ def _suspect(solver: Solver, problem: Problem) -> Exact:
 
 def _exhibits(solver: Solver, problem: Problem, effort: int, thorough: bool) -> Iterator[Exhibit]:
     """Candidates that seem to have the properties."""
-    plain = _plain_functions(solver, problem, _first_instances(problem, len(_TRIED_FIRST)), 100 * 3**effort)
+    plain = _plain_functions(
+        solver, problem, _first_instances(problem, len(_TRIED_FIRST)), (100 + 300 * thorough) * 3**effort
+    )
     for bodies in islice(plain, 4 + 4 * effort):
         yield from _refined(solver, problem, bodies, {}, effort)
     for pinned in (_suspect(solver, problem), {}) if thorough else ():

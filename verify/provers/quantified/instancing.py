@@ -20,7 +20,7 @@ from lemmacheck.verify.kernel.reductions.conclusion import Conclusion, goals_of
 from lemmacheck.verify.kernel.reductions.problem import HOLDS, Problem, Property, conjuncts
 from lemmacheck.verify.kernel.rules.step import Rejected
 from lemmacheck.verify.language.applications import applications
-from lemmacheck.verify.language.logic import SIGNS, is_integer, negate
+from lemmacheck.verify.language.logic import SIGNS, is_integer, literals, negate
 from lemmacheck.verify.language.tree import ONE, ZERO, Expr, linear_parts, subterms, total
 from lemmacheck.verify.provers.columns import NO, Columns
 from lemmacheck.verify.provers.quantified.screening import computed
@@ -40,6 +40,22 @@ def opaque_terms(*formulas: Expr) -> list[Expr]:
     return list({identity(term): term for term in found if is_opaque(term)}.values())
 
 
+def _aligned(pattern: Expr, term: Expr, x: Expr) -> list[Expr]:
+    """What stands in the term where x stands in the pattern."""
+    if pattern is x:
+        return [term]
+    if (pattern.op, len(pattern.args)) != (term.op, len(term.args)):
+        return []
+    return [found for part, other in zip(pattern.args, term.args, strict=True) for found in _aligned(part, other, x)]
+
+
+def _thresholds(known: Property, x: Expr) -> list[Expr]:
+    """The values at which a guard such as x <= r changes."""
+    guards = [test for test in literals(known.formula) if test.op in SIGNS and not applications(test)]
+    lines = [affine(test.args[0], x) for test in guards if test.free.intersection(known.own) == {x}]
+    return [_tidy(-offset / slope) for slope, offset in filter(None, lines)]
+
+
 def matches(known: Property, x: Expr, terms: list[Expr]) -> list[Expr]:
     """The values of an own variable that make an application in the property one of the terms."""
     values = []
@@ -48,14 +64,20 @@ def matches(known: Property, x: Expr, terms: list[Expr]) -> list[Expr]:
             line = affine(place, x) if place.free.intersection(known.own) == {x} else None
             if line:
                 values.append(_tidy((argument - line[1]) / line[0]))
+            elif x in place.free:
+                values += _aligned(place, argument, x)
     return list(dict.fromkeys(values))
 
 
 def _settings(problem: Problem, known: Property, terms: list[Expr]) -> Iterator[tuple[Expr, ...]]:
     """A variable that no application determines, such as the weight in convexity, takes the statement's."""
     spare = [*problem.variables, ONE / 2, ONE, ZERO]
-    spare += [term / ONE for term in subterms(*problem.statement.links) if term.op == "div" and not applications(term)]
-    options = [matches(known, x, terms) or sorted(spare, key=lambda other: other is not x) for x in known.own]
+    spare += [term for term in subterms(*problem.statement.links) if term.op == "div" and not applications(term)]
+    spare = list(dict.fromkeys(spare))
+    options = [
+        [*(matches(known, x, terms) or sorted(spare, key=lambda other: other is not x)), *_thresholds(known, x)]
+        for x in known.own
+    ]
     return islice(product(*options), 40 * _MOST_PER_PROPERTY)
 
 
@@ -67,7 +89,8 @@ def _candidates(problem: Problem, terms: list[Expr]) -> list[tuple[int, Instance
         return sum(identity(term) not in seen for term in opaque_terms(instance_of(problem, instance))), instance
 
     found = []
-    for kind, known in enumerate(problem.properties):
+    # Lemmas come first, since they were stated to be used.
+    for kind, known in sorted(enumerate(problem.properties), key=lambda entry: not entry[1].lemma):
         options = [rated((kind, setting)) for setting in _settings(problem, known, terms)]
         found += sorted(options, key=lambda entry: (entry[0], -len(set(entry[1][1]))))[:_MOST_PER_PROPERTY]
     found += [rated((kind, (term,))) for term in terms if term.op != "apply" for kind in (NO_TERMS, LAST_TERM)]
@@ -112,7 +135,7 @@ def by_instances(solver: Solver, problem: Problem, effort: int, *, widen: bool =
     ]
     used: list[Instance] = [(kind, ()) for kind, known in enumerate(problem.properties) if not known.own]
     widenings = 0
-    while len(used) < 12 * (1 + effort) + len(problem.properties) and (abstract := _abstract(problem, used)):
+    while len(used) < 8 * (1 + effort) + len(problem.properties) and (abstract := _abstract(problem, used)):
         found = solver.ordinary(abstract, effort)
         if found and found.status in HOLDS:
             proof = solver.by(problem, Instances(tuple(used)), effort)
@@ -124,7 +147,7 @@ def by_instances(solver: Solver, problem: Problem, effort: int, *, widen: bool =
         closed = [instance for new, instance in rated if not new]
         # With no counterexample to go by, every instance of a property about these terms may be needed.
         added = _broken(problem, used, closed, found)[:1] if found else [i for i in closed if i[0] != CONGRUENCE][:6]
-        if not added and found and widenings < (4 + 4 * effort) * widen:
+        if not added and found and widenings < (3 + 4 * effort) * widen:
             widenings += 1
             distance = partial(_distance, problem, stated=opaque_terms(*stated))
             nearest = sorted((instance for new, instance in rated if new), key=distance)

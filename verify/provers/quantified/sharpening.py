@@ -1,5 +1,6 @@
 """The best constant: a value that is proved to serve, and an edge just beside it beyond which none does."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR
 
@@ -15,7 +16,7 @@ from lemmacheck.verify.kernel.reductions.conclusion import Conclusion
 from lemmacheck.verify.kernel.reductions.existence import Choose
 from lemmacheck.verify.kernel.reductions.problem import PROVED, REFUTED, Goal, Problem
 from lemmacheck.verify.language.logic import less
-from lemmacheck.verify.language.tree import Expr, number
+from lemmacheck.verify.language.tree import Expr, node, number
 from lemmacheck.verify.provers.guessing import closed_forms
 from lemmacheck.verify.provers.quantified import families
 from lemmacheck.verify.provers.quantified.choosing import LADDER
@@ -134,9 +135,11 @@ class Sharpening:
         safe, unsafe = min(((a, b) for a in good for b in bad), key=lambda pair: abs(pair[0] - pair[1]))
         self.side = 1 if safe > unsafe else -1
         self._try(number(safe), 1)
+        # Each step takes a new function, and each digit several steps.
+        digits = min(self.digits, 3) if self.problem.has_functions else self.digits
         with self.solver.within(self.solver.time_left * 0.8):
-            while abs(safe - unsafe) * 10**self.digits > max(abs(safe), fmpq(1, 10**self.digits)):
-                if max(safe.height_bits(), unsafe.height_bits()) < 6 and self._defeat(safe, results[unsafe]):
+            while abs(safe - unsafe) * 10**digits > max(abs(safe), fmpq(1, 10**digits)):
+                if safe.height_bits() < 6 and unsafe.height_bits() < 5 and self._is_best(safe, results[unsafe]):
                     self.guess = number(safe)
                     return
                 third = abs(safe - unsafe) / (16 if len(results) < 8 else 3)
@@ -151,13 +154,23 @@ class Sharpening:
                 else:
                     break
             else:
-                self.guess = next(closed_forms(arb((safe + unsafe) / 2), 3 * self.digits), None)
+                self.guess = next(closed_forms(arb((safe + unsafe) / 2), 3 * self.digits), None) if digits > 6 else None
         self._defeat(unsafe, results[unsafe])
 
+    def _at(self, value: fmpq, links: Iterable[Expr]) -> Problem:
+        values = dict.fromkeys(self.problem.unknown_names, number(value))
+        return self.problem._replace(unknowns=()).stating(self.problem.statement.givens, links, values)
+
     def _test(self, value: fmpq) -> Conclusion | None:
-        (name,) = self.problem.unknown_names
-        fixed = self.problem._replace(unknowns=()).stating(*self.problem.statement[:2], {name: number(value)})
-        return self.solver.solve(Goal(fixed, PROVED | REFUTED), 1)
+        goal = Goal(self._at(value, self.problem.statement.links), PROVED | REFUTED)
+        return self.solver.solve(goal, 0) or self.solver.solve(goal, 1)
+
+    def _is_best(self, safe: fmpq, refutation: Conclusion) -> bool:
+        """A function for which the two sides meet is the likeliest to defeat every better value."""
+        if self.problem.has_functions:
+            strict = [node("lt0", *link.args) if link.op == "le0" else link for link in self.problem.statement.links]
+            refutation = self.solver.solve(Goal(self._at(safe, strict), REFUTED), 0) or refutation
+        return self._defeat(safe, refutation)
 
     def _defeat(self, edge: fmpq, refutation: Conclusion) -> bool:
         """The functions that refute one value are tried on all that are better than the edge."""
