@@ -5,10 +5,13 @@ from collections.abc import Iterator
 
 from lemmacheck.verify.kernel.case import Case, case_of
 from lemmacheck.verify.kernel.core import Argument, Cited, Contradiction, Counterexample, Decision, Statement, apply
-from lemmacheck.verify.kernel.rules import logic, paving, polynomial, rewriting, slopes, unfolding
+from lemmacheck.verify.kernel.rules import logic, paving, polynomial, rewriting, series_tails, slopes, unfolding
+from lemmacheck.verify.kernel.rules.bowl import Bowl
+from lemmacheck.verify.kernel.rules.cones import Cones
 from lemmacheck.verify.kernel.rules.neighbourhood import Neighbourhood
+from lemmacheck.verify.kernel.rules.sieve import Sieve
 from lemmacheck.verify.kernel.rules.step import Proof, Step
-from lemmacheck.verify.language.logic import all_of
+from lemmacheck.verify.language.logic import all_of, any_of
 from lemmacheck.verify.language.printing import brief
 from lemmacheck.verify.language.tree import Expr, is_infinite
 from lemmacheck.verify.provers.settle import Finding
@@ -17,15 +20,20 @@ _LONGEST_ARGUMENT = 40
 _METHODS: dict[type[Step], str] = {
     Cited: "the lemmas that it uses",
     unfolding.Least: "induction",
+    series_tails.Eventually: "induction down from infinity",
+    unfolding.Antiderivative: "an antiderivative",
     logic.Branch: "a split into cases",
     rewriting.ChangeVariable: "a change of variable",
     rewriting.Increasing: "an increasing function applied to both sides",
     slopes.MeanValue: "the sign of a derivative",
     slopes.Minimum: "the conditions at an interior minimum",
     Neighbourhood: "a series expansion with explicit remainder",
+    Bowl: "a positive definite Hessian",
     rewriting.Simplify: "exact algebra",
+    Cones: "difference substitution",
     polynomial.Polynomial: "Z3 on a polynomial problem",
     paving.Paving: "interval bounds on a subdivision of the range",
+    Sieve: "quadratic Taylor models on a subdivision of the range",
     logic.Evaluate: "certified evaluation",
 }
 _BOX_METHODS = {paving.TAYLOR: "Taylor models", paving.SLOPES: "mean value forms", paving.EXACT: "exact values"}
@@ -33,6 +41,10 @@ _BOX_METHODS = {paving.TAYLOR: "Taylor models", paving.SLOPES: "mean value forms
 
 def _listed(items: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def _counted(count: int, one: str, several: str) -> str:
+    return f"{count:,} {one if count == 1 else several}"
 
 
 def methods(decision: Decision) -> str:
@@ -96,6 +108,30 @@ def _sentence(step: Step) -> str:
             return f"Use {brief(step.conclusion)}" + (f" with {instance}." if instance else ".")
         case rewriting.Replace():
             return f"Put {brief(step.new)} for {brief(step.old)}."
+        case rewriting.Solve():
+            return f"Solve {brief(step.fact)} for {step.x.value}."
+        case rewriting.Combine():
+            return (
+                "Add up multiples of these conditions."
+                if len(step.parts) > 1
+                else f"Multiply by {brief(step.parts[0][0])}."
+            )
+        case unfolding.Antiderivative():
+            return f"The integrand has the antiderivative {brief(step.primitive)}."
+        case unfolding.SplitRange():
+            return f"Split {brief(step.term)} at {brief(step.stop)}."
+        case series_tails.FirstTerm():
+            return f"Take the first term out of {brief(step.term)}."
+        case series_tails.Eventually():
+            return f"This happens in the limit too, or the difference of the sides rises at some later {step.n.value}."
+        case Bowl():
+            centre = ", ".join(f"{x.value} = {brief(value, 40)}" for x, value in step.centre)
+            return f"The slopes and the Hessian rule this out within 2^-{step.reach} of {centre}."
+        case Cones():
+            cones = step.moves.count(())
+            return f"After difference substitution on {_counted(cones, 'cone', 'cones')}, no coefficient is negative."
+        case Sieve():
+            return "This is ruled out by quadratic Taylor models on a subdivision of the range."
         case rewriting.ChangeVariable():
             return f"Write {step.old.value} = {brief(step.through_new)}."
         case rewriting.Increasing():
@@ -120,15 +156,18 @@ def _sentence(step: Step) -> str:
             place = f"{x} within 2^-{step.reach} {relation} {brief(step.centre)}"
             if is_infinite(step.centre):
                 place = f"{x} beyond {'-' * (step.side > 0)}2^{step.reach}"
-            return f"An expansion to {step.order} terms with explicit remainder rules this out for {place}."
+            return f"An expansion to {_counted(step.order, 'term', 'terms')} with explicit remainder rules this out for {place}."
         case paving.Paving():
-            kinds = Counter(move[0] for move in step.moves)
+            kinds = Counter(paving.TAYLOR if move[0] == paving.MODEL else move[0] for move in step.moves)
             tools = _listed(["interval arithmetic", *(name for kind, name in _BOX_METHODS.items() if kinds[kind])])
-            boxes = kinds[paving.SPLIT] + 1
-            return f"This is ruled out by {tools} on {boxes:,} {'box' if boxes == 1 else 'boxes'}."
+            return f"This is ruled out by {tools} on {_counted(kinds[paving.SPLIT] + 1, 'box', 'boxes')}."
         case polynomial.Polynomial():
             return "Z3 finds that these polynomial conditions have no solution."
     return ""
+
+
+def _possible_part(fact: Expr, case: Case) -> Expr:
+    return any_of(*filter(case.may_hold, fact.args)) if fact.op == "or" else fact
 
 
 def _lines(case: Case, proof: Proof, level: int) -> Iterator[str]:
@@ -144,7 +183,7 @@ def _lines(case: Case, proof: Proof, level: int) -> Iterator[str]:
             else "Every case is impossible."
         )
     for subcase, part in zip(subcases, proof.parts, strict=True):
-        added = [fact for fact in subcase.facts if fact not in case.facts]
+        added = [_possible_part(fact, subcase) for fact in subcase.facts if fact not in case.facts]
         if len(subcases) > 1:
             yield f"{indent}Case {brief(all_of(*added))}:" if added else f"{indent}Otherwise:"
         elif added and not isinstance(step, logic.Forget):
@@ -180,5 +219,7 @@ def trusted(decision: Decision) -> list[str]:
     found = ["the lemmacheck kernel", "FLINT's exact and ball arithmetic"]
     if any(isinstance(step, polynomial.Polynomial) for step in decision.steps):
         found.append("Z3's answer that a polynomial problem has no solution")
+    if any(isinstance(step, Sieve) for step in decision.steps):
+        found.append("IEEE 754 arithmetic in NumPy")
     cited = dict.fromkeys(step.name for step in decision.steps if isinstance(step, Cited))
     return [*found, *(f"the lemma {name}" for name in cited)]

@@ -21,7 +21,7 @@ from lemmacheck.verify.provers.shapes import parts
 from lemmacheck.verify.provers.tidying import simplified
 
 _ORDERS = (1, 3, 6, 10, 16)
-_REACHES = (3, 7, 16, 48, 400)
+_REACHES = (3, 5, 8, 16, 48, 400)
 
 
 def _value(term: Expr) -> arb:
@@ -45,7 +45,7 @@ def _is_delicate(goal: Goal, x: Expr, place: Expr) -> bool:
 
 
 def _neighbourhood(goal: Goal, x: Expr, centre: Expr, side: int) -> Neighbourhood | None:
-    orders, reaches = list(_ORDERS[: 4 + (goal.effort > 1)]), list(_REACHES)
+    orders, reaches = list(_ORDERS), list(_REACHES)
     had_terms = False
     while orders and reaches:
         goal.search.check_time()

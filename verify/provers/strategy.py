@@ -124,6 +124,9 @@ def _directly(goal: Goal) -> Proof | None:
         # Each box would cost a quadrature or a long sum.
         return _in_normal_form(goal) or (pave(goal, 1 + 4**effort // 4) if len(case.variables) == 1 else None)
     if len(case.variables) == 1:
+        if goal.target.size < 400 and all(map(_is_algebraic, _normal_forms(goal))):
+            if proof := pave(goal, 4) or _in_normal_form(goal):
+                return proof
         return (goal.target.op != "ne0" and along_the_line(goal)) or _in_normal_form(goal)
     if not all(case.enclose(x).is_bounded for x in case.variables) or _touches(goal):
         return _in_normal_form(goal) or pave(goal, 4 * 3**effort)
