@@ -42,6 +42,7 @@ class Case(NamedTuple):
 
 TARGET = Case(Field.GF2, 10, 100, 3, 7)
 SIDE_BY_SIDE = [
+    Case(Field.GF2, 10, 100, 3, 2),
     Case(Field.GF2, 10, 100, 3, 3),
     Case(Field.GF2, 10, 100, 3, 4),
     Case(Field.GF2, 8, 60, 2, 6),
@@ -52,9 +53,9 @@ SIDE_BY_SIDE = [
 ]
 BEYOND_ENUMERATION = [
     TARGET,
-    Case(Field.GF2, 10, 100, 3, 9),
-    Case(Field.GF2, 10, 100, 3, 11),
-    Case(Field.GF2, 20, 200, 3, 5),
+    Case(Field.GF2, 10, 100, 3, 12),
+    Case(Field.GF2, 10, 100, 3, 15),
+    Case(Field.GF2, 20, 200, 3, 7),
     Case(Field.RATIONAL, 5, 30, 3, 8),
     Case(Field.RATIONAL, 8, 100, 3, 7),
 ]

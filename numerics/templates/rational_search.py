@@ -7,10 +7,10 @@ a smaller problem of the same kind, and starts with an exact elimination.
 
 from collections.abc import Generator, Iterator
 from math import comb, gcd, lcm
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from flint import fmpz_mat
+from flint import fmpz_mat, nmod_mat
 
 from lemmacheck.numerics.templates import modular
 from lemmacheck.numerics.templates.fields import Elements, pivots_of
@@ -39,6 +39,17 @@ def _primitive(column: Elements) -> tuple[int, ...]:
     return tuple(value // divisor for value in whole)
 
 
+def _read_off(reduced: Any, rank: int, columns: list[int]) -> _Solved | None:
+    """From the reduced row echelon form of the columns and the label."""
+    pivots, label = pivots_of(reduced, rank), len(columns)
+    if label in pivots:
+        return None
+    free = sorted(set(range(label)) - set(pivots))
+    rows = [row for row in range(rank) if reduced[row, label] != 0]
+    forced = [columns[pivots[row]] for row in rows if all(reduced[row, j] == 0 for j in free)]
+    return _Solved([columns[pivots[row]] for row in rows], forced, sorted(set(columns) - set(forced)), rank)
+
+
 def _cheapest_cover(solved: _Solved, terms: int) -> tuple[int, int]:
     """A size of group, and at least `terms` groups to take, that leave the fewest unions too small to span all."""
     spare = solved.rank - 1 - len(solved.forced)
@@ -54,21 +65,22 @@ class RationalSearch:
             distinct.setdefault(column, position)
         self.columns = [position for column, position in distinct.items() if any(column)]
         self._random = np.random.default_rng(seed)
-        self._all = self._solve(self.columns)
+        residues = np.array([[value % modular.PRIME for value in column] for column in self._whole], np.int64)
+        self._all = self._solve_quickly(residues) or self._solve(self.columns)
         self.first_fit = self._all.fit if self._all else None
         self._fewest = len(self.first_fit or ())
-        residues = np.array([[value % modular.PRIME for value in column] for column in self._whole], np.int64)
         self._residues = modular.mixed(residues, self._all.rank if self._all else 0, self._random)
 
     def _solve(self, columns: list[int]) -> _Solved | None:
         reduced, _, rank = fmpz_mat([list(self._whole[j]) for j in (*columns, -1)]).transpose().rref()
-        pivots, label = pivots_of(reduced, rank), len(columns)
-        if label in pivots:
+        return _read_off(reduced, rank, columns)
+
+    def _solve_quickly(self, residues: modular.Residues) -> _Solved | None:
+        """Exact work on one likely fit only. Naming no column as forced, or too low a rank, can only cost time."""
+        likely = _read_off(*nmod_mat(residues[[*self.columns, -1]].T.tolist(), modular.PRIME).rref(), self.columns)
+        if likely is None or likely.forced or (exact := self._solve(likely.fit)) is None:
             return None
-        free = sorted(set(range(label)) - set(pivots))
-        rows = [row for row in range(rank) if reduced[row, label] != 0]
-        forced = [columns[pivots[row]] for row in rows if all(reduced[row, j] == 0 for j in free)]
-        return _Solved([columns[pivots[row]] for row in rows], forced, sorted(set(columns) - set(forced)), rank)
+        return likely._replace(fit=exact.fit)
 
     def _found(self, solved: _Solved) -> Support:
         self._fewest = min(self._fewest, len(solved.fit))

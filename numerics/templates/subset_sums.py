@@ -10,14 +10,49 @@ from functools import lru_cache
 from math import comb
 
 import numpy as np
-from numpy.typing import NDArray
 
-Words = NDArray[np.uint64]
-Indices = NDArray[np.int64]
+from lemmacheck.numerics.templates.packing import Bits, Indices, Words
 
 CHUNK = 1 << 16  # sums handled at once; they stay in the cache
 LARGEST_TABLE = 1 << 22
-NUMBER_BITS = 24  # a key leaves these low bits clear, for the number of a subset in the table
+KEY_BITS = 40
+_PLACE_BITS = 24  # a key leaves these low bits clear, for its place in a table
+
+
+def linear_keys(bits: Bits, random: np.random.Generator) -> Words:
+    """A hash of each column under which sums go to sums. It can add false matches, but never lose one."""
+    hashes = random.integers(1 << KEY_BITS, size=bits.shape[1], dtype=np.uint64) << (64 - KEY_BITS)
+    keys: Words = np.bitwise_xor.reduce(np.broadcast_to(hashes, bits.shape), axis=1, where=bits.view(np.bool_))
+    return keys
+
+
+class KeyTable:
+    """Keys sorted with their places, behind a filter that turns most absent keys away without a search."""
+
+    def __init__(self, keys: Words) -> None:
+        self._shift = 64 - min(len(keys).bit_length() + 5, 26)
+        self._present = np.zeros(1 << (64 - self._shift), np.bool_)
+        self._present[(keys >> self._shift).view(np.int64)] = True
+        self._entries = np.sort(keys | np.arange(len(keys), dtype=np.uint64))
+
+    def possible(self, keys: Words) -> Indices:
+        """Positions that include all those of keys in the table, in the order that is quickest to look up."""
+        hits = np.flatnonzero(self._present.take((keys >> self._shift).view(np.int64)))
+        return hits[np.argsort(keys[hits])]
+
+    def spans(self, keys: Words, limits: Indices) -> tuple[Indices, Indices]:
+        """Where each key's entries start and stop, among those whose place is below its limit."""
+        return self._entries.searchsorted(keys), self._entries.searchsorted(keys | limits.view(np.uint64))
+
+    def places(self, entries: Indices) -> Indices:
+        return self._entries[entries].view(np.int64) & ((1 << _PLACE_BITS) - 1)
+
+    def matches(self, keys: Words) -> Iterator[tuple[int, Indices]]:
+        """The position of each key that is in the table, and its places there."""
+        hits = self.possible(keys)
+        starts, stops = self.spans(keys[hits], np.array([len(self._entries)]))
+        for found in np.flatnonzero(starts < stops):
+            yield int(hits[found]), self.places(np.arange(starts[found], stops[found]))
 
 
 @lru_cache(maxsize=256)
@@ -64,25 +99,18 @@ def reaching(keys: Words, size: int, target: Words) -> Iterator[Indices]:
     items = len(keys)
     lower = next(n for n in range(size // 2, 0, -1) if n == 1 or comb(items - size + n, n) <= LARGEST_TABLE)
     upper = size - lower
-    table = np.concatenate([chunk for _, chunk in sums(keys[: items - upper], lower, target)])
-    shift = 64 - min(len(table).bit_length() + 5, 26)
-    present = np.zeros(1 << (64 - shift), np.bool_)
-    present[(table >> shift).view(np.int64)] = True
-    table |= np.arange(len(table), dtype=np.uint64)
-    table.sort()
+    table = KeyTable(np.concatenate([chunk for _, chunk in sums(keys[: items - upper], lower, target)]))
 
     # The upper members are counted from the end, so the largest of them in that order is the least in ours.
     for first, chunk in sums(keys[lower:][::-1], upper, np.zeros_like(target)):
-        hits = np.flatnonzero(present.take((chunk >> shift).view(np.int64)))
-        hits = hits[np.argsort(chunk[hits])]
+        hits = table.possible(chunk)
         least = items - 1 - _largest_member(first + hits, items, upper)
-        starts = np.searchsorted(table, chunk[hits])
-        stops = np.searchsorted(table, chunk[hits] | _binomials(items, lower)[least].view(np.uint64))
+        starts, stops = table.spans(chunk[hits], _binomials(items, lower)[least])
         ends = np.cumsum(stops - starts)
         total = int(ends[-1]) if len(ends) else 0
         for begin in range(0, total, CHUNK):
             pairs: Indices = np.arange(begin, min(begin + CHUNK, total))
             hit = np.searchsorted(ends, pairs, side="right")
-            numbers = table.take(pairs + (stops - ends)[hit]).view(np.int64) & ((1 << NUMBER_BITS) - 1)
+            numbers = table.places(pairs + (stops - ends)[hit])
             yield np.hstack([members(numbers, items, lower), items - 1 - members(first + hits[hit], items, upper)])
         yield np.empty((0, size), np.int64)

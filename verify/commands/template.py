@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 import msgspec
 from typer import Argument, Exit, Option
 
-from lemmacheck.reports.text import one_line
+from lemmacheck.reports.text import printable
 from lemmacheck.verify.claims import InputError
 from lemmacheck.verify.commands.output import Json, Seed, check_targets, write
 
@@ -143,7 +143,7 @@ def template(
     layout = Layout({DecimalMark.POINT: ".", DecimalMark.COMMA: ",", None: None}[decimal], label, ignore or ())
     answer = _last_answer(_Request(sample, field, rank, _probability(eta), layout, abs(seed), monotonic() + timeout))
     print(
-        *map(one_line, _lines(answer) if answer else ["unknown: the time ran out while reading the sample"]), sep="\n"
+        *map(printable, _lines(answer) if answer else ["unknown: the time ran out while reading the sample"]), sep="\n"
     )
     if json:
         write(json, msgspec.json.format(msgspec.json.encode(answer or {"k": None, "minimal": False})) + b"\n")

@@ -4,14 +4,14 @@ from fractions import Fraction
 from functools import reduce
 from itertools import combinations, islice, product
 from math import prod
-from operator import xor
+from operator import attrgetter, xor
 from random import Random
 
 import numpy as np
 import pytest
 from flint import fmpz_mat
 
-from lemmacheck.numerics.templates import gf2_search, modular, subset_sums
+from lemmacheck.numerics.templates import gf2_branching, gf2_search, modular, subset_sums
 from lemmacheck.numerics.templates.fields import Field, evaluate
 from lemmacheck.numerics.templates.gf2_search import Gf2Search
 from lemmacheck.numerics.templates.minimal import default_rank, minimal_template, standings
@@ -28,9 +28,9 @@ def planted(field, variables, rows, rank, terms, seed):
     return Sample.of(points, [label % 2 for label in labels] if field is Field.GF2 else labels), set(monomials)
 
 
-def exhausted(search, terms):
+def exhausted(search, method, terms):
     """The supports given, without any guessing, and the number of terms said to be covered."""
-    supports, level = [search.first_fit], search.exhaust(terms)
+    supports, level = [search.first_fit], attrgetter(method)(search)(terms)
     try:
         while True:
             supports.append(next(level))
@@ -38,11 +38,11 @@ def exhausted(search, terms):
         return [support for support in supports if support is not None], finished.value
 
 
-def assert_complete(make_search, spans, count):
+def assert_complete(make_search, spans, count, methods=("exhaust",)):
     least = next((k for k in range(count + 1) if any(map(spans, combinations(range(count), k)))), None)
     assert (make_search().first_fit is None) == (least is None)
-    for terms in range(1, (least or 0) + 1):
-        supports, covered = exhausted(make_search(), terms)
+    for method, terms in product(methods, range(1, (least or 0) + 2 * (least is not None))):
+        supports, covered = exhausted(make_search(), method, terms)
         assert covered >= terms
         assert all(map(spans, supports[-5:]))
         assert min(map(len, supports)) == least or covered < least
@@ -64,6 +64,9 @@ def test_gf2_search_misses_nothing(monkeypatch, seed):
     if seed % 3:  # sends even these small problems through the blocks
         monkeypatch.setattr(subset_sums, "CHUNK", 8)
         monkeypatch.setattr(gf2_search, "_MATCH_COST", 0)
+        monkeypatch.setattr(gf2_branching, "BATCH", 50)
+    if seed % 4 == 0:  # false matches must do no harm
+        monkeypatch.setattr(subset_sums, "KEY_BITS", 9)
     random = np.random.default_rng(seed)
     columns = (random.random((22, random.integers(6, 20))) < random.uniform(0.1, 0.6)).astype(np.uint8)
     label = np.bitwise_xor.reduce(columns[random.permutation(22)[: seed % 7]]) ^ (seed % 10 == 0)
@@ -72,7 +75,7 @@ def test_gf2_search_misses_nothing(monkeypatch, seed):
         assert 22 in Field.GF2.echelon(np.vstack([columns, label]))[1]
     else:
         spans = lambda subset: not reduce(xor, (packed[j] for j in subset), target)  # noqa: E731
-        assert_complete(lambda: Gf2Search(columns, label, seed), spans, 22)
+        assert_complete(lambda: Gf2Search(columns, label, seed), spans, 22, ("exhaust_by_blocks", "branching.exhaust"))
 
 
 @pytest.mark.parametrize("prime", [modular.PRIME, 3])
@@ -154,3 +157,14 @@ def test_limits_and_defaults():
     assert default_rank(Field.GF2, wide) == 2
     assert default_rank(Field.GF2, Sample.of(cube(5), [0] * 32)) == 5
     assert default_rank(Field.RATIONAL, Sample.of(product(range(3), repeat=2), range(9))) == 6
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_two_complete_methods_agree_beyond_enumeration(seed):
+    random = Random(seed)
+    sample = Sample.of(random.sample(cube(8), 34), random.choices((0, 1), k=34))
+    least, table = minimal_template(Field.GF2, sample, 3).lower_bound, Field.GF2.table(sample)
+    columns = evaluate(list(Field.GF2.monomials(8, 3)), table)
+    for method in ("exhaust_by_blocks", "branching.exhaust"):
+        supports, _ = exhausted(Gf2Search(columns, table[:, -1], seed), method, least)
+        assert min(map(len, supports)) == least
