@@ -128,7 +128,7 @@ def _sentence(step: Step) -> str:
             centre = ", ".join(f"{x.value} = {brief(value, 40)}" for x, value in step.centre)
             return f"The slopes and the Hessian rule this out within 2^-{step.reach} of {centre}."
         case Cones():
-            cones = step.moves.count(())
+            cones = sum(len(move) != 2 for move in step.moves)
             return f"After difference substitution on {_counted(cones, 'cone', 'cones')}, no coefficient is negative."
         case Sieve():
             return "This is ruled out by quadratic Taylor models on a subdivision of the range."
@@ -156,7 +156,8 @@ def _sentence(step: Step) -> str:
             place = f"{x} within 2^-{step.reach} {relation} {brief(step.centre)}"
             if is_infinite(step.centre):
                 place = f"{x} beyond {'-' * (step.side > 0)}2^{step.reach}"
-            return f"An expansion to {_counted(step.order, 'term', 'terms')} with explicit remainder rules this out for {place}."
+            terms = _counted(step.order, "term", "terms")
+            return f"An expansion to {terms} with explicit remainder rules this out for {place}."
         case paving.Paving():
             kinds = Counter(paving.TAYLOR if move[0] == paving.MODEL else move[0] for move in step.moves)
             tools = _listed(["interval arithmetic", *(name for kind, name in _BOX_METHODS.items() if kinds[kind])])

@@ -4,16 +4,17 @@ from functools import partial
 from itertools import combinations
 from math import lcm, lgamma, log
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from lemmacheck.numerics import interval
-from lemmacheck.verify.kernel.rules.cones import Cutter
+from lemmacheck.verify.kernel.rules.cones import Cutter, Move
 from lemmacheck.verify.kernel.rules.logic import Cut
 from lemmacheck.verify.kernel.rules.rewriting import ChangeVariable
 from lemmacheck.verify.kernel.rules.step import Proof, Rejected
 from lemmacheck.verify.language.logic import at_most, less
 from lemmacheck.verify.language.tree import ONE, ZERO, Expr, by_name, fresh, linear_parts, substitute, variable
 from lemmacheck.verify.provers.goal import BOTH, MAIN, Goal, Tactic
+from lemmacheck.verify.provers.guessing import convergents
 from lemmacheck.verify.provers.shapes import atoms, degrees, is_bound, parts
 from lemmacheck.verify.provers.tidying import simplified, substitute_equation
 
@@ -47,6 +48,36 @@ def _edge_to_cut(cutter: Cutter, corners: Corners) -> tuple[int, int] | None:
     return max(combinations(range(len(corners)), 2), key=merit)
 
 
+def _means(cutter: Cutter) -> Move | None:
+    """Covers each of a few negative terms by two positive ones, whose exponents have its own as their mean."""
+    polynomial = cutter.open[-1].polynomial
+    spare = polynomial.coeffs()
+    negative = [k for k, coefficient in enumerate(spare) if coefficient < 0]
+    if not 0 < len(negative) <= 30:
+        return None
+    monomials = [tuple(map(int, powers)) for powers in polynomial.monoms()]
+    position = {powers: k for k, powers in enumerate(monomials)}
+    move: list[int] = []
+    for k in negative:
+        mirrored = (
+            (i, position.get(tuple(2 * a - b for a, b in zip(monomials[k], powers, strict=True)), -1))
+            for i, powers in enumerate(monomials)
+        )
+        pairs = [(i, j) for i, j in mirrored if i < j and spare[i] > 0 and spare[j] > 0]
+        if not pairs:
+            return None
+        i, j = max(pairs, key=lambda pair: spare[pair[0]] * spare[pair[1]])
+        balance = spare[i] / spare[j]
+        near = convergents(arb(balance).sqrt().mid().fmpq())
+        ratio = next(r for r in near if abs(r * r - balance) < balance / 10**9)
+        if -spare[k] * ratio > 2 * spare[i] or -spare[k] > 2 * ratio * spare[j]:
+            return None
+        spare[i] += spare[k] * ratio / 2
+        spare[j] += spare[k] / ratio / 2
+        move += [k, i, j, int(ratio.p), int(ratio.q)]
+    return tuple(move)
+
+
 def by_cones(goal: Goal, work: float) -> Proof | None:
     """`work` bounds the number of terms handled."""
     if len(atoms(goal.term)) >= _MOST_COORDINATES or not goal.search.is_new("cones", goal.case, work):
@@ -62,6 +93,8 @@ def by_cones(goal: Goal, work: float) -> Proof | None:
         corners = stack.pop()
         work -= 20 + len(cutter.open[-1].polynomial)
         if cutter.attempt(()):
+            continue
+        if len(stack) >= size - 1 and (means := _means(cutter)) and cutter.attempt(means):
             continue
         edge = _edge_to_cut(cutter, corners)
         if edge is None or len(stack) > 12 * size or sum(map(sum, corners)) > 10**9:
@@ -141,8 +174,8 @@ def along_rays(goal: Goal) -> Tactic | None:
     found = degrees(coupled[0].args[0])
     if found is None or len(found) != 2 or not all(goal.case.signs(x) <= interval.NONNEGATIVE for x in names):
         return None
-    if goal.trail or (coupled[0].op == "eq0" and len(linear_parts(coupled[0].args[0])) == 2):
-        return None
+    if coupled[0].op == "eq0" and len(linear_parts(coupled[0].args[0])) == 2 and goal.effort == 0:
+        return None  # solving a*b*c = 1 for c keeps the degree lower
     gap, unit = max(found) - min(found), names[-1]
 
     def ratios(rest: Goal, left: list[Expr]) -> Proof | None:

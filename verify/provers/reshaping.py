@@ -17,7 +17,7 @@ from lemmacheck.verify.language.printing import sides
 from lemmacheck.verify.language.tree import ONE, ZERO, Expr, by_name, fresh, linear_parts, number
 from lemmacheck.verify.provers.columns import Columns
 from lemmacheck.verify.provers.goal import BOTH, MAIN, Goal, Tactic
-from lemmacheck.verify.provers.shapes import affine_in, atoms, is_bound, parts, transcendentals
+from lemmacheck.verify.provers.shapes import affine_in, atoms, is_bound, parts, root_order, roots_in, transcendentals
 from lemmacheck.verify.provers.tidying import simplified
 
 
@@ -145,6 +145,16 @@ def suits_logarithms(goal: Goal) -> bool:
         return bool(side.free) and side.op in ("exp", "pow", "gamma", "factorial")
 
     return any(map(is_exponential, both)) and all(sampled_signs(goal, side) == {1} for side in both)
+
+
+def without_lone_root(goal: Goal) -> Tactic | None:
+    """Both sides are raised to a power, if that leaves no root."""
+    both = sides(goal.term)
+    order = lcm(*map(root_order, roots_in(goal.term)))
+    alone = all(side.op != "add" or not roots_in(side) for side in both)
+    if order == 1 or order > 12 or not alone or not all(sampled_signs(goal, side) == {1} for side in both):
+        return None
+    return partial(Goal.by, step=Increasing(goal.target, *both, "pow", number(order)))
 
 
 def squared(goal: Goal) -> Iterator[Tactic]:

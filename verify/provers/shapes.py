@@ -65,3 +65,14 @@ def is_slow(*exprs: Expr) -> bool:
 
 def is_exponential(atom: Expr) -> bool:
     return atom.op == "exp" or (atom.op == "pow" and atom.args[0].op == "exp")
+
+
+def root_order(term: Expr) -> int:
+    """1 unless the term is a root of something that varies."""
+    if term.op == "pow" and term.free and term.args[1].op == "num":
+        return int(term.args[1].value.q)
+    return 2 if term.op == "sqrt" and term.free else 1
+
+
+def roots_in(term: Expr) -> list[Expr]:
+    return [part for part in parts(term) if root_order(part) > 1]

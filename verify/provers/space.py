@@ -40,7 +40,7 @@ def _exact(goal: Goal, point: Point) -> tuple[tuple[Expr, Expr], ...] | None:
     return found if len(found) == len(centre) else None
 
 
-def contact(goal: Goal) -> Point | None:
+def _contact(goal: Goal) -> Point | None:
     """A point of the region where the target's term seems to come down to exactly zero."""
     region = goal.study.region
     for start in lowest(region, goal.term, goal.study.samples, 2):
@@ -52,10 +52,14 @@ def contact(goal: Goal) -> Point | None:
     return None
 
 
-def around_contact(goal: Goal, seconds: float) -> Proof | None:
+def exact_contact(goal: Goal) -> tuple[tuple[Expr, Expr], ...] | None:
     with ctx.workprec(192):
-        point = contact(goal)
-        centre = _exact(goal, point) if point else None
+        point = _contact(goal)
+        return _exact(goal, point) if point else None
+
+
+def around_contact(goal: Goal, seconds: float) -> Proof | None:
+    centre = exact_contact(goal)
     for reach in (1, 2, 3, 4, 6, 8, 11) if centre else ():
         with suppress(Rejected):
             step = Bowl(goal.target, centre or (), reach)

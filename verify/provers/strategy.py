@@ -20,7 +20,8 @@ from lemmacheck.verify.provers.hunting import equation_solutions
 from lemmacheck.verify.provers.lemmas import with_lemmas
 from lemmacheck.verify.provers.line import along_the_line
 from lemmacheck.verify.provers.monotony import Plan
-from lemmacheck.verify.provers.shapes import is_slow, parts, transcendentals
+from lemmacheck.verify.provers.radicals import by_rational_bounds
+from lemmacheck.verify.provers.shapes import is_slow, parts, roots_in, transcendentals
 from lemmacheck.verify.provers.space import around_contact, by_sieve
 from lemmacheck.verify.provers.tidying import simplified
 
@@ -67,10 +68,17 @@ def _attack(goal: Goal) -> Proof | None:
         return None
     if goal.depth == 0 and (tactic := with_lemmas(goal, _from_lemmas)) and (proof := tactic(goal.deeper())):
         return proof
-    if _is_algebraic(goal) and (proof := simplified(goal, _on_rays)):
-        return proof
-    if move := tidying.substitute_equation(goal) or tidying.split_given(goal):
+    if _is_algebraic(goal) and len(goal.case.variables) > 2 and not goal.trail:
+        if len(roots_in(goal.term)) > 1 and goal.effort and goal.target.op == "lt0" and not goal.depth:
+            if proof := goal.deeper().within(0.1 * 2.5**goal.effort, by_rational_bounds):
+                return proof
+        if proof := simplified(goal, _on_rays):
+            return proof
+    if move := tidying.substitute_equation(goal):
         return move()
+    if move := tidying.split_given(goal):
+        several = sum(fact.op == "or" for fact in goal.case.facts) > 1 and _is_algebraic(goal)
+        return (by_z3(goal, _z3_seconds(goal)) if several else None) or move()
     if goal.target.op not in SIGNS:
         return simplified(goal, _give_up) or pave(goal, 50 * 3**goal.effort) or by_z3(goal, _z3_seconds(goal))
     if goal.target.size < 120 and (proof := simplified(goal, _give_up, (goal.target,))):
@@ -200,6 +208,10 @@ def _plans(goal: Goal) -> Iterator[Plan]:
         yield Plan(30, tidying.split_inequation)
     if goal.target.op not in ("lt0", "le0") or goal.study.samples.count < 2:
         return
+    if _is_algebraic(goal) and (tactic := reshaping.without_lone_root(goal)):
+        yield Plan(5, tactic)
+    elif _is_algebraic(goal) and len(goal.target.free) == 2 and len(roots_in(goal.term)) > 1:
+        yield Plan(12, by_rational_bounds)
     if tactic := reshaping.through_inverse(goal):
         yield Plan(25, tactic)
     if (

@@ -3,7 +3,7 @@
 from math import prod
 from typing import NamedTuple
 
-from flint import fmpq_mpoly, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from lemmacheck.numerics import interval
 from lemmacheck.verify.kernel.case import Case
@@ -12,7 +12,8 @@ from lemmacheck.verify.language.functions import is_natural_power
 from lemmacheck.verify.language.tree import Expr, subterms
 
 _HIGHEST_DEGREE = 120
-# Either () to close the last cone, or (i, j) to cut it where coordinates i and j are equal.
+# (i, j) cuts the last cone where those coordinates are equal. Any other move closes it: each five numbers k, i, j, p, q
+# in it cover the negative term k by the terms i and j, through 2ab <= (p/q)a^2 + (q/p)b^2.
 Move = tuple[int, ...]
 
 
@@ -58,11 +59,22 @@ class Cutter:
     def attempt(self, move: Move) -> bool:
         """Makes the move if it is valid."""
         polynomial, positive = self.open[-1]
-        if not move:
-            if any(coefficient < 0 for coefficient in polynomial.coeffs()):
+        if len(move) != 2:
+            coefficients = polynomial.coeffs()
+            monomials = polynomial.monoms() if move or self._fact.op == "le0" else []
+            for k, i, j, p, q in zip(*[iter(move)] * 5, strict=True):
+                midway = all(a + b == 2 * c for a, b, c in zip(monomials[i], monomials[j], monomials[k], strict=True))
+                require(midway and p > 0 and q > 0 and coefficients[k] < 0, "not an inequality of means")
+                deficit = coefficients[k]
+                coefficients[k] -= deficit
+                coefficients[i] += deficit * fmpq(p, 2 * q)
+                coefficients[j] += deficit * fmpq(q, 2 * p)
+            if any(coefficient < 0 for coefficient in coefficients):
                 return False
-            supports = ({k for k, power in enumerate(powers) if power} for powers in polynomial.monoms())
-            if self._fact.op == "le0" and not any(support <= positive for support in supports):
+            left = (powers for powers, coefficient in zip(monomials, coefficients, strict=False) if coefficient > 0)
+            if self._fact.op == "le0" and not any(
+                {k for k, n in enumerate(powers) if n} <= positive for powers in left
+            ):
                 return False
             self.open.pop()
         else:

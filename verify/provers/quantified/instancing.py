@@ -89,8 +89,7 @@ def _candidates(problem: Problem, terms: list[Expr]) -> list[tuple[int, Instance
         return sum(identity(term) not in seen for term in opaque_terms(instance_of(problem, instance))), instance
 
     found = []
-    # Lemmas come first, since they were stated to be used.
-    for kind, known in sorted(enumerate(problem.properties), key=lambda entry: not entry[1].lemma):
+    for kind, known in enumerate(problem.properties):
         options = [rated((kind, setting)) for setting in _settings(problem, known, terms)]
         found += sorted(options, key=lambda entry: (entry[0], -len(set(entry[1][1]))))[:_MOST_PER_PROPERTY]
     found += [rated((kind, (term,))) for term in terms if term.op != "apply" for kind in (NO_TERMS, LAST_TERM)]
@@ -129,6 +128,14 @@ def _pruned(solver: Solver, problem: Problem, used: list[Instance], proof: Concl
 
 def by_instances(solver: Solver, problem: Problem, effort: int, *, widen: bool = True) -> Conclusion | None:
     """With `widen`, instances may bring in values of the functions that the statement does not name."""
+    lemmas = {kind for kind, known in enumerate(problem.properties) if known.lemma}
+    others = set(range(len(problem.properties))) - lemmas
+    # The lemmas were stated to be used, and the properties behind them would only be in the way.
+    proof = _refine(solver, problem, effort, widen, others) if lemmas else None
+    return proof or _refine(solver, problem, effort, widen, set())
+
+
+def _refine(solver: Solver, problem: Problem, effort: int, widen: bool, ignored: set[int]) -> Conclusion | None:
     stated = [*problem.statement.givens, *problem.statement.links]
     ground = [
         term for known in problem.properties for term in opaque_terms(known.formula) if term.free <= known.parameters
@@ -143,7 +150,11 @@ def by_instances(solver: Solver, problem: Problem, effort: int, *, widen: bool =
         if found and isinstance(found.evidence, Counterexample):
             solver.suspects[problem] = found.evidence.point
         terms = opaque_terms(*stated, *ground, *(instance_of(problem, instance) for instance in used))
-        rated = [(new, instance) for new, instance in _candidates(problem, terms) if instance not in used]
+        rated = [
+            (new, instance)
+            for new, instance in _candidates(problem, terms)
+            if instance not in used and instance[0] not in ignored
+        ]
         closed = [instance for new, instance in rated if not new]
         # With no counterexample to go by, every instance of a property about these terms may be needed.
         added = _broken(problem, used, closed, found)[:1] if found else [i for i in closed if i[0] != CONGRUENCE][:6]
