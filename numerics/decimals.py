@@ -13,7 +13,8 @@ def rounded(value: fmpq, digits: int, rounding: str) -> Decimal:
 
 
 def text(number: Decimal) -> str:
-    return format(number, "f" if -6 <= number.adjusted() < len(number.as_tuple().digits) + 3 else "e")
+    """Never padded with zeros, which would read as digits of the value."""
+    return format(number, "f" if -6 <= number.adjusted() < len(number.as_tuple().digits) else "e")
 
 
 def _end(end: arb, digits: int, rounding: str) -> str:

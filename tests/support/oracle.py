@@ -305,6 +305,11 @@ def truth(formula, point=None):
     return fine
 
 
+def estimate(term, point):
+    """At the present precision, for mpmath's quadrature and summation."""
+    return real(_Point(point).value(term))
+
+
 def from_end(end):
     """An exact ball as an mpf, without rounding."""
     if not end.is_finite():

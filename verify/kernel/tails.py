@@ -1,104 +1,254 @@
 """Integrals and sums out to infinity or into a singularity, from the expansion of what is integrated or summed."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from math import ceil
 
-from flint import arb
+from flint import arb, ctx, fmpq
 
-from lemmacheck.numerics.interval import ORIGIN, REALS, Empty, Interval
-from lemmacheck.verify.kernel.algebra import Context
-from lemmacheck.verify.kernel.expansion import Expander, Expansion, NoExpansion
-from lemmacheck.verify.kernel.scales import Scale, as_fmpq
-from lemmacheck.verify.language.tree import ONE, OO, Expr, is_infinite
+from lemmacheck.numerics import quadrature, series
+from lemmacheck.numerics.interval import INFINITY, ORIGIN, REALS, Empty, Interval
+from lemmacheck.verify.kernel.evaluator import Evaluator
+from lemmacheck.verify.kernel.expansion import Expander, Expansion, NoExpansion, limit
+from lemmacheck.verify.kernel.identities import simplify
+from lemmacheck.verify.kernel.scales import LOGARITHMIC, Scale, as_fmpq
+from lemmacheck.verify.kernel.waves import TooManyWaves, Wave, as_waves
+from lemmacheck.verify.language.calculus import NoDerivative, derivative, rough, undefined
+from lemmacheck.verify.language.logic import CONNECTIVES, SIGNS
+from lemmacheck.verify.language.tree import ONE, ZERO, Expr, is_infinite, node, subterms, total
+
+# The total of t^power * log(t)^logs from a start on, where that converges.
+Measure = Callable[[arb, fmpq, arb], arb]
 
 _BORDERLINE = Scale(-1, -1)  # the slowest plain scale whose integral diverges
+_LARGEST_AMPLITUDE = 600  # nodes
 
 
-def _integral_from(scale: Scale, start: arb) -> arb:
-    """Of a plain scale below the borderline."""
-    decay, logs = arb(as_fmpq(-scale.power - 1)), arb(as_fmpq(scale.log + 1))
-    if scale.power == -1:
-        return -(start.log() ** logs) / logs
-    if scale.log == 0:
-        return start**-decay / decay
-    return (decay * start.log()).gamma_upper(logs) / decay**logs
-
-
-def _sum_from(scale: Scale, start: arb) -> arb:
-    if scale.log == 0:
-        return arb(as_fmpq(-scale.power)).zeta(start)
-    logarithm = start.log()
-    if not logarithm * as_fmpq(scale.power) + as_fmpq(scale.log) < 0:
+def _integral_from(power: arb, logs: fmpq, start: arb) -> arb:
+    decay, order = -power - 1, arb(logs + 1)
+    if decay.is_zero() and logs < -1:
+        return -(start.log() ** order) / order
+    if not decay > 0:
         return arb.nan()
-    # The terms fall, so the sum exceeds the integral by at most its first term.
-    integral = _integral_from(scale, start)
-    return integral.union(integral + start ** arb(as_fmpq(scale.power)) * logarithm ** arb(as_fmpq(scale.log)))
+    return start**-decay / decay if logs == 0 else (decay * start.log()).gamma_upper(order) / decay**order
 
 
-def _total(expander: Expander, value: Expansion, measure: Callable[[Scale, arb], arb]) -> Interval:
+def _sum_from(power: arb, logs: fmpq, start: arb) -> arb:
+    """For a start of at least 4."""
+    integral = _integral_from(power, logs, start)
+    # Within t/2 of t, both |z|/t and |log(z)|/log(t) lie between 1/2 and 2.
+    size, allowed = integral * 2 ** (abs(power) + abs(logs)), abs(integral.mid()) * arb((1, -ctx.prec))
+    while allowed < size:
+        if found := quadrature.euler_maclaurin_order(size, start / 2, allowed):
+            with series.truncated_to(found[0]):
+                logarithm = series.variable(start).log()
+                terms = series.coefficients((logarithm * power + logarithm.log() * arb(logs)).exp())
+            return integral - quadrature.euler_maclaurin_end(terms) + found[1]
+        allowed *= arb((1, ctx.prec // 4))
+    return integral + arb(0, 1) * size * 8
+
+
+def _shares(expander: Expander, value: Expansion, measure: Measure) -> list[Interval]:
+    """What each term and the remainder add up to. Each scale is positive, so this bounds absolute values too."""
+    scales, shares = expander.scales, []
+    for scale, weight in expander.parts(value):
+        power = Interval.of(as_fmpq(scale.power))
+        if len(scale.growth) == 1 and scale.growth[0][0] == LOGARITHMIC:
+            power += expander.parameters.enclose(scale.growth[0][1])
+        elif scale.growth:
+            weight *= scales.span(scales.times(scale, Scale(2)))
+            scale, power = Scale(), Interval.of(-2)
+        # The measure grows with the power.
+        most = Interval.of(measure(power.hi, as_fmpq(scale.log), scales.start)) if power.hi.is_finite() else REALS
+        if not most.is_bounded:
+            return [REALS]
+        if not power.is_point:
+            most |= Interval.of(measure(power.lo, as_fmpq(scale.log), scales.start)) if power.is_bounded else ORIGIN
+        shares.append(weight * most)
+    return shares
+
+
+def _total(expander: Expander, value: Expansion, measure: Measure) -> Interval:
     """Raises Empty if the total diverges."""
-    scales = expander.scales
-    excess = scales.trend(scales.over(value.leading_scale(), _BORDERLINE))
+    excess = expander.scales.trend(expander.scales.over(value.leading_scale(), _BORDERLINE))
     size = expander.relative_range(value)
     if excess in (0, 1) and (size.lo > 0 or size.hi < 0):
         raise Empty
-    result = ORIGIN
-    for scale, weight in expander.parts(value):
-        if scale.growth:
-            weight *= scales.span(scales.times(scale, Scale(2)))
-            scale = Scale(-2)
-        result += weight * Interval.of(measure(scale, scales.start)) if scale < _BORDERLINE else REALS
-    return result
+    return sum(_shares(expander, value, measure), ORIGIN)
 
 
-def _best(attempt: Callable[[int, int], Interval], first: int, last: int, bits: int) -> tuple[Interval, int]:
+def _best(attempt: Callable[[int], Interval], first: int, last: int, bits: int) -> tuple[Interval, int]:
     """Moves the start 2^k outward until the tail is known to that many bits."""
     found: list[tuple[Interval, int]] = []
     k = first
-    while k <= max(last, first):
-        try:
-            value = attempt(k, min(2 + bits // 8, 24))
-        except NoExpansion:
-            value = REALS
-        if value.is_bounded:
-            found.append((value, k))
-            if value.width < arb((1, -bits)):
-                break
-        k += 1 + k // 2
+    while True:
+        step = 1 + k // 2
+        with suppress(NoExpansion):
+            if (value := attempt(k)).is_bounded:
+                found.append((value, k))
+                allowed = found[0][0].magnitude.min(arb(1)) * arb((1, -bits))
+                if value.width <= allowed:
+                    break
+                if len(found) > 1 and (gain := float((found[-2][0].width / value.width).log())) > 0:
+                    # Powers gain at a steady rate. Exponentials gain ever faster, which shows while k is small.
+                    steps = float((value.width / allowed).log()) / gain * (k - found[-2][1])
+                    step = ceil(min(1.05 * steps + 1, k if k < 12 else last))
+        if k >= last:
+            break
+        k = min(k + step, last)
     if not found:
         raise NoExpansion
     return min(found, key=lambda entry: entry[0].width)
 
 
-def integral_tail(
-    body: Expr, x: Expr, end: Expr, side: int, room: arb, bits: int, parameters: Context
-) -> tuple[Interval, Interval]:
-    """The integral over the last stretch before an end, and where that stretch begins.
-
-    Next to a finite end the stretch is shorter than `room`; towards infinity it begins beyond `room`.
-    """
-
-    def attempt(k: int, order: int) -> Interval:
-        expander = Expander(x, end, side, arb((1, k)), order, parameters)
-        value = expander.expand(body)
-        jacobian = Expansion({Scale(0 if is_infinite(end) else -2): ONE})
-        return _total(expander, expander.multiply(value, jacobian), _integral_from)
-
-    least = room if is_infinite(end) else 1 / room
-    first = next((k for k in range(2, 2000) if arb((1, k)) > least), None)
-    if first is None:
+def require_fixed_parts(term: Expr, x: Expr, parameters: Evaluator) -> None:
+    """Expansions take it for granted that what is free of x is defined."""
+    parts = subterms(term, into=lambda part: part.args if x in part.free else ())
+    if not all(x in part.free or parameters.is_defined(part) for part in parts if not is_infinite(part)):
         raise NoExpansion
-    value, k = _best(attempt, first, first + 2 * bits, bits)
-    if is_infinite(end):
-        return value, Interval.of(arb((-side, k)))
-    return value, parameters.enclose(end) + Interval.of(arb((side, -k)))
 
 
-def sum_tail(body: Expr, k: Expr, first: int, bits: int, parameters: Context) -> tuple[Interval, int]:
-    """The sum from some later index on, and that index."""
+class Tail:
+    """The stretch next to an end, on the given side of it: within 2^-k of a finite end, or beyond 2^k."""
 
-    def attempt(exponent: int, order: int) -> Interval:
-        expander = Expander(k, OO, -1, arb(max(first, 0) + 2**exponent), order, parameters)
-        return _total(expander, expander.expand(body), _sum_from)
+    def __init__(self, body: Expr, x: Expr, end: Expr, side: int, bits: int, parameters: Evaluator) -> None:
+        require_fixed_parts(body, x, parameters)
+        self.body, self.x, self.end, self.side, self.bits, self.parameters = body, x, end, side, bits, parameters
+        self.order = 2 if self._falls_exponentially() else min(2 + bits // 16, 16)
 
-    value, exponent = _best(attempt, 2, min(8 + bits // 16, 17), bits)
-    return value, max(first, 0) + 2**exponent
+    def _falls_exponentially(self) -> bool:
+        """Then moving outward gains more than further terms would."""
+        with suppress(NoExpansion):
+            growth = self._expander(20, 2).expand(self.body).leading_scale().growth
+            return bool(growth) and growth[0][0].power > 0
+        return False
+
+    def _expander(self, k: int, order: int) -> Expander:
+        return Expander(self.x, self.end, self.side, arb((1, k)), order, self.parameters)
+
+    def start(self, k: int) -> Interval:
+        """Where the stretch begins, at the present precision."""
+        if is_infinite(self.end):
+            return Interval.of(arb((-self.side, k)))
+        return Evaluator(self.parameters.known).enclose(self.end) + Interval.of(arb((self.side, -k)))
+
+    def _on(self, span: Interval) -> Evaluator:
+        return Evaluator({**self.parameters.known, self.x: span})
+
+    def _is_unbounded(self, term: Expr) -> bool:
+        """A guess, which only chooses between methods."""
+        with suppress(NoExpansion):
+            expander = self._expander(20, 2)
+            return self.x in term.free and expander.scales.trend(expander.expand(term).leading_scale()) == 1
+        return False
+
+    def _phases(self) -> list[Expr]:
+        """What makes the body swing or jump without end."""
+        periodic = (part.args[0] for part in subterms(self.body) if part.op in ("sin", "cos", "floor", "ceil"))
+        return [phase for phase in dict.fromkeys(periodic) if self._is_unbounded(phase)]
+
+    def integral(self, room: arb) -> tuple[Interval, int]:
+        """The integral over a stretch, and its k. The stretch is shorter than `room`, or else begins beyond it."""
+        least = room if is_infinite(self.end) else 1 / room
+        first = next((k for k in range(2, 2000) if arb((1, k)) > least), None)
+        if first is None:
+            raise NoExpansion
+        phases, last = self._phases(), first
+        while last < first + 2 * self.bits and self._is_within_reach(last + 1, phases):
+            last += 1 + (0 if phases else last // 4)
+
+        def attempt(k: int) -> Interval:
+            expander = self._expander(k, self.order)
+            value = _total(expander, self._weighted(expander, self.body), _integral_from)
+            if phases and k == last:
+                with suppress(NoExpansion, NoDerivative, TooManyWaves):
+                    return self._oscillating(expander, k, phases) & value
+            return value
+
+        return _best(attempt, first, last, self.bits)
+
+    def _is_within_reach(self, k: int, phases: list[Expr]) -> bool:
+        """Whether quadrature can be expected to get as far as the stretch."""
+        if self.end.free and not self.parameters.enclose(self.end).width < arb((1, -2 * k)):
+            return False
+        with ctx.workprec(64 + 2 * k), suppress(Empty):
+            return all(self._on(self.start(k)).enclose(phase).magnitude < 16 * self.bits for phase in phases)
+        return False
+
+    def _weighted(self, expander: Expander, term: Expr) -> Expansion:
+        """Times |dx/dt|."""
+        return expander.multiply(expander.expand(term), Expansion({Scale(0 if is_infinite(self.end) else -2): ONE}))
+
+    def _oscillating(self, expander: Expander, k: int, phases: list[Expr]) -> Interval:
+        """For a body that is defined on the stretch."""
+        result, steady = ORIGIN, []
+        for wave in as_waves(self.body, phases):
+            angle = simplify(wave.angle, self._on(REALS))
+            if self._is_unbounded(angle):
+                result += self._by_parts(wave._replace(angle=angle), k)
+            else:
+                steady.append(wave._replace(angle=angle).term())
+        if not result.is_bounded:
+            raise NoExpansion
+        require_fixed_parts(total(steady), self.x, self.parameters)
+        return result + _total(expander, self._weighted(expander, total(steady)), _integral_from)
+
+    def _by_parts(self, wave: Wave, k: int) -> Interval:
+        """With w = amplitude/angle', a wave integrates to the next quarter's wave of w, less that of w'."""
+        expander, start = self._expander(k, 2), self.start(k)
+        stretch = self._on(self._stretch(start))
+        speed = derivative(wave.angle, self.x)
+        self._require_never(node("or", rough(wave.angle, self.x.free), undefined(speed)), expander, stretch)
+        result, size, allowed = ORIGIN, INFINITY, None
+        for _ in range(self.bits):
+            quotient = node("div", wave.amplitude, speed)
+            height = simplify(quotient, stretch)
+            slope = derivative(height, self.x)
+            try:
+                troubles = node("or", undefined(quotient), rough(height, self.x.free), undefined(slope))
+                self._require_never(troubles, expander, stretch)
+                require_fixed_parts(height, self.x, self.parameters)
+                if limit(height, expander) is not ZERO:
+                    break
+            except NoExpansion:
+                break
+            previous, size = size, self._on(start).enclose(height).magnitude
+            if not size < previous or height.size > _LARGEST_AMPLITUDE:
+                break
+            result += self._on(start).enclose(self.side * Wave(height, wave.angle, wave.quarters + 1).term())
+            wave = Wave(-slope, wave.angle, wave.quarters + 1)
+            allowed = allowed or size.min(arb(1)) * arb((1, -self.bits))
+            if size <= allowed:
+                break
+        rest = simplify(wave.amplitude, stretch)
+        require_fixed_parts(rest, self.x, self.parameters)
+        spread = sum(map(abs, _shares(expander, self._weighted(expander, rest), _integral_from)), ORIGIN)
+        return result + (spread | -spread)
+
+    def _stretch(self, start: Interval) -> Interval:
+        end = Interval(-INFINITY, INFINITY) if is_infinite(self.end) else self.parameters.enclose(self.end)
+        return Interval(end.lo, start.hi, lo_open=True) if self.side > 0 else Interval(start.lo, end.hi, hi_open=True)
+
+    def _require_never(self, formula: Expr, expander: Expander, stretch: Evaluator) -> None:
+        def may_hold(part: Expr) -> bool:
+            if part.op in CONNECTIVES:
+                return (all if part.op == "and" else any)(map(may_hold, part.args))
+            if not stretch.may_hold(part):
+                return False
+            if part.op not in SIGNS:
+                return True
+            require_fixed_parts(part.args[0], self.x, self.parameters)
+            return not expander.relative_range(expander.expand(part.args[0])).signs.isdisjoint(SIGNS[part.op])
+
+        if may_hold(formula):
+            raise NoExpansion
+
+    def sum(self, first: int, farthest: int) -> tuple[Interval, int]:
+        """The sum from some index on, at most 2^farthest beyond the first or beyond 0, and that index."""
+
+        def attempt(k: int) -> Interval:
+            expander = Expander(self.x, self.end, -1, arb(max(first, 0) + 2**k), self.order, self.parameters)
+            return _total(expander, expander.expand(self.body), _sum_from)
+
+        value, k = _best(attempt, min(4, farthest), farthest, self.bits)
+        return value, max(first, 0) + 2**k
