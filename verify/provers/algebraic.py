@@ -11,6 +11,8 @@ from lemmacheck.verify.provers.columns import Point
 from lemmacheck.verify.provers.goal import Goal
 from lemmacheck.verify.provers.shapes import parts
 
+_MOST_BULK = 2000
+
 
 def _model(goal: Goal, answer: Answer) -> Point:
     import z3
@@ -26,8 +28,11 @@ def _model(goal: Goal, answer: Answer) -> Point:
     return point
 
 
-def by_z3(goal: Goal, seconds: float) -> Proof | None:
-    case, search = goal.case, goal.search
+def by_z3(goal: Goal, share: float = 1) -> Proof | None:
+    case, search, seconds = goal.case, goal.search, share * 0.03 * 2.5**goal.effort
+    # Z3 does not watch the clock while it works on large polynomials.
+    if sum(fact.size for fact in case.facts) * len(case.variables) > _MOST_BULK * (1 + goal.effort):
+        return None
     tests = [test for fact in case.facts for test in literals(fact)]
     whole = any(test.op in ("integer", "fractional") for test in tests)
     whole |= any(term.op in ("floor", "ceil") for term in parts(*tests))

@@ -1,6 +1,7 @@
 """Stopping a search on time."""
 
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,8 +26,10 @@ def interrupted_at(deadline: float) -> Iterator[None]:
     handler, started = signal.signal(signal.SIGALRM, _ring), perf_counter()
     # It repeats, since an exception raised inside a finaliser is dropped.
     outer, _ = signal.setitimer(signal.ITIMER_REAL, min(max(deadline - started, 0) + 0.02, 1e8), 0.2)
+    hook, sys.unraisablehook = sys.unraisablehook, lambda dropped: dropped.exc_type is OutOfTime or hook(dropped)
     try:
         yield
     finally:
+        sys.unraisablehook = hook
         signal.setitimer(signal.ITIMER_REAL, max(outer - (perf_counter() - started), 1e-3) if outer else 0, 0.2)
         signal.signal(signal.SIGALRM, handler)

@@ -7,18 +7,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from random import Random
 from time import perf_counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from lemmacheck.verify.kernel.case import Case, case_of
 from lemmacheck.verify.kernel.core import Statement, apply
 from lemmacheck.verify.kernel.rules.logic import Forget
 from lemmacheck.verify.kernel.rules.step import Proof, Rejected, Step
-from lemmacheck.verify.language.logic import TRUE
+from lemmacheck.verify.language.logic import SIGNS, TRUE
 from lemmacheck.verify.language.tree import Expr, substitute
 from lemmacheck.verify.provers.clock import OutOfTime
 from lemmacheck.verify.provers.columns import Columns, Point
 from lemmacheck.verify.provers.region import Region
-from lemmacheck.verify.provers.shapes import is_slow
+from lemmacheck.verify.provers.shapes import is_slow, transcendentals
 
 if TYPE_CHECKING:
     from lemmacheck.verify.kernel.sifting import Sifter
@@ -28,11 +28,17 @@ SAMPLES = 32
 Changes = Sequence[Mapping[Expr, Expr]]
 
 
+class Plan(NamedTuple):
+    difficulty: float
+    tactic: Tactic
+
+
 class Study:
     """The region left when a goal's target is set aside, with points of it."""
 
     def __init__(self, case: Case, target: Expr, seed: int) -> None:
         self.region = Region(case.without(target), case.variables)
+        self.plans: dict[tuple[Expr, Expr], list[Plan]] = {}  # by function and variable
         self._seed = seed
         self._count = SAMPLES // 4 if is_slow(*case.facts) else SAMPLES
 
@@ -108,6 +114,23 @@ class Goal:
         if key not in self.search.studies:
             self.search.studies[key] = Study(self.case, self.target, self.search.seed)
         return self.search.studies[key]
+
+    @property
+    def is_inequality(self) -> bool:
+        return self.target.op in ("lt0", "le0")
+
+    @property
+    def is_algebraic(self) -> bool:
+        return self.target.op in SIGNS and not transcendentals(self.term)
+
+    @property
+    def is_bounded(self) -> bool:
+        return all(self.case.enclose(x).is_bounded for x in self.case.variables)
+
+    @property
+    def touches(self) -> bool:
+        """Whether the target's term cannot be told from zero at some sample."""
+        return any(value.is_finite() and not value != 0 for value in self.study.samples.values(self.term))
 
     def solve(self) -> Proof | None:
         return self.search.solve(self)

@@ -15,13 +15,42 @@ from lemmacheck.verify.provers.guessing import convergents
 from lemmacheck.verify.provers.region import Ends, Region, Slot
 from lemmacheck.verify.provers.shapes import is_slow
 
+_NEARLY_ZERO = 1e-20
 _SPREADS = (2, 8, 1, 60, 700)
 
 
-def equation_solutions(goal: Goal, count: int = 12) -> Columns:
-    """Points where a target of the form f == 0 holds."""
-    region = Region(goal.case, goal.case.variables)
-    return region.feasible(region.sample(count, Random(goal.search.seed + count), 3))
+def _found(goal: Goal, point: Point) -> bool:
+    goal.offer(point)
+    goal.search.tried[goal.case] = float("inf")
+    return True
+
+
+def has_sampled_point(goal: Goal) -> bool:
+    """Whether the case seems to have a point, so that no proof of it need be sought."""
+    if not goal.search.is_new("samples", goal.case):
+        return False
+    if goal.target.op == "eq0":
+        region = Region(goal.case, goal.case.variables)
+        solutions = region.feasible(region.sample(12, Random(goal.search.seed), 3))
+        return solutions.count > 0 and _found(goal, solutions.point(0))
+    truths = goal.study.samples.truth(goal.target)
+    if MAYBE in truths and goal.target.op == "le0" and not goal.depth:
+        goal.offer(goal.study.samples.point(truths.index(MAYBE)))
+    return YES in truths and _found(goal, goal.study.samples.point(truths.index(YES)))
+
+
+def has_low_point(goal: Goal) -> bool:
+    """The same, after a short descent from the lowest sample."""
+    if not goal.is_inequality or is_slow(goal.target) or (goal.depth and not goal.effort):
+        return False
+    if goal.search.is_new("descent", goal.case):
+        for start in lowest(goal.study.region, goal.term, goal.study.samples):
+            height, point = descend(goal.study.region, goal.term, start, 8, goal.search.check_time)
+            if height < 0:
+                return _found(goal, point)
+            if height < _NEARLY_ZERO and goal.target.op == "le0":
+                goal.offer(point)
+    return False
 
 
 def _integer_grid(region: Region, count: int) -> Columns:
@@ -96,7 +125,7 @@ def hunt(goal: Goal) -> tuple[arb, Point] | None:
     ]:
         goal.search.check_time()
         height, point = descend(region, goal.term, start, 8 * 2**goal.effort, goal.search.check_time)
-        if height < 0 or (goal.target.op == "le0" and height < 1e-20):
+        if height < 0 or (goal.target.op == "le0" and height < _NEARLY_ZERO):
             goal.offer(point)
         best = (height, point) if best is None or height < best[0] else best
     return best

@@ -126,4 +126,7 @@ def along_the_line(goal: Goal) -> Proof | None:
     if proof or paving.stuck_at is None or whole:
         return proof
     contact = _contact(goal, x, paving.stuck_at[x], lower, upper)
+    if contact and goal.target.op != "lt0":
+        with ctx.workprec(256):
+            goal.offer({x: _value(contact)})
     return goal.by(Cut(at_most(x, contact)), keep=BOTH) if contact else None

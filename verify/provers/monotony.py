@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
-from typing import NamedTuple
 
 from flint import arb, fmpq
 
@@ -22,18 +21,13 @@ from lemmacheck.verify.language.functions import exp, log
 from lemmacheck.verify.language.logic import at_most
 from lemmacheck.verify.language.tree import MINUS_OO, ONE, OO, ZERO, Expr, by_name, is_infinite, substitute
 from lemmacheck.verify.provers.columns import Column
-from lemmacheck.verify.provers.goal import BOTH, MAIN, Goal, Tactic
+from lemmacheck.verify.provers.goal import BOTH, MAIN, Goal, Plan, Tactic
 from lemmacheck.verify.provers.shapes import affine_in, atoms, is_exponential, parts, transcendentals
 from lemmacheck.verify.provers.solving import open_factors, zeros
 
 _LIMIT_ORDERS = (2, 5)
 _ALMOST_NOTHING = fmpq(1, 2**40)
 _SLOW_LIMIT = 1e-4  # how far a value that close may still be from its limit
-
-
-class Plan(NamedTuple):
-    difficulty: float
-    tactic: Tactic
 
 
 def _hardness(term: Expr) -> float:
@@ -125,9 +119,13 @@ def plans(goal: Goal, function: Expr, only: Expr | None = None) -> Iterator[Plan
     """Ways to argue from the derivative of a function that has the target's sign, for a goal whose target it is."""
     for x in [only] if only else by_name(function.free):
         goal.search.check_time()
-        with suppress(NoDerivative):
-            if is_continuous(function, x):
-                yield from _plans_along(goal, function, x)
+        known = goal.study.plans
+        if (function, x) not in known:
+            try:
+                known[function, x] = list(_plans_along(goal, function, x)) if is_continuous(function, x) else []
+            except NoDerivative:
+                known[function, x] = []
+        yield from known[function, x]
 
 
 def _plans_along(goal: Goal, function: Expr, x: Expr) -> Iterator[Plan]:

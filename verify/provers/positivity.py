@@ -78,8 +78,8 @@ def _means(cutter: Cutter) -> Move | None:
     return tuple(move)
 
 
-def by_cones(goal: Goal, work: float) -> Proof | None:
-    """`work` bounds the number of terms handled."""
+def by_cones(goal: Goal) -> Proof | None:
+    work = 3000 * 4**goal.effort  # terms handled
     if len(atoms(goal.term)) >= _MOST_COORDINATES or not goal.search.is_new("cones", goal.case, work):
         return None
     try:
@@ -162,19 +162,25 @@ def to_orthant(goal: Goal) -> Tactic | None:
     return None
 
 
+def lone_coupling(goal: Goal) -> Expr | None:
+    """The only given that is more than a bound, if it ties all the variables together and none is negative."""
+    names = goal.case.variables
+    coupled = [fact for fact in goal.case.facts if fact is not goal.target and not is_bound(fact)]
+    if len(coupled) != 1 or coupled[0].op not in ("eq0", "le0", "lt0") or coupled[0].free != names:
+        return None
+    return coupled[0] if all(goal.case.signs(x) <= interval.NONNEGATIVE for x in names) else None
+
+
 def along_rays(goal: Goal) -> Tactic | None:
     """With one given whose terms have two degrees, each ray from the origin meets its boundary once.
 
     The variables become ratios to the last one, and a power of that one, in which the given is a line.
     """
-    coupled = [fact for fact in goal.case.facts if fact is not goal.target and not is_bound(fact)]
-    names = by_name(goal.case.variables)
-    if len(coupled) != 1 or coupled[0].op not in ("eq0", "le0", "lt0") or len(coupled[0].free) < max(3, len(names)):
+    given, names = lone_coupling(goal), by_name(goal.case.variables)
+    found = degrees(given.args[0]) if given else None
+    if given is None or found is None or len(found) != 2:
         return None
-    found = degrees(coupled[0].args[0])
-    if found is None or len(found) != 2 or not all(goal.case.signs(x) <= interval.NONNEGATIVE for x in names):
-        return None
-    if coupled[0].op == "eq0" and len(linear_parts(coupled[0].args[0])) == 2 and goal.effort == 0:
+    if given.op == "eq0" and len(linear_parts(given.args[0])) == 2 and goal.effort == 0:
         return None  # solving a*b*c = 1 for c keeps the degree lower
     gap, unit = max(found) - min(found), names[-1]
 

@@ -17,7 +17,16 @@ from lemmacheck.verify.language.printing import sides
 from lemmacheck.verify.language.tree import ONE, ZERO, Expr, by_name, fresh, linear_parts, number
 from lemmacheck.verify.provers.columns import Columns
 from lemmacheck.verify.provers.goal import BOTH, MAIN, Goal, Tactic
-from lemmacheck.verify.provers.shapes import affine_in, atoms, is_bound, parts, root_order, roots_in, transcendentals
+from lemmacheck.verify.provers.shapes import (
+    affine_in,
+    atoms,
+    is_bound,
+    is_exponential,
+    parts,
+    root_order,
+    roots_in,
+    transcendentals,
+)
 from lemmacheck.verify.provers.tidying import simplified
 
 
@@ -139,12 +148,12 @@ def suits_logarithms(goal: Goal) -> bool:
     """Whether one side is a product with an exponential or a power in it, and both seem positive."""
     both = sides(goal.term)
 
-    def is_exponential(side: Expr) -> bool:
+    def has_power(side: Expr) -> bool:
         if side.op in ("mul", "div", "sqrt") or (side.op == "pow" and side.args[1].op == "num"):
-            return any(map(is_exponential, side.args))
+            return any(map(has_power, side.args))
         return bool(side.free) and side.op in ("exp", "pow", "gamma", "factorial")
 
-    return any(map(is_exponential, both)) and all(sampled_signs(goal, side) == {1} for side in both)
+    return any(map(has_power, both)) and all(sampled_signs(goal, side) == {1} for side in both)
 
 
 def without_lone_root(goal: Goal) -> Tactic | None:
@@ -160,12 +169,12 @@ def without_lone_root(goal: Goal) -> Tactic | None:
 def squared(goal: Goal) -> Iterator[Tactic]:
     """Removes a root that stands alone on one side."""
     for atom in atoms(goal.term):
-        if atom.op == "pow" and atom.args[1].op == "num" and (line := affine_in(goal.term, atom)):
+        if root_order(atom) > 1 and not is_exponential(atom) and (line := affine_in(goal.term, atom)):
             left, right = line[0] * atom, -line[1]
             if sampled_signs(goal, left) == {-1}:
                 left, right = -right, -left
             if sampled_signs(goal, left) == sampled_signs(goal, right) == {1}:
-                yield partial(Goal.by, step=Increasing(goal.target, left, right, "pow", number(atom.args[1].value.q)))
+                yield partial(Goal.by, step=Increasing(goal.target, left, right, "pow", number(root_order(atom))))
 
 
 def _is_invariant(goal: Goal, moved: Columns, names: list[Expr]) -> bool:

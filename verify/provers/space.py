@@ -58,18 +58,18 @@ def exact_contact(goal: Goal) -> tuple[tuple[Expr, Expr], ...] | None:
         return _exact(goal, point) if point else None
 
 
-def around_contact(goal: Goal, seconds: float) -> Proof | None:
+def around_contact(goal: Goal) -> Proof | None:
     centre = exact_contact(goal)
     for reach in (1, 2, 3, 4, 6, 8, 11) if centre else ():
         with suppress(Rejected):
             step = Bowl(goal.target, centre or (), reach)
             apply(goal.case, step)
-            return goal.by(step, MAIN, then=lambda rest: _beyond_bowl(rest, seconds))
+            return goal.by(step, MAIN, then=_beyond_bowl)
     return None
 
 
-def _beyond_bowl(goal: Goal, seconds: float) -> Proof | None:
-    proof = pave(goal, 60) or by_sieve(goal, seconds) or pave(goal, 200 * 3**goal.effort)
+def _beyond_bowl(goal: Goal) -> Proof | None:
+    proof = pave(goal, 60) or by_sieve(goal, 0.1 * 3**goal.effort) or pave(goal, 200 * 3**goal.effort)
     if proof or goal.depth > 3 or goal.search.sifters.get(goal.case):
         return proof
-    return around_contact(goal.deeper(), seconds)
+    return around_contact(goal.deeper())

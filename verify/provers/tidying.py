@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from lemmacheck.verify.kernel.case import affine
+from lemmacheck.verify.kernel.case import Case, affine
 from lemmacheck.verify.kernel.core import apply
 from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.rules.logic import Branch, Cases, Cut, Evaluate, Forget
@@ -13,7 +13,7 @@ from lemmacheck.verify.kernel.rules.step import Proof, Rejected
 from lemmacheck.verify.kernel.rules.unfolding import Differentiate, Singularity, SplitRange
 from lemmacheck.verify.language.calculus import NoDerivative, is_opaque_derivative, untrue, written_out
 from lemmacheck.verify.language.functions import FUNCTIONS, branches
-from lemmacheck.verify.language.logic import SIGNS, is_integer, less, negate
+from lemmacheck.verify.language.logic import SIGNS, is_integer, less, literals, negate
 from lemmacheck.verify.language.tree import ONE, Expr, by_name, fresh, number
 from lemmacheck.verify.provers.boxes import pave
 from lemmacheck.verify.provers.closed_forms import in_closed_form
@@ -64,6 +64,10 @@ def _irrelevant(goal: Goal) -> Forget | None:
     return None
 
 
+def _is_settled(case: Case, formula: Expr) -> bool:
+    return all(test.op != "singular" for test in literals(formula)) and not case.may_hold(untrue(formula))
+
+
 def forced_move(goal: Goal) -> Move | None:
     """The first step that is due before any real search, if there is one."""
     case = goal.case
@@ -73,7 +77,11 @@ def forced_move(goal: Goal) -> Move | None:
         if term.op == "diff" and not is_opaque_derivative(term) and _written(term) is not term:
             return partial(goal.by, Differentiate(term), MAIN, [{term: _written(term)}])
     for fact in case.facts:
-        if fact.op == "or" and fact is not goal.target and not case.without(fact).may_hold(untrue(fact)):
+        if (
+            fact.op == "or"
+            and fact is not goal.target
+            and any(_is_settled(case.without(fact), side) for side in fact.args)
+        ):
             return partial(goal.without, fact)
     if goal.target.op == "or":
         return partial(_disjunction, goal, goal.target)
@@ -169,3 +177,10 @@ def simplified(goal: Goal, then: Tactic, facts: tuple[Expr, ...] | None = None) 
                 rest = partial(simplified, then=then, facts=facts[position + 1 :])
                 return goal.by(Simplify(fact), () if fact is goal.target else MAIN, then=rest)
     return then(goal)
+
+
+def normal_forms(goal: Goal) -> list[Goal]:
+    """The goal in normal form, unless that closes it."""
+    found: list[Goal] = []
+    simplified(goal, found.append)
+    return found

@@ -5,7 +5,7 @@ function breaks a property elsewhere, the place becomes another instance.
 """
 
 from collections.abc import Iterator
-from itertools import islice, product
+from itertools import islice, permutations, product
 
 from flint import fmpq
 
@@ -33,12 +33,12 @@ from lemmacheck.verify.language.tree import (
     total,
     variable,
 )
-from lemmacheck.verify.provers.columns import YES, Columns
+from lemmacheck.verify.provers.columns import NO, YES, Columns
 from lemmacheck.verify.provers.quantified.choosing import by_rank
-from lemmacheck.verify.provers.quantified.instancing import matches, opaque_terms
+from lemmacheck.verify.provers.quantified.instancing import matches, opaque_terms, thresholds
 from lemmacheck.verify.provers.quantified.screening import is_slow, neat, sampled
 from lemmacheck.verify.provers.quantified.solver import Solver
-from lemmacheck.verify.provers.witness import Exact
+from lemmacheck.verify.provers.witness import Exact, exact_point
 
 _PLACE, _SHIFT = variable("#place"), variable("#shift")
 _STEP = fmpq(1, 4096)
@@ -87,12 +87,23 @@ def _signatures(problem: Problem) -> dict[str, tuple[Expr, ...]]:
     }
 
 
-def _familiar(names: tuple[Expr, ...]) -> list[Expr]:
+def _supported(problem: Problem, u: Expr) -> list[Expr]:
+    """Tents and ramps that vanish beyond the places where the properties' guards change."""
+    guards = (
+        place for known in problem.properties if not known.lemma for x in known.own for place in thresholds(known, x)
+    )
+    places = [place for place in dict.fromkeys(guards) if place.free <= problem.parameters][:3]
+    heights = [*(node("min", u - a, b - u) for a, b in permutations(places, 2)), *(u - a for a in places)]
+    return [node("max", height, ZERO) for height in heights]
+
+
+def _familiar(problem: Problem, names: tuple[Expr, ...]) -> list[Expr]:
     u = total(list(names))
     size = node("abs", u)
     powers = [ZERO, u, ONE, u**2 / 2, size, -u, u / 2, u**2, 2 * u, -ONE, -(u**2) / 2, number(2) ** -u, number(2) ** u]
     return [
         *powers,
+        *_supported(problem, u),
         node("max", u, ZERO),
         node("max", 1 - size, ZERO),
         sqrt(size),
@@ -103,19 +114,21 @@ def _familiar(names: tuple[Expr, ...]) -> list[Expr]:
     ]
 
 
-def _plain_functions(solver: Solver, problem: Problem, instances: list[Instance], count: int) -> Iterator[Bodies]:
-    """Familiar functions that seem to break the statement, and to obey the instances, at some sampled point."""
+def _plain_functions(
+    solver: Solver, problem: Problem, instances: list[Instance], count: int
+) -> Iterator[tuple[Bodies, Exact]]:
+    """Familiar functions, each with a point at which they seem to break the statement and to obey the instances."""
     signatures, givens = _signatures(problem), conjuncts(*problem.statement.givens)
     plain = problem.stating([given for given in givens if not applications(given)], []).statement.region()
     if plain.is_evidently_empty:
         return
-    points = sampled(plain, frozenset(problem.variables), solver.seed, 48)[1]
+    region, points = sampled(plain, frozenset(problem.variables), solver.seed, 48)
     # A huge parameter lets any function pass a few instances.
     samples = Columns.at(*([point for point in points if all(abs(v) < 20 for v in point.values())] or points))
     facts = [*filter(applications, givens), *(instance_of(problem, instance) for instance in instances)]
     breaches = sorted(map(negate, facts), key=lambda formula: formula.size)
     failure = negate(all_of(*problem.statement.links))
-    for values in islice(by_rank([_familiar(names) for names in signatures.values()]), count):
+    for values in islice(by_rank([_familiar(problem, names) for names in signatures.values()]), count):
         solver.check_time()
         bodies = {name: (names, value) for (name, names), value in zip(signatures.items(), values, strict=True)}
         left = samples
@@ -129,7 +142,9 @@ def _plain_functions(solver: Solver, problem: Problem, instances: list[Instance]
             if not left.count:
                 break
         else:
-            yield bodies
+            goals = tuple(with_bodies(formula, bodies) for formula in (failure, *facts))
+            goals = tuple(goal for goal in goals if left.truth(goal)[0] != NO)
+            yield bodies, exact_point(region, goals, left.point(0), ties=True) or {}
 
 
 def _templates(problem: Problem) -> Iterator[Bodies]:
@@ -180,16 +195,19 @@ def _fit(
         (name, names, neat(substitute(body, {x: point.get(x, ZERO) for x in body.free.difference(names)})))
         for name, (names, body) in bodies.items()
     )
-    return Exhibit(functions, tuple((x, point.get(x, ONE)) for x in problem.variables if x in problem.parameters))
+    exhibit = Exhibit(functions, tuple((x, point.get(x, ONE)) for x in problem.variables if x in problem.parameters))
+    try:
+        concrete = goals_of(problem, exhibit)[-1].problem.statement
+    except Rejected:
+        return None
+    solver.hints[concrete] = tuple((x, point.get(x, ONE)) for x in concrete.variables)
+    return exhibit
 
 
 def _breach(solver: Solver, problem: Problem, exhibit: Exhibit, effort: int) -> Instance | None:
     """A place where the functions lack a property."""
     kinds = [kind for kind, known in enumerate(problem.properties) if not known.lemma]
-    try:
-        checks = goals_of(problem, exhibit)[-1 - len(kinds) : -1]
-    except Rejected:
-        return None
+    checks = goals_of(problem, exhibit)[-1 - len(kinds) : -1]
     for kind, check in zip(kinds, checks, strict=True):
         found = solver.ordinary(check.problem.statement, effort)
         if found and isinstance(found.evidence, Argument):
@@ -226,7 +244,8 @@ def _exhibits(solver: Solver, problem: Problem, effort: int, thorough: bool) -> 
     plain = _plain_functions(
         solver, problem, _first_instances(problem, len(_TRIED_FIRST)), (100 + 300 * thorough) * 3**effort
     )
-    for bodies in islice(plain, 4 + 4 * effort):
+    for bodies, point in islice(plain, 4 + 4 * effort):
+        yield from _refined(solver, problem, bodies, point, effort) if point else ()
         yield from _refined(solver, problem, bodies, {}, effort)
     for pinned in (_suspect(solver, problem), {}) if thorough else ():
         for bodies in islice(_templates(problem), (7 if pinned else 4) + 10 * effort):

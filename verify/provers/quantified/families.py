@@ -11,9 +11,9 @@ from lemmacheck.verify.kernel.reductions.conclusion import Conclusion
 from lemmacheck.verify.kernel.reductions.family import Family
 from lemmacheck.verify.kernel.reductions.problem import Problem
 from lemmacheck.verify.language.functions import exp
-from lemmacheck.verify.language.logic import all_of, negate
+from lemmacheck.verify.language.logic import all_of, literals, negate
 from lemmacheck.verify.language.tree import ONE, ZERO, Expr, fresh, number, substitute
-from lemmacheck.verify.provers.columns import MAYBE, Columns
+from lemmacheck.verify.provers.columns import MAYBE, YES, Columns
 from lemmacheck.verify.provers.quantified.screening import computed, is_slow, sampled, value_of
 from lemmacheck.verify.provers.quantified.solver import Solver
 from lemmacheck.verify.provers.region import Region, Slot
@@ -84,7 +84,10 @@ def far_out(candidates: list[Path], t: Expr, bits: int) -> Columns:
 def _promising(problem: Problem, candidates: list[Path], seed: int) -> list[Path]:
     """Those along which the statement seems to fail for a few values of the unknowns."""
     givens, t = problem.sorted_givens(), parameter(problem)
-    failure = all_of(*givens.plain, *givens.hypotheses, negate(all_of(*problem.statement.links)))
+    wrong = negate(all_of(*problem.statement.links))
+    failure = all_of(*givens.plain, *givens.hypotheses, wrong)
+    # A tie may meet a given, but it breaks only a strict statement.
+    least = YES if all(test.op in ("lt0", "ne0") for test in literals(wrong)) else MAYBE
     allowed = case_of(givens.requirements)
     region, samples = sampled(allowed, problem.unknown_names, seed, 3)
     ends = [
@@ -102,8 +105,9 @@ def _promising(problem: Problem, candidates: list[Path], seed: int) -> list[Path
             columns, rows = far_out(candidates, t, bits), set(range(len(candidates)))
             for trial in trials:
                 fixed = {x: [trial[x]] * len(candidates) for x in problem.unknown_names}
-                truths = Columns(columns.variables | fixed, len(candidates)).truth(failure)
-                rows = {row for row in rows if truths[row] >= MAYBE}
+                trial_columns = Columns(columns.variables | fixed, len(candidates))
+                truths, wrongs = trial_columns.truth(failure), trial_columns.truth(wrong)
+                rows = {row for row in rows if truths[row] >= MAYBE and wrongs[row] >= least}
             kept |= rows
     return [candidates[row] for row in sorted(kept)]
 

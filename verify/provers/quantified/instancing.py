@@ -49,7 +49,7 @@ def _aligned(pattern: Expr, term: Expr, x: Expr) -> list[Expr]:
     return [found for part, other in zip(pattern.args, term.args, strict=True) for found in _aligned(part, other, x)]
 
 
-def _thresholds(known: Property, x: Expr) -> list[Expr]:
+def thresholds(known: Property, x: Expr) -> list[Expr]:
     """The values at which a guard such as x <= r changes."""
     guards = [test for test in literals(known.formula) if test.op in SIGNS and not applications(test)]
     lines = [affine(test.args[0], x) for test in guards if test.free.intersection(known.own) == {x}]
@@ -75,7 +75,7 @@ def _settings(problem: Problem, known: Property, terms: list[Expr]) -> Iterator[
     spare += [term for term in subterms(*problem.statement.links) if term.op == "div" and not applications(term)]
     spare = list(dict.fromkeys(spare))
     options = [
-        [*(matches(known, x, terms) or sorted(spare, key=lambda other: other is not x)), *_thresholds(known, x)]
+        [*(matches(known, x, terms) or sorted(spare, key=lambda other: other is not x)), *thresholds(known, x)]
         for x in known.own
     ]
     return islice(product(*options), 40 * _MOST_PER_PROPERTY)
@@ -131,8 +131,8 @@ def by_instances(solver: Solver, problem: Problem, effort: int, *, widen: bool =
     lemmas = {kind for kind, known in enumerate(problem.properties) if known.lemma}
     others = set(range(len(problem.properties))) - lemmas
     # The lemmas were stated to be used, and the properties behind them would only be in the way.
-    proof = _refine(solver, problem, effort, widen, others) if lemmas else None
-    return proof or _refine(solver, problem, effort, widen, set())
+    proof = _refine(solver, problem, effort, widen, others if lemmas else set())
+    return proof or (_refine(solver, problem, effort, widen, set()) if lemmas and widen else None)
 
 
 def _refine(solver: Solver, problem: Problem, effort: int, widen: bool, ignored: set[int]) -> Conclusion | None:

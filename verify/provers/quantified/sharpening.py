@@ -14,7 +14,7 @@ from lemmacheck.verify.kernel.reductions.arbitrary import Exhibit
 from lemmacheck.verify.kernel.reductions.best import Bracket, beyond
 from lemmacheck.verify.kernel.reductions.conclusion import Conclusion
 from lemmacheck.verify.kernel.reductions.existence import Choose
-from lemmacheck.verify.kernel.reductions.problem import PROVED, REFUTED, Goal, Problem
+from lemmacheck.verify.kernel.reductions.problem import EMPTY, FAILS, PROVED, REFUTED, Goal, Problem, Statuses
 from lemmacheck.verify.language.logic import less
 from lemmacheck.verify.language.tree import Expr, node, number
 from lemmacheck.verify.provers.guessing import closed_forms
@@ -43,7 +43,7 @@ class Sharpening:
     guess: Expr | None = None  # a closed form
     serves: Conclusion | None = None
     edge: tuple[Expr, Conclusion] | None = None
-    hopeless: Conclusion | None = None  # that no value serves
+    hopeless: Conclusion | None = None  # that no value serves, or that the problem is ill-posed
 
     @property
     def bracket(self) -> Bracket | None:
@@ -57,11 +57,17 @@ class Sharpening:
 
     def run(self) -> None:
         with self.solver.within(self.solver.time_left * 0.9), ctx.workprec(128 + 8 * self.digits):
+            if self._is_hopeless(EMPTY | (FAILS - REFUTED)):
+                return
             if linear := demands(self.problem, self.solver.seed):
                 self.side, found = linear
                 self._by_peaks(found)
             else:
                 self._by_bisection()
+
+    def _is_hopeless(self, ways: Statuses) -> bool:
+        self.hopeless = self.hopeless or (None if self.serves else self.solver.solve(Goal(self.problem, ways), 0))
+        return self.hopeless is not None
 
     def _try(self, value: Expr, effort: int) -> bool:
         (name,) = self.problem.unknown_names
@@ -80,16 +86,18 @@ class Sharpening:
         for effort in EFFORTS:
             highest += [peak for demand in found for peak in peaks(self.solver, self.problem, demand, 2 + 2 * effort)]
             if not highest:
+                self._is_hopeless(REFUTED)
                 return
             top = max(highest, key=lambda peak: peak.height.mid())
             if not top.height.is_finite():
                 self.hopeless = families.along(self.solver, self.problem, top.path or {}, 1)
+                self._is_hopeless(REFUTED)
                 return
             slack = abs(top.height).max(arb(10) ** -(4 * self.digits)) * arb(10) ** -(self.digits + 3)
             level = [peak for peak in highest if peak.exact and peak.height > top.height - slack]
             top = min(level, key=lambda peak: peak.exact.size if peak.exact else 0, default=top)
             refutations = len(self.solver.counterexamples)
-            if self._settle(top, slack, effort):
+            if self._settle(top, slack, effort) or self._is_hopeless(REFUTED):
                 return
             # Without a higher peak in sight, fewer digits are better than none.
             if len(self.solver.counterexamples) == refutations and not self.serves:
@@ -121,12 +129,19 @@ class Sharpening:
             higher = less(self.side * edge, top.demand.ratio)
             path = exact_point(top.demand.region, (higher,), top.point, ties=False)
         self._rule_out(edge, path)
-        return self._try(self._decimal(top.height + slack, self.digits, 1), effort) and self.edge is not None
+        # This value is very likely to serve, so its proof is not cut short.
+        return self._try(self._decimal(top.height + slack, self.digits, 1), effort + 2) and self.edge is not None
 
     def _by_bisection(self) -> None:
         """For a constant that enters in any other way. It is exact only if the best value is a simple fraction."""
         results: dict[fmpq, Conclusion] = {}
         for value in (value for value in LADDER if abs(value).height_bits() < 32):
+            if (
+                len(results) == 4
+                and all(r.status == "refuted" for r in results.values())
+                and self._is_hopeless(REFUTED)
+            ):
+                return
             if len({found.status for found in results.values()}) < 2 and (found := self._test(value)):
                 results[value] = found
         good, bad = ([v for v, found in results.items() if found.status == status] for status in ("proved", "refuted"))
@@ -169,7 +184,8 @@ class Sharpening:
         """A function for which the two sides meet is the likeliest to defeat every better value."""
         if self.problem.has_functions:
             strict = [node("lt0", *link.args) if link.op == "le0" else link for link in self.problem.statement.links]
-            refutation = self.solver.solve(Goal(self._at(safe, strict), REFUTED), 0) or refutation
+            found = self.solver.solve(Goal(self._at(safe, strict), PROVED | REFUTED), 0)
+            refutation = found if found and found.status == "refuted" else refutation
         return self._defeat(safe, refutation)
 
     def _defeat(self, edge: fmpq, refutation: Conclusion) -> bool:

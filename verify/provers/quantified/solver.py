@@ -30,6 +30,7 @@ class Solver:
     deadline: float
     counterexamples: list[Values] = field(default_factory=list)  # to any statement so far, the latest last
     suspects: dict[Problem, Values] = field(default_factory=dict)  # where instances left a problem false
+    hints: dict[Statement, Values] = field(default_factory=dict)  # likely counterexamples
     _attempts: dict[Goal | Statement, Attempt] = field(default_factory=dict)
 
     def check_time(self) -> None:
@@ -64,7 +65,7 @@ class Solver:
 
         def work() -> Conclusion | None:
             deadline = min(self.deadline, perf_counter() + share * 0.6 * 3**effort)
-            decision, _ = settle(statement, self.seed, deadline, (), 1 + 2 * effort)
+            decision, _ = settle(statement, self.seed, deadline, self.hints.get(statement, ()), 1 + 2 * effort)
             if decision and isinstance(decision.evidence, Counterexample):
                 self.counterexamples.append(decision.evidence.point)
             return decision and decided(Problem(statement), decision)

@@ -1,0 +1,128 @@
+"""The arguments that might suit a goal, each with a guess at its difficulty, and the order in which they are tried."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from time import perf_counter
+
+from lemmacheck.verify.kernel.rules.step import Proof
+from lemmacheck.verify.language.functions import log
+from lemmacheck.verify.language.logic import SIGNS
+from lemmacheck.verify.language.printing import sides
+from lemmacheck.verify.provers import monotony, positivity, recurrence, reshaping, tidying
+from lemmacheck.verify.provers.closed_forms import in_closed_form
+from lemmacheck.verify.provers.goal import Goal, Plan, Tactic
+from lemmacheck.verify.provers.line import along_the_line
+from lemmacheck.verify.provers.radicals import by_rational_bounds
+from lemmacheck.verify.provers.shapes import is_slow, parts, roots_in
+from lemmacheck.verify.provers.space import around_contact
+from lemmacheck.verify.provers.tidying import normal_forms, simplified
+
+_LARGEST_TARGET = 2000
+_EASY = 66  # plans up to this difficulty are tried before the costly ones are even drawn up
+_QUICK_SECONDS = 0.01
+
+
+def by_plans(goal: Goal) -> Proof | None:
+    """The likeliest plan is followed with full effort; the more have failed, the less. Quick failures do not count."""
+    if goal.depth > 5 + goal.effort or goal.target.size > _LARGEST_TARGET:
+        return None
+    if tactic := monotony.exponential_form(goal):
+        return tactic(goal)
+    failures = 0
+    for plan in _in_order(goal):
+        cost, started = failures.bit_length(), perf_counter()
+        share = 0.9 if goal.depth else 0.7
+        if proof := goal.deeper(min(cost, goal.effort)).within(share * goal.search.time_left(), plan.tactic):
+            return proof
+        failures += perf_counter() - started > _QUICK_SECONDS
+        if failures.bit_length() > goal.effort + 1:
+            break
+    return None
+
+
+def _in_order(goal: Goal) -> Iterator[Plan]:
+    first = sorted(
+        [*_for_binders(goal), *_as_written(goal), *_in_normal_form(goal, _reshapings)], key=lambda plan: plan[0]
+    )
+    yield from (plan for plan in first if plan.difficulty <= _EASY)
+    later = [*(plan for plan in first if plan.difficulty > _EASY), *_in_normal_form(goal, _slopes_of_quotients)]
+    yield from sorted(later, key=lambda plan: plan.difficulty)
+
+
+def _found(*options: tuple[float, Tactic | None]) -> Iterator[Plan]:
+    return (Plan(difficulty, tactic) for difficulty, tactic in options if tactic)
+
+
+def _for_binders(goal: Goal) -> Iterator[Plan]:
+    for called_for, induction in recurrence.inductions(goal):
+        yield Plan(5 if called_for else 100, induction)
+    yield from _found((50, recurrence.against_the_series(goal)), (5, recurrence.from_infinity(goal)))
+    for term in parts(goal.term):
+        if term.op == "integral" and term.free:
+            yield Plan(10 if term.args[0].free - term.args[1].free else 120, partial(in_closed_form, term=term))
+            if len(goal.case.variables) == 1 and goal.effort > 1:
+                yield Plan(130, along_the_line)
+        elif term.op == "sum" and term.args[3].free and goal.target.op != "ne0":
+            yield Plan(55, partial(in_closed_form, term=term))
+
+
+def _as_written(goal: Goal) -> Iterator[Plan]:
+    if goal.target.op == "ne0":
+        yield from _found((28, reshaping.whole_angles(goal)), (30, tidying.split_inequation))
+    if not goal.is_inequality or goal.study.samples.count < 2:
+        return
+    if goal.is_algebraic:
+        two_roots = len(goal.target.free) == 2 and len(roots_in(goal.term)) > 1
+        yield from _found((5, reshaping.without_lone_root(goal)), (12, by_rational_bounds if two_roots else None))
+    may_touch = len(goal.target.free) > 1 and goal.target.op == "lt0" and goal.is_bounded
+    yield from _found(
+        (25, reshaping.through_inverse(goal)),
+        (95, reshaping.whole_angles(goal)),
+        (105, around_contact if may_touch else None),
+    )
+    if len(goal.target.free) <= 4 + 2 * goal.effort:
+        yield from monotony.plans(goal, goal.term)
+    if reshaping.suits_logarithms(goal):
+        left, right = sides(goal.term)
+        yield Plan(110, partial(reshaping.logarithms, then=Goal.solve))
+        for plan in monotony.plans(goal, log(left) - log(right)):
+            yield Plan(0.6 * plan.difficulty, partial(reshaping.logarithms, then=plan.tactic))
+
+
+def _in_normal_form(goal: Goal, plans: Callable[[Goal, bool], Iterator[Plan]]) -> Iterator[Plan]:
+    for tidy in normal_forms(goal):
+        for plan in plans(tidy, tidy.case is not goal.case) if tidy.target.op in SIGNS else ():
+            yield Plan(plan.difficulty, partial(simplified, then=plan.tactic))
+
+
+def _reshapings(goal: Goal, is_new: bool) -> Iterator[Plan]:
+    yield from (Plan(40, tactic) for tactic in reshaping.unwrapped(goal))
+    if reshaping.is_product(goal):
+        yield Plan(0, reshaping.by_factors)
+    elif goal.is_inequality:
+        if is_new and len(goal.case.variables) == 1 and not is_slow(goal.target):
+            yield Plan(20, along_the_line)
+        if goal.study.samples.count < 2:
+            return
+        algebraic = goal.is_algebraic
+        yield from (Plan(30 if algebraic else 70, tactic) for tactic in reshaping.squared(goal))
+        yield from _found(
+            (15, positivity.without_roots_of_variables(goal) if algebraic else None),
+            (32, positivity.to_orthant(goal) if algebraic else None),
+            (35 if algebraic else 75, reshaping.without_symmetry(goal)),
+            (25, reshaping.exponentials(goal)),
+        )
+
+
+def _slopes_of_quotients(goal: Goal, is_new: bool) -> Iterator[Plan]:
+    if not goal.is_inequality or reshaping.is_product(goal) or goal.study.samples.count < 2:
+        return
+    if is_new and goal.target.size < 400:
+        yield from monotony.plans(goal, goal.term)
+    for x, divisor in dict.fromkeys(monotony.isolating_divisors(goal.term)):
+        signs = reshaping.sampled_signs(goal, divisor)
+        if len(signs) == 1:
+            for plan in monotony.plans(goal, goal.term / (divisor if 1 in signs else -divisor), only=x):
+                yield Plan(plan.difficulty + 2, partial(reshaping.divided, divisor=divisor, then=plan.tactic))
+        elif signs:
+            yield Plan(140, partial(reshaping.with_sign, term=divisor, then=Goal.solve))
