@@ -153,14 +153,14 @@ def check_task(task: Task, lemmas: Mapping[str, Task], options: Options) -> Clai
     problem, about_constant = problem_of(task, lemmas), constant_problem(task, lemmas)
     solver, best = new_solver(options.seed, started + options.timeout), None
     if about_constant == problem:
-        best = remedies.BestConstant(solver, problem, options.digits, may_be_hopeless=True)
+        best = remedies.BestConstant(solver, problem, options.digits)
     if problem.is_ordinary:
         result = _ordinary(task, task.show, problem.statement, options, solver, started)
     else:
         result = _derived(task, task.show, problem, options, solver, started, best.conclusion if best else None)
     if about_constant and not best and result.verdict != "ill-posed":
         resumed = perf_counter()
-        best = remedies.BestConstant(solver, about_constant, options.digits, may_be_hopeless=result.verdict != "proved")
+        best = remedies.BestConstant(solver, about_constant, options.digits)
         result.seconds = round(result.seconds + perf_counter() - resumed, 6)
     if best:
         best.report(result)

@@ -1,5 +1,7 @@
 """What would have been true: the best constant, and the range on which a refuted claim holds."""
 
+from contextlib import suppress
+
 from flint import ctx
 
 from lemmacheck.numerics.decimals import outward
@@ -10,7 +12,8 @@ from lemmacheck.verify.kernel.core import Statement, Values
 from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.reductions.best import Enclosure, enclose
 from lemmacheck.verify.kernel.reductions.conclusion import Conclusion
-from lemmacheck.verify.kernel.reductions.problem import EMPTY, FAILS, Goal, Problem
+from lemmacheck.verify.kernel.reductions.problem import Problem
+from lemmacheck.verify.kernel.rules.step import Rejected
 from lemmacheck.verify.language.printing import as_decimal, to_text
 from lemmacheck.verify.language.tree import Expr, node
 from lemmacheck.verify.provers.quantified.ranges import true_range
@@ -43,19 +46,17 @@ def _best(name: Expr, found: Enclosure, guess: Expr | None, digits: int) -> Best
 class BestConstant:
     """Looks for the best value of a problem's one unknown."""
 
-    def __init__(self, solver: Solver, problem: Problem, digits: int, *, may_be_hopeless: bool) -> None:
+    def __init__(self, solver: Solver, problem: Problem, digits: int) -> None:
         self._problem, self._digits = problem, digits
-        self._search, failure = Sharpening(solver, problem, digits), None
-        with solver.within(solver.time_left / 4), ctx.workprec(SEARCH_BITS):
-            failure = solver.solve(Goal(problem, FAILS | EMPTY), 0) if may_be_hopeless else None
-        if failure is None:
-            self._search.run()
-        bracket = self._search.bracket
-        self._enclosure = bracket and enclose(problem, bracket)
+        self._search = Sharpening(solver, problem, digits)
+        self._search.run()
+        self._enclosure: Enclosure | None = None
+        with suppress(Rejected):
+            self._enclosure = enclose(problem, bracket) if (bracket := self._search.bracket) else None
         self.conclusion: Conclusion | None = (
             self._enclosure.serves
             if self._enclosure
-            else checked(problem, failure or self._search.hopeless or self._search.serves)
+            else checked(problem, self._search.hopeless or self._search.serves)
         )
 
     def report(self, result: ClaimResult) -> None:

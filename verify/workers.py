@@ -10,22 +10,13 @@ from typing import Any, TypeVar
 
 import pebble
 
-from lemmacheck.verify.provers.clock import OutOfTime
-
 T = TypeVar("T")
 GRACE_SECONDS = 1.0  # past a time-out, for a worker to stop by itself and say how far it got
 _shared: list[Any] = []
 
 
-def _report_unraisable(event: "sys.UnraisableHookArgs") -> None:
-    """The clock may ring inside a finaliser, and rings again."""
-    if event.exc_type is not OutOfTime:
-        sys.__unraisablehook__(event)
-
-
 def _start(shared: object) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.unraisablehook = _report_unraisable
     sys.setrecursionlimit(20_000)
     sys.set_int_max_str_digits(0)
     _shared[:] = [shared]

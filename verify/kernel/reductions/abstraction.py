@@ -60,7 +60,8 @@ class Abstraction:
         if key not in self._variables:
             self._variables[key] = fresh(brief(expr), self._taken)
             self._taken.add(self._variables[key])
-        return needing(self._variables[key], map(self.ordinary, expr.args) if expr.op == "apply" else ())
+        arguments = map(self.ordinary, expr.args) if expr.op == "apply" else ()
+        return needing(self._variables[key], (arg for arg in arguments if self._region.may_hold(undefined(arg))))
 
     def _require_value(self, term: Expr) -> None:
         """Wherever the givens hold, whatever the functions are."""

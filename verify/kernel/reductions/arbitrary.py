@@ -33,7 +33,7 @@ from lemmacheck.verify.language.logic import (
     negate,
     unequal,
 )
-from lemmacheck.verify.language.tree import ONE, ZERO, Expr, node, substitute
+from lemmacheck.verify.language.tree import ONE, ZERO, Expr, linear_parts, node, substitute
 
 # The kinds of instance other than a property, which is named by its position.
 CONGRUENCE, LAST_TERM, NO_TERMS = -1, -2, -3
@@ -63,8 +63,12 @@ def instance_of(problem: Problem, instance: Instance) -> Expr:
 
 def _possible(formula: Expr, region: Case) -> Expr:
     """Without the alternatives that are true nowhere in the region."""
-    alternatives = formula.args if formula.op == "or" else (formula,)
-    return any_of(*(part for part in alternatives if applications(part) or region.may_hold(part)))
+
+    def may_hold(part: Expr) -> bool:
+        cancels = part.op in ("lt0", "ne0") and not linear_parts(part.args[0])
+        return not cancels and bool(applications(part) or region.may_hold(part))
+
+    return any_of(*filter(may_hold, formula.args if formula.op == "or" else (formula,)))
 
 
 class Instances(Reduction, frozen=True):

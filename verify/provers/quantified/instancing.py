@@ -143,7 +143,8 @@ def _refine(solver: Solver, problem: Problem, effort: int, widen: bool, ignored:
     used: list[Instance] = [(kind, ()) for kind, known in enumerate(problem.properties) if not known.own]
     widenings = 0
     while len(used) < 8 * (1 + effort) + len(problem.properties) and (abstract := _abstract(problem, used)):
-        found = solver.ordinary(abstract, effort)
+        # Once no counterexample turns up, a proof is likelier than a missing instance.
+        found = solver.ordinary(abstract, effort) or solver.ordinary(abstract, effort + 1, share=0.7)
         if found and found.status in HOLDS:
             proof = solver.by(problem, Instances(tuple(used)), effort)
             return proof and _pruned(solver, problem, used, proof)

@@ -1,0 +1,51 @@
+"""The examples get the verdicts that they expect, replay, and say in each view what was found."""
+
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from lemmacheck.reports.html import render_html
+from lemmacheck.reports.markdown import render_markdown
+from lemmacheck.reports.pdf import render_pdf
+from lemmacheck.reports.record import Record
+from lemmacheck.reports.terminal import claim_lines
+from lemmacheck.verify import check
+from lemmacheck.verify.replay import replay
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@cache
+def checked(name: str) -> Record:
+    return check(EXAMPLES / name, jobs=1)
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in EXAMPLES.glob("*.toml")))
+def test_example(name):
+    record = checked(name)
+    assert [result.id for result in record.claims if not result.passed] == []
+    assert [problem for _, problem in replay(record, EXAMPLES, 60) if problem] == []
+    assert render_pdf(record).startswith(b"%PDF")
+    assert '<code class="plain">' not in render_html(record)
+
+
+@pytest.mark.parametrize(
+    ("name", "phrases"),
+    [
+        (
+            "constants.toml",
+            ["It is true with C = 2/pi.", "It is true for d", "2/e (proved)", "C = 1/eps", "claimed at least"],
+        ),
+        ("optimisation.toml", ["for all u, v; L as in the claim", "Base case, n = 0:", "There are such functions"]),
+    ],
+)
+def test_the_views_show_what_was_found(name, phrases):
+    record = checked(name)
+    terminal = "\n".join(claim_lines(result, colour=False, detail=True) for result in record.claims)
+    for view in (render_html(record), terminal):
+        assert [phrase for phrase in phrases if phrase not in view] == []
+
+
+def test_a_finding_in_markdown_has_its_repair():
+    assert "It is true with C = 2/pi" in render_markdown(checked("constants.toml")).replace("\\", "")
