@@ -54,8 +54,8 @@ SIDE_BY_SIDE = [
 BEYOND_ENUMERATION = [
     TARGET,
     Case(Field.GF2, 10, 100, 3, 12),
-    Case(Field.GF2, 10, 100, 3, 15),
-    Case(Field.GF2, 20, 200, 3, 7),
+    Case(Field.GF2, 10, 100, 3, 14),
+    Case(Field.GF2, 20, 200, 3, 6),
     Case(Field.RATIONAL, 5, 30, 3, 8),
     Case(Field.RATIONAL, 8, 100, 3, 7),
 ]

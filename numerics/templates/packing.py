@@ -30,4 +30,5 @@ def first_ones(words: Words) -> Indices:
     """The first row that holds a 1, in each of these columns. None may be zero."""
     places: Indices = (words != 0).argmax(axis=1)
     word = words[np.arange(len(words)), places]
-    return 64 * places + np.bitwise_count(~word & (word - 1))
+    rows: Indices = 64 * places + np.bitwise_count(~word & (word - 1))
+    return rows

@@ -60,8 +60,13 @@ def _rows(text: str, delimiter: str, limit: int | None = None) -> list[_Row]:
 
 def _is_remark(row: _Row, delimiter: str) -> bool:
     """A comment, or one cell of text. A row that starts with a spreadsheet's error, such as #N/A, is neither."""
-    commented = (row.cells[0] + delimiter).startswith("# ")
-    return commented or (row.filled == 1 and not re.match(r"[-+]?[.,]?\d", "".join(row.cells)))
+    if (row.cells[0] + delimiter).startswith("# "):
+        return True
+    if row.filled > 1:
+        return False
+    # An open quote or a stray delimiter makes one cell of what were pairs.
+    text = "".join(row.cells)
+    return len(text.splitlines()) == 1 and not is_number(re.split(f"[{_DELIMITERS}]", text)[0])
 
 
 def _delimiter(text: str) -> str:

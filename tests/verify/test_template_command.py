@@ -51,6 +51,14 @@ def test_a_time_out_gives_the_best_found_and_a_lower_bound(template):
     assert 1 <= answer["lower_bound"] < answer["k"] == len(answer["terms"])
 
 
+def test_a_time_out_stops_one_long_elimination(template):
+    random = Random(0)
+    rows = (",".join(f"{random.random():.15f}" for _ in range(3)) for _ in range(300))
+    done, answer = template("\n".join(rows), "--field", "rational", "--rank", "30", "--timeout", "1")
+    assert done.returncode == 1 and "the time ran out" in done.stdout
+    assert (answer["k"], answer["minimal"]) == (None, False)
+
+
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 from enum import StrEnum
 from fractions import Fraction
 from pathlib import Path
@@ -51,6 +52,8 @@ def _search(reports: Connection, request: _Request) -> None:
     from lemmacheck.numerics.templates.sample import SampleError, TooLarge
     from lemmacheck.numerics.templates.spreadsheet import AmbiguousMark, TextColumn, load_sample
 
+    # A handler in Python would wait for FLINT to return.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     path, field, rank, eta, layout, seed, deadline = request
     advice: dict[type[SampleError], str] = {
         AmbiguousMark: "say which with --decimal point or --decimal comma",
@@ -88,7 +91,8 @@ def _last_answer(request: _Request) -> Answer | None:
 def _lines(answer: Answer) -> list[str]:
     field = "GF(2)" if answer.field == FieldName.GF2 else "the rationals"
     scope = "of any rank" if answer.every_rank else f"of rank <= {answer.rank}"
-    lines = [f"sample     {answer.rows} distinct rows, over {field}, in {', '.join(answer.variables)}"]
+    function = f"{answer.label}({', '.join(answer.variables)})"
+    lines = [f"sample     {answer.rows} distinct rows of {function}, over {field}"]
     if answer.fits is None:
         return [*lines, "template   unknown: the time ran out before a first fit"]
     if answer.chance is None:

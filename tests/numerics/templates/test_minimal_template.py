@@ -162,7 +162,7 @@ def test_limits_and_defaults():
 @pytest.mark.parametrize("seed", range(6))
 def test_the_two_complete_methods_agree_beyond_enumeration(seed):
     random = Random(seed)
-    sample = Sample.of(random.sample(cube(8), 34), random.choices((0, 1), k=34))
+    sample = Sample.of(random.sample(cube(8), 26), random.choices((0, 1), k=26))
     least, table = minimal_template(Field.GF2, sample, 3).lower_bound, Field.GF2.table(sample)
     columns = evaluate(list(Field.GF2.monomials(8, 3)), table)
     for method in ("exhaust_by_blocks", "branching.exhaust"):

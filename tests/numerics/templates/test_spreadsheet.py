@@ -41,6 +41,8 @@ def test_every_spelling_gives_the_same_sample(text):
         ("a,b,y\n1,,0\n1,1,1\n", "row 2, column b: the value is missing"),
         ("a,b,y\n1,1,1\n0\n", "row 3, column b: the value is missing"),
         ("a,b,y\n1,1,1\n0;1;1\n0,0,0\n", "row 3, column a: '0;1;1' is not a number"),
+        ('a,y\n1,1\n"note\n0,0\n', "row 3, column a"),
+        ("a,y\n1,1\n0,0\nTRUE;FALSE\n", "row 4, column a"),
         ("1,O,1\n0,0,0\n1,1,0\n", "row 1, column x2: 'O' is not a number"),
         ("O,1\n0,0\n1,1\n", "row 1, column x1: 'O' is not a number"),
         ("a,y\n#N/A,1\n0,0\n", "row 2, column a: '#N/A' is not a number"),
