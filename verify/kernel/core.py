@@ -59,6 +59,7 @@ RULES: tuple[type[Step], ...] = (
     unfolding.Singularity,
     unfolding.LastTerm,
     unfolding.SplitRange,
+    unfolding.WiderRange,
     unfolding.Antiderivative,
     unfolding.Least,
     series_tails.FirstTerm,

@@ -1,5 +1,6 @@
 """Quick values of terms at many points at once. They guide the search and decide nothing."""
 
+import math
 import operator
 from collections.abc import Callable, Mapping
 
@@ -9,13 +10,14 @@ from lemmacheck.numerics.interval import Empty, Interval
 from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.language.calculus import NoDerivative, is_opaque_derivative, written_out
 from lemmacheck.verify.language.functions import FUNCTIONS, branches
-from lemmacheck.verify.language.tree import Expr, integer_value
+from lemmacheck.verify.language.tree import BINDERS, Expr, integer_value
 
 Column = list[arb]
 Point = dict[Expr, arb]
 NO, MAYBE, YES = 0, 1, 2
 NAN = arb.nan()
 _ZERO = arb(0)
+_FARTHEST_LIMIT = {"integral": 200, "product": 2000, "sum": 2000}  # beyond which a value takes too long
 
 _TESTS: dict[str, Callable[[arb], int]] = {
     "lt0": lambda v: YES if v < _ZERO else NO if v >= _ZERO else MAYBE,
@@ -85,16 +87,21 @@ class Columns:
                 return self.values(written_out(term))
             except NoDerivative:
                 return [NAN] * self.count
+        reach = _FARTHEST_LIMIT.get(op, math.inf)
+        limits = [self.values(limit) for limit in args[2:] if limit.free and op in BINDERS]
         with ctx.workprec(min(ctx.prec, 36) if op == "integral" else ctx.prec):
-            return [self._enclosed(term, {x: self.values(x)[row] for x in term.free}) for row in range(self.count)]
+            return [
+                NAN
+                if any(abs(limit[row]) > reach for limit in limits)
+                else self._enclosed(term, {x: self.values(x)[row] for x in term.free})
+                for row in range(self.count)
+            ]
 
     @staticmethod
     def _enclosed(term: Expr, point: Point) -> arb:
         if term.op == "num":
             return arb(term.value)
-        if term.op == "integral" and any(abs(value) > 200 for value in point.values()):
-            return NAN
-        if term.op in ("sum", "product") and any(abs(value) > 2000 for value in point.values()):
+        if term.op == "integral" and any(abs(value) > 1e4 for value in point.values()):
             return NAN
         try:
             return Evaluator({x: Interval.of(value) for x, value in point.items()}).enclose(term).ball()

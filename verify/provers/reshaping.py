@@ -91,7 +91,7 @@ def unwrapped(goal: Goal) -> Iterator[Tactic]:
         for atom in inner:
             line = affine_in(fact.args[0], atom)
             if line and not line[0].free and not (line[1].free & atom.free) and line[0] is not ZERO:
-                if len(transcendentals(line[1])) == 0 or fact.op == "eq0":
+                if not line[1].free or fact.op == "eq0":
                     yield partial(_unwrap, fact=fact, atom=atom, slope=line[0], rest=line[1])
 
 

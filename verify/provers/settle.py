@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from random import Random
 from time import perf_counter
 from typing import NamedTuple
@@ -30,7 +31,7 @@ from lemmacheck.verify.provers.goal import Goal, Search
 from lemmacheck.verify.provers.hunting import hunt
 from lemmacheck.verify.provers.region import Region
 from lemmacheck.verify.provers.strategy import solve
-from lemmacheck.verify.provers.witness import exact_point
+from lemmacheck.verify.provers.witness import exact_point, recognised
 
 SEARCH_BITS = 128
 _MOST_EFFORT = 12
@@ -50,7 +51,7 @@ class Finding(NamedTuple):
     timed_out: bool = False
 
 
-def _alternatives(case: Case, background: Case, limit: int = 24) -> Iterator[Case]:
+def _alternatives(case: Case, limit: int = 24) -> Iterator[Case]:
     """The case with its disjunctions opened."""
     choice = next((fact for fact in case.facts if fact.op == "or"), None)
     if choice is None or limit <= 1:
@@ -59,7 +60,7 @@ def _alternatives(case: Case, background: Case, limit: int = 24) -> Iterator[Cas
     for side in choice.args[:limit]:
         smaller = case.without(choice).adding(side)
         if not smaller.is_evidently_empty:
-            yield from _alternatives(smaller, background, limit // len(choice.args))
+            yield from _alternatives(smaller, limit // len(choice.args))
 
 
 class _Attempt:
@@ -82,11 +83,9 @@ class _Attempt:
     def _exact_points(self, case: Case, point: Point) -> Iterator[Values]:
         """Exact points of the case near a computed one."""
         variables = frozenset(self.statement.variables)
-        for option in _alternatives(case, self.region):
-            goals = tuple(
-                f for f in option.facts if (f not in self.region.facts or case is self.region) and f.op != "eq0"
-            )
-            goals = () if case is self.region else goals
+        for option in _alternatives(case):
+            added = () if case is self.region else (fact for fact in option.facts if fact not in self.region.facts)
+            goals = tuple(fact for fact in added if fact.op != "eq0")
             held = option
             for fact in goals:
                 held = held.without(fact)
@@ -94,8 +93,14 @@ class _Attempt:
             start = region.completed([{x: point.get(x, arb(1)) for x in variables}])
             if region.truth(start, *goals)[0] == NO and not any(fact.op == "le0" for fact in goals):
                 continue
-            for ties in (False, True) if any(fact.op != "lt0" for fact in goals) else (False,):
-                if (exact := exact_point(region, goals, start.point(0), ties=ties)) is not None:
+            exacts = [partial(exact_point, region, goals, start.point(0), ties=False)]
+            if any(fact.op != "lt0" for fact in goals):
+                exacts += [
+                    partial(exact_point, region, goals, start.point(0), ties=True),
+                    partial(recognised, start.point(0)),
+                ]
+            for make in exacts:
+                if (exact := make()) is not None:
                     yield tuple((x, exact.get(x, ONE)) for x in self.statement.variables)
 
     def offer(self, point: Point) -> None:
@@ -133,7 +138,7 @@ class _Attempt:
             return
         self._looking_for_example = True
         try:
-            for option in _alternatives(self.region, self.region):
+            for option in _alternatives(self.region):
                 region = Region(option, option.variables)
                 points = region.feasible(region.sample(4 * 4 ** min(effort, 4), Random(self.search.seed + effort), 3))
                 for row in range(min(points.count, 3 + effort)):
@@ -150,7 +155,7 @@ class _Attempt:
     def _hunt(self, case: Case, effort: int) -> None:
         if not self.statement.variables:
             self.offer({})
-        for option in _alternatives(case, self.region):
+        for option in _alternatives(case):
             if option.variables:
                 hunt(Goal.start(self.search, option, self.region, effort))
             else:

@@ -76,3 +76,9 @@ def root_order(term: Expr) -> int:
 
 def roots_in(term: Expr) -> list[Expr]:
     return [part for part in parts(term) if root_order(part) > 1]
+
+
+def unknowns(term: Expr) -> set[Expr]:
+    """The variables and transcendental parts that the term is an algebraic function of."""
+    found = subterms(term, into=lambda part: () if is_transcendental(part) else part.args)
+    return {part for part in found if part.op == "var" or is_transcendental(part)}

@@ -1,7 +1,6 @@
 """Bounded goals in several variables: the sieve, with a bowl cut out wherever the two sides touch."""
 
 from contextlib import suppress
-from itertools import islice
 from time import perf_counter
 
 from flint import arb, ctx
@@ -15,7 +14,7 @@ from lemmacheck.verify.provers.boxes import pave
 from lemmacheck.verify.provers.columns import YES, Columns, Point
 from lemmacheck.verify.provers.descent import descend, lowest
 from lemmacheck.verify.provers.goal import MAIN, Goal
-from lemmacheck.verify.provers.guessing import closed_forms
+from lemmacheck.verify.provers.witness import recognised
 
 
 def by_sieve(goal: Goal, seconds: float) -> Proof | None:
@@ -34,12 +33,6 @@ def by_sieve(goal: Goal, seconds: float) -> Proof | None:
     return Proof(sieve.finished(case, sifter)) if sifter and sifter.is_finished else None
 
 
-def _exact(goal: Goal, point: Point) -> tuple[tuple[Expr, Expr], ...] | None:
-    centre = [(x, next(islice(closed_forms(point[x], 44), 1), None)) for x in by_name(goal.target.free)]
-    found = tuple((x, value) for x, value in centre if value is not None)
-    return found if len(found) == len(centre) else None
-
-
 def _contact(goal: Goal) -> Point | None:
     """A point of the region where the target's term seems to come down to exactly zero."""
     region = goal.study.region
@@ -55,7 +48,8 @@ def _contact(goal: Goal) -> Point | None:
 def exact_contact(goal: Goal) -> tuple[tuple[Expr, Expr], ...] | None:
     with ctx.workprec(192):
         point = _contact(goal)
-        return _exact(goal, point) if point else None
+        exact = recognised({x: point[x] for x in by_name(goal.target.free)}) if point else None
+    return tuple(exact.items()) if exact else None
 
 
 def around_contact(goal: Goal) -> Proof | None:

@@ -12,7 +12,7 @@ from lemmacheck.verify.provers.lemmas import with_lemmas
 from lemmacheck.verify.provers.line import along_the_line
 from lemmacheck.verify.provers.planning import by_plans
 from lemmacheck.verify.provers.radicals import by_rational_bounds
-from lemmacheck.verify.provers.shapes import is_slow, roots_in
+from lemmacheck.verify.provers.shapes import is_slow, roots_in, unknowns
 from lemmacheck.verify.provers.space import by_sieve
 from lemmacheck.verify.provers.tidying import normal_forms, simplified
 
@@ -119,11 +119,21 @@ def _directly(goal: Goal) -> Proof | None:
     return proof or (_in_normal_form(goal) if goal.target.size < 300 else None)
 
 
+def _is_algebraic_at_heart(goal: Goal) -> bool:
+    """A derivative's transcendental parts often cancel, and a function of exp(x) alone is as good as algebraic."""
+    written = {term.op for term in unknowns(goal.term)}
+    if not goal.depth and written != {"var"} and not written <= {"exp", "sinh", "cosh", "tanh", "sigmoid"}:
+        return False
+    return all(
+        tidy.is_algebraic or len(unknowns(tidy.target.args[0])) == 1
+        for tidy in normal_forms(goal)
+        if tidy.is_inequality
+    )
+
+
 def _on_a_line(goal: Goal) -> Proof | None:
-    # A derivative's transcendental parts often cancel.
-    if (goal.is_algebraic or goal.depth) and goal.target.size < 600:
-        if all(tidy.is_algebraic for tidy in normal_forms(goal)) and (proof := pave(goal, 4) or _in_normal_form(goal)):
-            return proof
+    if goal.target.size < 600 and _is_algebraic_at_heart(goal) and (proof := pave(goal, 4) or _in_normal_form(goal)):
+        return proof
     return (along_the_line(goal) if goal.target.op != "ne0" else None) or _in_normal_form(goal)
 
 
@@ -136,6 +146,6 @@ def _by_algebra(goal: Goal) -> Proof | None:
         return goal.solve()
     if goal.is_inequality and not reshaping.is_product(goal) and (proof := positivity.by_cones(goal)):
         return proof
-    if goal.is_algebraic:
+    if goal.is_algebraic or len(unknowns(goal.term)) == 1:
         return by_z3(goal)
     return by_z3(goal, share=0.25) if goal.target.size < 100 else None

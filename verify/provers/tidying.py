@@ -8,17 +8,17 @@ from lemmacheck.verify.kernel.core import apply
 from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.rules.logic import Branch, Cases, Cut, Evaluate, Forget
 from lemmacheck.verify.kernel.rules.rewriting import Replace, Simplify, Solve, solution
-from lemmacheck.verify.kernel.rules.series_tails import EarlierStart
 from lemmacheck.verify.kernel.rules.step import Proof, Rejected
-from lemmacheck.verify.kernel.rules.unfolding import Differentiate, Singularity, SplitRange
+from lemmacheck.verify.kernel.rules.unfolding import Differentiate
 from lemmacheck.verify.language.calculus import NoDerivative, is_opaque_derivative, untrue, written_out
 from lemmacheck.verify.language.functions import FUNCTIONS, branches
 from lemmacheck.verify.language.logic import SIGNS, is_integer, less, literals, negate
-from lemmacheck.verify.language.tree import ONE, Expr, by_name, fresh, number
+from lemmacheck.verify.language.tree import Expr, by_name, number
 from lemmacheck.verify.provers.boxes import pave
 from lemmacheck.verify.provers.closed_forms import in_closed_form
+from lemmacheck.verify.provers.convergence import has_a_value
 from lemmacheck.verify.provers.goal import EVERY, MAIN, Goal, Tactic
-from lemmacheck.verify.provers.shapes import affine_in, degrees, is_bound, parts
+from lemmacheck.verify.provers.shapes import affine_in, degrees, is_bound, is_slow, parts
 
 Move = Callable[[], Proof | None]
 LARGEST_TO_SIMPLIFY = 1500
@@ -36,21 +36,8 @@ def _closed_facts(goal: Goal, facts: list[Expr]) -> Proof | None:
 
 
 def _disjunction(goal: Goal, fact: Expr) -> Proof | None:
-    return pave(goal, 12) or goal.by(Cases(fact), keep=() if fact is goal.target else EVERY)
-
-
-def _singularity(goal: Goal, fact: Expr) -> Proof | None:
-    term = fact.args[0]
-    proof = goal.by(Singularity(fact, fresh(term.args[1].value, goal.case.variables))) or pave(goal, 2)
-    if not proof and term.op == "sum" and term.args[2].free and goal.case.enclose(term.args[2]).lo.is_integer():
-        start = number(goal.case.enclose(term.args[2]).lo.fmpz())
-        proof = goal.by(EarlierStart(fact, start))
-    if proof or term.op != "integral":
-        return proof or pave(goal, 8 << goal.effort)
-    if any(place.free for place in term.args[2:]) and term.args[0].free == term.args[1].free and goal.depth == 0:
-        if proof := goal.deeper().by(SplitRange(term, ONE)):
-            return proof
-    return in_closed_form(goal, term) or pave(goal, 4 << goal.effort)
+    proof = None if is_slow(*goal.case.facts) else pave(goal, 12)
+    return proof or goal.by(Cases(fact), keep=() if fact is goal.target else EVERY)
 
 
 def _irrelevant(goal: Goal) -> Forget | None:
@@ -86,7 +73,7 @@ def forced_move(goal: Goal) -> Move | None:
     if goal.target.op == "or":
         return partial(_disjunction, goal, goal.target)
     if goal.target.op == "singular":
-        return partial(_singularity, goal, goal.target)
+        return partial(has_a_value, goal)
     if goal.target.free and not is_bound(goal.target) and (step := _irrelevant(goal)):
         return partial(goal.by, step, MAIN)
     return None

@@ -87,3 +87,10 @@ def exact_point(region: Region, goals: tuple[Expr, ...], point: Point, *, ties: 
         else:
             return None
     return chosen
+
+
+def recognised(point: Point) -> Exact | None:
+    """A closed form for every coordinate, as at a place where two sides touch."""
+    guesses = {x: next(closed_forms(value, 44), None) for x, value in point.items()}
+    exact = {x: guess for x, guess in guesses.items() if guess is not None}
+    return exact if len(exact) == len(point) else None

@@ -1,5 +1,7 @@
 """Opening derivatives, sums, products and integrals, and induction."""
 
+from itertools import pairwise
+
 from flint import arb
 
 from lemmacheck.verify.kernel.case import Case
@@ -111,6 +113,27 @@ class SplitRange(Step, frozen=True):
             case.adding(any_of(undefined(whole), less(upper + 1, lower))),
             case.replacing({self.term: whole - node(op, body, bound, upper + 1, OO)}),
         ]
+
+
+class WiderRange(Step, frozen=True):
+    """An integral has a value if it has one over a range that contains its own."""
+
+    fact: Expr
+    lower: Expr
+    upper: Expr
+
+    def subcases(self, case: Case) -> list[Case]:
+        require(self.fact in case.facts and self.fact.op == "singular", "not a singularity among the facts")
+        op, (body, bound, lower, upper) = self.fact.args[0].op, self.fact.args[0].args
+        require(
+            op == "integral" and OO not in (lower, self.lower) and MINUS_OO not in (upper, self.upper), "not a range"
+        )
+        ends = [self.lower, lower, upper, self.upper]
+        require(all(is_infinite(wide) or not is_infinite(end) for wide, end in (ends[:2], ends[:1:-1])), "not wider")
+        finite = [end for end in ends if not is_infinite(end)]
+        disorder = (less(b, a) for a, b in pairwise(finite))
+        wider = node(op, body, bound, self.lower, self.upper)
+        return [case.without(self.fact).adding(any_of(case.undefined(*finite), *disorder, undefined(wider)))]
 
 
 class Antiderivative(Step, frozen=True):

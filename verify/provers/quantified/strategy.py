@@ -2,7 +2,7 @@
 
 from flint import ctx
 
-from lemmacheck.verify.kernel.reductions.arbitrary import Inhabited
+from lemmacheck.verify.kernel.reductions.arbitrary import Inhabited, Instances
 from lemmacheck.verify.kernel.reductions.conclusion import Conclusion
 from lemmacheck.verify.kernel.reductions.problem import FAILS, HOLDS, PROVED, REFUTED, Goal, Problem
 from lemmacheck.verify.language.logic import FALSE
@@ -13,6 +13,7 @@ from lemmacheck.verify.provers.quantified.instancing import by_induction, by_ins
 from lemmacheck.verify.provers.quantified.solver import EFFORTS, Solver
 from lemmacheck.verify.provers.settle import SEARCH_BITS
 
+_PROOF_SECONDS = 2  # before templates get their first turn
 _VERDICTS = (HOLDS | FAILS) - {"holds"}
 
 
@@ -31,7 +32,9 @@ def _about_functions(solver: Solver, goal: Goal, effort: int) -> Conclusion | No
         return direct or by_induction(solver, problem, effort) or by_instances(solver, problem, effort)
     if accepted & HOLDS and effort == 0 and (found := by_exhibit(solver, problem, effort, thorough=False)):
         return found
-    holds = solver.solve(Goal(problem, HOLDS), effort) if accepted & HOLDS else None
+    holds = None
+    with solver.within(_PROOF_SECONDS * 3**effort):
+        holds = solver.solve(Goal(problem, HOLDS), effort) if accepted & HOLDS else None
     if holds is None:
         return by_exhibit(solver, problem, effort) if accepted & FAILS else None
     if holds.status == "empty":
@@ -39,7 +42,9 @@ def _about_functions(solver: Solver, goal: Goal, effort: int) -> Conclusion | No
     if proof := solver.by(problem, Inhabited(), effort):
         return proof
     clash = by_instances(solver, problem.stating(problem.statement.givens, [FALSE]), effort)
-    return solver.by(problem, clash.ground, effort) if clash and not isinstance(clash.ground, tuple) else None
+    if clash and isinstance(clash.ground, Instances) and clash.status == "empty":
+        return solver.by(problem, clash.ground, effort)
+    return None
 
 
 def _strategy(solver: Solver, goal: Goal, effort: int) -> Conclusion | None:

@@ -1,0 +1,46 @@
+"""That an integral, sum or product with parameters has a value."""
+
+from collections.abc import Iterator
+
+from lemmacheck.numerics.interval import to_rational
+from lemmacheck.verify.kernel.rules.logic import Cut
+from lemmacheck.verify.kernel.rules.series_tails import EarlierStart
+from lemmacheck.verify.kernel.rules.step import Proof, Step
+from lemmacheck.verify.kernel.rules.unfolding import Singularity, SplitRange, WiderRange
+from lemmacheck.verify.language.logic import at_most
+from lemmacheck.verify.language.tree import MINUS_OO, ONE, OO, Expr, fresh, number
+from lemmacheck.verify.provers.boxes import pave
+from lemmacheck.verify.provers.closed_forms import in_closed_form
+from lemmacheck.verify.provers.goal import BOTH, Goal
+
+
+def _outermost(goal: Goal, limit: Expr, side: int) -> Expr:
+    if not limit.free:
+        return limit
+    span = goal.case.enclose(limit)
+    end = to_rational(span.hi if side > 0 else span.lo)
+    return number(end) if end is not None else OO if side > 0 else MINUS_OO
+
+
+def _steps(goal: Goal) -> Iterator[Step]:
+    term = goal.term
+    body, bound, lower, upper = term.args
+    yield Singularity(goal.target, fresh(bound.value, goal.case.variables))
+    if term.op == "sum" and lower.free and upper is OO:
+        yield EarlierStart(goal.target, _outermost(goal, lower, -1))
+    if term.op == "integral" and body.free <= bound.free:
+        yield WiderRange(goal.target, _outermost(goal, lower, -1), _outermost(goal, upper, 1))
+        moving = lower if lower.free else upper
+        if len(goal.case.signs(moving - 1) - {0}) > 1:
+            yield Cut(at_most(moving, 1))
+        elif ONE not in (lower, upper):
+            yield SplitRange(goal.target.args[0], ONE)
+
+
+def has_a_value(goal: Goal) -> Proof | None:
+    """For a target that says that it has none."""
+    for step in _steps(goal):
+        if proof := goal.by(step, BOTH if isinstance(step, Cut) else ()):
+            return proof
+    proof = in_closed_form(goal, goal.term) if goal.term.op == "integral" else None
+    return proof or pave(goal, 2 << goal.effort)
