@@ -74,7 +74,7 @@ class Sifter:
     def _blur(self, models: list[Model], widths: Floats) -> Floats:
         """How much each variable is to blame for each box's staying open. Any answer is sound."""
         share: Floats = widths / self._widths[:, None]
-        blame = 0.5 * share / share.max(axis=0)
+        blame: Floats = 0.5 * share / share.max(axis=0)
         first, second, _ = layout(len(self.variables))
         for model in models:
             sizes = np.abs(model.square)

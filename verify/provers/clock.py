@@ -1,22 +1,30 @@
 """Stopping a search on time."""
 
+import contextlib
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
 from time import perf_counter
+from types import FrameType
 
 
 class OutOfTime(BaseException):
     """Not an Exception, so that no handler on the way mistakes it for a failed step."""
 
 
-def _ring(*_: object) -> None:
+def _ring(_: int, frame: FrameType | None) -> None:
+    """Waits for the next ring inside code that would be left broken for later claims."""
+    if frame is not None and frame.f_code.co_filename in (__file__, contextlib.__file__):
+        return
+    for caller, _line in traceback.walk_stack(frame):
+        if caller.f_globals.get("__name__", "").partition(".")[0] in ("importlib", "z3"):
+            return
     raise OutOfTime
 
 
-@contextmanager
+@contextlib.contextmanager
 def interrupted_at(deadline: float) -> Iterator[None]:
     """Interrupts code that does not watch the clock itself, where the platform can. It is the runner, by killing the
     worker, that makes the limit hard."""
@@ -25,11 +33,11 @@ def interrupted_at(deadline: float) -> Iterator[None]:
         return
     handler, started = signal.signal(signal.SIGALRM, _ring), perf_counter()
     # It repeats, since an exception raised inside a finaliser is dropped.
-    outer, _ = signal.setitimer(signal.ITIMER_REAL, min(max(deadline - started, 0) + 0.02, 1e8), 0.2)
+    outer, _ = signal.setitimer(signal.ITIMER_REAL, min(max(deadline - started, 0) + 0.02, 1e8), 0.05)
     hook, sys.unraisablehook = sys.unraisablehook, lambda dropped: dropped.exc_type is OutOfTime or hook(dropped)
     try:
         yield
     finally:
         sys.unraisablehook = hook
-        signal.setitimer(signal.ITIMER_REAL, max(outer - (perf_counter() - started), 1e-3) if outer else 0, 0.2)
+        signal.setitimer(signal.ITIMER_REAL, max(outer - (perf_counter() - started), 1e-3) if outer else 0, 0.05)
         signal.signal(signal.SIGALRM, handler)

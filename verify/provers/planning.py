@@ -54,8 +54,7 @@ def _found(*options: tuple[float, Tactic | None]) -> Iterator[Plan]:
 
 
 def _for_binders(goal: Goal) -> Iterator[Plan]:
-    for called_for, induction in recurrence.inductions(goal):
-        yield Plan(5 if called_for else 100, induction)
+    yield from recurrence.inductions(goal)
     yield from _found((50, recurrence.against_the_series(goal)), (5, recurrence.from_infinity(goal)))
     for term in parts(goal.term):
         if term.op == "integral" and term.free:

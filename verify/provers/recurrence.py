@@ -1,6 +1,7 @@
 """Goals about sums, products and factorials for all n: induction, and comparison with the whole series."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from lemmacheck.numerics import interval
@@ -12,7 +13,7 @@ from lemmacheck.verify.kernel.rules.step import Proof
 from lemmacheck.verify.kernel.rules.unfolding import LastTerm, Least, SplitRange
 from lemmacheck.verify.language.logic import at_most, is_integer, negate
 from lemmacheck.verify.language.tree import OO, Expr, by_name, is_infinite, node, number, substitute
-from lemmacheck.verify.provers.goal import BOTH, EVERY, MAIN, Goal, Tactic
+from lemmacheck.verify.provers.goal import BOTH, EVERY, MAIN, Goal, Plan, Tactic
 from lemmacheck.verify.provers.reshaping import with_sign
 from lemmacheck.verify.provers.shapes import affine_in, atoms, parts
 from lemmacheck.verify.provers.tidying import simplified
@@ -29,17 +30,16 @@ def _recurs(term: Expr, n: Expr) -> bool:
     return _runs_to(term, n)
 
 
-def inductions(goal: Goal) -> Iterator[tuple[bool, Tactic]]:
-    """Each with whether a sum or product calls for it."""
+def inductions(goal: Goal) -> Iterator[Plan]:
     for n in by_name(goal.target.free):
-        if (
-            is_integer(n) in goal.case.facts
-            and goal.case.bounds(n, -1)
-            and goal.search.is_new("least", goal.case, goal.effort)
-        ):
-            terms = [term for term in parts(goal.term) if _recurs(term, n)]
-            if terms:
-                yield any(_runs_to(term, n) for term in terms), partial(_induct, n=n)
+        terms = [term for term in parts(goal.term) if _recurs(term, n)]
+        if terms and is_integer(n) in goal.case.facts and goal.case.bounds(n, -1):
+            # The slope of a factorial brings in digamma, which has few identities.
+            factorials = len(goal.target.free) > 1 and any(term.op in ("gamma", "factorial") for term in terms)
+            if not any(hint is n for hint, _ in goal.trail):
+                yield Plan(
+                    5 if any(_runs_to(t, n) for t in terms) else 30 if factorials else 100, partial(_induct, n=n)
+                )
 
 
 def _induct(goal: Goal, n: Expr) -> Proof | None:
@@ -51,8 +51,10 @@ def _induct(goal: Goal, n: Expr) -> Proof | None:
         is_step = any(hypothesis in (fact, *fact.args) for fact in subgoal.case.facts)
         return _step(subgoal, n, hypothesis, earlier) if is_step else subgoal.solve()
 
+    # The trail marks the variable, so that no induction is started inside its own step.
+    goal = replace(goal, trail=(*goal.trail, (n, n)))
     every = dict.fromkeys(range(-len(goal.case.facts), 0), start_or_step)
-    return goal.by(Least(n), EVERY, then=every) or _from_later(goal, n)
+    return goal.by(Least(n), EVERY, then=every) or _from_later(replace(goal, trail=goal.trail[:-1]), n)
 
 
 def _from_later(goal: Goal, n: Expr) -> Proof | None:

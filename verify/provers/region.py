@@ -1,7 +1,8 @@
 """Points that meet a case's facts, built one variable at a time between the bounds that the earlier ones give."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
@@ -64,10 +65,9 @@ class Region:
         """`choose` proposes a value for a variable in a row; it is then moved inside the bounds."""
         columns = Columns({}, count)
         for slot in self.slots:
-            ends = list(
-                zip(_extreme(columns, slot.lower, arb.max), _extreme(columns, slot.upper, arb.min), strict=True)
-            )
-            column = [_inside(choose(slot, row, pair), pair, slot) for row, pair in enumerate(ends)]
+            lower, upper = _tightest(columns, slot.lower, -1, slot.whole), _tightest(columns, slot.upper, 1, slot.whole)
+            ends = [(lo and lo.value, hi and hi.value) for lo, hi in zip(lower, upper, strict=True)]
+            column = [_inside(choose(slot, row, ends[row]), lower[row], upper[row], slot.whole) for row in range(count)]
             if slot.equation is not None:
                 column = _solve(slot, slot.equation, columns, column, ends)
             columns.assign(slot.x, column)
@@ -126,29 +126,45 @@ def _without_repeats(equation: Expr, x: Expr) -> Expr:
     return equation
 
 
-def _extreme(columns: Columns, bounds: list[Bound], pick: Callable[[arb, arb], arb]) -> list[arb] | list[None]:
-    if not bounds:
-        return [None] * columns.count
-    column = columns.values(bounds[0].value)
-    for bound in bounds[1:]:
-        column = list(map(pick, column, columns.values(bound.value)))
-    return column
+class _Edge(NamedTuple):
+    value: arb
+    strict: bool
 
 
-def _inside(value: arb, ends: Ends, slot: Slot) -> arb:
-    lo, hi = ends
-    if slot.whole:
+def _edge(value: arb, strict: bool, side: int, whole: bool) -> _Edge:
+    if not whole:
+        return _Edge(value, strict)
+    inward = (side * value).mid()
+    return _Edge((side * (inward.ceil() - 1 if strict else inward.floor())).mid(), False)
+
+
+def _tightest(columns: Columns, bounds: list[Bound], side: int, whole: bool) -> Sequence[_Edge | None]:
+    found: list[_Edge] = []
+    for bound in bounds:
+        values = columns.values(bound.value)
+        if bound.value.free:
+            edges = [_edge(value, bound.strict, side, whole) for value in values]
+        else:
+            edges = [_edge(value, bound.strict, side, whole) for value in values[:1]] * columns.count
+        found = list(map(partial(_tighter, side), found, edges)) if found else edges
+    return found or [None] * columns.count
+
+
+def _tighter(side: int, a: _Edge, b: _Edge) -> _Edge:
+    gap = (b.value - a.value) * side
+    return a if gap > 0 or (a.strict and not gap < 0) else b
+
+
+def _inside(value: arb, lower: _Edge | None, upper: _Edge | None, whole: bool) -> arb:
+    if whole:
         value = (value.mid() + 0.5).mid().floor()
-        if lo is not None and not value > lo:
-            value = (lo.mid().floor() + 1 if slot.is_strict(-1) else lo.mid().ceil()).mid()
-        if hi is not None and not value < hi:
-            value = (hi.mid().ceil() - 1 if slot.is_strict(1) else hi.mid().floor()).mid()
-        return value
-    for end, other, side in ((lo, hi, -1), (hi, lo, 1)):
-        if end is not None and not (value < end if side > 0 else value > end):
-            if not slot.is_strict(side) or (other is not None and not end != other):
-                return end
-            return ((end * 15 + other) / 16 if other is not None else end - side * abs(end).max(1) / 8).mid()
+    for end, other, side in ((lower, upper, -1), (upper, lower, 1)):
+        if end and not (value < end.value if side > 0 else value > end.value):
+            if not end.strict or (other and not end.value != other.value):
+                return end.value
+            return (
+                (end.value * 15 + other.value) / 16 if other else end.value - side * abs(end.value).max(1) / 8
+            ).mid()
     return value
 
 

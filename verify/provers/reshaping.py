@@ -8,13 +8,14 @@ from math import lcm
 from flint import arb
 
 from lemmacheck.numerics import interval
+from lemmacheck.verify.kernel.identities import simplify
 from lemmacheck.verify.kernel.rules.logic import Cut, Forget
-from lemmacheck.verify.kernel.rules.rewriting import ChangeVariable, Combine, Increasing
+from lemmacheck.verify.kernel.rules.rewriting import ChangeVariable, Combine, Increasing, Replace
 from lemmacheck.verify.kernel.rules.step import Proof
 from lemmacheck.verify.language.functions import FUNCTIONS
 from lemmacheck.verify.language.logic import SIGNS, at_most, is_integer, less
 from lemmacheck.verify.language.printing import sides
-from lemmacheck.verify.language.tree import ONE, ZERO, Expr, by_name, fresh, linear_parts, number
+from lemmacheck.verify.language.tree import ONE, ZERO, Expr, by_name, fresh, linear_parts, number, total
 from lemmacheck.verify.provers.columns import Columns
 from lemmacheck.verify.provers.goal import BOTH, MAIN, Goal, Tactic
 from lemmacheck.verify.provers.shapes import (
@@ -22,6 +23,7 @@ from lemmacheck.verify.provers.shapes import (
     atoms,
     is_bound,
     is_exponential,
+    is_slow,
     parts,
     root_order,
     roots_in,
@@ -69,15 +71,25 @@ def is_product(goal: Goal) -> bool:
     return term.op == "mul" and sum(bool(part.free) for part in term.args) > 1
 
 
-def divided(goal: Goal, divisor: Expr, then: Tactic, fact: Expr | None = None) -> Proof | None:
-    """Divides a fact, by default the target, by the size of a term."""
+def divided(goal: Goal, divisor: Expr, then: Tactic) -> Proof | None:
+    """Divides the target by the size of a term."""
 
     def divide(signed: Goal) -> Proof | None:
         signs = signed.case.signs(divisor)
         if signs not in (interval.POSITIVE, interval.NEGATIVE):
             return signed.solve()
-        step = Combine(((1 / (divisor if signs == interval.POSITIVE else -divisor), fact or signed.target),))
-        return signed.by(step, then=lambda result: result.by(Forget((fact or signed.target,)), MAIN, then=then))
+        step = Combine(((1 / (divisor if signs == interval.POSITIVE else -divisor), signed.target),))
+        return signed.by(step, then=lambda result: result.by(Forget((signed.target,)), MAIN, then=spread))
+
+    def spread(quotient: Goal) -> Proof | None:
+        """Term by term, so that no limit has to multiply 0 by oo."""
+        if divisor.op == "add" or not is_slow(goal.target) or not quotient.is_inequality:
+            return then(quotient)
+        size = divisor if quotient.case.signs(divisor) == interval.POSITIVE else -divisor
+        terms = total(
+            [simplify(weight * part / size, quotient.case) for part, weight in linear_parts(goal.term).items()]
+        )
+        return quotient.by(Replace(quotient.term, terms), MAIN, [{quotient.term: terms}], then)
 
     return with_sign(goal, divisor, divide)
 

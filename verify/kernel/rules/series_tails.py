@@ -8,7 +8,7 @@ from lemmacheck.verify.kernel.limits import Limits, is_tail
 from lemmacheck.verify.kernel.rules.step import Rejected, Step, require, require_terms
 from lemmacheck.verify.language.calculus import is_continuous, undefined
 from lemmacheck.verify.language.logic import any_of, at_most, is_integer, less, literal, negate
-from lemmacheck.verify.language.tree import OO, Expr, is_infinite, node, substitute, subterms, variable
+from lemmacheck.verify.language.tree import OO, Expr, is_infinite, node, substitute, subterms
 
 
 class FirstTerm(Step, frozen=True):
@@ -50,7 +50,7 @@ class Eventually(Step, frozen=True):
         n, function = self.n, self.fact.args[0]
         require(self.fact in case.facts and self.fact.op in ("lt0", "le0"), "not an inequality among the facts")
         require(n.op == "var" and is_integer(n) in case.facts, "not an integer variable")
-        tails = {part: variable("#tail") for part in subterms(function) if is_tail(part, n)}
+        tails = {part: n for part in subterms(function) if is_tail(part, n)}
         require(is_continuous(substitute(function, tails), n), "the sequence is not built from continuous functions")
         try:
             limits = Limits(Expander(n, OO, -1, arb((1, 40)), self.limit_order, case))
