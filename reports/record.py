@@ -92,6 +92,7 @@ class ClaimResult(Outcome, kw_only=True):
     definitions_latex: list[str] = []  # the `define` entries that the claim uses
     constant: dict[str, str] = {}  # the printed values; an empty one if only the best is asked for
     exists: list[str] = []
+    computed: list[str] = []  # names whose values, among the givens, come from trusted code
     values: dict[str, str] = {}  # found for the unknowns
     properties: list[Property] = []
     title: str = ""

@@ -120,7 +120,8 @@ def remedies(result: ClaimResult) -> list[str]:
     """What was proved about a refuted claim, beyond its being false."""
     best = result.best if result.verdict == "refuted" and result.best and result.best.safe else None
     lines = [best and f"It is true with {best.name} = {best.safe}.", result.hopeless]
-    return [line for line in (*lines, result.holds_for and f"It is true for {result.holds_for}.") if line]
+    opening = "As printed, it" if result.constant else "It"
+    return [line for line in (*lines, result.holds_for and f"{opening} is true for {result.holds_for}.") if line]
 
 
 def reading(known: Property) -> str:

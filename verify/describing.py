@@ -37,6 +37,7 @@ def described(task: Task, verdict: Verdict, reason: str = "", seconds: float = 0
         constant={name.value: to_text(value) for name, value in task.printed}
         or ({task.constant.value: ""} if task.constant else {}),
         exists=list(map(str, listed(claim.exists))),
+        computed=list(claim.computed),
         properties=list(map(_property, task.traits)),
         tags=list(claim.tags),
         uses=list(claim.uses),

@@ -11,7 +11,7 @@ from lemmacheck.verify.kernel.reductions.conclusion import Conclusion
 from lemmacheck.verify.kernel.reductions.existence import Choose, Regardless
 from lemmacheck.verify.kernel.reductions.family import Family
 from lemmacheck.verify.kernel.reductions.problem import Problem
-from lemmacheck.verify.language.printing import brief
+from lemmacheck.verify.language.printing import brief, with_plain_places
 from lemmacheck.verify.language.tree import Expr, node
 from lemmacheck.verify.provers.settle import Finding
 
@@ -112,7 +112,7 @@ def _instance(problem: Problem, instance: Instance) -> str:
         known = problem.properties[kind]
         source = f"By the lemma {known.lemma}" if known.lemma else f"By property {kind + 1}"
         source += f" with {_equations(zip(known.own, terms, strict=True))}" * bool(terms)
-    return f"{source}: {brief(arbitrary.instance_of(problem, instance), 160)}."
+    return f"{source}: {brief(with_plain_places(arbitrary.instance_of(problem, instance)), 160)}."
 
 
 def _indented(conclusion: Conclusion) -> Iterator[str]:
@@ -137,6 +137,8 @@ def _lines(conclusion: Conclusion) -> Iterator[str]:
                 yield f"Base case, {n.value} = {brief(ground.start + k)}:"
                 yield from _indented(base)
             yield f"Step, from {' and '.join(brief(n + k) for k in range(ground.depth))} to {brief(n + ground.depth)}:"
+            for earlier in parts[-1].problem.statement.givens[-ground.depth :]:
+                yield f"  Assume that {brief(with_plain_places(earlier), 160)}."
             yield from _indented(parts[-1])
         case Inhabited():
             yield from _lines(parts[0])

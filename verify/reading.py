@@ -15,6 +15,7 @@ from lemmacheck.verify.kernel.reductions.problem import Unknown
 from lemmacheck.verify.language import parser
 from lemmacheck.verify.language.names import canonical, likely_meaning
 from lemmacheck.verify.language.scope import Definition, Law, Scope, Vector
+from lemmacheck.verify.language.syntax import find_name, names_in
 from lemmacheck.verify.language.tree import Expr, by_name, subterms, variable
 from lemmacheck.verify.quantifiers import Functions, Trait
 from lemmacheck.verify.texts import as_text, did_you_mean, listed, parsed, read_constant
@@ -74,7 +75,7 @@ def _read_definitions(define: Mapping[str, Formula], functions: Scope) -> dict[s
         entries[name] = heading, parameters, as_text(formula, ("define", heading))
     shadowed = {name: {parameter.value for parameter in entry[1] or ()} for name, entry in entries.items()}
     needs = {
-        name: parsed(parser.names_in, text, ("define", heading)) & entries.keys() - shadowed[name]
+        name: parsed(names_in, text, ("define", heading)) & entries.keys() - shadowed[name]
         for name, (heading, _, text) in entries.items()
     }
     definitions: dict[str, Definition] = {}
@@ -122,7 +123,7 @@ def _refuse_typos(task: Task, place: Place) -> None:
         if len(x.value) > 1 and x.value not in task.claim.computed and not _stands_alone(x, task.givens):
             meaning = likely_meaning(x.value, names | task.scope.keys(), constrained - {x.value})
             if meaning:
-                found = ((text, at, parser.find_name(text, x.value)) for text, at in formulas)
+                found = ((text, at, find_name(text, x.value)) for text, at in formulas)
                 text, at, position = next((entry for entry in found if entry[2] is not None), (*formulas[0], 0))
                 advice = f"did you mean {meaning}? If not, add the given '{x.value} in R'"
                 raise InputError(
@@ -136,7 +137,7 @@ def _with_declarations(scope: Scope, given_texts: Sequence[str], place: Place) -
     for k, text in enumerate(given_texts):
         for name, entry in parsed(partial(parser.declarations, definitions=whole), text, (*place, "given", k)):
             if name in whole:
-                position = parser.find_name(text, name) or 0
+                position = find_name(text, name) or 0
                 raise InputError(f"{name} has a meaning already", (*place, "given", k), text=text, position=position)
             whole[name] = entry
     return whole

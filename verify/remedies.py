@@ -16,6 +16,7 @@ from lemmacheck.verify.kernel.reductions.problem import Problem
 from lemmacheck.verify.kernel.rules.step import Rejected
 from lemmacheck.verify.language.printing import as_decimal, to_text
 from lemmacheck.verify.language.tree import Expr, node
+from lemmacheck.verify.provers.clock import OutOfTime
 from lemmacheck.verify.provers.quantified.ranges import true_range
 from lemmacheck.verify.provers.quantified.sharpening import Sharpening
 from lemmacheck.verify.provers.quantified.solver import Solver
@@ -77,7 +78,7 @@ def _attach(result: ClaimResult, key: str, stored: certificate.Certificate, *gro
 
 def add_range(result: ClaimResult, solver: Solver, statement: Statement, witness: Values) -> None:
     found = None
-    with solver.within(RANGE_SECONDS), ctx.workprec(SEARCH_BITS):
+    with suppress(OutOfTime), solver.within(RANGE_SECONDS), ctx.workprec(SEARCH_BITS):
         found = true_range(solver, statement, witness)
     if found:
         result.holds_for = to_text(

@@ -18,8 +18,9 @@ from lemmacheck.verify.kernel.reductions.conclusion import Conclusion, conclude
 from lemmacheck.verify.kernel.reductions.problem import Problem
 from lemmacheck.verify.kernel.rules.step import Rejected, require
 from lemmacheck.verify.language.logic import at_most, links, meaning
-from lemmacheck.verify.language.parser import FormulaError, parse_condition
+from lemmacheck.verify.language.parser import parse_condition
 from lemmacheck.verify.language.printing import as_decimal, to_text
+from lemmacheck.verify.language.syntax import FormulaError
 from lemmacheck.verify.language.tree import ONE
 from lemmacheck.verify.outcomes import as_texts
 from lemmacheck.verify.posing import constant_problem, problem_of
@@ -88,7 +89,11 @@ def _check_best(best: Best, result: ClaimResult, problem: Problem, stored: Certi
 
 def _check(record: Record, result: ClaimResult, stored: Certificate) -> None:
     others = {other.id: other for other in record.claims if other.origin == result.origin}
-    lemmas = {name: _task(record, others[name]) for name in result.uses if name not in result.gaps}
+    lemmas = {
+        name: _task(record, others[name])
+        for name in result.uses
+        if name not in result.gaps and not others[name].computed
+    }
     task = _task(record, result)
     problem, about_constant = problem_of(task, lemmas), constant_problem(task, lemmas)
     if result.verdict in CERTIFIED:

@@ -13,6 +13,7 @@ from pebble import ProcessExpired
 from lemmacheck.reports.record import ClaimResult, Record
 from lemmacheck.verify.checking import Options, check_task
 from lemmacheck.verify.describing import described
+from lemmacheck.verify.provers.clock import OutOfTime
 from lemmacheck.verify.reading import Task
 from lemmacheck.verify.sources import Source
 from lemmacheck.verify.texts import listed
@@ -34,7 +35,7 @@ def _work(tasks: list[Task], position: int, lemmas: dict[str, int], options: Opt
 def _collect(future: Future[ClaimResult], task: Task, seconds: float) -> ClaimResult:
     try:
         return future.result()
-    except TimeoutError:
+    except (TimeoutError, OutOfTime):
         return described(task, "unknown", "The time ran out inside one long computation, which was stopped.", seconds)
     except ProcessExpired as error:
         return described(task, "error", f"The worker died with exit code {error.exitcode}.", seconds)

@@ -8,8 +8,8 @@ from typing import TypeVar, cast
 from lemmacheck.verify.claims import Formula, InputError, Place
 from lemmacheck.verify.language import parser
 from lemmacheck.verify.language.applications import applications
-from lemmacheck.verify.language.parser import FormulaError
 from lemmacheck.verify.language.scope import Scope
+from lemmacheck.verify.language.syntax import FormulaError, find_name
 from lemmacheck.verify.language.tree import Expr, by_name
 
 T = TypeVar("T")
@@ -65,7 +65,7 @@ def read_constant(formula: Formula, definitions: Scope, place: Place) -> Expr:
     term = parsed(lambda text: parser.parse_term(text, definitions), text, place)
     if loose := [*by_name(term.free), *applications(term)]:
         name = loose[0].value
-        position = parser.find_name(text, name) or 0
+        position = find_name(text, name) or 0
         raise InputError(
             f"{name} has no value", place, suggestion="a number is needed here", text=text, position=position
         )

@@ -17,6 +17,8 @@ _shared: list[Any] = []
 
 def _start(shared: object) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # The pool's own handler is Python code, which cannot run until a long call into FLINT returns.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     sys.setrecursionlimit(20_000)
     sys.set_int_max_str_digits(0)
     _shared[:] = [shared]

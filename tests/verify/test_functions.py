@@ -37,7 +37,7 @@ def test_a_true_claim_and_a_nearby_false_one(functions, given, true, false):
         functions, Claim("true", show=true, given=given), Claim("false", show=false, given=given)
     )
     assert (proved.verdict, refuted.verdict) == ("proved", "refuted")
-    assert any(line.startswith("There are such functions") for line in proved.argument)
+    assert proved.argument[-1].startswith("There are such functions") == bool(proved.properties)
     assert any("(u" in name for name in refuted.witness)
 
 
@@ -73,6 +73,20 @@ def test_nothing_is_proved_of_functions_that_do_not_exist():
 def test_an_undefined_statement_is_ill_posed(show):
     (result,) = outcomes({"f": []}, Claim("c", show=show))
     assert result.verdict == "ill-posed"
+
+
+@pytest.mark.parametrize(
+    ("known", "given", "show"), [("1/f(u) > 0", [], "f(x) > 0"), ("f(u) <= 1/c", ["c >= 0"], "c*f(x) <= 1 and c > 0")]
+)
+def test_a_function_does_not_have_a_property_by_leaving_it_undefined(known, given, show):
+    (result,) = outcomes({"f": known}, Claim("c", show=show, given=given), timeout=1)
+    assert result.verdict == "unknown"
+
+
+def test_a_property_says_nothing_where_its_own_variables_leave_it_undefined():
+    shows = "abs(f(1) - f(0)) <= 1", "abs(f(1) - f(0)) < 1"
+    results = outcomes({"f": "abs(f(u) - f(v))/abs(u - v) <= 1"}, *(Claim(show, show=show) for show in shows))
+    assert [result.verdict for result in results] == ["proved", "refuted"]
 
 
 def test_a_property_tied_to_another_function_counts():

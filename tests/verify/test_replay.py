@@ -30,6 +30,8 @@ PAPER = Paper(
         Claim("by-lemma", show="f(2) <= 2*L", given="L > 0", uses=["instances"]),
         Claim("exhibit", show="f(x) <= 0", given="L > 0"),
         Claim("induction", show="a(n) <= a(0)", given=["n in Z", "n >= 0"]),
+        Claim("computed", show="m >= 2", computed={"m": lambda: 3}),
+        Claim("after-computed", show="x^2 >= 0", uses=["computed"]),
         Claim("notation", show="E[dot(x, x)*X^2] >= 0", given=["x in R^2", "X ~ uniform(0, 1)"]),
     ],
     define={"square(x)": "x^2"},

@@ -145,7 +145,7 @@ def sharpen(
     """Enclose the best value of a constant."""
     check_targets([], json, html, pdf)
     source = single(Claim("claim", show=formula, given=given or [], constant=constant))
-    (result,) = _run([source], timeout, seed, 1, None, True, digits, json=json, html=html, pdf=pdf).claims
+    (result,) = _run([source], timeout, seed, 1, None, False, digits, json=json, html=html, pdf=pdf).claims
     if result.best is None and result.verdict == "proved":
         print(f"A value of {constant} serves, but the best one could not be enclosed.", file=sys.stderr)
     raise Exit(0 if result.best else 1)

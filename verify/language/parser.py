@@ -1,25 +1,33 @@
 """Plain text to the tree as written. Nothing is evaluated or simplified here."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from difflib import get_close_matches
-from functools import cache, partialmethod
+from functools import partialmethod
 from itertools import pairwise
 from typing import Any
 from unicodedata import normalize
 
 from flint import fmpq, fmpz
-from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
-from lark.lark import PostLex
+from lark import Token, Tree
 
 from lemmacheck.verify.language import chance, vectors
 from lemmacheck.verify.language.functions import FUNCTIONS
 from lemmacheck.verify.language.logic import meaning
 from lemmacheck.verify.language.names import GREEK, canonical
 from lemmacheck.verify.language.scope import Arbitrary, Definition, Law, NotationError, Scope, Vector, label, notation
+from lemmacheck.verify.language.syntax import (
+    CONSTANTS,
+    DEEPEST_NESTING,
+    NAMES,
+    FormulaError,
+    Parsed,
+    first_token,
+    is_name,
+    shared_out,
+    start_of,
+    syntax_tree,
+)
 from lemmacheck.verify.language.tree import (
-    OO,
-    PI,
-    E,
     Expr,
     integer_value,
     is_infinite,
@@ -31,10 +39,7 @@ from lemmacheck.verify.language.tree import (
 )
 from lemmacheck.verify.language.vectors import arithmetic, is_vector
 
-LONGEST_FORMULA = 2_000_000  # characters
-DEEPEST_NESTING = 200
 MOST_DIGITS = 50_000  # of a number, its exponent included
-_CONSTANTS = {"pi": PI, "e": E, "oo": OO}
 _ALIASES = {"ln": "log", "sgn": "sign", "ceiling": "ceil", "lgamma": "loggamma", "Gamma": "gamma", "prod": "product"}
 _ALIASES |= {f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}
 _RELATIONS = {"=": "==", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!="}
@@ -46,98 +51,11 @@ _BINDERS = {
     "diff": "f, x",
 }
 _CONDITIONS = ("chain", "in", "integer", "real", "and", "or", "not")
-_NAMES = ("NAME", "CALLED", "INDEXED")
-_ENDS_OPERAND = ("NUMBER", "NAME", "RPAR", "RSQB", "CLOSING_BAR", "BANG", "SUPERSCRIPT")
 BUILT_IN = frozenset({*FUNCTIONS, *_BINDERS, "piecewise"} - {"div", "pow"})
-
-Parsed = Tree[Token] | Token
-
-
-class FormulaError(ValueError):
-    def __init__(self, message: str, position: int = 0, suggestion: str = "") -> None:
-        super().__init__(message)
-        self.message, self.position, self.suggestion = message, position, suggestion
 
 
 def _is_condition(expr: Expr) -> bool:
     return _is_condition(expr.args[0]) if expr.op == "call" else expr.op in _CONDITIONS
-
-
-class _Brackets(PostLex):
-    """Marks the names that a bracket follows and the bars that close, and limits the nesting."""
-
-    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
-        tokens, previous = list(stream), ""
-        opened: list[str] = []
-        for token, following in zip(tokens, [*tokens[1:], None], strict=False):
-            if token.type == "NAME" and following and following.type == "LPAR" and canonical(token) not in _CONSTANTS:
-                token.type = "CALLED"
-            elif token.type == "NAME" and following and following.type == "LSQB" and canonical(token) not in _CONSTANTS:
-                token.type = "INDEXED" if token.end_pos == following.start_pos or token in ("E", "P") else "NAME"
-            elif token.type == "BAR" and opened[-1:] == ["BAR"] and (previous in _ENDS_OPERAND or previous[:1] == "_"):
-                token.type = "CLOSING_BAR"
-            if token.type in ("LPAR", "LSQB", "BAR"):
-                opened.append(token.type)
-            elif token.type in ("RPAR", "RSQB", "CLOSING_BAR") and opened:
-                opened.pop()
-            if len(opened) > DEEPEST_NESTING:
-                raise FormulaError(f"brackets nest more than {DEEPEST_NESTING} deep", _start(token))
-            previous = token.type
-            yield token
-
-
-@cache
-def _grammar() -> Lark:
-    return Lark.open("formula.lark", rel_to=__file__, parser="lalr", lexer="basic", postlex=_Brackets())
-
-
-def _first(parsed: Parsed, end: int = 0) -> Token:
-    while isinstance(parsed, Tree):
-        parsed = parsed.children[end]
-    return parsed
-
-
-def _start(parsed: Parsed) -> int:
-    return _first(parsed).start_pos or 0
-
-
-def _syntax_tree(text: str) -> Parsed:
-    if len(text) > LONGEST_FORMULA:
-        raise FormulaError(f"the formula is longer than {LONGEST_FORMULA:,} characters")
-    if not text.strip():
-        raise FormulaError("the formula is empty")
-    try:
-        return _grammar().parse(text)
-    except UnexpectedCharacters as error:
-        hints = {"$": "write it in plain text; LaTeX is not read", "{": "group with round brackets"}
-        raise FormulaError(
-            f"unexpected character {error.char!r}", error.pos_in_stream or 0, hints.get(error.char, "")
-        ) from None
-    except UnexpectedToken as error:
-        if error.token.type != "$END":
-            raise FormulaError(f"unexpected {error.token.value!r}", _start(error.token), _wanted(error)) from None
-        raise FormulaError("the formula ends too early", len(text.rstrip()), _wanted(error)) from None
-
-
-def _wanted(error: UnexpectedToken) -> str:
-    accepted = error.accepts or error.expected
-    if "NUMBER" in accepted and "MINUS" in accepted and "TIMES" not in accepted:
-        return "a number, a name or a bracket should come here"
-    closers = [text for name, text in (("RPAR", ")"), ("RSQB", "]"), ("CLOSING_BAR", "|")) if name in accepted]
-    return f"close it with {closers[0]}" if closers else "check the brackets and operators before it"
-
-
-def _is_name(parsed: Parsed) -> bool:
-    return isinstance(parsed, Token) and parsed.type == "NAME"
-
-
-def _shared(items: Sequence[Parsed]) -> list[Parsed] | None:
-    """`a, b > 0` as a condition for each name."""
-    *names, last = items
-    if isinstance(last, Tree) and last.data in ("chain", "member", "interval", "space", "law"):
-        if all(map(_is_name, (*names, last.children[0]))):
-            return [*(Tree(last.data, [name, *last.children[1:]]) for name in names), last]
-    return None
 
 
 class _Builder:
@@ -151,70 +69,73 @@ class _Builder:
             return self._number(parsed) if parsed.type == "NUMBER" else self._name(parsed)
         self.depth += 1
         if self.depth > 4 * DEEPEST_NESTING:
-            raise FormulaError("the formula nests too deeply", _start(parsed))
+            raise FormulaError("the formula nests too deeply", start_of(parsed))
         rule: Callable[..., Expr] = getattr(self, f"_{parsed.data}")
         try:
             result = rule(*parsed.children)
         except NotationError as error:
-            raise FormulaError(error.message, _start(parsed), error.suggestion) from None
+            raise FormulaError(error.message, start_of(parsed), error.suggestion) from None
         self.depth -= 1
         return result
 
     def term(self, parsed: Parsed, *, infinite: bool = False, vector: bool = False) -> Expr:
         result = self.build(parsed)
         if is_vector(result) and not vector:
-            raise FormulaError("a vector stands where a number should", _start(parsed), "use norm, dot or x[1]")
+            raise FormulaError("a vector stands where a number should", start_of(parsed), "use norm, dot or x[1]")
         if _is_condition(result):
             raise FormulaError(
-                "a condition stands where a value should", _start(parsed), "piecewise(1, condition, 0) is one"
+                "a condition stands where a value should", start_of(parsed), "piecewise(1, condition, 0) is one"
             )
         if is_infinite(result) and not infinite:
-            raise FormulaError("oo is not a number", _start(parsed), "use it as a limit, an interval's end or a bound")
+            raise FormulaError(
+                "oo is not a number", start_of(parsed), "use it as a limit, an interval's end or a bound"
+            )
         return result
 
     def condition(self, parsed: Parsed) -> Expr:
         result = self.build(parsed)
         if not _is_condition(result):
-            raise FormulaError("a value stands where a condition should", _start(parsed), "compare it, as in x > 0")
+            raise FormulaError("a value stands where a condition should", start_of(parsed), "compare it, as in x > 0")
         return result
 
     def _source(self, first: Parsed, last: Parsed) -> str:
-        return self.text[_start(first) : _first(last, -1).end_pos]
+        return self.text[start_of(first) : first_token(last, -1).end_pos]
 
     def _number(self, token: Token) -> Expr:
         mantissa, _, exponent = token.lower().replace("−", "-").partition("e")
         whole, _, decimals = mantissa.partition(".")
         if len(exponent) > 9 or len(mantissa) + abs(int(exponent or 0)) > MOST_DIGITS:
-            raise FormulaError(f"the number has more than {MOST_DIGITS:,} digits", _start(token), "write it as 10^n")
+            raise FormulaError(f"the number has more than {MOST_DIGITS:,} digits", start_of(token), "write it as 10^n")
         value = number(fmpq(fmpz(whole + decimals)) * fmpq(10) ** (int(exponent or 0) - len(decimals)))
         return value if token.isdigit() else node("decimal", value, value=token.value)
 
     def _name(self, token: Token) -> Expr:
         name = canonical(token)
         entry = self.definitions.get(name)
-        if entry is None:
+        if entry is None and name not in GREEK:
             # tX, where X is random, has one reading.
             for x in self.laws:
                 stem = name.removesuffix(x.value)
                 if stem != name and (len(stem) == 1 or stem in GREEK) and stem not in self.definitions:
-                    return node("mul", _CONSTANTS.get(stem) or variable(stem), x)
+                    return node("mul", CONSTANTS.get(stem) or variable(stem), x)
         if entry is None or isinstance(entry, Law):
-            return _CONSTANTS.get(name) or variable(name)
+            return CONSTANTS.get(name) or variable(name)
         if isinstance(entry, Vector):
             return vectors.named(name, entry.size)
         if isinstance(entry, Arbitrary) or entry.parameters is not None:
-            raise FormulaError(f"{name} is defined as a function", _start(token), f"write {name}(...)")
+            raise FormulaError(f"{name} is defined as a function", start_of(token), f"write {name}(...)")
         return node("call", entry.body, value=name)
 
     def _listing(self, *items: Parsed) -> Expr:
         """`a, b > 0` and `a > 0, b > 0`; `0 < a, b < 1` could mean either."""
-        if shared := _shared(items):
+        if shared := shared_out(items):
             return node("and", *map(self.condition, shared))
-        if not all(map(_is_name, items[:-1])) and not any(
-            _first(a, -1).type == _first(b).type == "NAME" and _first(a).type != "NAME" for a, b in pairwise(items)
+        if not all(map(is_name, items[:-1])) and not any(
+            first_token(a, -1).type == first_token(b).type == "NAME" and first_token(a).type != "NAME"
+            for a, b in pairwise(items)
         ):
             return node("and", *map(self.condition, items))
-        raise FormulaError("a list with commas can be read in two ways", _start(items[1]), "write each condition out")
+        raise FormulaError("a list with commas can be read in two ways", start_of(items[1]), "write each condition out")
 
     def _implication(self, premise: Parsed, _: Token, conclusion: Parsed) -> Expr:
         a, b = self.condition(premise), self.condition(conclusion)
@@ -235,33 +156,33 @@ class _Builder:
         if any(map(is_vector, sides)):
             return vectors.compared(sides, relations)
         if any(is_infinite(a) and is_infinite(b) for a, b in pairwise(sides)):
-            raise FormulaError("two infinities are compared", _start(items[0]))
+            raise FormulaError("two infinities are compared", start_of(items[0]))
         return node("chain", *sides, value=relations)
 
     def _member(self, item: Parsed, _: Token, name: Token) -> Expr:
         if canonical(name) not in ("Z", "R"):
-            raise FormulaError(f"unknown set {name}", _start(name), "write n in Z with a bound such as n >= 1")
+            raise FormulaError(f"unknown set {name}", start_of(name), "write n in Z with a bound such as n >= 1")
         return node("integer" if canonical(name) == "Z" else "real", self.term(item))
 
     def declared(self, kind: str, name: Parsed, _: Token, head: Token, *rest: Parsed) -> tuple[str, Vector | Law]:
         """`x in R^3` or `X ~ normal(0, 1)`."""
-        if not _is_name(name) or canonical(_first(name)) in _CONSTANTS:
-            raise FormulaError("a new name should stand here", _start(name))
+        if not is_name(name) or canonical(first_token(name)) in CONSTANTS:
+            raise FormulaError("a new name should stand here", start_of(name))
         if kind == "law":
             try:
-                return canonical(_first(name)), chance.law_named(head, [self.term(item) for item in rest[1:-1]])
+                return canonical(first_token(name)), chance.law_named(head, [self.term(item) for item in rest[1:-1]])
             except NotationError as error:
-                raise FormulaError(error.message, _start(head), error.suggestion) from None
+                raise FormulaError(error.message, start_of(head), error.suggestion) from None
         size = normalize("NFKC", self._source(rest[-1], rest[-1]))
         if canonical(head) != "R" or not size.isdecimal() or not 0 < int(size[:9]) <= vectors.LARGEST_SIZE:
             advice = f"write R^3, with a numeral from 1 to {vectors.LARGEST_SIZE}"
-            raise FormulaError("a vector has a fixed number of real components", _start(head), advice)
-        return canonical(_first(name)), Vector(int(size))
+            raise FormulaError("a vector has a fixed number of real components", start_of(head), advice)
+        return canonical(first_token(name)), Vector(int(size))
 
     def _declaration(self, kind: str, *items: Any) -> Expr:
         name, entry = self.declared(kind, *items)
         if self.definitions.get(name) != entry:
-            raise FormulaError(f"{name} cannot be declared here", _start(items[0]), "make this a given of its own")
+            raise FormulaError(f"{name} cannot be declared here", start_of(items[0]), "make this a given of its own")
         if isinstance(entry, Law):
             return chance.declaration(name, entry)
         return notation("space", node("and"), label(name), number(entry.size))
@@ -303,23 +224,23 @@ class _Builder:
             previous, operator = item, ""
         result = arithmetic("mul", *factors) if len(factors) > 1 else factors[0]
         if result.depth > 4 * DEEPEST_NESTING:
-            raise FormulaError("the formula nests too deeply", _start(first))
+            raise FormulaError("the formula nests too deeply", start_of(first))
         return result
 
     def _check_juxtaposition(self, left: Parsed, right: Parsed, divided: bool) -> None:
-        a, b, where = self._source(left, left), self._source(right, right), _start(right)
+        a, b, where = self._source(left, left), self._source(right, right), start_of(right)
         while isinstance(left, Tree) and left.data == "sign":
             left = left.children[1]
         kind = left.data if isinstance(left, Tree) else ""
-        head = _first(left)
+        head = first_token(left)
         if head.type == "NAME" and _ALIASES.get(canonical(head), canonical(head)) in BUILT_IN - {"gamma", "zeta"}:
-            raise FormulaError(f"{head} needs brackets round its argument", _start(head), f"write {head}({b})")
-        if _first(right).type == "NUMBER":
+            raise FormulaError(f"{head} needs brackets round its argument", start_of(head), f"write {head}({b})")
+        if first_token(right).type == "NUMBER":
             raise FormulaError("an operator is missing before this number", where, f"write {a}*{b}")
         if divided:
             raise FormulaError("this can be read in two ways", where, f"write .../({a}*{b}) or .../{a}*{b}")
-        if kind in ("raised", "root") and _first(left, -1).end_pos == where and _first(right).type in _NAMES:
-            if _first(left, -1).type != "RPAR":
+        if kind in ("raised", "root") and first_token(left, -1).end_pos == where and first_token(right).type in NAMES:
+            if first_token(left, -1).type != "RPAR":
                 raise FormulaError("this can be read in two ways", where, f"write {a}*{b}, or bracket what is meant")
 
     def _sign(self, sign: Token, item: Parsed) -> Expr:
@@ -337,7 +258,7 @@ class _Builder:
 
     def _factorial(self, item: Parsed, mark: Token) -> Expr:
         if isinstance(item, Tree) and item.data == "factorial":
-            raise FormulaError("!! can be read in two ways", _start(mark), "write (n!)!, or a product")
+            raise FormulaError("!! can be read in two ways", start_of(mark), "write (n!)!, or a product")
         return node("factorial", self.term(item))
 
     def _group(self, _: Token, item: Parsed, __: Token) -> Expr:
@@ -355,7 +276,7 @@ class _Builder:
         def expect(count_is_right: bool, usage: str) -> None:
             if not count_is_right:
                 raise FormulaError(
-                    f"{token} cannot take {len(args)} arguments", _start(token), f"write {token}({usage})"
+                    f"{token} cannot take {len(args)} arguments", start_of(token), f"write {token}({usage})"
                 )
 
         entry = self.definitions.get(name)
@@ -367,7 +288,7 @@ class _Builder:
             values = [self.term(arg) for arg in args]
             body = substitute(entry.body, dict(zip(parameters, values, strict=True)))
             if body.depth > 4 * DEEPEST_NESTING:
-                raise FormulaError("the formula nests too deeply", _start(token))
+                raise FormulaError("the formula nests too deeply", start_of(token))
             return node("call", body, *values, value=name)
         name = _ALIASES.get(name, name)
         if name in _BINDERS:
@@ -389,7 +310,7 @@ class _Builder:
         if name not in BUILT_IN:
             near = get_close_matches(name.lower(), [*BUILT_IN, *self.definitions], n=1, cutoff=0.65)
             advice = f"did you mean {near[0]}?" if near else f"for a product write {token}*(...), or else define it"
-            raise FormulaError(f"unknown function {token}", _start(token), advice)
+            raise FormulaError(f"unknown function {token}", start_of(token), advice)
         arity = FUNCTIONS[name].arity
         expect(len(args) == arity or (name in ("min", "max") and len(args) > 2), ", ".join("xy"[:arity]))
         return node(name, *map(self.term, args))
@@ -397,12 +318,12 @@ class _Builder:
     def _binder(self, name: str, body: Parsed, bound: Parsed, *limits: Parsed) -> Expr:
         x = self.term(bound)
         if x.op != "var":
-            raise FormulaError("a variable should stand here", _start(bound), f"write {name}({_BINDERS[name]})")
+            raise FormulaError("a variable should stand here", start_of(bound), f"write {name}({_BINDERS[name]})")
         places = [self.term(limit, infinite=name != "rootof") for limit in limits]
         if places and is_infinite(places[0]) and places[0] is places[1]:
-            raise FormulaError("both limits are the same infinity", _start(limits[0]))
+            raise FormulaError("both limits are the same infinity", start_of(limits[0]))
         if x in self.laws:
-            raise FormulaError(f"{x.value} is a random variable", _start(bound), "choose another name")
+            raise FormulaError(f"{x.value} is a random variable", start_of(bound), "choose another name")
         written = node(name, self.term(body), x, *(places or [x]))
         indexes = any(
             part.value == "#index" and x in part.free for part in subterms(written.args[0]) if part.op == "call"
@@ -431,18 +352,18 @@ def declarations(text: str, definitions: Scope) -> list[tuple[str, Vector | Law]
         if parsed.data in ("space", "law"):
             return [builder.declared(parsed.data, *children)]
         return [
-            found for item in (parsed.data == "listing" and _shared(children)) or children for found in within(item)
+            found for item in (parsed.data == "listing" and shared_out(children)) or children for found in within(item)
         ]
 
-    return within(_syntax_tree(text)) if any(sign in text for sign in "~∼Rℝ") else []
+    return within(syntax_tree(text)) if any(sign in text for sign in "~∼Rℝ") else []
 
 
 def parse_condition(text: str, definitions: Scope | None = None) -> Expr:
-    return _Builder(text, definitions or {}).condition(_syntax_tree(text))
+    return _Builder(text, definitions or {}).condition(syntax_tree(text))
 
 
 def parse_term(text: str, definitions: Scope | None = None) -> Expr:
-    return _Builder(text, definitions or {}).term(_syntax_tree(text))
+    return _Builder(text, definitions or {}).term(syntax_tree(text))
 
 
 def is_built_in(name: str) -> bool:
@@ -451,25 +372,15 @@ def is_built_in(name: str) -> bool:
 
 def parse_heading(text: str) -> tuple[str, tuple[Expr, ...] | None]:
     """The left side of a definition: a name, or a name with parameters."""
-    parsed = _syntax_tree(text)
+    parsed = syntax_tree(text)
     tokens = (
         parsed.children[:1] + parsed.children[2:-1] if isinstance(parsed, Tree) and parsed.data == "call" else [parsed]
     )
     names = [canonical(token) for token in tokens if isinstance(token, Token) and token.type in ("NAME", "CALLED")]
-    if len(names) < len(tokens) or len(set(names)) < len(names) or any(name in _CONSTANTS for name in names):
+    if len(names) < len(tokens) or len(set(names)) < len(names) or any(name in CONSTANTS for name in names):
         raise FormulaError("this cannot be defined", 0, "write a new name, or one with distinct parameters: f(x, y)")
     if isinstance(parsed, Token):
         return names[0], None
     if is_built_in(names[0]):
         raise FormulaError(f"{names[0]} is a built-in function", 0, "choose another name")
     return names[0], tuple(map(variable, names[1:]))
-
-
-def find_name(text: str, name: str) -> int | None:
-    """Where a variable first stands in a formula."""
-    return next((_start(token) for token in _grammar().lex(text) if canonical(token) == name), None)
-
-
-def names_in(text: str) -> set[str]:
-    _syntax_tree(text)
-    return {canonical(token) for token in _grammar().lex(text) if token.type in _NAMES}

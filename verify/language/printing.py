@@ -33,6 +33,19 @@ def sides(term: Expr) -> tuple[Expr, Expr]:
     return left, right
 
 
+def collected(term: Expr) -> Expr:
+    """With like terms gathered, and the constant last."""
+    parts = sorted(linear_parts(term).items(), key=lambda item: item[0] is ONE)
+    return total([-part if weight == -1 else weight * part for part, weight in parts])
+
+
+def with_plain_places(expr: Expr) -> Expr:
+    """For the eye alone: a(n) for a(n + 1 - 1), and likewise in the limits of a sum."""
+    args = list(map(with_plain_places, expr.args))
+    first = {"apply": 0, "sum": 2, "product": 2}.get(expr.op, len(args))
+    return node(expr.op, *args[:first], *map(collected, args[first:]), value=expr.value) if args else expr
+
+
 def _as_chain(literal: Expr) -> Expr:
     left, right = sides(literal.args[0])
     if left is ZERO and right.op == "num":

@@ -12,7 +12,7 @@ from lemmacheck.verify.kernel.rules.step import require
 from lemmacheck.verify.language.applications import applications, needing
 from lemmacheck.verify.language.calculus import undefined
 from lemmacheck.verify.language.logic import all_of, at_most, is_integer
-from lemmacheck.verify.language.printing import brief
+from lemmacheck.verify.language.printing import brief, with_plain_places
 from lemmacheck.verify.language.tree import (
     BINDERS,
     Expr,
@@ -58,7 +58,7 @@ class Abstraction:
             self._require_value(expr)
         key = identity(expr)
         if key not in self._variables:
-            self._variables[key] = fresh(brief(expr), self._taken)
+            self._variables[key] = fresh(brief(with_plain_places(expr)), self._taken)
             self._taken.add(self._variables[key])
         arguments = map(self.ordinary, expr.args) if expr.op == "apply" else ()
         return needing(self._variables[key], (arg for arg in arguments if self._region.may_hold(undefined(arg))))

@@ -11,6 +11,7 @@ from lemmacheck.verify.kernel.reductions.problem import (
     REFUTED,
     Goal,
     Problem,
+    Property,
     Reduction,
     Status,
     conjuncts,
@@ -30,6 +31,7 @@ from lemmacheck.verify.language.logic import (
     equal,
     is_integer,
     less,
+    literals,
     negate,
     unequal,
 )
@@ -120,6 +122,13 @@ class Induction(Reduction, frozen=True):
         return "holds"
 
 
+def _breach(known: Property, bodies: Bodies) -> Expr:
+    """True wherever the functions lack the property. Only its own variables may excuse it by leaving it undefined."""
+    gaps = literals(undefined(known.formula))
+    excused = all(not applications(gap) and not gap.free.isdisjoint(known.own) for gap in gaps)
+    return (negate if excused else untrue)(with_bodies(known.formula, bodies))
+
+
 class Exhibit(Reduction, frozen=True):
     """Concrete functions that have the properties at these values of the parameters, and for which the statement
     fails."""
@@ -140,7 +149,7 @@ class Exhibit(Reduction, frozen=True):
             require(distinct and sort_of(body) == "term" and body.free <= set(names), "not a function")
         partial = [body for _, body in bodies.values() if undefined(body) is not FALSE]
         breaches = [
-            negate(substitute(with_bodies(known.formula, bodies), {x: values[x] for x in known.parameters}))
+            substitute(_breach(known, bodies), {x: values[x] for x in known.parameters})
             for known in problem.properties
             if not known.lemma
         ]

@@ -35,7 +35,7 @@ def _options(slot: Slot, chosen: Path, t: Expr) -> list[Expr]:
     earlier = [] if slot.whole else [value + 1 / t for value in chosen.values()]
     near = [end + side for end, side in ends] if slot.whole else [end + side / t for end, side in ends]
     options = [
-        *(end for end, _ in ends if not slot.is_strict(1 if end in upper else -1)),
+        *(substitute(bound.value, chosen) for bound in (*slot.lower[:2], *slot.upper[:2]) if not bound.strict),
         *far,
         ONE,
         *near,

@@ -1,6 +1,7 @@
 """Proofs about arbitrary functions: instances are added only when a counterexample to the rest breaks them."""
 
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import combinations, islice, product
 
@@ -21,17 +22,14 @@ from lemmacheck.verify.kernel.reductions.problem import HOLDS, Problem, Property
 from lemmacheck.verify.kernel.rules.step import Rejected
 from lemmacheck.verify.language.applications import applications
 from lemmacheck.verify.language.logic import SIGNS, is_integer, literals, negate
-from lemmacheck.verify.language.tree import ONE, ZERO, Expr, linear_parts, subterms, total
+from lemmacheck.verify.language.printing import collected
+from lemmacheck.verify.language.tree import ONE, ZERO, Expr, linear_parts, subterms
+from lemmacheck.verify.provers.clock import OutOfTime
 from lemmacheck.verify.provers.columns import NO, Columns
 from lemmacheck.verify.provers.quantified.screening import computed
 from lemmacheck.verify.provers.quantified.solver import Solver
 
 _MOST_PER_PROPERTY = 64
-
-
-def _tidy(term: Expr) -> Expr:
-    parts = sorted(linear_parts(term).items(), key=lambda item: item[0] is ONE)
-    return total([-part if weight == -1 else weight * part for part, weight in parts])
 
 
 def opaque_terms(*formulas: Expr) -> list[Expr]:
@@ -53,7 +51,7 @@ def thresholds(known: Property, x: Expr) -> list[Expr]:
     """The values at which a guard such as x <= r changes."""
     guards = [test for test in literals(known.formula) if test.op in SIGNS and not applications(test)]
     lines = [affine(test.args[0], x) for test in guards if test.free.intersection(known.own) == {x}]
-    return [_tidy(-offset / slope) for slope, offset in filter(None, lines)]
+    return [collected(-offset / slope) for slope, offset in filter(None, lines)]
 
 
 def matches(known: Property, x: Expr, terms: list[Expr]) -> list[Expr]:
@@ -63,7 +61,7 @@ def matches(known: Property, x: Expr, terms: list[Expr]) -> list[Expr]:
         for place, argument in zip(pattern.args, term.args, strict=True) if term.value == pattern.value else ():
             line = affine(place, x) if place.free.intersection(known.own) == {x} else None
             if line:
-                values.append(_tidy((argument - line[1]) / line[0]))
+                values.append(collected((argument - line[1]) / line[0]))
             elif x in place.free:
                 values += _aligned(place, argument, x)
     return list(dict.fromkeys(values))
@@ -118,7 +116,7 @@ def _broken(problem: Problem, used: list[Instance], others: list[Instance], refu
 
 def _pruned(solver: Solver, problem: Problem, used: list[Instance], proof: Conclusion) -> Conclusion:
     """The fewer instances, the easier the argument is to read."""
-    with solver.within(min(0.3, solver.time_left / 4)):
+    with suppress(OutOfTime), solver.within(min(0.3, solver.time_left / 4)):
         for instance in used[:-1]:
             fewer = [other for other in used if other != instance]
             if shorter := solver.by(problem, Instances(tuple(fewer)), 0):
@@ -205,7 +203,7 @@ def _inductions(problem: Problem) -> Iterator[Induction]:
     for depth in range(min(max([1, *spans]), 4), 0, -1):
         for n in problem.variables:
             for bound in region.bounds(n, -1)[:2] if n in moving and is_integer(n) in givens else ():
-                start = _tidy(bound.value + int(bound.strict))
+                start = collected(bound.value + int(bound.strict))
                 if region.is_whole(start):
                     yield Induction(n, start, depth)
 

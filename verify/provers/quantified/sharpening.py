@@ -1,6 +1,7 @@
 """The best constant: a value that is proved to serve, and an edge just beside it beyond which none does."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR
 
@@ -17,6 +18,7 @@ from lemmacheck.verify.kernel.reductions.existence import Choose
 from lemmacheck.verify.kernel.reductions.problem import EMPTY, FAILS, PROVED, REFUTED, Goal, Problem, Statuses
 from lemmacheck.verify.language.logic import less
 from lemmacheck.verify.language.tree import Expr, node, number
+from lemmacheck.verify.provers.clock import OutOfTime
 from lemmacheck.verify.provers.guessing import closed_forms
 from lemmacheck.verify.provers.quantified import families
 from lemmacheck.verify.provers.quantified.choosing import LADDER
@@ -56,7 +58,7 @@ class Sharpening:
         return self.serves.ground.values[0][1] if self.serves and isinstance(self.serves.ground, Choose) else None
 
     def run(self) -> None:
-        with self.solver.within(self.solver.time_left * 0.9), ctx.workprec(128 + 8 * self.digits):
+        with suppress(OutOfTime), self.solver.within(self.solver.time_left * 0.9), ctx.workprec(128 + 8 * self.digits):
             if self._is_hopeless(EMPTY | (FAILS - REFUTED)):
                 return
             if linear := demands(self.problem, self.solver.seed):
@@ -90,8 +92,8 @@ class Sharpening:
                 return
             top = max(highest, key=lambda peak: peak.height.mid())
             if not top.height.is_finite():
-                self.hopeless = families.along(self.solver, self.problem, top.path or {}, 1)
-                self._is_hopeless(REFUTED)
+                if not self._is_hopeless(REFUTED) and top.path:
+                    self.hopeless = families.along(self.solver, self.problem, top.path, 1)
                 return
             slack = abs(top.height).max(arb(10) ** -(4 * self.digits)) * arb(10) ** -(self.digits + 3)
             level = [peak for peak in highest if peak.exact and peak.height > top.height - slack]
@@ -119,7 +121,10 @@ class Sharpening:
         self.guess = min(agreeing, key=lambda guess: guess.size, default=None)
         if self.guess and top.exact:
             # The longer the formula, the less likely a proof that touches it, and the less it is worth.
-            with self.solver.within(_SECONDS_FOR_EXACTNESS * 3**effort * min(1, 8 / self.guess.size) ** 2):
+            with (
+                suppress(OutOfTime),
+                self.solver.within(_SECONDS_FOR_EXACTNESS * 3**effort * min(1, 8 / self.guess.size) ** 2),
+            ):
                 self._try(self.guess, effort)
             if self._safe is self.guess and self._rule_out(self.guess, top.path):
                 return True
@@ -152,7 +157,7 @@ class Sharpening:
         self._try(number(safe), 1)
         # Each step takes a new function, and each digit several steps.
         digits = min(self.digits, 3) if self.problem.has_functions else self.digits
-        with self.solver.within(self.solver.time_left * 0.8):
+        with suppress(OutOfTime), self.solver.within(self.solver.time_left * 0.8):
             while abs(safe - unsafe) * 10**digits > max(abs(safe), fmpq(1, 10**digits)):
                 if safe.height_bits() < 6 and unsafe.height_bits() < 5 and self._is_best(safe, results[unsafe]):
                     self.guess = number(safe)

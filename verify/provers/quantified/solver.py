@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from time import perf_counter
 from typing import NamedTuple
 
@@ -16,6 +17,14 @@ from lemmacheck.verify.provers.clock import OutOfTime, interrupted_at
 from lemmacheck.verify.provers.settle import settle
 
 EFFORTS = range(6)
+
+
+@cache
+def _start_z3() -> None:
+    """A short deadline must not fall in the middle of this."""
+    import z3
+
+    z3.main_ctx()
 
 
 class Attempt(NamedTuple):
@@ -39,10 +48,12 @@ class Solver:
 
     @contextmanager
     def within(self, seconds: float) -> Iterator[None]:
-        """The block is left when that much time, or all the time, is up."""
+        """Raises OutOfTime when that much time, or all the time, is up. The caller suppresses it, since the clock may
+        ring while the block is being left."""
+        _start_z3()
         outer, self.deadline = self.deadline, min(self.deadline, perf_counter() + seconds)
         try:
-            with suppress(OutOfTime), interrupted_at(self.deadline):
+            with interrupted_at(self.deadline):
                 yield
         finally:
             self.deadline = outer

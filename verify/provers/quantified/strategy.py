@@ -1,11 +1,14 @@
 """The order in which methods are tried on a problem that is not ordinary."""
 
+from contextlib import suppress
+
 from flint import ctx
 
 from lemmacheck.verify.kernel.reductions.arbitrary import Inhabited, Instances
 from lemmacheck.verify.kernel.reductions.conclusion import Conclusion
 from lemmacheck.verify.kernel.reductions.problem import FAILS, HOLDS, PROVED, REFUTED, Goal, Problem
 from lemmacheck.verify.language.logic import FALSE
+from lemmacheck.verify.provers.clock import OutOfTime
 from lemmacheck.verify.provers.quantified.choosing import choose, ill_posed
 from lemmacheck.verify.provers.quantified.exhibiting import by_exhibit
 from lemmacheck.verify.provers.quantified.families import defeat
@@ -33,7 +36,7 @@ def _about_functions(solver: Solver, goal: Goal, effort: int) -> Conclusion | No
     if accepted & HOLDS and effort == 0 and (found := by_exhibit(solver, problem, effort, thorough=False)):
         return found
     holds = None
-    with solver.within(_PROOF_SECONDS * 3**effort):
+    with suppress(OutOfTime), solver.within(_PROOF_SECONDS * 3**effort):
         holds = solver.solve(Goal(problem, HOLDS), effort) if accepted & HOLDS else None
     if holds is None:
         return by_exhibit(solver, problem, effort) if accepted & FAILS else None
@@ -57,6 +60,6 @@ def new_solver(seed: int, deadline: float) -> Solver:
 
 def search(solver: Solver, problem: Problem, share: float = 1) -> Conclusion | None:
     """For a verdict, with ever more effort, in that share of the time left."""
-    with solver.within(solver.time_left * share), ctx.workprec(SEARCH_BITS):
+    with suppress(OutOfTime), solver.within(solver.time_left * share), ctx.workprec(SEARCH_BITS):
         return next(filter(None, (solver.solve(Goal(problem, _VERDICTS), effort) for effort in EFFORTS)), None)
     return None

@@ -1,0 +1,111 @@
+"""Text to the grammar's tree of tokens, with a place and a hint for each mistake of syntax."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+from lark.lark import PostLex
+
+from lemmacheck.verify.language.names import canonical
+from lemmacheck.verify.language.tree import OO, PI, E
+
+LONGEST_FORMULA = 2_000_000  # characters
+DEEPEST_NESTING = 200
+CONSTANTS = {"pi": PI, "e": E, "oo": OO}
+NAMES = ("NAME", "CALLED", "INDEXED")
+_ENDS_OPERAND = ("NUMBER", "NAME", "RPAR", "RSQB", "CLOSING_BAR", "BANG", "SUPERSCRIPT")
+
+Parsed = Tree[Token] | Token
+
+
+class FormulaError(ValueError):
+    def __init__(self, message: str, position: int = 0, suggestion: str = "") -> None:
+        super().__init__(message)
+        self.message, self.position, self.suggestion = message, position, suggestion
+
+
+class _Brackets(PostLex):
+    """Marks the names that a bracket follows and the bars that close, and limits the nesting."""
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        tokens, previous = list(stream), ""
+        opened: list[str] = []
+        for token, following in zip(tokens, [*tokens[1:], None], strict=False):
+            if token.type == "NAME" and following and following.type == "LPAR" and canonical(token) not in CONSTANTS:
+                token.type = "CALLED"
+            elif token.type == "NAME" and following and following.type == "LSQB" and canonical(token) not in CONSTANTS:
+                token.type = "INDEXED" if token.end_pos == following.start_pos or token in ("E", "P") else "NAME"
+            elif token.type == "BAR" and opened[-1:] == ["BAR"] and (previous in _ENDS_OPERAND or previous[:1] == "_"):
+                token.type = "CLOSING_BAR"
+            if token.type in ("LPAR", "LSQB", "BAR"):
+                opened.append(token.type)
+            elif token.type in ("RPAR", "RSQB", "CLOSING_BAR") and opened:
+                opened.pop()
+            if len(opened) > DEEPEST_NESTING:
+                raise FormulaError(f"brackets nest more than {DEEPEST_NESTING} deep", start_of(token))
+            previous = token.type
+            yield token
+
+
+@cache
+def _grammar() -> Lark:
+    return Lark.open("formula.lark", rel_to=__file__, parser="lalr", lexer="basic", postlex=_Brackets())
+
+
+def first_token(parsed: Parsed, end: int = 0) -> Token:
+    while isinstance(parsed, Tree):
+        parsed = parsed.children[end]
+    return parsed
+
+
+def start_of(parsed: Parsed) -> int:
+    return first_token(parsed).start_pos or 0
+
+
+def syntax_tree(text: str) -> Parsed:
+    if len(text) > LONGEST_FORMULA:
+        raise FormulaError(f"the formula is longer than {LONGEST_FORMULA:,} characters")
+    if not text.strip():
+        raise FormulaError("the formula is empty")
+    try:
+        return _grammar().parse(text)
+    except UnexpectedCharacters as error:
+        hints = {"$": "write it in plain text; LaTeX is not read", "{": "group with round brackets"}
+        raise FormulaError(
+            f"unexpected character {error.char!r}", error.pos_in_stream or 0, hints.get(error.char, "")
+        ) from None
+    except UnexpectedToken as error:
+        if error.token.type != "$END":
+            raise FormulaError(f"unexpected {error.token.value!r}", start_of(error.token), _wanted(error)) from None
+        raise FormulaError("the formula ends too early", len(text.rstrip()), _wanted(error)) from None
+
+
+def _wanted(error: UnexpectedToken) -> str:
+    accepted = error.accepts or error.expected
+    if "NUMBER" in accepted and "MINUS" in accepted and "TIMES" not in accepted:
+        return "a number, a name or a bracket should come here"
+    closers = [text for name, text in (("RPAR", ")"), ("RSQB", "]"), ("CLOSING_BAR", "|")) if name in accepted]
+    return f"close it with {closers[0]}" if closers else "check the brackets and operators before it"
+
+
+def is_name(parsed: Parsed) -> bool:
+    return isinstance(parsed, Token) and parsed.type == "NAME"
+
+
+def shared_out(items: Sequence[Parsed]) -> list[Parsed] | None:
+    """`a, b > 0` as a condition for each name."""
+    *names, last = items
+    if isinstance(last, Tree) and last.data in ("chain", "member", "interval", "space", "law"):
+        if all(map(is_name, (*names, last.children[0]))):
+            return [*(Tree(last.data, [name, *last.children[1:]]) for name in names), last]
+    return None
+
+
+def find_name(text: str, name: str) -> int | None:
+    """Where a variable first stands in a formula."""
+    return next((start_of(token) for token in _grammar().lex(text) if canonical(token) == name), None)
+
+
+def names_in(text: str) -> set[str]:
+    syntax_tree(text)
+    return {canonical(token) for token in _grammar().lex(text) if token.type in NAMES}
