@@ -66,8 +66,9 @@ class Scales:
         if not scale.growth:
             return (scale > CONSTANT) - (scale < CONSTANT)
         fastest, weight = scale.growth[0]
-        signs = self.parameters.signs(weight)
-        return next(iter(signs)) if fastest > LOGARITHMIC and len(signs) == 1 and 0 not in signs else None
+        # A multiple of log(t) in the growth is a power of t.
+        signs = self.parameters.signs(weight + as_fmpq(scale.power) if fastest == LOGARITHMIC else weight)
+        return next(iter(signs)) if fastest >= LOGARITHMIC and len(signs) == 1 and 0 not in signs else None
 
     def compare(self, a: Scale, b: Scale) -> int:
         """Orders terms for display and truncation; no enclosure relies on it."""

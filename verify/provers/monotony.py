@@ -155,12 +155,16 @@ def _plans_along(goal: Goal, function: Expr, x: Expr) -> Iterator[Plan]:
         rest = 0 if flat else _hardness(substitute(function, {x: anchor})) / 2 if by_value else 25
         if len(where) == 1 and anchor in (*lower, *upper):
             tactic = partial(_slide, x=x, anchor=anchor, side=where.pop(), by_value=by_value, touches=touches)
+            if by_value and not factors:
+                # The sign of the slope is evident, and nothing is lost by moving to a bound.
+                yield Plan(3 + anchor.size / 100, tactic)
+                return
         else:
             tactic = partial(_slide_from_both, x=x, anchor=anchor, by_value=by_value, touches=touches)
         found = True
         yield Plan(slope_cost / (2 if anchor in roots else 1) + rest + (0 if flat else _hardness(anchor) / 2), tactic)
     if not found and len(function.free) > 1 and (line := _dividing_line(goal, x, objections)):
-        yield Plan(slope_cost + 30, partial(Goal.by, step=Cut(line), keep=BOTH))
+        yield Plan(slope_cost + 60, partial(Goal.by, step=Cut(line), keep=BOTH))
     if not found and len(signs) == 2:
         bends = samples.values(derivative(slope, x))
         ends = lower[0], upper[0]

@@ -10,6 +10,7 @@ from lemmacheck.verify.language.logic import SIGNS
 from lemmacheck.verify.language.printing import sides
 from lemmacheck.verify.provers import monotony, positivity, recurrence, reshaping, tidying
 from lemmacheck.verify.provers.closed_forms import in_closed_form
+from lemmacheck.verify.provers.generalising import generalisations
 from lemmacheck.verify.provers.goal import Goal, Plan, Tactic
 from lemmacheck.verify.provers.line import along_the_line
 from lemmacheck.verify.provers.radicals import by_rational_bounds
@@ -76,10 +77,12 @@ def _as_written(goal: Goal) -> Iterator[Plan]:
     may_touch = len(goal.target.free) > 1 and goal.target.op == "lt0" and goal.is_bounded
     yield from _found(
         (25, reshaping.through_inverse(goal)),
-        (95, reshaping.whole_angles(goal)),
+        (200, reshaping.whole_angles(goal)),
         (105, around_contact if may_touch else None),
     )
-    if len(goal.target.free) <= 4 + 2 * goal.effort:
+    if not goal.is_algebraic:
+        yield from generalisations(goal)
+    if len(goal.target.free) <= 6 + 2 * goal.effort:
         yield from monotony.plans(goal, goal.term)
     if reshaping.suits_logarithms(goal):
         left, right = sides(goal.term)

@@ -184,7 +184,7 @@ def _solve(slot: Slot, equation: Expr, columns: Columns, column: Column, ends: l
     tiny = arb((1, 12 - ctx.prec))
     solved = [value if abs(step) <= tiny * abs(value) else NAN for value, step in zip(column, steps, strict=True)]
     if not slot.whole:
-        return solved
+        return [value + arb(0, 1) * tiny * value for value in solved]
     nearest = [(value + 0.5).mid().floor() for value in solved]
     return [n if abs(n - value) <= tiny * (1 + abs(n)) else NAN for n, value in zip(nearest, solved, strict=True)]
 

@@ -7,7 +7,7 @@ from random import Random
 from time import perf_counter
 from typing import NamedTuple
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 
 from lemmacheck.verify.kernel.case import Case
 from lemmacheck.verify.kernel.core import (
@@ -23,7 +23,7 @@ from lemmacheck.verify.kernel.core import (
 from lemmacheck.verify.kernel.point import Point as ExactPoint
 from lemmacheck.verify.kernel.point import Undecided, Undefined
 from lemmacheck.verify.kernel.rules.step import Proof, Rejected
-from lemmacheck.verify.language.logic import all_of
+from lemmacheck.verify.language.logic import all_of, literal
 from lemmacheck.verify.language.tree import ONE, substitute
 from lemmacheck.verify.provers.clock import OutOfTime, interrupted_at
 from lemmacheck.verify.provers.columns import NO, Point
@@ -35,6 +35,7 @@ from lemmacheck.verify.provers.witness import exact_point, recognised
 
 SEARCH_BITS = 128
 _MOST_EFFORT = 12
+_NEARLY = fmpq(1, 10**9)
 
 
 class Settled(Exception):
@@ -91,7 +92,8 @@ class _Attempt:
                 held = held.without(fact)
             region = Region(held, variables)
             start = region.completed([{x: point.get(x, arb(1)) for x in variables}])
-            if region.truth(start, *goals)[0] == NO and not any(fact.op == "le0" for fact in goals):
+            near = (literal("le0", fact.args[0] - _NEARLY) if fact.op == "le0" else fact for fact in goals)
+            if region.truth(start, *near)[0] == NO:
                 continue
             exacts = [partial(exact_point, region, goals, start.point(0), ties=False)]
             if any(fact.op != "lt0" for fact in goals):

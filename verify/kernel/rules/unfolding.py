@@ -5,10 +5,12 @@ from itertools import pairwise
 from flint import arb
 
 from lemmacheck.verify.kernel.case import Case
+from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.expansion import Expander, NoExpansion
 from lemmacheck.verify.kernel.identities import simplify
 from lemmacheck.verify.kernel.limits import Limits
 from lemmacheck.verify.kernel.rules.step import Rejected, Step, require, require_terms
+from lemmacheck.verify.kernel.scales import Scale
 from lemmacheck.verify.language.calculus import (
     NoDerivative,
     derivative,
@@ -49,7 +51,7 @@ class Differentiate(Step, frozen=True):
 
 
 class Singularity(Step, frozen=True):
-    """A finite sum or product, or an integral of a continuous body, that has no value has a place to blame."""
+    """A sum, product or integral of a continuous body that cannot diverge, yet has no value, has a place to blame."""
 
     fact: Expr
     place: Expr
@@ -58,19 +60,34 @@ class Singularity(Step, frozen=True):
         require(self.fact in case.facts and self.fact.op == "singular", "not a singularity among the facts")
         require(self.place.op == "var" and self.place not in case.variables, "the place is not a fresh variable")
         op, (body, bound, lower, upper) = self.fact.args[0].op, self.fact.args[0].args
-        require(op != "rootof" and not is_infinite(lower) and not is_infinite(upper), "the range is not finite")
+        require(op != "rootof" and not is_infinite(lower) and upper is not MINUS_OO, "the range has no finite start")
+        require(upper is not OO or (op != "product" and _decays(case, body, bound)), "it may diverge")
+        finite = [lower] if upper is OO else [lower, upper]
         gap = undefined(substitute(body, {bound: self.place}))
-        inside = all_of(at_most(lower, self.place), at_most(self.place, upper))
+        inside = all_of(at_most(lower, self.place), *(at_most(self.place, end) for end in finite[1:]))
         if op == "integral":
             require(is_continuous(body, bound), "the integrand may jump")
-            reasons = [all_of(inside, gap), all_of(at_most(upper, self.place), at_most(self.place, lower), gap)]
+            backwards = [all_of(at_most(end, self.place), at_most(self.place, lower), gap) for end in finite[1:]]
+            reasons = [all_of(inside, gap), *backwards]
         else:
-            reasons = [
-                negate(is_integer(lower)),
-                negate(is_integer(upper)),
-                all_of(is_integer(self.place), inside, gap),
-            ]
-        return [case.without(self.fact).adding(reason) for reason in (case.undefined(lower, upper), *reasons)]
+            reasons = [*(negate(is_integer(end)) for end in finite), all_of(is_integer(self.place), inside, gap)]
+        return [case.without(self.fact).adding(reason) for reason in (case.undefined(*finite), *reasons)]
+
+
+def _decays(case: Case, body: Expr, bound: Expr) -> bool:
+    """Whether, at each point of the case where the body is defined, it falls like t^-p for some p > 1."""
+    parameters = Evaluator({x: case.enclose(x) for x in body.free - bound.free})
+    fixed = subterms(body, into=lambda part: part.args if bound in part.free else ())
+    if not all(bound in part.free or is_infinite(part) or parameters.is_defined(part) for part in fixed):
+        return False
+    try:
+        expander = Expander(bound, OO, -1, arb((1, 40)), 1, parameters)
+        value = expander.expand(body)
+    except NoExpansion:
+        return False
+    scales = [*value.terms, *(value.rest or ())[:1]]
+    falling = all(expander.scales.trend(Scale(scale.power + 1, 0, scale.growth)) == -1 for scale in scales)
+    return falling and (not value.rest or value.rest[1].is_bounded)
 
 
 class LastTerm(Step, frozen=True):

@@ -1,0 +1,41 @@
+"""Forgetting what a subterm is made of, so that only its range is left."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from lemmacheck.numerics.interval import to_rational
+from lemmacheck.verify.kernel.rules.logic import Lemma
+from lemmacheck.verify.kernel.rules.step import Proof
+from lemmacheck.verify.language.logic import all_of, at_most, less, negate
+from lemmacheck.verify.language.tree import Expr, fresh, substitute
+from lemmacheck.verify.provers.goal import MAIN, Goal, Plan
+from lemmacheck.verify.provers.shapes import is_bound, parts
+
+
+def _generalise(goal: Goal, term: Expr) -> Proof | None:
+    u, span = fresh("u", goal.case.variables), goal.case.enclose(term)
+    conclusion = negate(substitute(goal.target, {term: u}))
+    givens = [fact for fact in goal.case.facts if fact is not goal.target and fact.free <= conclusion.free]
+    for end, is_open, side in ((span.lo, span.lo_open, 1), (span.hi, span.hi_open, -1)):
+        if (value := to_rational(end)) is not None:
+            givens.append((less if is_open else at_most)(*(value, u)[::side]))
+
+    def lemma(general: Goal) -> Proof | None:
+        target = next(fact for fact in reversed(general.case.facts) if fact not in givens)
+        return replace(general, target=target).solve()
+
+    return goal.by(Lemma(all_of(*givens), conclusion, ((u, term),)), MAIN, then={-3: lemma})
+
+
+def generalisations(goal: Goal) -> Iterator[Plan]:
+    """Of a wave, or of a mixture of variables, that is the only place where some variable stands."""
+    terms = parts(goal.term)
+    coupled = {x for fact in goal.case.facts if fact is not goal.target and not is_bound(fact) for x in fact.free}
+    uses = Counter(arg for term in terms for arg in term.args)
+    for term in terms[:-1]:
+        is_wave = term.op in ("sin", "cos")
+        if len(term.free) > 1 and (is_wave or (uses[term] > 1 and term.op in ("mul", "div", "add"))):
+            if term.free - coupled - substitute(goal.term, {term: fresh("u", goal.case.variables)}).free:
+                yield Plan(20 if is_wave else 34, partial(_generalise, term=term))
