@@ -190,6 +190,9 @@ class Interval:
         return -(-self).reciprocal() if self.hi <= _ZERO else REALS
 
     def __truediv__(self, other: Interval) -> Interval:
+        if other.is_point and other.lo > _ZERO:
+            # A reciprocal would blur 6/3, and floor would then make a whole unit of that.
+            return Interval(round_down(self.lo / other.lo), round_up(self.hi / other.lo), self.lo_open, self.hi_open)
         return self * other.reciprocal()
 
     def __pow__(self, exponent: int) -> Interval:

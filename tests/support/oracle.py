@@ -85,11 +85,11 @@ def _power(x, y):
 
 def _off_poles(x):
     _need(sign(x) > 0 or not is_integer(x))
-    return _moderate(x)
+    return _moderate(x) if x < 0 else real(x)
 
 
 def _gamma(x):
-    value = mpmath.gamma(_off_poles(x))
+    value = mpmath.gamma(_moderate(_off_poles(x)))
     return Fraction(math.factorial(int(x) - 1)) if isinstance(x, Fraction) and x.denominator == 1 and x < 99 else value
 
 
@@ -326,7 +326,7 @@ def lies_in(number, interval, tolerance=TOLERANCE):
         top = number.numerator
         return (lo < top if interval.lo_open else lo <= top) and (top < hi if interval.hi_open else top <= hi)
     with mp.workprec(max(400, mp.prec)):
-        slack = tolerance * abs(number) + _TOO_CLOSE * tolerance ** 0.25
+        slack = tolerance * abs(number) + _TOO_CLOSE * tolerance**0.25
         return lo - slack <= number <= hi + slack
 
 

@@ -255,6 +255,8 @@ class Body:
         try:
             return self._tail(end, side, room)
         except NoExpansion:
+            if room > 0:
+                self.on(near).enclose(self.term)  # raises Empty if the body is undefined on a whole stretch
             self.values(place)
             return plain
 
@@ -289,7 +291,8 @@ class Body:
         for k in range(first, stop):
             box = self.on(Interval.of(k))
             items.append(box.enclose(self.term))
-            if box.may_hold(self.gaps):
+            # With the index written out, the domain of a power such as x^k is plain.
+            if box.may_hold(self.gaps) and not box.is_defined(substitute(self.term, {self.x: number(k)})):
                 raise Undecided
         return items
 

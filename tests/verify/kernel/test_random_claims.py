@@ -12,10 +12,21 @@ from oracle import Unclear
 
 from lemmacheck.verify.kernel.case import case_of
 from lemmacheck.verify.kernel.core import Counterexample, apply
-from lemmacheck.verify.kernel.rules import logic, neighbourhood, paving, polynomial, rewriting, slopes, unfolding
+from lemmacheck.verify.kernel.rules import (
+    bowl,
+    cones,
+    logic,
+    neighbourhood,
+    paving,
+    polynomial,
+    rewriting,
+    slopes,
+    unfolding,
+)
 from lemmacheck.verify.kernel.rules.step import Rejected
+from lemmacheck.verify.kernel.sifting import Sifter
 from lemmacheck.verify.language.logic import SIGNS, all_of, negate
-from lemmacheck.verify.language.tree import MINUS_OO, OO, ZERO, number, subterms, variable
+from lemmacheck.verify.language.tree import MINUS_OO, OO, ZERO, by_name, number, subterms, variable
 
 X, Y = variable("x"), variable("y")
 
@@ -59,7 +70,11 @@ def step_that_keeps_points(rng, case):
             lambda: rewriting.Simplify(fact),
             lambda: rewriting.Replace(some(), rng.choice([other(), some()])),
             lambda: rewriting.Combine(tuple((other(), rng.choice([*case.facts, all_of()])) for _ in range(2))),
+            lambda: rewriting.Solve(fact, rng.choice([X, Y])),
             increasing,
+            lambda: bowl.Bowl(
+                fact, tuple((x, number(rng.randint(0, 1))) for x in by_name(fact.free)), rng.randint(0, 2)
+            ),
             lambda: unfolding.Differentiate(some("diff")),
             lambda: unfolding.LastTerm(some("sum", "product")),
             lambda: neighbourhood.Neighbourhood(fact, X, centre, side, rng.randint(2, 6), rng.randint(1, 4)),
@@ -104,11 +119,62 @@ def pavings_leave_the_point(rng):
         k, fact = rng.randrange(len(paver.variables)), rng.randrange(len(paver.box.facts))
         near = point[paver.variables[k].value] + rng.choice([-1, 0, 1]) * Fraction(1, 2 ** rng.randint(0, 12))
         split = paving.SPLIT, k, near.numerator, 1 - near.denominator.bit_length()
-        closing = [(paving.TAYLOR, fact, k, rng.randint(1, 6)), (paving.SLOPES, fact), (paving.EXACT,), (paving.NARROW,)]
+        closing = [
+            (paving.TAYLOR, fact, k, rng.randint(1, 6)),
+            (paving.SLOPES, fact),
+            (paving.EXACT,),
+            (paving.NARROW,),
+        ]
+        closing += [(paving.MODEL, fact, k, rng.randint(1, 6))] * (rng.random() < 0.3) + [(paving.INHERITED,)]
+        rng.shuffle(closing)
         for move in [split, *closing] + [(paving.FACE, fact)] * (rng.random() < 0.1):
             with suppress(Rejected, IndexError):
                 paver.attempt(move)
     assert paver.box is not None, (case.facts, point)
+    return True
+
+
+def _just_true(rng, text, point):
+    """A bound on the term that the point meets, with little or no room."""
+    value = oracle.value(samples.term(text), point)
+    if value is None or abs(value) > 1e9:
+        raise Unclear
+    bound = value if isinstance(value, Fraction) else Fraction(int(value * 2**30) + 2, 2**30)
+    return f"{text} <= {bound}" if rng.random() < 0.6 else f"{text} < {bound + Fraction(1, 2**40)}"
+
+
+def sieves_leave_the_point(rng):
+    point = {name: samples.random_number(rng) for name in "xy"}
+    reaches = {name: [rng.choice([0, 1, Fraction(1, 3), Fraction(1, 999)]) for _ in range(2)] for name in point}
+    facts = [f"{at - reaches[name][0]} <= {name} <= {at + reaches[name][1]}" for name, at in point.items()]
+    text = samples.random_term(rng, rng.randint(2, 4))
+    # From both sides, so that only a thin strip is left.
+    facts += [_just_true(rng, text, point), _just_true(rng, f"-{text}", point)]
+    with ctx.workprec(64), suppress(Rejected):
+        sifter = Sifter(samples.case(*facts), [X, Y])
+        for _ in range(4):
+            sifter.sift()
+            lower, upper = sifter._boxes
+            inside = [(lower[k] <= at) & (at <= upper[k]) for k, at in enumerate(map(float, point.values()))]
+            assert (inside[0] & inside[1]).any(), (facts, point)
+        return True
+    return False
+
+
+def cones_leave_the_point(rng):
+    point = {name: abs(samples.random_number(rng)) for name in "xy"}
+    monomials = (f"({rng.randint(-2, 4)})*x^{rng.randint(1, 3)}*y^{rng.randint(1, 3)}" for _ in range(3))
+    text = f"({' + '.join(monomials)} + (x - y)^2 + ({rng.randint(-1, 1)})*x)"
+    fact = samples.formula(_just_true(rng, text, point))
+    signs = (f"{name} {'>' if at and rng.random() < 0.5 else '>='} 0" for name, at in point.items())
+    cutter = cones.Cutter(samples.case(*signs).adding(fact), fact)
+    for _ in range(12):
+        size = len(cutter.open[-1].polynomial)
+        means = [(*(rng.randrange(size) for _ in range(3)), rng.randint(1, 2), 1) for _ in range(10 * bool(size))]
+        for move in [(), *means, tuple(rng.sample(range(3), 2))]:
+            with suppress(Rejected, IndexError):
+                cutter.attempt(move)
+            assert cutter.open, (fact, point)
     return True
 
 
@@ -170,6 +236,8 @@ PROPERTIES = {
     steps_keep_the_point: 500,
     z3_leaves_the_point: 120,
     pavings_leave_the_point: 80,
+    sieves_leave_the_point: 60,
+    cones_leave_the_point: 60,
     slope_rules_leave_a_subcase: 300,
     verdicts_agree_with_the_oracle: 200,
 }

@@ -17,9 +17,10 @@ from lemmacheck.verify.kernel import taylor
 from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.expansion import Expander, NoExpansion
 from lemmacheck.verify.kernel.identities import simplify
+from lemmacheck.verify.kernel.limits import Limits
 from lemmacheck.verify.kernel.narrowing import narrow
 from lemmacheck.verify.kernel.point import Point, Undecided, Undefined
-from lemmacheck.verify.language.calculus import NoDerivative, derivative, rough, undefined
+from lemmacheck.verify.language.calculus import NoDerivative, derivative, is_continuous, rough, undefined
 from lemmacheck.verify.language.logic import negate
 from lemmacheck.verify.language.tree import MINUS_OO, OO, node, number, substitute, variable
 
@@ -170,13 +171,41 @@ def expansions_hold_the_value(rng):
     assert value is not None and oracle.lies_in(value, whole), about
     with mp.workprec(340):
         t = oracle.real(t)
-        parts = [oracle.real(_size(weight, point)) * _scale_at(scale, t, point) for scale, weight in expansion.terms.items()]
+        parts = [
+            oracle.real(_size(weight, point)) * _scale_at(scale, t, point) for scale, weight in expansion.terms.items()
+        ]
         left_over, slack = oracle.real(value) - sum(parts), oracle.TOLERANCE * (1 + sum(map(abs, [*parts, value])))
         lo = hi = 0
         if expansion.rest:
             scale, size = expansion.rest
             lo, hi = (oracle.from_end(end) * _scale_at(scale, t, point) for end in (size.lo, size.hi))
         assert lo - slack <= left_over <= hi + slack, about
+    return True
+
+
+def limits_are_approached(rng):
+    (text, term), point = random_term(rng), random_point(rng)
+    centre, side = rng.choice([0, 0, 1, None, None]), rng.choice([1, -1])
+    place = number(centre) if centre is not None else OO if side < 0 else MINUS_OO
+    near = (Fraction(-side * t) if centre is None else centre + Fraction(side, t) for t in (10**3, 10**6, 10**12))
+    values = [oracle.value(term, {**point, "x": at}) for at in near]
+    if X not in term.free or not is_continuous(term, X) or None in values:
+        return False
+    with ctx.workprec(64):
+        parameters = samples.case(*samples.bounds_round(rng, "y", point["y"]))
+        limits = Limits(Expander(X, place, side, arb((1, 40)), 3, parameters))
+        try:
+            found = limits.of(term)
+        except NoExpansion:
+            return False
+    if any(oracle.value(part, point) is None for part in limits.needed):
+        return False
+    first, middle, last = map(oracle.real, values)
+    if found in (OO, MINUS_OO):
+        assert (last > middle) == (found is OO), (text, point, place, side)
+    else:
+        end = oracle.real(oracle.value(found, point))
+        assert abs(last - end) <= 0.9 * max(abs(first - end), abs(middle - end)) + 1e-12, (text, point, place, side)
     return True
 
 
@@ -193,6 +222,7 @@ PROPERTIES = {
     derivatives_are_right_where_smooth: 500,
     taylor_models_hold_the_value: 700,
     expansions_hold_the_value: 600,
+    limits_are_approached: 400,
 }
 
 

@@ -1,0 +1,568 @@
+"""Each rule: a use that is accepted, and nearby false or forged uses that are not."""
+
+from fractions import Fraction
+
+import oracle
+import pytest
+from samples import case, formula, statement, term
+
+from lemmacheck.verify.kernel.core import RULES, Cited, apply, close, open_subcases
+from lemmacheck.verify.kernel.rules.bowl import Bowl
+from lemmacheck.verify.kernel.rules.cones import Cones
+from lemmacheck.verify.kernel.rules.logic import Branch, Cases, Cut, Evaluate, Evident, Forget, Lemma, failure_of
+from lemmacheck.verify.kernel.rules.neighbourhood import Neighbourhood
+from lemmacheck.verify.kernel.rules.paving import EXACT, FACE, INHERITED, MODEL, PLAIN, SLOPES, SPLIT, TAYLOR, Paving
+from lemmacheck.verify.kernel.rules.polynomial import Polynomial
+from lemmacheck.verify.kernel.rules.rewriting import ChangeVariable, Combine, Increasing, Replace, Simplify, Solve
+from lemmacheck.verify.kernel.rules.series_tails import EarlierStart, Eventually, FirstTerm
+from lemmacheck.verify.kernel.rules.sieve import Sieve
+from lemmacheck.verify.kernel.rules.slopes import MeanValue, Minimum
+from lemmacheck.verify.kernel.rules.step import Proof, Rejected, Step
+from lemmacheck.verify.kernel.rules.unfolding import (
+    Antiderivative,
+    Differentiate,
+    LastTerm,
+    Least,
+    Singularity,
+    SplitRange,
+    WiderRange,
+)
+from lemmacheck.verify.language.logic import TRUE, all_of
+from lemmacheck.verify.language.tree import MINUS_OO, ONE, OO, ZERO, node, variable
+
+X, Y, N, U = map(variable, "xynu")
+
+
+def closes(start, step):
+    """Whether the step, with nothing but normal forms after it, closes the case."""
+
+    def is_plainly_empty(part):
+        if part.is_evidently_empty:
+            return True
+        if choice := next((fact for fact in part.facts if fact.op == "or"), None):
+            return all(map(is_plainly_empty, apply(part, Cases(choice))))
+        literals = (fact for fact in part.facts if fact.op != "singular")
+        return any(not open_subcases(part, Simplify(fact)) for fact in literals)
+
+    try:
+        return all(map(is_plainly_empty, apply(start, step)))
+    except Rejected:
+        return False
+
+
+def keeps(start, step, **point):
+    """Whether the point, which must lie in the case, lies in a subcase too."""
+    point = {name: Fraction(value) for name, value in point.items()}
+    assert oracle.truth(all_of(*start.facts), point)
+    return any(oracle.truth(all_of(*part.facts), point) for part in apply(start, step))
+
+
+def is_rejected(start, step):
+    try:
+        apply(start, step)
+    except Rejected:
+        return True
+    return False
+
+
+def singular(text, *facts):
+    fact = node("singular", term(text))
+    return case(*facts).adding(fact), fact
+
+
+def test_every_rule_is_tested_here():
+    assert [rule.__name__ for rule in RULES if globals().get(rule.__name__) is not rule] == []
+
+
+def test_a_step_of_an_unlisted_rule_is_rejected():
+    class Wish(Step, frozen=True):
+        def subcases(self, case):
+            return []
+
+    class Heir(Evident, frozen=True):
+        subcases = Wish.subcases
+
+    assert is_rejected(case("x > 0"), Wish()) and is_rejected(case("x > 0"), Heir())
+
+
+@pytest.mark.parametrize(
+    "forged",
+    [node("sin", X, Y), node("add", X), node("lt0", formula("x < 1")), node("add", X, OO), node("pi", value="3")],
+)
+def test_malformed_trees_are_rejected(forged):
+    assert is_rejected(case("x > 0"), Cut(node("lt0", forged)))
+    assert is_rejected(case("x > 0"), Replace(X, forged))
+
+
+def test_cited():
+    givens, conclusion = formula("x > 0"), formula("zeta(x + 1) > 1")
+    citing = statement("1 > 0")._replace(lemmas=(("zeta", givens, conclusion),))
+    assert close(citing, failure_of(givens, conclusion), Proof(Cited("zeta")))
+    for failure, name in [(failure_of(TRUE, conclusion), "zeta"), (failure_of(givens, conclusion), "other")]:
+        with pytest.raises(Rejected):
+            close(citing, failure, Proof(Cited(name)))
+    assert is_rejected(failure_of(givens, conclusion), Cited("zeta"))
+
+
+def test_evident():
+    assert closes(case("x > 1", "x^2 <= 1"), Evident())
+    assert is_rejected(case("x >= 1", "x^2 <= 1"), Evident())
+    assert closes(case("n in Z", "0 < n < 1"), Evident())
+    assert is_rejected(case("n in Z", "0 < n <= 1"), Evident())
+
+
+@pytest.mark.parametrize(
+    ("text", "accepted"),
+    [
+        ("sqrt(2)^2 < 2", True),
+        ("sqrt(2)^2 <= 2", False),
+        ("1/(sqrt(2)^2 - 2) > 0", True),
+        ("log(1 + 1e-40) > 0", False),
+        ("x < 0", False),
+    ],
+)
+def test_evaluate(text, accepted):
+    assert is_rejected(case(text), Evaluate(formula(text))) != accepted
+
+
+def test_facts_that_the_case_lacks_are_rejected():
+    start, absent = case("x > 0", "n in Z"), formula("x^2 < 0")
+    steps = [
+        Evaluate(formula("pi < 3")),
+        Cases(formula("x < -1 or x < -2")),
+        Simplify(absent),
+        Solve(formula("x == 0"), X),
+        Increasing(absent, absent.args[0], ZERO, "exp"),
+        Combine(((ONE, absent),)),
+        MeanValue(absent, X, ZERO, 1),
+        Minimum(absent, X, (ZERO, ONE), (0, 0)),
+        Neighbourhood(absent, X, ZERO, 1, 4, 2),
+        Bowl(absent, ((X, ZERO),), 2),
+        Cones(absent, ((),)),
+        Eventually(formula("1/n < 0"), N, 2),
+        Singularity(node("singular", term("integral(t, t, 0, x)")), U),
+        EarlierStart(node("singular", term("sum(1/k^2, k, n, oo)")), ONE),
+        LastTerm(term("sum(k, k, 1, n)")),
+        FirstTerm(term("sum(1/k, k, n, oo)")),
+    ]
+    assert [step for step in steps if not is_rejected(start, step)] == []
+
+
+def test_cases():
+    fact = formula("x < -1 or log(x) > 1")
+    start = case().adding(fact)
+    assert len(apply(start, Cases(fact))) == 2
+    assert keeps(start, Cases(fact), x=-2) and keeps(start, Cases(fact), x=3)
+    assert is_rejected(case("x < 1"), Cases(formula("x < 1")))
+
+
+def test_cut_keeps_the_points_where_the_formula_is_undefined():
+    assert all(keeps(case("x < 9"), Cut(formula("log(x) < 1")), x=x) for x in (-1, 0, 1, 3))
+    assert is_rejected(case("x < 9"), Cut(node("singular", term("integral(1/t, t, x, 1)"))))
+    assert is_rejected(case("x < 9"), Cut(X))
+
+
+def test_branch():
+    assert closes(case("abs(x) < x"), Branch(term("abs(x)")))
+    assert keeps(case("abs(x) <= x"), Branch(term("abs(x)")), x=0)
+    assert keeps(case("x < 0"), Branch(term("abs(log(x))")), x=-1)
+    assert is_rejected(case("exp(x) < x"), Branch(term("exp(x)")))
+
+
+def test_forget():
+    assert closes(case("y < x", "x <= y"), Forget((), (X,)))
+    assert keeps(case("y <= x", "x <= y"), Forget((), (X,)), x=1, y=1)
+    assert keeps(case("y*x <= 1", "x >= 2"), Forget((), (X,)), x=2, y=-1)
+    assert is_rejected(case("x > 0"), Forget((), (term("x + 1"),)))
+
+
+def test_a_lemma_must_be_proved_and_its_givens_met():
+    step = Lemma(formula("u >= 0"), formula("sin(u) <= u"), ((U, X),))
+    start = case("sin(x) > x")
+    failure, inapplicable, applied = apply(start, step)
+    assert failure.facts == failure_of(step.givens, step.conclusion).facts and applied.is_evidently_empty
+    assert oracle.truth(all_of(*inapplicable.facts), {"x": Fraction(-1)})
+
+
+def test_a_lemma_says_nothing_at_an_undefined_term():
+    step = Lemma(TRUE, formula("u^2 >= 0"), ((U, term("log(x)")),))
+    assert keeps(case("x < 0"), step, x=-1, u=0)
+
+
+def test_infinity_is_not_a_value_for_a_variable():
+    bounded = formula("integral(exp(-t), t, 0, x) < 1")
+    whole, part = term("integral(exp(-t), t, 0, oo)"), term("integral(exp(-t), t, 0, u)")
+    assert is_rejected(case("y > 0"), Lemma(TRUE, bounded, ((X, OO),)))
+    assert is_rejected(case("y == 1"), ChangeVariable(Y, part - whole + Y, U, OO))
+    assert is_rejected(case().adding(bounded), Replace(X, OO))
+
+
+@pytest.mark.parametrize(
+    ("empty", "inhabited"),
+    [
+        (["(x + 1)^2 - x^2 - 2*x < 1"], ["(x + 1)^2 - x^2 - 2*x <= 1"]),
+        (["sqrt(x^2) != x", "x >= 0"], ["sqrt(x^2) != x"]),
+        (["log(x^2) != 2*log(abs(x))"], ["log(x^2*y^2) != 2*log(abs(x))"]),
+        (["(x^2)^(1/2)*x < 0", "x > 0"], ["(x^2)^(1/2)*x < 0"]),
+        (["sin(asin(x)) != x"], ["asin(sin(x)) != x"]),
+        (["floor(x + n) != floor(x) + n", "n in Z"], ["floor(x + n) != floor(x) + n"]),
+        (["lambertw(x*exp(x)) != x", "x >= -1"], ["lambertw(x*exp(x)) != x"]),
+        (["sum(x^k, k, 0, oo) != 1/(1 - x)"], ["sum(x^k, k, 1, oo) != 1/(1 - x)"]),
+        (["sum(x^(-k), k, 1, oo) != 1/(x - 1)"], ["sum(1/x^(-k), k, 1, oo) != 1/(x - 1)"]),
+        (["sum(3/k^x, k, 2, oo) != 3*zeta(x) - 3"], ["sum(3/k^x, k, 2, oo) != 3*zeta(x)"]),
+    ],
+)
+def test_simplify(empty, inhabited):
+    assert closes(case(*empty), Simplify(formula(empty[0])))
+    assert not closes(case(*inhabited), Simplify(formula(inhabited[0])))
+
+
+def test_simplify_does_not_use_the_fact_itself():
+    assert keeps(case("x*y <= 0", "y >= 0"), Simplify(formula("x*y <= 0")), x=1, y=0)
+
+
+def test_replace():
+    assert closes(case("(x + 1)*(x - 1) < -1"), Replace(term("(x + 1)*(x - 1)"), term("x^2 - 1")))
+    assert keeps(case("x < 0"), Replace(X, term("abs(x)")), x=-1)
+    assert keeps(case("x < 0"), Replace(X, term("exp(log(x))")), x=-1)
+
+
+def test_replace_leaves_bound_variables_alone():
+    start = case("x == 2", "sum(x, x, 1, 3) == 6", "sum(x*y, y, 1, 3) == 12", "y == 2")
+    assert keeps(start, Replace(X, term("2")), x=2, y=2) and keeps(start, Replace(X, Y), x=2, y=2)
+
+
+def test_solve():
+    fact = formula("2*x == y")
+    assert closes(case("2*x == y", "4*x^2 > y^2"), Solve(fact, X))
+    assert is_rejected(case("y*x == 0", "x > 1"), Solve(formula("y*x == 0"), X))
+    assert is_rejected(case("2*x <= y"), Solve(formula("2*x <= y"), X))
+    assert is_rejected(case("x^2 == y"), Solve(formula("x^2 == y"), X))
+
+
+def test_change_variable():
+    step = ChangeVariable(X, term("exp(u)"), U, term("log(x)"))
+    assert closes(case("x > 0", "log(x^2) > 2*log(x)"), step)
+    assert keeps(case("x < 1"), step, x=-1, u=0)
+    assert is_rejected(case("x > 0", "u < -5"), step)
+    assert is_rejected(case("x > 0"), ChangeVariable(X, term("exp(2*u)"), U, term("log(x)")))
+    assert keeps(case("x < 1"), ChangeVariable(X, U, U, X, formula("u > 0")), x=-1, u=-1)
+
+
+def test_increasing():
+    fact = formula("x < y")
+    assert closes(case("x < y", "exp(x) >= exp(y)"), Increasing(fact, X, Y, "exp"))
+    assert keeps(case("x < y"), Increasing(fact, X, Y, "pow", term("2")), x=-2, y=1)
+    assert keeps(case("x < y"), Increasing(fact, X, Y, "log"), x=-2, y=1)
+    forged = [(X, Y, "cos"), (X, Y, "floor"), (X, Y, "tan"), (X, Y, "pow", term("-1")), (Y, X, "exp")]
+    assert all(is_rejected(case("x < y"), Increasing(fact, *data)) for data in forged)
+
+
+def test_combine():
+    facts = formula("x + y < 0"), formula("x - y <= 0"), formula("x >= 0")
+    step = Combine(((ONE, facts[0]), (ONE, facts[1]), (term("2"), facts[2])))
+    assert closes(case().adding(*facts), step)
+    assert is_rejected(case("x < 1"), Combine(((-ONE, formula("x < 1")),)))
+    assert is_rejected(case("x != 1"), Combine(((ONE, formula("x != 1")),)))
+    assert keeps(case("x < 1"), Combine(((term("y^2"), formula("x < 1")), (term("y^2"), TRUE))), x=0, y=0)
+
+
+def test_differentiate():
+    slope = term("diff(x^3, x)")
+    assert closes(case("diff(x^3, x) < 0"), Differentiate(slope))
+    kinked = "diff(piecewise(x, x != 0, 0), x)"
+    assert keeps(case(f"{kinked} == 1 or {kinked} > 1/2"), Differentiate(term(kinked)), x=0)
+    assert is_rejected(case("x > 0"), Differentiate(term("x^3")))
+    assert is_rejected(case("x > 0"), Differentiate(term("diff(besselj(x, 1), x)")))
+
+
+def test_singularity():
+    start, fact = singular("integral(1/t, t, 1, x)", "x > 0")
+    assert closes(start, Singularity(fact, U))
+    assert is_rejected(start, Singularity(fact, X))
+    start, fact = singular("sum(1/k^x, k, 1, oo)", "x > 1")
+    assert closes(start, Singularity(fact, U))
+    for text, facts in [
+        ("sum(1/k^x, k, 1, oo)", ["x >= 1"]),
+        ("sum(1/k^x, k, 0, oo)", ["x > 1"]),
+        ("integral(exp(-x*t), t, 0, oo)", ["x >= 0"]),
+        ("integral(sin(t)^2/t, t, 1, oo)", []),
+        ("product(2^(-k), k, 1, oo)", []),
+        ("integral(1/t, t, 1, x)", ["x >= 0"]),
+        ("integral(1/t, t, 1, oo)", []),
+        ("integral(piecewise(0, t == 0, 1/t), t, 0, x)", ["x > 0"]),
+        ("sum(k, k, 1, x)", ["x > 0"]),
+        ("sum(1/(k - 5), k, 1, x)", ["x in Z"]),
+    ]:
+        start, fact = singular(text, *facts)
+        assert not closes(start, Singularity(fact, U)), text
+
+
+@pytest.mark.parametrize("binder", ["sum", "product"])
+def test_last_term(binder):
+    text = f"{binder}(k + 1, k, 1, n)"
+    assert all(keeps(case(f"{text} >= 0"), LastTerm(term(text)), n=n) for n in (-3, 0, 1, 4))
+    assert closes(case(f"{text} > 1", "n < 1"), LastTerm(term(text)))
+    endless = f"{binder}(1/k^2, k, n, oo)"
+    assert is_rejected(case(f"{endless} > 0"), LastTerm(term(endless)))
+
+
+def test_split_range_of_an_integral():
+    start, fact = singular("integral(exp(-t^2), t, x, oo)", "x < 3", "x > 2")
+    assert closes(start, SplitRange(fact.args[0], term("4")))
+    start, fact = singular("integral(1/sqrt(abs(t)), t, -1, 1)")
+    assert not closes(start, SplitRange(fact.args[0], ZERO))
+    assert is_rejected(start, SplitRange(fact.args[0], OO))
+
+
+@pytest.mark.parametrize(
+    ("integral", "facts", "wider", "accepted"),
+    [
+        ("integral(1/sqrt(t), t, 0, x)", ["0 <= x <= 1"], (ZERO, ONE), True),
+        ("integral(1/sqrt(t), t, 0, x)", ["-1 <= x <= 1"], (ZERO, ONE), False),
+        ("integral(1/sqrt(1 - t), t, 0, x)", ["0 <= x <= 2"], (ZERO, ONE), False),
+        ("integral(1/t, t, 0, x)", ["0 <= x <= 1"], (ZERO, ONE), False),
+        ("integral(exp(-t^2), t, x, oo)", [], (MINUS_OO, OO), True),
+        ("integral(t, t, 0, oo)", [], (ZERO, ONE), False),
+        ("integral(t, t, -oo, 1)", [], (ZERO, ONE), False),
+    ],
+)
+def test_wider_range(integral, facts, wider, accepted):
+    start, fact = singular(integral, *facts)
+    assert closes(start, WiderRange(fact, *wider)) == accepted
+
+
+def test_split_range_of_a_sum():
+    text = "sum(1/k^2, k, 1, n)"
+    assert closes(case(f"{text} > 2", "n >= 1"), SplitRange(term(text), OO))
+    assert not closes(case(f"{text} > 1.6", "n >= 1"), SplitRange(term(text), OO))
+    assert not closes(case("sum(1/k, k, 1, n) > 2", "n >= 1"), SplitRange(term("sum(1/k, k, 1, n)"), OO))
+    assert is_rejected(case(f"{text} > 2"), SplitRange(term(text), term("5")))
+
+
+@pytest.mark.parametrize(
+    ("integral", "primitive", "false_value", "accepted"),
+    [
+        ("integral(2*t, t, 0, y)", "u^2", "y^2", True),
+        ("integral(exp(-t), t, y, oo)", "-exp(-u)", "exp(-y)", True),
+        ("integral(2*t, t, 0, y)", "u^3", "y^3", False),
+        ("integral(2*t, t, 0, y)", "u^2 + sign(u - y/2)", "y^2 + 2", False),
+        ("integral(1/(1 + t^2), t, -y, y)", "-atan(1/u)", "-2*atan(1/y)", False),
+        ("integral(2*t, t, 0, y)", "u^2 + 0*log(-y)", "y^2", False),
+    ],
+)
+def test_antiderivative(integral, primitive, false_value, accepted):
+    start = case(f"{integral} != {false_value}", "y > 0")
+    assert closes(start, Antiderivative(term(integral), term(primitive), U)) == accepted
+
+
+@pytest.mark.parametrize(
+    ("integral", "primitive"), [("integral(1/t^2, t, -1, 1)", "-1/u"), ("integral(1/t, t, 0, 1)", "log(u)")]
+)
+def test_an_antiderivative_does_not_give_a_divergent_integral_a_value(integral, primitive):
+    start, fact = singular(integral)
+    assert not closes(start, Antiderivative(fact.args[0], term(primitive), U))
+
+
+def test_least():
+    start = case("n in Z", "n >= 0", "2^n > 5")
+    assert keeps(start, Least(N), n=3) and not keeps(start, Least(N), n=4)
+    assert keeps(case("n in Z", "n >= 0", "log(n - 2) >= 0"), Least(N), n=3)
+    assert is_rejected(case("n in Z", "n <= 0"), Least(N))
+    assert is_rejected(case("n > 0"), Least(N))
+
+
+def test_first_term():
+    text = "sum(1/k^3, k, n, oo)"
+    assert closes(case(f"{text} < 1/n^3 + sum(1/k^3, k, n + 1, oo)"), FirstTerm(term(text)))
+    assert not closes(case(f"{text} > sum(1/k^3, k, n + 1, oo)"), FirstTerm(term(text)))
+    assert is_rejected(case("sum(k, k, 1, n) > 0"), FirstTerm(term("sum(k, k, 1, n)")))
+
+
+@pytest.mark.parametrize(
+    ("body", "facts", "accepted"),
+    [
+        ("1/k^2", ["n in Z", "n >= 1"], True),
+        ("1/k^2", ["n in Z", "n >= 0"], False),
+        ("1/k^2", ["n >= 1"], False),
+        ("1/k", ["n in Z", "n >= 1"], False),
+    ],
+)
+def test_earlier_start(body, facts, accepted):
+    start, fact = singular(f"sum({body}, k, n, oo)", *facts)
+    assert closes(start, EarlierStart(fact, ONE)) == accepted
+
+
+def test_eventually():
+    def closed(text, *facts):
+        return closes(case(text, "n >= 1", *facts), Eventually(formula(text), N, 2))
+
+    assert closed("1/n - 1/(n + 1) < 0", "n in Z")
+    assert not closed("1/n - 1/(n + 1) < 0")
+    assert not closed("1/n - 1/2 < 0", "n in Z")
+    assert not closed("-1/n < 0", "n in Z")
+
+
+@pytest.mark.parametrize("jump", ["-sign({})", "-ceil({}/9)", "0^{} - 1", "-integral(n*{}, t, 0, 1 + 1/n)"])
+def test_eventually_rejects_a_jump_of_a_tail(jump):
+    fact = formula(jump.format("sum(1/k^2, k, n, oo)") + " < 0")
+    assert is_rejected(case("n in Z", "n >= 1").adding(fact), Eventually(fact, N, 2))
+
+
+@pytest.mark.parametrize(
+    ("facts", "anchor", "options", "accepted"),
+    [
+        (["x - sin(x) < 0", "x >= 0"], ZERO, {}, True),
+        (["x - sin(x) < 0", "x >= -1"], ZERO, {}, False),
+        (["x - sin(x) <= 0", "x >= 0"], ZERO, {}, False),
+        (["x - sin(x) <= 0", "x >= 0"], ZERO, {"strict": True}, False),
+        (["exp(x) - 1 <= 0", "x > 0"], ZERO, {"strict": True}, True),
+        (["x - floor(x) - 1/4 < 0", "x >= 1/2"], term("1/2"), {}, False),
+        (["-1/x < 0", "x >= -1"], -ONE, {}, False),
+        (["log(x) < 0", "x > 0"], ZERO, {"limit_order": 2}, False),
+        (["atan(x) + pi/2 < 0"], MINUS_OO, {"limit_order": 2}, True),
+        (["atan(x) + 3/2 < 0"], MINUS_OO, {"limit_order": 2}, False),
+        (["x < 0"], MINUS_OO, {}, False),
+        (["x < 0"], OO, {"limit_order": 2}, False),
+        (["x < 0"], term("-x"), {}, False),
+    ],
+)
+def test_mean_value(facts, anchor, options, accepted):
+    assert closes(case(*facts), MeanValue(formula(facts[0]), X, anchor, 1, **options)) == accepted
+
+
+@pytest.mark.parametrize(
+    ("facts", "ends", "orders", "accepted"),
+    [
+        (["exp(x) - x - 1 < 0"], (MINUS_OO, OO), (2, 2), True),
+        (["exp(x) - x - 1 <= 0"], (MINUS_OO, OO), (2, 2), False),
+        (["abs(x) - 1 < 0"], (MINUS_OO, OO), (2, 2), False),
+        (["x < 0", "-1 < x < 1"], (-ONE, ONE), (0, 0), False),
+        (["x < 0"], (ZERO, ONE), (0, 0), False),
+        (["2 - 1/x^2 < 0", "-1 < x < 1"], (-ONE, ONE), (0, 0), False),
+    ],
+)
+def test_minimum(facts, ends, orders, accepted):
+    assert closes(case(*facts), Minimum(formula(facts[0]), X, ends, orders)) == accepted
+
+
+def test_minimum_with_curvature():
+    fact = formula("x^4 - 1 < 0")
+    assert keeps(case().adding(fact), Minimum(fact, X, (MINUS_OO, OO), (2, 2), curvature=True), x=0)
+
+
+@pytest.mark.parametrize(
+    ("facts", "centre", "side", "accepted"),
+    [
+        (["sin(x) >= x", "0 < x <= 1/8"], ZERO, 1, True),
+        (["sin(x) >= x", "0 <= x <= 1/8"], ZERO, 1, False),
+        (["sin(x) >= x", "-1/8 <= x < 0"], ZERO, -1, False),
+        (["sin(x) >= x - 1000*x^3*x", "0 < x <= 1/8"], ZERO, 1, False),
+        (["x^2 > exp(x)", "x >= 8"], OO, -1, True),
+        (["x^9 > exp(x)", "x >= 8"], OO, -1, False),
+        (["x^2 > exp(x)", "x <= -8"], OO, 1, False),
+        (["x^2 > exp(x)", "x <= -8"], MINUS_OO, 1, False),
+        (["x*sin(x) < 0", "x >= 8"], OO, -1, False),
+    ],
+)
+def test_neighbourhood(facts, centre, side, accepted):
+    assert closes(case(*facts), Neighbourhood(formula(facts[0]), X, centre, side, 3, 4)) == accepted
+
+
+@pytest.mark.parametrize(
+    ("text", "accepted"),
+    [
+        ("x^2 + y^2 - sin(x*y)", True),
+        ("x^2 + y^2 - 3*sin(x*y)", False),
+        ("x^2 + y^2 - 1e-30", False),
+        ("x^2 + y^2 + 1e-30*x", False),
+        ("x^2 + y^2 - 1000*x^4", False),
+        ("x^2 + y^2 - abs(x)/100", False),
+    ],
+)
+def test_bowl(text, accepted):
+    fact = formula(f"{text} < 0")
+    start = case("-1/8 <= x <= 1/8", "-1/8 <= y <= 1/8").adding(fact)
+    assert closes(start, Bowl(fact, ((X, ZERO), (Y, ZERO)), 3)) == accepted
+    assert is_rejected(start, Bowl(fact, ((X, ZERO),), 3))
+
+
+@pytest.mark.parametrize(
+    ("empty", "inhabited", "moves"),
+    [
+        ("sin(x) + cos(x) > 1.75", "sin(x) + cos(x) > 1.4", [(SPLIT, 0, 1, -1), (PLAIN,), (PLAIN,)]),
+        ("x^2 - x < -0.2501", "x^2 - x < -0.2499", [(TAYLOR, 0, 0, 3)]),
+        ("sin(x) - atan(x) > 0.3", "sin(x) - atan(x) > 0.05", [(SLOPES, 0)]),
+        ("exp(x) - x < 1", "exp(x) - x <= 1", [(FACE, 0), (EXACT,)]),
+        (
+            "sin(3*x) + cos(3*x) > 1.6",
+            "sin(3*x) + cos(3*x) > 1.41",
+            [(MODEL, 0, 0, 8), (SPLIT, 0, 1, -1), (INHERITED,), (INHERITED,)],
+        ),
+    ],
+)
+def test_paving(empty, inhabited, moves):
+    assert closes(case(empty, "0 <= x <= 1"), Paving(64, tuple(moves)))
+    assert is_rejected(case(inhabited, "0 <= x <= 1"), Paving(64, tuple(moves)))
+    assert is_rejected(case(empty, "0 <= x <= 1"), Paving(64, tuple(moves[:-1])))
+
+
+@pytest.mark.parametrize(
+    ("fact", "moves"),
+    [
+        ("(x - 1/2)^2 <= 0", [(SPLIT, 0, 1, -1), (PLAIN,), (PLAIN,)]),
+        ("abs(x - 1/4) < 1/100", [(TAYLOR, 0, 0, 3)]),
+        ("floor(2*x) - x < -0.4", [(FACE, 0), (EXACT,)]),
+        ("x^2 - x < -0.2", [(SPLIT, 0, 5, 0), (PLAIN,)]),
+        ("x^2 - x < -0.2", [(INHERITED,)]),
+        ("x^2 - x < -0.2", [(EXACT,)]),
+        ("x^2 - x < -0.2", [(99, 0)]),
+        ("x^2 - x < -0.2", [(TAYLOR, 0, 0, 0)]),
+        ("x^2 - x < -0.2", [()]),
+    ],
+)
+def test_forged_pavings(fact, moves):
+    assert is_rejected(case(fact, "0 <= x <= 1"), Paving(64, tuple(moves)))
+
+
+def test_sieve():
+    box = "0 <= x <= 2", "0 <= y <= 2"
+    assert closes(case("x*exp(-x) + y*exp(-x*y - y) > 0.6", *box), Sieve())
+    assert is_rejected(case("x*exp(-x) + y*exp(-x*y - y) > 0.5", *box), Sieve())
+    assert is_rejected(case("(3*x - 1)^2 + (3*y - 1)^2 <= 0", *box), Sieve())
+    assert is_rejected(case("x*y > 1e200", "x > 0", "y > 0"), Sieve())
+
+
+def test_cones():
+    def closed(text, moves, *facts):
+        return closes(case(text, "y >= 0", *facts), Cones(formula(text), moves))
+
+    halves = (0, 1), (), ()
+    assert closed("x^2 + y^2 < 2*x*y", halves, "x >= 0")
+    assert not closed("x^2 + y^2 <= 2*x*y", halves, "x >= 0")
+    assert not closed("x^2 + y^2 < 2*x*y", halves[:-1], "x >= 0")
+    assert not closed("x^3 + y^3 < 0", ((),))
+    assert closed("x^2 + y^2 < 2*x*y", ((1, 0, 2, 1, 1),), "x >= 0")
+    for move in [(1, 0, 2, 1, 1), (1, 0, 2, -1, 1), (1, 0, 0, 1, 1), (1, 1, 1, 0, 1)]:
+        assert not closed("x^2 + y^2 < 3*x*y", (move,), "x >= 0")
+
+
+@pytest.mark.parametrize(
+    ("facts", "integers", "accepted"),
+    [
+        (["x^2 + y^2 < 2*x*y"], False, True),
+        (["x^2 + y^2 <= 2*x*y"], False, False),
+        (["n^2 < n", "n in Z"], True, True),
+        (["n^2 < n"], True, False),
+        (["x/y > 1", "0 < x <= y"], False, True),
+        (["x/y > 1", "x <= y"], False, False),
+        (["x < 0", "x < -1 or x^(1/2) > 5"], False, False),
+        (["x == 0", "x < 1 or 1/x > 5"], False, False),
+        (["floor(x) > x"], False, True),
+        (["floor(x) >= x"], False, False),
+        (["x < y", "exp(x) >= exp(y)"], False, True),
+        (["x < y", "floor(x) >= floor(y)"], True, False),
+    ],
+)
+def test_polynomial(facts, integers, accepted):
+    assert closes(case(*facts), Polynomial(integers)) == accepted
