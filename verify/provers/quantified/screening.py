@@ -27,8 +27,10 @@ def computed(values: Values | Mapping[Expr, Expr], point: Point | None = None) -
 def neat(term: Expr) -> Expr:
     """As a person would write it: no zero terms, and pi/2 for 1/2*pi."""
     args = list(map(neat, term.args))
-    if term.op == "add":
-        return total(args)
+    if term.op in ("add", "neg"):
+        return total(args) if term.op == "add" else -args[0]
+    if term.op == "div" and args[0].op == "neg":
+        return -(args[0].args[0] / args[1])
     if term.op != "mul":
         return folded(term.op, *args, value=term.value) if args else term
     joined = product(args)
