@@ -1,17 +1,20 @@
 """Goals that are polynomial, or that follow when their other subterms are taken for unknowns."""
 
 from contextlib import suppress
+from functools import partial
 
 from flint import arb, fmpq
 
 from lemmacheck.verify.kernel.rules.polynomial import Answer, ask_z3
 from lemmacheck.verify.kernel.rules.step import Proof, Rejected
 from lemmacheck.verify.language.logic import literals
+from lemmacheck.verify.provers.clock import finishes_within
 from lemmacheck.verify.provers.columns import Point
 from lemmacheck.verify.provers.goal import Goal
 from lemmacheck.verify.provers.shapes import parts
 
-_MOST_BULK = 2000
+_SAFE_BULK = 400  # of facts times variables, up to which Z3 keeps to a short time-out
+_SAFE_SECONDS = 0.1
 
 
 def _model(goal: Goal, answer: Answer) -> Point:
@@ -30,8 +33,8 @@ def _model(goal: Goal, answer: Answer) -> Point:
 
 def by_z3(goal: Goal, share: float = 1) -> Proof | None:
     case, search, seconds = goal.case, goal.search, share * 0.03 * 2.5**goal.effort
-    # Z3 does not watch the clock while it works on large polynomials.
-    if sum(fact.size for fact in case.facts) * len(case.variables) > _MOST_BULK * (1 + goal.effort):
+    bulk = sum(fact.size for fact in case.facts) * len(case.variables)
+    if bulk > 20 * _SAFE_BULK * (1 + goal.effort):
         return None
     tests = [test for fact in case.facts for test in literals(fact)]
     whole = any(test.op in ("integer", "fractional") for test in tests)
@@ -41,8 +44,14 @@ def by_z3(goal: Goal, share: float = 1) -> Proof | None:
         if not search.is_new(method, case, seconds):
             continue
         search.check_time()
+        ask = partial(ask_z3, case, integers=integers)
+        allowed = min(seconds, search.time_left())
+        if bulk > _SAFE_BULK or allowed > _SAFE_SECONDS:
+            if not finishes_within(partial(ask, seconds=None), allowed, needs="z3"):
+                continue
+            allowed = 2 * seconds
         with suppress(Rejected):
-            answer = ask_z3(case, integers=integers, seconds=min(seconds, search.time_left()))
+            answer = ask(seconds=allowed)
             if answer.step:
                 return Proof(answer.step)
             if answer.satisfiable:

@@ -1,11 +1,13 @@
 """Stopping a search on time."""
 
 import contextlib
+import os
 import signal
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from importlib import import_module
 from time import perf_counter
 from types import FrameType
 
@@ -41,3 +43,22 @@ def interrupted_at(deadline: float) -> Iterator[None]:
         sys.unraisablehook = hook
         signal.setitimer(signal.ITIMER_REAL, max(outer - (perf_counter() - started), 1e-3) if outer else 0, 0.05)
         signal.signal(signal.SIGALRM, handler)
+
+
+def finishes_within(work: Callable[[], object], seconds: float, needs: str) -> bool:
+    """A trial run in a copy of this process, for native code that cannot be interrupted. True where there is no fork.
+
+    `needs` is a module to load first, so that every copy has it.
+    """
+    if sys.platform != "linux":
+        return True
+    import_module(needs)
+    child = os.fork()
+    if child == 0:
+        try:
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.setitimer(signal.ITIMER_REAL, max(seconds, 1e-3))
+            work()
+        finally:
+            os._exit(0)
+    return os.waitpid(child, 0)[1] == 0

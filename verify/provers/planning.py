@@ -8,6 +8,7 @@ from lemmacheck.verify.kernel.rules.step import Proof
 from lemmacheck.verify.language.functions import log
 from lemmacheck.verify.language.logic import SIGNS
 from lemmacheck.verify.language.printing import sides
+from lemmacheck.verify.language.tree import Expr
 from lemmacheck.verify.provers import monotony, positivity, recurrence, reshaping, tidying
 from lemmacheck.verify.provers.closed_forms import in_closed_form
 from lemmacheck.verify.provers.generalising import generalisations
@@ -85,10 +86,13 @@ def _as_written(goal: Goal) -> Iterator[Plan]:
     if len(goal.target.free) <= 6 + 2 * goal.effort:
         yield from monotony.plans(goal, goal.term)
     if reshaping.suits_logarithms(goal):
-        left, right = sides(goal.term)
-        yield Plan(110, partial(reshaping.logarithms, then=Goal.solve))
-        for plan in monotony.plans(goal, log(left) - log(right)):
-            yield Plan(0.6 * plan.difficulty, partial(reshaping.logarithms, then=plan.tactic))
+        yield from _with_logarithms(goal, *sides(goal.term))
+
+
+def _with_logarithms(goal: Goal, left: Expr, right: Expr) -> Iterator[Plan]:
+    yield Plan(110, partial(reshaping.logarithms, both=(left, right), then=Goal.solve))
+    for plan in monotony.plans(goal, log(left) - log(right)):
+        yield Plan(0.6 * plan.difficulty, partial(reshaping.logarithms, both=(left, right), then=plan.tactic))
 
 
 def _in_normal_form(goal: Goal, plans: Callable[[Goal, bool], Iterator[Plan]]) -> Iterator[Plan]:
@@ -106,6 +110,8 @@ def _reshapings(goal: Goal, is_new: bool) -> Iterator[Plan]:
             yield Plan(20, along_the_line)
         if goal.study.samples.count < 2:
             return
+        if both := reshaping.sides_about_an_exponential(goal):
+            yield from _with_logarithms(goal, *both)
         algebraic = goal.is_algebraic
         yield from (Plan(30 if algebraic else 70, tactic) for tactic in reshaping.squared(goal))
         yield from _found(

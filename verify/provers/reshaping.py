@@ -151,9 +151,19 @@ def through_inverse(goal: Goal) -> Tactic | None:
     return None
 
 
-def logarithms(goal: Goal, then: Tactic) -> Proof | None:
-    left, right = sides(goal.term)
-    return goal.by(Increasing(goal.target, left, right, "log"), then=then)
+def logarithms(goal: Goal, both: tuple[Expr, Expr], then: Tactic) -> Proof | None:
+    return goal.by(Increasing(goal.target, *both, "log"), then=then)
+
+
+def sides_about_an_exponential(goal: Goal) -> tuple[Expr, Expr] | None:
+    """A*exp(u) and B*exp(v), from a normal form that has multiplied them out."""
+    powers = [atom for atom in atoms(goal.term) if is_exponential(atom)]
+    line = affine_in(goal.term, powers[0]) if len(powers) == 2 and len(linear_parts(goal.term)) > 2 else None
+    if line is None or powers[1] in atoms(line[0]):
+        return None
+    left, right = (simplify(side, goal.study.region.case) for side in (line[0] * powers[0], -line[1]))
+    signs = sampled_signs(goal, left) | sampled_signs(goal, right)
+    return (left, right) if signs == {1} else (-right, -left) if signs == {-1} else None
 
 
 def suits_logarithms(goal: Goal) -> bool:

@@ -63,7 +63,8 @@ def _attack(goal: Goal) -> Proof | None:
     if goal.touches and goal.target.size < 400 and (proof := simplified(goal, _give_up, (goal.target,))):
         return proof
     kinks = tidying.kinks(goal.target)
-    if kinks and len(kinks) <= 6 + 2 * goal.effort and goal.target.size < 2000:
+    suits_the_sieve = goal.target.size > 150 and len(goal.case.variables) > 2 and goal.is_bounded and not goal.touches
+    if kinks and len(kinks) <= 6 + 2 * goal.effort and not suits_the_sieve:
         if len(goal.case.variables) > 1 and goal.is_algebraic and (proof := pave(goal, 2) or _in_normal_form(goal)):
             return proof
         return pave(goal, 1) or tidying.split_kink(goal, kinks[-1]) or _directly(goal)
@@ -113,7 +114,7 @@ def _directly(goal: Goal) -> Proof | None:
         return proof
     if (proof := by_sieve(goal, 0.02)) or has_low_point(goal):
         return proof
-    proof = by_sieve(goal, 0.1 * 3**goal.effort)
+    proof = by_sieve(goal, (0.1 if small else 0.6) * 3**goal.effort)
     if not proof and not goal.search.sifters.get(goal.case):
         proof = pave(goal, 100 * 3**goal.effort)
     return proof or (_in_normal_form(goal) if goal.target.size < 300 else None)

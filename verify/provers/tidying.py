@@ -19,9 +19,11 @@ from lemmacheck.verify.provers.closed_forms import in_closed_form
 from lemmacheck.verify.provers.convergence import has_a_value
 from lemmacheck.verify.provers.goal import EVERY, MAIN, Goal, Tactic
 from lemmacheck.verify.provers.shapes import affine_in, degrees, is_bound, is_slow, parts
+from lemmacheck.verify.provers.space import by_sieve
 
 Move = Callable[[], Proof | None]
 LARGEST_TO_SIMPLIFY = 1500
+_BULKY = 200  # nodes, beyond which a disjunction is better sieved than taken apart
 
 
 def _closed_facts(goal: Goal, facts: list[Expr]) -> Proof | None:
@@ -36,7 +38,9 @@ def _closed_facts(goal: Goal, facts: list[Expr]) -> Proof | None:
 
 
 def _disjunction(goal: Goal, fact: Expr) -> Proof | None:
-    proof = None if is_slow(*goal.case.facts) else pave(goal, 12)
+    proof = None if is_slow(*goal.case.facts) else pave(goal, 12 if fact.size < _BULKY else 1)
+    if not proof and fact.size >= _BULKY and len(fact.free) > 2 and goal.is_bounded:
+        proof = by_sieve(goal, 0.4 * 3**goal.effort)
     return proof or goal.by(Cases(fact), keep=() if fact is goal.target else EVERY)
 
 
