@@ -23,7 +23,7 @@ def _generalise(goal: Goal, term: Expr) -> Proof | None:
             givens.append((less if is_open else at_most)(*(value, u)[::side]))
 
     def lemma(general: Goal) -> Proof | None:
-        target = next(fact for fact in reversed(general.case.facts) if fact not in givens)
+        target = next((fact for fact in reversed(general.case.facts) if fact not in givens), general.target)
         return replace(general, target=target).solve()
 
     return goal.by(Lemma(all_of(*givens), conclusion, ((u, term),)), MAIN, then={-3: lemma})

@@ -45,7 +45,11 @@ def _roots(slot: Slot, equation: Expr, value: arb, chosen: Exact) -> list[Expr]:
         *map(number, roundings(value, 1)[:1]),
         *islice(closed_forms(value, ctx.prec * 2 // 3), 3),
     ]
-    found = [guess for guess in guesses if abs(Columns({}, 1).values(guess)[0] - value) < 1e-12 * (1 + abs(value))]
+    found = [
+        guess
+        for guess in guesses
+        if abs(Columns({}, 1).values(guess)[0] - value) < arb((1, -ctx.prec // 2)) * (1 + abs(value))
+    ]
     if found:
         return found
     t = fresh("t", body.free - {slot.x})
