@@ -170,7 +170,7 @@ def _inside(value: arb, lower: _Edge | None, upper: _Edge | None, whole: bool) -
 
 def _solve(slot: Slot, equation: Expr, columns: Columns, column: Column, ends: list[Ends]) -> Column:
     """Newton's method from the proposed values, kept inside the bounds. nan where it does not converge."""
-    steps = [NAN] * columns.count
+    steps, column = [NAN] * columns.count, [value.mid() for value in column]
     with suppress(NoDerivative):
         for _ in range(24 + ctx.prec // 16):
             trial = Columns({**columns.variables, slot.x: column}, columns.count)
