@@ -143,7 +143,7 @@ TRAPS = {
         (REFUTED, "1/3 == 0.3333333333333333"),
         (REFUTED, "x == 1 and y == 2", "x == 1"),
     ],
-    "algebraic models": [(REFUTED, "x < 1", "x^2 == 2"), (PROVED, "abs(x) < 1.4142135623731", "x^2 == 2")],
+    "algebraic models": [(REFUTED, "x < 1", "x^2 == 2"), (REFUTED, "x > -1.4142135623730", "x^2 == 2")],
     "estimates without warnings": [
         (ILL_POSED, "integral(1/t, t, 0, 1) < 50"),
         (ILL_POSED, "sum(2^n, n, 0, oo) == -1"),

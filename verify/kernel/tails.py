@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import pairwise
 from math import ceil
 
-from flint import arb, ctx, fmpq
+from flint import acb, arb, ctx, fmpq
 
 from lemmacheck.numerics import quadrature, series
 from lemmacheck.numerics.interval import INFINITY, ORIGIN, REALS, Empty, Interval
@@ -21,6 +22,7 @@ from lemmacheck.verify.language.tree import ONE, ZERO, Expr, is_infinite, node, 
 Measure = Callable[[arb, fmpq, arb], arb]
 
 _BORDERLINE = Scale(-1, -1)  # the slowest plain scale whose integral diverges
+_LOW_ORDER = 4
 _LARGEST_AMPLITUDE = 600  # nodes
 
 
@@ -114,14 +116,17 @@ class Tail:
     def __init__(self, body: Expr, x: Expr, end: Expr, side: int, bits: int, parameters: Evaluator) -> None:
         require_fixed_parts(body, x, parameters)
         self.body, self.x, self.end, self.side, self.bits, self.parameters = body, x, end, side, bits, parameters
-        self.order = 2 if self._falls_exponentially() else min(2 + bits // 16, 16)
+        self.order = _LOW_ORDER
+        if bits >= 32 and self._gains_from_more_terms():
+            self.order = min(3 + bits // 16, 16)
 
-    def _falls_exponentially(self) -> bool:
-        """Then moving outward gains more than further terms would."""
+    def _gains_from_more_terms(self) -> bool:
+        """Not if the body falls exponentially, or its coefficients are growing into long formulas."""
         with suppress(NoExpansion):
-            growth = self._expander(20, 2).expand(self.body).leading_scale().growth
-            return bool(growth) and growth[0][0].power > 0
-        return False
+            value = self._expander(20, _LOW_ORDER).expand(self.body)
+            growth = value.leading_scale().growth
+            return not (growth and growth[0][0].power > 0) and all(c.size < 60 for c in value.terms.values())
+        return True
 
     def _expander(self, k: int, order: int) -> Expander:
         return Expander(self.x, self.end, self.side, arb((1, k)), order, self.parameters)
@@ -162,7 +167,8 @@ class Tail:
             value = _total(expander, self._weighted(expander, self.body), _integral_from)
             if phases and k == last:
                 with suppress(NoExpansion, NoDerivative, TooManyWaves):
-                    return self._oscillating(expander, k, phases) & value
+                    waves, steady = self._waves_and_rest(phases, lambda wave: self._by_parts(wave, k))
+                    return (waves + _total(expander, self._weighted(expander, steady), _integral_from)) & value
             return value
 
         return _best(attempt, first, last, self.bits)
@@ -179,19 +185,19 @@ class Tail:
         """Times |dx/dt|."""
         return expander.multiply(expander.expand(term), Expansion({Scale(0 if is_infinite(self.end) else -2): ONE}))
 
-    def _oscillating(self, expander: Expander, k: int, phases: list[Expr]) -> Interval:
-        """For a body that is defined on the stretch."""
+    def _waves_and_rest(self, phases: list[Expr], add_up: Callable[[Wave], Interval]) -> tuple[Interval, Expr]:
+        """The total of the waves, which converges, and the rest of a body that is defined on the stretch."""
         result, steady = ORIGIN, []
         for wave in as_waves(self.body, phases):
             angle = simplify(wave.angle, self._on(REALS))
             if self._is_unbounded(angle):
-                result += self._by_parts(wave._replace(angle=angle), k)
+                result += add_up(wave._replace(angle=angle))
             else:
                 steady.append(wave._replace(angle=angle).term())
         if not result.is_bounded:
             raise NoExpansion
         require_fixed_parts(total(steady), self.x, self.parameters)
-        return result + _total(expander, self._weighted(expander, total(steady)), _integral_from)
+        return result, total(steady)
 
     def _by_parts(self, wave: Wave, k: int) -> Interval:
         """With w = amplitude/angle', a wave integrates to the next quarter's wave of w, less that of w'."""
@@ -220,10 +226,47 @@ class Tail:
             allowed = allowed or size.min(arb(1)) * arb((1, -self.bits))
             if size <= allowed:
                 break
-        rest = simplify(wave.amplitude, stretch)
-        require_fixed_parts(rest, self.x, self.parameters)
-        spread = sum(map(abs, _shares(expander, self._weighted(expander, rest), _integral_from)), ORIGIN)
-        return result + (spread | -spread)
+        return result + self._either_way(simplify(wave.amplitude, stretch), expander)
+
+    def _either_way(self, term: Expr, expander: Expander) -> Interval:
+        """From minus to plus the integral of the term's absolute value."""
+        require_fixed_parts(term, self.x, self.parameters)
+        spread = sum(map(abs, _shares(expander, self._weighted(expander, term), _integral_from)), ORIGIN)
+        return spread | -spread
+
+    def _by_differences(self, wave: Wave, start: int) -> Interval:
+        """Summation by parts: with z = exp(i*speed), (1 - z)*sum(a*z^j) = a[0] + z*sum(differences of a * z^j).
+
+        The sum of the sizes of the m-th differences is at most the integral of the size of the m-th derivative.
+        """
+        expander = Expander(self.x, self.end, -1, arb(start), 2, self.parameters)
+        stretch, at_start = self._on(Interval(arb(start), INFINITY)), self._on(Interval.of(start))
+
+        def slope_of(term: Expr) -> Expr:
+            slope = derivative(term, self.x)
+            self._require_never(node("or", rough(term, self.x.free), undefined(slope)), expander, stretch)
+            return simplify(slope, stretch)
+
+        speed = slope_of(wave.angle)
+        require_fixed_parts(wave.amplitude, self.x, self.parameters)
+        if self.x in speed.free or limit(wave.amplitude, expander) is not ZERO:
+            raise NoExpansion
+        z = acb(0, self.parameters.enclose(speed).ball()).exp()
+        ratio, slope, count = z / (1 - z), slope_of(wave.amplitude), 1
+        allowed = at_start.enclose(wave.amplitude).magnitude.min(arb(1)) * arb((1, -self.bits)) / start
+        while at_start.enclose(slope).magnitude * abs(ratio) ** count > allowed and slope.size < _LARGEST_AMPLITUDE:
+            if not count * abs(ratio) < start / 2 or count > self.bits:
+                break
+            slope, count = slope_of(slope), count + 1
+        with ctx.workprec(ctx.prec + count * start.bit_length()):
+            values = [self._on(Interval.of(start + j)).enclose(wave.amplitude).ball() for j in range(count)]
+            result, weight = acb(0), 1 / (1 - z)
+            while values:
+                result += weight * values[0]
+                values, weight = [b - a for a, b in pairwise(values)], weight * ratio
+            angle = self._on(Interval.of(start)).enclose(wave.angle).ball() - wave.quarters * arb.pi() / 2
+            head = Interval.of((result * acb(0, angle).exp()).real)
+        return head + Interval.of(abs(ratio) ** count) * self._either_way(slope, expander)
 
     def _stretch(self, start: Interval) -> Interval:
         end = Interval(-INFINITY, INFINITY) if is_infinite(self.end) else self.parameters.enclose(self.end)
@@ -246,9 +289,18 @@ class Tail:
     def sum(self, first: int, farthest: int) -> tuple[Interval, int]:
         """The sum from some index on, at most 2^farthest beyond the first or beyond 0, and that index."""
 
-        def attempt(k: int) -> Interval:
-            expander = Expander(self.x, self.end, -1, arb(max(first, 0) + 2**k), self.order, self.parameters)
-            return _total(expander, expander.expand(self.body), _sum_from)
+        phases = self._phases()
 
-        value, k = _best(attempt, min(4, farthest), farthest, self.bits)
+        def attempt(k: int) -> Interval:
+            start = max(first, 0) + 2**k
+            expander = Expander(self.x, self.end, -1, arb(start), self.order, self.parameters)
+            value = _total(expander, expander.expand(self.body), _sum_from)
+            if phases:
+                with suppress(NoExpansion, NoDerivative, TooManyWaves):
+                    waves, steady = self._waves_and_rest(phases, lambda wave: self._by_differences(wave, start))
+                    return (waves + _total(expander, expander.expand(steady), _sum_from)) & value
+            return value
+
+        # Summation by parts gains only while the start exceeds the number of rounds.
+        value, k = _best(attempt, min(farthest, (8 * self.bits).bit_length()) if phases else 4, farthest, self.bits)
         return value, max(first, 0) + 2**k
