@@ -16,7 +16,7 @@ from lemmacheck.verify.language.printing import brief
 from lemmacheck.verify.language.tree import Expr, is_infinite
 from lemmacheck.verify.provers.settle import Finding
 
-_LONGEST_ARGUMENT = 40
+_LONGEST_ARGUMENT = 25
 _METHODS: dict[type[Step], str] = {
     Cited: "the lemmas that it uses",
     unfolding.Least: "induction",
@@ -171,6 +171,14 @@ def _possible_part(fact: Expr, case: Case) -> Expr:
     return any_of(*filter(case.may_hold, fact.args)) if fact.op == "or" else fact
 
 
+def _is_worth_stating(step: Step, following: Step, added: list[Expr]) -> bool:
+    """Not what the next step only tidies, nor what is too long to read."""
+    tidied = isinstance(following, rewriting.Simplify) and bool(
+        following.fact in added or isinstance(step, rewriting.Simplify)
+    )
+    return not isinstance(step, logic.Forget) and not tidied and sum(fact.size for fact in added) < 60
+
+
 def _lines(case: Case, proof: Proof, level: int) -> Iterator[str]:
     step, indent = proof.step, "  " * level
     sentence = _sentence(step)
@@ -187,7 +195,7 @@ def _lines(case: Case, proof: Proof, level: int) -> Iterator[str]:
         added = [_possible_part(fact, subcase) for fact in subcase.facts if fact not in case.facts]
         if len(subcases) > 1:
             yield f"{indent}Case {brief(all_of(*added))}:" if added else f"{indent}Otherwise:"
-        elif added and not isinstance(step, logic.Forget):
+        elif added and _is_worth_stating(step, part.step, added):
             yield f"{indent}Then {brief(all_of(*added))}."
         yield from _lines(subcase, part, level + (len(subcases) > 1))
 

@@ -24,6 +24,7 @@ from lemmacheck.verify.provers.shapes import is_slow
 from lemmacheck.verify.provers.witness import exact_point
 
 _DIGITS = 12
+_NEGLIGIBLE = 1e-25
 
 
 class Sides(NamedTuple):
@@ -57,7 +58,7 @@ def _figure(term: Expr) -> Figure:
             if value.width <= abs(value).lo * arb((1, -20 if bits < 64 else -44)):
                 break
     lower, upper = outward(term.value if term.op == "num" else value, _DIGITS)
-    if term.op == "num" and (lower != upper or term.value.q == 1) and term.value.height_bits() < 20:
+    if term.op == "num" and (term.value.q == 1 or (lower != upper and term.value.q < 13)) and abs(term.value) < 10**6:
         return Figure(lower=lower, upper=upper, text=str(term.value))
     text = _short(value.middle) if value.is_bounded else "?"
     return Figure(lower=lower, upper=upper, text=text if 0 not in value.signs or value.is_point else "about 0")
@@ -89,13 +90,24 @@ def tightest(statement: Statement, sides: Sides, seed: int) -> dict[Expr, Expr] 
     relative = sides.bound != "exact" and not any(value < 0 for value in samples.values(sides.claimed))
     relative = relative and any(value > 0 for value in samples.values(sides.claimed))
     slack = sides.margin / sides.claimed if relative else sides.margin
-    best = lowest(region, slack, samples)
-    if not best:
+    lows = lowest(region, slack, samples, samples.count)
+    if not lows:
         return None
-    height, point = best[0] if is_slow(sides.margin) else descend(region, slack, best[0], 8, lambda: None, floor=None)
-    # A simple point that is nearly as tight is easier to quote.
-    level = to_rational((height + abs(height) / 1000 + (relative or not height != 0) * 1e-7).mid())
+    tolerance = abs(lows[0][0]).max(int(relative)) / 2000 + _NEGLIGIBLE
+    # Of the points that are nearly as tight, one of moderate size is the easiest to read.
+    height, point = min((low for low in lows if low[0] < lows[0][0] + tolerance), key=lambda low: _extremity(low[1]))
+    for _ in range(0 if is_slow(slack) or sides.bound == "exact" else 8):
+        lower, better = descend(region, slack, (height, point), 3, lambda: None, floor=None)
+        if not lower < height - tolerance:
+            break
+        height, point = lower, better
+        tolerance = abs(height).max(int(relative)) / 2000 + _NEGLIGIBLE
+    level = to_rational((height + tolerance).mid())
     return None if level is None else exact_point(region, (less(slack, level),), point, ties=False)
+
+
+def _extremity(point: Point) -> float:
+    return sum(abs(float(abs(value).log())) for value in point.values() if value != 0)
 
 
 def _window(at: float, ends: tuple[float | None, float | None]) -> tuple[float, float, bool]:

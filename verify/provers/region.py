@@ -37,7 +37,13 @@ def _placement_cost(case: Case, x: Expr) -> tuple[bool, bool, int, int]:
     coupled = [fact for fact in case.facts if x in fact.free and (len(fact.free) > 1 or fact.op == "eq0")]
     tangled = sum(fact.op not in ("lt0", "le0", "eq0") or not affine(fact.args[0], x) for fact in coupled)
     solves = any(fact.op == "eq0" for fact in coupled)
-    return not solves, solves and is_integer(x) in case.facts, tangled, len(coupled)
+    # Between two bounds it passes a coupling on to the others; with one it does not.
+    return (
+        not solves,
+        solves and is_integer(x) in case.facts,
+        tangled,
+        sum(x in fact.free for fact in case.facts if fact.op != "integer"),
+    )
 
 
 class Region:

@@ -5,6 +5,7 @@ from itertools import islice
 
 from flint import arb, ctx, fmpq
 
+from lemmacheck.numerics.interval import INFINITY, MINUS_INFINITY
 from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.identities import simplify
 from lemmacheck.verify.language.logic import all_of
@@ -57,6 +58,19 @@ def _roots(slot: Slot, equation: Expr, value: arb, chosen: Exact) -> list[Expr]:
     return [node("rootof", substitute(body, {slot.x: t}), t, *map(number, pair)) for pair in ends if len(pair) == 2]
 
 
+def _on_moving_bounds(region: Region, point: Point) -> Point:
+    """Infinities for the variables that sit on a bound which others set, so that they follow it."""
+    here = Columns.at(point)
+    return {
+        slot.x: far
+        for slot in region.slots
+        for bounds, far in ((slot.lower, MINUS_INFINITY), (slot.upper, INFINITY))
+        for bound in bounds
+        if bound.value.free and not (bound.strict or slot.whole or slot.equation)
+        if abs(here.values(bound.value)[0] - point[slot.x]) < 1e-15 * abs(point[slot.x])
+    }
+
+
 def exact_point(region: Region, goals: tuple[Expr, ...], point: Point, *, ties: bool) -> Exact | None:
     """Fixes the variables in turn, each at the simplest value that keeps the goals true.
 
@@ -64,14 +78,16 @@ def exact_point(region: Region, goals: tuple[Expr, ...], point: Point, *, ties: 
     """
     chosen: Exact = {}
     firm = [goal for goal in goals if not ties or goal.op in ("lt0", "ne0")]
+    glued = _on_moving_bounds(region, point)
     for slot in region.slots:
+        glued.pop(slot.x, None)
         if slot.equation is not None:
             batches: Iterator[list[Expr]] = iter([_roots(slot, slot.equation, point[slot.x], chosen)])
         else:
             batches = _candidates(slot, point[slot.x], chosen)
         for batch in filter(None, batches):
             values = [Columns({}, 1).values(candidate)[0] for candidate in batch]
-            columns = region.completed([point | {slot.x: value} for value in values])
+            columns = region.completed([point | glued | {slot.x: value} for value in values])
             truths = zip(region.truth(columns, *firm), columns.truth(all_of(*goals)), strict=True)
             unmoved = (
                 value.is_finite() and (slot.equation is not None or value.overlaps(placed))
