@@ -328,7 +328,7 @@ def _erfc(expander: Expander, u: Expr, large: bool) -> Expansion | None:
         return expander.expand(2 - erfc(-u))
     front = exp(-(u**2)) / sqrt(PI)
     weights = [fmpq((-1) ** m * prod(range(1, 2 * m, 2)), 2**m) for m in range(expander.order + 1)]
-    return expander.enveloped(ZERO, [front * weight / u ** (2 * m + 1) for m, weight in enumerate(weights)])
+    return expander.enveloped(ZERO, [front * weight * (1 / u) ** (2 * m + 1) for m, weight in enumerate(weights)])
 
 
 def _loggamma(expander: Expander, u: Expr, large: bool) -> Expansion | None:
@@ -337,7 +337,10 @@ def _loggamma(expander: Expander, u: Expr, large: bool) -> Expansion | None:
         return None
     if not large:
         return expander.expand(loggamma(u + 1) - log(u))
-    series = [fmpq.bernoulli(2 * k) / (2 * k * (2 * k - 1)) / u ** (2 * k - 1) for k in range(1, expander.order + 2)]
+    series = [
+        fmpq.bernoulli(2 * k) / (2 * k * (2 * k - 1)) * (1 / u) ** (2 * k - 1)
+        for k in range(1, expander.order // 2 + 3)
+    ]
     return expander.enveloped((u - HALF) * log(u) - u + log(2 * PI) / 2, series)
 
 
@@ -347,7 +350,7 @@ def _digamma(expander: Expander, u: Expr, large: bool) -> Expansion | None:
         return None
     if not large:
         return expander.expand(node("digamma", u + 1) - 1 / u)
-    series = [-fmpq.bernoulli(2 * k) / (2 * k) / u ** (2 * k) for k in range(1, expander.order + 2)]
+    series = [-fmpq.bernoulli(2 * k) / (2 * k) * (1 / u) ** (2 * k) for k in range(1, expander.order // 2 + 3)]
     return expander.enveloped(log(u) - HALF / u, series)
 
 
@@ -365,9 +368,19 @@ def _zeta(expander: Expander, s: Expr, large: bool) -> Expansion | None:
     return expander.enveloped(head, [s * 4 ** (-s - 1) / 12, -s * (s + 1) * (s + 2) * 4 ** (-s - 3) / 720])
 
 
+def _floor(expander: Expander, u: Expr, large: bool) -> Expansion | None:
+    return expander.enveloped(u, [-ONE]) if large else None
+
+
+def _ceil(expander: Expander, u: Expr, large: bool) -> Expansion | None:
+    return expander.enveloped(u, [ONE]) if large else None
+
+
 _NEAR_SINGULARITIES: dict[str, Callable[[Expander, Expr, bool], Expansion | None]] = {
     "asin": _asin,
     "atan": _atan,
+    "ceil": _ceil,
+    "floor": _floor,
     "erfc": _erfc,
     "loggamma": _loggamma,
     "digamma": _digamma,
