@@ -11,6 +11,7 @@ from flint import arb, arb_series, fmpq
 from lemmacheck.numerics import enclosures, series
 from lemmacheck.numerics.interval import Interval
 from lemmacheck.verify.language.logic import (
+    FALSE,
     TRUE,
     all_of,
     any_of,
@@ -306,6 +307,15 @@ FUNCTIONS: dict[str, Function] = {
     ),
     "besselj": _bessel("J", "besselj", -1),
     "besseli": _bessel("I", "besseli", 1),
+    # The k-th of some unspecified numbers from a to b. A verdict holds whichever they are.
+    "between": Function(
+        latex=r"\left[#1,\ #2\right]",
+        arity=3,
+        domain=lambda a, b, k: at_most(a, b),
+        smooth=lambda *args: FALSE,
+        continuous=False,
+        enclose=lambda a, b, k: (a | b).closure(),
+    ),
     "xlogy": Function(
         latex=r"\operatorname{xlogy}",
         arity=2,

@@ -6,14 +6,15 @@ from random import Random
 
 from flint import arb, ctx
 
+from lemmacheck.numerics.interval import to_rational
 from lemmacheck.verify.language.logic import is_integer
-from lemmacheck.verify.language.tree import Expr, subterms
+from lemmacheck.verify.language.tree import PI, Expr, subterms
 from lemmacheck.verify.provers.columns import MAYBE, YES, Columns, Point
 from lemmacheck.verify.provers.descent import descend, lowest
 from lemmacheck.verify.provers.goal import Goal
 from lemmacheck.verify.provers.guessing import convergents
 from lemmacheck.verify.provers.region import Ends, Region, Slot
-from lemmacheck.verify.provers.shapes import is_slow
+from lemmacheck.verify.provers.shapes import is_slow, parts
 
 _NEARLY_ZERO = 1e-20
 _SPREADS = (2, 8, 1, 60, 700)
@@ -68,10 +69,13 @@ def _integer_grid(region: Region, count: int) -> Columns:
     return region.build(len(rows), choose)
 
 
-def _resonances(region: Region) -> Columns:
-    """Integers close to multiples of pi, where sines and tangents misbehave."""
-    values = [arb(near.p) for part in (1, 2) for near in islice(convergents((arb.pi() / part).mid().fmpq()), 30)]
-    return region.build(len(values), lambda slot, row, ends: values[row] if slot.whole else arb(1))
+def _resonances(goal: Goal, region: Region) -> Columns:
+    """Integers that bring a multiple of pi, or of an irrational number in the target, close to an integer."""
+    irrational = [term for term in parts(goal.target) if not term.free and term.op != "num"][-3:]
+    values = [Columns({}, 1).values(term)[0] for term in (PI, PI / 2, *irrational)]
+    exact = filter(None, (to_rational(value.mid()) for value in values if value.is_finite()))
+    whole = [arb(abs(part)) for value in exact for near in islice(convergents(value), 30) for part in (near.p, near.q)]
+    return region.build(len(whole), lambda slot, row, ends: whole[row] if slot.whole else arb(1))
 
 
 def _near_ends(region: Region) -> Columns:
@@ -92,8 +96,8 @@ def _batches(goal: Goal, region: Region, random: Random) -> Iterator[Columns]:
         yield region.sample(count, random, spread)
     if any(is_integer(x) in goal.case.facts for x in goal.case.variables):
         yield _integer_grid(region, 4 * count)
-        if any(term.op in ("sin", "cos", "tan") for term in subterms(goal.target)):
-            yield _resonances(region)
+        if any(term.op in ("sin", "cos", "tan", "floor", "ceil") for term in subterms(goal.target)):
+            yield _resonances(goal, region)
 
 
 def _offer_rows(goal: Goal, region: Region, columns: Columns, goals: tuple[Expr, ...]) -> None:

@@ -78,6 +78,7 @@ def _as_written(goal: Goal) -> Iterator[Plan]:
     may_touch = len(goal.target.free) > 1 and goal.target.op == "lt0" and goal.is_bounded
     yield from _found(
         (25, reshaping.through_inverse(goal)),
+        (26, reshaping.exponentials(goal)),
         (200, reshaping.whole_angles(goal)),
         (105, around_contact if may_touch else None),
     )
@@ -102,6 +103,8 @@ def _in_normal_form(goal: Goal, plans: Callable[[Goal, bool], Iterator[Plan]]) -
 
 
 def _reshapings(goal: Goal, is_new: bool) -> Iterator[Plan]:
+    if is_new and len(goal.target.free) < len(goal.case.variables):
+        yield Plan(8, Goal.solve)
     yield from (Plan(40, tactic) for tactic in reshaping.unwrapped(goal))
     if reshaping.is_product(goal):
         yield Plan(0, reshaping.by_factors)

@@ -61,7 +61,8 @@ def by_factors(goal: Goal) -> Proof | None:
     factor = min(factors, key=lambda part: (len(seen[part]) > 1, len(transcendentals(part)), part.size))
     signed = -factor if seen[factor] == {-1} else factor
     nonnegative = at_most(0, signed) if goal.target.op == "lt0" else less(0, signed)
-    return goal.by(Cut(nonnegative), BOTH if len(seen[factor]) > 1 else MAIN)
+    kept = BOTH if len(seen[factor]) > 1 else MAIN
+    return goal.by(Cut(nonnegative), kept, then=dict.fromkeys(kept, partial(simplified, then=Goal.solve)))
 
 
 def is_product(goal: Goal) -> bool:
@@ -126,7 +127,9 @@ def _unwrap(goal: Goal, fact: Expr, atom: Expr, slope: Expr, rest: Expr) -> Proo
 def exponentials(goal: Goal) -> Tactic | None:
     """A sum of logarithms and lines becomes a comparison of products."""
     pieces = [part for part in linear_parts(goal.term) if part.free]
-    if not any(part.op == "log" for part in pieces) or not all(part.op in ("log", "var") for part in pieces):
+    logs = [part for part in pieces if part.op == "log"]
+    nested = sum(any(inner.op == "log" for inner in parts(part.args[0])) for part in logs) > 1
+    if not logs or not (nested or all(part.op in ("log", "var") for part in pieces)):
         return None
     return partial(
         Goal.by, step=Increasing(goal.target, *sides(goal.term), "exp"), then=partial(simplified, then=Goal.solve)
@@ -167,7 +170,7 @@ def sides_about_an_exponential(goal: Goal) -> tuple[Expr, Expr] | None:
 
 
 def suits_logarithms(goal: Goal) -> bool:
-    """Whether one side is a product with an exponential or a power in it, and both seem positive."""
+    """Whether both sides are products or one has an exponential factor, and both seem positive."""
     both = sides(goal.term)
 
     def has_power(side: Expr) -> bool:
@@ -175,7 +178,10 @@ def suits_logarithms(goal: Goal) -> bool:
             return any(map(has_power, side.args))
         return bool(side.free) and side.op in ("exp", "pow", "gamma", "factorial")
 
-    return any(map(has_power, both)) and all(sampled_signs(goal, side) == {1} for side in both)
+    are_products = (
+        len(goal.target.free) > 1 and not goal.is_algebraic and all(side.op in ("mul", "div") for side in both)
+    )
+    return (are_products or any(map(has_power, both))) and all(sampled_signs(goal, side) == {1} for side in both)
 
 
 def without_lone_root(goal: Goal) -> Tactic | None:

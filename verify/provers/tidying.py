@@ -14,6 +14,7 @@ from lemmacheck.verify.language.calculus import NoDerivative, is_opaque_derivati
 from lemmacheck.verify.language.functions import FUNCTIONS, branches
 from lemmacheck.verify.language.logic import SIGNS, is_integer, less, literals, negate
 from lemmacheck.verify.language.tree import Expr, by_name, number
+from lemmacheck.verify.provers.algebraic import by_z3
 from lemmacheck.verify.provers.boxes import pave
 from lemmacheck.verify.provers.closed_forms import in_closed_form
 from lemmacheck.verify.provers.convergence import has_a_value
@@ -31,6 +32,9 @@ def _closed_facts(goal: Goal, facts: list[Expr]) -> Proof | None:
     for fact in sorted(doubtful, key=lambda fact: fact is not goal.target):
         if proof := goal.by(Evaluate(fact)):
             return proof
+    # Two algebraic numbers may be equal though their normal forms differ.
+    if goal.target in doubtful and goal.target.op in SIGNS and (proof := simplified(goal, by_z3, (goal.target,))):
+        return proof
     for term in parts(goal.target) if goal.target in doubtful and goal.effort else ():
         if term.op == "integral" and (proof := in_closed_form(goal, term)):
             return proof
