@@ -1,7 +1,7 @@
 """Each method proves a claim that needs it, and the nearby false claim is refuted."""
 
 import pytest
-from samples import decision, statement
+from samples import case, decision, statement, term
 
 from lemmacheck.verify import certificate
 from lemmacheck.verify.kernel import case as cases
@@ -79,3 +79,17 @@ def test_roots_are_bounded_by_rational_functions():
     terms = " + ".join(f"{a}/sqrt({a}^2 + 8*{b}*{c})" for a, b, c in ("abc", "bca", "cab"))
     assert decision(f"{terms} >= 1", "a, b, c > 0", effort=7).verdict == "proved"
     assert decision(f"{terms} > 1", "a, b, c > 0").verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("wave", "signs", "facts"),
+    [
+        ("cos(x)", {1}, ["-pi/2 < x < pi/2"]),
+        ("cos(x)", {0, 1}, ["0 < x <= pi/2"]),
+        ("cos(x)", {-1, 0, 1}, ["0 < x < 1.5708"]),
+        ("sin(2*x)", {-1}, ["pi/2 < x < pi"]),
+        ("sin(x)", {-1, 0, 1}, ["0 < x < 2*pi"]),
+    ],
+)
+def test_a_wave_keeps_its_sign_between_exact_zeros(wave, signs, facts):
+    assert case(*facts).signs(term(wave)) == signs
