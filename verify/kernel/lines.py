@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from flint import fmpq
+from flint import arb, fmpq
 
-from lemmacheck.numerics.interval import NEGATIVES, NONPOSITIVES, ORIGIN, Interval
+from lemmacheck.numerics.interval import NEGATIVES, NONNEGATIVES, NONPOSITIVES, ORIGIN, POSITIVES, REALS, Interval
 from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.language.logic import SIGNS
-from lemmacheck.verify.language.tree import ONE, Expr, linear_parts
+from lemmacheck.verify.language.tree import ONE, PI, Expr, linear_parts
 
 Direction = frozenset[tuple[Expr, str]]
 RANGES = {"lt0": NEGATIVES, "le0": NONPOSITIVES, "eq0": ORIGIN}
@@ -49,4 +49,18 @@ class LineEvaluator(Evaluator):
 
     def _compute(self, term: Expr) -> Interval:
         value = super()._compute(term)
+        if term.op in ("sin", "cos") and len(value.signs) > 1:
+            return value & self._half_wave(term.args[0], fmpq(1, 2) if term.op == "cos" else fmpq(0))
         return self.sharpened(term, value) if term.op == "add" else value
+
+    def _half_wave(self, angle: Expr, shift: fmpq) -> Interval:
+        """The sign of sin(angle + shift*pi), where the facts keep the angle between two of its zeros."""
+        span = self.enclose(angle)
+        if not span.magnitude < 1e6:
+            return REALS
+        k = (span.middle / arb.pi() + shift).mid().floor().fmpz()
+        past, short = self.enclose(angle - (k - shift) * PI), self.enclose((k + 1 - shift) * PI - angle)
+        if not (past.lo >= 0 and short.lo >= 0):
+            return REALS
+        size = POSITIVES if past.is_positive and short.is_positive else NONNEGATIVES
+        return -size if k % 2 else size

@@ -103,8 +103,6 @@ def _in_normal_form(goal: Goal, plans: Callable[[Goal, bool], Iterator[Plan]]) -
 
 
 def _reshapings(goal: Goal, is_new: bool) -> Iterator[Plan]:
-    if is_new and len(goal.target.free) < len(goal.case.variables):
-        yield Plan(8, Goal.solve)
     yield from (Plan(40, tactic) for tactic in reshaping.unwrapped(goal))
     if reshaping.is_product(goal):
         yield Plan(0, reshaping.by_factors)

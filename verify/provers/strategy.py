@@ -62,6 +62,12 @@ def _attack(goal: Goal) -> Proof | None:
         return simplified(goal, _give_up) or pave(goal, 50 * 3**goal.effort) or by_z3(goal)
     if goal.touches and goal.target.size < 400 and (proof := simplified(goal, _give_up, (goal.target,))):
         return proof
+    if (
+        goal.depth
+        and goal.target.size < 400
+        and any(tidy.target.free < goal.target.free for tidy in normal_forms(goal))
+    ):
+        return simplified(goal, Goal.solve)
     kinks = tidying.kinks(goal.target)
     suits_the_sieve = goal.target.size > 150 and len(goal.case.variables) > 2 and goal.is_bounded and not goal.touches
     if kinks and len(kinks) <= 6 + 2 * goal.effort and not suits_the_sieve:
