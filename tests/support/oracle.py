@@ -137,6 +137,12 @@ def _xlogy(x, y):
     return real(x) * mpmath.log(real(y))
 
 
+def _between(a, b, k):
+    """One of the choices that the product must allow for."""
+    _need(compare(a, b) <= 0)
+    return a if sign(k) < 0 else b if sign(k) > 0 else (a + b) / 2
+
+
 def _on(domain, function, limit=math.inf, exact=()):
     def compute(x):
         _need(domain(x))
@@ -200,6 +206,7 @@ FUNCTIONS = {
     "lambertw": _on(lambda x: compare(x, -1 / mpmath.e) >= 0, mpmath.lambertw, exact=_FIXES_ZERO),
     "besselj": _bessel(mpmath.besselj),
     "besseli": _bessel(mpmath.besseli),
+    "between": _between,
     "xlogy": _xlogy,
 }
 _SIGNS = {"lt0": (-1,), "le0": (-1, 0), "eq0": (0,), "ne0": (-1, 1)}

@@ -13,7 +13,7 @@ from lemmacheck.verify.language.logic import meaning
 from lemmacheck.verify.language.parser import parse_condition, parse_term
 from lemmacheck.verify.provers.settle import settle
 
-NAMED = sorted(set(FUNCTIONS) - {"div", "pow"})
+NAMED = sorted(set(FUNCTIONS) - {"div", "pow", "between"})
 ELEMENTARY = ["exp", "log", "sqrt", "abs", "sin", "cos", "atan", "max", "min", "floor"]
 _CONSTANTS = ["0", "1", "1", "2", "2", "3", "(-1)", "(-2)", "(1/2)", "(-1/2)", "(3/2)", "(1/3)", "pi", "e"]
 _EXPONENTS = ["2", "2", "3", "4", "0", "(-1)", "(-2)", "(1/2)", "(-1/2)", "(1/3)", "(2/3)", "(3/2)"]

@@ -21,17 +21,18 @@ from lemmacheck.verify.language.functions import FUNCTIONS, branches
 from lemmacheck.verify.language.tree import node, variable
 
 each_function = pytest.mark.parametrize("name", FUNCTIONS)
+each_specified_function = pytest.mark.parametrize("name", [name for name in FUNCTIONS if name != "between"])
 EDGES = [Fraction(k, 2) for k in (-6, -3, -2, -1, 0, 1, 2, 3, 4, 7)]
 ORDINARY = [Fraction(k, 64) for k in (-171, -21, 13, 47, 83, 235, 1301)]
 
 
 def applied(name):
-    return node(name, *map(variable, "xy"[-FUNCTIONS[name].arity :]))
+    return node(name, *map(variable, "wxy"[-FUNCTIONS[name].arity :]))
 
 
 def values_at(name, numbers):
     """Each point with the function's value, which is None where it has none."""
-    names = "xy"[-FUNCTIONS[name].arity :]
+    names = "wxy"[-FUNCTIONS[name].arity :]
     for chosen in product(numbers, repeat=len(names)):
         point = dict(zip(names, chosen, strict=True))
         with suppress(Unclear):
@@ -64,7 +65,7 @@ def test_containment(name):
     assert checked > 30
 
 
-@each_function
+@each_specified_function
 def test_width(name):
     term, checked = applied(name), 0
     for point, value in values_at(name, ORDINARY):
@@ -77,6 +78,11 @@ def test_width(name):
             assert nearby.width < size * 2.0**-12 and boxed(point).is_defined(term), point
         checked += 1
     assert checked >= 2
+
+
+def test_an_unspecified_number_is_as_wide_as_its_bounds():
+    found = boxed({"w": Fraction(1), "x": Fraction(3), "y": Fraction(0)}).enclose(applied("between"))
+    assert (found.lo, found.hi, found.lo_open, found.hi_open) == (1, 3, False, False)
 
 
 @each_function
@@ -107,7 +113,7 @@ def test_rising_functions_rise(name):
     assert all(a < b for a, b in pairwise(values))
 
 
-@each_function
+@each_specified_function
 def test_derivatives_and_series(name):
     term, y, checked = applied(name), variable("y"), 0
     for point, value in values_at(name, ORDINARY[1:5]):

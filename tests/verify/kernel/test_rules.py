@@ -125,6 +125,20 @@ def test_evaluate(text, accepted):
     assert is_rejected(case(text), Evaluate(formula(text))) != accepted
 
 
+@pytest.mark.parametrize(
+    ("facts", "accepted"),
+    [
+        (["sin(x) <= 0", "0 < x < pi"], True),
+        (["sin(x) <= 0", "0 < x <= pi"], False),
+        (["cos(x) > 0", "pi/2 <= x <= 3*pi/2"], True),
+        (["cos(x) >= 0", "pi/2 <= x < 3*pi/2"], False),
+        (["sin(x) < 0", "0 < x < pi + 1e-30"], False),
+    ],
+)
+def test_evident_signs_of_waves(facts, accepted):
+    assert is_rejected(case(*facts), Evident()) != accepted
+
+
 def test_facts_that_the_case_lacks_are_rejected():
     start, absent = case("x > 0", "n in Z"), formula("x^2 < 0")
     steps = [
