@@ -14,7 +14,9 @@ from lemmacheck.numerics.interval import Empty
 from lemmacheck.verify.kernel.case import PRECISION, Case, case_of
 from lemmacheck.verify.kernel.point import Point, Undecided, Undefined
 from lemmacheck.verify.kernel.rules import (
+    bessel,
     bowl,
+    breakpoints,
     cones,
     logic,
     neighbourhood,
@@ -72,6 +74,9 @@ RULES: tuple[type[Step], ...] = (
     paving.Paving,
     sieve.Sieve,
     cones.Cones,
+    bessel.WeberSchafheitlin,
+    breakpoints.Breakpoints,
+    breakpoints.Chord,
     polynomial.Polynomial,
 )
 

@@ -133,7 +133,7 @@ def _plans_along(goal: Goal, function: Expr, x: Expr) -> Iterator[Plan]:
     lower, upper = _ends(goal, x, -1), _ends(goal, x, 1)
     signs = {(value > 0) - (value < 0) for value in samples.values(slope)} - {0}
     context = goal.study.region.case
-    factors = open_factors(slope, context)
+    factors = [] if len(context.signs(slope) - {0}) == 1 else open_factors(slope, context)
     slope_cost = sum(map(_hardness, factors))
     anchors, roots = [*lower, *upper], []
     if len(signs) != 1 or any(map(is_infinite, anchors)):
@@ -155,9 +155,11 @@ def _plans_along(goal: Goal, function: Expr, x: Expr) -> Iterator[Plan]:
         rest = 0 if flat else _hardness(substitute(function, {x: anchor})) / 2 if by_value else 25
         if len(where) == 1 and anchor in (*lower, *upper):
             tactic = partial(_slide, x=x, anchor=anchor, side=where.pop(), by_value=by_value, touches=touches)
-            if by_value and not factors:
-                # The sign of the slope is evident, and nothing is lost by moving to a bound.
-                yield Plan(3 + anchor.size / 100, tactic)
+            if by_value and (not factors or all(x not in factor.free for factor in factors)):
+                # The sign of the slope does not depend on x, and nothing is lost by moving to a bound.
+                yield Plan(
+                    3 + (slope_cost + _hardness(simplify(substitute(function, {x: anchor}), context))) / 10, tactic
+                )
                 return
         else:
             tactic = partial(_slide_from_both, x=x, anchor=anchor, by_value=by_value, touches=touches)

@@ -14,6 +14,7 @@ from lemmacheck.verify.provers.planning import by_plans
 from lemmacheck.verify.provers.radicals import by_rational_bounds
 from lemmacheck.verify.provers.shapes import is_slow, roots_in, unknowns
 from lemmacheck.verify.provers.space import by_sieve
+from lemmacheck.verify.provers.structure import by_structure
 from lemmacheck.verify.provers.tidying import normal_forms, simplified
 
 _DEEPEST = 150
@@ -47,6 +48,8 @@ def solve(goal: Goal) -> Proof | None:
 
 
 def _attack(goal: Goal) -> Proof | None:
+    if tactic := by_structure(goal):
+        return tactic(goal)
     if move := tidying.forced_move(goal):
         return move()
     if has_sampled_point(goal):
