@@ -25,6 +25,7 @@ from lemmacheck.numerics.interval import (
     to_rational,
 )
 from lemmacheck.verify.kernel import taylor
+from lemmacheck.verify.kernel.bessel import enclose_integral
 from lemmacheck.verify.kernel.bodies import FEW_TERMS, Body, Integration, Summation, Undecided
 from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.expansion import Expander, NoExpansion, limit
@@ -75,7 +76,7 @@ def _enclose(term: Expr, box: Evaluator) -> tuple[Interval, bool]:
             case "diff":
                 return _derivative(term, box), False
             case "integral":
-                return body.integral(*term.args[2:]), True
+                return enclose_integral(term, box) or body.integral(*term.args[2:]), True
             case "rootof":
                 return body.root(*term.args[2:]), True
         return body.series(term.op, *term.args[2:]), True

@@ -1,6 +1,7 @@
 """Each rule: a use that is accepted, and nearby false or forged uses that are not."""
 
 from fractions import Fraction
+from pathlib import Path
 
 import oracle
 import pytest
@@ -70,8 +71,9 @@ def singular(text, *facts):
     return case(*facts).adding(fact), fact
 
 
-def test_every_rule_is_tested_here():
-    assert [rule.__name__ for rule in RULES if globals().get(rule.__name__) is not rule] == []
+def test_every_rule_is_used_in_a_test_of_rules():
+    tests = "".join(path.read_text(encoding="utf-8") for path in Path(__file__).parent.glob("test_*rules.py"))
+    assert [rule.__name__ for rule in RULES if f"{rule.__name__}(" not in tests] == []
 
 
 def test_a_step_of_an_unlisted_rule_is_rejected():
