@@ -1,0 +1,1 @@
+"""Integrals of squared Bessel functions, and the probability law that they describe."""

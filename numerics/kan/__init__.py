@@ -1,0 +1,1 @@
+"""Piecewise-linear Kolmogorov-Arnold networks: their translation to ReLU networks, and one for radial functions."""

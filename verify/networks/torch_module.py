@@ -1,0 +1,36 @@
+"""A torch.nn.Module, read through the graph that torch traces from it."""
+
+import io
+import sys
+import warnings
+from typing import Any
+
+import onnx
+
+from lemmacheck.verify.networks.onnx_graph import MOST_INPUTS, Reading, read_model
+
+
+def read_module(module: Any, inputs: int | None = None) -> Reading:
+    """As in evaluation mode, on a tensor of shape (1, inputs). Raises ValueError with the cause."""
+    torch: Any = sys.modules.get("torch")  # whoever has a module has imported it
+    if torch is None or not isinstance(module, torch.nn.Module):
+        raise ValueError(f"a network is the path of an ONNX file or a torch.nn.Module, not a {type(module).__name__}")
+    if inputs is None:
+        inputs = next((part.in_features for part in module.modules() if hasattr(part, "in_features")), None)
+    if not isinstance(inputs, int) or not 1 <= inputs <= MOST_INPUTS:
+        raise ValueError(f"give the number of inputs, from 1 to {MOST_INPUTS}, as in (module, 2)")
+    held = (tensor for tensor in (*module.parameters(), *module.buffers()) if tensor.is_floating_point())
+    example, graph = next(held, torch.zeros(1)).new_zeros((1, inputs)), io.BytesIO()
+    with warnings.catch_warnings(record=True) as raised:
+        warnings.simplefilter("always")
+        try:
+            # Folding constants would round them.
+            torch.onnx.export(module, (example,), graph, dynamo=False, do_constant_folding=False, opset_version=20)
+        except (RuntimeError, TypeError, IndexError, AssertionError) as error:
+            raise ValueError(f"torch could not trace the module: {str(error).splitlines()[0]}") from None
+    # A trace follows one path through Python's own branches, which need not be the path at any other input.
+    for warning in raised:
+        if issubclass(warning.category, torch.jit.TracerWarning):
+            cause = str(warning.message).partition(". ")[0]
+            raise ValueError(f"the trace may not hold for every input ({warning.filename}:{warning.lineno}: {cause})")
+    return read_model(onnx.load_model_from_string(graph.getvalue()), f"a trace of the module {type(module).__name__}")

@@ -1,0 +1,66 @@
+"""Steps that a term's structure dictates: the closed form of a Bessel integral, and a network's breakpoints."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import permutations
+
+from lemmacheck.verify.kernel.core import apply
+from lemmacheck.verify.kernel.pieces import KINKS, NotPiecewise, pieces
+from lemmacheck.verify.kernel.rules.bessel import WeberSchafheitlin
+from lemmacheck.verify.kernel.rules.breakpoints import Breakpoints, Chord
+from lemmacheck.verify.kernel.rules.step import Rejected, Step
+from lemmacheck.verify.language.tree import OO, ZERO, Expr, by_name, fresh, subterms
+from lemmacheck.verify.provers.goal import EVERY, MAIN, Goal, Tactic
+
+_FEWEST_KINKS = 4  # with fewer, taking each branch in turn does as well
+
+
+def _kinks(*terms: Expr) -> int:
+    return sum(part.op in KINKS and bool(part.free) for part in subterms(*terms))
+
+
+def _piecewise_parts(fact: Expr, x: Expr) -> tuple[Expr, ...]:
+    """The largest parts with kinks that look like piecewise polynomials in x."""
+    found = []
+
+    def unread(term: Expr) -> tuple[Expr, ...]:
+        if x not in term.free or term.op in ("integral", "sum", "product", "diff", "rootof"):
+            return ()
+        with suppress(NotPiecewise):
+            # A sum with other terms in it fails on the first piece, and so does a kink in a curve.
+            if term.free == x.free and term.op != "abs" and next(pieces([term], x, None, None)):
+                found.append(term)
+                return ()
+        return term.args
+
+    list(subterms(fact, into=unread))
+    return tuple(term for term in found if _kinks(term))
+
+
+def _steps(goal: Goal) -> Iterator[Step]:
+    names = by_name(goal.target.free)
+    if not 0 < len(names) <= 3 or _kinks(goal.target) < _FEWEST_KINKS:
+        return
+    present = set(subterms(goal.target))
+    for x, y in permutations(names, 2):
+        for function in _piecewise_parts(goal.target, x):
+            step = Chord(function, x, y, fresh("slope", goal.case.variables))
+            if step.difference in present:
+                yield step
+    if len(names) == 1 and _kinks(*(terms := _piecewise_parts(goal.target, names[0]))) >= _FEWEST_KINKS - 1:
+        yield Breakpoints(terms, names[0])
+
+
+def by_structure(goal: Goal) -> Tactic | None:
+    for term in subterms(goal.target):
+        if term.op == "integral" and term.args[2:] == (ZERO, OO):
+            with suppress(Rejected):
+                step = WeberSchafheitlin(term)
+                if apply(goal.case, step)[0].is_evidently_empty:
+                    return partial(Goal.by, step=step, keep=MAIN, changes=[{term: step.value()[0]}])
+    for other in _steps(goal):
+        with suppress(Rejected):
+            apply(goal.case, other)
+            return partial(Goal.by, step=other, keep=EVERY)
+    return None
