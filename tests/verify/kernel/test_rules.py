@@ -8,7 +8,9 @@ import pytest
 from samples import case, formula, statement, term
 
 from lemmacheck.verify.kernel.core import RULES, Cited, apply, close, open_subcases
+from lemmacheck.verify.kernel.rules.bessel import WeberSchafheitlin
 from lemmacheck.verify.kernel.rules.bowl import Bowl
+from lemmacheck.verify.kernel.rules.breakpoints import Breakpoints, Chord
 from lemmacheck.verify.kernel.rules.cones import Cones
 from lemmacheck.verify.kernel.rules.logic import Branch, Cases, Cut, Evaluate, Evident, Forget, Lemma, failure_of
 from lemmacheck.verify.kernel.rules.neighbourhood import Neighbourhood
@@ -582,3 +584,28 @@ def test_cones():
 )
 def test_polynomial(facts, integers, accepted):
     assert closes(case(*facts), Polynomial(integers)) == accepted
+
+
+def test_weber_schafheitlin():
+    text = "integral(besselj(y, t)^2/t, t, 0, oo)"
+    assert closes(case(f"{text} != 1/(2*y)", "y > 0"), WeberSchafheitlin(term(text)))
+    assert not closes(case(f"{text} != 1/y", "y > 0"), WeberSchafheitlin(term(text)))
+    for divergent in ("besselj(0, t)^2/t", "besselj(1, t)^2", "besselj(1/2, -t)^2/t"):
+        start, fact = singular(f"integral({divergent}, t, 0, oo)")
+        assert not closes(start, WeberSchafheitlin(fact.args[0]))
+
+
+def test_breakpoints():
+    hinge = term("relu(x) - relu(x - 1)")
+    assert closes(
+        case().adding(formula("relu(x) - relu(x - 1) > 1")), Breakpoints((term("relu(x)"), term("relu(x - 1)")), X)
+    )
+    assert keeps(case("sign(x) == 0"), Breakpoints((term("sign(x)"), hinge), X), x=0)
+    assert is_rejected(case("x > 0"), Breakpoints((term("abs(x^2 - 2)"),), X))
+
+
+def test_chord():
+    step = Chord(term("abs(x)"), X, Y, U)
+    assert keeps(case("abs(x) - abs(y) >= 1"), step, x=-2, y=1, u=Fraction(-1, 3))
+    assert is_rejected(case("abs(x) - abs(y) > u"), step)
+    assert all(is_rejected(case("x > y"), Chord(term(text), X, Y, U)) for text in ("sign(x)", "x^2"))
