@@ -116,7 +116,8 @@ class Binder(Body):
         if not (is_infinite(lower) or is_infinite(upper)):
             length = b - a
         if op == "sum":
-            length = enclosures.maximum(length + UNIT, ORIGIN) if length.is_bounded else NONNEGATIVES
+            is_series = (lower is MINUS_OO or upper is OO) and lower is not OO and upper is not MINUS_OO
+            length = NONNEGATIVES + UNIT if is_series else enclosures.maximum(length + UNIT, ORIGIN)
         try:
             return length * self.on(a | b).enclose(self.term)
         except Empty:
