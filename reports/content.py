@@ -65,7 +65,7 @@ class Check(Struct):
 class Entry(Struct, kw_only=True):
     ref: Reference
     title: str
-    origin: str  # empty when the report has only one
+    origin: str  # its file and line, or else its paper if the report has several
     passed: bool
     expectation: str
     time: str
@@ -96,6 +96,33 @@ class Section(Struct):
     entries: list[Entry]
 
 
+class SweepRow(Struct):
+    values: list[str]
+    ref: Reference
+    figures: Figures | None
+
+
+class Curve(Struct):
+    label: str  # the values of the parameters that are held
+    plot: str
+
+
+class Sweep(Struct):
+    id: str
+    title: str
+    show: Formula | None
+    names: list[str]
+    rows: list[SweepRow]
+    curves: list[Curve]
+
+
+class Difference(Struct):
+    """A change against the baseline. The reference's label and tone are the change's."""
+
+    ref: Reference
+    detail: str
+
+
 class Count(Struct):
     verdict: str
     tone: str
@@ -108,6 +135,8 @@ class Document(Struct, kw_only=True):
     passed: bool
     gate: str
     counts: list[Count]
+    changes: list[Difference] | None  # None if there is no baseline
     findings: list[Entry]
+    sweeps: list[Sweep]
     sections: list[Section]
     glossary: dict[str, str]

@@ -10,6 +10,7 @@ from lemmacheck.reports.content import (
     Cell,
     Check,
     Count,
+    Difference,
     Document,
     Entry,
     Figures,
@@ -23,6 +24,7 @@ from lemmacheck.reports.content import (
 from lemmacheck.reports.plot import draw_plot
 from lemmacheck.reports.record import Best, ClaimResult, Comparison, Origin, Outcome, Record
 from lemmacheck.reports.standing import Standing, Use, findings, standings
+from lemmacheck.reports.sweeps import gather_sweeps
 from lemmacheck.reports.text import abridged, printable
 
 Typesetter = Callable[[str], str | None]
@@ -63,10 +65,13 @@ def build_document(record: Record, typeset: Typesetter, *, longest_text: int) ->
     claims = wording.counted(len(everyone), "claim")
     checker = f"lemmacheck {record.version}".strip()
     seconds = wording.duration(sum(claim.seconds for claim in record.claims))
+    left_out = f". {unchecked}" if (unchecked := wording.unchecked(record)) else ""
     return Document(
         title=sections[names[0]].title if len(names) == 1 and names[0] else "Verification report",
-        provenance=f"{claims} checked by {checker} in {seconds}, with seed {record.seed}",
-        passed=wording.all_passed(record),
+        provenance=f"{claims} checked by {checker} in {seconds}, with seed {record.seed}{left_out}",
+        passed=record.passed,
+        changes=_differences(record, {(s.claim.origin, s.claim.id): entry.ref.anchor for s, entry in entries.items()}),
+        sweeps=gather_sweeps(record.claims, list(entries.values())),
         gate=wording.gate(record),
         counts=[Count(verdict, wording.TONES[verdict], count) for verdict, count in wording.tally(record).items()],
         findings=[entries[standing] for standing in findings(everyone)],
@@ -104,7 +109,7 @@ class _EntryWriter:
         return Entry(
             ref=self._reference(standing),
             title=claim.title,
-            origin=claim.origin if self._name_origins else "",
+            origin=wording.whereabouts(claim) or claim.origin * self._name_origins,
             passed=claim.passed,
             expectation=wording.expectation(claim),
             time=wording.duration(claim.seconds),
@@ -178,6 +183,15 @@ def _anchors(everyone: list[Standing], *, qualify: bool) -> dict[Standing, str]:
     return {standing: anchor for anchor, standing in anchors.items()}
 
 
+def _differences(record: Record, anchors: dict[tuple[str, str], str]) -> list[Difference] | None:
+    if record.baseline is None:
+        return None
+    return [
+        Difference(Reference(c.id, anchors.get((c.origin, c.id), ""), c.kind, wording.change_tone(c)), c.detail)
+        for c in record.baseline.changes
+    ]
+
+
 def _section(origin: Origin) -> Section:
     return Section(origin.title or origin.name or "Claims", origin.name, origin.note, [])
 
@@ -221,7 +235,13 @@ def _best_cells(best: Best) -> list[Cell]:
 
 def _facts(claim: ClaimResult) -> list[Cell]:
     return _cells(
-        {"Note": claim.note, "Source": claim.source, "Tags": ", ".join(claim.tags), "Trusted": "; ".join(claim.trusted)}
+        {
+            "Note": claim.note,
+            "Source": claim.source,
+            "File": wording.whereabouts(claim),
+            "Tags": ", ".join(claim.tags),
+            "Trusted": "; ".join(claim.trusted),
+        }
     )
 
 

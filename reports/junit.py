@@ -1,56 +1,66 @@
 """The JUnit XML view: a suite for each file or paper, and a case for each claim."""
 
+from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from lemmacheck.reports import wording
-from lemmacheck.reports.record import ClaimResult, Record
+from lemmacheck.reports.record import Change, ClaimResult, Record
 from lemmacheck.reports.text import one_line
 
 
 def render_junit(record: Record) -> str:
-    by_origin: dict[str, list[ClaimResult]] = {}
-    for claim in record.claims:
-        by_origin.setdefault(one_line(claim.origin) or "claims", []).append(claim)
-    root = Element("testsuites", _counts(record.claims), name="lemmacheck")
-    for origin, claims in by_origin.items():
-        SubElement(root, "testsuite", _counts(claims), name=origin).extend(_case(claim, origin) for claim in claims)
+    changes: dict[tuple[str, str], list[Change]] = {}
+    for change in record.baseline.changes if record.baseline else ():
+        changes.setdefault((change.origin, change.id), []).append(change)
+    cases = [_case(claim, changes.pop((claim.origin, claim.id), [])) for claim in record.claims]
+    cases += [_vanished(change) for change, *_ in changes.values()]
+    by_origin: dict[str, list[Element]] = {}
+    for case in cases:
+        by_origin.setdefault(case.attrib["classname"], []).append(case)
+    root = Element("testsuites", _counts(cases), name="lemmacheck")
+    for origin, members in by_origin.items():
+        SubElement(root, "testsuite", _counts(members), name=origin).extend(members)
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
-def _status(claim: ClaimResult) -> str | None:
-    if claim.passed:
-        return "skipped" if claim.verdict == "assumed" else None
-    return "error" if claim.verdict == "error" else "failure"
-
-
-def _counts(claims: list[ClaimResult]) -> dict[str, str]:
-    statuses = [_status(claim) for claim in claims]
+def _counts(cases: list[Element]) -> dict[str, str]:
+    statuses = [case[0].tag for case in cases]
     return {
-        "tests": str(len(claims)),
+        "tests": str(len(cases)),
         "failures": str(statuses.count("failure")),
         "errors": str(statuses.count("error")),
         "skipped": str(statuses.count("skipped")),
-        "time": f"{sum(claim.seconds for claim in claims):.3f}",
+        "time": f"{sum(float(case.attrib['time']) for case in cases):.3f}",
     }
 
 
-def _case(claim: ClaimResult, origin: str) -> Element:
-    case = Element("testcase", classname=origin, name=one_line(claim.id), time=f"{claim.seconds:.3f}")
+def _named(subject: ClaimResult | Change, seconds: float) -> Element:
+    origin = one_line(subject.origin) or "claims"
+    return Element("testcase", classname=origin, name=one_line(subject.id), time=f"{seconds:.3f}")
+
+
+def _vanished(change: Change) -> Element:
+    case = _named(change, 0)
+    SubElement(case, "failure", message=change.kind, type=change.kind).text = one_line(change.detail)
+    return case
+
+
+def _case(claim: ClaimResult, changes: Sequence[Change]) -> Element:
+    case = _named(claim, claim.seconds)
+    if claim.file:
+        case.attrib |= {"file": one_line(claim.file), "line": str(wording.line_of(claim))}
+    body = "\n".join([*(one_line(f"{change.kind}: {change.detail}") for change in changes), wording.account(claim)])
     verdict = ", ".join(filter(None, (claim.verdict, wording.expectation(claim))))
-    lines = [
-        f"{verdict}: {claim.show or claim.statement}",
-        *(f"given: {given}" for given in claim.given),
-        *wording.evidence(claim),
-        claim.best and wording.best_constant(claim.best),
-        claim.reproduce and f"reproduce: {claim.reproduce}",
-    ]
-    body = "\n".join(one_line(line) for line in lines if line)
-    status = _status(claim)
-    if status is None:
-        SubElement(case, "system-out").text = body
-    elif status == "skipped":
-        SubElement(case, status, message=one_line(f"assumed: {claim.cite}"))
-    else:
+    if worse := next((change for change in changes if change.fails), None):
+        SubElement(case, "failure", message=worse.kind, type=claim.verdict).text = body
+    elif not claim.passed and changes:
+        SubElement(case, "skipped", message=f"still failing: {verdict}").text = body
+    elif not claim.passed:
+        status = "error" if claim.verdict == "error" else "failure"
         SubElement(case, status, message=verdict, type=claim.verdict).text = body
+    elif claim.verdict == "assumed":
+        SubElement(case, "skipped", message=one_line(f"assumed: {claim.cite}"))
+    else:
+        SubElement(case, "system-out").text = body
     return case

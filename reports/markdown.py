@@ -3,12 +3,12 @@
 import re
 
 from lemmacheck.reports import wording
-from lemmacheck.reports.record import Record
+from lemmacheck.reports.record import Change, Record
 from lemmacheck.reports.standing import Standing, findings, standings
 from lemmacheck.reports.text import one_line
 
-# GitHub drops a job summary larger than 1 MiB, so each list stops well short of half of that.
-_SECTION_BYTES = 400_000
+# GitHub drops a job summary larger than 1 MiB, so each list stops well short of a third of that.
+_SECTION_BYTES = 300_000
 # Markup, and the seeds of GitHub's automatic links, mentions, emoji and mathematics.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$@!]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)")
 
@@ -16,7 +16,9 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$@!]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)
 def render_markdown(record: Record) -> str:
     everyone = standings(record)
     qualify = len({claim.origin for claim in record.claims}) > 1
-    blocks = [f"## {_mark(wording.all_passed(record))} lemmacheck", f"{wording.totals(record)}. {wording.gate(record)}"]
+    blocks = [f"## {_mark(record.passed)} lemmacheck", f"{wording.overview(record)} {wording.gate(record)}"]
+    if record.baseline and record.baseline.changes:
+        blocks += ["### Changes against the baseline", _within_budget(list(map(_change, record.baseline.changes)))]
     if found := findings(everyone):
         blocks += ["### Findings", _within_budget([_finding(standing, qualify) for standing in found])]
     if everyone:
@@ -24,6 +26,10 @@ def render_markdown(record: Record) -> str:
         table = header + _within_budget([_row(standing, qualify) for standing in everyone])
         blocks += ["<details><summary>All claims</summary>", table, "</details>"]
     return "\n\n".join(blocks) + "\n"
+
+
+def _change(change: Change) -> str:
+    return f"- {_mark(not change.fails)} **{change.kind}**: {_escaped(f'{change.id}: {change.detail}')}"
 
 
 def _finding(standing: Standing, qualify: bool) -> str:

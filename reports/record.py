@@ -1,10 +1,11 @@
 """The results record: everything that a run found, as data. Every view is drawn from it alone."""
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import msgspec
 
 FORMAT = 1
+DEFAULT_TOLERANCE = 0.01
 
 Verdict = Literal["proved", "refuted", "ill-posed", "unknown", "supported", "contradicted", "assumed", "error"]
 
@@ -80,12 +81,17 @@ class Outcome(Part, kw_only=True):
     witness_latex: str = ""
     comparison: Comparison | None = None
     plot: Plot | None = None
+    line: int = 0  # in the claim's file
 
 
 class ClaimResult(Outcome, kw_only=True):
     id: str
     origin: str = ""  # the name of its Origin; ids are unique within one
+    file: str = ""  # in which it stands, which may be one that its origin includes
     expect: Verdict = "proved"
+    tolerance: float = DEFAULT_TOLERANCE
+    sweep: str = ""  # the id of the claim of whose grid this is a point
+    swept: dict[str, str] = {}  # the point
     seconds: float
     given: list[str] = []
     given_latex: list[str] = []
@@ -118,6 +124,9 @@ class ClaimResult(Outcome, kw_only=True):
     def passed(self) -> bool:
         return self.verdict == self.expect
 
+    def _repr_html_(self) -> str:
+        return Record(claims=[self])._repr_html_()
+
 
 class Origin(Part, kw_only=True):
     """A claims file or a paper."""
@@ -127,6 +136,30 @@ class Origin(Part, kw_only=True):
     note: str = ""
     define: dict[str, str] = {}
     functions: dict[str, list[str]] = {}
+    networks: dict[str, dict[str, Any]] = {}  # by name: "source", "inputs", and the "terms" of its formula
+    unchecked_displays: int | None = None  # those of a LaTeX document that were not opted in
+
+
+Regression = Literal["weaker", "vanished", "error grew", "statement changed", "new and failing"]
+ChangeKind = Literal[Regression, "still failing", "tightened", "improved", "new"]
+
+
+class Change(Part, kw_only=True):
+    id: str
+    origin: str = ""
+    kind: ChangeKind
+    detail: str
+
+    @property
+    def fails(self) -> bool:
+        return self.kind in get_args(Regression)
+
+
+class Baseline(Part, kw_only=True):
+    """How a run differs from an earlier one."""
+
+    name: str = ""
+    changes: list[Change] = []
 
 
 class Record(msgspec.Struct, kw_only=True):
@@ -134,4 +167,17 @@ class Record(msgspec.Struct, kw_only=True):
     version: str = ""
     seed: int = 0
     origins: list[Origin] = []
+    baseline: Baseline | None = None
     claims: list[ClaimResult]
+
+    @property
+    def passed(self) -> bool:
+        """Against a baseline only the changes count."""
+        if self.baseline:
+            return not any(change.fails for change in self.baseline.changes)
+        return bool(self.claims) and all(claim.passed for claim in self.claims)
+
+    def _repr_html_(self) -> str:
+        from lemmacheck.reports.notebook import render_notebook
+
+        return render_notebook(self)

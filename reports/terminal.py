@@ -8,7 +8,7 @@ from lemmacheck.reports import wording
 from lemmacheck.reports.text import one_line
 
 if TYPE_CHECKING:
-    from lemmacheck.reports.record import ClaimResult, Record
+    from lemmacheck.reports.record import Change, ClaimResult, Record
 
 _ANSI = {"good": "32", "bad": "31", "open": "33", "neutral": "36", "faint": "2"}
 _INDENT = " " * 7
@@ -40,8 +40,15 @@ def claim_lines(result: ClaimResult, *, colour: bool, detail: bool = False) -> s
 
 
 def summary_line(record: Record, *, colour: bool) -> str:
-    tone = "good" if wording.all_passed(record) else "bad"
-    return f"{wording.totals(record)}. {_paint(wording.gate(record), tone, colour)}"
+    """After a line for each change against the baseline, if there is one."""
+    tone = "good" if record.passed else "bad"
+    changes = "".join(_change_line(change, colour) for change in record.baseline.changes) if record.baseline else ""
+    return f"{changes}{wording.overview(record)} {_paint(wording.gate(record), tone, colour)}"
+
+
+def _change_line(change: Change, colour: bool) -> str:
+    kind = _paint(f"{change.kind:<17}", wording.change_tone(change), colour)
+    return f"{kind} {one_line(change.id)}: {one_line(change.detail)}\n"
 
 
 def _paint(text: str, tone: str, colour: bool) -> str:

@@ -11,7 +11,7 @@ from lemmacheck.reports.text import one_line
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-    from lemmacheck.reports.record import Best, ClaimResult, Comparison, Outcome, Property, Record
+    from lemmacheck.reports.record import Best, Change, ClaimResult, Comparison, Outcome, Property, Record
 
 # Gravest first: the order of findings.
 TONES = {
@@ -55,17 +55,35 @@ def totals(record: Record) -> str:
     return counted(len(record.claims), "claim") + (f": {verdicts}" if verdicts else "")
 
 
-def all_passed(record: Record) -> bool:
-    return bool(record.claims) and all(claim.passed for claim in record.claims)
+def unchecked(record: Record) -> str:
+    counts = [origin.unchecked_displays for origin in record.origins if origin.unchecked_displays is not None]
+    return f"{counted(sum(counts), 'display')} not opted in." if counts else ""
+
+
+def _against_baseline(changes: Sequence[Change]) -> str:
+    worse = len({(change.origin, change.id) for change in changes if change.fails})
+    excused = sum(change.kind == "still failing" for change in changes)
+    outcome = f"{counted(worse, 'claim')} failed" if worse else "No claim got worse"
+    return f"{outcome} against the baseline" + f"; {excused:,} still failing as before" * bool(excused) + "."
 
 
 def gate(record: Record) -> str:
+    if record.baseline:
+        return _against_baseline(record.baseline.changes)
     if not record.claims:
         return "Nothing was checked."
     failed = sum(not claim.passed for claim in record.claims)
     if failed:
         return f"{counted(failed, 'claim')} did not get the expected verdict."
     return "Every claim got the expected verdict."
+
+
+def overview(record: Record) -> str:
+    return " ".join(filter(None, (f"{totals(record)}.", unchecked(record))))
+
+
+def change_tone(change: Change) -> str:
+    return "bad" if change.fails else {"still failing": "open", "new": "neutral"}.get(change.kind, "good")
 
 
 def expectation(result: ClaimResult) -> str:
@@ -83,6 +101,16 @@ def first_wrong_link(result: ClaimResult) -> tuple[int, Outcome] | None:
     """The first link that is false or ill-posed, else the first undecided one, with its number from 1."""
     numbered = list(enumerate(result.links, 1))
     return next((pair for tone in ("bad", "open") for pair in numbered if TONES[pair[1].verdict] == tone), None)
+
+
+def line_of(result: ClaimResult) -> int:
+    """That of its first wrong link, if that is known."""
+    wrong = first_wrong_link(result)
+    return (wrong and wrong[1].line) or result.line
+
+
+def whereabouts(result: ClaimResult) -> str:
+    return result.file and f"{result.file}:{line_of(result)}"
 
 
 def link_blame(result: ClaimResult) -> str:
@@ -159,9 +187,23 @@ def evidence(result: ClaimResult) -> list[str]:
         elsewhere = comparison.point and comparison.point != witness
         lines.append(f"{sides} at {assignments(comparison.point)}" if elsewhere else sides)
     lines += remedies(result)
+    if result.file and not is_plain_pass(result):
+        lines.append(f"at {whereabouts(result)}")
     if result.gaps:
         lines.append(f"gap: uses {', '.join(result.gaps)}, neither proved nor assumed")
     return _tidy(lines)
+
+
+def account(result: ClaimResult) -> str:
+    """All that the reader of a failed test needs."""
+    lines = [
+        f"{', '.join(filter(None, (result.verdict, expectation(result))))}: {result.show or result.statement}",
+        *(f"given: {given}" for given in result.given),
+        *evidence(result),
+        best_constant(result.best) if result.best else "",
+        result.reproduce and f"reproduce: {result.reproduce}",
+    ]
+    return "\n".join(_tidy(lines))
 
 
 def grounds(result: ClaimResult) -> list[str]:

@@ -9,12 +9,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from lemmacheck.verify.api import check, evaluate, prove, sharpen
+    from lemmacheck.verify.api import assert_proved, check, evaluate, prove, sharpen
     from lemmacheck.verify.claims import Claim, InputError, Paper
     from lemmacheck.verify.evaluation import NoValue, Value
     from lemmacheck.verify.sources import load
 
-__all__ = ["Claim", "InputError", "NoValue", "Paper", "Value", "check", "evaluate", "load", "prove", "sharpen"]
+__all__ = [
+    "Claim",
+    "InputError",
+    "NoValue",
+    "Paper",
+    "Value",
+    "assert_proved",
+    "check",
+    "evaluate",
+    "load",
+    "prove",
+    "sharpen",
+]
 
 _HOMES = {"Claim": "claims", "InputError": "claims", "Paper": "claims", "load": "sources"}
 

@@ -1,15 +1,19 @@
 """What Python programs call. Like the command line, it works in other processes, so that time-outs are hard."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor
 from pathlib import Path
 
+from lemmacheck.reports import storage
 from lemmacheck.reports.record import ClaimResult, Record
+from lemmacheck.reports.wording import account
 from lemmacheck.verify import evaluation, sources
 from lemmacheck.verify.checking import Options
 from lemmacheck.verify.claims import Claim, Formula, InputError, Paper
 from lemmacheck.verify.evaluation import NoValue, Value
-from lemmacheck.verify.runner import default_jobs, run
+from lemmacheck.verify.networks.definitions import read_networks
+from lemmacheck.verify.runner import run
 from lemmacheck.verify.texts import read_constant
 from lemmacheck.verify.workers import workers
 
@@ -30,6 +34,8 @@ def check(
     jobs: int | None = None,
     seed: int = 0,
     cache: str | Path | None = None,
+    baseline: Record | str | Path | None = None,
+    executor: Executor | None = None,
 ) -> Record:
     """Checks claims, or the file at a path. `cache` is a folder for certificates."""
     if isinstance(claims, str | Path):
@@ -37,14 +43,42 @@ def check(
     else:
         paper = claims if isinstance(claims, Paper) else Paper([claims] if isinstance(claims, Claim) else list(claims))
         source = sources.from_paper(paper)
+    earlier = storage.load(Path(baseline)) if isinstance(baseline, str | Path) else baseline
     options = Options(checked_timeout(timeout), seed, Path(cache) if cache else None)
-    return run([source], options, max(1, jobs or default_jobs()))
+    record = run([source], options, jobs, executor=executor)
+    if earlier:
+        from lemmacheck.verify.baseline import compare
+
+        record.baseline = compare(earlier, record, "" if earlier is baseline else str(baseline), options)
+    return record
 
 
 def prove(
-    show: Formula, given: Formula | Sequence[Formula] = (), *, timeout: float = DEFAULT_TIMEOUT, seed: int = 0
+    show: Formula,
+    given: Formula | Sequence[Formula] = (),
+    *,
+    networks: Mapping[str, object] | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    seed: int = 0,
 ) -> ClaimResult:
-    return check(Claim("claim", show=show, given=given), timeout=timeout, seed=seed).claims[0]
+    paper = Paper([Claim("claim", show=show, given=given)], networks=networks or {})
+    return check(paper, timeout=timeout, seed=seed).claims[0]
+
+
+def assert_proved(
+    show: Formula,
+    given: Formula | Sequence[Formula] = (),
+    *,
+    networks: Mapping[str, object] | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    seed: int = 0,
+) -> ClaimResult:
+    """Raises AssertionError, with the witness or the reason, unless the claim is proved."""
+    __tracebackhide__ = True  # pytest then points at the caller
+    result = prove(show, given, networks=networks, timeout=timeout, seed=seed)
+    if not result.passed:
+        raise AssertionError(account(result))
+    return result
 
 
 def checked_digits(digits: int) -> int:
@@ -59,19 +93,28 @@ def sharpen(
     given: Formula | Sequence[Formula] = (),
     *,
     digits: int = DEFAULT_DIGITS,
+    networks: Mapping[str, object] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     seed: int = 0,
 ) -> ClaimResult:
     """The result's `best` encloses the constant's best value. Its verdict is `refuted` if no value serves."""
-    source = sources.from_paper(Paper([Claim("claim", show=show, given=given, constant=constant)]))
+    source = sources.from_paper(
+        Paper([Claim("claim", show=show, given=given, constant=constant)], networks=networks or {})
+    )
     return run([source], Options(checked_timeout(timeout), seed, None, checked_digits(digits)), 1).claims[0]
 
 
-def evaluate(formula: Formula, *, digits: int = 15, timeout: float = DEFAULT_TIMEOUT) -> Value:
+def evaluate(
+    formula: Formula,
+    *,
+    digits: int = 15,
+    networks: Mapping[str, object] | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Value:
     """Raises NoValue if the formula is undefined or cannot be bounded."""
     if not 1 <= digits <= evaluation.MOST_DIGITS:
         raise InputError(f"the number of digits must lie between 1 and {evaluation.MOST_DIGITS:,}")
-    term = read_constant(formula, {}, ())
+    term = read_constant(formula, read_networks(networks or {}), ())
     with workers(1, term) as pool:
         try:
             return pool.submit(evaluation.evaluate_term, digits, timeout, seconds=checked_timeout(timeout)).result()

@@ -29,7 +29,7 @@ _RULES = {rule.__name__: rule for rule in RULES}
 _REDUCTIONS = {reduction.__name__: reduction for reduction in REDUCTIONS}
 
 
-class _Table:
+class Table:
     """Each subterm once, as [operation, value or arguments' rows...]."""
 
     def __init__(self) -> None:
@@ -58,14 +58,14 @@ class _Table:
 
 
 def digest(statement: Statement) -> str:
-    table = _Table()
+    table = Table()
     lemmas = [(name, table.row(givens), table.row(conclusion)) for name, givens, conclusion in statement.lemmas]
     shape = [list(map(table.row, statement.givens)), list(map(table.row, statement.links)), lemmas]
     return sha256(msgspec.json.encode([shape, table.rows])).hexdigest()
 
 
 def encode(statement: Statement, evidence: Evidence) -> Certificate:
-    table = _Table()
+    table = Table()
     if isinstance(evidence, Counterexample):
         body: Certificate = {"point": table.values(evidence.point)}
     elif isinstance(evidence, Contradiction):
@@ -79,7 +79,7 @@ def encode(statement: Statement, evidence: Evidence) -> Certificate:
     return {"statement": digest(statement), "terms": table.rows, **body}
 
 
-def _terms(rows: list[list[Any]]) -> list[Expr]:
+def terms_of(rows: list[list[Any]]) -> list[Expr]:
     terms: list[Expr] = []
     for op, *rest in rows:
         value = rest.pop(0) if rest and isinstance(rest[0], str) else None
@@ -108,7 +108,7 @@ def decode(statement: Statement, certificate: Certificate) -> Evidence:
     with _reading():
         if certificate["statement"] != digest(statement):
             raise Rejected("the certificate is for another statement")
-        terms = _terms(certificate["terms"])
+        terms = terms_of(certificate["terms"])
         if "contradiction" in certificate:
             return Contradiction(_proof(certificate["contradiction"], terms))
         point = tuple(
@@ -121,7 +121,7 @@ def decode(statement: Statement, certificate: Certificate) -> Evidence:
         )
 
 
-def _problem_digest(problem: Problem) -> str:
+def problem_digest(problem: Problem) -> str:
     unknowns = (node("unknown", name, *depends) for name, depends in problem.unknowns)
     properties = (node("property", formula, *own, value=lemma) for formula, own, lemma in problem.properties)
     return digest(problem.statement._replace(givens=(*problem.statement.givens, *unknowns, *properties)))
@@ -130,11 +130,11 @@ def _problem_digest(problem: Problem) -> str:
 def encode_conclusion(conclusion: Conclusion) -> Certificate:
     if isinstance(conclusion.ground, Decision):
         return encode(conclusion.problem.statement, conclusion.ground.evidence)
-    table = _Table()
+    table = Table()
     reduction = msgspec.to_builtins(conclusion.ground, enc_hook=table.row)
     parts = list(map(encode_conclusion, conclusion.parts))
     return {
-        "statement": _problem_digest(conclusion.problem),
+        "statement": problem_digest(conclusion.problem),
         "terms": table.rows,
         "reduction": reduction,
         "parts": parts,
@@ -145,21 +145,21 @@ def decode_derivation(problem: Problem, certificate: Certificate) -> Derivation 
     with _reading():
         if "reduction" not in certificate:
             return decode(problem.statement, certificate)
-        require(certificate["statement"] == _problem_digest(problem), "the certificate is for another statement")
-        terms, data = _terms(certificate["terms"]), certificate["reduction"]
+        require(certificate["statement"] == problem_digest(problem), "the certificate is for another statement")
+        terms, data = terms_of(certificate["terms"]), certificate["reduction"]
         reduction = msgspec.convert(data, _REDUCTIONS[data[0]], dec_hook=lambda _, row: terms[row])
         parts = zip(goals_of(problem, reduction), certificate["parts"], strict=True)
         return Derivation(reduction, tuple(decode_derivation(goal.problem, part) for goal, part in parts))
 
 
 def encode_enclosure(enclosure: Enclosure) -> Certificate:
-    table = _Table()
+    table = Table()
     sides = {"serves": encode_conclusion(enclosure.serves), "fails": encode_conclusion(enclosure.fails)}
     return {"side": enclosure.side, "edge": table.row(enclosure.edge), "terms": table.rows, **sides}
 
 
 def decode_bracket(problem: Problem, certificate: Certificate) -> Bracket:
     with _reading():
-        side, edge = certificate["side"], _terms(certificate["terms"])[certificate["edge"]]
+        side, edge = certificate["side"], terms_of(certificate["terms"])[certificate["edge"]]
         fails = decode_derivation(beyond(problem, side, edge), certificate["fails"])
         return Bracket(side, edge, decode_derivation(problem, certificate["serves"]), fails)

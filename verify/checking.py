@@ -1,32 +1,29 @@
 """One claim, from its parsed form to its entry in the record. This runs in a worker."""
 
-from collections.abc import Callable, Mapping
-from fractions import Fraction
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from flint import fmpq
 from msgspec.structs import asdict, replace
 
 from lemmacheck.reports.record import ClaimResult, Outcome, Verdict
 from lemmacheck.verify import cache, certificate, deriving, explaining, narrating, outcomes, remedies
+from lemmacheck.verify.computing import with_computed_values
 from lemmacheck.verify.describing import described
 from lemmacheck.verify.kernel.core import Argument, Counterexample, Decision, Statement
-from lemmacheck.verify.kernel.reductions.conclusion import Conclusion
+from lemmacheck.verify.kernel.reductions.conclusion import Conclusion, decided
 from lemmacheck.verify.kernel.reductions.problem import Problem
 from lemmacheck.verify.language.logic import links, meaning
-from lemmacheck.verify.language.names import canonical
-from lemmacheck.verify.language.printing import to_text
-from lemmacheck.verify.language.tree import ONE, Expr, node, number, variable
+from lemmacheck.verify.language.tree import ONE, Expr
+from lemmacheck.verify.networks import definitions
 from lemmacheck.verify.posing import constant_problem, printed_values, problem_of
 from lemmacheck.verify.provers.clock import OutOfTime, interrupted_at
 from lemmacheck.verify.provers.quantified.solver import Solver
-from lemmacheck.verify.provers.quantified.strategy import new_solver, search
+from lemmacheck.verify.provers.quantified.strategy import new_solver
 from lemmacheck.verify.provers.settle import Finding, settle
 from lemmacheck.verify.reading import Task
-
-_WORTH_CACHING = 0.05  # seconds
 
 
 class Options(NamedTuple):
@@ -34,24 +31,6 @@ class Options(NamedTuple):
     seed: int = 0
     cache: Path | None = None
     digits: int = 10  # of a best constant
-
-
-def _name_of(code: Callable[..., Any]) -> str:
-    function = getattr(code, "func", code)
-    return f"{function.__module__}.{getattr(function, '__qualname__', type(function).__name__)}"
-
-
-def _with_computed_values(task: Task) -> Task:
-    """Each becomes a given, so that the record shows it."""
-    givens = []
-    for name, code in task.claim.computed.items():
-        value = code()
-        if not isinstance(value, int | Fraction | fmpq):
-            raise TypeError(f"the value computed for {name} is a {type(value).__name__}, not an int or a Fraction")
-        exact = number(fmpq(int(value.numerator), int(value.denominator)))
-        givens.append(node("chain", variable(canonical(name)), exact, value=("==",)))
-    texts = (*task.given_texts, *map(to_text, givens))
-    return Task(**{**vars(task), "givens": (*task.givens, *givens), "given_texts": texts})
 
 
 def _findings_from(statement: Statement, decision: Decision) -> list[Finding] | None:
@@ -63,18 +42,28 @@ def _findings_from(statement: Statement, decision: Decision) -> list[Finding] | 
     return [Finding(part) for _, part in narrating.per_link(statement, decision)]
 
 
+def _decision(found: Conclusion | None) -> Decision | None:
+    return found.ground if found and isinstance(found.ground, Decision) else None
+
+
 def _decide(
     task: Task, statement: Statement, options: Options, deadline: float
 ) -> tuple[Decision | None, list[Finding]]:
-    started = perf_counter()
     witness = tuple((x, meaning(value)) for x, value in task.witness)
-    if options.cache and (recalled := cache.recall(options.cache, statement)):
+    whole = cache.verdicts(options.cache, Problem(statement))
+    alone = [statement._replace(links=(link,)) for link in statement.links] if len(statement.links) > 1 else []
+    parts = [cache.verdicts(options.cache, Problem(part)) for part in alone]
+    if recalled := _decision(whole.recall()):
         if findings := _findings_from(statement, recalled):
             return recalled, findings
+        each = [_decision(part.recall()) for part in parts]
+        if each and all(found and found.undefined_term is None for found in each):
+            return recalled, list(map(Finding, each))
         witness = recalled.evidence.point if isinstance(recalled.evidence, Counterexample) else witness
     decision, findings = settle(statement, options.seed, deadline, witness)
-    if options.cache and decision and perf_counter() - started > _WORTH_CACHING:
-        cache.keep(options.cache, statement, decision)
+    whole.keep(decision and decided(whole.problem, decision))
+    for part, finding in zip(parts if decision and decision.verdict != "proved" else (), findings, strict=False):
+        part.keep(finding.decision and decided(part.problem, finding.decision))
     return decision, findings
 
 
@@ -117,7 +106,7 @@ def _ordinary(
         )
         if isinstance(decision.evidence, Counterexample) and verdict == "refuted":
             solver.counterexamples.append(decision.evidence.point)
-            remedies.add_range(result, solver, statement, decision.evidence.point)
+            remedies.add_range(result, solver, statement, decision.evidence.point, options.cache)
     return result
 
 
@@ -126,10 +115,10 @@ def _derived(
 ) -> ClaimResult:
     # A chain that is not decided as a whole leaves some time for its links.
     share = 1 if problem.unknowns or len(problem.statement.links) == 1 else 0.7
-    found = found or deriving.checked(problem, search(solver, problem, share))
+    found = found or deriving.settled(solver, problem, share, options.cache)
     seconds = perf_counter() - started
     whole = deriving.whole_outcome(solver, problem, show, found, options.timeout)
-    parts = deriving.link_outcomes(solver, problem, links(show), found, printed_values(task))
+    parts = deriving.link_outcomes(solver, problem, links(show), found, printed_values(task), options.cache)
     steps = [whole] if len(parts) == 1 else [outcome for outcome, _ in parts]
     outcomes.measure(steps, [subject for _, subject in parts], options.seed)
     result = _entry(task, whole, steps, seconds)
@@ -143,7 +132,7 @@ def check_task(task: Task, lemmas: Mapping[str, Task], options: Options) -> Clai
     started, options = perf_counter(), options._replace(timeout=task.claim.timeout or options.timeout)
     try:
         with interrupted_at(started + options.timeout):
-            task = _with_computed_values(task)
+            task, trusted_code = with_computed_values(task, options.cache)
     except OutOfTime:
         return described(
             task, "unknown", f"Its values were not computed within {options.timeout:g} s.", options.timeout
@@ -153,17 +142,20 @@ def check_task(task: Task, lemmas: Mapping[str, Task], options: Options) -> Clai
     problem, about_constant = problem_of(task, lemmas), constant_problem(task, lemmas)
     solver, best = new_solver(options.seed, started + options.timeout), None
     if about_constant == problem:
-        best = remedies.BestConstant(solver, problem, options.digits)
+        best = remedies.BestConstant(solver, problem, options.digits, options.timeout, options.cache)
     if problem.is_ordinary:
         result = _ordinary(task, task.show, problem.statement, options, solver, started)
     else:
         result = _derived(task, task.show, problem, options, solver, started, best.conclusion if best else None)
     if about_constant and not best and result.verdict != "ill-posed":
         resumed = perf_counter()
-        best = remedies.BestConstant(solver, about_constant, options.digits)
+        best = remedies.BestConstant(solver, about_constant, options.digits, options.timeout, options.cache)
         result.seconds = round(result.seconds + perf_counter() - resumed, 6)
     if best:
         best.report(result)
     if result.certificate:
-        result.trusted += [f"{_name_of(code)}, which computed {name}" for name, code in task.claim.computed.items()]
+        result.trusted += trusted_code + definitions.trusted(task.scope, (*task.givens, task.show))
+    if task.claim.plot:
+        with suppress(OutOfTime), interrupted_at(started + options.timeout):
+            result.plot = task.claim.plot()
     return result

@@ -3,9 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from fractions import Fraction
-from typing import Any, Protocol
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from lemmacheck.reports.record import Verdict
+from lemmacheck.reports.record import DEFAULT_TOLERANCE, Plot, Verdict
+
+if TYPE_CHECKING:
+    from lemmacheck.verify.computed import Computed
 
 
 class SympyObject(Protocol):
@@ -15,6 +19,12 @@ class SympyObject(Protocol):
 
 Formula = str | int | Fraction | SympyObject
 Place = tuple[str | int, ...]  # the keys that lead to a value in a claims file
+
+
+class Location(NamedTuple):
+    file: str
+    line: int
+    links: tuple[int, ...] = ()  # the line of each link of a chain
 
 
 @dataclass(frozen=True)
@@ -40,8 +50,18 @@ class Claim:
     # Printed values, which are checked; the best value of the first is reported. A name alone asks only for the best.
     constant: Mapping[str, Formula] | str = field(default_factory=dict)
     exists: str | Sequence[str] = ()  # "C", or "C(d)" if it may depend on d
-    # Names whose exact values this code works out. The record lists it as trusted.
-    computed: Mapping[str, Callable[[], int | Fraction]] = field(default_factory=dict)
+    # Names whose exact values or enclosures this code works out. The record lists it as trusted.
+    computed: Mapping[str, Callable[..., "Computed"]] = field(default_factory=dict)
+    # The files that this code depends on, beside its own. Naming them, even as (), lets the cache keep its values.
+    inputs: Sequence[str | Path] | None = None
+    plot: Callable[[], Plot] | None = None  # drawn in place of the usual one; it decides nothing
+    sweep: Mapping[str, Formula | Sequence[Formula]] = field(default_factory=dict)  # each parameter's values
+    tolerance: float = DEFAULT_TOLERANCE  # by what share an error may grow against a baseline
+
+    def __post_init__(self) -> None:
+        for key in ("tags", "uses", "inputs"):
+            if isinstance(value := getattr(self, key), str | Path):
+                object.__setattr__(self, key, [value])
 
 
 @dataclass(frozen=True)
@@ -55,6 +75,8 @@ class Paper:
     define: Mapping[str, Formula] = field(default_factory=dict)
     # Arbitrary functions and sequences, each with its properties.
     functions: Mapping[str, Formula | Sequence[Formula]] = field(default_factory=dict)
+    # Each an ONNX file's path, a torch.nn.Module, or a module and its number of inputs.
+    networks: Mapping[str, object] = field(default_factory=dict)
 
 
 class InputError(Exception):
@@ -66,6 +88,13 @@ class InputError(Exception):
         super().__init__(message)
         self.message, self.place, self.suggestion, self.text, self.position = message, place, suggestion, text, position
         self.location = ".".join(map(str, place))
+        self.at: Location | None = None
+
+    def point_at(self, file: str, source: str, position: int) -> "InputError":
+        line, column = source.count("\n", 0, position) + 1, position - source.rfind("\n", 0, position)
+        self.location, self.at = f"{file}:{line}:{column}", Location(file, line)
+        self.text, self.position = source, position
+        return self
 
     def __str__(self) -> str:
         lines = [f"{self.location}: {self.message}" if self.location else self.message]

@@ -6,25 +6,38 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from lemmacheck.verify.claims import Claim, InputError, Paper, Place
+from lemmacheck.verify.claims import Claim, InputError, Location, Paper, Place
 from lemmacheck.verify.texts import did_you_mean
 
 LARGEST_FILE = 64 << 20  # bytes
 
 _TEXT, _TEXTS, _FORMULAS, _SECONDS, _TABLE = "text", "a list of texts", "a table of formulas", "a number", "a table"
 _CONSTANTS, _PROPERTIES = "a name, or a table of formulas", "a table of lists of formulas"
-_TOP_KEYS = {"title": _TEXT, "note": _TEXT, "define": _FORMULAS, "functions": _PROPERTIES, "claims": _TABLE}
+_GRID, _SHARE = "a table of lists of values", 'a number such as 0.05, or a text such as "5%"'
+_TOP_KEYS = {
+    **dict.fromkeys(("title", "note"), _TEXT),
+    **dict.fromkeys(("define", "networks"), _FORMULAS),
+    "functions": _PROPERTIES,
+    "claims": _TABLE,
+}
 _CLAIM_KEYS = {
     **dict.fromkeys(("show", "title", "note", "source", "statement", "reduction", "cite", "repairs", "expect"), _TEXT),
     **dict.fromkeys(("given", "tags", "uses", "exists"), _TEXTS),
     "constant": _CONSTANTS,
     "witness": _FORMULAS,
     "timeout": _SECONDS,
+    "tolerance": _SHARE,
+    "sweep": _GRID,
 }
+_HEADING = re.compile(r"""^[ \t]*\[\s*claims\s*\.\s*(["']?)(.+?)\1\s*[].]""", re.MULTILINE)
 
 
 class _Numeral(str):
     """A TOML float, kept as it was typed so that it stays exact."""
+
+
+def read_share(text: str) -> float:
+    return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
 
 
 def _converted(value: Any, kind: str, place: Place) -> Any:
@@ -37,6 +50,12 @@ def _converted(value: Any, kind: str, place: Place) -> Any:
         ]
     if kind == _SECONDS and is_number:
         return float(value)
+    if kind == _SHARE and (is_number or re.fullmatch(r"\d+\.?\d* ?%", str(value))):
+        return read_share(str(value))
+    if kind == _GRID and isinstance(value, dict):
+        lists = {key: items if isinstance(items, list) else [items] for key, items in value.items()}
+        texts = {key: [str(item) if type(item) is int else item for item in items] for key, items in lists.items()}
+        return _converted(texts, _PROPERTIES, place)
     if kind == _PROPERTIES and isinstance(value, dict):
         return {key: _converted(item, _TEXTS, (*place, key)) for key, item in value.items()}
     if kind in (_FORMULAS, _CONSTANTS) and isinstance(value, dict):
@@ -85,10 +104,16 @@ def _offset_of(source: str, error: InputError) -> int:
 
 def locate(error: InputError, path: Path, source: str, offset: int | None = None) -> InputError:
     """Points the error at its line and column of the file."""
-    position = _offset_of(source, error) if offset is None else offset
-    line, column = source.count("\n", 0, position) + 1, position - source.rfind("\n", 0, position)
-    error.location, error.text, error.position = f"{path}:{line}:{column}", source, position
-    return error
+    return error.point_at(str(path), source, _offset_of(source, error) if offset is None else offset)
+
+
+def locations(path: Path, source: str) -> dict[str, Location]:
+    """Of the claims that have a heading of their own."""
+    found, line, position = dict[str, Location](), 1, 0
+    for heading in _HEADING.finditer(source):
+        line, position = line + source.count("\n", position, heading.start()), heading.start()
+        found.setdefault(heading[2], Location(str(path), line))
+    return found
 
 
 def read_source(path: Path) -> str:
@@ -111,6 +136,7 @@ def parse_claims(source: str, path: Path) -> Paper:
     try:
         top = _fields(table, _TOP_KEYS, ())
         claims = top.pop("claims", {})
+        top["networks"] = {name: path.parent / file for name, file in top.get("networks", {}).items()}
         return Paper([Claim(key, **_fields(claims[key], _CLAIM_KEYS, ("claims", key))) for key in claims], **top)
     except InputError as error:
         raise locate(error, path, source) from None
@@ -128,6 +154,8 @@ def _syntax_error(error: Exception, path: Path, source: str) -> InputError:
         advice = "put text that has a backslash in single quotes"
     elif re.search("[“”‘’]", line):
         advice = "use straight quotes"
+    elif "\xa0" in line:
+        advice = "replace the no-break space in this line with a plain one"
     elif re.search("twice|overwrite", str(error)):
         advice = "each claim needs an id of its own, and each key may stand once"
     message = str(error)[: found.start()] if found else str(error)

@@ -1,9 +1,10 @@
 """Checks a claim that has unknowns or arbitrary functions."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from lemmacheck.reports.record import Outcome
-from lemmacheck.verify import narrating
+from lemmacheck.verify import cache, narrating
 from lemmacheck.verify.kernel.reductions.arbitrary import Exhibit
 from lemmacheck.verify.kernel.reductions.conclusion import Conclusion, conclude
 from lemmacheck.verify.kernel.reductions.problem import HOLDS, Goal, Problem
@@ -19,6 +20,15 @@ def checked(problem: Problem, proposal: Conclusion | None) -> Conclusion | None:
     with suppress(Rejected):
         return proposal and conclude(problem, proposal.evidence)
     return None
+
+
+def settled(solver: Solver, problem: Problem, share: float, folder: Path | None) -> Conclusion | None:
+    """From the cache, or else by a search in that share of the time left."""
+    stored = cache.verdicts(folder, problem)
+    if recalled := stored.recall():
+        return recalled
+    stored.keep(found := checked(problem, search(solver, problem, share)))
+    return found
 
 
 def _subject(link: Expr, position: int, conclusion: Conclusion, printed: dict[Expr, Expr]) -> Subject | None:
@@ -41,7 +51,12 @@ def whole_outcome(solver: Solver, problem: Problem, show: Expr, found: Conclusio
 
 
 def link_outcomes(
-    solver: Solver, problem: Problem, written: list[Expr], whole: Conclusion | None, printed: dict[Expr, Expr]
+    solver: Solver,
+    problem: Problem,
+    written: list[Expr],
+    whole: Conclusion | None,
+    printed: dict[Expr, Expr],
+    folder: Path | None,
 ) -> list[tuple[Outcome, Subject | None]]:
     """Unless the chain is proved, each link is checked alone. Links that share an unknown cannot be."""
     if whole and (whole.status == "proved" or len(written) == 1):
@@ -53,7 +68,7 @@ def link_outcomes(
     for k, link in enumerate([] if problem.unknowns or len(written) == 1 else written):
         alone, share = problem.stating(problem.statement.givens, [problem.statement.links[k]]), 1 / (len(written) - k)
         seconds = max(solver.time_left, 0) * share
-        found = checked(alone, search(solver, alone, share))
+        found = settled(solver, alone, share, folder)
         subject = _subject(link, 0, found, printed) if found and found.parts else None
         results.append((whole_outcome(solver, alone, link, found, round(seconds, 1)), subject))
     return results

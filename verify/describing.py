@@ -21,7 +21,7 @@ def described(task: Task, verdict: Verdict, reason: str = "", seconds: float = 0
     definitions = [
         f"{to_latex(node('call', ONE, *(entry.parameters or ()), value=name))} = {to_latex(entry.body)}"
         for name, entry in task.scope.items()
-        if name in calls and isinstance(entry, Definition) and to_latex(entry.body)
+        if name in calls and type(entry) is Definition and to_latex(entry.body)
     ]
     return ClaimResult(
         id=claim.id,
@@ -39,6 +39,9 @@ def described(task: Task, verdict: Verdict, reason: str = "", seconds: float = 0
         exists=list(map(str, listed(claim.exists))),
         computed=list(claim.computed),
         properties=list(map(_property, task.traits)),
+        sweep=task.sweep,
+        swept=dict(task.swept),
+        tolerance=claim.tolerance,
         tags=list(claim.tags),
         uses=list(claim.uses),
         **{

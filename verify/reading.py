@@ -2,22 +2,25 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from time import perf_counter
 from typing import get_args
 
 from lemmacheck.reports.record import Verdict
-from lemmacheck.verify import quantifiers
+from lemmacheck.verify import quantifiers, sweeps
 from lemmacheck.verify.claims import Claim, Formula, InputError, Paper, Place
 from lemmacheck.verify.kernel.reductions.problem import Unknown
 from lemmacheck.verify.language import parser
-from lemmacheck.verify.language.names import canonical, likely_meaning
+from lemmacheck.verify.language.logic import TRUE
+from lemmacheck.verify.language.names import canonical
 from lemmacheck.verify.language.scope import Definition, Law, Scope, Vector
 from lemmacheck.verify.language.syntax import find_name, names_in
-from lemmacheck.verify.language.tree import Expr, by_name, subterms, variable
+from lemmacheck.verify.language.tree import ZERO, Expr, by_name, variable
+from lemmacheck.verify.networks.definitions import read_networks
 from lemmacheck.verify.quantifiers import Functions, Trait
+from lemmacheck.verify.suspicions import Written, refuse_misreadings, refuse_typos
 from lemmacheck.verify.texts import as_text, did_you_mean, listed, parsed, read_constant
 
 
@@ -36,6 +39,8 @@ class Task:
     printed: tuple[tuple[Expr, Expr], ...] = ()  # the constants' values
     unknowns: tuple[Unknown, ...] = ()
     traits: tuple[Trait, ...] = ()
+    sweep: str = ""  # the id of the claim of whose grid this is a point
+    swept: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def names(self) -> list[Expr]:
@@ -58,9 +63,14 @@ class Task:
         return self.claim.expect or ("assumed" if self.claim.cite else "proved")
 
 
-def read_scope(define: Mapping[str, Formula], functions: Functions) -> tuple[Scope, list[Trait]]:
+def read_scope(
+    define: Mapping[str, Formula], functions: Functions, networks: Scope | None = None
+) -> tuple[Scope, list[Trait]]:
     """A paper's definitions and arbitrary functions, and the properties of those."""
-    declared = quantifiers.declare_functions(functions)
+    arbitrary = quantifiers.declare_functions(functions)
+    if twice := sorted(arbitrary.keys() & (networks or {}).keys()):
+        raise InputError(f"{twice[0]} is defined twice", ("networks", twice[0]))
+    declared: Scope = {**(networks or {}), **arbitrary}
     scope: Scope = {**declared, **_read_definitions(define, declared)}
     return scope, quantifiers.read_traits(functions, scope)
 
@@ -74,8 +84,10 @@ def _read_definitions(define: Mapping[str, Formula], functions: Scope) -> dict[s
             raise InputError(f"{name} is defined twice", ("define", heading))
         entries[name] = heading, parameters, as_text(formula, ("define", heading))
     shadowed = {name: {parameter.value for parameter in entry[1] or ()} for name, entry in entries.items()}
+    # Which names are functions decides how LaTeX is read, even before their bodies are known.
+    outline: Scope = {**functions, **{name: Definition(entry[1], ZERO) for name, entry in entries.items()}}
     needs = {
-        name: parsed(names_in, text, ("define", heading)) & entries.keys() - shadowed[name]
+        name: parsed(partial(names_in, scope=outline), text, ("define", heading)) & entries.keys() - shadowed[name]
         for name, (heading, _, text) in entries.items()
     }
     definitions: dict[str, Definition] = {}
@@ -98,37 +110,22 @@ def _in_order(needs: Mapping[str, Iterable[str]], place: Callable[[str], Place],
 def _given_texts(claim: Claim, place: Place) -> list[str]:
     formulas = listed(claim.given)
     texts = [as_text(formula, (*place, "given", k)) for k, formula in enumerate(formulas)]
+    own = len(texts) - len(claim.sweep)
+    texts, grid = texts[:own], texts[own:]
     for formula in (*formulas, claim.show):
         if hasattr(formula, "free_symbols"):
             from lemmacheck.verify import from_sympy
 
             texts += [text for text in from_sympy.assumptions(formula) if text not in texts]
-    return texts
+    return texts + grid
 
 
-def _stands_alone(x: Expr, givens: Iterable[Expr]) -> bool:
-    """Whether some given is about this name itself."""
-    conditions = [part for part in subterms(*givens) if part.op in ("chain", "in", "integer", "real")]
-    return any(part.free == {x} or x in part.args for part in conditions)
-
-
-def _refuse_typos(task: Task, place: Place) -> None:
-    constrained = {x.value for given in task.givens for x in given.free} | set(task.claim.computed)
-    names = {x.value for x in task.names}
-    formulas = [
-        (task.show_text, (*place, "show")),
-        *((t, (*place, "given", k)) for k, t in enumerate(task.given_texts)),
-    ]
-    for x in task.variables:
-        if len(x.value) > 1 and x.value not in task.claim.computed and not _stands_alone(x, task.givens):
-            meaning = likely_meaning(x.value, names | task.scope.keys(), constrained - {x.value})
-            if meaning:
-                found = ((text, at, find_name(text, x.value)) for text, at in formulas)
-                text, at, position = next((entry for entry in found if entry[2] is not None), (*formulas[0], 0))
-                advice = f"did you mean {meaning}? If not, add the given '{x.value} in R'"
-                raise InputError(
-                    f"no given says what {x.value} is", at, suggestion=advice, text=text, position=position or 0
-                )
+def _refuse_slips(task: Task, place: Place) -> None:
+    show = Written(task.show_text, (*place, "show"), task.show or TRUE)
+    givens = [Written(task.given_texts[k], (*place, "given", k), given) for k, given in enumerate(task.givens)]
+    settled = set(map(canonical, task.claim.computed))
+    refuse_typos(show, givens, task.variables, {x.value for x in task.names}, settled, task.scope)
+    refuse_misreadings(show, givens, [x for x in task.variables if x.value not in settled], task.scope)
 
 
 def _with_declarations(scope: Scope, given_texts: Sequence[str], place: Place) -> Scope:
@@ -137,7 +134,7 @@ def _with_declarations(scope: Scope, given_texts: Sequence[str], place: Place) -
     for k, text in enumerate(given_texts):
         for name, entry in parsed(partial(parser.declarations, definitions=whole), text, (*place, "given", k)):
             if name in whole:
-                position = find_name(text, name) or 0
+                position = find_name(text, name, whole) or 0
                 raise InputError(f"{name} has a meaning already", (*place, "given", k), text=text, position=position)
             whole[name] = entry
     return whole
@@ -167,6 +164,12 @@ def _refuse_strangers(task: Task, place: Place) -> None:
             if canonical(name) not in names:
                 advice = did_you_mean(name, names)
                 raise InputError(f"the claim has no variable {name}", (*place, key, name), suggestion=advice)
+    stated = filter(None, (*task.givens[: len(task.givens) - len(claim.sweep)], task.show))
+    used = {x.value for formula in stated for x in formula.free}.intersection(x.value for x in task.variables)
+    for name in () if claim.computed else claim.sweep:
+        if canonical(name) not in used:
+            advice = did_you_mean(name, used)
+            raise InputError(f"the claim has no variable {name}", (*place, "sweep", name), suggestion=advice)
     quantifiers.check_unknowns(task.unknowns, task.variables, task.traits, (*place, "exists"))
 
 
@@ -179,6 +182,8 @@ def read_claim(claim: Claim, paper_scope: Scope, place: Place, traits: Sequence[
         raise InputError(f"{claim.expect!r} is not a verdict", (*place, "expect"), suggestion=advice)
     if claim.timeout is not None and not 0 < claim.timeout < math.inf:
         raise InputError("the time-out must be a positive number of seconds", (*place, "timeout"))
+    if not 0 <= claim.tolerance < math.inf:
+        raise InputError("the tolerance must be a share of 0 or more", (*place, "tolerance"))
 
     def condition(text: str, *keys: str | int) -> Expr:
         return parsed(lambda text: parser.parse_condition(text, scope), text, (*place, *keys))
@@ -199,22 +204,32 @@ def read_claim(claim: Claim, paper_scope: Scope, place: Place, traits: Sequence[
     task = Task(claim, scope, tuple(given_texts), show_text, givens, show, witness, seconds, printed, unknowns, known)
     _refuse_loose_names(task, place)
     _refuse_strangers(task, place)
-    _refuse_typos(task, place)
+    _refuse_slips(task, place)
     return task
 
 
 def read_paper(paper: Paper) -> list[Task]:
-    scope, traits = read_scope(paper.define, paper.functions)
+    scope, traits = read_scope(paper.define, paper.functions, read_networks(paper.networks))
     tasks: dict[str, Task] = {}
+    parts: dict[str, list[str]] = {}  # the ids of each claim's tasks
     for claim in paper.claims:
-        if claim.id in tasks:
-            raise InputError("two claims have this id", ("claims", claim.id))
-        tasks[claim.id] = read_claim(claim, scope, ("claims", claim.id), traits)
+        place = ("claims", claim.id)
+        grid = sweeps.points(claim, scope, place)
+        if claim.id in parts or any(point.id in tasks for point, _ in grid):
+            raise InputError("two claims have this id", place)
+        parts[claim.id] = [point.id for point, _ in grid]
+        for point, at in grid:
+            task = read_claim(point, scope, place, traits)
+            tasks[point.id] = replace(task, sweep=claim.id, swept=at) if at else task
     for claim in paper.claims:
-        for key, others in (("uses", claim.uses), ("repairs", [claim.repairs] if claim.repairs else [])):
+        repaired = [claim.repairs] if claim.repairs else []
+        for key, others, known in (("uses", claim.uses, parts.keys()), ("repairs", repaired, tasks.keys())):
             for other in others:
-                if other not in tasks or other == claim.id:
-                    advice = did_you_mean(other, tasks.keys() - {claim.id})
+                if other not in known or other == claim.id:
+                    advice = did_you_mean(other, known - {claim.id})
                     raise InputError(f"there is no other claim {other!r}", ("claims", claim.id, key), suggestion=advice)
     _in_order({claim.id: claim.uses for claim in paper.claims}, lambda name: ("claims", name, "uses"), "claims")
-    return list(tasks.values())
+    return [
+        replace(task, claim=replace(task.claim, uses=[part for name in task.claim.uses for part in parts[name]]))
+        for task in tasks.values()
+    ]

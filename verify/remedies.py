@@ -1,19 +1,22 @@
 """What would have been true: the best constant, and the range on which a refuted claim holds."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from flint import ctx
 
 from lemmacheck.numerics.decimals import outward
 from lemmacheck.reports.record import Best, ClaimResult
-from lemmacheck.verify import certificate, narrating
+from lemmacheck.verify import cache, certificate, narrating
 from lemmacheck.verify.deriving import checked
 from lemmacheck.verify.kernel.core import Statement, Values
 from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.reductions.best import Enclosure, enclose
 from lemmacheck.verify.kernel.reductions.conclusion import Conclusion
 from lemmacheck.verify.kernel.reductions.problem import Problem
-from lemmacheck.verify.kernel.rules.step import Rejected
+from lemmacheck.verify.kernel.rules.step import Rejected, require
+from lemmacheck.verify.language.logic import meaning
+from lemmacheck.verify.language.parser import parse_condition, parse_term
 from lemmacheck.verify.language.printing import as_decimal, to_text
 from lemmacheck.verify.language.tree import Expr, node
 from lemmacheck.verify.provers.clock import OutOfTime
@@ -47,23 +50,45 @@ def _best(name: Expr, found: Enclosure, guess: Expr | None, digits: int) -> Best
 class BestConstant:
     """Looks for the best value of a problem's one unknown."""
 
-    def __init__(self, solver: Solver, problem: Problem, digits: int) -> None:
+    def __init__(self, solver: Solver, problem: Problem, digits: int, seconds: float, folder: Path | None) -> None:
         self._problem, self._digits = problem, digits
-        self._search = Sharpening(solver, problem, digits)
-        self._search.run()
         self._enclosure: Enclosure | None = None
+        self._guess: Expr | None = None
+        # With more time the enclosure may come out narrower.
+        entry = cache.entry(folder, problem, "best", digits, seconds)
+        self.conclusion = entry.recall(self._restore)
+        if self.conclusion is None:
+            self.conclusion = self._search(solver)
+            if self._enclosure or (self.conclusion and self.conclusion.status != "proved"):
+                entry.keep(self._stored)
+
+    def _search(self, solver: Solver) -> Conclusion | None:
+        search = Sharpening(solver, self._problem, self._digits)
+        search.run()
+        self._guess = search.guess
         with suppress(Rejected):
-            self._enclosure = enclose(problem, bracket) if (bracket := self._search.bracket) else None
-        self.conclusion: Conclusion | None = (
-            self._enclosure.serves
-            if self._enclosure
-            else checked(problem, self._search.hopeless or self._search.serves)
-        )
+            self._enclosure = enclose(self._problem, bracket) if (bracket := search.bracket) else None
+        return self._enclosure.serves if self._enclosure else checked(self._problem, search.hopeless or search.serves)
+
+    def _stored(self) -> certificate.Certificate | None:
+        if self._enclosure:
+            return {
+                "best": certificate.encode_enclosure(self._enclosure),
+                "guess": self._guess and to_text(self._guess),
+            }
+        return self.conclusion and certificate.encode_conclusion(self.conclusion)
+
+    def _restore(self, stored: certificate.Certificate) -> Conclusion:
+        if "best" not in stored:
+            return cache.concluded(self._problem, stored)
+        self._guess = parse_term(str(stored["guess"])) if stored["guess"] else None
+        self._enclosure = enclose(self._problem, certificate.decode_bracket(self._problem, stored["best"]))
+        return self._enclosure.serves
 
     def report(self, result: ClaimResult) -> None:
         name, found = self._problem.unknowns[0].name, self._enclosure
         if found:
-            result.best = _best(name, found, self._search.guess, self._digits)
+            result.best = _best(name, found, self._guess, self._digits)
             result.best.printed = result.constant.get(name.value, "")
             _attach(result, "best", certificate.encode_enclosure(found), found.serves, found.fails)
         elif self.conclusion and self.conclusion.status == "refuted" and result.constant.get(name.value):
@@ -76,12 +101,30 @@ def _attach(result: ClaimResult, key: str, stored: certificate.Certificate, *gro
     result.trusted = list(dict.fromkeys([*result.trusted, *narrating.trusted(*grounds)]))
 
 
-def add_range(result: ClaimResult, solver: Solver, statement: Statement, witness: Values) -> None:
+def proved_on_range(problem: Problem, holds_for: str, stored: certificate.Certificate) -> Conclusion:
+    givens = (*problem.statement.givens, meaning(parse_condition(holds_for)))
+    found = cache.concluded(problem.stating(givens, problem.statement.links), stored)
+    require(found.verdict == "proved", f"the certificate shows that it is {found.verdict}")
+    return found
+
+
+def _range(solver: Solver, statement: Statement, witness: Values) -> list[tuple[str, Conclusion]]:
     found = None
     with suppress(OutOfTime), solver.within(RANGE_SECONDS), ctx.workprec(SEARCH_BITS):
         found = true_range(solver, statement, witness)
-    if found:
-        result.holds_for = to_text(
-            node("chain", found.x, as_decimal(found.bound), value=("<=" if found.side > 0 else ">=",))
-        )
-        _attach(result, "range", certificate.encode_conclusion(found.conclusion), found.conclusion)
+    if not found:
+        return []
+    given = node("chain", found.x, as_decimal(found.bound), value=("<=" if found.side > 0 else ">=",))
+    return [(to_text(given), found.conclusion)]
+
+
+def add_range(result: ClaimResult, solver: Solver, statement: Statement, witness: Values, folder: Path | None) -> None:
+    problem = Problem(statement)
+    entry = cache.entry(folder, problem, "range")
+    recalled = entry.recall(lambda stored: [(text, proved_on_range(problem, text, proof)) for text, proof in stored])
+    found = _range(solver, statement, witness) if recalled is None else recalled
+    if recalled is None:
+        entry.keep(lambda: [(text, certificate.encode_conclusion(conclusion)) for text, conclusion in found])
+    for text, conclusion in found:
+        result.holds_for = text
+        _attach(result, "range", certificate.encode_conclusion(conclusion), conclusion)

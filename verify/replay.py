@@ -7,24 +7,25 @@ from typing import NamedTuple
 
 import msgspec
 
-from lemmacheck.reports.record import Best, ClaimResult, Origin, Record
-from lemmacheck.verify import certificate, narrating
+from lemmacheck.reports.record import Best, ClaimResult, Record
+from lemmacheck.verify import cache, certificate, narrating
 from lemmacheck.verify.certificate import Certificate
-from lemmacheck.verify.claims import Claim, InputError
+from lemmacheck.verify.claims import InputError
 from lemmacheck.verify.describing import described
 from lemmacheck.verify.kernel.point import Point, Undecided, Undefined
 from lemmacheck.verify.kernel.reductions.best import enclose
-from lemmacheck.verify.kernel.reductions.conclusion import Conclusion, conclude
+from lemmacheck.verify.kernel.reductions.conclusion import Conclusion
 from lemmacheck.verify.kernel.reductions.problem import Problem
 from lemmacheck.verify.kernel.rules.step import Rejected, require
 from lemmacheck.verify.language.logic import at_most, links, meaning
-from lemmacheck.verify.language.parser import parse_condition
 from lemmacheck.verify.language.printing import as_decimal, to_text
 from lemmacheck.verify.language.syntax import FormulaError
 from lemmacheck.verify.language.tree import ONE
 from lemmacheck.verify.outcomes import as_texts
 from lemmacheck.verify.posing import constant_problem, problem_of
-from lemmacheck.verify.reading import Task, read_claim, read_scope
+from lemmacheck.verify.reading import Task
+from lemmacheck.verify.remedies import proved_on_range
+from lemmacheck.verify.restating import origin_of, scope_of, task_of
 from lemmacheck.verify.texts import read_constant
 from lemmacheck.verify.workers import workers
 
@@ -38,22 +39,11 @@ class Replayed(NamedTuple):
 
 
 def _task(record: Record, result: ClaimResult) -> Task:
-    origin = next((origin for origin in record.origins if origin.name == result.origin), Origin(name=""))
-    constant = next((name for name, printed in result.constant.items() if not printed), result.constant)
-    claim = Claim(
-        result.id,
-        show=result.show or None,
-        given=result.given,
-        cite=result.cite,
-        constant=constant,
-        exists=result.exists,
-    )
-    scope, traits = read_scope(origin.define, origin.functions)
-    return read_claim(claim, scope, (result.id,), traits)
+    return task_of(result, *scope_of(origin_of(record, result.origin)))
 
 
 def _concluded(problem: Problem, stored: Certificate, verdict: str) -> Conclusion:
-    conclusion = conclude(problem, certificate.decode_derivation(problem, stored))
+    conclusion = cache.concluded(problem, stored)
     require(conclusion.verdict == verdict, f"the certificate shows that it is {conclusion.verdict}")
     return conclusion
 
@@ -106,8 +96,7 @@ def _check(record: Record, result: ClaimResult, stored: Certificate) -> None:
         if result.hopeless:
             _concluded(about_constant, stored["hopeless"], "refuted")
     if result.holds_for:
-        givens = (*problem.statement.givens, meaning(parse_condition(result.holds_for)))
-        _concluded(problem.stating(givens, problem.statement.links), stored["range"], "proved")
+        proved_on_range(problem, result.holds_for, stored["range"])
     fresh = described(task, result.verdict)
     require(
         all(getattr(fresh, key) == getattr(result, key) for key in _SHOWN), "what the report shows is not the statement"

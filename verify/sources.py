@@ -3,23 +3,29 @@
 import shlex
 import sys
 import traceback
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from lemmacheck.reports.record import Origin
-from lemmacheck.verify.claims import Claim, InputError, Paper
-from lemmacheck.verify.claims_file import locate, parse_claims, read_source
+from lemmacheck.verify.claims import Claim, InputError, Location, Paper
+from lemmacheck.verify.claims_file import locate, locations, parse_claims, read_source
+from lemmacheck.verify.networks.definitions import stored
 from lemmacheck.verify.reading import Task, read_paper
 from lemmacheck.verify.texts import as_text, did_you_mean, listed
 
 PAPERS = "lemmacheck.papers"  # the entry-point group
+SCRIPTS: set[str] = set()  # the modules that were made from claims files
 
 
 class Source(NamedTuple):
     origin: Origin
     tasks: list[Task]
     command: str = ""  # checks it again
+    locations: Mapping[str, Location] = MappingProxyType({})
 
 
 def from_paper(paper: Paper, name: str = "", command: str = "") -> Source:
@@ -27,24 +33,44 @@ def from_paper(paper: Paper, name: str = "", command: str = "") -> Source:
     define = {heading: as_text(formula, ()) for heading, formula in paper.define.items()}
     functions = {heading: [as_text(each, ()) for each in listed(known)] for heading, known in paper.functions.items()}
     origin = Origin(name=name, title=paper.title, note=paper.note, define=define, functions=functions)
+    origin.networks = stored(tasks[0].scope) if tasks else {}
     return Source(origin, tasks, command)
 
 
 def load(path: str | Path) -> Paper:
-    """The claims of a TOML file, or of a Python file, which is run."""
+    """The claims of a TOML file, a LaTeX document, or a Python file, which is run."""
     path = Path(path)
+    if path.suffix.lower() == ".tex":
+        from lemmacheck.verify.tex.manuscript import Manuscript
+
+        return Manuscript(path).paper
     source = read_source(path)
     return _run_python(path) if path.suffix.lower() == ".py" else parse_claims(source, path)
 
 
+def _from_manuscript(path: Path, command: str) -> Source:
+    from lemmacheck.verify.tex.manuscript import Manuscript
+
+    manuscript = Manuscript(path)
+    try:
+        source = from_paper(manuscript.paper, str(path), command)
+    except InputError as error:
+        raise manuscript.locate(error) from None
+    source.origin.unchecked_displays = manuscript.unchecked
+    return source._replace(locations={task.sweep or task.claim.id: manuscript.location(task) for task in source.tasks})
+
+
 def from_file(path: Path) -> Source:
+    command = f"lemmacheck check {shlex.quote(str(path))}"
+    if path.suffix.lower() == ".tex":
+        return _from_manuscript(path, command)
     paper = load(path)
     if not paper.claims:
         raise InputError(
             f"{path}: the file holds no claim", suggestion="start one with a line such as [claims.my-lemma]"
         )
     try:
-        return from_paper(paper, str(path), f"lemmacheck check {shlex.quote(str(path))}")
+        return from_paper(paper, str(path), command)._replace(locations=locations(path, read_source(path)))
     except InputError as error:
         if path.suffix.lower() != ".py":
             raise locate(error, path, read_source(path)) from None
@@ -60,11 +86,13 @@ def _run_python(path: Path) -> Paper:
     module = module_from_spec(spec)
     # As when it is run as a script; and workers that are spawned find its functions by name.
     sys.path.append(str(path.resolve().parent))
-    sys.modules.setdefault(path.stem, module)
+    if sys.modules.setdefault(path.stem, module) is module:
+        SCRIPTS.add(path.stem)
     try:
         spec.loader.exec_module(module)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == spec.origin]
+        lines += [error.lineno] if isinstance(error, SyntaxError) and error.filename == spec.origin else []
         raise InputError(f"{path}:{lines[-1] if lines else 1}: {type(error).__name__}: {error}") from None
     values = list(vars(module).values())
     papers = [value for value in values if isinstance(value, Paper)]
@@ -89,12 +117,14 @@ def from_package(name: str) -> list[Source]:
     return [from_paper(installed[each].load()(), each, f"lemmacheck check --paper {each}") for each in names]
 
 
+def matches(key: str, pattern: str) -> bool:
+    return pattern in key or fnmatchcase(key, pattern)
+
+
 def selected(source: Source, pattern: str) -> Source:
     """The claims whose id is the pattern, or else contains or matches it, with the lemmas that they use."""
-    from fnmatch import fnmatchcase
-
     tasks = {task.claim.id: task for task in source.tasks}
-    pending = [pattern] if pattern in tasks else [key for key in tasks if pattern in key or fnmatchcase(key, pattern)]
+    pending = [pattern] if pattern in tasks else [key for key in tasks if matches(key, pattern)]
     chosen: set[str] = set()
     while pending:
         if (key := pending.pop()) not in chosen:

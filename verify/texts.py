@@ -19,7 +19,7 @@ _LATEX_AFTER_ESCAPE = ("\beta", "\binom", "\big", "\frac", "\theta", "\tau", "\t
 
 def did_you_mean(word: str, options: Iterable[str]) -> str:
     choices = sorted(options)
-    near = get_close_matches(word, choices, n=1, cutoff=0.5)
+    near = get_close_matches(word.lower() if word.lower() in choices else word, choices, n=1, cutoff=0.5)
     return f"did you mean {near[0]}?" if near else f"choose from: {', '.join(choices[:30])}" if choices else ""
 
 
@@ -28,6 +28,8 @@ def as_text(formula: Formula, place: Place) -> str:
         return str(formula)
     if not hasattr(formula, "free_symbols"):
         advice = "Python has evaluated it already; write it as a string, or with sympy.Eq"
+        if isinstance(formula, float):
+            advice = f'write "{formula}" in quotes, so that it is exact'
         raise InputError(f"{formula!r} is not a formula", place, suggestion=advice)
     from lemmacheck.verify import from_sympy
 
@@ -65,7 +67,7 @@ def read_constant(formula: Formula, definitions: Scope, place: Place) -> Expr:
     term = parsed(lambda text: parser.parse_term(text, definitions), text, place)
     if loose := [*by_name(term.free), *applications(term)]:
         name = loose[0].value
-        position = find_name(text, name) or 0
+        position = find_name(text, name, definitions) or 0
         raise InputError(
             f"{name} has no value", place, suggestion="a number is needed here", text=text, position=position
         )

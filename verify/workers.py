@@ -15,12 +15,16 @@ GRACE_SECONDS = 1.0  # past a time-out, for a worker to stop by itself and say h
 _shared: list[Any] = []
 
 
-def _start(shared: object) -> None:
+def prepare_process() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # The pool's own handler is Python code, which cannot run until a long call into FLINT returns.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     sys.setrecursionlimit(20_000)
     sys.set_int_max_str_digits(0)
+
+
+def _start(shared: object) -> None:
+    prepare_process()
     _shared[:] = [shared]
 
 

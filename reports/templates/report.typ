@@ -189,10 +189,9 @@
   block(sticky: false, spacing: 0pt, height: 0pt, box())
 }
 
-#let summary-row(entry) = {
-  let figures = entry.lead.figures
+#let listing = table.with(stroke: (x: none, y: rule), inset: (x: 4pt, y: 4.5pt))
+#let figure-cells(figures) = {
   let number = wrapped.with(longest: 18)
-  (name(entry.ref), verdict(entry))
   if figures == none { ([],) * 4 } else {
     let kind = if figures.closeness.name != "ratio" { aside(figures.closeness.name + " ") }
     (number(figures.claimed.value), number(figures.measured.value), kind + strong(number(figures.closeness.value)), aside(figures.basis))
@@ -211,6 +210,15 @@
 // The summary table lists every claim with its page, so the contents need only the parts.
 #block(above: 1.4em, outline(title: none, depth: 1))
 
+#if report.changes != none {
+  heading[Changes against the baseline]
+  if report.changes == () [None.] else {
+    text(size: 9pt, listing(columns: (1fr, auto, 2.4fr), ..for change in report.changes {
+      (name(change.ref), badge(change.ref.label, change.ref.tone), wrapped(change.detail))
+    }))
+  }
+}
+
 = Findings
 #if report.findings == () [None: no claim is refuted, ill-posed or undecided, and none rests on a gap.]
 #for entry in report.findings { finding(entry) }
@@ -218,17 +226,34 @@
 = Claimed against measured
 #{
   set text(size: 9pt)
-  table(
-    columns: (2.3fr, 2.1fr, 1.1fr, 1.1fr, 1.2fr, 16mm, 10mm), stroke: (x: none, y: rule), inset: (x: 4pt, y: 4.5pt),
+  listing(
+    columns: (2.3fr, 2.1fr, 1.1fr, 1.1fr, 1.2fr, 16mm, 10mm),
     align: (left, left, right, right, right, left, right),
     table.header(..("Claim", "Verdict", "Claimed", "Measured", "Ratio", "Basis", "Page").map(strong)),
     ..for section in report.sections {
       if several { (table.cell(colspan: 7, fill: luma(245), emph(wrapped(section.title))),) }
       for entry in section.entries {
-        (..summary-row(entry), context counter(page).at(label(entry.ref.anchor)).first())
+        (name(entry.ref), verdict(entry), ..figure-cells(entry.lead.figures), context counter(page).at(label(entry.ref.anchor)).first())
       }
     },
   )
+}
+
+#if report.sweeps != () { heading[Sweeps] }
+#for sweep in report.sweeps {
+  block(sticky: true, above: 1.4em, { strong(mono(sweep.id, size: 9pt)); title(sweep) })
+  if sweep.at("show") != none { block(sticky: true, width: 100%, align(center, formula(sweep.at("show"), width: 168mm))) }
+  grid(columns: (1fr, 1fr), gutter: 4mm, align: center, ..sweep.curves.map(curve => block(breakable: false, {
+    image(bytes(curve.plot), format: "svg", width: 100%)
+    aside(wrapped(curve.label))
+  })))
+  text(size: 9pt, listing(
+    columns: (1fr,) * (sweep.names.len() + 5), align: (left,) * (sweep.names.len() + 1) + (right, right, right, left),
+    table.header(..(..sweep.names, "Verdict", "Claimed", "Measured", "Ratio", "Basis").map(strong)),
+    ..for row in sweep.rows {
+      (..row.values.map(wrapped.with(longest: 14)), badge(row.ref.label, row.ref.tone), ..figure-cells(row.figures))
+    },
+  ))
 }
 
 #for section in report.sections {

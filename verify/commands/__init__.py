@@ -1,10 +1,11 @@
 """The command line. Each command imports what it needs when it runs, to keep start-up short."""
 
+import io
 import sys
 
 import typer
 
-from lemmacheck.verify.commands import claims, numbers, records, template
+from lemmacheck.verify.commands import claims, github, numbers, records, starter, template
 from lemmacheck.verify.version import VERSION
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -16,6 +17,7 @@ app.command(context_settings=_TAKES_A_FORMULA)(claims.prove)
 app.command(context_settings=_TAKES_A_FORMULA)(claims.sharpen)
 app.command("eval", context_settings=_TAKES_A_FORMULA)(numbers.evaluate)
 app.command()(template.template)
+app.command()(starter.init)
 app.command()(records.report)
 app.command()(records.replay)
 
@@ -30,12 +32,18 @@ def _top(version: bool = typer.Option(False, "--version", help="Print the versio
 
 def main() -> None:
     from lemmacheck.reports.storage import RecordError
+    from lemmacheck.reports.text import printable
     from lemmacheck.verify.claims import InputError
 
     sys.setrecursionlimit(20_000)
     sys.set_int_max_str_digits(0)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A sign that the terminal's encoding lacks must not cost the run its results.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (InputError, RecordError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        with github.commands_ignored():
+            print(printable(f"error: {error}"), file=sys.stderr, flush=True)
+        github.annotate_mistake(error)
         sys.exit(2)

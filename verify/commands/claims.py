@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,22 +12,26 @@ from typer import Argument, Exit, Option
 
 from lemmacheck.reports.terminal import summary_line
 from lemmacheck.verify.claims import Claim, InputError, Paper
+from lemmacheck.verify.commands import github
 from lemmacheck.verify.commands.output import (
     Html,
     Json,
     Junit,
     Markdown,
+    Networks,
     Pdf,
     Seed,
     Timeout,
     check_targets,
+    named_networks,
     wants_colour,
     write_views,
 )
 from lemmacheck.verify.commands.progress import progress
 
 if TYPE_CHECKING:
-    from lemmacheck.reports.record import Record
+    from lemmacheck.reports.record import Baseline, Record
+    from lemmacheck.verify.checking import Options
     from lemmacheck.verify.sources import Source
 
 Given = Annotated[list[str] | None, Option(metavar="FORMULA", help="A hypothesis. Repeat it for more.")]
@@ -40,27 +46,31 @@ def _run(
     cache: Path | None,
     detail: bool,
     digits: int = 10,
+    *,
+    scheduler: str | None = None,
+    compare: Callable[[Record, Options], Baseline] | None = None,
     **targets: Path | None,
 ) -> Record:
     from lemmacheck.verify.api import checked_digits, checked_timeout
     from lemmacheck.verify.checking import Options
-    from lemmacheck.verify.runner import Interrupted, default_jobs, run
+    from lemmacheck.verify.runner import Interrupted, run
 
     total = sum(len(source.tasks) for source in sources)
+    options, executor = Options(checked_timeout(timeout), seed, cache, checked_digits(digits)), None
     try:
-        with progress(total, detail=detail) as show:
-            record = run(
-                sources,
-                Options(checked_timeout(timeout), seed, cache, checked_digits(digits)),
-                jobs or default_jobs(),
-                show,
-            )
+        with ExitStack() as stack:
+            if scheduler:
+                from lemmacheck.verify.remote import dask_executor
+
+                executor = stack.enter_context(dask_executor(scheduler))
+            record = run(sources, options, jobs, stack.enter_context(progress(total, detail=detail)), executor)
     except Interrupted as interrupted:
         record = interrupted.record
         print(f"Interrupted after {len(record.claims)} of {total} claims.", file=sys.stderr)
         if record.claims:
             write_views(record, **targets)
         raise Exit(_INTERRUPTED) from None
+    record.baseline = compare(record, options) if compare else None
     if any(source.command for source in sources):
         print(summary_line(record, colour=wants_colour()))
     write_views(record, **targets)
@@ -68,11 +78,27 @@ def _run(
 
 
 def _gate(record: Record) -> Exit:
-    return Exit(0 if all(result.passed for result in record.claims) else 1)
+    return Exit(0 if record.passed else 1)
+
+
+def _comparison_with(path: Path, pattern: str | None) -> Callable[[Record, Options], Baseline]:
+    from lemmacheck.reports.storage import load
+    from lemmacheck.verify.baseline import compare
+    from lemmacheck.verify.sources import matches
+
+    earlier = load(path)
+    is_an_id = any(claim.id == pattern for claim in earlier.claims)
+
+    def was_run(key: str) -> bool:
+        return pattern is None or (key == pattern if is_an_id else matches(key, pattern))
+
+    return lambda record, options: compare(earlier, record, str(path), options, was_run)
 
 
 def check(
-    files: Annotated[list[Path] | None, Argument(metavar="FILE...", help="Claims files, in TOML or Python.")] = None,
+    files: Annotated[
+        list[Path] | None, Argument(metavar="FILE...", help="Claims files in TOML or Python, or LaTeX documents.")
+    ] = None,
     paper: Annotated[list[str] | None, Option(metavar="NAME|all", help="An installed paper.")] = None,
     pattern: Annotated[str | None, Option("-k", metavar="PATTERN", help="Only the claims whose id matches.")] = None,
     timeout: Timeout = 20.0,
@@ -83,6 +109,9 @@ def check(
     pdf: Pdf = None,
     junit: Junit = None,
     markdown: Markdown = None,
+    baseline: Annotated[Path | None, Option(metavar="F", help="Fail only on what got worse since this record.")] = None,
+    save_baseline: Annotated[Path | None, Option(metavar="F", help="Write a small record for --baseline.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")] = None,
     no_cache: Annotated[bool, Option("--no-cache", help="Neither read nor write stored certificates.")] = False,
     verbose: Annotated[bool, Option("--verbose", "-v", help="Print each proof's argument.")] = False,
 ) -> None:
@@ -91,7 +120,9 @@ def check(
 
     if not files and not paper:
         raise InputError("there is nothing to check", suggestion="name a claims file, or use --paper all")
-    check_targets(files or [], json, html, pdf, junit, markdown)
+    targets = {"json": json, "html": html, "pdf": pdf, "junit": junit, "markdown": markdown, "baseline": save_baseline}
+    check_targets([*(files or []), *filter(None, [baseline])], *targets.values())
+    compare = _comparison_with(baseline, pattern) if baseline else None
     found = [sources.from_file(path) for path in dict.fromkeys(files or [])]
     found += {source.origin.name: source for name in paper or [] for source in sources.from_package(name)}.values()
     if pattern is not None:
@@ -99,17 +130,18 @@ def check(
         if not found:
             raise InputError(f"no claim's id matches {pattern!r}")
     folder = None if no_cache else cache.DEFAULT_FOLDER
-    raise _gate(
-        _run(found, timeout, seed, jobs, folder, verbose, json=json, html=html, pdf=pdf, junit=junit, markdown=markdown)
-    )
+    with github.commands_ignored():
+        record = _run(found, timeout, seed, jobs, folder, verbose, 10, scheduler=scheduler, compare=compare, **targets)
+    github.annotate(record)
+    raise _gate(record)
 
 
-def single(claim: Claim) -> Source:
+def single(claim: Claim, networks: list[str] | None) -> Source:
     """A claim typed on the command line, whose mistakes are named by its options."""
     from lemmacheck.verify.sources import from_paper
 
     try:
-        return from_paper(Paper([claim]))
+        return from_paper(Paper([claim], networks=named_networks(networks)))
     except InputError as error:
         error.location = next((f"--{key}" for key in ("given", "constant", "exists") if key in error.place), "")
         raise
@@ -119,6 +151,7 @@ def prove(
     formula: Annotated[str, Argument(metavar="FORMULA", help="What to show.")],
     given: Given = None,
     exists: Annotated[list[str] | None, Option(metavar="NAME", help="A constant to find: C, or C(d).")] = None,
+    network: Networks = None,
     timeout: Timeout = 20.0,
     seed: Seed = 0,
     json: Json = None,
@@ -127,7 +160,7 @@ def prove(
 ) -> None:
     """Prove or refute one formula."""
     check_targets([], json, html, pdf)
-    source = single(Claim("claim", show=formula, given=given or [], exists=exists or []))
+    source = single(Claim("claim", show=formula, given=given or [], exists=exists or []), network)
     raise _gate(_run([source], timeout, seed, 1, None, True, json=json, html=html, pdf=pdf))
 
 
@@ -136,6 +169,7 @@ def sharpen(
     constant: Annotated[str, Option(metavar="NAME", help="The constant to make as good as can be.")] = "C",
     given: Given = None,
     digits: Annotated[int, Option(metavar="N", help="Significant digits.")] = 10,
+    network: Networks = None,
     timeout: Timeout = 20.0,
     seed: Seed = 0,
     json: Json = None,
@@ -144,7 +178,7 @@ def sharpen(
 ) -> None:
     """Enclose the best value of a constant."""
     check_targets([], json, html, pdf)
-    source = single(Claim("claim", show=formula, given=given or [], constant=constant))
+    source = single(Claim("claim", show=formula, given=given or [], constant=constant), network)
     (result,) = _run([source], timeout, seed, 1, None, False, digits, json=json, html=html, pdf=pdf).claims
     if result.best is None and result.verdict == "proved":
         print(f"A value of {constant} serves, but the best one could not be enclosed.", file=sys.stderr)

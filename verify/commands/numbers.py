@@ -6,12 +6,13 @@ from typing import Annotated
 import msgspec
 from typer import Argument, Exit, Option
 
-from lemmacheck.verify.commands.output import Json, Timeout, check_targets, write
+from lemmacheck.verify.commands.output import Json, Networks, Timeout, check_targets, named_networks, write
 
 
 def evaluate(
     formula: Annotated[str, Argument(metavar="FORMULA", help="A formula without variables.")],
     digits: Annotated[int, Option(metavar="N", help="Significant digits.")] = 15,
+    network: Networks = None,
     timeout: Timeout = 20.0,
     json: Json = None,
 ) -> None:
@@ -21,7 +22,7 @@ def evaluate(
 
     check_targets([], json)
     try:
-        value = api.evaluate(formula, digits=digits, timeout=timeout)
+        value = api.evaluate(formula, digits=digits, networks=named_networks(network), timeout=timeout)
     except NoValue as error:
         print(f"no value: {error}", file=sys.stderr)
         raise Exit(1) from None

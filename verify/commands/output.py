@@ -20,8 +20,16 @@ Junit = Annotated[Path | None, Option("--junit", metavar="F", help="Write JUnit 
 Markdown = Annotated[Path | None, Option("--markdown", metavar="F", help="Write a Markdown summary.")]
 Timeout = Annotated[float, Option(metavar="SECONDS", help="The hard limit on each claim.")]
 Seed = Annotated[int, Option(metavar="N", help="Seeds the search, which never decides.")]
+Networks = Annotated[list[str] | None, Option(metavar="NAME=FILE", help="An ONNX network, as a function.")]
 
 _LARGEST_INLINE_CERTIFICATE = 8000  # bytes
+
+
+def named_networks(options: list[str] | None) -> dict[str, Path]:
+    pairs = [option.partition("=") for option in options or []]
+    if not all(name and file for name, _, file in pairs) or len({name for name, _, _ in pairs}) < len(pairs):
+        raise InputError("each network needs a name of its own", ("--network",), suggestion="write g=sine.onnx")
+    return {name: Path(file) for name, _, file in pairs}
 
 
 def wants_colour() -> bool:
@@ -34,7 +42,7 @@ def check_targets(inputs: list[Path], *targets: Path | None) -> None:
     for target in filter(None, targets):
         if target.is_dir():
             raise InputError(f"{target} is a folder", suggestion="name a file to write")
-        if target.resolve() in taken or target.suffix in (".toml", ".py", ".tex"):
+        if target.resolve() in taken or target.suffix.lower() in (".toml", ".py", ".tex"):
             raise InputError(f"{target} would be overwritten", suggestion="give each output a file of its own")
         nearest = next(folder for folder in target.resolve().parents if folder.exists())
         if not target.exists() and not (nearest.is_dir() and os.access(nearest, os.W_OK)):

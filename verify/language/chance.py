@@ -243,12 +243,35 @@ def _chance(event: Expr, x: Expr, law: Law) -> Expr:
     return _mean(node("piecewise", ONE, event, ZERO), x, law)
 
 
+def _growth(term: Expr, random: frozenset[Expr]) -> int:
+    """In the random variables: 0 if bounded, 1 at most linear, 3 at most exponential, and 4 if that is not evident."""
+    if random.isdisjoint(term.free) or term.op == "var":
+        return int(term in random)
+    rates = [_growth(arg, random) for arg in term.args]
+    is_fixed = random.isdisjoint(term.args[-1].free)
+    if term.op in ("add", "neg", "abs", "min", "max", "relu") or (term.op == "div" and is_fixed):
+        return max(rates)
+    if term.op in ("sin", "cos", "tanh", "atan", "erf", "sign", "sigmoid"):
+        return 0
+    if term.op == "mul":
+        return max(rates) if sum(rates) < 2 else max(3, *rates)
+    if term.op == "pow" and term.args[1].op == "num" and term.args[1].value >= 0:
+        return max(3, rates[0])
+    is_exponential = term.op in ("exp", "sinh", "cosh") or (term.op == "pow" and term.args[0].op == "e")
+    return 3 if is_exponential and rates[-1] < 2 else 4
+
+
 def averaged(kind: str, written: Expr, laws: Mapping[Expr, Law]) -> Expr:
     """E[...] or P[...], over all the random variables in it."""
     random = by_name(written.free & laws.keys())
     if not random:
         raise NotationError(f"{kind}[...] holds no random variable", "declare one in a given, as in X ~ normal(0, 1)")
     value, order = meaning(written), sorted(random, key=lambda x: laws[x].name not in ("normal", "uniform"))
+    continuous = frozenset(x for x in order if laws[x].name in ("normal", "uniform"))
+    # Means taken one at a time can exist where the joint one does not. By Tonelli, those of |value| cannot.
+    sizes = [node("abs", value)] if kind == "E" and len(continuous) > 1 and _growth(value, continuous) > 3 else []
     for k, x in enumerate(order):
         value = (_chance if kind == "P" and k == 0 else _mean)(value, x, laws[x])
+        sizes = [_mean(size, x, laws[x]) for size in sizes]
+    value = needing(value, sizes)
     return notation(kind, value, substitute(written, {x: label(x.value) for x in random}))

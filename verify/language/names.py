@@ -11,6 +11,7 @@ _GREEK = (
 )
 GREEK = frozenset(_GREEK.split())
 _VARIANTS = re.compile(r"^var(epsilon|phi|theta|rho|sigma|kappa)")
+_UNBRACKETED = re.compile(r"(sqrt|sinh?|cosh?|tanh?|exp|log|ln)(\w*)")
 _CONSTANTS = {"ℤ": "Z", "ℝ": "R", "ℕ": "N", "∞": "oo", "infty": "oo", "inf": "oo", "infinity": "oo"}
 
 
@@ -23,6 +24,7 @@ def _spelled_out(character: str) -> str:
 
 def canonical(name: str) -> str:
     """δ, \\delta and delta are one name, as are x_1, x_{1}, x₁ and x1."""
+    name = name.strip("$")
     name = _CONSTANTS.get(name.lstrip("\\"), name)
     if not name.isascii():
         name = "".join(map(_spelled_out, unicodedata.normalize("NFKC", name)))
@@ -55,6 +57,9 @@ def _is_near(name: str, other: str) -> bool:
 
 def likely_meaning(name: str, others: Collection[str], constrained: Collection[str]) -> str | None:
     """What a name that has no given of its own was probably meant to be."""
-    if run := _as_run(name, {*others, "pi"} - {name}):
+    if run := _as_run(name, {*others, "pi", "e"} - {name}):
         return "*".join(run)
+    applied = _UNBRACKETED.fullmatch(name)
+    if applied and (applied[2].isdigit() or applied[2] in {*others, "x", "n", "pi", ""}):
+        return f"{applied[1]}({applied[2] or '...'})"
     return next((other for other in sorted(constrained) if _is_near(name, other)), None)

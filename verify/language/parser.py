@@ -22,6 +22,7 @@ from lemmacheck.verify.language.syntax import (
     FormulaError,
     Parsed,
     first_token,
+    in_plain_text,
     is_name,
     shared_out,
     start_of,
@@ -56,6 +57,16 @@ BUILT_IN = frozenset({*FUNCTIONS, *_BINDERS, "piecewise"} - {"div", "pow"})
 
 def _is_condition(expr: Expr) -> bool:
     return _is_condition(expr.args[0]) if expr.op == "call" else expr.op in _CONDITIONS
+
+
+def _real_root(x: Expr, index: Expr) -> Expr:
+    """x^(1/n), except that an odd numeral also takes the root of a negative number."""
+    exponent = node("div", number(1), index)
+    value = node("pow", x, exponent)
+    if (integer_value(meaning(index)) or 0) % 2:
+        mirrored = node("neg", node("pow", node("neg", x), exponent))
+        value = node("piecewise", value, node("chain", x, number(0), value=(">=",)), mirrored)
+    return notation("root", value, x, index)
 
 
 class _Builder:
@@ -128,6 +139,12 @@ class _Builder:
 
     def _listing(self, *items: Parsed) -> Expr:
         """`a, b > 0` and `a > 0, b > 0`; `0 < a, b < 1` could mean either."""
+        for a, b in pairwise(items):
+            last, first = first_token(a, -1), first_token(b)
+            if last.type == first.type == "NUMBER" and (last.end_pos or 0) + 1 == first.start_pos:
+                if not isinstance(a, Tree) or not isinstance(b, Tree) or "chain" not in (a.data, b.data):
+                    advice = f"write {last}{first} or {last}.{first}"
+                    raise FormulaError("a number has a comma in it", start_of(last), advice)
         if shared := shared_out(items):
             return node("and", *map(self.condition, shared))
         if not all(map(is_name, items[:-1])) and not any(
@@ -234,7 +251,9 @@ class _Builder:
         kind = left.data if isinstance(left, Tree) else ""
         head = first_token(left)
         if head.type == "NAME" and _ALIASES.get(canonical(head), canonical(head)) in BUILT_IN - {"gamma", "zeta"}:
-            raise FormulaError(f"{head} needs brackets round its argument", start_of(head), f"write {head}({b})")
+            inner = b[1:-1] if isinstance(right, Tree) and right.data == "group" else b
+            advice = f"write {head}({inner}){a.lstrip('+- ').removeprefix(head)}"
+            raise FormulaError(f"{head} needs brackets round its argument", start_of(head), advice)
         if first_token(right).type == "NUMBER":
             raise FormulaError("an operator is missing before this number", where, f"write {a}*{b}")
         if divided:
@@ -297,6 +316,9 @@ class _Builder:
         if name == "piecewise":
             expect(len(args) % 2 == 1 and len(args) > 1, "value, condition, ..., otherwise")
             return node(name, *((self.condition if k % 2 else self.term)(arg) for k, arg in enumerate(args)))
+        if name == "root":
+            expect(len(args) == 2, "x, n")
+            return _real_root(*map(self.term, args))
         if name == "vector":
             return vectors.listed(list(map(self.term, args)))
         if name in ("norm", "dot"):
@@ -307,6 +329,8 @@ class _Builder:
             return vectors.norm(first, *(self.term(order, infinite=True) for order in args[1:]))
         if name in ("E", "P") and self.laws:
             raise NotationError(f"{name} takes square brackets", f"write {name}[...]")
+        if name == "log" and len(args) == 2:
+            raise NotationError("log takes no base", "write log(x)/log(b), log2(x) or log10(x)")
         if name not in BUILT_IN:
             near = get_close_matches(name.lower(), [*BUILT_IN, *self.definitions], n=1, cutoff=0.65)
             advice = f"did you mean {near[0]}?" if near else f"for a product write {token}*(...), or else define it"
@@ -343,27 +367,31 @@ class _Builder:
 
 def declarations(text: str, definitions: Scope) -> list[tuple[str, Vector | Law]]:
     """The vectors and random variables that a given declares."""
-    builder = _Builder(text, definitions)
 
     def within(parsed: Parsed) -> list[tuple[str, Vector | Law]]:
         if not isinstance(parsed, Tree) or parsed.data not in ("space", "law", "listing", "conjunction"):
             return []
         children: list[Any] = parsed.children
         if parsed.data in ("space", "law"):
-            return [builder.declared(parsed.data, *children)]
+            return [_Builder(plain, definitions).declared(parsed.data, *children)]
         return [
             found for item in (parsed.data == "listing" and shared_out(children)) or children for found in within(item)
         ]
 
-    return within(syntax_tree(text)) if any(sign in text for sign in "~∼Rℝ") else []
+    if not any(sign in text for sign in ("~", "∼", "R", "ℝ", r"\sim")):
+        return []
+    with in_plain_text(text, definitions) as plain:
+        return within(syntax_tree(plain))
 
 
 def parse_condition(text: str, definitions: Scope | None = None) -> Expr:
-    return _Builder(text, definitions or {}).condition(syntax_tree(text))
+    with in_plain_text(text, definitions or {}) as plain:
+        return _Builder(plain, definitions or {}).condition(syntax_tree(plain))
 
 
 def parse_term(text: str, definitions: Scope | None = None) -> Expr:
-    return _Builder(text, definitions or {}).term(syntax_tree(text))
+    with in_plain_text(text, definitions or {}) as plain:
+        return _Builder(plain, definitions or {}).term(syntax_tree(plain))
 
 
 def is_built_in(name: str) -> bool:
@@ -372,7 +400,8 @@ def is_built_in(name: str) -> bool:
 
 def parse_heading(text: str) -> tuple[str, tuple[Expr, ...] | None]:
     """The left side of a definition: a name, or a name with parameters."""
-    parsed = syntax_tree(text)
+    with in_plain_text(text, {}, heading=True) as plain:
+        parsed = syntax_tree(plain)
     tokens = (
         parsed.children[:1] + parsed.children[2:-1] if isinstance(parsed, Tree) and parsed.data == "call" else [parsed]
     )

@@ -17,6 +17,7 @@ _NOTATIONS = {
     "#space": ("#1 in R^#2", r"#1 \in \mathbb{R}^{#2}", _RELATION),
     "#law": ("#1 ~ #2", r"#1 \sim #2", _RELATION),
     "#index": ("#1[#2]", "{#1}_{#2}", _ATOM),
+    "#root": ("root(#1, #2)", r"\sqrt[#2]{#1}", _ATOM),
     "#dot": ("dot(#1, #2)", r"\left\langle #1, #2 \right\rangle", _ATOM),
     "#E": ("E[#1]", r"\mathbb{E}\left[#1\right]", _ATOM),
     "#P": ("P[#1]", r"\mathbb{P}\left[#1\right]", _ATOM),
@@ -169,8 +170,11 @@ class _Text:
 
 def latex_name(name: str) -> str:
     def word(letters: str) -> str:
-        if letters in GREEK or letters == "eps":
+        if letters in GREEK or letters in ("eps", "ell"):
             return "\\" + {"epsilon": "varepsilon", "eps": "varepsilon"}.get(letters, letters)
+        if accented := re.fullmatch(r"(.+)(hat|bar|tilde)", letters):
+            if len(accented[1]) == 1 or accented[1] in GREEK:
+                return rf"\{accented[2]}{{{word(accented[1])}}}"
         return letters if len(letters) == 1 or letters.isdigit() else rf"\mathit{{{letters.replace('_', ',')}}}"
 
     stem, subscript = stem_and_subscript(name)
@@ -195,6 +199,11 @@ class _Latex(_Text):
             return mantissa, _ATOM
         power = f"10^{{{int(exponent)}}}"
         return (power, _POWER) if mantissa == "1" else (rf"{mantissa} \times {power}", _PRODUCT)
+
+    def _base(self, expr: Expr) -> str:
+        """log(1 + x)^2 could be read in two ways."""
+        is_open = expr.op.startswith(("log", "sin", "cos", "tan")) and bool(expr.args[0].args)
+        return self.bracket.format(self.show(expr)) if is_open else self.show(expr, _ATOM)
 
     def _applied(self, name: str, args: Sequence[Expr]) -> Printed:
         return name + (self.bracket.format(", ".join(map(self.show, args))) if args else ""), _ATOM
@@ -232,9 +241,9 @@ class _Latex(_Text):
                 )
                 small = exponent.op == "div" and exponent.size <= 3 and exponent.args[1] is not ONE
                 above = "/".join(map(self.show, exponent.args)) if small else self.show(args[1])
-                return f"{self.show(args[0], _ATOM)}^{{{above}}}", _POWER
+                return f"{self._base(args[0])}^{{{above}}}", _POWER
             case "factorial":
-                return self.show(args[0], _ATOM) + "!", _POWER
+                return self._base(args[0]) + "!", _POWER
             case "in":
                 x, lower, upper = map(self.show, args)
                 return rf"{x} \in \left{'[('[expr.value[0]]}{lower}, {upper}\right{'])'[expr.value[1]]}", _RELATION

@@ -1,12 +1,14 @@
 """Text to the grammar's tree of tokens, with a place and a hint for each mistake of syntax."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 from lark.lark import PostLex
 
 from lemmacheck.verify.language.names import canonical
+from lemmacheck.verify.language.scope import Scope
 from lemmacheck.verify.language.tree import OO, PI, E
 
 LONGEST_FORMULA = 2_000_000  # characters
@@ -62,6 +64,25 @@ def start_of(parsed: Parsed) -> int:
     return first_token(parsed).start_pos or 0
 
 
+def is_latex(text: str) -> bool:
+    return "$" in text
+
+
+@contextmanager
+def in_plain_text(text: str, scope: Scope, *, heading: bool = False) -> Iterator[str]:
+    """The formula in plain text. A mistake that the block finds in it is moved back to its place in the LaTeX."""
+    if not is_latex(text) or len(text) > LONGEST_FORMULA:
+        yield text
+        return
+    from lemmacheck.verify.language.latex.reader import transcribe
+
+    plain = transcribe(text, scope, heading=heading)
+    try:
+        yield plain.text
+    except FormulaError as error:
+        raise FormulaError(error.message, plain.origin(error.position), error.suggestion) from None
+
+
 def syntax_tree(text: str) -> Parsed:
     if len(text) > LONGEST_FORMULA:
         raise FormulaError(f"the formula is longer than {LONGEST_FORMULA:,} characters")
@@ -70,11 +91,15 @@ def syntax_tree(text: str) -> Parsed:
     try:
         return _grammar().parse(text)
     except UnexpectedCharacters as error:
-        hints = {"$": "write it in plain text; LaTeX is not read", "{": "group with round brackets"}
+        hints = {"{": "group with round brackets, or put LaTeX between dollars", "\\": "put LaTeX between dollars"}
         raise FormulaError(
             f"unexpected character {error.char!r}", error.pos_in_stream or 0, hints.get(error.char, "")
         ) from None
     except UnexpectedToken as error:
+        at = start_of(error.token)
+        if error.token.type == "RELATION" and (pair := text[at - 1 : at + 1]) in ("=>", "=<"):
+            advice = "write >= or implies" if pair == "=>" else "write <="
+            raise FormulaError(f"unexpected {pair!r}", at - 1, advice) from None
         if error.token.type != "$END":
             raise FormulaError(f"unexpected {error.token.value!r}", start_of(error.token), _wanted(error)) from None
         raise FormulaError("the formula ends too early", len(text.rstrip()), _wanted(error)) from None
@@ -101,11 +126,16 @@ def shared_out(items: Sequence[Parsed]) -> list[Parsed] | None:
     return None
 
 
-def find_name(text: str, name: str) -> int | None:
+def find_name(text: str, name: str, scope: Scope) -> int | None:
     """Where a variable first stands in a formula."""
+    if is_latex(text):
+        from lemmacheck.verify.language.latex.reader import transcribe
+
+        return next((position for other, position, _ in transcribe(text, scope).uses if other == name), None)
     return next((start_of(token) for token in _grammar().lex(text) if canonical(token) == name), None)
 
 
-def names_in(text: str) -> set[str]:
-    syntax_tree(text)
-    return {canonical(token) for token in _grammar().lex(text) if token.type in NAMES}
+def names_in(text: str, scope: Scope) -> set[str]:
+    with in_plain_text(text, scope) as plain:
+        syntax_tree(plain)
+        return {canonical(token) for token in _grammar().lex(plain) if token.type in NAMES}

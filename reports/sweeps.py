@@ -1,0 +1,64 @@
+"""The points of a sweep, gathered into a table and plots of claimed against measured."""
+
+from fractions import Fraction
+from itertools import islice
+
+from lemmacheck.reports import wording
+from lemmacheck.reports.content import Curve, Entry, Sweep, SweepRow
+from lemmacheck.reports.plot import draw_plot
+from lemmacheck.reports.record import ClaimResult, Outcome, Plot
+
+_MOST_CURVES = 12
+
+
+def _position(text: str) -> float | None:
+    try:
+        return float(Fraction(text)) if len(text.partition("e")[2]) < 5 else None
+    except (ValueError, ArithmeticError):
+        return None
+
+
+def _curve(name: str, claims: list[ClaimResult]) -> str:
+    """Along that parameter, with the first failing or else the tightest point marked."""
+    positions = [_position(claim.swept[name]) for claim in claims]
+    if None in positions:
+        name, positions = f"{name}, by row", [float(row) for row in range(1, len(claims) + 1)]
+    found = zip(positions, claims, map(wording.leading_comparison, claims), strict=True)
+    points = sorted(((x, claim, sides) for x, claim, sides in found if x is not None and sides), key=lambda p: p[0])
+    if len(points) < 2:
+        return ""
+    failing = [point for point in points if point[1].verdict == "refuted"]
+    slack = [abs(float(s.ratio.upper) - 1 if s.ratio else float(s.margin.lower)) for _, _, s in points]
+    mark, claim, comparison = failing[0] if failing else points[slack.index(min(slack))]
+    xs = [x for x, _, _ in points]
+    plot = Plot(
+        variable=name,
+        x=xs,
+        measured=[float(sides.measured.upper) for _, _, sides in points],
+        claimed=[float(sides.claimed.upper) for _, _, sides in points],
+        mark=mark,
+        log_x=xs[0] > 0 and xs[-1] >= 100 * xs[0],
+        discrete=all(x.is_integer() for x in xs),
+    )
+    return draw_plot(Outcome(verdict=claim.verdict, comparison=comparison, plot=plot))
+
+
+def _sweep(name: str, points: list[tuple[ClaimResult, Entry]]) -> Sweep:
+    names = list(points[0][0].swept)
+    along = max(names, key=lambda x: len({claim.swept[x] for claim, _ in points}))
+    slices: dict[str, list[ClaimResult]] = {}
+    for claim, _ in points:
+        others = {x: value for x, value in claim.swept.items() if x != along}
+        slices.setdefault(wording.assignments(others), []).append(claim)
+    curves = (Curve(label, _curve(along, claims)) for label, claims in slices.items())
+    rows = [SweepRow(list(claim.swept.values()), entry.ref, entry.lead.figures) for claim, entry in points]
+    drawn = list(islice((curve for curve in curves if curve.plot), _MOST_CURVES))
+    return Sweep(name, points[0][1].title, points[0][1].check.show, names, rows, drawn)
+
+
+def gather_sweeps(claims: list[ClaimResult], entries: list[Entry]) -> list[Sweep]:
+    grids: dict[tuple[str, str, tuple[str, ...]], list[tuple[ClaimResult, Entry]]] = {}
+    for claim, entry in zip(claims, entries, strict=True):
+        if claim.swept:
+            grids.setdefault((claim.origin, claim.sweep, tuple(claim.swept)), []).append((claim, entry))
+    return [_sweep(name, points) for (_, name, _), points in grids.items()]

@@ -1,0 +1,22 @@
+"""`init`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from lemmacheck.reports.text import one_line
+from lemmacheck.verify.claims import InputError
+from lemmacheck.verify.commands.output import write
+
+
+def init(file: Annotated[Path, Argument(metavar="FILE", help="The file to write.")] = Path("claims.toml")) -> None:
+    """Write a commented claims file to start from."""
+    path = file / "claims.toml" if file.is_dir() else file
+    if path.exists():
+        raise InputError(f"{path} exists already", suggestion="name another file")
+    if path.suffix != ".toml":
+        raise InputError(f"{path} is not a TOML file's name", suggestion="end it with .toml")
+    write(path, Path(__file__).with_name("starter.toml").read_bytes())
+    print(one_line(f"Wrote {path}. Check it with: lemmacheck check {shlex.quote(str(path))} --html report.html"))

@@ -1,0 +1,66 @@
+"""Runs the code that a claim names, or takes its values from the cache."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lemmacheck.verify import cache
+from lemmacheck.verify.computed import term_for
+from lemmacheck.verify.language.names import canonical
+from lemmacheck.verify.language.parser import parse_term
+from lemmacheck.verify.language.printing import to_text
+from lemmacheck.verify.language.tree import node, variable
+from lemmacheck.verify.reading import Task
+
+
+class Computation(NamedTuple):
+    task: Task  # with a given for each value, so that the record shows it
+    trusted: list[str]
+
+
+def function_in(code: Callable[..., Any]) -> Callable[..., Any]:
+    """Under any `functools.partial`."""
+    return function_in(code.func) if hasattr(code, "func") else code
+
+
+def _name_of(code: Callable[..., Any]) -> str:
+    function = function_in(code)
+    return f"{function.__module__}.{getattr(function, '__qualname__', type(function).__name__)}"
+
+
+def _key(task: Task, name: str, code: Callable[..., Any]) -> list[object]:
+    import cloudpickle
+
+    function = function_in(code)
+    files = [inspect.getfile(inspect.unwrap(function)), *(task.claim.inputs or ())]
+    closure = [cell.cell_contents for cell in getattr(function, "__closure__", None) or ()]
+    bound = [getattr(code, "args", ()), getattr(code, "keywords", {}), getattr(function, "__defaults__", ()), closure]
+    contents = [
+        cloudpickle.dumps([*bound, getattr(function, "__self__", None)]),
+        *(Path(f).read_bytes() for f in files),
+    ]
+    return [task.claim.id, list(task.claim.computed), name, _name_of(code), [sha256(c).hexdigest() for c in contents]]
+
+
+def _compute(task: Task, name: str, position: int, folder: Path | None) -> Computation:
+    code = task.claim.computed[name]
+    # No certificate vouches for a value, so it is kept only if the claim says what else it depends on.
+    entry = cache.Entry(None if task.claim.inputs is None else folder, lambda: _key(task, name, code))
+    recalled = entry.recall(lambda text: parse_term(str(text)))
+    value = recalled or term_for(name, code(), position)
+    if not recalled:
+        entry.keep(lambda: to_text(value))
+    given = node("chain", variable(canonical(name)), value, value=("==",))
+    extended = replace(task, givens=(*task.givens, given), given_texts=(*task.given_texts, to_text(given)))
+    return Computation(extended, [f"{_name_of(code)}, which computed {name}" + " in an earlier run" * bool(recalled)])
+
+
+def with_computed_values(task: Task, folder: Path | None) -> Computation:
+    trusted: list[str] = []
+    for position, name in enumerate(task.claim.computed, start=1):
+        task, code = _compute(task, name, position, folder)
+        trusted += code
+    return Computation(task, trusted)

@@ -1,0 +1,56 @@
+"""The commands that are read, and what to do about those that are not."""
+
+from lemmacheck.verify.language.names import GREEK
+
+_VARIANTS = ("varepsilon", "varphi", "vartheta", "varrho", "varsigma", "varkappa")
+LETTERS = frozenset(f"\\{name}" for name in (*GREEK, *_VARIANTS, "ell", "eps"))
+ACCENTS = {r"\hat": "hat", r"\widehat": "hat", r"\bar": "bar", r"\tilde": "tilde", r"\widetilde": "tilde"}
+BOLD = (r"\mathbf", r"\boldsymbol", r"\bm", r"\vec")
+
+_TRIGONOMETRIC = ("sin", "cos", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan")
+# The functions whose argument needs no brackets, each as plain text with its argument at #.
+OPERATORS = {name: f"{name}(#)" for name in (*_TRIGONOMETRIC, "log", "ln", "exp")} | {
+    "cot": "(cos(#)/sin(#))",
+    "sec": "(1/cos(#))",
+    "csc": "(1/sin(#))",
+    "coth": "(1/tanh(#))",
+    "sech": "(1/cosh(#))",
+    "arsinh": "asinh(#)",
+    "arcosh": "acosh(#)",
+    "artanh": "atanh(#)",
+}
+UNESCAPED = frozenset({*OPERATORS, *GREEK, "max", "min", "sqrt", "abs", "erf", "sum", "frac", "eps", "floor", "ceil"})
+
+BRACKETS = {"(": ")", "[": "]", r"\{": r"\}"}
+FENCES = {
+    "|": ("|", "|#|"),
+    r"\lvert": (r"\rvert", "|#|"),
+    r"\|": (r"\|", "norm(#)"),
+    r"\lVert": (r"\rVert", "norm(#)"),
+    r"\lfloor": (r"\rfloor", "floor(#)"),
+    r"\lceil": (r"\rceil", "ceil(#)"),
+}
+RELATIONS = ("<", "<=", ">", ">=", "=", "!=")
+BINDERS = (r"\sum", r"\prod", r"\int")
+# Whatever else comes after a factor starts another, or is refused as one.
+ENDS_PRODUCT = frozenset(
+    (
+        *RELATIONS,
+        *BRACKETS.values(),
+        *"+ - * / , . ; } & and or implies in ^ _ !".split(),  # noqa: SIM905
+        *r"\\ \rvert \rVert \rfloor \rceil \rangle \notin \sim \over \choose \end{cases}".split(),  # noqa: SIM905
+    )
+)
+PROSE = ("if", "for", "when", "otherwise", "else", "for all", "where")
+
+_HINTS = {
+    r"\approx \simeq \lesssim \gtrsim \ll \gg \asymp \propto": "state it with a constant, and name that in `exists`",
+    r"\pm \mp": "state a claim for each sign",
+    r"\dots": r"write it with \sum or \prod",
+    r"\lim \limsup \liminf \sup \inf \to": "state the inequality that holds for every value",
+    r"\forall \exists": "put the range in a `given`, and name a constant to be found in `exists`",
+    r"\lg": r"write \log_2 or \log_{10}",
+    r"\mathbb": r"\mathbb{Z} and \mathbb{R} stand after \in, and \mathbb{E} and \mathbb{P} before brackets",
+    r"\text \operatorname": "put a condition in a `given`, and a remark in a `note`",
+}
+HINTS = {command: hint for commands, hint in _HINTS.items() for command in commands.split()}

@@ -1,0 +1,70 @@
+"""A claims file as pytest's tests, one a claim."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+import pytest
+
+from lemmacheck.reports.record import ClaimResult
+from lemmacheck.reports.text import one_line
+from lemmacheck.reports.wording import account
+from lemmacheck.verify import sources
+from lemmacheck.verify.api import checked_timeout
+from lemmacheck.verify.checking import Options
+from lemmacheck.verify.claims import InputError
+from lemmacheck.verify.runner import run
+
+
+class ClaimsFile(pytest.File):
+    @cached_property
+    def source(self) -> sources.Source:
+        return sources.from_file(Path(os.path.relpath(self.path, self.config.invocation_params.dir)))
+
+    @cached_property
+    def options(self) -> Options:
+        store = getattr(self.config, "cache", None)
+        folder = store.mkdir("lemmacheck") if store else None
+        return Options(checked_timeout(float(self.config.getini("lemmacheck_timeout"))), cache=folder)
+
+    @cached_property
+    def _results(self) -> dict[str, ClaimResult]:
+        return {}
+
+    def result(self, key: str) -> ClaimResult:
+        """Its lemmas are checked with it, and not again when their turn comes."""
+        if key not in self._results:
+            record = run([sources.selected(self.source, key)], self.options, 1)
+            self._results.update({result.id: result for result in record.claims})
+        return self._results[key]
+
+    def collect(self) -> Iterator[pytest.Item]:
+        try:
+            tasks = self.source.tasks
+        except InputError as error:
+            raise self.CollectError(str(error)) from None
+        for task in tasks:
+            item = ClaimTest.from_parent(self, name=one_line(task.claim.id))
+            item.file, item.key, item.heading = self, task.claim.id, task.sweep or task.claim.id
+            item.extra_keyword_matches.update(task.claim.tags)
+            yield item
+
+
+class ClaimTest(pytest.Item):
+    file: ClaimsFile
+    key: str
+    heading: str  # the id under which the file has it
+
+    def runtest(self) -> None:
+        result = self.file.result(self.key)
+        if not result.passed:
+            pytest.fail(account(result), pytrace=False)
+        if result.verdict == "assumed":
+            pytest.skip(one_line(f"assumed: {result.cite}"))
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        location = self.file.source.locations.get(self.heading)
+        if location is None:
+            return self.path, 0, f"claim {self.name}"
+        return self.config.invocation_params.dir / location.file, location.line - 1, f"claim {self.name}"

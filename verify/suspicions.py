@@ -1,0 +1,76 @@
+"""Formulas that parse, but probably not as their author meant. A slip must not become a counterexample."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from lemmacheck.verify.claims import InputError, Place
+from lemmacheck.verify.language.names import GREEK, likely_meaning
+from lemmacheck.verify.language.scope import Scope
+from lemmacheck.verify.language.syntax import find_name, is_latex
+from lemmacheck.verify.language.tree import Expr, subterms
+
+
+class Written(NamedTuple):
+    text: str
+    place: Place
+    formula: Expr
+
+    def error(self, message: str, advice: str, position: int | None) -> InputError:
+        return InputError(message, self.place, suggestion=advice, text=self.text, position=position or 0)
+
+
+def _stands_alone(x: Expr, givens: Iterable[Expr]) -> bool:
+    """Whether some given is about this name itself."""
+    conditions = [part for part in subterms(*givens) if part.op in ("chain", "in", "integer", "real")]
+    return any(part.free == {x} or x in part.args for part in conditions)
+
+
+def refuse_typos(
+    show: Written,
+    givens: Sequence[Written],
+    variables: Sequence[Expr],
+    names: set[str],
+    settled: set[str],
+    scope: Scope,
+) -> None:
+    """`names` are all of the claim's, and `settled` those of its variables that get a value without a given."""
+    constrained = {x.value for given in givens for x in given.formula.free} | settled
+    shown = {x.value for x in show.formula.free}
+    for x in (x for x in variables if len(x.value) > 1 and x.value not in settled):
+        written = next((each for each in (show, *givens) if x in each.formula.free), show)
+        message, advice = "", ""
+        if not _stands_alone(x, (given.formula for given in givens)):
+            if meaning := likely_meaning(x.value, names | scope.keys(), constrained - {x.value}):
+                message = f"no given says what {x.value} is"
+                advice = f"did you mean {meaning}? If not, add the given '{x.value} in R'"
+        elif is_latex(show.text) and x.value not in shown | GREEK and not is_latex(written.text):
+            # In LaTeX xy is a product, so a plain given about `xy` says nothing of it.
+            if meaning := likely_meaning(x.value, shown, shown):
+                message, advice = f"{x.value} is one name here, and is not in the claim", f"did you mean {meaning}?"
+        if message:
+            raise written.error(message, advice, find_name(written.text, x.value, scope))
+
+
+def refuse_misreadings(show: Written, givens: Sequence[Written], variables: Sequence[Expr], scope: Scope) -> None:
+    """What only the whole claim can show to be unclear in its LaTeX."""
+    formulas = (show, *givens)
+    if not any(is_latex(each.text) for each in formulas):
+        return
+    from lemmacheck.verify.language.latex.reader import transcribe
+
+    read = {each: transcribe(each.text, scope) for each in formulas if is_latex(each.text)}
+    names = {x.value for x in variables}
+    numbers = {x.value for each in formulas if each not in read for x in each.formula.free}
+    numbers |= {name for found in read.values() for name, _, bracketed in found.uses if not bracketed}
+    if show in read and (commas := read[show].commas):
+        advice = r"write \land if both parts are claimed, or make the second a `given` if it is a condition"
+        raise show.error("this can be read in two ways", advice, commas[0])
+    for each, found in read.items():
+        for name, position, _ in found.uses:
+            if name in names - numbers:
+                advice = f"define the function {name}, or add the given '{name} in R' for a product"
+                raise each.error(f"{name}(...) can be read in two ways", advice, position)
+        for name, position in found.special.items():
+            if name in numbers:
+                advice = rf"write \{name} \cdot (...) for a product, or rename the variable for the function"
+                raise each.error(rf"\{name}(...) can be read in two ways", advice, position)

@@ -1,0 +1,58 @@
+"""A claim that ranges over a grid, as one claim for each point."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+from lemmacheck.verify.claims import Claim, Formula, InputError, Place
+from lemmacheck.verify.language.names import canonical
+from lemmacheck.verify.language.printing import to_text
+from lemmacheck.verify.language.scope import Scope
+from lemmacheck.verify.texts import listed, read_constant
+
+MOST_POINTS = 10_000
+_RANGE = re.compile(r"\s*(-?\d{1,15})\s*\.\.\s*(-?\d{1,15})\s*")
+
+
+class GridPoint(NamedTuple):
+    claim: Claim
+    at: dict[str, str]
+
+
+def _values(stated: Formula | Sequence[Formula], place: Place) -> list[Formula]:
+    values: list[Formula] = []
+    for item in listed(stated):
+        ends = _RANGE.fullmatch(item) if isinstance(item, str) else None
+        values += range(int(ends[1]), int(ends[2]) + 1)[: MOST_POINTS + 1] if ends else [item]
+    if not values:
+        raise InputError("the sweep has no value", place, suggestion='list some, or write a range such as "1..10"')
+    return values
+
+
+def points(claim: Claim, scope: Scope, place: Place) -> list[GridPoint]:
+    """The claim itself if it has no sweep. The code of `computed` gets each point as keyword arguments."""
+    if not claim.sweep:
+        return [GridPoint(claim, {})]
+    axes = {name: _values(stated, (*place, "sweep", name)) for name, stated in claim.sweep.items()}
+    if math.prod(map(len, axes.values())) > MOST_POINTS:
+        raise InputError(f"the sweep has more than {MOST_POINTS:,} points", (*place, "sweep"))
+    texts = [
+        {to_text(read_constant(value, scope, (*place, "sweep", name))): value for value in values}
+        for name, values in axes.items()
+    ]
+    found = []
+    for chosen in product(*texts):
+        at = dict(zip(map(canonical, axes), chosen, strict=True))
+        arguments = {name: axis[text] for name, axis, text in zip(axes, texts, chosen, strict=True)}
+        point = replace(
+            claim,
+            id=f"{claim.id}[{','.join(f'{name}={text}' for name, text in at.items())}]",
+            given=[*listed(claim.given), *(f"{name} == {text}" for name, text in at.items())],
+            computed={name: partial(code, **arguments) for name, code in claim.computed.items()},
+        )
+        found.append(GridPoint(point, at))
+    return found
