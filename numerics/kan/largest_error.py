@@ -26,7 +26,8 @@ class _Ceiling:
     """The largest u at each p <= R, for equal intervals of length h.
 
     `inner` is the largest of its chords h c |x| - h^2 (c^2 - 1)/4, for integers 0 <= c < K of the other parity than K.
-    By Cauchy-Schwarz u is at most, and can be, the largest h p sqrt(T) - h^2 (T - d)/4, where T is a sum of d squares c^2.
+    By Cauchy-Schwarz u is at most, and can be, the largest h p sqrt(T) - h^2 (T - d)/4, where T is a sum of d of the
+    squares c^2.
     """
 
     def __init__(self, network: RadialKan) -> None:
@@ -106,7 +107,7 @@ def _under_the_ceiling(region: _Region) -> tuple[list[Pair], list[Pair]]:
     """Points that are reached, and further ones that may be."""
     network, ceiling = region.network, _Ceiling(region.network)
     norms = [*map(arb, region.norms), *(region.clipped(ceiling.reaching(level)) for level in region.levels)]
-    reached, possible = [(p, ceiling.at(p)) for p in norms], []
+    reached, possible = [(p, ceiling.at(p)) for p in norms], list[Pair]()
     for p in region.norms:
         # The sphere is connected, so every u between two that are reached is.
         reached += region.column(p, network.inner_sum([(1, arb(p))]), ceiling.at(arb(p)), surely=True)
@@ -123,15 +124,15 @@ def _under_a_parabola(region: _Region) -> tuple[list[Pair], list[Pair]]:
     possible = list(region.parabola(scale, offset))
     for p in region.norms:
         possible += region.column(p, arb(p * p), arb(scale * p * p + offset), surely=False)
-    reached = []
-    for p, _ in sorted(possible, key=lambda pair: -float(network.error(*pair)))[:4]:
+    reached: list[Pair] = []
+    for norm, _ in sorted(possible, key=lambda pair: -float(network.error(*pair)))[:4]:
         # Some coordinates sit where a chord is farthest above the parabola, and the others share what is left.
         for place in (slope / (2 * scale) for slope, _ in chords if slope):
-            spare = float(p * p) - dimension * float(chords[0][0] / (2 * scale)) ** 2
+            spare = float(norm * norm) - dimension * float(chords[0][0] / (2 * scale)) ** 2
             for count in {0, 1, int(spare / float(place) ** 2)}:
-                if 0 <= count < dimension and (left := p * p - count * place**2) >= 0:
+                if 0 <= count < dimension and (left := norm * norm - count * place**2) >= 0:
                     point = [(count, arb(place)), (dimension - count, (left / (dimension - count)).sqrt())]
-                    reached.append((p, network.inner_sum(point)))
+                    reached.append((norm, network.inner_sum(point)))
     return reached, possible
 
 

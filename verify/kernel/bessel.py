@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from lemmacheck.numerics.bessel.squares import BesselSquare
 from lemmacheck.numerics.interval import Empty, Interval
@@ -104,9 +104,9 @@ def enclose_integral(integral: Expr, box: Evaluator) -> Interval | None:
         return None
     integrand = BesselSquare(order, power)
     if not integral.free:
-        value = integrand.integral(start.ball(), stop and stop.ball())
+        value = integrand.integral(start.ball(), stop.ball() if stop else None)
         return scale * Interval.of(value) if value.is_finite() else None
     # The integrand is not negative, so the limits' extremes give the integral's.
-    least: arb = integrand.integral(start.hi, stop and stop.lo)
-    most: arb = integrand.integral(start.lo, stop and stop.hi)
+    least = integrand.integral(start.hi, stop.lo if stop else None)
+    most = integrand.integral(start.lo, stop.hi if stop else None)
     return scale * (Interval.of(least) | Interval.of(most)) if least.is_finite() and most.is_finite() else None

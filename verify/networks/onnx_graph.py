@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 
 from lemmacheck.verify.kernel.sorts import sort_of
 from lemmacheck.verify.language.tree import Expr, variable
-from lemmacheck.verify.networks.operators import OPERATORS, Tensor, exact_tensor, require_small
+from lemmacheck.verify.networks.operators import LARGEST_TENSOR, OPERATORS, Tensor, exact_tensor, require_small
 from lemmacheck.verify.networks.splines import without_jumps
 
 LARGEST_FILE = 16 << 20  # bytes
@@ -82,6 +82,7 @@ def read_model(model: onnx.ModelProto, source: str, folder: Path | None = None) 
     _refuse_unsupported(model)
     values = {stored.name: _tensor(stored, folder) for stored in model.graph.initializer}
     inputs = _inputs(model.graph, values)
+    entries = 0
     for position, node in enumerate(model.graph.node, start=1):
         try:
             (output,) = node.output
@@ -89,7 +90,9 @@ def read_model(model: onnx.ModelProto, source: str, folder: Path | None = None) 
                 raise ValueError("its output is computed twice, or an input not at all")
             attributes = {attribute.name: _attribute(attribute, folder) for attribute in node.attribute}
             result = values[output] = OPERATORS[node.op_type](*(values.get(name) for name in node.input), **attributes)
-            require_small(result.shape)
+            entries += result.size
+            if entries > LARGEST_TENSOR:
+                raise ValueError(f"the graph computes more than {LARGEST_TENSOR:,} values")
             if result.dtype == object and any(entry.depth > DEEPEST for entry in result.flat):
                 raise ValueError(f"the network is more than {DEEPEST} operations deep")
         except (AttributeError, LookupError, TypeError, ValueError) as error:

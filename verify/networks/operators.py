@@ -19,7 +19,7 @@ from lemmacheck.verify.language.tree import ONE, ZERO, Expr, folded, node, numbe
 
 Tensor = NDArray[Any]
 LARGEST_TENSOR = 1_000_000  # entries, or products in one matrix multiplication
-_FLOAT_TYPES, _INTEGER_TYPES = (1, 10, 11, 16), (6, 7)
+_FLOAT_TYPES, _INTEGER_TYPES, _BOOLEAN = (1, 10, 11, 16), (6, 7), 9
 
 
 def _exact(value: float) -> Expr:
@@ -156,17 +156,17 @@ def _expand(x: Tensor, shape: Tensor) -> Tensor:
 
 
 def _cast(x: Tensor, to: int, saturate: int = 1) -> Tensor:
-    if to in _INTEGER_TYPES and x.dtype != object:
+    formulas = ("and", "or", "lt0", "le0", "eq0", "ne0")
+    if to in _INTEGER_TYPES if x.dtype != object else to == _BOOLEAN and all(entry.op in formulas for entry in x.flat):
         return x
     if to not in _FLOAT_TYPES:
         raise ValueError("only casts to floating point, and between integers, are supported")
-    formulas = ("and", "or", "lt0", "le0", "eq0", "ne0")
     return _each(lambda entry: _choice(entry, ONE, ZERO) if entry.op in formulas else entry, _real(x))
 
 
 def _constant(**attributes: Any) -> Tensor:
     ((name, value),) = attributes.items()
-    return value if name == "value" else exact_tensor(value)  # type: ignore[no-any-return]
+    return value if name == "value" else exact_tensor(value)
 
 
 def _clip(x: Tensor, low: Tensor | None = None, high: Tensor | None = None) -> Tensor:
@@ -189,7 +189,7 @@ def _gelu(x: Tensor, approximate: bytes = b"none") -> Tensor:
 
 
 def _leaky(z: Expr, alpha: Expr = _exact(float(np.float32(0.01)))) -> Expr:  # noqa: B008
-    return _plus(_times(alpha, z), _times(1 - alpha, node("relu", z)))
+    return _plus(node("relu", z), _times(-alpha, node("relu", -z)))
 
 
 def _elu(z: Expr, alpha: Expr = ONE) -> Expr:

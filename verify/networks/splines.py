@@ -1,7 +1,8 @@
 """Splines without the jumps that their recursion is written with.
 
-The Cox-de Boor recursion starts from indicators of intervals. Bounds on those stay wide on any box round a knot, however
-small, although the jumps cancel. So a continuous piecewise polynomial of z is rewritten, exactly, in powers of relu(z - knot).
+The Cox-de Boor recursion starts from indicators of intervals. Bounds on those stay wide on any box round a knot,
+however small, although the jumps cancel. So a continuous piecewise polynomial of z is rewritten, exactly, in powers of
+relu(z - knot).
 """
 
 from contextlib import suppress
@@ -69,7 +70,7 @@ def without_jumps(outputs: list[Expr]) -> list[Expr]:
         groups: dict[Expr, list[Expr]] = {}
         for arg in term.args:
             groups.setdefault(source_of.get(arg, arg), []).append(arg)
-        parts = []
+        parts: list[Expr] = []
         for key, group in groups.items():
             spline = (
                 len(group) > 1 and key in sources and _in_truncated_powers(node("add", *group), key, rewritten(key))

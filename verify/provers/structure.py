@@ -9,9 +9,11 @@ from lemmacheck.verify.kernel.core import apply
 from lemmacheck.verify.kernel.pieces import KINKS, NotPiecewise, pieces
 from lemmacheck.verify.kernel.rules.bessel import WeberSchafheitlin
 from lemmacheck.verify.kernel.rules.breakpoints import Breakpoints, Chord
-from lemmacheck.verify.kernel.rules.step import Rejected, Step
+from lemmacheck.verify.kernel.rules.step import Proof, Rejected, Step
 from lemmacheck.verify.language.tree import OO, ZERO, Expr, by_name, fresh, subterms
-from lemmacheck.verify.provers.goal import EVERY, MAIN, Goal, Tactic
+from lemmacheck.verify.provers.boxes import pave
+from lemmacheck.verify.provers.goal import MAIN, Goal, Tactic
+from lemmacheck.verify.provers.networks import BULKY, by_bounds, has_network
 
 _FEWEST_KINKS = 4  # with fewer, taking each branch in turn does as well
 
@@ -28,7 +30,7 @@ def _piecewise_parts(fact: Expr, x: Expr) -> tuple[Expr, ...]:
         if x not in term.free or term.op in ("integral", "sum", "product", "diff", "rootof"):
             return ()
         with suppress(NotPiecewise):
-            # A sum with other terms in it fails on the first piece, and so does a kink in a curve.
+            # The first piece shows most failures. An outer abs is left alone, as it may hold a curve.
             if term.free == x.free and term.op != "abs" and next(pieces([term], x, None, None)):
                 found.append(term)
                 return ()
@@ -38,7 +40,7 @@ def _piecewise_parts(fact: Expr, x: Expr) -> tuple[Expr, ...]:
     return tuple(term for term in found if _kinks(term))
 
 
-def _steps(goal: Goal) -> Iterator[Step]:
+def _exact_steps(goal: Goal) -> Iterator[Step]:
     names = by_name(goal.target.free)
     if not 0 < len(names) <= 3 or _kinks(goal.target) < _FEWEST_KINKS:
         return
@@ -48,7 +50,7 @@ def _steps(goal: Goal) -> Iterator[Step]:
             step = Chord(function, x, y, fresh("slope", goal.case.variables))
             if step.difference in present:
                 yield step
-    if len(names) == 1 and _kinks(*(terms := _piecewise_parts(goal.target, names[0]))) >= _FEWEST_KINKS - 1:
+    if len(names) == 1 and _kinks(*(terms := _piecewise_parts(goal.target, names[0]))) >= _kinks(goal.target) - 2:
         yield Breakpoints(terms, names[0])
 
 
@@ -59,8 +61,17 @@ def by_structure(goal: Goal) -> Tactic | None:
                 step = WeberSchafheitlin(term)
                 if apply(goal.case, step)[0].is_evidently_empty:
                     return partial(Goal.by, step=step, keep=MAIN, changes=[{term: step.value()[0]}])
-    for other in _steps(goal):
+    exact = next(_exact_steps(goal), None)
+    if goal.is_inequality and has_network(goal.target) and not isinstance(exact, Chord):
+        is_bulky = goal.target.size >= BULKY and goal.is_bounded
+        if (proof := by_bounds(goal, is_last_resort=is_bulky and not exact)) or (is_bulky and not exact):
+            return lambda _: proof
+    if exact:
         with suppress(Rejected):
-            apply(goal.case, other)
-            return partial(Goal.by, step=other, keep=EVERY)
+            paved = dict.fromkeys(range(-len(apply(goal.case, exact)), 0), _on_a_piece)
+            return partial(Goal.by, step=exact, keep=paved, then=paved)
     return None
+
+
+def _on_a_piece(goal: Goal) -> Proof | None:
+    return (pave(goal, 8) if len(goal.case.variables) == 1 else None) or goal.solve()

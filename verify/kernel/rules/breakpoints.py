@@ -30,7 +30,8 @@ class Breakpoints(Step, frozen=True):
         cases = []
         for piece in closed or found:
             before = at_most if closed or piece.is_point else less
-            ends = [before(*pair) for pair in ((piece.start, self.x), (self.x, piece.stop)) if None not in pair]  # type: ignore[arg-type]
+            pairs = (piece.start, self.x), (self.x, piece.stop)
+            ends = [before(a, b) for a, b in pairs if a is not None and b is not None]
             values = {term: as_term(p, self.x) for term, p in zip(self.terms, piece.polynomials, strict=True)}
             cases.append(case.replacing(values).adding(*ends))
         return cases
