@@ -2,12 +2,21 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 FOLDERS := verify numerics proofs reports
+BASELINE := proofs/baseline.json
+CHECK := $(BIN)/lemmacheck check --paper all
+VIEWS := --html build/report/report.html --pdf build/report/report.pdf --json build/report/results.json
 
-.PHONY: report test lint
+.PHONY: report gate baseline test lint
 
 report: $(INSTALLED)
-	$(BIN)/lemmacheck check --paper all \
-		--html build/report/report.html --pdf build/report/report.pdf --json build/report/results.json
+	$(CHECK) $(VIEWS)
+
+# The same report, but failing on any change for the worse since the recorded baseline.
+gate: $(INSTALLED)
+	$(CHECK) $(VIEWS) --baseline $(BASELINE)
+
+baseline: $(INSTALLED)
+	$(CHECK) --save-baseline $(BASELINE)
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n auto

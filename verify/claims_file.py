@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ _CLAIM_KEYS = {
     "tolerance": _SHARE,
     "sweep": _GRID,
 }
-_HEADING = re.compile(r"""^[ \t]*\[\s*claims\s*\.\s*(["']?)(.+?)\1\s*[].]""", re.MULTILINE)
+_HEADING = re.compile(r"""^[ \t]*\[\s*claims\s*\.\s*([\w-]+|'.*?'|"(?:\\.|[^"\n])*")""", re.MULTILINE)
 
 
 class _Numeral(str):
@@ -112,7 +113,10 @@ def locations(path: Path, source: str) -> dict[str, Location]:
     found, line, position = dict[str, Location](), 1, 0
     for heading in _HEADING.finditer(source):
         line, position = line + source.count("\n", position, heading.start()), heading.start()
-        found.setdefault(heading[2], Location(str(path), line))
+        # It may stand inside a string.
+        with suppress(tomllib.TOMLDecodeError):
+            (key,) = tomllib.loads(f"{heading[1]} = 0")
+            found.setdefault(key, Location(str(path), line))
     return found
 
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from lemmacheck.reports.record import Outcome, Verdict
 from lemmacheck.verify import measuring
+from lemmacheck.verify.kernel.case import Case
 from lemmacheck.verify.kernel.core import Statement
 from lemmacheck.verify.language.applications import Bodies, with_bodies
 from lemmacheck.verify.language.printing import to_latex, to_text
@@ -60,11 +61,17 @@ def measure(outcomes: list[Outcome], subjects: list[Subject | None], seed: int) 
                 _measure(outcome, subject, seed)
 
 
+def _is_pinned(x: Expr, region: Case) -> bool:
+    """To one value, which need not be rational."""
+    lower, upper = region.bounds(x, -1), region.bounds(x, 1)
+    return region.enclose(x).is_point or any(not b.strict and not b.value.free and b in upper for b in lower)
+
+
 def _measure(outcome: Outcome, subject: Subject, seed: int) -> None:
     sides, statement, witness = subject
     point = witness if witness is not None or not statement.variables else measuring.tightest(statement, sides, seed)
     if point is not None or not statement.variables:
-        fixed = all(statement.region().enclose(x).is_point for x in statement.variables)
+        fixed = all(_is_pinned(x, statement.region()) for x in statement.variables)
         outcome.comparison = measuring.compare(sides, point or {}, certified=witness is not None or fixed)
         outcome.plot = measuring.plot(statement, sides, point) if point else None
 

@@ -121,10 +121,12 @@ def _range(solver: Solver, statement: Statement, witness: Values) -> list[tuple[
 def add_range(result: ClaimResult, solver: Solver, statement: Statement, witness: Values, folder: Path | None) -> None:
     problem = Problem(statement)
     entry = cache.entry(folder, problem, "range")
-    recalled = entry.recall(lambda stored: [(text, proved_on_range(problem, text, proof)) for text, proof in stored])
+    recalled = entry.recall(
+        lambda stored: [(text, proved_on_range(problem, text, proof)) for text, proof in stored["ranges"]]
+    )
     found = _range(solver, statement, witness) if recalled is None else recalled
     if recalled is None:
-        entry.keep(lambda: [(text, certificate.encode_conclusion(conclusion)) for text, conclusion in found])
+        entry.keep(lambda: {"ranges": [(text, certificate.encode_conclusion(proof)) for text, proof in found]})
     for text, conclusion in found:
         result.holds_for = text
         _attach(result, "range", certificate.encode_conclusion(conclusion), conclusion)

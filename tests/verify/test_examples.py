@@ -1,5 +1,7 @@
 """The examples get the verdicts that they expect, replay, and say in each view what was found."""
 
+import runpy
+import shutil
 from functools import cache
 from pathlib import Path
 
@@ -21,7 +23,9 @@ def checked(name: str) -> Record:
     return check(EXAMPLES / name, jobs=1)
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in EXAMPLES.glob("*.toml")))
+@pytest.mark.parametrize(
+    "name", [*sorted(str(path.relative_to(EXAMPLES)) for path in EXAMPLES.rglob("*.toml")), "paper/paper.tex"]
+)
 def test_example(name):
     record = checked(name)
     assert [result.id for result in record.claims if not result.passed] == []
@@ -45,6 +49,12 @@ def test_the_views_show_what_was_found(name, phrases):
     terminal = "\n".join(claim_lines(result, colour=False, detail=True) for result in record.claims)
     for view in (render_html(record), terminal):
         assert [phrase for phrase in phrases if phrase not in view] == []
+
+
+def test_the_network_can_be_trained_again(tmp_path):
+    copy = shutil.copytree(EXAMPLES / "network", tmp_path / "network", ignore=shutil.ignore_patterns("*.onnx"))
+    runpy.run_path(str(copy / "train.py"), run_name="__main__")
+    assert check(copy / "claims.toml", jobs=1, baseline=checked("network/claims.toml")).passed
 
 
 def test_a_finding_in_markdown_has_its_repair():

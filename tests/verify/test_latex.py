@@ -72,6 +72,8 @@ TERMS = [
     (r"\operatorname{erf}(x) + \mathrm{ReLU}(x) + \operatorname{gelu}(x) + gelu(y)", "erf(x)+relu(x)+gelu(x)+gelu(y)"),
     (r"R_d \cdot \hat{x}' \, x_{\max}", "R_d*xhat'*x_max"),
     (r"\|v\|_1 + \langle v, v \rangle + v_2", "norm(v, 1) + dot(v, v) + v[2]"),
+    (r"\Gamma^2(n+1) + \operatorname{sgn} x", "gamma(n + 1)^2 + sign(x)"),
+    (r"\int_0^1 x^{\prime}\,{\rm d}t + \frac{d+1}{dn}", "integral(x', t, 0, 1) + (d + 1)/(d*n)"),
     (r"n!\,m!", "n!*m!"),
     (r"a\!b", "a*b"),
 ]
@@ -87,6 +89,8 @@ CONDITIONS = [
     (r"$a \overset{(i)}{\le} b$", "a <= b"),
 ]
 TWO_READINGS = [
+    *("2^10", r"\sum_{k=1}^25 k", r"\log_16 x", "x^{(k)}", "h^{-1}(y)", "h(x_1)", "u_n(x)", r"\sin{x}^2"),
+    *(r"\int_0^1 x\,d\mu(x)", r"\prod_{k=1}^n k\,x", r"\log\Gamma(x) y", r"\Gamma^{-1}(x+1)"),
     *(r"1/2x", r"a/bc", r"1/2\sqrt{n}", r"\log n/n", r"\sin x/2", r"\sin^{-1} x", r"\log(1+x)^2", r"\log(n+1)!"),
     *(r"\log n \sqrt{n}", r"\sin x\,y", r"\cos x (1+x)", r"\sin x e^x", r"2\frac12", r"f(x)", r"f^2(x)", r"g^2(x)"),
     *(r"\pi(x)", r"{a+b}^2", r"{ab}^2", r"2{a+b}", r"1-{a+b}", r"\log{n+1}", r"[x]", r"\{x\}", r"|x-2|y|-1|", "2 3"),
@@ -94,6 +98,7 @@ TWO_READINGS = [
     *(r"\int_0^1 dx\, x", r"\int_0^1 x\,dx\,dy", r"\frac{d}{dx} x \sin x", r"\log 2/\log 3"),
 ]
 UNREAD = [
+    *(r"\operatorname{tr} x", r"\mathrm{ReLU} x", r"1 \text{ always}", r"2\mathrm{i}", r"\int_0^1 dx \int_0^1 xy dy"),
     *(r"x \pm 1", r"1 + \dots + n", r"\foo x", r"e^-x", r"x^2^3", r"x_{n+1}", r"\sum_{i=1}^n x_i", r"R_n", r"x_{2n}"),
     *(
         r"\sum_{k=1}^n k + k^2",
@@ -144,6 +149,8 @@ def test_nothing_is_dropped(latex):
     ("show", "given", "phrase"),
     [
         (r"$f(x+y) \le f(2x)$", [], "define the function f"),
+        (r"$f^2(x+y) \le 1$", [], "define the function f"),
+        (r"$E[x+y] \le 1$", [], "define the function E"),
         (r"$\zeta(1-x) \le 1$", [r"$\zeta > 0$"], "two ways"),
         (r"$\sin x \le x, \quad x \ge 0$", [], "two ways"),
         (r"$xy \ge 0$", ["xy > 0"], r"did you mean x\*y"),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from lemmacheck.numerics.decimals import outward
 from lemmacheck.verify.language.functions import FUNCTIONS
 from lemmacheck.verify.language.names import GREEK, stem_and_subscript
-from lemmacheck.verify.language.tree import ONE, ZERO, Expr, linear_parts, node, number, total
+from lemmacheck.verify.language.tree import BINDERS, ONE, ZERO, Expr, linear_parts, node, number, total
 
 _IMPLIES, _OR, _AND, _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
 _LITERALS = {"lt0": "<", "le0": "<=", "eq0": "==", "ne0": "!="}
@@ -130,7 +130,7 @@ class _Text:
 
     def _leading(self, factor: Expr) -> Printed:
         """The first factor of a product, whose minus sign needs no brackets."""
-        text = self.show(factor, _SUM if self._is_signed(factor) else _PRODUCT)
+        text = self.show(factor, _SUM if self._is_signed(factor) and factor.op not in BINDERS else _PRODUCT)
         return text, _SUM if text[0] == "-" else _PRODUCT
 
     def relation(self, sign: str) -> str:

@@ -8,7 +8,7 @@ from lemmacheck.verify.language.latex.vocabulary import BRACKETS, OPERATORS
 from lemmacheck.verify.language.syntax import FormulaError
 
 _D = r"(?:d|\\(?:mathrm|text|operatorname)\s*\{d\}|\\partial)"
-_DERIVATIVE = re.compile(rf"\s*\{{\s*{_D}[^{{}}]*(?:\{{[^{{}}]*\}}[^{{}}]*)*\}}\s*\{{\s*{_D}\s*\\?[A-Za-z]")
+_DERIVATIVE = re.compile(rf"\s*\{{\s*{_D}(?!\s*[-+])[^{{}}]*(?:\{{[^{{}}]*\}}[^{{}}]*)*\}}\s*\{{\s*{_D}\s*\\?[A-Za-z]")
 
 
 class ConstructReader(TermReader):
@@ -67,7 +67,11 @@ class ConstructReader(TermReader):
             return inner, "function"
         is_nested, is_simple = self.at_operator, self.at_number or self.at_name
         is_closed = self.next.text in ("|", r"\lvert", r"\lfloor", r"\lceil")
+        is_braced = self.next.text == "{"
         factors = [self.factor()]
+        if is_braced and factors[0].kind == "power" and self.ahead(-1).text != "}" and not is_exp:
+            raise self.two_readings(first, f"({head} x)^2", f"{head}(x^2)")
+        is_simple = is_simple and factors[0].kind != "function"
         while not is_nested and self.at_factor and not self.at_operator:
             middle, symbol = self.index, self.next
             joins = is_simple and is_letter(symbol) and symbol.text != "e" and not symbol.space
@@ -81,7 +85,7 @@ class ConstructReader(TermReader):
     def _scripts(self) -> dict[str, Term]:
         found: dict[str, Term] = {}
         while mark := self.accept(*({"_", "^"} - found.keys())):
-            found[mark.text] = self.argument()
+            found[mark.text] = self.script(is_limit=True)
         return found
 
     def _fraction(self) -> Term:
@@ -124,7 +128,7 @@ class ConstructReader(TermReader):
 
     def _series(self) -> Term:
         head = self.ahead(-1)
-        upper = self.argument().text if self.accept("^") else ""
+        upper = self.script(is_limit=True).text if self.accept("^") else ""
         if not (self.accept("_") and self.accept("{") and self.at_name):
             raise self.unexpected(f"write {head.text}_{{k=1}}^{{n}}")
         index, relation = self.stem(alone=True), self.expect("=", ">=").text
@@ -135,7 +139,7 @@ class ConstructReader(TermReader):
             raise FormulaError("this range is not read", head.start, f"write {head.text}_{{k=1}}^{{n}}")
         elif not upper:
             self.expect("^")
-            upper = self.argument().text
+            upper = self.script(is_limit=True).text
         outer, uses = self.levels[-1], len(self.uses)
         self.bound.append(index)
         with self.inside(Level(bar=outer.bar, integral=outer.integral, binder=head.text)) as level:
@@ -169,9 +173,10 @@ class ConstructReader(TermReader):
             x = level.differential or self._differential()
         if any(re.fullmatch(rf"\w+_{re.escape(x)}", name) and name not in self.scope for name, *_ in self.uses[uses:]):
             raise FormulaError(f"a name has the index {x}, but is not a function", head.start, "define it as one")
-        if self.at_factor and self.next.text != r"\int" and (is_open or "d" in (self.next.text, self.next.word)):
+        runs_on = is_open or "d" in (self.next.text, self.next.word) or self.next.text == "("
+        if self.at_factor and self.next.text != r"\int" and runs_on:
             raise self.two_readings(self.index, "the differential last", "brackets round the integral")
-        self._bind(x, uses, "")
+        self._bind(x, uses, head.text * is_open)
         return Term(f"integral({body.text}, {x}, {limits['_'].text}, {limits['^'].text})")
 
     def _cases(self) -> Term:

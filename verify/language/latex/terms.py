@@ -6,9 +6,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from lemmacheck.verify.language.functions import FUNCTIONS
 from lemmacheck.verify.language.latex.names import NameReader, is_digit, is_letter
 from lemmacheck.verify.language.latex.tokens import END, WIDE
-from lemmacheck.verify.language.latex.vocabulary import BINDERS, BRACKETS, ENDS_PRODUCT, FENCES, HINTS, OPERATORS, PROSE
+from lemmacheck.verify.language.latex.vocabulary import (
+    BINDERS,
+    BRACKETS,
+    ENDS_PRODUCT,
+    FENCES,
+    HINTS,
+    OPERATORS,
+    PROSE,
+    USUALLY_FUNCTIONS,
+)
 from lemmacheck.verify.language.scope import Scope, Vector
 from lemmacheck.verify.language.syntax import FormulaError
 
@@ -19,7 +29,9 @@ _LONGEST = 200_000  # characters; cot and its kin repeat their argument
 
 class Term(NamedTuple):
     text: str
-    kind: str = "compound"  # or number, letter, power, fraction, quotient, sum, function, open
+    kind: str = (
+        "compound"  # or number, letter, lone (one of those in brackets), power, fraction, quotient, sum, function, open
+    )
 
 
 @dataclass
@@ -41,7 +53,7 @@ class TermReader(NameReader):
         super().__init__(text, scope)
         self.levels = [Level()]
         self.uses: list[tuple[str, int, bool]] = []  # of free names: where, and whether a bracket follows
-        self.indices: dict[str, str] = {}  # each name that was bound, with its \sum or \prod if it has one
+        self.indices: dict[str, str] = {}  # each name that was bound, with its operator if the end of that is unmarked
         self.special: dict[str, int] = {}  # Greek letters that were read as special functions
         self.loose_bar: int | None = None  # a closing bar that might have been meant to open
 
@@ -109,7 +121,7 @@ class TermReader(NameReader):
                 raise self.unexpected("a wide space ends a formula; join the parts with an operator")
             if not sign and is_bar and self.loose_bar is not None:
                 raise self.two_readings(self.loose_bar, "nested bars", r"separate ones with \lvert and \rvert")
-            is_binder = self.next.text in BINDERS
+            is_binder, is_spaced = self.next.text in BINDERS, self.next.space
             factor = self._signed(self.factor) if sign else self.factor()
             a, b = self.source(start, middle), self.source(following)
             if (not sign and operator == "/") or (sign and sign.text == "/" and last.kind == "open"):
@@ -122,7 +134,7 @@ class TermReader(NameReader):
             if binder := self.levels[-1].binder:
                 is_constant = all(name != self.bound[-1] for name, _, _ in self.uses[uses:])
                 divides = sign is not None and sign.text == "/"
-                if (is_binder and divides) or (binder == r"\prod" and is_constant and (sign or is_binder)):
+                if (is_binder and divides) or (binder == r"\prod" and is_constant and (sign or is_binder or is_spaced)):
                     raise self.two_readings(middle, f"{binder} (... {self.source(middle)})", f"({binder} ...) ...")
             operator, last, start = sign.text if sign else "", factor, following
             text, kind = text + (operator or "*") + factor.text, "quotient" if operator == "/" else "compound"
@@ -133,6 +145,8 @@ class TermReader(NameReader):
     def _check_neighbours(self, left: Term, right: Term, a: str, b: str, at: int) -> None:
         if left.kind == "number" and re.fullmatch(r"\(\(\d+\)/\(\d+\)\)", MARK.sub("", right.text)):
             raise self.two_readings(at, f"{a} + {b}", rf"{a} \cdot {b}")
+        if left.kind in ("letter", "power") and right.kind == "lone":
+            raise self.two_readings(at, rf"{a} \cdot {b}", "a definition of the function")
         if left.kind in ("number", "letter") and right.kind == "number":
             raise self.two_readings(at, f"{a}_{{{b}}}" if left.kind == "letter" else a + b, rf"{a} \cdot {b}")
 
@@ -151,9 +165,21 @@ class TermReader(NameReader):
             if mark.text == "!":
                 term = Term(f"{term.text}{marked(mark.start, '!')} ", "power")
                 continue
-            term = Term(f"(({term.text})^({self.argument().text}))", "power")
+            first, exponent = self.index, self.script()
+            if exponent.kind == "lone":
+                raise self.two_readings(first, "the power without its brackets", "a name for the derivative or member")
+            term = Term(f"(({term.text})^({exponent.text}))", "power")
             if self.next.text in ("^", "_"):
                 raise self.unexpected("put a subscript before the power, and braces round a power of a power")
+        return term
+
+    def script(self, *, is_limit: bool = False) -> Term:
+        """x^23 is x squared times 3, as TeX sets it; but nobody means that by 2^10, or by a limit."""
+        first, term = self.index, self.argument()
+        runs_on = self.index == first + 1 and is_digit(self.ahead(-1)) and self.next.start == self.ahead(-1).end
+        if runs_on and is_digit(self.next) and (is_limit or self.next.text == "0"):
+            digits = self.ahead(-1).text, self.next.text
+            raise self.two_readings(first, "{{{}{}}}".format(*digits), "{{{}}} {}, as TeX sets it".format(*digits))
         return term
 
     def argument(self) -> Term:
@@ -222,7 +248,7 @@ class TermReader(NameReader):
             typed = self.source(first + 1, self.index - 1)
             part = rf"\lfloor {typed} \rfloor"
             raise self.two_readings(first, f"({typed})", part if opener == "[" else f"{typed} - {part}")
-        return Term(f"({inner.text})")
+        return Term(f"({inner.text})", "lone" if inner.kind in ("letter", "number") else "compound")
 
     def _fenced(self) -> Term:
         closer, pattern = FENCES[self.take().text]
@@ -262,21 +288,45 @@ class TermReader(NameReader):
             if self.next.text == "^":
                 raise self.two_readings(first, f"{name}(x)^2 for a power", f"{name}({name}(x))")
             return self.call(name)
-        if self.next.text == "(" and name not in self.scope:
-            if name in ("Gamma", "zeta"):
-                self.special[name] = symbol.start
-                return self.call(name)
-            if len(symbol.word) > 1 or symbol.text == r"\operatorname":
+        power = self._length_of_power()
+        if name not in self.scope:
+            if name in ("Gamma", "zeta") and self.ahead(power).text == "(":
+                return self._special(name, first)
+            if symbol.word and (len(symbol.word) > 1 or symbol.text == r"\operatorname") and self.next.text == "(":
                 return self.call(name.lower())
-        self._refuse_application(first, name)
-        return self._variable(name, symbol.start, bracketed=self.next.text == "(")
+            self._refuse_word(first)
+        # Nobody brackets one symbol in a product.
+        if self.next.text == "(" and self.ahead(2).text in (")", ","):
+            product = rf"{self.source(first)} \cdot {self.ahead(1).text}"
+            raise self.two_readings(first, product, f"a definition of {name}(x)")
+        may_apply = not power or name in USUALLY_FUNCTIONS or self.ahead(2).text == "-"
+        return self._variable(name, symbol.start, bracketed=may_apply and self.ahead(power).text in ("(", "["))
 
-    def _refuse_application(self, first: int, name: str) -> None:
-        """Nobody brackets one symbol in a product, so f(x) and f^2(x) are not read as one."""
-        skip = 2 if self.next.text == "^" and self.ahead(1).text != "{" else 0
-        if self.ahead(skip).text == "(" and self.ahead(skip + 2).text in (")", ","):
-            typed = self.source(first, self.index + skip)
-            raise self.two_readings(first, rf"{typed} \cdot {self.ahead(skip + 1).text}", f"a definition of {name}(x)")
+    def _length_of_power(self) -> int:
+        """Of the one at the cursor, in symbols."""
+        length, depth = int(self.next.text == "^"), 0
+        while length and (length == 1 or depth) and self.ahead(length).text != END:
+            depth += (self.ahead(length).text == "{") - (self.ahead(length).text == "}")
+            length += 1
+        return length
+
+    def _special(self, name: str, first: int) -> Term:
+        self.special[name] = self.symbols[first].start
+        power = self.script() if self.accept("^") else None
+        if power and power.kind != "number":
+            raise self.two_readings(first, rf"\{name}(x)^{{...}} for a power", "the inverse or derivative by a name")
+        value = self.call(name)
+        return Term(f"({value.text}^({power.text}))", "function") if power else value
+
+    def _refuse_word(self, first: int) -> None:
+        """One that is an operator, the imaginary unit or prose must not pass for a variable."""
+        symbol, before = self.symbols[first], self.symbols[first - 1]
+        follows = first > 0 and (is_letter(before) or is_digit(before) or before.text in (")", "}", "|", "]"))
+        is_text = symbol.word and self.text.startswith((r"\text", r"\mbox"), symbol.start)
+        is_operator = symbol.text == r"\operatorname" or (len(symbol.word) > 1 and symbol.word.lower() in FUNCTIONS)
+        if is_operator or symbol.word == "i" or (is_text and (follows or self.at_factor)):
+            advice = r"put a function's argument in brackets, and write a variable as \mathit{name}"
+            raise FormulaError(f"{symbol.word} is not read here", symbol.start, advice)
 
     def _variable(self, name: str, start: int, *, bracketed: bool) -> Term:
         self.uses.append((name, start, bracketed))

@@ -47,6 +47,7 @@ _TOKEN = re.compile(
     | \\(?P<font>text|textrm|textnormal|textit|mbox|mathrm|mathit|mathsf|operatorname\*?)\s*\{(?P<word>[\w\s,.]*)\}
     | \\(?P<face>mathrm|mathbb|mathcal)\s*(?:\{\s*(?P<braced>[A-Za-z])\s*\}|(?P<letter>[A-Za-z]))
     | \\(?:overset|stackrel)\s*\{(?:\\(?:text|mathrm)\{\(\w+\)\}|\(\w+\))\}\s*\{(?P<tagged>[<>=]|\\[lg]eq?)\}
+    | \{\\rm\s+(?P<upright>[de])\} | (?P<prime>\^\s*(?:\\prime|\{\s*\\prime\s*\}))
     | (?<=\s)(?:and|or|in|implies)(?=\s) | \\not\s*=
     | \\(?:begin|end)\{\w+\*?\} | \\[A-Za-z]+ | \\. | <= | >= | == | .""",
     re.VERBOSE | re.DOTALL,
@@ -81,7 +82,7 @@ def _mathematics(text: str, start: int, end: int) -> Iterator[Symbol]:
         if found["side"] or found["end"] is not None:
             side = (found["side"] or found["end"])[:1]
             continue
-        symbol, word = found["tagged"] or found[0], ""
+        symbol, word = found["tagged"] or found["upright"] or ("'" if found["prime"] else found[0]), ""
         if found["font"]:
             word = " ".join(found["word"].split())
             symbol = word if word in (*_WORDS, "e") else r"\operatorname" if "op" in found["font"] else r"\text"

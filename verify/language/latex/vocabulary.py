@@ -15,11 +15,15 @@ OPERATORS = {name: f"{name}(#)" for name in (*_TRIGONOMETRIC, "log", "ln", "exp"
     "csc": "(1/sin(#))",
     "coth": "(1/tanh(#))",
     "sech": "(1/cosh(#))",
+    "erf": "erf(#)",
+    "erfc": "erfc(#)",
+    "sgn": "sign(#)",
+    "sign": "sign(#)",
     "arsinh": "asinh(#)",
     "arcosh": "acosh(#)",
     "artanh": "atanh(#)",
 }
-UNESCAPED = frozenset({*OPERATORS, *GREEK, "max", "min", "sqrt", "abs", "erf", "sum", "frac", "eps", "floor", "ceil"})
+UNESCAPED = frozenset({*OPERATORS, *GREEK, "max", "min", "sqrt", "abs", "sum", "frac", "eps", "floor", "ceil"})
 
 BRACKETS = {"(": ")", "[": "]", r"\{": r"\}"}
 FENCES = {
@@ -41,6 +45,7 @@ ENDS_PRODUCT = frozenset(
         *r"\\ \rvert \rVert \rfloor \rceil \rangle \notin \sim \over \choose \end{cases}".split(),  # noqa: SIM905
     )
 )
+USUALLY_FUNCTIONS = ("f", "g", "h", "F", "G", "H", "phi", "psi", "Phi", "Psi")
 PROSE = ("if", "for", "when", "otherwise", "else", "for all", "where")
 
 _HINTS = {

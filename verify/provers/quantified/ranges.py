@@ -49,7 +49,10 @@ def _widest(
         solver.check_time()
         if bad - low <= (1 if whole else max(abs(bad), fmpq(1, 1000)) / 10**_DIGITS):
             break
-        middle = roundest_between(low, bad)
+        # A wide gap is halved by its decades.
+        reach = int(max(abs(bad), fmpq(1)).ceil())
+        decades = len(str((-low / reach).floor())) if low < 0 else 0
+        middle = fmpq(-(10 ** (len(str(reach)) + decades // 2))) if decades > 4 else roundest_between(low, bad)
         middle = max(low + 1, fmpq(middle.floor())) if whole else middle
         edge = [point | {x: arb(side * middle)} for point in (worst, *true[:8])]
         if failures(_narrowed(statement, x, side, side * middle), solver.seed, edge)[0]:

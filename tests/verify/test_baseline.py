@@ -1,0 +1,91 @@
+"""The gate fails on each way of getting worse, and passes a tightening."""
+
+from fractions import Fraction
+
+import pytest
+
+from lemmacheck.reports.baseline import render_baseline
+from lemmacheck.verify import Claim, Paper, check
+
+
+def changes(old, new, tmp_path):
+    (tmp_path / "old.json").write_bytes(render_baseline(check(old, jobs=1, timeout=3)))
+    record = check(new, jobs=1, timeout=3, baseline=tmp_path / "old.json")
+    return [change.kind for change in record.baseline.changes], record.passed
+
+
+def claim(show, *given, **fields):
+    return Claim("c", show=show, given=given, **fields)
+
+
+SINE = claim("sin(x) <= 2", "x >= 0")
+FALSE = claim("x^2 > 0")
+PASSING = [
+    (SINE, SINE, []),
+    (SINE, claim(r"$2 \ge \sin x$", "0 <= x", note="reworded"), []),
+    (SINE, claim("sin(x) <= 3/2", "x >= 0"), ["tightened"]),
+    (SINE, claim("sin(x) < 2", "x >= 0"), ["tightened"]),
+    (SINE, claim("sin(x) <= 2", "x >= -1"), ["tightened"]),
+    (SINE, claim("sin(x) <= 2 - 1/(2 + x^2)"), ["tightened"]),
+    (claim("exp(x) >= 1", "x >= 0"), claim("exp(x) >= 1 + x", "x >= 0"), ["tightened"]),
+    (claim("pi <= 4"), claim("pi <= 3.2"), ["tightened"]),
+    (claim("-2 <= sin(x) <= 2"), claim("-1 <= sin(x) <= 2"), ["tightened"]),
+    (claim("sin(x) <= C", constant={"C": 3}), claim("sin(x) <= C", constant={"C": 2}), ["tightened"]),
+    (FALSE, FALSE, ["still failing"]),
+    ([SINE], [SINE, Claim("d", show="1 < 2")], ["new"]),
+    (claim("x^2 >= 0", cite="Someone"), claim("x^2 >= 0"), ["improved"]),
+]
+FAILING = [
+    (SINE, claim("sin(x) <= 3", "x >= 0"), ["statement changed"]),
+    (SINE, claim("sin(x) <= 1", "x >= 1"), ["statement changed"]),
+    (SINE, claim("cos(x) <= 1", "x >= 0"), ["statement changed"]),
+    (SINE, claim("sin(x) + 1/2 <= 2", "x >= 0"), ["statement changed"]),
+    (SINE, claim("sin(x) <= 1 + x", "x >= 0"), ["statement changed"]),
+    (SINE, claim("sin(x) <= 1/2", "x >= 0"), ["statement changed", "weaker"]),
+    (claim("sin(x) < 2"), claim("sin(x) <= 2"), ["statement changed"]),
+    (claim("-2 <= sin(x) <= 2"), claim("sin(x) <= 1"), ["statement changed"]),
+    (claim("sin(x) <= C", constant={"C": 2}), claim("sin(x) <= C", constant={"C": 3}), ["statement changed"]),
+    (claim("sin(x) <= C", constant={"C": 2}), claim("sin(x) <= C", exists="C"), ["statement changed"]),
+    (claim("sin(x) <= C", "C < 2", exists="C"), claim("sin(x) <= C", "C < 3", exists="C"), ["statement changed"]),
+    (SINE, claim("sin(x) <= 2", "x >= 0", cite="Someone"), ["weaker"]),
+    (FALSE, claim("x^2 > 0", cite="Someone"), ["weaker"]),
+    (SINE, claim("sin(x) <= 2", "x >= 0", expect="refuted"), ["weaker"]),
+    (Claim("c", statement="All", cite="X"), Claim("c", statement="Some", cite="X"), ["statement changed"]),
+    ([SINE, Claim("d", show="1 < 2")], [SINE], ["vanished"]),
+    ([SINE], [SINE, Claim("d", show="2 < 1")], ["new and failing"]),
+    ([SINE], [claim("sin(x) <= 2", "x >= 0", uses="d"), Claim("d", show="1 < 2", cite="X")], ["weaker", "new"]),
+    (*(Paper([claim("f(x) <= 1")], define={"f(x)": body}) for body in ("sin(x)", "0*x")), ["statement changed"]),
+    (
+        *(Paper([claim("f(x) <= 2")], functions={"f": known}) for known in ("f(u) <= 2", "f(u) <= 1")),
+        ["statement changed"],
+    ),
+]
+
+
+@pytest.mark.parametrize(("old", "new", "kinds"), PASSING)
+def test_passes(old, new, kinds, tmp_path):
+    assert changes(old, new, tmp_path) == (kinds, True)
+
+
+@pytest.mark.parametrize(("old", "new", "kinds"), FAILING)
+def test_fails(old, new, kinds, tmp_path):
+    assert changes(old, new, tmp_path) == (kinds, False)
+
+
+@pytest.mark.parametrize(
+    ("show", "thousandths", "fields", "kinds"),
+    [
+        ("err <= 1", 100, {}, []),
+        ("err <= 1", 101, {}, []),
+        ("err <= 1", 50, {}, []),
+        ("err <= 1", 102, {}, ["error grew"]),
+        ("err <= 1", 109, {"tolerance": 0.1}, []),
+        ("err >= 1/100", 102, {}, []),
+        ("err >= 1/100", 98, {}, ["error grew"]),
+        ("err*sin(x) <= 1", 110, {}, ["error grew"]),
+        ("err <= C", 110, {"constant": {"C": 1}}, ["error grew", "error grew"]),
+    ],
+)
+def test_an_error_may_grow_within_its_tolerance(show, thousandths, fields, kinds, tmp_path):
+    old, new = (claim(show, computed={"err": lambda k=k: Fraction(k, 1000)}, **fields) for k in (100, thousandths))
+    assert changes(old, new, tmp_path) == (kinds, not kinds)

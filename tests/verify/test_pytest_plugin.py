@@ -1,0 +1,50 @@
+"""The plugin, in a project that is not this one."""
+
+import subprocess
+import sys
+
+import pytest
+
+CLAIMS = """
+[claims.true]
+show = "x^2 >= 0"
+[claims.false]
+show = "x^2 > 0"
+[claims.cited]
+cite = "Someone"
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(files, *options):
+        for name, text in files.items():
+            (tmp_path / name).write_text(text)
+        command = [sys.executable, "-m", "pytest", "-v", "-p", "no:hypothesispytest", "-p", "no:xdist", *options]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+
+    return run
+
+
+def test_one_test_a_claim(run):
+    files = {"claims.toml": CLAIMS, "other.toml": CLAIMS, "test_settings.toml": "a = 1"}
+    files["test_code.py"] = (
+        "from lemmacheck.verify import assert_proved\ndef test_it():\n assert_proved('y < 1', 'y <= 1')"
+    )
+    output = run(files)
+    for phrase in ("claims.toml::true PASSED", "witness: x = 0", "witness: y = 1", "2 failed, 1 passed, 1 skipped"):
+        assert phrase in output
+
+
+def test_named_files_and_mistakes(run):
+    files = {"paper.tex": "% lemmacheck\n\\[ 1 < 2 \\label{eq} \\]", "bad.toml": '[claims.a]\nshow = "1 <"'}
+    output = run(files, "paper.tex", "bad.toml", "--continue-on-collection-errors")
+    assert "paper.tex::eq PASSED" in output
+    assert "bad.toml:2:12: the formula ends too early" in output
+
+
+def test_other_projects_load_only_the_hook(run):
+    loaded = "[name for name in sys.modules if name.startswith(('lemmacheck.', 'flint'))]"
+    test = f"import sys\ndef test_it():\n print('LOADED', {loaded})"
+    output = run({"test_it.py": test, "pyproject.toml": ""}, "-s")
+    assert "LOADED ['lemmacheck.verify', 'lemmacheck.verify.pytest_plugin']" in output
