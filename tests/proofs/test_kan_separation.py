@@ -25,11 +25,38 @@ def test_every_claim_gets_the_expected_verdict_and_replays(record):
     assert [(result.id, problem) for result, problem in replay(record, Path(), 60) if problem] == []
 
 
-@pytest.mark.parametrize("name", ["ell-lipschitz", "ell-constant", "inner-k", "final-k-substitution"])
-def test_each_false_step_has_a_witness_and_a_proved_repair(results, name):
-    assert results[name].verdict == "refuted"
-    assert results[name].witness
-    assert {result.verdict for result in results.values() if result.repairs == name} == {"proved"}
+def test_each_refuted_claim_has_a_proved_repair(results):
+    refuted = {name for name, result in results.items() if result.verdict == "refuted"}
+    assert refuted >= {"ell-lipschitz", "inner-k", "lemma-2-construction", "lemma-2-at-337", "final-k"}
+    assert refuted == {result.repairs for result in results.values() if result.repairs and result.verdict == "proved"}
+
+
+def test_the_kernel_alone_refutes_the_construction(results):
+    result = results["lemma-2-construction"]
+    assert (result.witness, result.computed) == ({"d": "1600", "x": "1/40"}, [])
+    assert result.comparison.measured.lower.startswith("0.41421356237")
+
+
+def test_the_printed_route_is_broken_and_the_conclusion_survives(results):
+    def gaps_under(name):
+        return {*results[name].gaps, *(gap for used in results[name].uses for gap in gaps_under(used))}
+
+    assert gaps_under("theorem-as-derived") == {"inner-k", "lemma-2-construction", "final-k"}
+    assert (results["conclusion"].verdict, gaps_under("conclusion")) == ("proved", set())
+    assert [results[name].verdict for name in ("es-theorem", "lemma-2-wide")] == ["assumed", "unknown"]
+
+
+def test_the_error_passes_delta_at_337(results):
+    plot = results["lemma-2-at-337"].plot
+    assert min(d for d, error in zip(plot.x, plot.measured, strict=True) if error > 0.1) == plot.mark == 337
+
+
+@pytest.mark.parametrize("name", ["lemma-2-repaired-measured", "lemma-1-measured-d40", "density-measured"])
+def test_plotted_bounds_lie_above_what_is_measured(results, name):
+    plot = results[name].plot
+    pairs = [pair for pair in zip(plot.measured, plot.claimed, strict=True) if None not in pair]
+    assert len(pairs) > 10
+    assert all(measured <= claimed for measured, claimed in pairs)
 
 
 @pytest.mark.parametrize("name", ["spline-error", "s-lipschitz", "outer-k"])

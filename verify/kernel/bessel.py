@@ -1,8 +1,9 @@
 """Integrals of c * t^m * J_nu(a*t)^2, however they are written."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
-from flint import fmpq
+from flint import ctx, fmpq
 
 from lemmacheck.numerics.bessel.squares import BesselSquare
 from lemmacheck.numerics.interval import Empty, Interval
@@ -10,6 +11,8 @@ from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.language.calculus import undefined, untrue
 from lemmacheck.verify.language.logic import all_of, any_of, less, unequal
 from lemmacheck.verify.language.tree import HALF, ONE, OO, ZERO, Expr, integer_value, product, subterms, total
+
+FEWEST_BITS = 144  # fewer would cost as much, and be asked for again with more
 
 
 class Shape(NamedTuple):
@@ -32,6 +35,7 @@ class _OtherShape(Exception):
     pass
 
 
+@lru_cache(maxsize=256)
 def shape_of(integral: Expr) -> Shape | None:
     body, t = integral.args[:2]
     needs: list[Expr] = []
@@ -91,6 +95,18 @@ def _rational(term: Expr, box: Evaluator) -> fmpq | None:
 
 def enclose_integral(integral: Expr, box: Evaluator) -> Interval | None:
     """An interval only if the integral has a value wherever its limits have; None leaves it to quadrature."""
+    if shape_of(integral) is None:
+        return None
+    return _enclose(integral, box) if integral.free else _enclose_constant(integral, max(ctx.prec, FEWEST_BITS))
+
+
+@lru_cache(maxsize=256)
+def _enclose_constant(integral: Expr, bits: int) -> Interval | None:
+    with ctx.workprec(bits):
+        return _enclose(integral, Evaluator({}))
+
+
+def _enclose(integral: Expr, box: Evaluator) -> Interval | None:
     shape, (lower, upper) = shape_of(integral), integral.args[2:]
     if shape is None or box.may_hold(shape.fails) or any(end.op == "oo" for end in (lower, -lower, -upper)):
         return None

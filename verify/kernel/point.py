@@ -3,6 +3,7 @@
 from flint import arb, ctx
 
 from lemmacheck.numerics.interval import Empty, Interval
+from lemmacheck.verify.kernel import bessel
 from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.expansion import Expander, NoExpansion, limit
 from lemmacheck.verify.kernel.identities import simplify
@@ -37,7 +38,9 @@ class Undecided(Exception):
 
 
 def precisions(term: Expr) -> tuple[int, ...]:
-    slow = any(part.op in ("integral", "sum", "product") for part in subterms(term))
+    slow = [part for part in subterms(term) if part.op in ("integral", "sum", "product")]
+    if slow and all(map(bessel.shape_of, slow)):
+        return tuple(bessel.FEWEST_BITS << doubling for doubling in range(3))
     return (32, 64, 128, 256) if slow else (64, 256, 1024, 4096, 16384)
 
 

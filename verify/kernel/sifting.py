@@ -5,6 +5,7 @@ import numpy as np
 from lemmacheck.numerics.quadratic_models import MOST_VARIABLES, Floats, Model, layout
 from lemmacheck.verify.kernel.batches import Batch, outward
 from lemmacheck.verify.kernel.case import Case
+from lemmacheck.verify.kernel.layers import LayeredBatch, layers_of
 from lemmacheck.verify.kernel.rules.step import require
 from lemmacheck.verify.language.logic import all_of
 from lemmacheck.verify.language.tree import Expr
@@ -37,7 +38,7 @@ class Sifter:
         """False if a box is too small to cut again."""
         waiting, (lower, upper) = self._boxes[:, :, :-_BATCH], self._boxes[:, :, -_BATCH:]
         with np.errstate(all="ignore"):
-            batch = Batch(self.variables, lower, upper)
+            batch = LayeredBatch(self.variables, lower, upper, layers_of(self.case.facts))
             kept = batch.may_hold(all_of(*self.case.facts)) & batch.may_all_hold(self._curved)
             blur = self._blur([batch.model(fact.args[0]) for fact in self._curved], upper - lower)
             lower, upper = self._shrunk(batch, lower, upper)

@@ -20,7 +20,18 @@ def read_module(module: Any, inputs: int | None = None) -> Reading:
     if not isinstance(inputs, int) or not 1 <= inputs <= MOST_INPUTS:
         raise ValueError(f"give the number of inputs, from 1 to {MOST_INPUTS}, as in (module, 2)")
     held = (tensor for tensor in (*module.parameters(), *module.buffers()) if tensor.is_floating_point())
-    example, graph = next(held, torch.zeros(1)).new_zeros((1, inputs)), io.BytesIO()
+    like = next(held, torch.zeros(1))
+    # A value that bypasses the trace, as x.data does, is frozen into it without a warning.
+    first, second = (
+        _traced(torch, module, like.new_tensor([[start + k / 7 for k in range(inputs)]])) for start in (0.3, -0.8)
+    )
+    if first.outputs != second.outputs:
+        raise ValueError("the module's trace differs from one input to another, so it is not the module's function")
+    return first
+
+
+def _traced(torch: Any, module: Any, example: Any) -> Reading:
+    graph = io.BytesIO()
     with warnings.catch_warnings(record=True) as raised:
         warnings.simplefilter("always")
         try:

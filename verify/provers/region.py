@@ -56,7 +56,9 @@ class Region:
             x = min(left, key=lambda name: _placement_cost(case, name)) if coupled else left[0]
             left.remove(x)
             lower, upper = case.bounds(x, -1), case.bounds(x, 1)
-            pinned = any(not bound.strict and bound in upper for bound in lower)
+            pinned = [bound for bound in lower if not bound.strict and bound in upper]
+            if blurred := [bound for bound in pinned if bound.value.op == "between"]:
+                lower = upper = blurred[:1]
             equations = [fact.args[0] for fact in case.facts if fact.op == "eq0" and x in fact.free and not pinned]
             self.slots.insert(0, Slot(x, lower, upper, is_integer(x) in case.facts, next(iter(equations), None)))
             if coupled:

@@ -22,6 +22,7 @@ from lemmacheck.verify.provers.clock import OutOfTime
 from lemmacheck.verify.provers.guessing import closed_forms
 from lemmacheck.verify.provers.quantified import families
 from lemmacheck.verify.provers.quantified.choosing import LADDER
+from lemmacheck.verify.provers.quantified.networks import sharpen_network
 from lemmacheck.verify.provers.quantified.peak import Demand, Peak, demands, peaks
 from lemmacheck.verify.provers.quantified.screening import neat, simplest_between, value_of
 from lemmacheck.verify.provers.quantified.solver import EFFORTS, Solver
@@ -59,7 +60,7 @@ class Sharpening:
 
     def run(self) -> None:
         with suppress(OutOfTime), self.solver.within(self.solver.time_left * 0.9), ctx.workprec(128 + 8 * self.digits):
-            if self._is_hopeless(EMPTY | (FAILS - REFUTED)):
+            if sharpen_network(self) or self._is_hopeless(EMPTY | (FAILS - REFUTED)):
                 return
             if linear := demands(self.problem, self.solver.seed):
                 self.side, found = linear
