@@ -95,7 +95,7 @@ def _ordinary(
         )
         steps.append(outcomes.outcome_of(link, found.verdict if found else "unknown", reason, argument, witness))
         subjects.append(outcomes.subject_of(link, part, witness, printed_values(task), {}))
-    outcomes.measure(steps, subjects, options.seed)
+    outcomes.measure(steps, subjects, options.seed, options.cache)
     verdict: Verdict = decision.verdict if decision else "unknown"
     methods = explaining.methods(decision) if decision else ""
     result = _entry(task, steps[0] if len(steps) == 1 else outcomes.summary(steps, verdict, methods), steps, seconds)
@@ -120,7 +120,7 @@ def _derived(
     whole = deriving.whole_outcome(solver, problem, show, found, options.timeout)
     parts = deriving.link_outcomes(solver, problem, links(show), found, printed_values(task), options.cache)
     steps = [whole] if len(parts) == 1 else [outcome for outcome, _ in parts]
-    outcomes.measure(steps, [subject for _, subject in parts], options.seed)
+    outcomes.measure(steps, [subject for _, subject in parts], options.seed, options.cache)
     result = _entry(task, whole, steps, seconds)
     if found:
         result.values = outcomes.as_texts(narrating.chosen(found))

@@ -2,9 +2,11 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
+from pickle import PicklingError
 from typing import Any, NamedTuple
 
 from lemmacheck.verify import cache
@@ -21,20 +23,20 @@ class Computation(NamedTuple):
     trusted: list[str]
 
 
-def function_in(code: Callable[..., Any]) -> Callable[..., Any]:
+def _function_in(code: Callable[..., Any]) -> Callable[..., Any]:
     """Under any `functools.partial`."""
-    return function_in(code.func) if hasattr(code, "func") else code
+    return _function_in(code.func) if hasattr(code, "func") else code
 
 
 def _name_of(code: Callable[..., Any]) -> str:
-    function = function_in(code)
+    function = _function_in(code)
     return f"{function.__module__}.{getattr(function, '__qualname__', type(function).__name__)}"
 
 
 def _key(task: Task, name: str, code: Callable[..., Any]) -> list[object]:
     import cloudpickle
 
-    function = function_in(code)
+    function = _function_in(code)
     files = [inspect.getfile(inspect.unwrap(function)), *(task.claim.inputs or ())]
     closure = [cell.cell_contents for cell in getattr(function, "__closure__", None) or ()]
     bound = [getattr(code, "args", ()), getattr(code, "keywords", {}), getattr(function, "__defaults__", ()), closure]
@@ -48,7 +50,9 @@ def _key(task: Task, name: str, code: Callable[..., Any]) -> list[object]:
 def _compute(task: Task, name: str, position: int, folder: Path | None) -> Computation:
     code = task.claim.computed[name]
     # No certificate vouches for a value, so it is kept only if the claim says what else it depends on.
-    entry = cache.Entry(None if task.claim.inputs is None else folder, lambda: _key(task, name, code))
+    entry = cache.Entry(None, list)
+    with suppress(OSError, TypeError, PicklingError):
+        entry = cache.Entry(None if task.claim.inputs is None else folder, lambda: _key(task, name, code))
     recalled = entry.recall(lambda text: parse_term(str(text)))
     value = recalled or term_for(name, code(), position)
     if not recalled:

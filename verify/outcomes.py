@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
+import msgspec
 from flint import ctx
 from msgspec.structs import replace
 
-from lemmacheck.reports.record import Outcome, Verdict
-from lemmacheck.verify import measuring
+from lemmacheck.reports.record import Comparison, Outcome, Plot, Verdict
+from lemmacheck.verify import cache, measuring
 from lemmacheck.verify.kernel.case import Case
 from lemmacheck.verify.kernel.core import Statement
+from lemmacheck.verify.kernel.reductions.problem import Problem
 from lemmacheck.verify.language.applications import Bodies, with_bodies
 from lemmacheck.verify.language.printing import to_latex, to_text
 from lemmacheck.verify.language.tree import Expr, node, substitute
@@ -54,11 +57,25 @@ def outcome_of(
     return outcome
 
 
-def measure(outcomes: list[Outcome], subjects: list[Subject | None], seed: int) -> None:
+def measure(outcomes: list[Outcome], subjects: list[Subject | None], seed: int, folder: Path | None) -> None:
     with suppress(OutOfTime), interrupted_at(perf_counter() + MEASURING_SECONDS), ctx.workprec(SEARCH_BITS):
         for outcome, subject in zip(outcomes, subjects, strict=True):
             if subject and outcome.verdict != "ill-posed":
-                _measure(outcome, subject, seed)
+                _recall_or_measure(outcome, subject, seed, folder)
+
+
+def _recall_or_measure(outcome: Outcome, subject: Subject, seed: int, folder: Path | None) -> None:
+    """Only sampled figures are kept, since nothing checks them again."""
+    sides, statement, witness = subject
+    about = Problem(statement._replace(links=(sides.measured, sides.claimed)))
+    entry = cache.entry(folder if witness is None else None, about, "figures", sides.bound, seed)
+    recalled = entry.recall(lambda stored: msgspec.convert(stored, tuple[Comparison, Plot | None]))
+    if recalled and recalled[0].basis == "sampled":
+        outcome.comparison, outcome.plot = recalled
+        return
+    _measure(outcome, subject, seed)
+    if outcome.comparison and outcome.comparison.basis == "sampled":
+        entry.keep(lambda: (outcome.comparison, outcome.plot))
 
 
 def _is_pinned(x: Expr, region: Case) -> bool:

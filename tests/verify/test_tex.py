@@ -60,6 +60,11 @@ def env(name, body):
         (r"\newcommand{\be}{\begin{equation}}" + ON + r"\[ x \le 1 \]", ["x <= 1"]),
         (r"\iffalse" + "\n" + ON + r"\[ 2 < 1 \] \ifx a b \fi \fi 5\% \verb|$$|" + ON + r"\[ 1 < 2 \]", ["1 < 2"]),
         (env("equation", "1 < 2") + env("comment", env("equation", "2 < 1"))[len(ON) :], ["1 < 2"]),
+        ("% lemmacheck: define f(x) = x^2\n" + r"\[ f(y) := y \cdot y \]", ["y^2 == y*y"]),
+        (
+            "% lemmacheck: define f(x) = x^2\nText" + r"\[ a \]" + "% lemmacheck given x > 1\n" + r"\[ x > 0 \]",
+            ["x > 0"],
+        ),
         (env("equation", "1 < 2") + r"\end{document}" + env("equation", "2 < 1"), ["1 < 2"]),
     ],
 )
@@ -89,6 +94,8 @@ def test_reading(written, source, plain):
         ("\\def\\a{\\a\\a}\n" + ON + "\\[ \\a > 0 \\]", 3, "without end"),
         ("\\def\\be{\\begin{equation}}\n" + ON + "\\be x > 0", 3, "a command opens"),
         ("\n\\input{absent}", 2, "there is no file"),
+        (r"\ifx ab\newcommand\c{1}\else\newcommand\c{2}\fi" + ON + r"\[ \c > 1 \]", 2, "define it once"),
+        (env("equation", "R := 2x"), 3, "goes in `define`"),
         ("\\input{paper}", 1, "includes itself"),
     ],
 )

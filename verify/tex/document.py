@@ -11,7 +11,7 @@ from lemmacheck.verify.tex.scanning import Scanner, Spot, Token
 
 DISPLAYS = ("equation", "align", "flalign", "alignat", "gather", "multline", "eqnarray", "displaymath")
 _VERBATIM = ("verbatim", "Verbatim", "lstlisting", "minted", "comment", "filecontents", "tikzpicture")
-_ADDRESSED = re.compile(r"[%\s]*lemmacheck\s*(:|$)", re.IGNORECASE)
+_ADDRESSED = re.compile(r"[%\s]*lemmacheck\s*(:|$|(?=(given|define|constant|exists|uses|expect)\b))", re.IGNORECASE)
 _OPENS_DISPLAY = re.compile(rf"\\\[|\$\$|\\begin\s*\{{(?:{'|'.join(DISPLAYS)})")
 _CONDITIONAL = re.compile(r"\\(?:(if(?!f\b|thenelse)[a-z@]*)|(fi)|else)(?![A-Za-z])|\\.|%.*")
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lemmacheck.verify.claims import InputError
 
-_RELATION = r"(?:[<>=≤≥≠]|\\(?:[lg]eq?q?|[lg]eqslant|[lg]t|neq?|in|overset|stackrel|approx|[a-z]*sim)(?![A-Za-z]))"
+_RELATION = r"(?::=|[<>=≤≥≠]|\\(?:[lg]eq?q?|[lg]eqslant|[lg]t|neq?|in|overset|stackrel|approx|[a-z]*sim)(?![A-Za-z]))"
 _TIMES = r"(?:[/*]|\\(?:cdot|times)(?![A-Za-z]))"
 _SPACE = r"(?:[\s&~]|\{\}|\\[,;:! ]|\\q?quad(?![A-Za-z]))"
 _STARTS = {

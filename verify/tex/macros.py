@@ -59,6 +59,9 @@ def define(scanner: Scanner, definer: str, macros: Macros) -> None:
     # A package's private name, such as \a@b, comes as several tokens.
     is_private = scanner.source.startswith("@", scanner.position)
     macro = _definition(scanner, definer, macros)
+    if definer == "newcommand" and macros.get(name, macro) != macro:
+        # The two stand in the branches of a conditional, of which either may be the one taken.
+        macro = Macro(None)
     if not is_private and (definer != "providecommand" or name not in macros):
         macros[name] = macro
 
@@ -73,7 +76,7 @@ def _joined(parts: list[str]) -> str:
 
 def _applied(scanner: Scanner, name: str, macro: Macro) -> str:
     if macro.body is None:
-        raise InputError(f"the definition of \\{name} is not read", suggestion=r"define it with \newcommand")
+        raise InputError(f"the definition of \\{name} is not read", suggestion=r"define it once, with \newcommand")
     if macro.is_delimiter and not scanner.accept("*"):
         scanner.option()
     arguments = []

@@ -48,6 +48,7 @@ class Manuscript:
 
     def _read(self) -> None:
         pending: list[Directive] = []
+        is_under_comment = False
         for event in Walk(self._path).events():
             match event:
                 case Comment():
@@ -56,7 +57,7 @@ class Manuscript:
                             self._declare(directive)
                         else:
                             pending.append(directive)
-                case Display() if pending:
+                case Display() if pending or is_under_comment:
                     self._add(event, pending)
                     pending = []
                 case Display():
@@ -65,6 +66,7 @@ class Manuscript:
                     self._title = " ".join(LatexNodes2Text().latex_to_text(event.text).split())
                 case Prose(ends_paragraph=True) if pending:
                     break
+            is_under_comment = isinstance(event, Comment)
         if pending:
             advice = "put it above a display, with no empty line between them"
             raise pending[0].spot.error("no display follows this directive", advice)

@@ -68,10 +68,12 @@ class _Reader(ConstructReader):
         if self.accept(r"\sim"):
             return Term(f"{denials}{left.text} ~ {self._law()}", "condition")
         text = denials + left.text
-        while sign := self.accept(*RELATIONS):
+        # A definition may be checked against the one in force.
+        is_defined = MARK.sub("", left.text).partition("(")[0] in self.scope
+        while sign := self.accept(*RELATIONS, *[":="] * is_defined):
             self.relations += [sign.start] * (len(self.levels) == 1)
             self.loose_bar = None
-            text += f" {marked(sign.start, sign.text)} {self.sum().text}"
+            text += f" {marked(sign.start, sign.text.lstrip(':'))} {self.sum().text}"
         return left if text == left.text else Term(text, "condition")
 
     def _member(self, x: str) -> str:

@@ -16,6 +16,7 @@ _SPELLINGS = {
     "<": r"\lt",
     ">": r"\gt",
     "=": "==",
+    ":=": r"\coloneqq \triangleq",
     "-": "− –",
     "*": r"\cdot \times \ast · × ⋅",
     "/": r"\div ÷",
@@ -41,7 +42,7 @@ _SYMBOLS = {spelling: symbol for symbol, spellings in _SPELLINGS.items() for spe
 _SIDED = {("l", "|"): r"\lvert", ("r", "|"): r"\rvert", ("l", r"\|"): r"\lVert", ("r", r"\|"): r"\rVert"}
 _WORDS = ("and", "or", "not", "in", "implies")
 _TOKEN = re.compile(
-    r"""(?P<blank>\s+|\\(?:displaystyle|textstyle|limits|nolimits|!)(?![A-Za-z](?<!!.))|(?<![_^}])\{\}(?!\s*[_^]))
+    r"""(?P<blank>\s+|\\mathop\{\}|\\(?:displaystyle|textstyle|limits|nolimits|!)(?![A-Za-z](?<!!.))|(?<![_^}])\{\}(?!\s*[_^]))
     | (?P<thin>\\[,;:>\s]|~|\\(?:thinspace|enspace)\b) | (?P<wide>\\q?quad(?![A-Za-z]))
     | \\(?:m?(?P<side>left|right)|[bB]igg?(?P<end>[lr]?))(?![A-Za-z])
     | \\(?P<font>text|textrm|textnormal|textit|mbox|mathrm|mathit|mathsf|operatorname\*?)\s*\{(?P<word>[\w\s,.]*)\}
@@ -49,7 +50,7 @@ _TOKEN = re.compile(
     | \\(?:overset|stackrel)\s*\{(?:\\(?:text|mathrm)\{\(\w+\)\}|\(\w+\))\}\s*\{(?P<tagged>[<>=]|\\[lg]eq?)\}
     | \{\\rm\s+(?P<upright>[de])\} | (?P<prime>\^\s*(?:\\prime|\{\s*\\prime\s*\}))
     | (?<=\s)(?:and|or|in|implies)(?=\s) | \\not\s*=
-    | \\(?:begin|end)\{\w+\*?\} | \\[A-Za-z]+ | \\. | <= | >= | == | .""",
+    | \\(?:begin|end)\{\w+\*?\} | \\[A-Za-z]+ | \\. | := | <= | >= | == | .""",
     re.VERBOSE | re.DOTALL,
 )
 _MATHEMATICS = re.compile(r"(\$\$?)(.*?)(?<!\\)\1", re.DOTALL)

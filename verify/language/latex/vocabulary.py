@@ -41,7 +41,7 @@ ENDS_PRODUCT = frozenset(
     (
         *RELATIONS,
         *BRACKETS.values(),
-        *"+ - * / , . ; } & and or implies in ^ _ !".split(),  # noqa: SIM905
+        *":= + - * / , . ; } & and or implies in ^ _ !".split(),  # noqa: SIM905
         *r"\\ \rvert \rVert \rfloor \rceil \rangle \notin \sim \over \choose \end{cases}".split(),  # noqa: SIM905
     )
 )
@@ -54,6 +54,7 @@ _HINTS = {
     r"\dots": r"write it with \sum or \prod",
     r"\lim \limsup \liminf \sup \inf \to": "state the inequality that holds for every value",
     r"\forall \exists": "put the range in a `given`, and name a constant to be found in `exists`",
+    ":=": "a definition goes in `define`",
     r"\lg": r"write \log_2 or \log_{10}",
     r"\mathbb": r"\mathbb{Z} and \mathbb{R} stand after \in, and \mathbb{E} and \mathbb{P} before brackets",
     r"\text \operatorname": "put a condition in a `given`, and a remark in a `note`",
