@@ -6,11 +6,15 @@ from collections.abc import Iterator
 from lemmacheck.verify.kernel.case import Case, case_of
 from lemmacheck.verify.kernel.core import Argument, Cited, Contradiction, Counterexample, Decision, Statement, apply
 from lemmacheck.verify.kernel.rules import logic, paving, polynomial, rewriting, series_tails, slopes, unfolding
+from lemmacheck.verify.kernel.rules.bessel import WeberSchafheitlin
 from lemmacheck.verify.kernel.rules.bowl import Bowl
+from lemmacheck.verify.kernel.rules.breakpoints import Breakpoints, Chord
 from lemmacheck.verify.kernel.rules.cones import Cones
 from lemmacheck.verify.kernel.rules.neighbourhood import Neighbourhood
 from lemmacheck.verify.kernel.rules.sieve import Sieve
+from lemmacheck.verify.kernel.rules.steepness import Steepness
 from lemmacheck.verify.kernel.rules.step import Proof, Step
+from lemmacheck.verify.kernel.rules.termwise import Telescoping, Termwise
 from lemmacheck.verify.language.logic import all_of, any_of
 from lemmacheck.verify.language.printing import brief
 from lemmacheck.verify.language.tree import Expr, is_infinite
@@ -22,6 +26,12 @@ _METHODS: dict[type[Step], str] = {
     unfolding.Least: "induction",
     series_tails.Eventually: "induction down from infinity",
     unfolding.Antiderivative: "an antiderivative",
+    Telescoping: "a telescoping sum",
+    Termwise: "a comparison term by term",
+    WeberSchafheitlin: "the Weber-Schafheitlin integral",
+    Breakpoints: "a split at the exact breakpoints",
+    Chord: "the exact slopes between breakpoints",
+    Steepness: "a bound on the derivative",
     logic.Branch: "a split into cases",
     rewriting.ChangeVariable: "a change of variable",
     rewriting.Increasing: "an increasing function applied to both sides",
@@ -118,6 +128,18 @@ def _sentence(step: Step) -> str:
             )
         case unfolding.Antiderivative():
             return f"The integrand has the antiderivative {brief(step.primitive)}."
+        case Telescoping():
+            return f"The terms of the sum are the steps of {brief(step.primitive)}."
+        case Termwise():
+            return f"Compare {brief(step.term)} with {brief(step.compared)}, place by place."
+        case WeberSchafheitlin():
+            return f"By the Weber-Schafheitlin formula (DLMF 10.22.57), the integral is {brief(step.value()[0])}."
+        case Breakpoints():
+            return f"Split the range of {step.x.value} at the breakpoints, between which the function is a polynomial."
+        case Chord():
+            return "A chord's slope lies between the least and the greatest slope of the pieces."
+        case Steepness():
+            return "A chord is no steeper than the function is somewhere between its ends."
         case unfolding.SplitRange():
             return f"Split {brief(step.term)} at {brief(step.stop)}."
         case series_tails.FirstTerm():

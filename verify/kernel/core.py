@@ -26,6 +26,8 @@ from lemmacheck.verify.kernel.rules import (
     series_tails,
     sieve,
     slopes,
+    steepness,
+    termwise,
     unfolding,
 )
 from lemmacheck.verify.kernel.rules.step import Proof, Rejected, Step, require
@@ -64,6 +66,9 @@ RULES: tuple[type[Step], ...] = (
     unfolding.WiderRange,
     unfolding.Antiderivative,
     unfolding.Least,
+    termwise.Telescoping,
+    termwise.Termwise,
+    termwise.Dominated,
     series_tails.FirstTerm,
     series_tails.EarlierStart,
     series_tails.Eventually,
@@ -77,6 +82,7 @@ RULES: tuple[type[Step], ...] = (
     bessel.WeberSchafheitlin,
     breakpoints.Breakpoints,
     breakpoints.Chord,
+    steepness.Steepness,
     polynomial.Polynomial,
 )
 

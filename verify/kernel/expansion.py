@@ -6,10 +6,10 @@ those t, the term is defined and equals its listed terms plus a remainder. Subte
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cmp_to_key, lru_cache, reduce
-from math import factorial, prod
+from math import factorial
 from typing import NamedTuple
 
 from flint import arb, fmpq
@@ -18,15 +18,15 @@ from lemmacheck.numerics.interval import ORIGIN, Empty, Interval
 from lemmacheck.numerics.series import NoSeries
 from lemmacheck.verify.kernel import taylor
 from lemmacheck.verify.kernel.algebra import Context
+from lemmacheck.verify.kernel.asymptotics import near_singularity
 from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.identities import simplify
 from lemmacheck.verify.kernel.scales import CONSTANT, LINEAR, LOGARITHMIC, Scale, Scales, as_exponent, as_fmpq
-from lemmacheck.verify.language.calculus import NoDerivative, derivative, rough
-from lemmacheck.verify.language.functions import FUNCTIONS, atan, branches, erfc, exp, log, loggamma, sqrt
+from lemmacheck.verify.language.calculus import NoDerivative, derivative, is_opaque_derivative, rough
+from lemmacheck.verify.language.functions import FUNCTIONS, branches, exp, log
 from lemmacheck.verify.language.logic import CONNECTIVES, SIGNS
 from lemmacheck.verify.language.tree import (
     BINDERS,
-    HALF,
     MINUS_OO,
     ONE,
     OO,
@@ -158,6 +158,8 @@ class Expander:
             return self.multiply(self.expand(args[0]), self.expand(folded("pow", args[1], -ONE)))
         if op == "pow":
             return self._power(*args)
+        if op == "diff" and is_opaque_derivative(term):
+            return self._derivative(term)
         if op in BINDERS:
             raise NoExpansion
         for condition, value in branches(term) or ():
@@ -260,11 +262,7 @@ class Expander:
                 return self._taylor(node(term.op, *term.args[:-1], _U), value)
             except NoExpansion:
                 pass
-        if (
-            (trend or term.op in ("asin", "zeta"))
-            and term.op in _NEAR_SINGULARITIES
-            and (formula := _NEAR_SINGULARITIES[term.op](self, u, large))
-        ):
+        if formula := near_singularity(self, term, trend):
             return formula
         if entry.definition and term.op != "loggamma":
             # A definition may be defined in more places than its function.
@@ -272,6 +270,11 @@ class Expander:
                 raise NoExpansion
             return self.expand(entry.definition(*term.args))
         raise NoExpansion
+
+    def _derivative(self, term: Expr) -> Expansion:
+        value = self.expand(term.args[-1])
+        trend = self.scales.trend(value.leading_scale())
+        return near_singularity(self, term, trend) or self._taylor(node("diff", *term.args[:-1], _U), value)
 
     def _exp(self, exponent: Expansion) -> Expansion:
         large = {s: c for s, c in exponent.terms.items() if self.scales.trend(s) != -1 and s != CONSTANT}
@@ -306,87 +309,6 @@ class Expander:
 
 def _fixed_parts(term: Expr, x: Expr) -> Iterable[Expr]:
     return [term] if x not in term.free else (part for arg in term.args for part in _fixed_parts(arg, x))
-
-
-def _atan(expander: Expander, u: Expr, large: bool) -> Expansion | None:
-    return expander.expand(sign * PI / 2 - atan(1 / u)) if large and (sign := expander.sign(u)) else None
-
-
-def _asin(expander: Expander, u: Expr, large: bool) -> Expansion | None:
-    """Next to 1 or -1, by the half-angle formula."""
-    sign = expander.sign(u)
-    if not sign or expander.scales.trend(expander.expand(1 - sign * u).leading_scale()) != -1:
-        return None
-    return expander.expand(sign * (PI / 2 - 2 * node("asin", sqrt((1 - sign * u) / 2))))
-
-
-def _erfc(expander: Expander, u: Expr, large: bool) -> Expansion | None:
-    """DLMF 7.12.1."""
-    if not large or not (sign := expander.sign(u)):
-        return None
-    if sign < 0:
-        return expander.expand(2 - erfc(-u))
-    front = exp(-(u**2)) / sqrt(PI)
-    weights = [fmpq((-1) ** m * prod(range(1, 2 * m, 2)), 2**m) for m in range(expander.order + 1)]
-    return expander.enveloped(ZERO, [front * weight * (1 / u) ** (2 * m + 1) for m, weight in enumerate(weights)])
-
-
-def _loggamma(expander: Expander, u: Expr, large: bool) -> Expansion | None:
-    """DLMF 5.11.1."""
-    if expander.sign(u) != 1:
-        return None
-    if not large:
-        return expander.expand(loggamma(u + 1) - log(u))
-    series = [
-        fmpq.bernoulli(2 * k) / (2 * k * (2 * k - 1)) * (1 / u) ** (2 * k - 1)
-        for k in range(1, expander.order // 2 + 3)
-    ]
-    return expander.enveloped((u - HALF) * log(u) - u + log(2 * PI) / 2, series)
-
-
-def _digamma(expander: Expander, u: Expr, large: bool) -> Expansion | None:
-    """DLMF 5.11.2."""
-    if expander.sign(u) != 1:
-        return None
-    if not large:
-        return expander.expand(node("digamma", u + 1) - 1 / u)
-    series = [-fmpq.bernoulli(2 * k) / (2 * k) * (1 / u) ** (2 * k) for k in range(1, expander.order // 2 + 3)]
-    return expander.enveloped(log(u) - HALF / u, series)
-
-
-def _gamma(expander: Expander, u: Expr, large: bool) -> Expansion | None:
-    if expander.sign(u) != 1:
-        return None
-    return expander.expand(exp(loggamma(u)) if large else node("gamma", u + 1) / u)
-
-
-def _zeta(expander: Expander, s: Expr, large: bool) -> Expansion | None:
-    """Euler-Maclaurin summation from n = 4, whose remainder alternates since n^-s is completely monotone."""
-    if expander.sign(s) != 1:
-        return None
-    head = total([ONE, 2**-s, 3**-s, 4 ** (1 - s) / (s - 1), 4**-s / 2])
-    return expander.enveloped(head, [s * 4 ** (-s - 1) / 12, -s * (s + 1) * (s + 2) * 4 ** (-s - 3) / 720])
-
-
-def _floor(expander: Expander, u: Expr, large: bool) -> Expansion | None:
-    return expander.enveloped(u, [-ONE]) if large else None
-
-
-def _ceil(expander: Expander, u: Expr, large: bool) -> Expansion | None:
-    return expander.enveloped(u, [ONE]) if large else None
-
-
-_NEAR_SINGULARITIES: dict[str, Callable[[Expander, Expr, bool], Expansion | None]] = {
-    "asin": _asin,
-    "atan": _atan,
-    "ceil": _ceil,
-    "floor": _floor,
-    "erfc": _erfc,
-    "loggamma": _loggamma,
-    "digamma": _digamma,
-    "gamma": _gamma,
-    "zeta": _zeta,
-}
 
 
 def limit(term: Expr, expander: Expander) -> Expr:

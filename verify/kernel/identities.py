@@ -247,16 +247,18 @@ def _erfc(algebra: Algebra, op: str, argument: Product) -> Product:
 
 
 def _gamma(algebra: Algebra, op: str, argument: Product) -> Product:
-    """Shifted by gamma(u + 1) = u*gamma(u) until the constant in u lies in (0, 1], or as near as stays positive."""
+    """Gamma or digamma, shifted until the constant in its argument lies in (0, 1], or as near as stays positive."""
     inner = algebra.term(argument)
     offset = sum((part.coefficient for part in algebra.summands(argument) if not part.powers), fmpq(0))
     if any(power < 0 for power in argument.powers.values()):
-        return algebra.atom(gamma(inner))
+        return algebra.atom(node(op, inner))
     if -_LARGEST_SHIFT < offset <= 0:
-        return algebra.convert(gamma(inner + 1) / inner)
+        above = node(op, inner + 1)
+        return algebra.convert(above / inner if op == "gamma" else above - 1 / inner)
     if 1 < offset <= _LARGEST_SHIFT and _is_positive(algebra.convert(inner - 1)):
-        return algebra.convert((inner - 1) * gamma(inner - 1))
-    return algebra.atom(gamma(inner))
+        below = node(op, inner - 1)
+        return algebra.convert((inner - 1) * below if op == "gamma" else below + 1 / (inner - 1))
+    return algebra.atom(node(op, inner))
 
 
 def _staircase(algebra: Algebra, op: str, argument: Product) -> Product:
@@ -299,6 +301,7 @@ _SPECIAL: dict[str, Callable[[Algebra, str, Product], Product]] = {
     "atan": _arc,
     "erfc": _erfc,
     "gamma": _gamma,
+    "digamma": _gamma,
     "floor": _staircase,
     "ceil": _staircase,
     "lambertw": _lambertw,

@@ -1,4 +1,4 @@
-"""SymPy's suggestions for integrals and sums, which the kernel checks by differentiating back or by induction."""
+"""SymPy's suggestions for integrals and sums, which the kernel checks by differentiating or differencing back."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -7,10 +7,13 @@ from typing import Any
 from flint import fmpq
 
 from lemmacheck.numerics import interval
-from lemmacheck.verify.kernel.rules.rewriting import Replace
+from lemmacheck.verify.kernel.case import Case
+from lemmacheck.verify.kernel.identities import simplify
 from lemmacheck.verify.kernel.rules.step import Proof, Rejected
+from lemmacheck.verify.kernel.rules.termwise import Telescoping
 from lemmacheck.verify.kernel.rules.unfolding import Antiderivative
-from lemmacheck.verify.language.tree import PI, E, Expr, fresh, node, number, product, substitute, subterms, total
+from lemmacheck.verify.language.calculus import is_continuous
+from lemmacheck.verify.language.tree import PI, ZERO, E, Expr, fresh, node, number, product, substitute, subterms, total
 from lemmacheck.verify.provers.goal import MAIN, Goal
 
 _SHARED = ("exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "erf", "erfc")
@@ -47,7 +50,7 @@ def _from_sympy(expr: Any, variables: dict[Any, Expr]) -> Expr:
     args = [_from_sympy(arg, variables) for arg in expr.args]
     if name in ("Add", "Mul"):
         return (total if name == "Add" else product)(args)
-    if name != "Pow" and name not in _SHARED:
+    if name not in ("Pow", "loggamma", "digamma", *_SHARED):
         raise ValueError(name)
     return node(name.lower(), *args)
 
@@ -59,10 +62,26 @@ def _primitive(body: Any, x: Any) -> Any:
     return sympy.integrate(body, x, conds="none", meijerg=False) if found.has(sympy.Integral) else found
 
 
-def _finite_sum(body: Any, k: Any, lower: Any, upper: Any) -> Any:
-    from sympy.concrete.gosper import gosper_sum
+def _antidifference(body: Any, k: Any) -> Any:
+    """By Gosper's algorithm, or else term by term, with digamma for simple poles and loggamma for logarithms."""
+    import sympy
+    from sympy.concrete.gosper import gosper_term
 
-    return gosper_sum(body, (k, lower, upper))
+    for growth in body.atoms(sympy.exp):
+        if (rate := growth.exp.diff(k)) != 0 and not rate.has(k):
+            base = sympy.Dummy(positive=True)
+            found = _antidifference(body.xreplace({growth: growth.subs(k, 0) * base**k}), k)
+            return found.subs(base, sympy.exp(rate))
+    if (ratio := gosper_term(body, k)) is not None:
+        return sympy.factor(ratio * body)
+    pieces = sympy.Add.make_args(sympy.apart(body, k) if body.is_rational_function(k) else sympy.expand(body))
+    if len(pieces) > 1:
+        return sympy.Add(*(_antidifference(piece, k) for piece in pieces))
+    weight, shape = pieces[0].as_independent(k, as_Add=False)
+    is_logarithm = shape.func is sympy.log
+    slope, offset = sympy.Poly(shape.args[0] if is_logarithm else 1 / shape, k).all_coeffs()
+    special = sympy.Function("loggamma" if is_logarithm else "digamma")(k + offset / slope)
+    return weight * (special + k * sympy.log(slope) if is_logarithm else special / slope)
 
 
 @lru_cache(maxsize=256)
@@ -80,18 +99,28 @@ def _suggest(method: Callable[..., Any], terms: tuple[Expr, ...], positive: froz
         return None
 
 
+def _suggestion(case: Case, method: Callable[..., Any], body: Expr, x: Expr) -> Expr | None:
+    return _suggest(method, (body, x), frozenset(y for y in body.free - {x} if case.signs(y) == interval.POSITIVE))
+
+
+def _summed(case: Case, body: Expr, x: Expr) -> Expr | None:
+    if body.op == "add" and len(body.args) == 2:
+        for first, second in (body.args, body.args[::-1]):
+            if simplify(first + substitute(second, {x: x + 1}), case) is ZERO:
+                return -second
+    found = _suggestion(case, _antidifference, body, x)
+    # Limits need a power with a moving exponent to be written through exp, as its normal form is.
+    return simplify(found, case) if found and not is_continuous(found, x) else found
+
+
 def in_closed_form(goal: Goal, term: Expr) -> Proof | None:
     case = goal.case
     x = fresh(term.args[1].value, case.variables)
-    body = substitute(term.args[0], {term.args[1]: x})
-    positive = frozenset(y for y in term.free if case.signs(y) == interval.POSITIVE)
-    if term.op == "sum":
-        value = _suggest(_finite_sum, (body, x, *term.args[2:]), positive)
-        return goal.by(Replace(term, value), MAIN, [{term: value}]) if value else None
-    primitive = _suggest(_primitive, (body, x), positive)
+    body, is_sum = substitute(term.args[0], {term.args[1]: x}), term.op == "sum"
+    primitive = _summed(case, body, x) if is_sum else _suggestion(case, _primitive, body, x)
     if primitive is None:
         return None
-    step = Antiderivative(term, primitive, x)
+    step = (Telescoping if is_sum else Antiderivative)(term, primitive, x)
     try:
         value = step.value(case)[0]
     except Rejected:

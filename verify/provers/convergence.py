@@ -1,16 +1,19 @@
 """That an integral, sum or product with parameters has a value."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from lemmacheck.numerics.interval import to_rational
 from lemmacheck.verify.kernel.rules.logic import Cut
 from lemmacheck.verify.kernel.rules.series_tails import EarlierStart
 from lemmacheck.verify.kernel.rules.step import Proof, Step
+from lemmacheck.verify.kernel.rules.termwise import Dominated
 from lemmacheck.verify.kernel.rules.unfolding import Singularity, SplitRange, WiderRange
 from lemmacheck.verify.language.logic import at_most
 from lemmacheck.verify.language.tree import MINUS_OO, ONE, OO, Expr, fresh, number
 from lemmacheck.verify.provers.boxes import pave
 from lemmacheck.verify.provers.closed_forms import in_closed_form
+from lemmacheck.verify.provers.comparing import bounding_bodies
 from lemmacheck.verify.provers.goal import BOTH, Goal
 
 
@@ -28,6 +31,9 @@ def _steps(goal: Goal) -> Iterator[Step]:
     yield Singularity(goal.target, fresh(bound.value, goal.case.variables))
     if term.op == "sum" and lower.free and upper is OO:
         yield EarlierStart(goal.target, _outermost(goal, lower, -1))
+    if term.op in ("sum", "integral") and body.free - bound.free:
+        x = fresh(bound.value, goal.case.variables)
+        yield from (Dominated(goal.target, other, x) for other in islice(bounding_bodies(goal, term, x, 0), 2))
     if term.op == "integral" and body.free <= bound.free:
         yield WiderRange(goal.target, _outermost(goal, lower, -1), _outermost(goal, upper, 1))
         moving = lower if lower.free else upper
@@ -42,5 +48,5 @@ def has_a_value(goal: Goal) -> Proof | None:
     for step in _steps(goal):
         if proof := goal.by(step, BOTH if isinstance(step, Cut) else ()):
             return proof
-    proof = in_closed_form(goal, goal.term) if goal.term.op == "integral" else None
+    proof = in_closed_form(goal, goal.term) if goal.term.op in ("sum", "integral") else None
     return proof or pave(goal, 2 << goal.effort)

@@ -63,8 +63,10 @@ def _for_binders(goal: Goal) -> Iterator[Plan]:
             yield Plan(10 if term.args[0].free - term.args[1].free else 120, partial(in_closed_form, term=term))
             if len(goal.case.variables) == 1 and goal.effort > 1:
                 yield Plan(130, along_the_line)
-        elif term.op == "sum" and term.args[3].free and goal.target.op != "ne0":
-            yield Plan(55, partial(in_closed_form, term=term))
+        elif term.op == "sum" and term.free:
+            yield Plan(10 if term.args[0].free - term.args[1].free else 55, partial(in_closed_form, term=term))
+        if term.op in ("sum", "integral") and term.free and goal.is_inequality and not goal.depth:
+            yield Plan(60, partial(recurrence.by_comparison, term=term))
 
 
 def _as_written(goal: Goal) -> Iterator[Plan]:

@@ -1,4 +1,4 @@
-"""Goals about sums, products and factorials for all n: induction, and comparison with the whole series."""
+"""Goals about sums, products and factorials for all n: induction, and comparison with other sums and integrals."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,11 +10,13 @@ from lemmacheck.verify.kernel.rules.logic import Cases, Cut, Forget
 from lemmacheck.verify.kernel.rules.rewriting import Combine, Replace
 from lemmacheck.verify.kernel.rules.series_tails import Eventually, FirstTerm
 from lemmacheck.verify.kernel.rules.step import Proof
+from lemmacheck.verify.kernel.rules.termwise import Termwise
 from lemmacheck.verify.kernel.rules.unfolding import LastTerm, Least, SplitRange
 from lemmacheck.verify.language.logic import at_most, is_integer, negate
-from lemmacheck.verify.language.tree import OO, Expr, by_name, is_infinite, node, number, substitute
+from lemmacheck.verify.language.tree import OO, Expr, by_name, fresh, is_infinite, node, number, substitute
+from lemmacheck.verify.provers.comparing import bounding_bodies
 from lemmacheck.verify.provers.goal import BOTH, EVERY, MAIN, Goal, Plan, Tactic
-from lemmacheck.verify.provers.reshaping import with_sign
+from lemmacheck.verify.provers.reshaping import sampled_signs, with_sign
 from lemmacheck.verify.provers.shapes import affine_in, atoms, parts
 from lemmacheck.verify.provers.tidying import simplified
 
@@ -133,6 +135,27 @@ def cancelling(goal: Goal, fact: Expr, atom: Expr) -> Tactic | None:
         )
 
     return partial(with_sign, term=theirs[0], then=partial(with_sign, term=mine[0], then=combine))
+
+
+def by_comparison(goal: Goal, term: Expr) -> Proof | None:
+    """Puts a sum or integral of a simpler body in the term's place."""
+    line, x = affine_in(goal.term, term), fresh(term.args[1].value, goal.case.variables)
+    slopes = sampled_signs(goal, line[0]) if line else set()
+    if len(slopes) != 1:
+        return None
+
+    def compared(later: Goal) -> Proof | None:
+        fact = next((fact for fact in later.case.facts if fact not in goal.case.facts), None)
+        tactic = cancelling(later, fact, term) if fact else None
+        return tactic(later) if tactic else None
+
+    side = -slopes.pop()
+    for other in bounding_bodies(goal, term, x, side):
+        for strict in (True, False) if goal.target.op == "le0" else (False,):
+            tactic = partial(Goal.by, step=Termwise(term, other, x, side, strict), keep=MAIN, then=compared)
+            if proof := goal.within(goal.search.time_left() / 2, tactic):
+                return proof
+    return None
 
 
 def against_the_series(goal: Goal) -> Tactic | None:

@@ -36,7 +36,7 @@ def _closed_facts(goal: Goal, facts: list[Expr]) -> Proof | None:
     if goal.target in doubtful and goal.target.op in SIGNS and (proof := simplified(goal, by_z3, (goal.target,))):
         return proof
     for term in parts(goal.target) if goal.target in doubtful and goal.effort else ():
-        if term.op == "integral" and (proof := in_closed_form(goal, term)):
+        if term.op in ("sum", "integral") and (proof := in_closed_form(goal, term)):
             return proof
     return goal.by(Forget(tuple(facts)), keep=MAIN)
 

@@ -21,6 +21,7 @@ from lemmacheck.verify.kernel.rules.series_tails import EarlierStart, Eventually
 from lemmacheck.verify.kernel.rules.sieve import Sieve
 from lemmacheck.verify.kernel.rules.slopes import MeanValue, Minimum
 from lemmacheck.verify.kernel.rules.step import Proof, Rejected, Step
+from lemmacheck.verify.kernel.rules.termwise import Dominated, Telescoping, Termwise
 from lemmacheck.verify.kernel.rules.unfolding import (
     Antiderivative,
     Differentiate,
@@ -380,6 +381,63 @@ def test_antiderivative(integral, primitive, false_value, accepted):
 def test_an_antiderivative_does_not_give_a_divergent_integral_a_value(integral, primitive):
     start, fact = singular(integral)
     assert not closes(start, Antiderivative(fact.args[0], term(primitive), U))
+
+
+@pytest.mark.parametrize(
+    ("series", "primitive", "false_value", "accepted"),
+    [
+        ("sum(2*k + 1, k, 0, n)", "u^2", "(n + 1)^2", True),
+        ("sum(2*k + 1, k, 0, n)", "u^2", "n^2", False),
+        ("sum(2*k, k, 0, n)", "u^2", "(n + 1)^2", False),
+        ("sum(2*k + 1, k, 5, n)", "u^2", "(n + 1)^2 - 25", False),  # an empty sum is 0
+        ("sum(2*k + 1, k, 0, n/2)", "u^2", "(n/2 + 1)^2", False),
+        ("sum(1/(k*(k + 1)), k, n, oo)", "-1/u", "1/n", True),
+        ("sum(1/(k*(k + 1)), k, 1, oo)", "-1/u + sin(pi*u)^2", "1", False),
+        ("sum(1/k, k, 1, n)", "digamma(u)", "digamma(n + 1) - digamma(1)", True),
+    ],
+)
+def test_telescoping(series, primitive, false_value, accepted):
+    start = case(f"{series} != {false_value}", "n in Z", "n >= 1")
+    assert closes(start, Telescoping(term(series), term(primitive), U)) == accepted
+
+
+@pytest.mark.parametrize(
+    ("series", "primitive"),
+    [("sum(1/(k*(k + 1)), k, -3, oo)", "-1/u"), ("sum(1/k, k, 1, oo)", "digamma(u)"), ("sum(2^k, k, 0, oo)", "2^u")],
+)
+def test_telescoping_does_not_give_a_divergent_series_a_value(series, primitive):
+    start, fact = singular(series)
+    assert not closes(start, Telescoping(fact.args[0], term(primitive), U))
+
+
+@pytest.mark.parametrize(
+    ("other", "side", "strict", "facts", "accepted"),
+    [
+        ("y", 1, True, ["y > 0"], True),
+        ("y", -1, False, ["y > 0"], False),
+        ("y/2", 1, False, ["y > 0"], False),
+        ("y", 1, False, ["y < 0"], False),
+        ("y", 1, True, ["y >= 0"], False),
+        ("y + 0*log(u - y/2)", 1, False, ["y > 0"], False),
+    ],
+)
+def test_termwise(other, side, strict, facts, accepted):
+    start = case("integral(t, t, 0, y) > 3", *facts)
+    gap, pointwise, _ = apply(start, Termwise(term("integral(t, t, 0, y)"), term(other), U, side, strict))
+    is_backwards = gap.may_hold(formula("y <= 0" if strict else "y < 0"))
+    assert (pointwise.is_evidently_empty and not is_backwards) == accepted
+    assert not is_backwards or oracle.truth(gap.facts[-1].args[-1], {"y": Fraction(0 if strict else -1)})
+
+
+def test_dominated():
+    start, fact = singular("sum(y/k, k, 1, oo)", "0 < y < 1")
+    _, pointwise = apply(start, Dominated(fact, term("1/u^2"), U))
+    assert oracle.truth(all_of(*pointwise.facts), {"y": Fraction(1, 2), "u": Fraction(3)})
+    diverges, _ = apply(start, Dominated(fact, term("1/u"), U))
+    assert not diverges.is_evidently_empty and node("singular", node("sum", 1 / U, U, ONE, OO)) in diverges.facts
+    assert is_rejected(start, Dominated(fact, term("1/y"), Y))
+    start, fact = singular("integral(floor(1/t)*t, t, 0, 1)")
+    assert is_rejected(start, Dominated(fact, ONE, U))
 
 
 def test_least():
