@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpq_poly
 
+from lemmacheck.numerics.interval import Interval, to_rational
 from lemmacheck.verify.language.functions import branches
 from lemmacheck.verify.language.logic import CONNECTIVES, SIGNS
 from lemmacheck.verify.language.tree import ZERO, Expr, integer_value, number
@@ -87,6 +88,12 @@ class _Walk:
             if first.degree() > _HIGHEST_DEGREE:
                 raise NotPiecewise
         return first
+
+
+def rational_ends(span: Interval) -> tuple[fmpq | None, fmpq | None]:
+    """None for an end that is infinite, or as good as."""
+    lo, hi = (to_rational(end) if end.is_finite() else None for end in (span.lo, span.hi))
+    return lo, hi
 
 
 def pieces(terms: Sequence[Expr], z: Expr, start: fmpq | None, stop: fmpq | None) -> Iterator[Piece]:

@@ -10,7 +10,7 @@ from flint import arb
 from lemmacheck.numerics.quadratic_models import Floats
 from lemmacheck.verify.kernel.layers import Layer, LayeredBatch, layers_of
 from lemmacheck.verify.language.tree import Expr
-from lemmacheck.verify.provers.columns import NO, Columns
+from lemmacheck.verify.provers.columns import NO, Columns, Point
 
 _SAMPLES, _TRIALS, _STARTS, _ROUNDS = 2048, 96, 4, 60
 _OPERATIONS: dict[str, Callable[..., Any]] = {
@@ -59,8 +59,8 @@ class _Values:
 
 
 def highest(
-    term: Expr, region: Expr, box: Mapping[Expr, tuple[float, float]], hints: Sequence[Sequence[float]] = ()
-) -> tuple[float, list[float]]:
+    term: Expr, region: Expr, box: Mapping[Expr, tuple[float, float]], hints: Sequence[Point] = ()
+) -> tuple[float, Point]:
     """The height and the place, by sampling and then random steps on every scale from the best places and the hints."""
     names, layers, random = list(box), layers_of((term,)), np.random.default_rng(0)
     lower, upper = np.array(list(box.values())).T[:, :, None]
@@ -73,7 +73,7 @@ def highest(
 
     # A tenth of the coordinates lie on the box's faces, where a fit is often worst.
     points = lower + (upper - lower) * np.clip(1.1 * random.random((len(names), _SAMPLES)) - 0.05, 0, 1)
-    scores, starts = heights(points), [np.array(hint) for hint in hints]
+    scores, starts = heights(points), [np.array([float(hint[x]) for x in names]) for hint in hints]
     for _ in range(_STARTS * len(names)):
         starts.append(points[:, scores.argmax()])
         scores[(np.abs(points - starts[-1][:, None]) <= (upper - lower) / 16).all(axis=0)] = -np.inf
@@ -92,11 +92,11 @@ def highest(
         idle = 0 if tops.max() > before + 1e-12 * abs(before) else idle + 1
         if idle > 2 * len(names):
             break
-    return float(tops.max()), best[:, tops.argmax()].tolist()
+    return float(tops.max()), dict(zip(names, map(arb, best[:, tops.argmax()].tolist()), strict=True))
 
 
-def resolution(term: Expr, point: Mapping[Expr, float]) -> float:
+def resolution(term: Expr, point: Point) -> float:
     """The rounding error that quadratic models of the term make near a point."""
-    place = np.array(list(point.values()))[:, None]
+    place = np.array(list(map(float, point.values())))[:, None]
     with np.errstate(all="ignore"):
         return float(LayeredBatch(list(point), place, place, layers_of((term,))).model(term).error[0])

@@ -1,22 +1,18 @@
 """Goals with a network in them, which are too bulky for algebra and are met by bounds alone."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
-from itertools import permutations
-
-from flint import arb
 
 from lemmacheck.numerics.interval import Empty
 from lemmacheck.verify.kernel.case import Case
-from lemmacheck.verify.kernel.core import apply
 from lemmacheck.verify.kernel.rules.logic import Branch, Forget
 from lemmacheck.verify.kernel.rules.steepness import Steepness
 from lemmacheck.verify.kernel.rules.step import Proof, Rejected
 from lemmacheck.verify.language.functions import branches
 from lemmacheck.verify.language.logic import all_of
-from lemmacheck.verify.language.tree import Expr, by_name, linear_parts, node, number, substitute, subterms
+from lemmacheck.verify.language.tree import Expr, by_name, linear_parts, number, subterms
 from lemmacheck.verify.provers.boxes import pave
+from lemmacheck.verify.provers.chords import Difference, differences, steepest_chord
 from lemmacheck.verify.provers.goal import BOTH, MAIN, Goal
 from lemmacheck.verify.provers.space import by_sieve
 
@@ -42,53 +38,34 @@ def box_of(case: Case, names: frozenset[Expr]) -> Box | None:
     return None
 
 
-def chords(term: Expr) -> Iterator[tuple[Expr, Expr, Expr]]:
-    """f, x and y for each |f(x) - f(y)| in the term, other than |x - y|."""
-    for part in subterms(term):
-        if part.op == "abs" and len(part.free) == 2 and part.args[0].op == "add" and len(part.args[0].args) == 2:
-            function, other = part.args[0].args
-            for x, y in permutations(by_name(part.free)):
-                if function.args and function.free == {x} and other is -substitute(function, {x: y}):
-                    yield function, x, y
-
-
-def beside(x: Expr, y: Expr, place: float, box: Box) -> dict[Expr, arb]:
-    """The ends of a very short chord."""
-    lo, hi = box[x]
-    return {x: arb(place), y: (arb(place) + (hi - lo) * (1 if 2 * place < lo + hi else -1) * arb((1, -60))).mid()}
-
-
-def _peak(goal: Goal, box: Box) -> list[float] | None:
-    """Where the target seems to be true."""
+def _offer_peak(goal: Goal, box: Box) -> None:
     # numpy is loaded only for the claims that need it.
     from lemmacheck.verify.provers.floats import highest
 
     height, place = highest(-goal.term, all_of(*goal.case.without(goal.target).facts), box)
-    return place if height > 0 else None
+    if height > 0:
+        goal.offer(place)
 
 
-def _by_steepness(goal: Goal) -> Proof | None:
-    weights = linear_parts(goal.term)
-    for function, x, y in chords(goal.term):
-        bound = sum(weights.get(node("abs", a - b), 0) for a, b in ((x, y), (y, x)))
-        step = Steepness(goal.target, function, x, y, number(bound))
-        with suppress(Rejected):
-            apply(goal.case, step)
-            for _, steep in goal.subgoals(step):
-                if (box := box_of(steep.case, x.free)) and (place := _peak(steep, box)):
-                    goal.offer(beside(x, y, place[0], box))
-            return goal.by(step)
-    return None
+def offer_steepest(goal: Goal, difference: Difference) -> None:
+    with suppress(Rejected):
+        if goal.search.is_new("peak", goal.case):
+            goal.offer(steepest_chord(difference, goal.case, []))
+
+
+def _by_steepness(goal: Goal, difference: Difference) -> Proof | None:
+    distance, bound = max(linear_parts(goal.term).items(), key=lambda entry: entry[1])
+    return goal.by(Steepness(goal.target, *difference, distance, number(bound)))
 
 
 def by_bounds(goal: Goal, is_last_resort: bool) -> Proof | None:
-    if any(chords(goal.term)):
-        return _by_steepness(goal)
+    if difference := next(differences(goal.term), None):
+        return _by_steepness(goal, difference)
     box = box_of(goal.case, goal.case.variables)
     if box is None:
         return None
-    if goal.search.is_new("peak", goal.case) and (place := _peak(goal, box)):
-        goal.offer(dict(zip(box, map(arb, place), strict=True)))
+    if goal.search.is_new("peak", goal.case):
+        _offer_peak(goal, box)
     if len(box) == 1 and goal.target.size < _SMALL and (proof := _by_taylor_models(goal)):
         return proof
     proof = by_sieve(goal, goal.search.time_left() if is_last_resort else 0.3 * 3**goal.effort)

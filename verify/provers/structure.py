@@ -12,8 +12,9 @@ from lemmacheck.verify.kernel.rules.breakpoints import Breakpoints, Chord
 from lemmacheck.verify.kernel.rules.step import Proof, Rejected, Step
 from lemmacheck.verify.language.tree import OO, ZERO, Expr, by_name, fresh, subterms
 from lemmacheck.verify.provers.boxes import pave
+from lemmacheck.verify.provers.chords import differences
 from lemmacheck.verify.provers.goal import MAIN, Goal, Tactic
-from lemmacheck.verify.provers.networks import BULKY, by_bounds, has_network
+from lemmacheck.verify.provers.networks import BULKY, by_bounds, has_network, offer_steepest
 
 _FEWEST_KINKS = 4  # with fewer, taking each branch in turn does as well
 
@@ -62,7 +63,10 @@ def by_structure(goal: Goal) -> Tactic | None:
                 if apply(goal.case, step)[0].is_evidently_empty:
                     return partial(Goal.by, step=step, keep=MAIN, changes=[{term: step.value()[0]}])
     exact = next(_exact_steps(goal), None)
-    if goal.is_inequality and has_network(goal.target) and not isinstance(exact, Chord):
+    is_network = goal.is_inequality and has_network(goal.target)
+    for difference in differences(goal.target) if is_network else ():
+        offer_steepest(goal, difference)
+    if is_network and not isinstance(exact, Chord):
         is_bulky = goal.target.size >= BULKY and goal.is_bounded
         if (proof := by_bounds(goal, is_last_resort=is_bulky and not exact)) or (is_bulky and not exact):
             return lambda _: proof

@@ -49,7 +49,7 @@ def steep(function, bound, stated=None, relation="<="):
     other = function.replace("x", "y")
     fact = negate(formula(f"abs(({function}) - ({other})) {relation} {stated or bound}*abs(x - y)"))
     start = case("0 <= x <= 1", "2 <= y <= 3").adding(fact)
-    (left,) = apply(start, Steepness(fact, term(function), X, Y, term(bound)))
+    (left,) = apply(start, Steepness(fact, term(function), ((X, Y),), term("abs(x - y)"), term(bound)))
     return left
 
 
@@ -65,6 +65,23 @@ def test_steepness_bounds_the_derivative_between_both_ranges():
 def test_steepness_rejects_another_bound_a_tie_a_jump_and_a_pole(arguments):
     with pytest.raises(Rejected):
         steep(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("distance", "is_accepted"),
+    [("sqrt((u - x)^2 + (y - v)^2)", True), ("sqrt((x - v)^2 + (y - u)^2)", False), ("abs(x - u)", False)],
+)
+def test_steepness_in_two_variables_needs_the_euclidean_distance(distance, is_accepted):
+    def left(bound):
+        fact = negate(formula(f"abs((3*x + 4*y) - (3*u + 4*v)) <= {bound}*{distance}"))
+        pairs = (X, variable("u")), (Y, variable("v"))
+        return apply(case().adding(fact), Steepness(fact, term("3*x + 4*y"), pairs, term(distance), term(bound)))[0]
+
+    if is_accepted:
+        assert [left(bound).is_evidently_empty for bound in ("5", "4.99")] == [True, False]
+    else:
+        with pytest.raises(Rejected):
+            left("5")
 
 
 def step(low, high, z):

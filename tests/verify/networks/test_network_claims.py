@@ -53,6 +53,14 @@ def test_distance_between_two_networks_of_two_variables(saved, activation):
     assert [prove(show, SQUARE, networks=networks).verdict for show in claims] == ["proved", "refuted"]
 
 
+def test_lipschitz_constant_in_two_variables(saved):
+    model, axis = mlp_of(random_layers([2, 6, 6, 1]), "Tanh"), np.linspace(-1, 1, 201)
+    values = outputs_of(model, np.array(np.meshgrid(axis, axis)).reshape(2, -1).T).reshape(201, 201).astype(float)
+    show, given = "abs(g(x, y) - g(u, v)) <= C*sqrt((x - u)^2 + (y - v)^2)", [f"-1 <= {x} <= 1" for x in "xyuv"]
+    lower, upper = best(show, given, saved(model), 4)
+    assert lower * 0.99 < np.hypot(*np.gradient(values, axis, axis)).max() < upper * 1.001
+
+
 def with_spike(activation):
     """Of height about 1, within 2^-30 of x = 5/16 + 2^-20."""
     (weights, biases), (last, _) = random_layers([1, 6, 1])
@@ -77,6 +85,7 @@ def test_relu_networks_are_compared_exactly_on_the_whole_line(saved):
     (weights, biases), (last, offset) = random_layers([1, 6, 1])
     networks = saved(mlp_of([(weights, biases), (last, offset)], "Relu"))
     networks |= saved(mlp_of([(2 * weights[::-1], 2 * biases[::-1]), (last[:, ::-1] / 2, offset)], "Relu"), "h")
+    assert best("abs(g(x) - g(y)) <= C*abs(x - y)", [], networks, 8)[0] > 0
     assert prove("g(x) == h(x)", networks=networks).verdict == "proved"
     assert prove("g(x) == h(x + 1e-30)", networks=networks).verdict == "refuted"
 

@@ -1,8 +1,8 @@
 """Rules for piecewise polynomials of one variable, such as ReLU networks, whose breakpoints are found exactly."""
 
-from lemmacheck.numerics.interval import Interval, to_rational
+from lemmacheck.numerics.interval import Interval
 from lemmacheck.verify.kernel.case import Case
-from lemmacheck.verify.kernel.pieces import NotPiecewise, Piece, as_term, pieces, without_points
+from lemmacheck.verify.kernel.pieces import NotPiecewise, Piece, as_term, pieces, rational_ends, without_points
 from lemmacheck.verify.kernel.rules.step import Rejected, Step, require, require_terms
 from lemmacheck.verify.language.logic import at_most, less
 from lemmacheck.verify.language.tree import Expr, node, substitute
@@ -11,9 +11,8 @@ from lemmacheck.verify.language.tree import Expr, node, substitute
 def _pieces_on(terms: tuple[Expr, ...], x: Expr, span: Interval) -> list[Piece]:
     require_terms(*terms)
     require(x.op == "var", "not a variable")
-    start, stop = (to_rational(end) if end.is_finite() else None for end in (span.lo, span.hi))
     try:
-        return list(pieces(terms, x, start, stop))
+        return list(pieces(terms, x, *rational_ends(span)))
     except NotPiecewise:
         raise Rejected("not a piecewise polynomial") from None
 

@@ -2,17 +2,19 @@
 
 from functools import cache
 
-from lemmacheck.numerics.interval import to_rational
 from lemmacheck.verify.kernel.case import Case, case_of
+from lemmacheck.verify.kernel.evaluator import Evaluator
+from lemmacheck.verify.kernel.identities import simplify
+from lemmacheck.verify.kernel.pieces import rational_ends
 from lemmacheck.verify.kernel.rules.step import Rejected, Step, require, require_terms
 from lemmacheck.verify.language.functions import FUNCTIONS, is_natural_power
 from lemmacheck.verify.language.logic import at_most, less, literal
-from lemmacheck.verify.language.tree import ONE, ZERO, Expr, linear_parts, node, product, substitute, total
+from lemmacheck.verify.language.tree import ONE, ZERO, Expr, by_name, linear_parts, node, product, substitute, total
 
 _ENTIRE = frozenset({"exp", "sigmoid", "sin", "cos", "erf", "atan"})  # smooth on the whole real line
 
 
-def slope_of(function: Expr, x: Expr) -> Expr:
+def _slope_of(function: Expr, x: Expr) -> Expr:
     """Its derivative almost everywhere. Raises Rejected unless its form shows it to be locally Lipschitz in x."""
 
     @cache
@@ -42,24 +44,35 @@ def slope_of(function: Expr, x: Expr) -> Expr:
     return slope(function)
 
 
+def steepness_of(function: Expr) -> Expr:
+    """The length of its gradient almost everywhere."""
+    slopes = [_slope_of(function, x) for x in by_name(function.free)]
+    return node("abs", *slopes) if len(slopes) == 1 else node("sqrt", total([slope**2 for slope in slopes]))
+
+
 class Steepness(Step, frozen=True):
-    """If |f(x) - f(y)| > bound*|x - y|, then |f'| exceeds the bound somewhere between, as f is its integral."""
+    """If |f(x) - f(y)| exceeds the bound times the distance, the gradient's length exceeds the bound somewhere between
+    the two points, since f is the integral of its derivative along the segment."""
 
     fact: Expr
-    function: Expr  # f, in x alone
-    x: Expr
-    y: Expr
+    function: Expr  # f, in the first point's coordinates alone
+    pairs: tuple[tuple[Expr, Expr], ...]  # each of those, with the second point's
+    distance: Expr  # the Euclidean one, as the fact writes it
     bound: Expr
 
     def subcases(self, case: Case) -> list[Case]:
-        function, x, y, bound = self.function, self.x, self.y, self.bound
-        require_terms(function, bound)
-        require(x.op == y.op == "var" and function.free == {x} and bound.op == "num", "not a Lipschitz bound")
+        function, moved, distance, bound = self.function, dict(self.pairs), self.distance, self.bound
+        require_terms(function, distance, bound)
+        require(moved.keys() == function.free and all(y.op == "var" for y in moved.values()), "not two points")
+        require(bound.op == "num" and bound.value >= 0 and distance.op in ("abs", "sqrt"), "not a Lipschitz bound")
+        square = distance.args[0] ** 2 if distance.op == "abs" else distance.args[0]
+        excess = square - total([(x - y) ** 2 for x, y in moved.items()])
+        require(simplify(excess, Evaluator({})) is ZERO, "not the distance")
         require(self.fact in case.facts and self.fact.op == "lt0", "not a strict fact of the case")
-        rise = node("abs", node("add", function, -substitute(function, {x: y})))
-        wanted = (linear_parts(bound * node("abs", a - b) - rise) for a, b in ((x, y), (y, x)))
-        require(linear_parts(self.fact.args[0]) in wanted, "the fact is not the failure of this bound")
-        span = case.enclose(x) | case.enclose(y)
-        lo, hi = (to_rational(end) if end.is_finite() else None for end in (span.lo, span.hi))
-        ends = [*([] if lo is None else [at_most(lo, x)]), *([] if hi is None else [at_most(x, hi)])]
-        return [case_of([*ends, less(bound, node("abs", slope_of(function, x)))])]
+        rise = node("abs", node("add", function, -substitute(function, moved)))
+        require(linear_parts(self.fact.args[0]) == linear_parts(bound * distance - rise), "the fact is another bound")
+        ends = []
+        for x, y in moved.items():
+            lo, hi = rational_ends(case.enclose(x) | case.enclose(y))
+            ends += [at_most(a, b) for a, b in ((lo, x), (x, hi)) if a is not None and b is not None]
+        return [case_of([*ends, less(bound, steepness_of(function))])]
