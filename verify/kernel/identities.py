@@ -237,7 +237,28 @@ def _arc(algebra: Algebra, op: str, argument: Product) -> Product:
             angle = fmpq(twelfths, 12) * PI
             if algebra.convert(node(op[1:], angle) - inner).coefficient == 0:
                 return algebra.convert(angle)
+    if op == "atan" and inner.op == "num" and inner.value.height_bits() <= 16:
+        return _prime_angles(algebra, inner.value)
     return algebra.atom(node(op, inner))
+
+
+def _prime_angles(algebra: Algebra, slope: fmpq) -> Product:
+    """The arctangent through those of the Gaussian primes in q + p*i, so that Machin's formula and its kin cancel."""
+    real, imaginary, parts, rest = slope.q, slope.p, [], arb(slope).atan()
+    for prime, count in (real**2 + imaginary**2).factor():
+        if prime == 2:
+            continue
+        a, b = prime, (prime - 1).sqrtmod(prime)
+        while a * a > prime:
+            a, b = b, a % b
+        # Now a^2 + b^2 is the prime (Cornacchia). As p and q are coprime, only one of a + b*i and a - b*i divides.
+        weight = count if (imaginary * a - real * b) % prime == 0 else -count
+        parts.append(algebra.multiply(constant(weight), algebra.atom(node("atan", number(fmpq(b, a))))))
+        rest -= weight * arb(fmpq(b, a)).atan()
+    quarters = (4 * rest / arb.pi()).unique_fmpz()
+    if quarters is None:
+        raise TooHard
+    return algebra.add(*parts, algebra.convert(fmpq(quarters, 4) * PI))
 
 
 def _erfc(algebra: Algebra, op: str, argument: Product) -> Product:
@@ -258,6 +279,8 @@ def _gamma(algebra: Algebra, op: str, argument: Product) -> Product:
     if 1 < offset <= _LARGEST_SHIFT and _is_positive(algebra.convert(inner - 1)):
         below = node(op, inner - 1)
         return algebra.convert((inner - 1) * below if op == "gamma" else below + 1 / (inner - 1))
+    if op == "gamma" and inner.op == "num" and fmpq(1, 2) < offset < 1:
+        return algebra.convert(PI / (sin(PI * inner) * gamma(1 - inner)))
     return algebra.atom(node(op, inner))
 
 

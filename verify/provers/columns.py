@@ -17,7 +17,7 @@ Point = dict[Expr, arb]
 NO, MAYBE, YES = 0, 1, 2
 NAN = arb.nan()
 _ZERO = arb(0)
-_FARTHEST_LIMIT = {"integral": 200, "product": 2000, "sum": 2000}  # beyond which a value takes too long
+_FARTHEST_LIMIT = {"integral": 200, "product": 2000, "sum": 2000}  # beyond which a column takes too long
 
 _TESTS: dict[str, Callable[[arb], int]] = {
     "lt0": lambda v: YES if v < _ZERO else NO if v >= _ZERO else MAYBE,
@@ -87,7 +87,7 @@ class Columns:
                 return self.values(written_out(term))
             except NoDerivative:
                 return [NAN] * self.count
-        reach = _FARTHEST_LIMIT.get(op, math.inf)
+        reach = math.inf if op == "sum" and self.count == 1 else _FARTHEST_LIMIT.get(op, math.inf)
         limits = [self.values(limit) for limit in args[2:] if limit.free and op in BINDERS]
         with ctx.workprec(min(ctx.prec, 36) if op == "integral" else ctx.prec):
             return [

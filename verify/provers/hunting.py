@@ -123,6 +123,12 @@ def hunt(goal: Goal) -> tuple[arb, Point] | None:
     if len(region.slots) == 1 and goal.effort == 2 and not is_equation:
         with ctx.workprec(3000):
             _offer_rows(goal, region, _near_ends(region), goals)
+    if len(region.slots) == 1 and goal.effort == 1 and any(term.op == "sum" for term in parts(goal.target)):
+        # A sum that diverges slowly shows it only where a column of values would take too long.
+        far = _near_ends(region)
+        for row in (5, 7, 9):
+            goal.search.check_time()
+            _offer_rows(goal, region, far.rows([row]), goals)
     best = None
     for start in sorted(starts, key=lambda start: start[0])[
         : goal.effort // 2 if is_slow(goal.target) else 1 + 2 * goal.effort

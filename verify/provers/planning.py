@@ -43,6 +43,8 @@ def by_plans(goal: Goal) -> Proof | None:
 
 
 def _in_order(goal: Goal) -> Iterator[Plan]:
+    if goal.is_inequality and all(map(reshaping.is_all_exponentials, both := sides(goal.term))):
+        yield Plan(0, partial(reshaping.logarithms, both=both, then=Goal.solve))
     first = sorted(
         [*_for_binders(goal), *_as_written(goal), *_in_normal_form(goal, _reshapings)], key=lambda plan: plan[0]
     )

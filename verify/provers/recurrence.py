@@ -151,6 +151,9 @@ def by_comparison(goal: Goal, term: Expr) -> Proof | None:
 
     side = -slopes.pop()
     for other in bounding_bodies(goal, term, x, side):
+        margins = goal.study.samples.values(substitute(goal.term, {term: node(term.op, other, x, *term.args[2:])}))
+        if any(margin < 0 for margin in margins) or not any(margin.is_finite() for margin in margins):
+            continue
         for strict in (True, False) if goal.target.op == "le0" else (False,):
             tactic = partial(Goal.by, step=Termwise(term, other, x, side, strict), keep=MAIN, then=compared)
             if proof := goal.within(goal.search.time_left() / 2, tactic):

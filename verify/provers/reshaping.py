@@ -124,6 +124,14 @@ def _unwrap(goal: Goal, fact: Expr, atom: Expr, slope: Expr, rest: Expr) -> Proo
     return goal.by(step, keep, then=lambda result: simplified(result, Goal.solve))
 
 
+def is_all_logarithms(term: Expr) -> bool:
+    return all(part.op == "log" for part in linear_parts(term) if part.free)
+
+
+def is_all_exponentials(term: Expr) -> bool:
+    return not term.free or term.op == "exp" or (term.op in ("mul", "div") and all(map(is_all_exponentials, term.args)))
+
+
 def exponentials(goal: Goal) -> Tactic | None:
     """A sum of logarithms and lines becomes a comparison of products."""
     pieces = [part for part in linear_parts(goal.term) if part.free]

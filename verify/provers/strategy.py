@@ -156,6 +156,9 @@ def _by_algebra(goal: Goal) -> Proof | None:
         return goal.solve()
     if goal.is_inequality and not reshaping.is_product(goal) and (proof := positivity.by_cones(goal)):
         return proof
+    if goal.is_inequality and reshaping.is_all_logarithms(goal.term) and (tactic := reshaping.exponentials(goal)):
+        if proof := goal.deeper().within(0.1 * 2**goal.effort, tactic):
+            return proof
     if goal.is_algebraic or len(unknowns(goal.term)) == 1:
         return by_z3(goal)
     return by_z3(goal, share=0.25) if goal.target.size < 100 else None

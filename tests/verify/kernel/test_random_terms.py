@@ -7,7 +7,7 @@ from random import Random
 import oracle
 import pytest
 import samples
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 from mpmath import mp
 from oracle import Unclear
 
@@ -236,3 +236,10 @@ def test_on_random_terms(holds):
         except Empty:
             pytest.fail(f"Empty was raised with seed {seed}, though there is a point")
     assert checked > trials / 8
+
+
+def test_the_normal_form_of_an_arctangent_keeps_its_value():
+    rng, constants = Random(0), Evaluator({})
+    for size in (5, 30, 300, 60_000) * 100:
+        angle = node("atan", number(fmpq(rng.randint(-size, size), rng.randint(1, size))))
+        assert constants.enclose(simplify(angle, constants)).ball().overlaps(constants.enclose(angle).ball())

@@ -38,6 +38,11 @@ PAIRS = [
     ("Neighbourhood", "sqrt(x)*besselj(1, x) <= 0.83", "sqrt(x)*besselj(1, x) <= 0.82", "x > 0"),
     ("Neighbourhood", "diff(digamma(x), x) < 1/x + 1/x^2", "diff(digamma(x), x) < 1/x + 0.999/x^2", "x > 0"),
     ("Telescoping", "sum(1/(n + k), k, 1, n) < log(2)", "sum(1/(n + k), k, 1, n) < 0.69", "n in Z", "n >= 1"),
+    ("Evaluate", "4*atan(1/5) - atan(1/239) == pi/4", "4*atan(1/5) - atan(1/238) == pi/4"),
+    ("Evaluate", "atan(1) + atan(2) + atan(3) == pi", "atan(1) + atan(2) + atan(3) == 0"),
+    ("Evaluate", "gamma(1/3)*gamma(2/3) == 2*pi/sqrt(3)", "gamma(1/3)*gamma(5/3) == 2*pi/sqrt(3)"),
+    ("Least", "sum(1/k, k, 1, n) <= 1 + log(n)", "sum(1/k, k, 1, n) <= 12", "n in Z", "n >= 1"),
+    ("Increasing", "a^a*b^b*c^c >= (a*b*c)^((a + b + c)/3)", "a^a*b^b*c^c >= a*b*c*1.01", "a > 0", "b > 0", "c > 0"),
     ("Telescoping", "sum(exp(-a*k), k, 1, oo) < 1/a", "sum(exp(-a*k), k, 0, oo) < 1/a", "a > 0"),
     ("Telescoping", "sum(1/(k*(k + 2)), k, 1, oo) == 3/4", "sum(1/(k*(k + 2)), k, 2, oo) == 3/4"),
     (
