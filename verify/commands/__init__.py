@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, to keep start-up short."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -31,6 +33,9 @@ def _top(version: bool = typer.Option(False, "--version", help="Print the versio
 
 
 def main() -> None:
+    # At its usual pace the collector spends a tenth of a short run on modules, first as they load and then at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     from lemmacheck.reports.storage import RecordError
     from lemmacheck.reports.text import printable
     from lemmacheck.verify.claims import InputError
