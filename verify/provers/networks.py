@@ -2,6 +2,9 @@
 
 from contextlib import suppress
 from functools import lru_cache, partial
+from math import ulp
+
+from flint import fmpq
 
 from lemmacheck.numerics.interval import Empty
 from lemmacheck.verify.kernel.case import Case
@@ -9,7 +12,7 @@ from lemmacheck.verify.kernel.rules.logic import Branch, Forget
 from lemmacheck.verify.kernel.rules.steepness import Steepness
 from lemmacheck.verify.kernel.rules.step import Proof, Rejected
 from lemmacheck.verify.language.functions import branches
-from lemmacheck.verify.language.logic import all_of
+from lemmacheck.verify.language.logic import all_of, is_integer, less
 from lemmacheck.verify.language.tree import Expr, by_name, linear_parts, number, subterms
 from lemmacheck.verify.provers.boxes import pave
 from lemmacheck.verify.provers.chords import Difference, differences, steepest_chord
@@ -31,18 +34,29 @@ def has_network(term: Expr) -> bool:
 
 
 def box_of(case: Case, names: frozenset[Expr]) -> Box | None:
+    """Just inside the ranges, so that a point on a face meets the givens exactly."""
     with suppress(Empty):
         box = {x: (float(case.enclose(x).lo), float(case.enclose(x).hi)) for x in by_name(names)}
-        if box and all(abs(end) < 1e100 for ends in box.values() for end in ends):
-            return box
+        is_real = not any(is_integer(x) in case.facts for x in names)
+        if box and is_real and all(abs(end) < 1e100 for ends in box.values() for end in ends):
+            return {
+                x: (min(lo + 4 * ulp(lo or hi), hi), max(hi - 4 * ulp(hi or lo), lo)) for x, (lo, hi) in box.items()
+            }
     return None
+
+
+def interior(case: Case) -> Expr:
+    """Its facts, with room for rounding where they cut across the box."""
+    is_slanted = [fact.op in ("lt0", "le0") and len(fact.free) > 1 for fact in case.facts]
+    pairs = zip(case.facts, is_slanted, strict=True)
+    return all_of(*(less(fact.args[0], fmpq(-1, 10**13)) if slanted else fact for fact, slanted in pairs))
 
 
 def _offer_peak(goal: Goal, box: Box) -> None:
     # numpy is loaded only for the claims that need it.
     from lemmacheck.verify.provers.floats import highest
 
-    height, place = highest(-goal.term, all_of(*goal.case.without(goal.target).facts), box)
+    height, place = highest(-goal.term, interior(goal.case.without(goal.target)), box)
     if height > 0:
         goal.offer(place)
 

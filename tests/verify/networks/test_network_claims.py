@@ -53,6 +53,12 @@ def test_distance_between_two_networks_of_two_variables(saved, activation):
     assert [prove(show, SQUARE, networks=networks).verdict for show in claims] == ["proved", "refuted"]
 
 
+@pytest.mark.parametrize("given", [["-0.1 <= x <= 0.3", "-0.7 < y < 0.1"], ["x^2 + y^2 <= 0.1"]])
+def test_a_largest_value_on_the_boundary(saved, given):
+    lower, upper = best("g(x, y) + 9*x <= C", given, saved(mlp_of(random_layers([2, 8, 8, 1]), "Tanh")), 4)
+    assert 1 < lower < upper < 5
+
+
 def test_lipschitz_constant_in_two_variables(saved):
     model, axis = mlp_of(random_layers([2, 6, 6, 1]), "Tanh"), np.linspace(-1, 1, 201)
     values = outputs_of(model, np.array(np.meshgrid(axis, axis)).reshape(2, -1).T).reshape(201, 201).astype(float)

@@ -10,12 +10,11 @@ from flint import arb
 from lemmacheck.verify.kernel.case import affine
 from lemmacheck.verify.kernel.rules.steepness import steepness_of
 from lemmacheck.verify.kernel.rules.step import Rejected
-from lemmacheck.verify.language.logic import all_of
 from lemmacheck.verify.language.tree import Expr, by_name, node, number
 from lemmacheck.verify.provers.chords import differences, steepest_chord
 from lemmacheck.verify.provers.clock import OutOfTime
 from lemmacheck.verify.provers.columns import Point
-from lemmacheck.verify.provers.networks import BULKY, box_of, has_network
+from lemmacheck.verify.provers.networks import BULKY, box_of, has_network, interior
 from lemmacheck.verify.provers.quantified.screening import computed, value_of
 
 if TYPE_CHECKING:
@@ -81,4 +80,4 @@ def sharpen_network(search: "Sharpening") -> bool:
         return False
     search.side = 1 if value_of(slope) < 0 else -1
     ratio = node("div", offset, -search.side * slope)
-    return _narrow(search, ratio, ratio, lambda hints: highest(ratio, all_of(*region.facts), box, hints)[1])
+    return _narrow(search, ratio, ratio, lambda hints: highest(ratio, interior(region), box, hints)[1])
