@@ -74,6 +74,7 @@ TERMS = [
     (r"\|v\|_1 + \langle v, v \rangle + v_2", "norm(v, 1) + dot(v, v) + v[2]"),
     (r"\Gamma^2(n+1) + \operatorname{sgn} x", "gamma(n + 1)^2 + sign(x)"),
     (r"\int_0^1 x^{\prime}\,{\rm d}t + \frac{d+1}{dn}", "integral(x', t, 0, 1) + (d + 1)/(d*n)"),
+    (r"x^2_1 + u^{n+1}_{k} y", "x1^2 + u(k)^(n + 1)*y"),
     (r"n!\,m!", "n!*m!"),
     (r"a\!b", "a*b"),
 ]

@@ -39,6 +39,10 @@ def env(name, body):
         (env("align*", r"a &\le b, \\ c &\le d \\ -p &\le q"), ["a <= b", "c <= d", "-p <= q"]),
         (env("align", r"&a + b \\ &\quad - c \le d"), ["a + b - c <= d"]),
         (env("align", r"a \le{}& b \\ \le{}& c && \text{(by Lemma~2)}"), ["a <= b <= c"]),
+        (
+            env("align", r"a &= 2\left( b \right. \\ &\left. + c \right) \\ \intertext{and so} &\le d"),
+            ["a == 2*(b + c) <= d"],
+        ),
         (env("gather", r"a \le b \\ c \le d"), ["a <= b", "c <= d"]),
         (env("multline", r"a \le b \\ - c \le d \cdot \\ f"), ["a <= b - c <= d*f"]),
         (env("eqnarray", r"a &\le& b \\ &\le& c"), ["a <= b <= c"]),
@@ -95,6 +99,7 @@ def test_reading(written, source, plain):
         ("\\def\\be{\\begin{equation}}\n" + ON + "\\be x > 0", 3, "a command opens"),
         ("\n\\input{absent}", 2, "there is no file"),
         (r"\ifx ab\newcommand\c{1}\else\newcommand\c{2}\fi" + ON + r"\[ \c > 1 \]", 2, "define it once"),
+        (env("equation", r"\left. x^2 \right|_{x=1} = 1"), 3, "unexpected"),
         (env("equation", "R := 2x"), 3, "goes in `define`"),
         ("\\input{paper}", 1, "includes itself"),
     ],

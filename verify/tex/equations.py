@@ -15,12 +15,13 @@ _STARTS = {
     for kind, pattern in (("link", f"(?:{_RELATION}|{_TIMES})"), ("sign", "[-+]"))
 }
 _LEFT_OPEN = re.compile(rf"(?:{_RELATION}|{_TIMES}|[-+]){_SPACE}*$")
-_TRAILING = re.compile(rf"(?:{_SPACE}|(?<!\\)(?<!\\right)[.,;]|\\text\{{\s*[.,;]\s*\}})++$")
+_TRAILING = re.compile(rf"(?:{_SPACE}|(?<!\\)[.,;]|\\text\{{\s*[.,;]\s*\}})++$")
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _LAYOUT = re.compile(
     rf"""\\label\s*{_GROUP} | \\tag\*?\s*{_GROUP} | \\(?:nonumber|notag|qedhere|displaybreak|MoveEqLeft)(?![A-Za-z])
-    | \\(?:begin|end)\{{(?:split|aligned|gathered|multlined)\}}(?:\[[tbc]\])? | \\[hv]space\*?{_GROUP}""",
+    | \\(?:begin|end)\{{(?:split|aligned|gathered|multlined)\}}(?:\[[tbc]\])? | \\[hv]space\*?{_GROUP}
+    | \\(?:short)?intertext\s*{_GROUP} | \\(?:left|right)\s*\.""",
     re.VERBOSE,
 )
 # A reason, unlike a condition, does not change what is claimed.

@@ -170,7 +170,7 @@ class TermReader(NameReader):
                 raise self.two_readings(first, "the power without its brackets", "a name for the derivative or member")
             term = Term(f"(({term.text})^({exponent.text}))", "power")
             if self.next.text in ("^", "_"):
-                raise self.unexpected("put a subscript before the power, and braces round a power of a power")
+                raise self.unexpected("put braces round a power of a power")
         return term
 
     def script(self, *, is_limit: bool = False) -> Term:
@@ -274,6 +274,7 @@ class TermReader(NameReader):
     def _named(self) -> Term:
         first, symbol = self.index, self.next
         name = self.stem()
+        self._put_subscript_first()
         if self.next.text == "_":
             if self.is_function(name) or isinstance(self.scope.get(name), Vector):
                 return self._indexed(name)
@@ -288,7 +289,7 @@ class TermReader(NameReader):
             if self.next.text == "^":
                 raise self.two_readings(first, f"{name}(x)^2 for a power", f"{name}({name}(x))")
             return self.call(name)
-        power = self._length_of_power()
+        power = self._script_length("^")
         if name not in self.scope:
             if name in ("Gamma", "zeta") and self.ahead(power).text == "(":
                 return self._special(name, first)
@@ -302,11 +303,18 @@ class TermReader(NameReader):
         may_apply = not power or name in USUALLY_FUNCTIONS or self.ahead(2).text == "-"
         return self._variable(name, symbol.start, bracketed=may_apply and self.ahead(power).text in ("(", "["))
 
-    def _length_of_power(self) -> int:
-        """Of the one at the cursor, in symbols."""
-        length, depth = int(self.next.text == "^"), 0
-        while length and (length == 1 or depth) and self.ahead(length).text != END:
-            depth += (self.ahead(length).text == "{") - (self.ahead(length).text == "}")
+    def _put_subscript_first(self) -> None:
+        """TeX sets x^2_1 as it does x_1^2."""
+        power = self._script_length("^")
+        if subscript := power and self._script_length("_", power):
+            start, middle, end = self.index, self.index + power, self.index + power + subscript
+            self.symbols[start:end] = self.symbols[middle:end] + self.symbols[start:middle]
+
+    def _script_length(self, mark: str, offset: int = 0) -> int:
+        """In symbols, of the script that starts so far ahead; 0 if none does."""
+        length, depth = int(self.ahead(offset).text == mark), 0
+        while length and (length == 1 or depth) and (symbol := self.ahead(offset + length).text) != END:
+            depth += (symbol == "{") - (symbol == "}")
             length += 1
         return length
 
