@@ -23,6 +23,10 @@ def transcendentals(term: Expr, x: Expr | None = None) -> list[Expr]:
     return [part for part in parts(term) if is_transcendental(part) and (x is None or x in part.free)]
 
 
+def roundings(*exprs: Expr) -> list[Expr]:
+    return [part for part in parts(*exprs) if part.op in ("floor", "ceil") and part.free]
+
+
 def atoms(term: Expr) -> list[Expr]:
     """What the term is a polynomial in, constants aside."""
 

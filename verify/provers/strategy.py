@@ -6,13 +6,14 @@ from lemmacheck.verify.language.logic import SIGNS
 from lemmacheck.verify.provers import positivity, reshaping, tidying
 from lemmacheck.verify.provers.algebraic import by_z3
 from lemmacheck.verify.provers.boxes import pave
+from lemmacheck.verify.provers.generalising import without_rounding
 from lemmacheck.verify.provers.goal import Goal
 from lemmacheck.verify.provers.hunting import has_low_point, has_sampled_point
 from lemmacheck.verify.provers.lemmas import with_lemmas
 from lemmacheck.verify.provers.line import along_the_line
 from lemmacheck.verify.provers.planning import by_plans
 from lemmacheck.verify.provers.radicals import by_rational_bounds
-from lemmacheck.verify.provers.shapes import is_slow, roots_in, unknowns
+from lemmacheck.verify.provers.shapes import is_slow, roots_in, roundings, transcendentals, unknowns
 from lemmacheck.verify.provers.space import by_sieve
 from lemmacheck.verify.provers.structure import by_structure
 from lemmacheck.verify.provers.tidying import normal_forms, simplified
@@ -52,6 +53,11 @@ def _attack(goal: Goal) -> Proof | None:
         return tactic(goal)
     if move := tidying.forced_move(goal):
         return move()
+    # At a jump, an equation that is solved in balls gives a value between the two that are possible.
+    if roundings(*(fact for fact in goal.case.facts if fact.op == "eq0")) and (
+        move := tidying.substitute_equation(goal)
+    ):
+        return move()
     if has_sampled_point(goal):
         return None
     if proof := _before_the_givens_change(goal):
@@ -68,7 +74,7 @@ def _attack(goal: Goal) -> Proof | None:
     if (
         goal.depth
         and goal.target.size < 400
-        and any(tidy.target.free < goal.target.free for tidy in normal_forms(goal))
+        and all(tidy.target.free < goal.target.free for tidy in normal_forms(goal))
     ):
         return simplified(goal, Goal.solve)
     kinks = tidying.kinks(goal.target)
@@ -79,6 +85,10 @@ def _attack(goal: Goal) -> Proof | None:
         return pave(goal, 1) or tidying.split_kink(goal, kinks[-1]) or _directly(goal)
     if tactic := reshaping.positive_bases(goal):
         return pave(goal, 12) or tactic(goal)
+    # Where floors and ceilings are all that is beyond algebra, Z3 does better.
+    if goal.is_inequality and transcendentals(goal.term) != roundings(goal.term) and (tactic := without_rounding(goal)):
+        if proof := goal.deeper().within(0.15 * 2.5**goal.effort, tactic):
+            return proof
     if (proof := _directly(goal)) or has_low_point(goal):
         return proof
     return by_plans(goal) if goal.depth else goal.within(0.15 * 2.5**goal.effort, by_plans)
@@ -119,11 +129,16 @@ def _directly(goal: Goal) -> Proof | None:
     if not goal.is_bounded or goal.touches:
         return _in_normal_form(goal) or pave(goal, 4 * 3**goal.effort)
     small = goal.target.size < 60
-    if proof := pave(goal, 24 if small else 2) or (_in_normal_form(goal) if small and goal.is_algebraic else None):
+    if proof := pave(goal, 24 if small else 2):
+        return proof
+    # Boxes seldom close next to a singular edge.
+    is_singular = small and not goal.case.without(goal.target).enclose(goal.term).is_bounded
+    suits_algebra = goal.is_algebraic or goal.depth or is_singular
+    if small and (proof := simplified(goal, _by_algebra if suits_algebra else _give_up)):
         return proof
     if (proof := by_sieve(goal, 0.02)) or has_low_point(goal):
         return proof
-    proof = by_sieve(goal, (0.1 if small else 0.6) * 3**goal.effort)
+    proof = by_sieve(goal, (0.03 if is_singular else 0.1 if small else 0.6) * 3**goal.effort)
     if not proof and not goal.search.sifters.get(goal.case):
         proof = pave(goal, 100 * 3**goal.effort)
     return proof or (_in_normal_form(goal) if goal.target.size < 300 else None)

@@ -6,6 +6,8 @@ from samples import case, decision, statement, term
 from lemmacheck.verify import certificate
 from lemmacheck.verify.kernel import case as cases
 from lemmacheck.verify.kernel.core import decide
+from lemmacheck.verify.kernel.rules.polynomial import Answer
+from lemmacheck.verify.provers import algebraic
 
 WAVES = "sin(x*y + z)*cos(w - x) + x*(2 - y)*sin(z*w)/3 + atan(y*w - z^2)*cos(x + y + w)/2 + y*(2 - y)*z*(2 - z)/2"
 # The rule that the proof must use, the true claim, its false neighbour, and the givens of both.
@@ -43,6 +45,8 @@ PAIRS = [
     ("Evaluate", "gamma(1/3)*gamma(2/3) == 2*pi/sqrt(3)", "gamma(1/3)*gamma(5/3) == 2*pi/sqrt(3)"),
     ("Least", "sum(1/k, k, 1, n) <= 1 + log(n)", "sum(1/k, k, 1, n) <= 12", "n in Z", "n >= 1"),
     ("Increasing", "a^a*b^b*c^c >= (a*b*c)^((a + b + c)/3)", "a^a*b^b*c^c >= a*b*c*1.01", "a > 0", "b > 0", "c > 0"),
+    ("Lemma", "C*N^(-a) <= r", "C*N^(-a) < r", "0 < r <= 1", "a > 0", "C > 0", "N == ceil((C/r)^(1/a))"),
+    ("Lemma", "2^k <= x < 2^(k + 1)", "2^k <= x < 1.99*2^k", "x >= 1", "k == floor(log2(x))"),
     ("Telescoping", "sum(exp(-a*k), k, 1, oo) < 1/a", "sum(exp(-a*k), k, 0, oo) < 1/a", "a > 0"),
     ("Telescoping", "sum(1/(k*(k + 2)), k, 1, oo) == 3/4", "sum(1/(k*(k + 2)), k, 2, oo) == 3/4"),
     (
@@ -80,7 +84,10 @@ PAIRS = [
 
 
 @pytest.mark.parametrize(("rule", "true", "false", "givens"), [(*pair[:3], pair[3:]) for pair in PAIRS])
-def test_a_method_and_its_false_neighbour(rule, true, false, givens):
+def test_a_method_and_its_false_neighbour(rule, true, false, givens, monkeypatch):
+    if rule == "Cones":
+        # Z3 can prove these too, and which is first depends on the clock.
+        monkeypatch.setattr(algebraic, "ask_z3", lambda *args, **options: Answer(None))
     proved = decision(true, *givens, effort=7)
     assert proved.verdict == "proved"
     assert rule in {type(step).__name__ for step in proved.steps}
