@@ -74,5 +74,5 @@ def test_the_interpolation_rule_is_loose_by_exactly_two(results):
 def test_the_outer_function_is_not_lipschitz_with_half_the_sharp_constant():
     article = paper()
     (sharp,) = (claim for claim in article.claims if claim.id == "s-lipschitz-sharp")
-    halved = replace(sharp, show=sharp.show.replace("(2*r)", "(4*r)"), uses=())
+    halved = replace(sharp, given=["r == 1", "R == 2", "L == 1"], show=sharp.show.replace("(2*r)", "(4*r)"), uses=())
     assert check(replace(article, claims=[halved]), timeout=60).claims[0].verdict == "refuted"
