@@ -120,7 +120,7 @@ def _reshapings(goal: Goal, is_new: bool) -> Iterator[Plan]:
         algebraic = goal.is_algebraic
         yield from (Plan(30 if algebraic else 70, tactic) for tactic in reshaping.squared(goal))
         yield from _found(
-            (15, positivity.without_roots_of_variables(goal) if algebraic else None),
+            (10, positivity.without_roots_of_variables(goal) if algebraic else None),
             (32, positivity.to_orthant(goal) if algebraic else None),
             (35 if algebraic else 75, reshaping.without_symmetry(goal)),
             (25, reshaping.exponentials(goal)),
