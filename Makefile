@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+WITH_TORCH := .venv/with-torch
 FOLDERS := verify numerics proofs reports
 BASELINE := proofs/baseline.json
 CHECK := $(BIN)/lemmacheck check --paper all
@@ -18,7 +19,7 @@ gate: $(INSTALLED)
 baseline: $(INSTALLED)
 	$(CHECK) --save-baseline $(BASELINE)
 
-test: $(INSTALLED)
+test: $(WITH_TORCH)
 	$(BIN)/pytest -n auto
 
 # mypy and import-linter cannot follow an editable install's finder, so they read a tree of links.
@@ -34,4 +35,9 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	$(BIN)/python -m compileall -q $(FOLDERS)
+	touch $@
+
+# Only the tests need torch, which is a large download.
+$(WITH_TORCH): $(INSTALLED)
+	$(BIN)/pip install --quiet --constraint constraints.txt torch
 	touch $@
