@@ -27,7 +27,7 @@ def test_every_claim_gets_the_expected_verdict_and_replays(record):
 
 def test_each_refuted_claim_has_a_proved_repair(results):
     refuted = {name for name, result in results.items() if result.verdict == "refuted"}
-    assert refuted >= {"ell-lipschitz", "inner-k", "lemma-2-construction", "lemma-2-at-337", "final-k"}
+    assert refuted >= {"ell-lipschitz", "inner-k", "lemma-2-construction", "lemma-2-at-337", "final-k-substitution"}
     assert refuted == {result.repairs for result in results.values() if result.repairs and result.verdict == "proved"}
 
 
@@ -41,7 +41,7 @@ def test_the_printed_route_is_broken_and_the_conclusion_survives(results):
     def gaps_under(name):
         return {*results[name].gaps, *(gap for used in results[name].uses for gap in gaps_under(used))}
 
-    assert gaps_under("theorem-as-derived") == {"inner-k", "lemma-2-construction", "final-k"}
+    assert gaps_under("theorem-as-derived") == {"inner-k", "lemma-2-construction", "final-k-substitution"}
     assert (results["conclusion"].verdict, gaps_under("conclusion")) == ("proved", set())
     assert [results[name].verdict for name in ("es-theorem", "lemma-2-wide")] == ["assumed", "unknown"]
 
