@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import signal
 from enum import StrEnum
 from fractions import Fraction
 from pathlib import Path
@@ -52,8 +51,6 @@ def _search(reports: Connection, request: _Request) -> None:
     from lemmacheck.numerics.templates.sample import SampleError, TooLarge
     from lemmacheck.numerics.templates.spreadsheet import AmbiguousMark, TextColumn, load_sample
 
-    # A handler in Python would wait for FLINT to return.
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     path, field, rank, eta, layout, seed, deadline = request
     advice: dict[type[SampleError], str] = {
         AmbiguousMark: "say which with --decimal point or --decimal comma",

@@ -26,7 +26,6 @@ class Law(NamedTuple):
     parameters: tuple[Expr, ...]  # as written
 
 
-Definitions = Mapping[str, Definition]
 Scope = Mapping[str, Definition | Arbitrary | Vector | Law]
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from lemmacheck.verify.kernel.rules.ranges import inside
 from lemmacheck.verify.kernel.rules.step import Rejected
-from lemmacheck.verify.kernel.rules.termwise import inside
 from lemmacheck.verify.language.logic import TRUE
 from lemmacheck.verify.language.tree import ONE, Expr, is_infinite, node, substitute
 from lemmacheck.verify.provers.goal import Goal

@@ -1,11 +1,9 @@
 """Tails of series, whose first index varies."""
 
-from flint import arb
-
 from lemmacheck.verify.kernel.case import Case
-from lemmacheck.verify.kernel.expansion import Expander, NoExpansion
-from lemmacheck.verify.kernel.limits import Limits, is_tail
-from lemmacheck.verify.kernel.rules.step import Rejected, Step, require, require_terms
+from lemmacheck.verify.kernel.limits import is_tail
+from lemmacheck.verify.kernel.rules.ranges import limit_at
+from lemmacheck.verify.kernel.rules.step import Step, require, require_terms
 from lemmacheck.verify.language.calculus import is_continuous, undefined
 from lemmacheck.verify.language.logic import any_of, at_most, is_integer, less, literal, negate
 from lemmacheck.verify.language.tree import OO, Expr, is_infinite, node, substitute, subterms
@@ -52,16 +50,12 @@ class Eventually(Step, frozen=True):
         require(n.op == "var" and is_integer(n) in case.facts, "not an integer variable")
         tails = {part: n for part in subterms(function) if is_tail(part, n)}
         require(is_continuous(substitute(function, tails), n), "the sequence is not built from continuous functions")
-        try:
-            limits = Limits(Expander(n, OO, -1, arb((1, 40)), self.limit_order, case))
-            value = limits.of(function)
-        except NoExpansion:
-            raise Rejected("the limit was not found") from None
+        value, needed = limit_at(case, function, n, OO, -1, self.limit_order)
         require(not is_infinite(value), "the limit is infinite")
         later = case.projected(n).adding(is_integer(n), *(at_most(start.value, n) for start in case.bounds(n, -1)))
         following = substitute(function, {n: n + 1})
         return [
-            case.adding(any_of(case.undefined(*limits.needed), literal("lt0", value))),
+            case.adding(any_of(case.undefined(*needed), literal("lt0", value))),
             later.adding(undefined(following)),
             later.adding(literal(self.fact.op, node("add", function, -following))),
         ]

@@ -1,16 +1,11 @@
 """The mean value theorem, and Fermat's theorem on interior minima."""
 
-from flint import arb
-
 from lemmacheck.verify.kernel.case import Case
-from lemmacheck.verify.kernel.expansion import Expander, NoExpansion
-from lemmacheck.verify.kernel.limits import Limits
+from lemmacheck.verify.kernel.rules.ranges import limit_at
 from lemmacheck.verify.kernel.rules.step import Rejected, Step, require
 from lemmacheck.verify.language.calculus import NoDerivative, derivative, is_continuous, rough, undefined
 from lemmacheck.verify.language.logic import FALSE, TRUE, any_of, at_most, equal, less, literal, negate
 from lemmacheck.verify.language.tree import MINUS_OO, OO, Expr, is_infinite, substitute
-
-_LIMIT_START = arb((1, 40))
 
 
 def _function_and_slope(case: Case, fact: Expr, x: Expr) -> tuple[Expr, Expr, Expr]:
@@ -37,11 +32,7 @@ def _fails_at(case: Case, op: str, function: Expr, x: Expr, end: Expr, side: int
         require(not is_infinite(end), "a function has no value at infinity")
         needed = [value := substitute(function, {x: end})]
     else:
-        try:
-            limits = Limits(Expander(x, end, side, _LIMIT_START, order, case))
-            value, needed = limits.of(function), limits.needed
-        except NoExpansion:
-            raise Rejected("the limit was not found") from None
+        value, needed = limit_at(case, function, x, end, side, order)
     return any_of(case.undefined(*needed), FALSE if value is OO else TRUE if value is MINUS_OO else literal(op, value))
 
 

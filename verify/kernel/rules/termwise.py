@@ -1,16 +1,12 @@
 """Sums and integrals, argued from what holds at each place in their range."""
 
-from flint import arb
-
 from lemmacheck.verify.kernel.case import Case
-from lemmacheck.verify.kernel.expansion import Expander, NoExpansion
 from lemmacheck.verify.kernel.identities import simplify
-from lemmacheck.verify.kernel.limits import Limits
-from lemmacheck.verify.kernel.rules.step import Rejected, Step, require, require_terms
+from lemmacheck.verify.kernel.rules.ranges import inside, limit_at
+from lemmacheck.verify.kernel.rules.step import Step, require, require_terms
 from lemmacheck.verify.language.calculus import is_continuous, undefined
 from lemmacheck.verify.language.logic import FALSE, any_of, at_most, is_integer, less, negate, unequal
 from lemmacheck.verify.language.tree import (
-    MINUS_OO,
     OO,
     ZERO,
     Expr,
@@ -20,17 +16,6 @@ from lemmacheck.verify.language.tree import (
     substitute,
     subterms,
 )
-
-
-def inside(case: Case, term: Expr, x: Expr) -> Case:
-    """The case with a fresh variable at a place in the range; for an integral, strictly between its ends."""
-    require(term.op in ("sum", "integral"), "not a sum or an integral")
-    require(x.op == "var" and x not in case.variables | term.free, "the variable is not fresh")
-    lower, upper = term.args[2:]
-    require(lower is not OO and upper is not MINUS_OO, "not a range")
-    before = at_most if term.op == "sum" else less
-    ends = [before(*pair) for pair in ((lower, x), (x, upper)) if not any(map(is_infinite, pair))]
-    return case.adding(*ends, *[is_integer(x)] * (term.op == "sum"))
 
 
 class Telescoping(Step, frozen=True):
@@ -50,13 +35,9 @@ class Telescoping(Step, frozen=True):
             last = substitute(self.primitive, {self.x: upper + 1})
             return node("add", last, -first), any_of(undefined(first), less(upper + 1, lower))
         require(is_continuous(self.primitive, self.x), "the primitive is not built from continuous functions")
-        try:
-            limits = Limits(Expander(self.x, OO, -1, arb((1, 40)), 3, case))
-            last = limits.of(self.primitive)
-        except NoExpansion:
-            raise Rejected("the limit was not found") from None
+        last, needed = limit_at(case, self.primitive, self.x, OO, -1, 3)
         require(not is_infinite(last), "the series diverges")
-        return node("add", last, -first), any_of(*map(undefined, (first, *limits.needed)))
+        return node("add", last, -first), any_of(*map(undefined, (first, *needed)))
 
     def subcases(self, case: Case) -> list[Case]:
         within = inside(case, self.term, self.x)

@@ -8,7 +8,7 @@ from lemmacheck.verify.kernel.case import Case
 from lemmacheck.verify.kernel.evaluator import Evaluator
 from lemmacheck.verify.kernel.expansion import Expander, NoExpansion
 from lemmacheck.verify.kernel.identities import simplify
-from lemmacheck.verify.kernel.limits import Limits
+from lemmacheck.verify.kernel.rules.ranges import inside, limit_at
 from lemmacheck.verify.kernel.rules.step import Rejected, Step, require, require_terms
 from lemmacheck.verify.kernel.scales import Scale
 from lemmacheck.verify.language.calculus import (
@@ -164,32 +164,25 @@ class Antiderivative(Step, frozen=True):
         """The integral, a formula that is true unless it is defined, and the case of a point inside the range."""
         require_terms(self.primitive)
         lower, upper = self.term.args[2:]
-        require(self.term.op == "integral" and self.x.op == "var", "not an integral")
-        require(self.x not in case.variables | self.term.free, "the variable is not fresh")
-        require(is_continuous(self.primitive, self.x) and lower is not OO and upper is not MINUS_OO, "not a primitive")
-        ends, needed = [], []
-        for end, side in ((lower, 1), (upper, -1)):
-            try:
-                limits = Limits(Expander(self.x, end, side, arb((1, 40)), 3, case))
-                ends.append(limits.of(self.primitive))
-            except NoExpansion:
-                raise Rejected("a limit was not found") from None
-            needed += limits.needed
-        require(not any(map(is_infinite, ends)), "the integral diverges")
-        inside = [less(*(end, self.x)[::side]) for end, side in ((lower, 1), (upper, -1)) if not is_infinite(end)]
-        return node("add", ends[1], -ends[0]), any_of(*map(undefined, needed)), case.adding(*inside)
+        require(self.term.op == "integral", "not an integral")
+        within = inside(case, self.term, self.x)
+        require(is_continuous(self.primitive, self.x), "not a primitive")
+        first, needed_first = limit_at(case, self.primitive, self.x, lower, 1, 3)
+        last, needed_last = limit_at(case, self.primitive, self.x, upper, -1, 3)
+        require(not is_infinite(first) and not is_infinite(last), "the integral diverges")
+        return node("add", last, -first), any_of(*map(undefined, needed_first + needed_last)), within
 
     def subcases(self, case: Case) -> list[Case]:
-        value, gaps, inside = self.value(case)
+        value, gaps, within = self.value(case)
         body, bound, lower, upper = self.term.args
         integrand, slope = substitute(body, {bound: self.x}), derivative(self.primitive, self.x)
         finite = [end for end in (lower, upper) if not is_infinite(end)]
         backwards = at_most(upper, lower) if len(finite) == 2 else FALSE
         fixed = [part for part in subterms(self.primitive, into=needed_arguments) if self.x not in part.free]
-        mismatch = FALSE if simplify(slope - integrand, inside) is ZERO else unequal(slope, integrand)
+        mismatch = FALSE if simplify(slope - integrand, within) is ZERO else unequal(slope, integrand)
         return [
             case.adding(any_of(case.undefined(*finite, *fixed), backwards, gaps)),
-            inside.adding(any_of(rough(self.primitive, self.x.free), undefined(slope), undefined(integrand), mismatch)),
+            within.adding(any_of(rough(self.primitive, self.x.free), undefined(slope), undefined(integrand), mismatch)),
             case.replacing({node("singular", self.term): FALSE, self.term: value}),
         ]
 
