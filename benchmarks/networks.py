@@ -17,16 +17,16 @@ from time import process_time
 import torch
 from flint import arb
 
-from lemmacheck.numerics.interval import Interval
+from lemmacheck.numerics.certified.interval import Interval
 from lemmacheck.verify import Claim, Paper
-from lemmacheck.verify.checking import Options
-from lemmacheck.verify.kernel.evaluator import Evaluator
-from lemmacheck.verify.language.logic import meaning
-from lemmacheck.verify.language.parser import parse_term
-from lemmacheck.verify.language.tree import by_name
-from lemmacheck.verify.networks.definitions import read_networks
-from lemmacheck.verify.runner import Run
-from lemmacheck.verify.sources import from_paper
+from lemmacheck.verify.results.check import Options
+from lemmacheck.verify.run.runner import Run
+from lemmacheck.verify.run.sources import from_paper
+from lemmacheck.verify.trusted.claims.networks.definitions import read_networks
+from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
+from lemmacheck.verify.trusted.syntax.parser import parse_term
+from lemmacheck.verify.trusted.terms.logic import meaning
+from lemmacheck.verify.trusted.terms.tree import by_name
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
 from torch_networks import Radial, SplineLayer, fitted, mlp

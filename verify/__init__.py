@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from lemmacheck.verify.api import assert_proved, check, prove, sharpen
-    from lemmacheck.verify.claims import Claim, Experiment, InputError, Paper
-    from lemmacheck.verify.evaluation import NoValue, Value
     from lemmacheck.verify.fitting.api import Fit, fit
-    from lemmacheck.verify.sources import load
+    from lemmacheck.verify.run.sources import load
+    from lemmacheck.verify.trusted.claims.model import Claim, Experiment, InputError, Paper
+    from lemmacheck.verify.trusted.digits import NoValue, Value
     from lemmacheck.verify.values import evaluate
 
 __all__ = [
@@ -34,12 +34,12 @@ __all__ = [
 ]
 
 _HOMES = {
-    **dict.fromkeys(("Claim", "Experiment", "InputError", "Paper"), "claims"),
+    **dict.fromkeys(("Claim", "Experiment", "InputError", "Paper"), "trusted.claims.model"),
     **dict.fromkeys(("Fit", "fit"), "fitting.api"),
-    "load": "sources",
+    "load": "run.sources",
     "evaluate": "values",
-    "NoValue": "evaluation",
-    "Value": "evaluation",
+    "NoValue": "trusted.digits",
+    "Value": "trusted.digits",
 }
 
 

@@ -7,12 +7,11 @@ from pathlib import Path
 from lemmacheck.reports import storage
 from lemmacheck.reports.record import ClaimResult, Record
 from lemmacheck.reports.wording import account
-from lemmacheck.verify import sources
-from lemmacheck.verify.checking import Options
-from lemmacheck.verify.claims import Claim, Formula, Paper
-from lemmacheck.verify.remote import RemoteWorkers
-from lemmacheck.verify.runner import Run
-from lemmacheck.verify.settings import (
+from lemmacheck.verify.results.check import Options
+from lemmacheck.verify.run import sources
+from lemmacheck.verify.run.runner import Run
+from lemmacheck.verify.runtime.remote import RemoteWorkers
+from lemmacheck.verify.runtime.settings import (
     DEFAULT_DIGITS,
     DEFAULT_TIMEOUT,
     DeviceName,
@@ -20,7 +19,8 @@ from lemmacheck.verify.settings import (
     checked_digits,
     checked_timeout,
 )
-from lemmacheck.verify.standby import standby_worker
+from lemmacheck.verify.runtime.standby import standby_worker
+from lemmacheck.verify.trusted.claims.model import Claim, Formula, Paper
 
 
 def check(
@@ -50,7 +50,7 @@ def check(
         interruption.record = run.record()  # type: ignore[attr-defined]
         raise
     if earlier:
-        from lemmacheck.verify.baseline import compare
+        from lemmacheck.verify.run.baseline import compare
 
         record.baseline = compare(earlier, record, "" if earlier is baseline else str(baseline), options)
     return record

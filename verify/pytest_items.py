@@ -11,11 +11,11 @@ import pytest
 from lemmacheck.reports.record import ClaimResult
 from lemmacheck.reports.text import one_line
 from lemmacheck.reports.wording import account
-from lemmacheck.verify import sources
-from lemmacheck.verify.checking import Options
-from lemmacheck.verify.claims import InputError
-from lemmacheck.verify.runner import Run
-from lemmacheck.verify.settings import DEFAULT_TIMEOUT, checked_device, checked_timeout
+from lemmacheck.verify.results.check import Options
+from lemmacheck.verify.run import sources
+from lemmacheck.verify.run.runner import Run
+from lemmacheck.verify.runtime.settings import DEFAULT_TIMEOUT, checked_device, checked_timeout
+from lemmacheck.verify.trusted.claims.model import InputError
 
 
 class ClaimsFile(pytest.File):

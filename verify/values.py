@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from lemmacheck.verify.claims import Formula
-from lemmacheck.verify.evaluation import MOST_DIGITS, NoValue, Value, evaluate_term
-from lemmacheck.verify.language.tree import Expr
-from lemmacheck.verify.networks.definitions import read_networks
-from lemmacheck.verify.settings import DEFAULT_TIMEOUT, DEFAULT_VALUE_DIGITS, checked_digits, checked_timeout
-from lemmacheck.verify.standby import standby_worker
-from lemmacheck.verify.texts import read_constant
+from lemmacheck.verify.runtime.settings import DEFAULT_TIMEOUT, DEFAULT_VALUE_DIGITS, checked_digits, checked_timeout
+from lemmacheck.verify.runtime.standby import standby_worker
+from lemmacheck.verify.trusted.claims.formulas import read_constant
+from lemmacheck.verify.trusted.claims.model import Formula
+from lemmacheck.verify.trusted.claims.networks.definitions import read_networks
+from lemmacheck.verify.trusted.digits import MOST_DIGITS, NoValue, Value, evaluate_term
+from lemmacheck.verify.trusted.terms.tree import Expr
 
 
 def _work(_: None, term: Expr, digits: int, seconds: float) -> Value:

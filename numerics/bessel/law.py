@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
 
-from lemmacheck.numerics.bessel.precision import bits_for, refined
-from lemmacheck.numerics.bessel.squares import LARGEST_ORDER, BesselSquare, bessel_j
+from lemmacheck.numerics.certified.bessel_squares import LARGEST_ORDER, BesselSquare, bessel_j
+from lemmacheck.numerics.certified.precision import bits_for, refined
 
 if TYPE_CHECKING:
     import numpy as np

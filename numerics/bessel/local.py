@@ -4,8 +4,8 @@ from functools import cached_property
 
 from flint import arb, arb_poly, arb_series, ctx, fmpq
 
-from lemmacheck.numerics import series
-from lemmacheck.numerics.bessel.squares import value_and_slope
+from lemmacheck.numerics.certified import series
+from lemmacheck.numerics.certified.bessel_squares import value_and_slope
 
 
 class LocalBessel:

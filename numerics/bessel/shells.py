@@ -12,9 +12,9 @@ from itertools import pairwise
 
 from flint import arb, arb_series, ctx, fmpq
 
-from lemmacheck.numerics import series
 from lemmacheck.numerics.bessel.law import BesselLaw, Radius, Rational, rational
 from lemmacheck.numerics.bessel.local import LocalBessel
+from lemmacheck.numerics.certified import series
 
 MOST_ZEROS = 200_000  # of J in the band, if all good shells are to be listed
 _STEPS = 3  # samples to a Taylor polynomial

@@ -14,7 +14,7 @@ from itertools import pairwise
 
 from flint import arb, ctx, fmpq
 
-from lemmacheck.numerics.interval import Interval
+from lemmacheck.numerics.certified.interval import Interval
 from lemmacheck.numerics.kan.radial import RadialKan
 
 MOST_EXACT_INTERVALS = 1000

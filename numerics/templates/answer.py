@@ -8,7 +8,7 @@ from flint import fmpq
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lemmacheck.numerics.decimals import rounded, text
+from lemmacheck.numerics.certified.decimals import rounded, text
 from lemmacheck.numerics.templates.capacity import capacity_bound, coefficient_bits
 from lemmacheck.numerics.templates.chance import chance_bound
 from lemmacheck.numerics.templates.fields import Field

@@ -7,7 +7,7 @@ from flint import arb, fmpq
 
 from lemmacheck.numerics.bessel.law import BesselLaw
 from lemmacheck.numerics.bessel.shells import Shells
-from lemmacheck.numerics.interval import Interval
+from lemmacheck.numerics.certified.interval import Interval
 from lemmacheck.numerics.kan.largest_error import largest_error
 from lemmacheck.numerics.kan.radial import RadialKan, tent
 from lemmacheck.numerics.kan.translation import Kan, to_relu

@@ -8,5 +8,5 @@ _NUMERICS = Path(lemmacheck.numerics.__file__).parent
 
 
 def numerics(*packages: str) -> list[Path]:
-    """The modules of those packages of `lemmacheck.numerics`, and those of its top level."""
-    return [file for package in ("", *packages) for file in sorted((_NUMERICS / package).glob("*.py"))]
+    """The modules of those packages of `lemmacheck.numerics`, of `certified` and of its top level."""
+    return [file for package in ("", "certified", *packages) for file in sorted((_NUMERICS / package).glob("*.py"))]

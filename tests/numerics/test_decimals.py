@@ -4,8 +4,8 @@ from random import Random
 import pytest
 from flint import arb, ctx, fmpq
 
-from lemmacheck.numerics.decimals import outward
-from lemmacheck.numerics.interval import REALS, Interval
+from lemmacheck.numerics.certified.decimals import outward
+from lemmacheck.numerics.certified.interval import REALS, Interval
 
 
 def test_bounds_are_outward_and_one_unit_apart():

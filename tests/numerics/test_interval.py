@@ -9,8 +9,8 @@ from flint import arb, ctx, fmpq
 from oracle import lies_in
 from samples import interval_round, random_number
 
-from lemmacheck.numerics import interval
-from lemmacheck.numerics.interval import NONNEGATIVES, ORIGIN, POSITIVES, REALS, Empty, Interval, to_rational
+from lemmacheck.numerics.certified import interval
+from lemmacheck.numerics.certified.interval import NONNEGATIVES, ORIGIN, POSITIVES, REALS, Empty, Interval, to_rational
 
 
 def samples(count=1500):

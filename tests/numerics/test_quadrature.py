@@ -6,8 +6,8 @@ import pytest
 from flint import arb, ctx
 from oracle import lies_in
 
-from lemmacheck.numerics import quadrature, series
-from lemmacheck.numerics.interval import Interval
+from lemmacheck.numerics.certified import quadrature, series
+from lemmacheck.numerics.certified.interval import Interval
 
 
 class Power:

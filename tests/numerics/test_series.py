@@ -6,8 +6,8 @@ from flint import arb, arb_series, ctx
 from oracle import lies_in
 from samples import exact, interval_round, random_number
 
-from lemmacheck.numerics import series
-from lemmacheck.numerics.interval import Interval
+from lemmacheck.numerics.certified import series
+from lemmacheck.numerics.certified.interval import Interval
 
 
 def test_long_series_are_not_cut_at_arbs_default_length():

@@ -7,7 +7,7 @@ import pytest
 
 from lemmacheck.proofs.kan_separation import paper
 from lemmacheck.verify import check
-from lemmacheck.verify.replay import replay
+from lemmacheck.verify.trusted.replay import replay
 
 
 @pytest.fixture(scope="module")

@@ -20,12 +20,13 @@ from time import process_time
 
 import pytest
 
-from lemmacheck.verify import kernel
+from lemmacheck.verify.trusted import kernel
 
 from .mutants import live_functions, mutants_of
 
 KERNEL, HERE = Path(kernel.__file__).parent, Path(__file__).parent
 TARGETS = [KERNEL / "core.py", *sorted(KERNEL.glob("rules/*.py")), *sorted(KERNEL.glob("reductions/*.py"))]
+TARGETS += [KERNEL / "step.py", *(KERNEL.parent / "derivation" / name for name in ("best.py", "conclusion.py"))]
 _QUICK = ("*rules", "*reductions", "forged_evidence", "refusals", "subcases")
 TESTS = [path for name in _QUICK for path in sorted(HERE.parent.glob(f"verify/kernel/test_{name}.py"))]
 _SECONDS = 10  # of processor time, after which a mutant counts as caught in a loop
@@ -89,7 +90,7 @@ class Breaker:
         )
 
     def pytest_runtestloop(self, session):
-        for slow_to_load in ("z3", "lemmacheck.verify.kernel.sifting"):
+        for slow_to_load in ("z3", "lemmacheck.verify.trusted.kernel.batched.sifting"):
             import_module(slow_to_load)
         live_functions()
         gc.freeze()  # or each fork would copy the whole heap

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mpmath import mp
 from oracle import Unclear, Undefined
 
-from lemmacheck.verify.claims import Claim
+from lemmacheck.verify.trusted.claims.model import Claim
 
 from . import regions, shapes
 from .regions import positive, rational

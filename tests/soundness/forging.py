@@ -6,10 +6,10 @@ from contextlib import suppress
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from lemmacheck.verify.kernel.core import RULES, Argument, Contradiction, open_subcases
-from lemmacheck.verify.kernel.reductions.conclusion import REDUCTIONS, Derivation, goals_of
-from lemmacheck.verify.kernel.rules.step import Proof, Rejected
-from lemmacheck.verify.language.tree import Expr
+from lemmacheck.verify.trusted.derivation.conclusion import REDUCTIONS, Derivation, goals_of
+from lemmacheck.verify.trusted.kernel.core import RULES, Argument, Contradiction, open_subcases
+from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
+from lemmacheck.verify.trusted.terms.tree import Expr
 
 _NAMES = [kind.__name__ for kind in (*RULES, *REDUCTIONS)]
 _STRANGERS = [None, [], {}, 1.5, True, "oo", 10**9, -(10**9), 10**30]

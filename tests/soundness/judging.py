@@ -7,17 +7,17 @@ from typing import NamedTuple
 import oracle
 from mpmath import mp
 
-from lemmacheck.verify.claims import Paper
-from lemmacheck.verify.deriving import settled
-from lemmacheck.verify.kernel.core import Decision
-from lemmacheck.verify.kernel.reductions.best import Enclosure, enclose
-from lemmacheck.verify.kernel.reductions.conclusion import Conclusion, decided
-from lemmacheck.verify.posing import constant_problem, problem_of
-from lemmacheck.verify.provers.clock import Deadline
-from lemmacheck.verify.provers.quantified.sharpening import Sharpening
-from lemmacheck.verify.provers.quantified.strategy import new_solver
-from lemmacheck.verify.provers.settle import settle
-from lemmacheck.verify.reading import read_paper
+from lemmacheck.verify.results.deriving import settled
+from lemmacheck.verify.runtime.deadline import Deadline
+from lemmacheck.verify.search.quantified.best_constant import Sharpening
+from lemmacheck.verify.search.quantified.strategy import new_solver
+from lemmacheck.verify.search.settle import settle
+from lemmacheck.verify.trusted.claims.model import Paper
+from lemmacheck.verify.trusted.claims.parse import read_paper
+from lemmacheck.verify.trusted.claims.problem import constant_problem, problem_of
+from lemmacheck.verify.trusted.derivation.best import Enclosure, enclose
+from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, decided
+from lemmacheck.verify.trusted.kernel.core import Decision
 
 from .families import RIGHT
 from .spans import BITS

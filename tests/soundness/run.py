@@ -13,8 +13,8 @@ import traceback
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from lemmacheck.verify.provers.clock import worked
-from lemmacheck.verify.workers import workers
+from lemmacheck.verify.runtime.deadline import worked
+from lemmacheck.verify.runtime.workers import workers
 
 from .families import FAMILIES, twins
 from .judging import is_right, judged

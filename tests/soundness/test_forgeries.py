@@ -6,13 +6,13 @@ from contextlib import suppress
 import pytest
 from trials import on_seeds
 
-from lemmacheck.verify import certificate
-from lemmacheck.verify.cache import concluded
-from lemmacheck.verify.kernel.core import Decision
-from lemmacheck.verify.kernel.reductions.best import enclose
-from lemmacheck.verify.kernel.reductions.conclusion import Conclusion, Derivation
-from lemmacheck.verify.kernel.rules.step import Rejected
-from lemmacheck.verify.provers.clock import Deadline, OutOfTime, interrupted_at
+from lemmacheck.verify.runtime.cache import concluded
+from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_at
+from lemmacheck.verify.trusted.derivation import certificate
+from lemmacheck.verify.trusted.derivation.best import enclose
+from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, Derivation
+from lemmacheck.verify.trusted.kernel.core import Decision
+from lemmacheck.verify.trusted.kernel.step import Rejected
 
 from .families import FAMILIES, twins
 from .forging import edited, edits, transplanted

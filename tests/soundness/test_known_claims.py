@@ -7,8 +7,8 @@ import oracle
 import pytest
 from mpmath import mp
 
-from lemmacheck.verify.language.functions import FUNCTIONS
-from lemmacheck.verify.language.tree import BINDERS, subterms
+from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
+from lemmacheck.verify.trusted.terms.tree import BINDERS, subterms
 
 from . import shapes
 from .families import FAMILIES, twins

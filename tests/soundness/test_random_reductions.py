@@ -8,20 +8,20 @@ import samples
 from oracle import Unclear
 from trials import on_seeds
 
-from lemmacheck.verify.deriving import checked
-from lemmacheck.verify.kernel.core import Statement
-from lemmacheck.verify.kernel.reductions import arbitrary
-from lemmacheck.verify.kernel.reductions.conclusion import goals_of
-from lemmacheck.verify.kernel.reductions.existence import Choose, Regardless
-from lemmacheck.verify.kernel.reductions.family import Family
-from lemmacheck.verify.kernel.reductions.problem import Problem, Property, Unknown
-from lemmacheck.verify.kernel.rules.step import Rejected
-from lemmacheck.verify.language.applications import applications
-from lemmacheck.verify.language.logic import all_of, meaning, negate
-from lemmacheck.verify.language.parser import parse_condition
-from lemmacheck.verify.language.scope import Arbitrary
-from lemmacheck.verify.language.tree import subterms, variable
-from lemmacheck.verify.provers.clock import OutOfTime
+from lemmacheck.verify.results.deriving import checked
+from lemmacheck.verify.runtime.deadline import OutOfTime
+from lemmacheck.verify.trusted.derivation.conclusion import goals_of
+from lemmacheck.verify.trusted.kernel.core import Statement
+from lemmacheck.verify.trusted.kernel.reductions import arbitrary
+from lemmacheck.verify.trusted.kernel.reductions.existence import Choose, Regardless
+from lemmacheck.verify.trusted.kernel.reductions.family import Family
+from lemmacheck.verify.trusted.kernel.reductions.problem import Problem, Property, Unknown
+from lemmacheck.verify.trusted.kernel.step import Rejected
+from lemmacheck.verify.trusted.syntax.parser import parse_condition
+from lemmacheck.verify.trusted.syntax.scope import Arbitrary
+from lemmacheck.verify.trusted.terms.applications import applications
+from lemmacheck.verify.trusted.terms.logic import all_of, meaning, negate
+from lemmacheck.verify.trusted.terms.tree import subterms, variable
 
 from .judging import solver_for
 from .spans import put

@@ -25,7 +25,7 @@ def test_the_number_of_lines_is_right_to_a_tenth(part, cell, stated):
 
 def test_all_that_the_kernel_and_the_language_import_is_named():
     graph = grimp.build_graph("lemmacheck.verify", "lemmacheck.numerics", cache_dir=None)
-    roots = ("lemmacheck.verify.kernel", "lemmacheck.verify.language")
+    roots = ("lemmacheck.verify.trusted.kernel", "lemmacheck.verify.trusted.terms")
     modules = set().union(*(graph.find_upstream_modules(root, as_package=True) for root in roots))
     files = {ROOT.joinpath(*module.split(".")[1:]).with_suffix(".py") for module in modules}
     assert {file for file in files if file.exists()} - {file for row in ROWS for file in files_in(row[1])} == set()

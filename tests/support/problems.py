@@ -1,12 +1,12 @@
 """Problems about unknowns and the arbitrary functions f and g, from text."""
 
 from lemmacheck.verify import Claim, Paper
-from lemmacheck.verify.language.logic import meaning
-from lemmacheck.verify.language.parser import parse_term
-from lemmacheck.verify.language.scope import Arbitrary
-from lemmacheck.verify.language.tree import variable
-from lemmacheck.verify.posing import problem_of
-from lemmacheck.verify.reading import read_paper
+from lemmacheck.verify.trusted.claims.parse import read_paper
+from lemmacheck.verify.trusted.claims.problem import problem_of
+from lemmacheck.verify.trusted.syntax.parser import parse_term
+from lemmacheck.verify.trusted.syntax.scope import Arbitrary
+from lemmacheck.verify.trusted.terms.logic import meaning
+from lemmacheck.verify.trusted.terms.tree import variable
 
 
 def term(text):

@@ -5,14 +5,14 @@ from time import perf_counter
 
 from flint import arb, fmpq
 
-from lemmacheck.numerics.interval import INFINITY, MINUS_INFINITY, Interval
-from lemmacheck.verify.kernel.case import case_of
-from lemmacheck.verify.kernel.core import Statement
-from lemmacheck.verify.language.functions import FUNCTIONS
-from lemmacheck.verify.language.logic import meaning
-from lemmacheck.verify.language.parser import parse_condition, parse_term
-from lemmacheck.verify.language.tree import node
-from lemmacheck.verify.provers.settle import settle
+from lemmacheck.numerics.certified.interval import INFINITY, MINUS_INFINITY, Interval
+from lemmacheck.verify.search.settle import settle
+from lemmacheck.verify.trusted.kernel.case import case_of
+from lemmacheck.verify.trusted.kernel.core import Statement
+from lemmacheck.verify.trusted.syntax.parser import parse_condition, parse_term
+from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
+from lemmacheck.verify.trusted.terms.logic import meaning
+from lemmacheck.verify.trusted.terms.tree import node
 
 NAMED = sorted(set(FUNCTIONS) - {"div", "pow", "between"})
 ELEMENTARY = ["exp", "log", "sqrt", "abs", "sin", "cos", "atan", "max", "min", "floor"]

@@ -3,7 +3,7 @@
 import pytest
 
 from lemmacheck.verify import InputError, check, load
-from lemmacheck.verify.sources import from_file
+from lemmacheck.verify.run.sources import from_file
 
 NOTES = """title = "Notes é"
 

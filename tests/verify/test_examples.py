@@ -13,7 +13,7 @@ from lemmacheck.reports.pdf import render_pdf
 from lemmacheck.reports.record import Record
 from lemmacheck.reports.terminal import claim_lines
 from lemmacheck.verify import check
-from lemmacheck.verify.replay import replay
+from lemmacheck.verify.trusted.replay import replay
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

@@ -98,7 +98,8 @@ def test_dask_with_a_worker_killed_midway(tmp_path):
 
 def test_no_scheduler(tmp_path, monkeypatch):
     pytest.importorskip("distributed")
-    from lemmacheck.verify import InputError, remote
+    from lemmacheck.verify import InputError
+    from lemmacheck.verify.runtime import remote
 
     monkeypatch.setattr(remote, "_CONNECTING_SECONDS", 0.2)
     # A port of our own, on which nothing listens.

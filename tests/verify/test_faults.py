@@ -14,9 +14,10 @@ from command_line import COMMAND, environment, lemmacheck
 
 from lemmacheck.reports import storage
 from lemmacheck.reports.record import ClaimResult, Record
-from lemmacheck.verify import Claim, cache, check, prove
-from lemmacheck.verify.standby import standby_worker
-from lemmacheck.verify.workers import workers
+from lemmacheck.verify import Claim, check, prove
+from lemmacheck.verify.runtime import cache
+from lemmacheck.verify.runtime.standby import standby_worker
+from lemmacheck.verify.runtime.workers import workers
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")
 

@@ -9,9 +9,9 @@ from lemmacheck.numerics.training.architecture import ACTIVATIONS
 from lemmacheck.numerics.training.protocol import Protocol
 from lemmacheck.numerics.training.runs import train
 from lemmacheck.verify import InputError, evaluate, fit
+from lemmacheck.verify.experiments.targets import read_target
 from lemmacheck.verify.fitting.bounding import Bounding
 from lemmacheck.verify.fitting.request import read_request
-from lemmacheck.verify.targets import read_target
 
 
 def run_onnx(model, points):

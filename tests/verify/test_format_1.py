@@ -11,11 +11,11 @@ from lemmacheck.reports.html import render_html
 from lemmacheck.reports.junit import render_junit
 from lemmacheck.reports.markdown import render_markdown
 from lemmacheck.reports.pdf import render_pdf
-from lemmacheck.verify import sources
-from lemmacheck.verify.baseline import compare
-from lemmacheck.verify.checking import Options
-from lemmacheck.verify.replay import CERTIFIED, replay
-from lemmacheck.verify.runner import Run
+from lemmacheck.verify.results.check import Options
+from lemmacheck.verify.run import sources
+from lemmacheck.verify.run.baseline import compare
+from lemmacheck.verify.run.runner import Run
+from lemmacheck.verify.trusted.replay import CERTIFIED, replay
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "format-1"
 RECORD, BASELINE = (storage.load(FOLDER / name) for name in ("record.json", "baseline.json"))

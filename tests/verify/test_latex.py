@@ -3,12 +3,12 @@
 import pytest
 
 from lemmacheck.verify import Claim, InputError, Paper, check, evaluate, prove
-from lemmacheck.verify.language.logic import meaning
-from lemmacheck.verify.language.parser import parse_condition, parse_term
-from lemmacheck.verify.language.printing import to_latex
-from lemmacheck.verify.language.scope import Vector
-from lemmacheck.verify.language.syntax import FormulaError
-from lemmacheck.verify.reading import read_paper, read_scope
+from lemmacheck.verify.trusted.claims.parse import read_paper, read_scope
+from lemmacheck.verify.trusted.syntax.grammar import FormulaError
+from lemmacheck.verify.trusted.syntax.parser import parse_condition, parse_term
+from lemmacheck.verify.trusted.syntax.scope import Vector
+from lemmacheck.verify.trusted.terms.logic import meaning
+from lemmacheck.verify.trusted.terms.printing import to_latex
 
 SCOPE = {**read_scope({"g(x)": "x^2", "gelu(x)": "x", "R_d": "d + 1"}, {"u": []})[0], "v": Vector(2)}
 

@@ -10,8 +10,8 @@ import pytest
 from command_line import COMMAND, environment
 
 from lemmacheck.verify import Claim, InputError, Paper, prove
-from lemmacheck.verify.reading import read_paper
-from lemmacheck.verify.sources import from_file
+from lemmacheck.verify.run.sources import from_file
+from lemmacheck.verify.trusted.claims.parse import read_paper
 
 ON = "% lemmacheck: check\n"
 NORMAL = "X ~ normal(0, 1)"

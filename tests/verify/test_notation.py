@@ -6,9 +6,9 @@ import pytest
 from lemmacheck.reports import latex
 from lemmacheck.reports.mathml import to_mathml
 from lemmacheck.verify import Claim, InputError, check, evaluate, prove
-from lemmacheck.verify.language.logic import meaning
-from lemmacheck.verify.language.parser import declarations, parse_condition, parse_term
-from lemmacheck.verify.language.printing import to_latex, to_text
+from lemmacheck.verify.trusted.syntax.parser import declarations, parse_condition, parse_term
+from lemmacheck.verify.trusted.terms.logic import meaning
+from lemmacheck.verify.trusted.terms.printing import to_latex, to_text
 
 NORMAL = "X ~ normal(0, 1)"
 

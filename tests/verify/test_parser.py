@@ -6,12 +6,12 @@ from random import Random
 import pytest
 
 from lemmacheck.verify import Claim, InputError, Paper, prove
-from lemmacheck.verify.language.logic import meaning
-from lemmacheck.verify.language.parser import parse_condition, parse_term
-from lemmacheck.verify.language.printing import to_latex, to_text
-from lemmacheck.verify.language.syntax import FormulaError
-from lemmacheck.verify.language.tree import number
-from lemmacheck.verify.reading import read_paper
+from lemmacheck.verify.trusted.claims.parse import read_paper
+from lemmacheck.verify.trusted.syntax.grammar import FormulaError
+from lemmacheck.verify.trusted.syntax.parser import parse_condition, parse_term
+from lemmacheck.verify.trusted.terms.logic import meaning
+from lemmacheck.verify.trusted.terms.printing import to_latex, to_text
+from lemmacheck.verify.trusted.terms.tree import number
 
 
 @pytest.mark.parametrize(

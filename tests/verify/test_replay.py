@@ -12,7 +12,7 @@ from lemmacheck.reports import storage
 from lemmacheck.reports.record import Record
 from lemmacheck.reports.storage import load, to_json
 from lemmacheck.verify import Claim, Paper, check
-from lemmacheck.verify.replay import replay
+from lemmacheck.verify.trusted.replay import replay
 
 PAPER = Paper(
     [

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from command_line import environment, lemmacheck
 
-from lemmacheck.verify.workers import can_fork
+from lemmacheck.verify.runtime.workers import can_fork
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SPAWN = {"LEMMACHECK_SPAWN": "1"}

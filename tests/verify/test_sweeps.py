@@ -7,7 +7,7 @@ import pytest
 from lemmacheck.reports.document import build_document
 from lemmacheck.reports.pdf import render_pdf
 from lemmacheck.verify import Claim, InputError, check
-from lemmacheck.verify.replay import replay
+from lemmacheck.verify.trusted.replay import replay
 
 
 def test_each_point_gets_its_own_verdict(tmp_path):

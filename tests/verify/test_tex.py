@@ -4,9 +4,9 @@ import pytest
 
 from lemmacheck.reports.terminal import claim_lines, summary_line
 from lemmacheck.verify import InputError, check
-from lemmacheck.verify.language.logic import meaning
-from lemmacheck.verify.language.parser import parse_condition
-from lemmacheck.verify.sources import from_file
+from lemmacheck.verify.run.sources import from_file
+from lemmacheck.verify.trusted.syntax.parser import parse_condition
+from lemmacheck.verify.trusted.terms.logic import meaning
 
 ON = "% lemmacheck: check\n"
 

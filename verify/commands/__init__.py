@@ -8,8 +8,8 @@ import sys
 import typer
 
 from lemmacheck.verify.commands import claims, fit, github, numbers, records, starter, template
-from lemmacheck.verify.processes import prepare_interpreter
-from lemmacheck.verify.version import VERSION
+from lemmacheck.verify.runtime.processes import prepare_interpreter
+from lemmacheck.verify.runtime.version import VERSION
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 # A formula may start with a minus sign.
@@ -40,7 +40,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     from lemmacheck.reports.storage import RecordError
     from lemmacheck.reports.text import printable
-    from lemmacheck.verify.claims import InputError
+    from lemmacheck.verify.trusted.claims.model import InputError
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A sign that the terminal's encoding lacks must not cost the run its results.

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from lemmacheck.reports.terminal import summary_line
-from lemmacheck.verify.claims import Claim, InputError, Paper
 from lemmacheck.verify.commands import github
 from lemmacheck.verify.commands.interruption import Interrupted, interruptible
 from lemmacheck.verify.commands.options import (
@@ -28,12 +27,19 @@ from lemmacheck.verify.commands.options import (
 )
 from lemmacheck.verify.commands.output import check_targets, say, wants_colour, write_views
 from lemmacheck.verify.commands.progress import progress
-from lemmacheck.verify.settings import DEFAULT_DIGITS, DEFAULT_TIMEOUT, checked_device, checked_digits, checked_timeout
+from lemmacheck.verify.runtime.settings import (
+    DEFAULT_DIGITS,
+    DEFAULT_TIMEOUT,
+    checked_device,
+    checked_digits,
+    checked_timeout,
+)
+from lemmacheck.verify.trusted.claims.model import Claim, InputError, Paper
 
 if TYPE_CHECKING:
     from lemmacheck.reports.record import Baseline, Record
-    from lemmacheck.verify.checking import Options
-    from lemmacheck.verify.sources import Source
+    from lemmacheck.verify.results.check import Options
+    from lemmacheck.verify.run.sources import Source
 
 Given = Annotated[list[str] | None, Option(metavar="FORMULA", help="A hypothesis. Repeat it for more.")]
 
@@ -48,11 +54,11 @@ def _run(
     compare: Callable[[Record, Options], Baseline] | None = None,
     **targets: Path | None,
 ) -> Record:
-    from lemmacheck.verify.runner import Run
+    from lemmacheck.verify.run.runner import Run
 
     with interruptible(), ExitStack() as stack:
         if scheduler:
-            from lemmacheck.verify.remote import dask_workers
+            from lemmacheck.verify.runtime.remote import dask_workers
         run = Run(sources, options, jobs, stack.enter_context(dask_workers(scheduler)) if scheduler else None)
         try:
             with progress(len(run.tasks), detail=detail) as show:
@@ -81,8 +87,8 @@ def _gate(record: Record) -> Exit:
 
 def _comparison_with(path: Path, pattern: str | None) -> Callable[[Record, Options], Baseline]:
     from lemmacheck.reports.storage import load
-    from lemmacheck.verify.baseline import compare
-    from lemmacheck.verify.sources import matches
+    from lemmacheck.verify.run.baseline import compare
+    from lemmacheck.verify.run.sources import matches
 
     earlier = load(path)
     is_an_id = any(claim.id == pattern for claim in earlier.claims)
@@ -115,8 +121,9 @@ def check(
     verbose: Annotated[bool, Option("--verbose", "-v", help="Print each proof's argument.")] = False,
 ) -> None:
     """Check the claims in files or installed papers."""
-    from lemmacheck.verify import cache, sources
-    from lemmacheck.verify.checking import Options
+    from lemmacheck.verify.results.check import Options
+    from lemmacheck.verify.run import sources
+    from lemmacheck.verify.runtime import cache
 
     if not files and not paper:
         raise InputError("there is nothing to check", suggestion="name a claims file, or use --paper all")
@@ -139,7 +146,7 @@ def check(
 
 def single(claim: Claim, networks: list[str] | None) -> Source:
     """A claim typed on the command line, whose mistakes are named by its options."""
-    from lemmacheck.verify.sources import from_paper
+    from lemmacheck.verify.run.sources import from_paper
 
     try:
         return from_paper(Paper([claim], networks=named_networks(networks)))
@@ -160,7 +167,7 @@ def prove(
     pdf: Pdf = None,
 ) -> None:
     """Prove or refute one formula."""
-    from lemmacheck.verify.checking import Options
+    from lemmacheck.verify.results.check import Options
 
     check_targets([], json, html, pdf)
     source = single(Claim("claim", show=formula, given=given or [], exists=exists or []), network)
@@ -180,7 +187,7 @@ def sharpen(
     pdf: Pdf = None,
 ) -> None:
     """Enclose the best value of a constant."""
-    from lemmacheck.verify.checking import Options
+    from lemmacheck.verify.results.check import Options
 
     check_targets([], json, html, pdf)
     source = single(Claim("claim", show=formula, given=given or [], constant=constant), network)

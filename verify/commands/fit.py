@@ -7,10 +7,10 @@ from typing import Annotated
 import msgspec
 from typer import Argument, Exit, Option
 
-from lemmacheck.verify.claims import InputError
 from lemmacheck.verify.commands.options import Device, Html, Json, Pdf
 from lemmacheck.verify.commands.output import check_targets, say, write, write_views
-from lemmacheck.verify.settings import DEFAULT_FIT_TIMEOUT
+from lemmacheck.verify.runtime.settings import DEFAULT_FIT_TIMEOUT
+from lemmacheck.verify.trusted.claims.model import InputError
 
 
 def fit(

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from lemmacheck.reports.annotations import annotation, render_annotations
 from lemmacheck.reports.record import Record
-from lemmacheck.verify.claims import InputError
 from lemmacheck.verify.commands.output import say
+from lemmacheck.verify.trusted.claims.model import InputError
 
 
 def _is_running() -> bool:

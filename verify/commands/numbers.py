@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 
 from lemmacheck.verify.commands.options import Json, Networks, Timeout, named_networks
 from lemmacheck.verify.commands.output import check_targets, say, write
-from lemmacheck.verify.settings import DEFAULT_TIMEOUT, DEFAULT_VALUE_DIGITS
+from lemmacheck.verify.runtime.settings import DEFAULT_TIMEOUT, DEFAULT_VALUE_DIGITS
 
 
 def evaluate(
@@ -20,7 +20,7 @@ def evaluate(
 ) -> None:
     """Print a formula's value. Every printed digit is right."""
     from lemmacheck.verify import values
-    from lemmacheck.verify.evaluation import NoValue
+    from lemmacheck.verify.trusted.digits import NoValue
 
     check_targets([], json)
     try:

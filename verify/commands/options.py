@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from lemmacheck.verify.claims import InputError
-from lemmacheck.verify.settings import DeviceName
+from lemmacheck.verify.runtime.settings import DeviceName
+from lemmacheck.verify.trusted.claims.model import InputError
 
 Json = Annotated[Path | None, Option("--json", metavar="F", help="Write the results as JSON.")]
 Html = Annotated[Path | None, Option("--html", metavar="F", help="Write a self-contained HTML report.")]

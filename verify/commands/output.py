@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lemmacheck.reports.record import Record
 from lemmacheck.reports.storage import save, write_atomically
-from lemmacheck.verify.claims import InputError
+from lemmacheck.verify.trusted.claims.model import InputError
 
 
 def wants_colour() -> bool:

@@ -10,7 +10,7 @@ from lemmacheck.reports.terminal import claim_lines, summary_line
 from lemmacheck.reports.text import one_line
 from lemmacheck.verify.commands.options import Html, Junit, Markdown, Pdf, Timeout
 from lemmacheck.verify.commands.output import check_targets, say, wants_colour, write_views
-from lemmacheck.verify.settings import checked_timeout
+from lemmacheck.verify.runtime.settings import checked_timeout
 
 _REPLAY_TIMEOUT = 120.0  # generous, since a certificate that runs out of time is rejected
 Results = Annotated[Path, Argument(metavar="RESULTS.json", help="A record written by --json.")]
@@ -31,7 +31,7 @@ def report(
 
 def replay(results: Results, timeout: Timeout = _REPLAY_TIMEOUT) -> None:
     """Check a saved record's certificates with the kernel alone."""
-    from lemmacheck.verify import replay
+    from lemmacheck.verify.trusted import replay
 
     record, confirmed, failed = load(results), 0, 0
     for result, problem in replay.replay(record, results.parent, checked_timeout(timeout)):

@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Argument
 
 from lemmacheck.reports.text import one_line
-from lemmacheck.verify.claims import InputError
 from lemmacheck.verify.commands.output import write
+from lemmacheck.verify.trusted.claims.model import InputError
 
 
 def init(file: Annotated[Path, Argument(metavar="FILE", help="The file to write.")] = Path("claims.toml")) -> None:

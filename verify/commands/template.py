@@ -15,14 +15,14 @@ import msgspec
 from typer import Argument, Exit, Option
 
 from lemmacheck.reports.text import printable
-from lemmacheck.verify.claims import InputError
 from lemmacheck.verify.commands.options import Json, Seed
 from lemmacheck.verify.commands.output import check_targets, say, write
-from lemmacheck.verify.settings import DEFAULT_TIMEOUT, checked_timeout
+from lemmacheck.verify.runtime.settings import DEFAULT_TIMEOUT, checked_timeout
+from lemmacheck.verify.trusted.claims.model import InputError
 
 if TYPE_CHECKING:
     from lemmacheck.numerics.templates.answer import Answer
-    from lemmacheck.numerics.templates.spreadsheet import Layout
+    from lemmacheck.verify.spreadsheets.samples import Layout
 
 _GRACE_SECONDS = 0.5  # for the search to stop by itself
 
@@ -52,7 +52,7 @@ def _search(_: None, request: _Request) -> Iterator[Answer]:
     from lemmacheck.numerics.templates.answer import answers
     from lemmacheck.numerics.templates.fields import Field
     from lemmacheck.numerics.templates.sample import SampleError, TooLarge
-    from lemmacheck.numerics.templates.spreadsheet import AmbiguousMark, TextColumn, load_sample
+    from lemmacheck.verify.spreadsheets.samples import AmbiguousMark, TextColumn, load_sample
 
     path, field, rank, eta, layout, seed, deadline = request
     advice: dict[type[SampleError], str] = {
@@ -70,7 +70,7 @@ def _search(_: None, request: _Request) -> Iterator[Answer]:
 def _last_answer(request: _Request) -> Answer | None:
     # Loaded before the fork, since both processes need it.
     import lemmacheck.numerics.templates.answer  # noqa: F401
-    from lemmacheck.verify.workers import GRACE_SECONDS, Worker, can_fork
+    from lemmacheck.verify.runtime.workers import GRACE_SECONDS, Worker, can_fork
 
     worker, found = Worker(is_forked=can_fork()), list["Answer"]()
     try:
@@ -114,7 +114,7 @@ def _lines(answer: Answer) -> list[str]:
 
 
 def _probability(text: str) -> Fraction:
-    from lemmacheck.numerics.templates.numerals import number
+    from lemmacheck.verify.spreadsheets.numerals import number
 
     value = number(text, ".")
     if value is None or not 0 < value < 1:
@@ -135,7 +135,7 @@ def template(
     json: Json = None,
 ) -> None:
     """Find the polynomial with the fewest terms that fits a sample."""
-    from lemmacheck.numerics.templates.spreadsheet import Layout
+    from lemmacheck.verify.spreadsheets.samples import Layout
 
     checked_timeout(timeout)
     check_targets([sample], json)

@@ -10,9 +10,9 @@ from lemmacheck.reports.record import Plot, Series, drawable
 from lemmacheck.verify.experiments.estimating import Estimates, Sample
 from lemmacheck.verify.experiments.judging import Findings, Relation, at_each_place, relations
 from lemmacheck.verify.experiments.setups import as_python
-from lemmacheck.verify.language.logic import meaning
-from lemmacheck.verify.language.printing import to_text
-from lemmacheck.verify.language.tree import Expr
+from lemmacheck.verify.trusted.terms.logic import meaning
+from lemmacheck.verify.trusted.terms.printing import to_text
+from lemmacheck.verify.trusted.terms.tree import Expr
 
 _MOST_SERIES, _SHARES, _STAGES = 12, 41, 7
 

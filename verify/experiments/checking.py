@@ -9,16 +9,16 @@ from msgspec import structs
 from lemmacheck.numerics.training.devices import TrainingUnavailable
 from lemmacheck.reports import record, wording
 from lemmacheck.reports.record import Bound, ClaimResult, Plot
-from lemmacheck.verify.claims import InputError
-from lemmacheck.verify.code import name_of
 from lemmacheck.verify.experiments import charts, judging
 from lemmacheck.verify.experiments.estimating import METHODS, Estimates, Sample
 from lemmacheck.verify.experiments.measuring import Measured, Shelves, TrialError, measure
 from lemmacheck.verify.experiments.plan import MOST_SEEDS, Plan
-from lemmacheck.verify.language.logic import meaning
-from lemmacheck.verify.language.printing import to_text
-from lemmacheck.verify.language.tree import Expr
-from lemmacheck.verify.texts import did_you_mean
+from lemmacheck.verify.runtime.code import name_of
+from lemmacheck.verify.trusted.claims.formulas import did_you_mean
+from lemmacheck.verify.trusted.claims.model import InputError
+from lemmacheck.verify.trusted.terms.logic import meaning
+from lemmacheck.verify.trusted.terms.printing import to_text
+from lemmacheck.verify.trusted.terms.tree import Expr
 
 _MOST_TRIAL_PLOTS = 24
 _REASONS = {

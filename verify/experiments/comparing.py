@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from lemmacheck.reports.record import ChangeKind, ClaimResult, Runs, Statistic
 from lemmacheck.verify.experiments.notation import Vocabulary, parse_assertion, with_parameters
-from lemmacheck.verify.language.logic import links, meaning
-from lemmacheck.verify.language.scope import Scope
-from lemmacheck.verify.language.tree import Expr, variable
-from lemmacheck.verify.texts import parsed, read_constant
+from lemmacheck.verify.trusted.claims.formulas import parsed, read_constant
+from lemmacheck.verify.trusted.syntax.scope import Scope
+from lemmacheck.verify.trusted.terms.logic import links, meaning
+from lemmacheck.verify.trusted.terms.tree import Expr, variable
 
 
 def _pairs(old: ClaimResult, new: ClaimResult) -> list[tuple[Statistic, Statistic]]:

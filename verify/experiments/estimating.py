@@ -11,8 +11,8 @@ from lemmacheck.numerics.statistics import Estimate, Floats
 from lemmacheck.verify.experiments.notation import Statistic
 from lemmacheck.verify.experiments.plan import Plan
 from lemmacheck.verify.experiments.setups import as_python
-from lemmacheck.verify.language.tree import Expr
-from lemmacheck.verify.provers.floats import values_at
+from lemmacheck.verify.search.sampling.floats import values_at
+from lemmacheck.verify.trusted.terms.tree import Expr
 
 # By a statistic's variable and its place on the axis, which is None if it is the same at all.
 Estimates = Mapping[tuple[Expr, int | None], Estimate]

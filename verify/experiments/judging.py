@@ -12,16 +12,16 @@ from typing import Literal, NamedTuple
 from flint import arb
 
 from lemmacheck.numerics import statistics
-from lemmacheck.numerics.decimals import outward
-from lemmacheck.numerics.interval import REALS, Empty, Interval
+from lemmacheck.numerics.certified.decimals import outward
+from lemmacheck.numerics.certified.interval import REALS, Empty, Interval
 from lemmacheck.numerics.statistics import Estimate
 from lemmacheck.reports.record import Bound, Comparison, Figure
 from lemmacheck.verify.experiments.estimating import Estimates
 from lemmacheck.verify.experiments.plan import Plan
-from lemmacheck.verify.kernel.evaluator import Evaluator
-from lemmacheck.verify.language.calculus import untrue
-from lemmacheck.verify.language.logic import links, meaning, negate
-from lemmacheck.verify.language.tree import Expr, is_infinite, node
+from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
+from lemmacheck.verify.trusted.terms.calculus import untrue
+from lemmacheck.verify.trusted.terms.logic import links, meaning, negate
+from lemmacheck.verify.trusted.terms.tree import Expr, is_infinite, node
 
 Judgement = Literal["contradicted", "unknown", "supported"]
 _GRAVITY: tuple[Judgement, ...] = ("contradicted", "unknown", "supported")

@@ -11,14 +11,14 @@ import msgspec
 import numpy as np
 
 from lemmacheck.numerics import training
-from lemmacheck.numerics.quadratic_models import Floats
+from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.reports.record import Plot
-from lemmacheck.verify.cache import read_entry, write_entry
-from lemmacheck.verify.code import file_digests, name_of
 from lemmacheck.verify.experiments.plan import Trial
 from lemmacheck.verify.experiments.training import Training, use_one_thread
-from lemmacheck.verify.language.names import canonical
-from lemmacheck.verify.version import VERSION
+from lemmacheck.verify.runtime.cache import read_entry, write_entry
+from lemmacheck.verify.runtime.code import file_digests, name_of
+from lemmacheck.verify.runtime.version import VERSION
+from lemmacheck.verify.trusted.syntax.names import canonical
 
 
 class TrialError(Exception):

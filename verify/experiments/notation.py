@@ -5,12 +5,9 @@ from typing import Literal, NamedTuple
 
 from lark import Token, Tree
 
-from lemmacheck.verify.language.builder import Builder, is_built_in
-from lemmacheck.verify.language.logic import meaning
-from lemmacheck.verify.language.names import canonical
-from lemmacheck.verify.language.printing import to_text
-from lemmacheck.verify.language.scope import Definition, Scope, label, notation
-from lemmacheck.verify.language.syntax import (
+from lemmacheck.verify.trusted.claims.formulas import did_you_mean
+from lemmacheck.verify.trusted.syntax.builder import Builder, is_built_in
+from lemmacheck.verify.trusted.syntax.grammar import (
     CONSTANTS,
     FormulaError,
     Parsed,
@@ -20,8 +17,11 @@ from lemmacheck.verify.language.syntax import (
     start_of,
     syntax_tree,
 )
-from lemmacheck.verify.language.tree import Expr, integer_value, node, variable
-from lemmacheck.verify.texts import did_you_mean
+from lemmacheck.verify.trusted.syntax.names import canonical
+from lemmacheck.verify.trusted.syntax.scope import Definition, Scope, label, notation
+from lemmacheck.verify.trusted.terms.logic import meaning
+from lemmacheck.verify.trusted.terms.printing import to_text
+from lemmacheck.verify.trusted.terms.tree import Expr, integer_value, node, variable
 
 COMPATIBLE_LEVEL = 0.95
 _ALIASES = {"Pr": "P", "rate": "P", "E": "mean"}

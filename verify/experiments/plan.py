@@ -11,21 +11,21 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from lemmacheck.reports.record import Runs
-from lemmacheck.verify import sweeps
-from lemmacheck.verify.claims import Claim, Experiment, InputError, Place
-from lemmacheck.verify.code import name_of
 from lemmacheck.verify.experiments import setups
 from lemmacheck.verify.experiments.notation import Assertion, Vocabulary, parse_assertion, with_parameters
 from lemmacheck.verify.experiments.setups import SETUP_KEYS, Setup, Stated, as_python, read_number
 from lemmacheck.verify.experiments.training import MEASUREMENTS
-from lemmacheck.verify.language import parser
-from lemmacheck.verify.language.logic import meaning
-from lemmacheck.verify.language.names import canonical
-from lemmacheck.verify.language.printing import as_decimal, brief, to_text
-from lemmacheck.verify.language.scope import Definition, Scope
-from lemmacheck.verify.language.syntax import FormulaError, names_in
-from lemmacheck.verify.language.tree import Expr, variable
-from lemmacheck.verify.texts import as_text, listed, parsed
+from lemmacheck.verify.runtime.code import name_of
+from lemmacheck.verify.trusted.claims import sweeps
+from lemmacheck.verify.trusted.claims.formulas import as_text, listed, parsed
+from lemmacheck.verify.trusted.claims.model import Claim, Experiment, InputError, Place
+from lemmacheck.verify.trusted.syntax import parser
+from lemmacheck.verify.trusted.syntax.grammar import FormulaError, names_in
+from lemmacheck.verify.trusted.syntax.names import canonical
+from lemmacheck.verify.trusted.syntax.scope import Definition, Scope
+from lemmacheck.verify.trusted.terms.logic import meaning
+from lemmacheck.verify.trusted.terms.printing import as_decimal, brief, to_text
+from lemmacheck.verify.trusted.terms.tree import Expr, variable
 
 MOST_SEEDS = 1_000_000
 _MOST_PLACES = 200

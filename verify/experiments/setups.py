@@ -10,14 +10,14 @@ import numpy as np
 
 from lemmacheck.numerics.training.architecture import Architecture, parse_architecture
 from lemmacheck.numerics.training.protocol import Protocol
-from lemmacheck.verify.claims import InputError, Place
+from lemmacheck.verify.experiments.targets import Target, read_target
 from lemmacheck.verify.experiments.training import Training
-from lemmacheck.verify.language.logic import meaning
-from lemmacheck.verify.language.scope import Scope
-from lemmacheck.verify.language.tree import Expr, integer_value
-from lemmacheck.verify.provers.floats import values_at
-from lemmacheck.verify.targets import Target, read_target
-from lemmacheck.verify.texts import as_text, did_you_mean, listed, read_constant
+from lemmacheck.verify.search.sampling.floats import values_at
+from lemmacheck.verify.trusted.claims.formulas import as_text, did_you_mean, listed, read_constant
+from lemmacheck.verify.trusted.claims.model import InputError, Place
+from lemmacheck.verify.trusted.syntax.scope import Scope
+from lemmacheck.verify.trusted.terms.logic import meaning
+from lemmacheck.verify.trusted.terms.tree import Expr, integer_value
 
 SETUP_KEYS = ("target", "domain", "inputs", "model", "points", "protocol")
 PROTOCOL_KEYS = tuple(each.name for each in fields(Protocol))

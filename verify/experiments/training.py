@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from lemmacheck.numerics.quadratic_models import Floats
+from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.numerics.training.architecture import Architecture
 from lemmacheck.numerics.training.devices import require_training
 from lemmacheck.numerics.training.protocol import Protocol
 from lemmacheck.reports.record import Plot, Series, drawable
-from lemmacheck.verify.language.tree import subterms
-from lemmacheck.verify.targets import Target
+from lemmacheck.verify.experiments.targets import Target
+from lemmacheck.verify.trusted.terms.tree import subterms
 
 _ERRORS = ("mae", "mse", "rmse", "max_error")
 _PLACES = ("", "train_", "between_", "relative_")

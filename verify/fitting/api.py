@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from lemmacheck.numerics.training.devices import TrainingUnavailable, require_training
 from lemmacheck.reports.record import Record
-from lemmacheck.verify.claims import Formula, InputError
 from lemmacheck.verify.fitting.bounding import Bounding
 from lemmacheck.verify.fitting.request import Request, read_request
 from lemmacheck.verify.fitting.slices import slices
-from lemmacheck.verify.settings import DEFAULT_FIT_TIMEOUT, DeviceName, checked_device, checked_timeout
-from lemmacheck.verify.workers import workers
+from lemmacheck.verify.runtime.settings import DEFAULT_FIT_TIMEOUT, DeviceName, checked_device, checked_timeout
+from lemmacheck.verify.runtime.workers import workers
+from lemmacheck.verify.trusted.claims.model import Formula, InputError
 
 _TRAINING_SHARE = 0.5
 _SECONDS_TO_STOP = 60.0  # for loading torch, compiling, and the step that is under way

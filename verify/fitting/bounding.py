@@ -7,19 +7,19 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb, fmpq
 
-from lemmacheck.numerics import decimals
-from lemmacheck.numerics.quadratic_models import Floats
+from lemmacheck.numerics.certified import decimals
+from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.reports.record import Record
 from lemmacheck.verify.api import check
-from lemmacheck.verify.claims import Claim, Paper
 from lemmacheck.verify.fitting.request import Request
-from lemmacheck.verify.kernel.case import case_of
-from lemmacheck.verify.language.logic import meaning
-from lemmacheck.verify.language.parser import parse_term
-from lemmacheck.verify.language.tree import Expr
-from lemmacheck.verify.networks.definitions import read_networks
-from lemmacheck.verify.provers.floats import highest, values_at
-from lemmacheck.verify.provers.networks import box_of, interior
+from lemmacheck.verify.search.sampling.floats import highest, values_at
+from lemmacheck.verify.search.tactics.networks.bounds import box_of, interior
+from lemmacheck.verify.trusted.claims.model import Claim, Paper
+from lemmacheck.verify.trusted.claims.networks.definitions import read_networks
+from lemmacheck.verify.trusted.kernel.case import case_of
+from lemmacheck.verify.trusted.syntax.parser import parse_term
+from lemmacheck.verify.trusted.terms.logic import meaning
+from lemmacheck.verify.trusted.terms.tree import Expr
 
 # With several variables a proof's cost grows steeply as its bound falls, so the bound is lowered by strides.
 _EASY, _STRIDE, _QUICK_SECONDS, _TIGHTENING_SECONDS = 1e-3, 8, 0.1, 20.0

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from lemmacheck.numerics.training.architecture import Architecture, parse_architecture
 from lemmacheck.reports.wording import counted
-from lemmacheck.verify.claims import Formula, InputError
-from lemmacheck.verify.language import parser
-from lemmacheck.verify.language.printing import to_text
-from lemmacheck.verify.networks.onnx_graph import MOST_INPUTS, MOST_WEIGHTS
-from lemmacheck.verify.targets import Target, read_target
-from lemmacheck.verify.texts import as_text, listed
+from lemmacheck.verify.experiments.targets import Target, read_target
+from lemmacheck.verify.trusted.claims.formulas import as_text, listed
+from lemmacheck.verify.trusted.claims.model import Formula, InputError
+from lemmacheck.verify.trusted.claims.networks.onnx_graph import MOST_INPUTS, MOST_WEIGHTS
+from lemmacheck.verify.trusted.syntax import parser
+from lemmacheck.verify.trusted.terms.printing import to_text
 
 
 class Request(NamedTuple):

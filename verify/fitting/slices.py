@@ -7,7 +7,7 @@ import numpy as np
 from lemmacheck.reports.record import Plot, Series, drawable
 from lemmacheck.verify.fitting.bounding import Bounding, Enclosure
 from lemmacheck.verify.fitting.request import Request
-from lemmacheck.verify.provers.floats import values_at
+from lemmacheck.verify.search.sampling.floats import values_at
 
 _POINTS, _MOST_VARIABLES = 401, 4
 

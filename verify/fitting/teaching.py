@@ -5,11 +5,11 @@ from time import perf_counter
 import numpy as np
 import torch
 
-from lemmacheck.numerics.quadratic_models import Floats
+from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.numerics.training.architecture import Architecture
 from lemmacheck.numerics.training.devices import choose_device
 from lemmacheck.numerics.training.fitting import Data, Teacher, fit
-from lemmacheck.verify.targets import Target
+from lemmacheck.verify.experiments.targets import Target
 
 _MOST_CORNERS = 256
 

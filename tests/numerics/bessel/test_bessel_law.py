@@ -11,7 +11,7 @@ from flint import arb, ctx, fmpq
 from lemmacheck.numerics.bessel.law import BesselLaw
 from lemmacheck.numerics.bessel.local import LocalBessel
 from lemmacheck.numerics.bessel.shells import Shells
-from lemmacheck.numerics.bessel.squares import BesselSquare
+from lemmacheck.numerics.certified.bessel_squares import BesselSquare
 
 
 def agrees(ball, value, digits=29):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from lemmacheck.verify import InputError, check
-from lemmacheck.verify.sources import from_file
+from lemmacheck.verify.run.sources import from_file
 
 FILE = """\
 [claims.fit]
@@ -93,7 +93,7 @@ def test_without_the_extra_the_other_claims_still_run(tmp_path):
 
 
 def test_reading_loads_no_torch(tmp_path):
-    program = "import sys, pathlib; from lemmacheck.verify import runner, sources;"
+    program = "import sys, pathlib; from lemmacheck.verify.run import runner, sources;"
     program += "sources.from_file(pathlib.Path(sys.argv[1])); sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program, written(tmp_path, FILE)]).returncode == 0
 

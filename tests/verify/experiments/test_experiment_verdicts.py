@@ -18,7 +18,7 @@ from lemmacheck.reports.record import Record
 from lemmacheck.reports.storage import to_json
 from lemmacheck.reports.terminal import claim_lines
 from lemmacheck.verify import Claim, Experiment, Paper, check
-from lemmacheck.verify.replay import replay
+from lemmacheck.verify.trusted.replay import replay
 
 
 def uniform(seeds, device, n=1, scale=1, power=1):

@@ -7,11 +7,11 @@ import pytest
 from flint import arb, ctx
 from samples import term
 
-from lemmacheck.numerics.interval import Interval
-from lemmacheck.verify.kernel.evaluator import Evaluator
-from lemmacheck.verify.kernel.expansion import Expander
-from lemmacheck.verify.kernel.scales import as_fmpq
-from lemmacheck.verify.language.tree import MINUS_OO, OO, ZERO, variable
+from lemmacheck.numerics.certified.interval import Interval
+from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
+from lemmacheck.verify.trusted.kernel.enclose.expansion import Expander
+from lemmacheck.verify.trusted.kernel.enclose.scales import as_fmpq
+from lemmacheck.verify.trusted.terms.tree import MINUS_OO, OO, ZERO, variable
 
 POLYGAMMAS = ["digamma(x)", "diff(digamma(x), x)", "diff(diff(digamma(x), x), x)"]
 CASES = [

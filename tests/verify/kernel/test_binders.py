@@ -6,13 +6,13 @@ from flint import acb, arb, ctx
 from mpmath import mp
 from samples import term, verdict
 
-from lemmacheck.numerics.interval import Empty, Interval
-from lemmacheck.verify.evaluation import evaluate_term
-from lemmacheck.verify.kernel.binders import enclose_binder
-from lemmacheck.verify.kernel.continuation import Continuation
-from lemmacheck.verify.kernel.evaluator import Evaluator
-from lemmacheck.verify.language.parser import parse_term
-from lemmacheck.verify.language.tree import variable
+from lemmacheck.numerics.certified.interval import Empty, Interval
+from lemmacheck.verify.trusted.digits import evaluate_term
+from lemmacheck.verify.trusted.kernel.enclose.binders import enclose_binder
+from lemmacheck.verify.trusted.kernel.enclose.continuation import Continuation
+from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
+from lemmacheck.verify.trusted.syntax.parser import parse_term
+from lemmacheck.verify.trusted.terms.tree import variable
 
 X = variable("x")
 with mp.workdps(80):

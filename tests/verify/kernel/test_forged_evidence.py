@@ -5,11 +5,11 @@ from contextlib import suppress
 import pytest
 from samples import decision, formula, statement, term
 
-from lemmacheck.verify.certificate import decode, digest, encode
-from lemmacheck.verify.kernel.core import Argument, Cited, Contradiction, Counterexample, decide
-from lemmacheck.verify.kernel.rules.logic import Cut, Evident
-from lemmacheck.verify.kernel.rules.step import Proof, Rejected
-from lemmacheck.verify.language.tree import ONE, OO, variable
+from lemmacheck.verify.trusted.derivation.certificate import decode, digest, encode
+from lemmacheck.verify.trusted.kernel.core import Argument, Cited, Contradiction, Counterexample, decide
+from lemmacheck.verify.trusted.kernel.rules.logic import Cut, Evident
+from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
+from lemmacheck.verify.trusted.terms.tree import ONE, OO, variable
 
 X = variable("x")
 EVIDENT = Proof(Evident())

@@ -12,13 +12,13 @@ from flint import arb, ctx
 from mpmath import mp
 from oracle import Unclear
 
-from lemmacheck.numerics.interval import Interval
-from lemmacheck.numerics.series import NoSeries
-from lemmacheck.verify.kernel import taylor
-from lemmacheck.verify.kernel.evaluator import Evaluator
-from lemmacheck.verify.language.calculus import derivative, rough
-from lemmacheck.verify.language.functions import FUNCTIONS, branches
-from lemmacheck.verify.language.tree import node, variable
+from lemmacheck.numerics.certified.interval import Interval
+from lemmacheck.numerics.certified.series import NoSeries
+from lemmacheck.verify.trusted.kernel.enclose import taylor
+from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
+from lemmacheck.verify.trusted.terms.calculus import derivative, rough
+from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, branches
+from lemmacheck.verify.trusted.terms.tree import node, variable
 
 each_function = pytest.mark.parametrize("name", FUNCTIONS)
 each_specified_function = pytest.mark.parametrize("name", [name for name in FUNCTIONS if name != "between"])

@@ -8,17 +8,17 @@ from flint import arb, ctx, fmpq
 from onnx_models import mlp_of, random_layers
 from samples import case, formula, term
 
-from lemmacheck.numerics.interval import Interval
-from lemmacheck.verify.kernel.core import apply
-from lemmacheck.verify.kernel.evaluator import Evaluator
-from lemmacheck.verify.kernel.layers import LayeredBatch, layers_of
-from lemmacheck.verify.kernel.point import Point
-from lemmacheck.verify.kernel.rules.steepness import Steepness
-from lemmacheck.verify.kernel.rules.step import Rejected
-from lemmacheck.verify.language.logic import negate
-from lemmacheck.verify.language.tree import number, substitute, subterms, variable
-from lemmacheck.verify.networks.onnx_graph import read_model
-from lemmacheck.verify.networks.splines import without_jumps
+from lemmacheck.numerics.certified.interval import Interval
+from lemmacheck.verify.trusted.claims.networks.onnx_graph import read_model
+from lemmacheck.verify.trusted.claims.networks.splines import without_jumps
+from lemmacheck.verify.trusted.kernel.batched.layers import LayeredBatch, layers_of
+from lemmacheck.verify.trusted.kernel.core import apply
+from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
+from lemmacheck.verify.trusted.kernel.enclose.point import Point
+from lemmacheck.verify.trusted.kernel.rules.steepness import Steepness
+from lemmacheck.verify.trusted.kernel.step import Rejected
+from lemmacheck.verify.trusted.terms.logic import negate
+from lemmacheck.verify.trusted.terms.tree import number, substitute, subterms, variable
 
 X, Y = variable("x"), variable("y")
 

@@ -9,10 +9,10 @@ from mpmath import mp
 from oracle import Unclear
 from trials import on_seeds
 
-from lemmacheck.numerics.interval import REALS, Empty, Interval
-from lemmacheck.verify.kernel.binders import enclose_binder
-from lemmacheck.verify.kernel.evaluator import Evaluator
-from lemmacheck.verify.language.tree import variable
+from lemmacheck.numerics.certified.interval import REALS, Empty, Interval
+from lemmacheck.verify.trusted.kernel.enclose.binders import enclose_binder
+from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
+from lemmacheck.verify.trusted.terms.tree import variable
 
 
 def enclosure(text, bits, known=None):

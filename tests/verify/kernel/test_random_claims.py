@@ -9,9 +9,10 @@ from flint import ctx
 from oracle import Unclear
 from trials import on_seeds
 
-from lemmacheck.verify.kernel.case import case_of
-from lemmacheck.verify.kernel.core import Counterexample, apply
-from lemmacheck.verify.kernel.rules import (
+from lemmacheck.verify.trusted.kernel.batched.sifting import Sifter
+from lemmacheck.verify.trusted.kernel.case import case_of
+from lemmacheck.verify.trusted.kernel.core import Counterexample, apply
+from lemmacheck.verify.trusted.kernel.rules import (
     bowl,
     cones,
     logic,
@@ -22,10 +23,9 @@ from lemmacheck.verify.kernel.rules import (
     slopes,
     unfolding,
 )
-from lemmacheck.verify.kernel.rules.step import Rejected
-from lemmacheck.verify.kernel.sifting import Sifter
-from lemmacheck.verify.language.logic import SIGNS, all_of, negate
-from lemmacheck.verify.language.tree import MINUS_OO, OO, ZERO, by_name, number, subterms, variable
+from lemmacheck.verify.trusted.kernel.step import Rejected
+from lemmacheck.verify.trusted.terms.logic import SIGNS, all_of, negate
+from lemmacheck.verify.trusted.terms.tree import MINUS_OO, OO, ZERO, by_name, number, subterms, variable
 
 X, Y = variable("x"), variable("y")
 

@@ -11,18 +11,18 @@ from mpmath import mp
 from oracle import Unclear
 from trials import on_seeds
 
-from lemmacheck.numerics import series
-from lemmacheck.numerics.interval import Interval
-from lemmacheck.verify.kernel import taylor
-from lemmacheck.verify.kernel.evaluator import Evaluator
-from lemmacheck.verify.kernel.expansion import Expander, NoExpansion
-from lemmacheck.verify.kernel.identities import simplify
-from lemmacheck.verify.kernel.limits import Limits
-from lemmacheck.verify.kernel.narrowing import narrow
-from lemmacheck.verify.kernel.point import Point, Undecided, Undefined
-from lemmacheck.verify.language.calculus import NoDerivative, derivative, is_continuous, rough, undefined
-from lemmacheck.verify.language.logic import negate
-from lemmacheck.verify.language.tree import MINUS_OO, OO, node, number, substitute, variable
+from lemmacheck.numerics.certified import series
+from lemmacheck.numerics.certified.interval import Interval
+from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
+from lemmacheck.verify.trusted.kernel.enclose import taylor
+from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
+from lemmacheck.verify.trusted.kernel.enclose.expansion import Expander, NoExpansion
+from lemmacheck.verify.trusted.kernel.enclose.limits import Limits
+from lemmacheck.verify.trusted.kernel.enclose.narrowing import narrow
+from lemmacheck.verify.trusted.kernel.enclose.point import Point, Undecided, Undefined
+from lemmacheck.verify.trusted.terms.calculus import NoDerivative, derivative, is_continuous, rough, undefined
+from lemmacheck.verify.trusted.terms.logic import negate
+from lemmacheck.verify.trusted.terms.tree import MINUS_OO, OO, node, number, substitute, variable
 
 X = variable("x")
 

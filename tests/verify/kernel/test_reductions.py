@@ -6,8 +6,13 @@ import pytest
 from problems import problem, term, values
 
 from lemmacheck.verify import Claim, Paper
-from lemmacheck.verify.kernel.core import Counterexample
-from lemmacheck.verify.kernel.reductions.arbitrary import (
+from lemmacheck.verify.search.quantified.strategy import new_solver
+from lemmacheck.verify.trusted.claims.parse import read_paper
+from lemmacheck.verify.trusted.claims.problem import problem_of
+from lemmacheck.verify.trusted.derivation.best import Bracket, beyond, enclose
+from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, Derivation, conclude
+from lemmacheck.verify.trusted.kernel.core import Counterexample
+from lemmacheck.verify.trusted.kernel.reductions.arbitrary import (
     CONGRUENCE,
     LAST_TERM,
     Exhibit,
@@ -15,15 +20,10 @@ from lemmacheck.verify.kernel.reductions.arbitrary import (
     Inhabited,
     Instances,
 )
-from lemmacheck.verify.kernel.reductions.best import Bracket, beyond, enclose
-from lemmacheck.verify.kernel.reductions.conclusion import Conclusion, Derivation, conclude
-from lemmacheck.verify.kernel.reductions.existence import Choose, Regardless
-from lemmacheck.verify.kernel.reductions.family import Family
-from lemmacheck.verify.kernel.rules.step import Rejected
-from lemmacheck.verify.language.tree import OO, variable
-from lemmacheck.verify.posing import problem_of
-from lemmacheck.verify.provers.quantified.strategy import new_solver
-from lemmacheck.verify.reading import read_paper
+from lemmacheck.verify.trusted.kernel.reductions.existence import Choose, Regardless
+from lemmacheck.verify.trusted.kernel.reductions.family import Family
+from lemmacheck.verify.trusted.kernel.step import Rejected
+from lemmacheck.verify.trusted.terms.tree import OO, variable
 
 n, t, u = map(variable, "ntu")
 NATURAL = ["n in Z", "n >= 0"]

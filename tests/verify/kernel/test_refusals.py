@@ -4,8 +4,10 @@ import pytest
 from problems import problem, term, values
 from samples import case, formula, no_value, statement
 
-from lemmacheck.verify.kernel.core import Argument, Counterexample, apply, decide
-from lemmacheck.verify.kernel.reductions.arbitrary import (
+from lemmacheck.verify.trusted.derivation.best import beyond
+from lemmacheck.verify.trusted.derivation.conclusion import goals_of
+from lemmacheck.verify.trusted.kernel.core import Argument, Counterexample, apply, decide
+from lemmacheck.verify.trusted.kernel.reductions.arbitrary import (
     CONGRUENCE,
     LAST_TERM,
     Exhibit,
@@ -13,27 +15,31 @@ from lemmacheck.verify.kernel.reductions.arbitrary import (
     Inhabited,
     Instances,
 )
-from lemmacheck.verify.kernel.reductions.best import beyond
-from lemmacheck.verify.kernel.reductions.conclusion import goals_of
-from lemmacheck.verify.kernel.reductions.existence import Choose, Regardless
-from lemmacheck.verify.kernel.reductions.family import Family
-from lemmacheck.verify.kernel.reductions.problem import Reduction, Unknown
-from lemmacheck.verify.kernel.rules import sieve
-from lemmacheck.verify.kernel.rules.bessel import WeberSchafheitlin
-from lemmacheck.verify.kernel.rules.bowl import Bowl
-from lemmacheck.verify.kernel.rules.breakpoints import Breakpoints, Chord
-from lemmacheck.verify.kernel.rules.cones import Cones, Cutter
-from lemmacheck.verify.kernel.rules.logic import Branch, Cases, Cut, Evaluate, Evident, Lemma
-from lemmacheck.verify.kernel.rules.neighbourhood import Neighbourhood
-from lemmacheck.verify.kernel.rules.paving import PLAIN, SLOPES, TAYLOR, Paver, Paving
-from lemmacheck.verify.kernel.rules.polynomial import Polynomial
-from lemmacheck.verify.kernel.rules.rewriting import ChangeVariable, Combine, Increasing, Replace, Simplify, Solve
-from lemmacheck.verify.kernel.rules.series_tails import EarlierStart, Eventually, FirstTerm
-from lemmacheck.verify.kernel.rules.slopes import MeanValue, Minimum
-from lemmacheck.verify.kernel.rules.steepness import Steepness
-from lemmacheck.verify.kernel.rules.step import Proof, Rejected
-from lemmacheck.verify.kernel.rules.termwise import Dominated, Telescoping, Termwise
-from lemmacheck.verify.kernel.rules.unfolding import (
+from lemmacheck.verify.trusted.kernel.reductions.existence import Choose, Regardless
+from lemmacheck.verify.trusted.kernel.reductions.family import Family
+from lemmacheck.verify.trusted.kernel.reductions.problem import Reduction, Unknown
+from lemmacheck.verify.trusted.kernel.rules import sieve
+from lemmacheck.verify.trusted.kernel.rules.bessel import WeberSchafheitlin
+from lemmacheck.verify.trusted.kernel.rules.bowl import Bowl
+from lemmacheck.verify.trusted.kernel.rules.breakpoints import Breakpoints, Chord
+from lemmacheck.verify.trusted.kernel.rules.cones import Cones, Cutter
+from lemmacheck.verify.trusted.kernel.rules.logic import Branch, Cases, Cut, Evaluate, Evident, Lemma
+from lemmacheck.verify.trusted.kernel.rules.neighbourhood import Neighbourhood
+from lemmacheck.verify.trusted.kernel.rules.paving import PLAIN, SLOPES, TAYLOR, Paver, Paving
+from lemmacheck.verify.trusted.kernel.rules.polynomial import Polynomial
+from lemmacheck.verify.trusted.kernel.rules.rewriting import (
+    ChangeVariable,
+    Combine,
+    Increasing,
+    Replace,
+    Simplify,
+    Solve,
+)
+from lemmacheck.verify.trusted.kernel.rules.series_tails import EarlierStart, Eventually, FirstTerm
+from lemmacheck.verify.trusted.kernel.rules.slopes import MeanValue, Minimum
+from lemmacheck.verify.trusted.kernel.rules.steepness import Steepness
+from lemmacheck.verify.trusted.kernel.rules.termwise import Dominated, Telescoping, Termwise
+from lemmacheck.verify.trusted.kernel.rules.unfolding import (
     Antiderivative,
     Differentiate,
     LastTerm,
@@ -42,8 +48,9 @@ from lemmacheck.verify.kernel.rules.unfolding import (
     SplitRange,
     WiderRange,
 )
-from lemmacheck.verify.language.logic import TRUE
-from lemmacheck.verify.language.tree import MINUS_OO, ONE, OO, ZERO, node, variable
+from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
+from lemmacheck.verify.trusted.terms.logic import TRUE
+from lemmacheck.verify.trusted.terms.tree import MINUS_OO, ONE, OO, ZERO, node, variable
 
 C, K, L, N, T, U, X, Y = map(variable, "CkLntuxy")
 NOT_A_VARIABLE = term("x + 1")

@@ -7,14 +7,23 @@ import oracle
 import pytest
 from samples import case, formula, no_value, statement, term
 
-from lemmacheck.verify.kernel.core import RULES, Cited, apply, close, open_subcases
-from lemmacheck.verify.kernel.rules.bessel import WeberSchafheitlin
-from lemmacheck.verify.kernel.rules.bowl import Bowl
-from lemmacheck.verify.kernel.rules.breakpoints import Breakpoints, Chord
-from lemmacheck.verify.kernel.rules.cones import Cones
-from lemmacheck.verify.kernel.rules.logic import Branch, Cases, Cut, Evaluate, Evident, Forget, Lemma, failure_of
-from lemmacheck.verify.kernel.rules.neighbourhood import Neighbourhood
-from lemmacheck.verify.kernel.rules.paving import (
+from lemmacheck.verify.trusted.kernel.core import RULES, Cited, apply, close, open_subcases
+from lemmacheck.verify.trusted.kernel.rules.bessel import WeberSchafheitlin
+from lemmacheck.verify.trusted.kernel.rules.bowl import Bowl
+from lemmacheck.verify.trusted.kernel.rules.breakpoints import Breakpoints, Chord
+from lemmacheck.verify.trusted.kernel.rules.cones import Cones
+from lemmacheck.verify.trusted.kernel.rules.logic import (
+    Branch,
+    Cases,
+    Cut,
+    Evaluate,
+    Evident,
+    Forget,
+    Lemma,
+    failure_of,
+)
+from lemmacheck.verify.trusted.kernel.rules.neighbourhood import Neighbourhood
+from lemmacheck.verify.trusted.kernel.rules.paving import (
     EXACT,
     FACE,
     INHERITED,
@@ -27,14 +36,20 @@ from lemmacheck.verify.kernel.rules.paving import (
     Paver,
     Paving,
 )
-from lemmacheck.verify.kernel.rules.polynomial import Polynomial
-from lemmacheck.verify.kernel.rules.rewriting import ChangeVariable, Combine, Increasing, Replace, Simplify, Solve
-from lemmacheck.verify.kernel.rules.series_tails import EarlierStart, Eventually, FirstTerm
-from lemmacheck.verify.kernel.rules.sieve import Sieve
-from lemmacheck.verify.kernel.rules.slopes import MeanValue, Minimum
-from lemmacheck.verify.kernel.rules.step import Proof, Rejected, Step
-from lemmacheck.verify.kernel.rules.termwise import Dominated, Telescoping, Termwise
-from lemmacheck.verify.kernel.rules.unfolding import (
+from lemmacheck.verify.trusted.kernel.rules.polynomial import Polynomial
+from lemmacheck.verify.trusted.kernel.rules.rewriting import (
+    ChangeVariable,
+    Combine,
+    Increasing,
+    Replace,
+    Simplify,
+    Solve,
+)
+from lemmacheck.verify.trusted.kernel.rules.series_tails import EarlierStart, Eventually, FirstTerm
+from lemmacheck.verify.trusted.kernel.rules.sieve import Sieve
+from lemmacheck.verify.trusted.kernel.rules.slopes import MeanValue, Minimum
+from lemmacheck.verify.trusted.kernel.rules.termwise import Dominated, Telescoping, Termwise
+from lemmacheck.verify.trusted.kernel.rules.unfolding import (
     Antiderivative,
     Differentiate,
     LastTerm,
@@ -43,8 +58,9 @@ from lemmacheck.verify.kernel.rules.unfolding import (
     SplitRange,
     WiderRange,
 )
-from lemmacheck.verify.language.logic import TRUE, all_of
-from lemmacheck.verify.language.tree import MINUS_OO, ONE, OO, ZERO, node, variable
+from lemmacheck.verify.trusted.kernel.step import Proof, Rejected, Step
+from lemmacheck.verify.trusted.terms.logic import TRUE, all_of
+from lemmacheck.verify.trusted.terms.tree import MINUS_OO, ONE, OO, ZERO, node, variable
 
 X, Y, N, U = map(variable, "xynu")
 

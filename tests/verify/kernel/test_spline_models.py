@@ -8,11 +8,11 @@ import pytest
 from flint import fmpq
 from samples import term
 
-from lemmacheck.numerics.quadratic_models import layout
-from lemmacheck.verify.kernel.layers import LayeredBatch, layers_of
-from lemmacheck.verify.kernel.point import Point
-from lemmacheck.verify.kernel.spline_models import splines_in
-from lemmacheck.verify.language.tree import number, substitute, variable
+from lemmacheck.numerics.certified.quadratic_models import layout
+from lemmacheck.verify.trusted.kernel.batched.layers import LayeredBatch, layers_of
+from lemmacheck.verify.trusted.kernel.batched.spline_models import splines_in
+from lemmacheck.verify.trusted.kernel.enclose.point import Point
+from lemmacheck.verify.trusted.terms.tree import number, substitute, variable
 
 NAMES = [variable("x"), variable("y")]
 

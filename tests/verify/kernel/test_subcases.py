@@ -10,13 +10,13 @@ import pytest
 from problems import problem, term, values
 from samples import case, formula, no_value
 
-from lemmacheck.verify.kernel.core import apply
-from lemmacheck.verify.kernel.reductions import arbitrary
-from lemmacheck.verify.kernel.reductions.arbitrary import Exhibit, Induction, Inhabited, Instances
-from lemmacheck.verify.kernel.reductions.conclusion import goals_of
-from lemmacheck.verify.kernel.reductions.existence import Choose, Regardless
-from lemmacheck.verify.kernel.reductions.family import Family
-from lemmacheck.verify.kernel.rules import (
+from lemmacheck.verify.trusted.derivation.conclusion import goals_of
+from lemmacheck.verify.trusted.kernel.core import apply
+from lemmacheck.verify.trusted.kernel.reductions import arbitrary
+from lemmacheck.verify.trusted.kernel.reductions.arbitrary import Exhibit, Induction, Inhabited, Instances
+from lemmacheck.verify.trusted.kernel.reductions.existence import Choose, Regardless
+from lemmacheck.verify.trusted.kernel.reductions.family import Family
+from lemmacheck.verify.trusted.kernel.rules import (
     bessel,
     bowl,
     breakpoints,
@@ -29,10 +29,10 @@ from lemmacheck.verify.kernel.rules import (
     termwise,
     unfolding,
 )
-from lemmacheck.verify.language.calculus import undefined
-from lemmacheck.verify.language.logic import FALSE, TRUE
-from lemmacheck.verify.language.printing import to_text
-from lemmacheck.verify.language.tree import MINUS_OO, ONE, OO, ZERO, node, variable
+from lemmacheck.verify.trusted.terms.calculus import undefined
+from lemmacheck.verify.trusted.terms.logic import FALSE, TRUE
+from lemmacheck.verify.trusted.terms.printing import to_text
+from lemmacheck.verify.trusted.terms.tree import MINUS_OO, ONE, OO, ZERO, node, variable
 
 EXPECTED = tomllib.loads(Path(__file__).with_name("subcases.toml").read_text(encoding="utf-8"))
 N, T, U, X, Y = map(variable, "ntuxy")

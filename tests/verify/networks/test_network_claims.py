@@ -9,7 +9,7 @@ import pytest
 from onnx_models import mlp_of, model_of, outputs_of, random_layers
 
 from lemmacheck.verify import check, prove, sharpen
-from lemmacheck.verify.replay import replay
+from lemmacheck.verify.trusted.replay import replay
 
 LINE, SQUARE = ["-2 <= x <= 2"], ["-1 <= x <= 1", "-1 <= y <= 1"]
 

@@ -11,11 +11,11 @@ from flint import arb
 from onnx_models import mlp_of, model_of, outputs_of, random_layers
 
 from lemmacheck.verify import InputError
-from lemmacheck.verify.language.tree import variable
-from lemmacheck.verify.networks.definitions import read_networks
-from lemmacheck.verify.networks.onnx_graph import read_model
-from lemmacheck.verify.networks.operators import OPERATORS
-from lemmacheck.verify.provers.columns import Columns
+from lemmacheck.verify.search.sampling.balls import Columns
+from lemmacheck.verify.trusted.claims.networks.definitions import read_networks
+from lemmacheck.verify.trusted.claims.networks.onnx_graph import read_model
+from lemmacheck.verify.trusted.claims.networks.operators import OPERATORS
+from lemmacheck.verify.trusted.terms.tree import variable
 
 RANDOM = np.random.default_rng(0)
 CONSTANTS = {
@@ -182,7 +182,7 @@ def test_weights_in_a_file_beside_the_model(tmp_path):
 def test_several_outputs_are_numbered_and_no_runtime_is_loaded(tmp_path):
     onnx.save(mlp_of(random_layers([1, 3, 2]), "Tanh"), tmp_path / "g.onnx")
     script = (
-        "import sys; from lemmacheck.verify.networks.definitions import read_networks;"
+        "import sys; from lemmacheck.verify.trusted.claims.networks.definitions import read_networks;"
         "print(*read_networks({'g': 'g.onnx'}), *{'torch', 'onnxruntime'} & sys.modules.keys())"
     )
     printed = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)

@@ -1,0 +1,1 @@
+"""Arithmetic whose results contain the true value. It is part of the trusted base."""

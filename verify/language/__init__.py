@@ -1,1 +1,0 @@
-"""Formulas: their tree, their functions, and how they are read and printed."""

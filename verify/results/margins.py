@@ -1,0 +1,182 @@
+"""Claimed against measured: the two sides of a comparison at the failing or tightest point, and along a line."""
+
+import math
+from contextlib import suppress
+from random import Random
+from typing import Literal, NamedTuple
+
+from flint import arb, ctx
+
+from lemmacheck.numerics.certified.decimals import outward
+from lemmacheck.numerics.certified.interval import REALS, Empty, to_rational
+from lemmacheck.reports.record import Comparison, Figure, Plot
+from lemmacheck.verify.search.sampling.balls import YES, Columns, Point
+from lemmacheck.verify.search.sampling.exact_points import exact_point
+from lemmacheck.verify.search.sampling.minimise import descend, lowest
+from lemmacheck.verify.search.sampling.region import Region
+from lemmacheck.verify.search.sampling.shapes import is_slow
+from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
+from lemmacheck.verify.trusted.kernel.core import Statement
+from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
+from lemmacheck.verify.trusted.kernel.enclose.point import precisions
+from lemmacheck.verify.trusted.terms.logic import less, meaning
+from lemmacheck.verify.trusted.terms.printing import to_text
+from lemmacheck.verify.trusted.terms.tree import Expr, is_infinite, node, substitute, subterms
+
+_DIGITS = 12
+_UNKNOWN = "?"
+_NEGLIGIBLE = 1e-25
+
+
+class Sides(NamedTuple):
+    measured: Expr
+    claimed: Expr
+    bound: Literal["upper", "lower", "exact"]
+
+    @property
+    def margin(self) -> Expr:
+        gap = self.measured - self.claimed
+        return {"upper": -gap, "lower": gap, "exact": -node("abs", gap)}[self.bound]
+
+
+def sides_of(link: Expr) -> Sides | None:
+    """The right side is the claimed one, unless only the left is a constant."""
+    if link.op != "chain" or link.value == ("!=",) or any(map(is_infinite, link.args)):
+        return None
+    left, right = map(meaning, link.args)
+    flipped = (right.free and not left.free) or (left.op == "num" and right.op != "num")
+    bound: Literal["upper", "lower"] = "upper" if ("<" in link.value[0]) != bool(flipped) else "lower"
+    return Sides(*((right, left) if flipped else (left, right)), "exact" if link.value == ("==",) else bound)
+
+
+def _is_worth_simplifying(term: Expr) -> bool:
+    """A network's normal form can take hundreds of megabytes, but no precision settles a floor at a whole number."""
+    return term.size < 100 or (term.size < 2000 and any(part.op in ("floor", "ceil") for part in subterms(term)))
+
+
+def _figure(term: Expr) -> Figure:
+    value = REALS
+    for attempt, bits in enumerate(precisions(term)[:4]):
+        if attempt == 1 and _is_worth_simplifying(term):
+            term = simplify(term, Evaluator({}))
+        with ctx.workprec(bits), suppress(Empty):
+            value = Evaluator({}).enclose(term)
+            if value.width <= abs(value).lo * arb((1, -20 if bits < 64 else -44)):
+                break
+    lower, upper = outward(term.value if term.op == "num" else value, _DIGITS)
+    if term.op == "num" and (term.value.q == 1 or (lower != upper and term.value.q < 13)) and abs(term.value) < 10**6:
+        return Figure(lower=lower, upper=upper, text=str(term.value))
+    text = _short(value.middle) if value.is_bounded else _UNKNOWN
+    if value.is_bounded and not value.width <= abs(value).lo / 10**5:
+        # Too few digits are known for a single number to stand for it.
+        is_tiny = 0 in value.signs and value.width < 1e-6
+        text = "about 0" if is_tiny else "between {} and {}".format(*outward(value, 4))
+    return Figure(lower=lower, upper=upper, text=text)
+
+
+def _short(value: arb) -> str:
+    return f"{float(value):.6g}" if value.is_zero() or 1e-300 < abs(value) < 1e300 else value.str(6, radius=False)
+
+
+def compare(sides: Sides, point: dict[Expr, Expr], *, certified: bool) -> Comparison | None:
+    """None where a side is too large to write, or could not be enclosed."""
+    measured, claimed, margin = (substitute(term, point) for term in (sides.measured, sides.claimed, sides.margin))
+    bound, found = _figure(claimed), _figure(measured)
+    if _UNKNOWN in (bound.text, found.text):
+        return None
+    positive = not bound.lower.startswith("-") and bound.lower.strip("0.") != ""
+    return Comparison(
+        bound=sides.bound,
+        claimed=bound,
+        measured=found,
+        ratio=_figure(measured / claimed) if positive else None,
+        margin=_figure(margin),
+        point={x.value: to_text(value) for x, value in point.items()},
+        basis="certified" if certified else "sampled",
+    )
+
+
+def tightest(statement: Statement, sides: Sides, seed: int) -> dict[Expr, Expr] | None:
+    """Where the ratio of the sides comes closest to failing, or else their difference."""
+    region = Region(statement.region(), frozenset(statement.variables))
+    has_no_choice = all(slot.lower and slot.lower == slot.upper for slot in region.slots)
+    count = 1 if has_no_choice else 64 if not is_slow(sides.margin) else 3 if sides.bound == "exact" else 8
+    samples = region.feasible(region.sample(count, Random(seed), 2))
+    relative = sides.bound != "exact" and not any(value < 0 for value in samples.values(sides.claimed))
+    relative = relative and any(value > 0 for value in samples.values(sides.claimed))
+    slack = sides.margin / sides.claimed if relative else sides.margin
+    lows = lowest(region, slack, samples, samples.count)
+    if not lows:
+        return None
+    tolerance = abs(lows[0][0]).max(int(relative)) / 2000 + _NEGLIGIBLE
+    # Of the points that are nearly as tight, one of moderate size is the easiest to read.
+    height, point = min((low for low in lows if low[0] < lows[0][0] + tolerance), key=lambda low: _extremity(low[1]))
+    for _ in range(0 if has_no_choice or is_slow(slack) or sides.bound == "exact" else 8):
+        lower, better = descend(region, slack, (height, point), 3, lambda: None, floor=None)
+        if not lower < height - tolerance:
+            break
+        height, point = lower, better
+        tolerance = abs(height).max(int(relative)) / 2000 + _NEGLIGIBLE
+    level = to_rational((height + tolerance).mid())
+    return None if level is None else exact_point(region, (less(slack, level),), point, ties=False)
+
+
+def _extremity(point: Point) -> float:
+    return sum(abs(float(abs(value).log())) for value in point.values() if value != 0)
+
+
+def _window(at: float, ends: tuple[float | None, float | None]) -> tuple[float, float, bool]:
+    """A range to draw around a point, and whether on a logarithmic axis."""
+    reach = max(4.0, 2 * abs(at))
+    lo, hi = (at + side * reach if end is None else end for end, side in zip(ends, (-1, 1), strict=True))
+    if lo >= 0 and at > 0 and not (at - lo) / (hi - lo or 1) > 1e-3 and at != lo:
+        return max(lo, at / 100), hi, True
+    return lo, hi, lo > 0 and hi > 300 * lo
+
+
+def plot(statement: Statement, sides: Sides, point: dict[Expr, Expr]) -> Plot | None:
+    region = Region(statement.region(), frozenset(statement.variables))
+    centre: Point = {x: Columns({}, 1).values(value)[0] for x, value in point.items()}
+    here = Columns.at(centre)
+    count = 25 if is_slow(sides.margin) else 121
+    both = sides.measured.free & sides.claimed.free
+    candidates = [slot for slot in region.slots if slot.equation is None and slot.x in sides.margin.free]
+    for slot in sorted(
+        candidates, key=lambda slot: (not slot.whole, slot.x not in both, slot.x not in sides.measured.free)
+    ):
+        stated = (statement.region().bounds(slot.x, side) for side in (-1, 1))
+        lower, upper = ([float(here.values(bound.value)[0]) for bound in bounds] for bounds in stated)
+        at = float(centre[slot.x])
+        if max(lower, default=-math.inf) >= min(upper, default=math.inf):
+            lower, upper = (
+                [float(here.values(bound.value)[0]) for bound in bounds] for bounds in (slot.lower, slot.upper)
+            )
+        lo, hi, log_x = _window(at, (max(lower, default=None), min(upper, default=None)))
+        if not (lo < hi and abs(lo) < 1e300 and abs(hi) < 1e300):
+            continue
+        steps = [k / (count - 1) for k in range(count)]
+        xs = [lo * (hi / lo) ** step if log_x else lo + (hi - lo) * step for step in steps]
+        xs = sorted({at, *(float(round(x)) if slot.whole else x for x in xs)})
+        columns = region.completed([centre | {slot.x: arb(x)} for x in xs])
+        valid = [
+            t == YES and moved == x
+            for t, moved, x in zip(region.truth(columns), columns.variables[slot.x], xs, strict=True)
+        ]
+        measured, claimed = (
+            [
+                float(f"{float(value):.10g}") if ok and abs(value) < 1e300 else None
+                for value, ok in zip(columns.values(side), valid, strict=True)
+            ]
+            for side in sides[:2]
+        )
+        if sum(value is not None for value in measured) > 1:
+            return Plot(
+                variable=slot.x.value,
+                x=xs,
+                measured=measured,
+                claimed=claimed,
+                mark=at,
+                log_x=log_x,
+                discrete=slot.whole,
+            )
+    return None

@@ -1,0 +1,180 @@
+"""The gate: what changed since an earlier record, and which of the changes are for the worse."""
+
+from collections.abc import Callable, Iterator
+from decimal import Decimal, InvalidOperation
+from functools import cache
+
+from msgspec.structs import replace
+
+from lemmacheck.reports import wording
+from lemmacheck.reports.record import Baseline, Change, ChangeKind, ClaimResult, Comparison, Outcome, Record
+from lemmacheck.reports.standing import Standing, standings
+from lemmacheck.verify.experiments.comparing import is_close_call, shifts, statement_change
+from lemmacheck.verify.results.check import Options
+from lemmacheck.verify.run import tightening
+from lemmacheck.verify.runtime.deadline import OutOfTime
+from lemmacheck.verify.runtime.standby import standby_worker
+from lemmacheck.verify.trusted.claims.model import InputError
+from lemmacheck.verify.trusted.claims.quantifiers import Trait
+from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
+from lemmacheck.verify.trusted.restating import origin_of, scope_of, task_of
+from lemmacheck.verify.trusted.syntax.names import canonical
+from lemmacheck.verify.trusted.syntax.scope import Scope
+
+Finding = tuple[ChangeKind, str]
+
+
+def _pairs(old: list[Standing], new: list[Standing]) -> dict[Standing, Standing]:
+    """Each claim's earlier self. Where a file has another name now, its claims are known by their ids."""
+    shared = {each.claim.origin for each in old} & {each.claim.origin for each in new}
+
+    def key(standing: Standing) -> tuple[str | None, str]:
+        return standing.claim.origin if standing.claim.origin in shared else None, standing.claim.id
+
+    earlier: dict[tuple[str | None, str], list[Standing]] = {}
+    for standing in old:
+        earlier.setdefault(key(standing), []).append(standing)
+    return {standing: earlier[key(standing)].pop(0) for standing in new if earlier.get(key(standing))}
+
+
+def _verdict_changes(old: Standing, new: Standing) -> Iterator[Finding]:
+    was, now = old.claim, new.claim
+    moved = f"it was {was.verdict}, and is {now.verdict}"
+    was_open = was.verdict in ("unknown", "error")
+    if was.verdict == now.verdict:
+        if was.passed and not now.passed:
+            yield "weaker", f"it is still {now.verdict}, but is expected to be {now.expect}"
+    elif now.passed and now.verdict != "error" and (now.verdict == "proved" or was_open):
+        yield "improved", moved
+    elif not (was.verdict == "error" and now.verdict == "unknown" and not was.passed) and not is_close_call(was, now):
+        yield "weaker", moved
+    faith = [{use.id for use in each.gaps} | {lemma.claim.id for lemma in each.assumptions} for each in (old, new)]
+    if was.verdict == now.verdict == "proved" and (added := sorted(faith[1] - faith[0])):
+        yield "weaker", f"it has come to rest on {', '.join(added)}, which is not proved"
+
+
+def _is_worse(old: str, new: str, direction: int, tolerance: float) -> bool:
+    try:
+        return (Decimal(new) - Decimal(old)) * direction > abs(Decimal(old)) * Decimal(str(tolerance))
+    except InvalidOperation:
+        return old != new
+
+
+def _drift(old: Comparison, new: Comparison, tolerance: float, *, same_bound: bool) -> str:
+    name, was, now = "the measured value", old.measured, new.measured
+    if same_bound and old.claimed != new.claimed and old.ratio and new.ratio:
+        name, was, now = "the ratio", old.ratio, new.ratio
+    if new.bound == "exact":
+        name, was, now = "the margin", old.margin, new.margin
+    ends = (was.upper, now.upper, 1) if new.bound == "upper" else (was.lower, now.lower, -1)
+    if old.bound != new.bound or not _is_worse(*ends, tolerance):
+        return ""
+    return f"{name} went from {was.text} to {now.text} ({new.basis})"
+
+
+def _growth(old: ClaimResult, new: ClaimResult, *, same_bound: bool, new_data: bool) -> Iterator[str]:
+    if old.best and new.best and (old.best.name, old.best.side) == (new.best.name, new.best.side):
+        least = new.best.side == "least"
+        ends = (old.best.upper, new.best.lower, 1) if least else (old.best.lower, new.best.upper, -1)
+        if _is_worse(*ends, new.tolerance):
+            yield f"the best {new.best.name} went from {ends[0]} to {ends[1]}"
+    if new.experiment:
+        yield from shifts(old, new)
+        return
+    computed = set(map(canonical, new.computed))
+    steps: list[list[Outcome]] = [list(claim.links) or [claim] for claim in (old, new)]
+    for was, now in zip(*steps, strict=False):
+        if not (was.comparison and now.comparison):
+            continue
+        points = [
+            {x: at for x, at in each.comparison.point.items() if x not in computed}
+            for each in (was, now)
+            if each.comparison
+        ]
+        # A search may end elsewhere on another day, so sampled figures count only if the weights or values are new.
+        is_comparable = points[0] == points[1] if now.comparison.basis == "certified" else new_data
+        if is_comparable and (drift := _drift(was.comparison, now.comparison, new.tolerance, same_bound=same_bound)):
+            yield drift
+
+
+def _stated(claim: ClaimResult) -> str:
+    printed = wording.assignments({name: value for name, value in claim.constant.items() if value})
+    givens = f" given {'; '.join(claim.given)}" * bool(claim.given)
+    return (claim.show or claim.statement) + givens + f" with {printed}" * bool(printed)
+
+
+class _Comparer:
+    def __init__(self, old: Record, new: Record, options: Options) -> None:
+        self._old, self._new, self._options = old, new, options
+        self._scope = cache(self._read_scope)
+
+    def _read_scope(self, is_old: bool, old_name: str, new_name: str) -> tuple[Scope, list[Trait]]:
+        now = origin_of(self._new, new_name)
+        # A network that was trained again is the same quantity, whose error is compared.
+        return scope_of(replace(origin_of(self._old, old_name), networks=now.networks) if is_old else now)
+
+    def _unproved(self, problems: dict[str, Problem], seconds: float) -> str:
+        seed, folder = self._options.seed, self._options.cache and self._options.cache.resolve()
+        with standby_worker() as worker:
+            for why, problem in problems.items():
+                try:
+                    if not worker.submit(
+                        tightening.is_proved, problem, seed, seconds, folder, seconds=seconds
+                    ).result():
+                        return why
+                except (Exception, OutOfTime):
+                    return why
+        return ""
+
+    def _statement_change(self, old: ClaimResult, new: ClaimResult) -> Finding | None:
+        if old.statement.split() != new.statement.split():
+            return "statement changed", f"its words were “{old.statement}”, and are “{new.statement}”"
+        try:
+            scopes = self._scope(True, old.origin, new.origin), self._scope(False, "", new.origin)
+            if old.experiment or new.experiment:
+                return statement_change(old, new, scopes[0][0], scopes[1][0])
+            before, after = task_of(old, *scopes[0]), task_of(new, *scopes[1])
+            if sorted(old.computed) != sorted(new.computed):
+                raise tightening.NotTighter("other names are computed")
+            if not (problems := tightening.obligations(before, after, list(map(canonical, new.computed)))):
+                return None
+            why = f"it is {new.verdict}" if new.verdict != "proved" else self._unproved(problems, self._options.timeout)
+        except InputError as error:
+            why = f"the old one cannot be read: {error.message}"
+        except tightening.NotTighter as error:
+            why = str(error)
+        moved = f"it was {_stated(old)}, and is {_stated(new)}"
+        if _stated(old) == _stated(new):
+            moved = f"a definition or property behind {new.show} is not what it was"
+        return ("statement changed", f"{moved}; {why}") if why else ("tightened", moved)
+
+    def findings(self, old: Standing, new: Standing) -> list[Finding]:
+        was, now = old.claim, new.claim
+        statement = self._statement_change(was, now)
+        found = [*filter(None, [statement]), *_verdict_changes(old, new)]
+        if not statement or statement[0] == "tightened":
+            weights = origin_of(self._old, was.origin).networks != origin_of(self._new, now.origin).networks
+            new_data = weights or (bool(now.computed) and was.given != now.given)
+            for drift in _growth(was, now, same_bound=not statement, new_data=new_data):
+                found.append(("error grew", f"{drift}, beyond the tolerance of {now.tolerance * 100:g}%"))
+        if not found and not now.passed:
+            found.append(("still failing", f"it is {now.verdict}, and was {was.verdict}"))
+        return found
+
+
+def compare(
+    old: Record, new: Record, name: str, options: Options, was_run: Callable[[str], bool] = lambda _: True
+) -> Baseline:
+    """`was_run` says whether a claim with that id would be in the new record, if it still existed."""
+    before, after = standings(old), standings(new)
+    pairs, comparer, changes = _pairs(before, after), _Comparer(old, new, options), list[Change]()
+    for standing in after:
+        claim = standing.claim
+        fresh: Finding = ("new" if claim.passed else "new and failing", f"it is {claim.verdict}")
+        for kind, detail in comparer.findings(pairs[standing], standing) if standing in pairs else [fresh]:
+            changes.append(Change(id=claim.id, origin=claim.origin, kind=kind, detail=detail))
+    kept = set(pairs.values())
+    for claim in (each.claim for each in before if each not in kept and was_run(each.claim.id)):
+        detail = f"it was {claim.verdict}: {_stated(claim)}"
+        changes.append(Change(id=claim.id, origin=claim.origin, kind="vanished", detail=detail))
+    return Baseline(name=name, changes=sorted(changes, key=lambda change: not change.fails))

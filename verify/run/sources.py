@@ -1,0 +1,104 @@
+"""Where claims come from: TOML files, Python files, and papers that packages ship."""
+
+import shlex
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
+
+from lemmacheck.reports.record import Origin
+from lemmacheck.verify.run.scripts import run_script
+from lemmacheck.verify.trusted.claims.formulas import as_text, did_you_mean, listed
+from lemmacheck.verify.trusted.claims.model import InputError, Location, Paper
+from lemmacheck.verify.trusted.claims.networks.definitions import stored
+from lemmacheck.verify.trusted.claims.parse import Task, read_paper
+from lemmacheck.verify.trusted.claims.toml_file import locate, locations, parse_claims, read_source
+
+PAPERS = "lemmacheck.papers"  # the entry-point group
+
+
+class Source(NamedTuple):
+    origin: Origin
+    tasks: list[Task]
+    command: str = ""  # checks it again
+    locations: Mapping[str, Location] = MappingProxyType({})
+
+
+def from_paper(paper: Paper, name: str = "", command: str = "") -> Source:
+    tasks = read_paper(paper)
+    define = {heading: as_text(formula, ()) for heading, formula in paper.define.items()}
+    functions = {heading: [as_text(each, ()) for each in listed(known)] for heading, known in paper.functions.items()}
+    origin = Origin(name=name, title=paper.title, note=paper.note, define=define, functions=functions)
+    origin.networks = stored(tasks[0].scope) if tasks else {}
+    return Source(origin, tasks, command)
+
+
+def load(path: str | Path) -> Paper:
+    """The claims of a TOML file, a LaTeX document, or a Python file, which is run."""
+    path = Path(path)
+    if path.suffix.lower() == ".tex":
+        from lemmacheck.verify.trusted.claims.tex.manuscript import Manuscript
+
+        return Manuscript(path).paper
+    source = read_source(path)
+    return run_script(path) if path.suffix.lower() == ".py" else parse_claims(source, path)
+
+
+def _from_manuscript(path: Path, command: str) -> Source:
+    from lemmacheck.verify.trusted.claims.tex.manuscript import Manuscript
+
+    manuscript = Manuscript(path)
+    try:
+        source = from_paper(manuscript.paper, path.as_posix(), command)
+    except InputError as error:
+        raise manuscript.locate(error) from None
+    source.origin.unchecked_displays = manuscript.unchecked
+    return source._replace(locations={task.sweep or task.claim.id: manuscript.location(task) for task in source.tasks})
+
+
+def from_file(path: Path) -> Source:
+    command = f"lemmacheck check {shlex.quote(path.as_posix())}"
+    if path.suffix.lower() == ".tex":
+        return _from_manuscript(path, command)
+    paper = load(path)
+    if not paper.claims:
+        raise InputError(
+            f"{path}: the file holds no claim", suggestion="start one with a line such as [claims.my-lemma]"
+        )
+    try:
+        return from_paper(paper, path.as_posix(), command)._replace(locations=locations(path, read_source(path)))
+    except InputError as error:
+        if path.suffix.lower() != ".py":
+            raise locate(error, path, read_source(path)) from None
+        error.location = f"{path}: {error.location}"
+        raise
+
+
+def from_package(name: str) -> list[Source]:
+    """The installed paper of that name, or all of them."""
+    from importlib.metadata import entry_points
+
+    installed = {entry.name: entry for entry in entry_points(group=PAPERS)}
+    if name != "all" and name not in installed:
+        raise InputError(
+            f"there is no paper {name!r}", ("--paper",), suggestion=did_you_mean(name, [*installed, "all"])
+        )
+    names = sorted(installed) if name == "all" else [name]
+    return [from_paper(installed[each].load()(), each, f"lemmacheck check --paper {each}") for each in names]
+
+
+def matches(key: str, pattern: str) -> bool:
+    return pattern in key or fnmatchcase(key, pattern)
+
+
+def selected(source: Source, pattern: str) -> Source:
+    """The claims whose id is the pattern, or else contains or matches it, with the lemmas that they use."""
+    tasks = {task.claim.id: task for task in source.tasks}
+    pending = [pattern] if pattern in tasks else [key for key in tasks if matches(key, pattern)]
+    chosen: set[str] = set()
+    while pending:
+        if (key := pending.pop()) not in chosen:
+            chosen.add(key)
+            pending += tasks[key].claim.uses
+    return source._replace(tasks=[task for key, task in tasks.items() if key in chosen])

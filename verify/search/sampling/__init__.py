@@ -1,0 +1,1 @@
+"""Numerical looks at a goal. They guide the search and decide nothing."""

@@ -1,0 +1,119 @@
+"""Quick values of terms at many points at once. They guide the search and decide nothing."""
+
+import math
+import operator
+from collections.abc import Callable, Mapping
+
+from flint import arb, ctx
+
+from lemmacheck.numerics.certified.interval import Empty, Interval
+from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
+from lemmacheck.verify.trusted.terms.calculus import NoDerivative, is_opaque_derivative, written_out
+from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, branches
+from lemmacheck.verify.trusted.terms.tree import BINDERS, OO, Expr, integer_value
+
+Column = list[arb]
+Point = dict[Expr, arb]
+NO, MAYBE, YES = 0, 1, 2
+NAN = arb.nan()
+_ZERO = arb(0)
+_FARTHEST_LIMIT = {"integral": 200, "product": 2000, "sum": 2000}  # beyond which a column takes too long
+
+_TESTS: dict[str, Callable[[arb], int]] = {
+    "lt0": lambda v: YES if v < _ZERO else NO if v >= _ZERO else MAYBE,
+    "le0": lambda v: YES if v <= _ZERO else NO if v > _ZERO else MAYBE,
+    "eq0": lambda v: YES if v.is_zero() else NO if v != _ZERO else MAYBE,
+    "ne0": lambda v: YES if v != _ZERO else NO if v.is_zero() else MAYBE,
+    "integer": lambda v: YES if v.is_integer() else MAYBE if v.contains_integer() else NO,
+    "fractional": lambda v: NO if v.is_integer() else MAYBE if v.contains_integer() else YES,
+}
+
+
+class Columns:
+    """Where a term is undefined its value is usually nan."""
+
+    def __init__(self, variables: Mapping[Expr, Column], count: int) -> None:
+        self.count = count
+        self.variables = dict(variables)
+        self._found = dict(variables)
+
+    @staticmethod
+    def at(*points: Point) -> "Columns":
+        return Columns({x: [point[x] for point in points] for x in (points[0] if points else ())}, len(points))
+
+    def assign(self, x: Expr, column: Column) -> None:
+        self.variables[x] = self._found[x] = column
+
+    def point(self, row: int) -> Point:
+        return {x: column[row] for x, column in self.variables.items()}
+
+    def rows(self, kept: list[int]) -> "Columns":
+        return Columns({x: [column[row] for row in kept] for x, column in self.variables.items()}, len(kept))
+
+    def values(self, term: Expr) -> Column:
+        if term not in self._found:
+            constant = not term.free
+            self._found[term] = [self._enclosed(term, {})] * self.count if constant else self._compute(term)
+        return self._found[term]
+
+    def _compute(self, term: Expr) -> Column:
+        op, args = term.op, term.args
+        if op in ("add", "mul", "div"):
+            combine = {"add": operator.add, "mul": operator.mul, "div": operator.truediv}[op]
+            column = self.values(args[0])
+            for arg in args[1:]:
+                column = list(map(combine, column, self.values(arg)))
+            return column
+        if op == "var":
+            return [arb(1)] * self.count
+        if op == "neg":
+            return list(map(operator.neg, self.values(args[0])))
+        if op == "pow" and (whole := integer_value(args[1])) is not None and 1 < whole < 64:
+            half = self.values(args[0] ** (whole // 2))
+            square = list(map(operator.mul, half, half))
+            return list(map(operator.mul, square, self.values(args[0]))) if whole % 2 else square
+        entry = FUNCTIONS.get(op)
+        if entry and entry.ball:
+            return list(map(entry.ball, *map(self.values, args)))
+        if entry and entry.definition:
+            return self.values(entry.definition(*args))
+        if options := branches(term):
+            choices = [
+                list(zip(self.truth(condition), self.values(value), strict=True)) for condition, value in options
+            ]
+            return [next((value for truth, value in row if truth == YES), NAN) for row in zip(*choices, strict=True)]
+        if op == "diff" and not is_opaque_derivative(term):
+            try:
+                return self.values(written_out(term))
+            except NoDerivative:
+                return [NAN] * self.count
+        reach = math.inf if op == "sum" and self.count == 1 else _FARTHEST_LIMIT.get(op, math.inf)
+        limits = [self.values(limit) for limit in args[2:] if limit.free and op in BINDERS]
+        with ctx.workprec(min(ctx.prec, 36) if op == "integral" or (op == "sum" and args[3] is OO) else ctx.prec):
+            return [
+                NAN
+                if any(abs(limit[row]) > reach for limit in limits)
+                else self._enclosed(term, {x: self.values(x)[row] for x in term.free})
+                for row in range(self.count)
+            ]
+
+    @staticmethod
+    def _enclosed(term: Expr, point: Point) -> arb:
+        if term.op == "num":
+            return arb(term.value)
+        if term.op == "integral" and any(abs(value) > 1e4 for value in point.values()):
+            return NAN
+        try:
+            return Evaluator({x: Interval.of(value) for x, value in point.items()}).enclose(term).ball()
+        except Empty:
+            return NAN
+
+    def truth(self, formula: Expr) -> list[int]:
+        if formula.op in ("and", "or"):
+            parts = [[YES if formula.op == "and" else NO] * self.count, *map(self.truth, formula.args)]
+            return list(map(min if formula.op == "and" else max, parts[0], *parts))
+        column = self.values(formula.args[0])
+        if formula.op == "singular":
+            return [NO if value.is_finite() else MAYBE for value in column]
+        test = _TESTS[formula.op]
+        return [test(value) if value.is_finite() else NO for value in column]

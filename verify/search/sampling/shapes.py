@@ -1,0 +1,102 @@
+"""Cheap looks at a term's shape."""
+
+import math
+from functools import reduce
+
+from lemmacheck.verify.trusted.kernel.case import affine
+from lemmacheck.verify.trusted.terms.functions import is_natural_power
+from lemmacheck.verify.trusted.terms.tree import Expr, needed_arguments, substitute, subterms, variable
+
+_ALGEBRAIC = frozenset({"var", "num", "add", "mul", "neg", "div", "sqrt", "abs", "min", "max"})
+_HOLE = variable("#hole")
+
+
+def is_transcendental(term: Expr) -> bool:
+    """Whether the term's own operation is beyond algebra, on an argument that varies."""
+    return bool(term.free) and term.op not in _ALGEBRAIC and not (term.op == "pow" and term.args[1].op == "num")
+
+
+def parts(*terms: Expr) -> list[Expr]:
+    return list(subterms(*terms, into=needed_arguments))
+
+
+def transcendentals(term: Expr, x: Expr | None = None) -> list[Expr]:
+    return [part for part in parts(term) if is_transcendental(part) and (x is None or x in part.free)]
+
+
+def hardness(term: Expr) -> float:
+    return 30 * len(transcendentals(term)) + 10 * len(term.free) + math.sqrt(term.size)
+
+
+def roundings(*exprs: Expr) -> list[Expr]:
+    return [part for part in parts(*exprs) if part.op in ("floor", "ceil") and part.free]
+
+
+def atoms(term: Expr) -> list[Expr]:
+    """What the term is a polynomial in, constants aside."""
+
+    def is_polynomial(part: Expr) -> bool:
+        return part.op in ("add", "mul", "neg") or is_natural_power(part)
+
+    found = subterms(term, into=lambda part: part.args if is_polynomial(part) else ())
+    return [part for part in found if part.free and not is_polynomial(part)]
+
+
+def affine_in(term: Expr, atom: Expr) -> tuple[Expr, Expr] | None:
+    """The atom's coefficient and the rest."""
+    return affine(substitute(term, {atom: _HOLE}), _HOLE)
+
+
+def is_bound(fact: Expr) -> bool:
+    """A fact as plain as x < 2 or n in Z."""
+    if len(fact.free) != 1 or fact.op in ("or", "singular"):
+        return False
+    return affine(fact.args[0], next(iter(fact.free))) is not None
+
+
+def degrees(term: Expr) -> set[int] | None:
+    """Of the terms of a polynomial in the variables, without regard to cancellation."""
+    if not term.free or term.op == "var":
+        return {len(term.free)}
+    if not (term.op in ("add", "mul", "neg") or is_natural_power(term)):
+        return None
+    args = [term.args[0]] * min(int(term.args[1].value.p), 50) if term.op == "pow" else term.args
+    inner = [found for found in map(degrees, args) if found is not None]
+    if len(inner) < len(args):
+        return None
+    return reduce(set.union if term.op == "add" else lambda a, b: {m + n for m in a for n in b}, inner)
+
+
+def is_slow(*exprs: Expr) -> bool:
+    """Whether each value takes a loop of its own."""
+    return any(term.op in ("integral", "sum", "product") and term.free for term in subterms(*exprs))
+
+
+def in_exponents(term: Expr) -> frozenset[Expr]:
+    """The variables that stand in an exponent, be it written as a power or as exp(p*log(x))."""
+    exponents = [part.args[1] for part in parts(term) if part.op == "pow"]
+    for part in parts(term):
+        if part.op == "exp" and part.args[0].op == "mul" and part.args[0].args[-1].op == "log":
+            exponents += part.args[0].args[:-1]
+    return frozenset[Expr]().union(*(exponent.free for exponent in exponents))
+
+
+def is_exponential(atom: Expr) -> bool:
+    return atom.op == "exp" or (atom.op == "pow" and atom.args[0].op == "exp")
+
+
+def root_order(term: Expr) -> int:
+    """1 unless the term is a root of something that varies."""
+    if term.op == "pow" and term.free and term.args[1].op == "num":
+        return int(term.args[1].value.q)
+    return 2 if term.op == "sqrt" and term.free else 1
+
+
+def roots_in(term: Expr) -> list[Expr]:
+    return [part for part in parts(term) if root_order(part) > 1]
+
+
+def unknowns(term: Expr) -> set[Expr]:
+    """The variables and transcendental parts that the term is an algebraic function of."""
+    found = subterms(term, into=lambda part: () if is_transcendental(part) else part.args)
+    return {part for part in found if part.op == "var" or is_transcendental(part)}

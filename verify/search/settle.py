@@ -1,0 +1,260 @@
+"""Looks for a verdict on a statement with ever more effort, and has the kernel decide on what turns up."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from random import Random
+from typing import NamedTuple
+
+from flint import arb, ctx, fmpq
+
+from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_at
+from lemmacheck.verify.search.counterexamples import glance, hunt
+from lemmacheck.verify.search.goal import Goal, Search
+from lemmacheck.verify.search.sampling.balls import NO, Point
+from lemmacheck.verify.search.sampling.exact_points import exact_point, recognised
+from lemmacheck.verify.search.sampling.region import Region
+from lemmacheck.verify.search.strategy import solve
+from lemmacheck.verify.trusted.kernel.case import Case
+from lemmacheck.verify.trusted.kernel.core import (
+    Argument,
+    Contradiction,
+    Counterexample,
+    Decision,
+    Statement,
+    Values,
+    close,
+    decide,
+)
+from lemmacheck.verify.trusted.kernel.enclose.point import Point as ExactPoint
+from lemmacheck.verify.trusted.kernel.enclose.point import Undecided, Undefined
+from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
+from lemmacheck.verify.trusted.terms.logic import all_of, literal
+from lemmacheck.verify.trusted.terms.tree import ONE, substitute
+
+SEARCH_BITS = 128
+_MOST_EFFORT = 12
+_NEARLY = fmpq(1, 10**9)
+
+
+class Settled(Exception):
+    def __init__(self, decision: Decision) -> None:
+        self.decision = decision
+
+
+class Finding(NamedTuple):
+    """About one link. Without a decision, the rest says how far the search got."""
+
+    decision: Decision | None
+    shown: frozenset[str] = frozenset()  # of "example", "defined" and "true"
+    stuck_near: Point | None = None
+    timed_out: bool = False
+
+
+def _alternatives(case: Case, limit: int = 24) -> Iterator[Case]:
+    """The case with its disjunctions opened."""
+    choice = next((fact for fact in case.facts if fact.op == "or"), None)
+    if choice is None or limit <= 1:
+        yield case
+        return
+    for side in choice.args[:limit]:
+        smaller = case.without(choice).adding(side)
+        if not smaller.is_evidently_empty:
+            yield from _alternatives(smaller, limit // len(choice.args))
+
+
+class _Attempt:
+    """On a statement with one link."""
+
+    def __init__(self, statement: Statement, seed: int, deadline: Deadline) -> None:
+        self.statement = statement
+        self.search = Search(statement, solve, self.offer, seed, deadline)
+        self.region = statement.region()
+        self.cases = {
+            "defined": statement.where_undefined(*statement.links),
+            "true": statement.where_false(*statement.links),
+        }
+        self.proofs: dict[str, Proof] = {}
+        self.example: Values | None = None
+        self.decision: Decision | None = None
+        self._offered: set[tuple[object, ...]] = set()
+        self._looking_for_example = False
+
+    def _exact_points(self, case: Case, point: Point) -> Iterator[Values]:
+        """Exact points of the case near a computed one."""
+        variables = frozenset(self.statement.variables)
+        for option in _alternatives(case):
+            added = () if case is self.region else (fact for fact in option.facts if fact not in self.region.facts)
+            goals = tuple(fact for fact in added if fact.op != "eq0")
+            held = option
+            for fact in goals:
+                held = held.without(fact)
+            region = Region(held, variables)
+            start = region.completed([{x: point.get(x, arb(1)) for x in variables}])
+            near = (literal("le0", fact.args[0] - _NEARLY) if fact.op == "le0" else fact for fact in goals)
+            if region.truth(start, *near)[0] == NO:
+                continue
+            exacts = [partial(exact_point, region, goals, start.point(0), ties=False)]
+            if any(fact.op != "lt0" for fact in goals):
+                exacts += [
+                    partial(exact_point, region, goals, start.point(0), ties=True),
+                    partial(recognised, start.point(0)),
+                ]
+            for make in exacts:
+                if (exact := make()) is not None:
+                    yield tuple((x, exact.get(x, ONE)) for x in self.statement.variables)
+
+    def offer(self, point: Point) -> None:
+        key = tuple(f"{x.value}={value.mid().repr()}" for x, value in point.items())
+        if (self._looking_for_example, *key) in self._offered:
+            return
+        self._offered.add((self._looking_for_example, *key))
+        with ctx.workprec(max(256, ctx.prec)):
+            if self._looking_for_example:
+                self._try_example(point)
+                return
+            for name in ("true", "defined"):
+                if name not in self.proofs and not self.cases[name].is_evidently_empty:
+                    for values in self._exact_points(self.cases[name], point):
+                        with suppress(Rejected):
+                            raise Settled(decide(self.statement, Counterexample(values)))
+
+    def _try_example(self, point: Point) -> None:
+        for values in self._exact_points(self.region, point) if self.example is None else ():
+            if self._meets_givens(values):
+                self.example = values
+                return
+
+    def _meets_givens(self, values: Values) -> bool:
+        try:
+            return ExactPoint().holds(substitute(all_of(*self.statement.givens), dict(values)))
+        except (Undefined, Undecided):
+            return False
+
+    def _find_example(self, effort: int) -> None:
+        """Or shows that there is none."""
+        ones = tuple((x, ONE) for x in self.statement.variables)
+        if effort == 0 and self._meets_givens(ones):
+            self.example = ones
+            return
+        self._looking_for_example = True
+        try:
+            for option in _alternatives(self.region):
+                region = Region(option, option.variables)
+                points = region.feasible(region.sample(4 * 4 ** min(effort, 4), Random(self.search.seed + effort), 3))
+                for row in range(min(points.count, 3 + effort)):
+                    self.offer(points.point(row))
+                if self.example is None and effort and option.variables:
+                    hunt(Goal.start(self.search, option, None, effort))
+                if self.example is not None:
+                    return
+            if proof := Goal.start(self.search, self.region, None, effort).solve():
+                raise Settled(decide(self.statement, Contradiction(proof)))
+        finally:
+            self._looking_for_example = False
+
+    def _hunt(self, case: Case, effort: int) -> None:
+        if not self.statement.variables:
+            self.offer({})
+        for option in _alternatives(case):
+            if option.variables:
+                hunt(Goal.start(self.search, option, self.region, effort))
+            else:
+                self.offer({})
+
+    def advance(self, effort: int) -> None:
+        try:
+            self._advance(effort)
+        except Settled as settled:
+            self.decision = settled.decision
+
+    def _advance(self, effort: int) -> None:
+        if effort == 0 and not self.cases["true"].is_evidently_empty:
+            glance(Goal.start(self.search, self.cases["true"], self.region, effort))
+        if self.example is None:
+            self._find_example(effort)
+        for name, case in self.cases.items():
+            if name not in self.proofs and (proof := Goal.start(self.search, case, self.region, effort).solve()):
+                self.proofs[name] = proof
+            if name not in self.proofs:
+                self._hunt(case, effort)
+        if self.example is not None and len(self.proofs) == 2:
+            argument = Argument(self.example, (self.proofs["defined"],), (self.proofs["true"],))
+            self.decision = decide(self.statement, argument)
+
+    def try_witness(self, witness: Values) -> None:
+        with suppress(Rejected):
+            values = dict.fromkeys(self.statement.variables, ONE) | dict(witness)
+            self.decision = decide(self.statement, Counterexample(tuple(values.items())))
+
+    def try_where_defined(self, seconds: float) -> None:
+        """For a statement that is undefined somewhere: whether it holds everywhere else."""
+        self.search.offer, self.search.deadline = lambda point: None, self.search.deadline.within(seconds)
+        case = self.cases["true"]
+        with suppress(OutOfTime, Rejected):
+            for effort in range(3):
+                if "true" not in self.proofs and (proof := Goal.start(self.search, case, self.region, effort).solve()):
+                    close(self.statement, case, proof)
+                    self.proofs["true"] = proof
+
+    def finding(self, timed_out: bool) -> Finding:
+        shown = frozenset(self.proofs) | ({"example"} if self.example is not None else set())
+        stuck = (paving.stuck_at or paving.centre() for paving in reversed(self.search.pavements.values()))
+        names = set(self.statement.variables)
+        near = next((point for point in stuck if point and point.keys() == names), None)
+        return Finding(self.decision, shown, near, timed_out)
+
+
+def _joined(statement: Statement, decisions: list[Decision | None]) -> Decision | None:
+    """The kernel's decision on the whole, from those on its links."""
+    if len(decisions) == 1:
+        return decisions[0]
+    made = [decision for decision in decisions if decision]
+    ones = dict.fromkeys(statement.variables, ONE)
+    for decision in sorted(made, key=lambda decision: decision.verdict != "refuted"):
+        with suppress(Rejected):
+            if isinstance(decision.evidence, Counterexample):
+                return decide(statement, Counterexample(tuple((ones | dict(decision.evidence.point)).items())))
+            if isinstance(decision.evidence, Contradiction):
+                return decide(statement, decision.evidence)
+    arguments = [decision.evidence for decision in made if isinstance(decision.evidence, Argument)]
+    if len(arguments) < len(decisions):
+        return None
+    example = tuple((ones | dict(arguments[0].example)).items())
+    return decide(
+        statement, Argument(example, tuple(a.defined[0] for a in arguments), tuple(a.true[0] for a in arguments))
+    )
+
+
+def settle(
+    statement: Statement, seed: int, deadline: Deadline | float, witness: Values = (), most_effort: int = _MOST_EFFORT
+) -> tuple[Decision | None, list[Finding]]:
+    """The decision on the statement, and what was found about each link."""
+    attempts: list[_Attempt] = []
+    timed_out = False
+    with ctx.workprec(SEARCH_BITS):
+        try:
+            with interrupted_at(deadline):
+                for link in statement.links:
+                    attempts.append(_Attempt(statement._replace(links=(link,)), seed, Deadline.of(deadline)))
+                    if witness:
+                        attempts[-1].try_witness(witness)
+                _take_turns(attempts, most_effort)
+        except OutOfTime:
+            timed_out = True
+        findings = [attempt.finding(timed_out) for attempt in attempts]
+        findings += [Finding(None, timed_out=True)] * (len(statement.links) - len(attempts))
+        return _joined(statement, [finding.decision for finding in findings]), findings
+
+
+def _take_turns(attempts: list[_Attempt], most_effort: int) -> None:
+    for effort in range(most_effort + 1):
+        # Once one link has failed, the others are worth only a modest effort.
+        if effort > 3 and any(attempt.decision and attempt.decision.verdict != "proved" for attempt in attempts):
+            break
+        for attempt in attempts:
+            if attempt.decision is None:
+                attempt.advance(effort)
+    for attempt in attempts:
+        if attempt.decision and attempt.decision.undefined_term is not None:
+            attempt.try_where_defined(0.5)

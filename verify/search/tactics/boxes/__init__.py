@@ -1,0 +1,1 @@
+"""Tactics that cut the variables' box into smaller ones."""

@@ -1,0 +1,69 @@
+"""Bounded goals in several variables: the sieve, with a bowl cut out wherever the two sides touch."""
+
+from contextlib import suppress
+
+from flint import arb, ctx
+
+from lemmacheck.verify.runtime.deadline import worked
+from lemmacheck.verify.search.goal import MAIN, Goal
+from lemmacheck.verify.search.sampling.balls import YES, Columns, Point
+from lemmacheck.verify.search.sampling.exact_points import recognised
+from lemmacheck.verify.search.sampling.minimise import descend, lowest
+from lemmacheck.verify.search.tactics.boxes.paving import pave
+from lemmacheck.verify.trusted.kernel.core import apply
+from lemmacheck.verify.trusted.kernel.rules import sieve
+from lemmacheck.verify.trusted.kernel.rules.bowl import Bowl
+from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
+from lemmacheck.verify.trusted.terms.tree import Expr, by_name
+
+
+def by_sieve(goal: Goal, seconds: float) -> Proof | None:
+    search, case = goal.search, goal.case
+    try:
+        if case not in search.sifters:
+            search.sifters[case] = sieve.sifter_for(case)
+        sifter, stop = search.sifters[case], worked() + seconds
+        while sifter and not sifter.is_finished and worked() < stop:
+            search.check_time()
+            if not sifter.sift():
+                goal.offer(dict(zip(sifter.variables, map(arb, sifter.centre()), strict=True)))
+                raise Rejected
+    except Rejected:
+        sifter = search.sifters[case] = None
+    return Proof(sieve.finished(case, sifter)) if sifter and sifter.is_finished else None
+
+
+def _contact(goal: Goal) -> Point | None:
+    """A point of the region where the target's term seems to come down to exactly zero."""
+    region = goal.study.region
+    for start in lowest(region, goal.term, goal.study.samples, 2):
+        height, point = descend(region, goal.term, start, 12, goal.search.check_time, floor=None)
+        if height < 0 and Columns.at(point).truth(goal.target)[0] == YES:
+            goal.offer(point)
+        elif height < 1e-24:
+            return point
+    return None
+
+
+def exact_contact(goal: Goal) -> tuple[tuple[Expr, Expr], ...] | None:
+    with ctx.workprec(192):
+        point = _contact(goal)
+        exact = recognised({x: point[x] for x in by_name(goal.target.free)}) if point else None
+    return tuple(exact.items()) if exact else None
+
+
+def around_contact(goal: Goal) -> Proof | None:
+    centre = exact_contact(goal)
+    for reach in (1, 2, 3, 4, 6, 8, 11) if centre else ():
+        with suppress(Rejected):
+            step = Bowl(goal.target, centre or (), reach)
+            apply(goal.case, step)
+            return goal.by(step, MAIN, then=_beyond_bowl)
+    return None
+
+
+def _beyond_bowl(goal: Goal) -> Proof | None:
+    proof = pave(goal, 60) or by_sieve(goal, 0.1 * 3**goal.effort) or pave(goal, 200 * 3**goal.effort)
+    if proof or goal.depth > 3 or goal.search.sifters.get(goal.case):
+        return proof
+    return around_contact(goal.deeper())

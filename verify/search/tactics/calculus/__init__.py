@@ -1,0 +1,1 @@
+"""Tactics that follow derivatives and expansions."""

@@ -1,0 +1,1 @@
+"""Tactics for goals that hold a network."""

@@ -1,0 +1,1 @@
+"""Tactics that restate a goal more simply."""

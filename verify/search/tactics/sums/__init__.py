@@ -1,0 +1,1 @@
+"""Tactics for explicit sums, products and integrals."""

@@ -1,0 +1,1 @@
+"""Samples for `lemmacheck template`, read from CSV text as spreadsheets save it."""

@@ -1,0 +1,102 @@
+"""A paper's networks as definitions, and as the record keeps them."""
+
+from collections.abc import Iterable, Mapping, Sized
+from os import PathLike
+from typing import Any
+
+from lemmacheck.numerics.kan.translation import Kan, ReluNetwork
+from lemmacheck.verify.trusted.claims.formulas import parsed
+from lemmacheck.verify.trusted.claims.model import InputError
+from lemmacheck.verify.trusted.claims.networks.constructions import read_construction
+from lemmacheck.verify.trusted.derivation import certificate
+from lemmacheck.verify.trusted.syntax import parser
+from lemmacheck.verify.trusted.syntax.builder import is_built_in
+from lemmacheck.verify.trusted.syntax.scope import Definition, Scope
+from lemmacheck.verify.trusted.terms.tree import Expr, subterms, variable
+from lemmacheck.verify.trusted.terms.well_formed import sort_of
+
+Stored = dict[str, Any]
+
+
+class Network(Definition):
+    """One output of a network."""
+
+    source: str  # what it was read from
+
+
+def _network(inputs: int, body: Expr, source: str) -> Network:
+    network = Network(tuple(variable(f"x{k + 1}") for k in range(inputs)), body)
+    network.source = source
+    return network
+
+
+def _read(model: object) -> tuple[int, list[Expr], str]:
+    if isinstance(model, Kan | ReluNetwork):
+        return read_construction(model)
+    # Other libraries' methods of this name write files.
+    if hasattr(model, "to_onnx") and any(kind.__module__.startswith("lemmacheck.") for kind in type(model).__mro__):
+        if isinstance(model, Sized) and len(model) != 1:
+            raise ValueError(f"this holds {len(model)} networks; select one run")
+        model = model.to_onnx()
+    # These load onnx or torch.
+    if isinstance(model, str | PathLike | bytes):
+        from lemmacheck.verify.trusted.claims.networks.onnx_graph import read_bytes, read_file
+
+        return read_bytes(model) if isinstance(model, bytes) else read_file(model)
+    from lemmacheck.verify.trusted.claims.networks.torch_module import read_module
+
+    return read_module(*model) if isinstance(model, tuple) and len(model) == 2 else read_module(model)
+
+
+def read_networks(models: Mapping[str, object]) -> dict[str, Network]:
+    """The outputs of a network g that has several are g1, g2, ..."""
+    networks = {}
+    for heading, model in models.items():
+        place = ("networks", heading)
+        name, parameters = parsed(parser.parse_heading, heading, place)
+        if parameters is not None or is_built_in(name):
+            raise InputError(f"{heading} cannot name a network", place, suggestion="choose a plain new name, such as g")
+        try:
+            inputs, outputs, source = _read(model)
+        except ValueError as error:
+            raise InputError(str(error), place) from None
+        for k, body in enumerate(outputs, start=1):
+            key = name if len(outputs) == 1 else f"{name}{k}"
+            if key in networks:
+                raise InputError(f"{key} is defined twice", place)
+            networks[key] = _network(inputs, body, source if len(outputs) == 1 else f"output {k} of {source}")
+    return networks
+
+
+def stored(scope: Scope) -> dict[str, Stored]:
+    """With every weight, so that a record can be replayed without the files."""
+    found = {}
+    for name, entry in scope.items():
+        if isinstance(entry, Network):
+            table = certificate.Table()
+            table.row(entry.body)
+            found[name] = {"source": entry.source, "inputs": len(entry.parameters or ()), "terms": table.rows}
+    return found
+
+
+def restored(entries: Mapping[str, Stored]) -> dict[str, Network]:
+    networks = {}
+    for name, entry in entries.items():
+        try:
+            network = _network(entry["inputs"], certificate.terms_of(entry["terms"])[-1], entry["source"])
+        except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+            raise InputError(f"the network is damaged: {error!r}", ("networks", name)) from None
+        if sort_of(network.body) != "term" or not network.body.free <= set(network.parameters or ()):
+            raise InputError("the network is not a function of its inputs", ("networks", name))
+        networks[name] = network
+    return networks
+
+
+def trusted(scope: Scope, formulas: Iterable[Expr | None]) -> list[str]:
+    networks = {name: entry for name, entry in scope.items() if isinstance(entry, Network)}
+    calls = {part.value for part in subterms(*filter(None, formulas)) if part.op == "call"} if networks else set()
+    return [
+        f"the reading of {entry.source} as the real-valued function {name}"
+        for name, entry in networks.items()
+        if name in calls
+    ]

@@ -1,0 +1,131 @@
+"""An ONNX graph as a formula for each output. Only the graph is read: no metadata, and no code is run."""
+
+import math
+from hashlib import sha256
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import onnx
+from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
+
+from lemmacheck.verify.trusted.claims.networks.operators import (
+    LARGEST_TENSOR,
+    OPERATORS,
+    Tensor,
+    exact_tensor,
+    require_small,
+)
+from lemmacheck.verify.trusted.claims.networks.splines import without_jumps
+from lemmacheck.verify.trusted.terms.tree import Expr, variable
+from lemmacheck.verify.trusted.terms.well_formed import sort_of
+
+LARGEST_FILE = 16 << 20  # bytes
+MOST_WEIGHTS = 200_000
+MOST_INPUTS = 64
+DEEPEST = 250  # operations, one after another
+OPSETS = range(11, 30)
+_REAL_TYPES = (onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE, onnx.TensorProto.FLOAT16, onnx.TensorProto.BFLOAT16)
+
+
+class Reading(NamedTuple):
+    inputs: int  # called x1, x2, ...
+    outputs: list[Expr]
+    source: str
+
+
+def _tensor(stored: onnx.TensorProto, folder: Path | None) -> Tensor:
+    require_small(stored.dims)
+    if onnx.external_data_helper.uses_external_data(stored) and folder is None:
+        raise ValueError("its weights are in another file")
+    try:
+        return exact_tensor(onnx.numpy_helper.to_array(stored, str(folder)))
+    except (onnx.checker.ValidationError, OSError, TypeError, KeyError, ValueError) as error:
+        raise ValueError(f"the tensor {stored.name!r} cannot be read: {error}") from None
+
+
+def _inputs(graph: onnx.GraphProto, values: dict[str, Tensor]) -> int:
+    """Gives each entry of each input a variable. An axis of unknown size at the front is a batch of one."""
+    count = 0
+    for entry in (entry for entry in graph.input if entry.name not in values):
+        kind = entry.type.tensor_type
+        shape = [axis.dim_value or (0 if k else 1) for k, axis in enumerate(kind.shape.dim)]
+        if kind.elem_type not in _REAL_TYPES or not kind.HasField("shape") or min(shape, default=1) < 1:
+            raise ValueError(
+                f"the input {entry.name!r} must be of floats, with a fixed size on each axis but the first"
+            )
+        first, count = count, count + math.prod(shape)
+        if count > MOST_INPUTS:
+            raise ValueError(f"the network has more than {MOST_INPUTS} inputs")
+        values[entry.name] = np.array([variable(f"x{k + 1}") for k in range(first, count)], dtype=object).reshape(shape)
+    if not count:
+        raise ValueError("the network has no input")
+    return count
+
+
+def _refuse_unsupported(model: onnx.ModelProto) -> None:
+    standard = ("", "ai.onnx")
+    names = (node.op_type if node.domain in standard else f"{node.domain}.{node.op_type}" for node in model.graph.node)
+    if unsupported := sorted(set(names) - OPERATORS.keys()):
+        raise ValueError(f"unsupported ONNX operator{'s' * (len(unsupported) > 1)}: {', '.join(unsupported)}")
+    versions = [opset.version for opset in model.opset_import if opset.domain in standard]
+    if not versions or not all(version in OPSETS for version in versions):
+        raise ValueError(f"the model must use an ONNX opset from {OPSETS[0]} to {OPSETS[-1]}")
+    if model.functions or model.graph.sparse_initializer:
+        raise ValueError("local functions and sparse weights are not supported")
+    if sum(math.prod(stored.dims) for stored in model.graph.initializer) > MOST_WEIGHTS:
+        raise ValueError(f"the network has more than {MOST_WEIGHTS:,} weights")
+
+
+def _attribute(attribute: onnx.AttributeProto, folder: Path | None) -> Any:
+    value = onnx.helper.get_attribute_value(attribute)
+    return _tensor(value, folder) if isinstance(value, onnx.TensorProto) else value
+
+
+def read_model(model: onnx.ModelProto, source: str, folder: Path | None = None) -> Reading:
+    """Raises ValueError with the cause."""
+    _refuse_unsupported(model)
+    values = {stored.name: _tensor(stored, folder) for stored in model.graph.initializer}
+    inputs = _inputs(model.graph, values)
+    entries = 0
+    for position, node in enumerate(model.graph.node, start=1):
+        try:
+            (output,) = node.output
+            if output in values or any(name and name not in values for name in node.input):
+                raise ValueError("its output is computed twice, or an input not at all")
+            attributes = {attribute.name: _attribute(attribute, folder) for attribute in node.attribute}
+            result = values[output] = OPERATORS[node.op_type](*(values.get(name) for name in node.input), **attributes)
+            entries += result.size
+            if entries > LARGEST_TENSOR:
+                raise ValueError(f"the graph computes more than {LARGEST_TENSOR:,} values")
+            if result.dtype == object and any(entry.depth > DEEPEST for entry in result.flat):
+                raise ValueError(f"the network is more than {DEEPEST} operations deep")
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise ValueError(f"node {node.name or position} ({node.op_type}): {error}") from None
+    outputs = [entry for end in model.graph.output for entry in np.asarray(values.get(end.name)).flat]
+    if not outputs or not all(isinstance(entry, Expr) and sort_of(entry) == "term" for entry in outputs):
+        raise ValueError("the network's outputs are not real numbers")
+    return Reading(inputs, without_jumps(outputs), source)
+
+
+def read_bytes(data: bytes, name: str = "an ONNX model in memory", folder: Path | None = None) -> Reading:
+    if len(data) > LARGEST_FILE:
+        raise ValueError(f"the model is larger than {LARGEST_FILE >> 20} MB")
+    if data[:2] in (b"PK", b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"):
+        raise ValueError("this is a pickle or a checkpoint, which is never loaded; export the network to ONNX")
+    try:
+        model = onnx.load_model_from_string(data)
+    except DecodeError:
+        raise ValueError("not an ONNX model") from None
+    return read_model(model, f"{name} (SHA-256 {sha256(data).hexdigest()[:12]})", folder)
+
+
+def read_file(file: str | PathLike[str]) -> Reading:
+    path = Path(file)
+    try:
+        if not path.is_file() or path.stat().st_size > LARGEST_FILE:
+            raise ValueError(f"there is no such file, or it is larger than {LARGEST_FILE >> 20} MB")
+        return read_bytes(path.read_bytes(), path.name, path.parent)
+    except (OSError, ValueError) as error:
+        raise ValueError(f"{path}: {error}") from None

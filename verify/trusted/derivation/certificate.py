@@ -1,0 +1,165 @@
+"""Evidence as JSON. Reading it back needs no care, since the kernel checks whatever comes out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from typing import Any
+
+import msgspec
+from flint import fmpq
+
+from lemmacheck.verify.trusted.derivation.best import Bracket, Enclosure, beyond
+from lemmacheck.verify.trusted.derivation.conclusion import REDUCTIONS, Conclusion, Derivation, goals_of
+from lemmacheck.verify.trusted.kernel.core import (
+    RULES,
+    Argument,
+    Contradiction,
+    Counterexample,
+    Decision,
+    Evidence,
+    Statement,
+    Values,
+)
+from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
+from lemmacheck.verify.trusted.kernel.step import Proof, Rejected, require
+from lemmacheck.verify.trusted.terms.tree import Expr, node, number, subterms
+
+Certificate = dict[str, Any]
+_RULES = {rule.__name__: rule for rule in RULES}
+_REDUCTIONS = {reduction.__name__: reduction for reduction in REDUCTIONS}
+
+
+class Table:
+    """Each subterm once, as [operation, value or arguments' rows...]."""
+
+    def __init__(self) -> None:
+        self.rows: list[list[Any]] = []
+        self._index: dict[Expr, int] = {}
+
+    def row(self, expr: Expr) -> int:
+        for part in subterms(expr, into=lambda term: () if term in self._index else term.args):
+            if part not in self._index:
+                self._index[part] = len(self.rows)
+                value = [] if part.value is None else [str(part.value)]
+                self.rows.append([part.op, *value, *(self._index[arg] for arg in part.args)])
+        return self._index[expr]
+
+    def values(self, values: Values) -> list[list[int]]:
+        return [[self.row(x), self.row(value)] for x, value in values]
+
+    def proof(self, proof: Proof) -> list[Any]:
+        """Its steps in the order in which they are taken, each after its number of parts."""
+        steps, pending = [], [proof]
+        while pending:
+            step, parts = pending.pop()
+            steps.append([len(parts), *msgspec.to_builtins(step, enc_hook=self.row)])
+            pending += reversed(parts)
+        return steps
+
+
+def digest(statement: Statement) -> str:
+    table = Table()
+    lemmas = [(name, table.row(givens), table.row(conclusion)) for name, givens, conclusion in statement.lemmas]
+    shape = [list(map(table.row, statement.givens)), list(map(table.row, statement.links)), lemmas]
+    return sha256(msgspec.json.encode([shape, table.rows])).hexdigest()
+
+
+def encode(statement: Statement, evidence: Evidence) -> Certificate:
+    table = Table()
+    if isinstance(evidence, Counterexample):
+        body: Certificate = {"point": table.values(evidence.point)}
+    elif isinstance(evidence, Contradiction):
+        body = {"contradiction": table.proof(evidence.proof)}
+    else:
+        body = {
+            "example": table.values(evidence.example),
+            "defined": list(map(table.proof, evidence.defined)),
+            "true": list(map(table.proof, evidence.true)),
+        }
+    return {"statement": digest(statement), "terms": table.rows, **body}
+
+
+def terms_of(rows: list[list[Any]]) -> list[Expr]:
+    terms: list[Expr] = []
+    for op, *rest in rows:
+        value = rest.pop(0) if rest and isinstance(rest[0], str) else None
+        terms.append(number(fmpq(str(value))) if op == "num" else node(op, *(terms[row] for row in rest), value=value))
+    return terms
+
+
+def _proof(steps: list[list[Any]], terms: list[Expr]) -> Proof:
+    finished: list[Proof] = []
+    for count, *data in reversed(steps):
+        step = msgspec.convert(data, _RULES[data[0]], dec_hook=lambda _, row: terms[row])
+        finished.append(Proof(step, tuple(finished.pop() for _ in range(count))))
+    (proof,) = finished
+    return proof
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise Rejected(f"the certificate is damaged: {error!r}") from None
+
+
+def decode(statement: Statement, certificate: Certificate) -> Evidence:
+    with _reading():
+        if certificate["statement"] != digest(statement):
+            raise Rejected("the certificate is for another statement")
+        terms = terms_of(certificate["terms"])
+        if "contradiction" in certificate:
+            return Contradiction(_proof(certificate["contradiction"], terms))
+        point = tuple(
+            (terms[x], terms[value]) for x, value in certificate["point" if "point" in certificate else "example"]
+        )
+        if "point" in certificate:
+            return Counterexample(point)
+        return Argument(
+            point, *(tuple(_proof(steps, terms) for steps in certificate[key]) for key in ("defined", "true"))
+        )
+
+
+def problem_digest(problem: Problem) -> str:
+    unknowns = (node("unknown", name, *depends) for name, depends in problem.unknowns)
+    properties = (node("property", formula, *own, value=lemma) for formula, own, lemma in problem.properties)
+    return digest(problem.statement._replace(givens=(*problem.statement.givens, *unknowns, *properties)))
+
+
+def encode_conclusion(conclusion: Conclusion) -> Certificate:
+    if isinstance(conclusion.ground, Decision):
+        return encode(conclusion.problem.statement, conclusion.ground.evidence)
+    table = Table()
+    reduction = msgspec.to_builtins(conclusion.ground, enc_hook=table.row)
+    parts = list(map(encode_conclusion, conclusion.parts))
+    return {
+        "statement": problem_digest(conclusion.problem),
+        "terms": table.rows,
+        "reduction": reduction,
+        "parts": parts,
+    }
+
+
+def decode_derivation(problem: Problem, certificate: Certificate) -> Derivation | Evidence:
+    with _reading():
+        if "reduction" not in certificate:
+            return decode(problem.statement, certificate)
+        require(certificate["statement"] == problem_digest(problem), "the certificate is for another statement")
+        terms, data = terms_of(certificate["terms"]), certificate["reduction"]
+        reduction = msgspec.convert(data, _REDUCTIONS[data[0]], dec_hook=lambda _, row: terms[row])
+        parts = zip(goals_of(problem, reduction), certificate["parts"], strict=True)
+        return Derivation(reduction, tuple(decode_derivation(goal.problem, part) for goal, part in parts))
+
+
+def encode_enclosure(enclosure: Enclosure) -> Certificate:
+    table = Table()
+    sides = {"serves": encode_conclusion(enclosure.serves), "fails": encode_conclusion(enclosure.fails)}
+    return {"side": enclosure.side, "edge": table.row(enclosure.edge), "terms": table.rows, **sides}
+
+
+def decode_bracket(problem: Problem, certificate: Certificate) -> Bracket:
+    with _reading():
+        side, edge = certificate["side"], terms_of(certificate["terms"])[certificate["edge"]]
+        fails = decode_derivation(beyond(problem, side, edge), certificate["fails"])
+        return Bracket(side, edge, decode_derivation(problem, certificate["serves"]), fails)

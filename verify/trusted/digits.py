@@ -1,0 +1,82 @@
+"""The value of a formula without variables, to any number of digits."""
+
+from decimal import ROUND_DOWN
+from time import perf_counter
+from typing import NamedTuple
+
+from flint import arb, ctx, fmpq
+
+from lemmacheck.numerics.certified import decimals
+from lemmacheck.numerics.certified.interval import REALS, Interval, to_rational
+from lemmacheck.verify.runtime.deadline import OutOfTime, interrupted_at
+from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
+from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
+from lemmacheck.verify.trusted.kernel.enclose.point import Point, Undecided, Undefined
+from lemmacheck.verify.trusted.terms.logic import meaning
+from lemmacheck.verify.trusted.terms.printing import brief
+from lemmacheck.verify.trusted.terms.tree import Expr
+
+MOST_DIGITS = 100_000
+
+
+class NoValue(Exception):
+    """The formula is undefined, or could not be evaluated."""
+
+
+class Value(NamedTuple):
+    """`lower` and `upper` are rounded outward. `digits` is the value cut off after the digits asked for, or empty if
+    the bounds do not agree on them."""
+
+    lower: str
+    upper: str
+    digits: str = ""
+    exact: bool = False  # whether the digits are the whole value
+    is_sharp: bool = True  # whether the bounds are as close as was asked, as they can be round a value such as 1
+
+
+def _digits(value: Interval | fmpq, count: int) -> str:
+    ends = [value] * 2 if isinstance(value, fmpq) else [to_rational(value.lo), to_rational(value.hi)]
+    if ends[0] is None or ends[1] is None:
+        lower, upper = (text.partition("e") for text in decimals.outward(value, count + 12))
+        width = count + 1 + lower[0].startswith("-")
+        agree = lower[2] and lower[2] == upper[2] and lower[0][:width] == upper[0][:width]
+        return f"{lower[0][:width]}e{lower[2]}" if agree else ""
+    low, high = (decimals.rounded(end, count, ROUND_DOWN) for end in (ends[0], ends[1]))
+    return decimals.text(low) if low == high else ""
+
+
+def _is_sharp(value: Interval | fmpq, count: int) -> bool:
+    return isinstance(value, fmpq) or value.width <= abs(value).lo * arb(10) ** -count
+
+
+def _value(value: Interval | fmpq, count: int) -> Value:
+    exact = len(set(decimals.outward(value, count))) == 1
+    return Value(*decimals.outward(value, count + 3), _digits(value, count), exact, _is_sharp(value, count))
+
+
+def evaluate_term(written: Expr, count: int, seconds: float) -> Value:
+    """Raises the precision until the digits are certain, it stops helping, or the time is up."""
+    best, bits, stalls = REALS, int(count * 3.33) + 40, 0
+    try:
+        with interrupted_at(perf_counter() + seconds):
+            term = Point().value(meaning(written))
+            while stalls < 4 and bits < 400_000 + 20 * count:
+                if term.op == "num":
+                    return _value(term.value, count)
+                with ctx.workprec(bits):
+                    span = Evaluator({}).enclose(term)
+                    stalls = stalls + 1 if span.is_bounded and not span.width < best.width * arb(0.5) else 0
+                    best &= span
+                    if _digits(best, count + 3):
+                        break
+                    term = simplify(term, Evaluator({}))
+                    if term.op != "num" and _is_sharp(best, 2 * count + 10):
+                        break
+                bits *= 2
+    except Undefined as gap:
+        raise NoValue(f"{brief(gap.term)} is undefined") from None
+    except (Undecided, OutOfTime):
+        pass
+    if not best.is_bounded:
+        raise NoValue("the formula could not be shown to have a value, or its value could not be bounded")
+    return _value(best, count)

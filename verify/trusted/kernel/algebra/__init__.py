@@ -1,0 +1,1 @@
+"""Exact algebra: normal forms, identities and piecewise polynomials."""

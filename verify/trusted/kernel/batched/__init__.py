@@ -1,0 +1,1 @@
+"""Enclosures on many boxes at once, in floating point with every rounding error bounded."""

@@ -1,0 +1,222 @@
+"""The three ways to a certified verdict.
+
+A statement is proved by closing the cases in which it would fail, refuted or found undefined at an exact point, and
+found vacuous by closing the case of its givens. Everything else hands plain data to `decide`.
+"""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from flint import ctx
+from msgspec.structs import astuple
+
+from lemmacheck.numerics.certified.interval import Empty
+from lemmacheck.verify.trusted.kernel.case import PRECISION, Case, case_of
+from lemmacheck.verify.trusted.kernel.enclose.point import Point, Undecided, Undefined
+from lemmacheck.verify.trusted.kernel.rules import (
+    bessel,
+    bowl,
+    breakpoints,
+    cones,
+    logic,
+    neighbourhood,
+    paving,
+    polynomial,
+    rewriting,
+    series_tails,
+    sieve,
+    slopes,
+    steepness,
+    termwise,
+    unfolding,
+)
+from lemmacheck.verify.trusted.kernel.step import Proof, Rejected, Step, require
+from lemmacheck.verify.trusted.terms.calculus import NoDerivative, undefined
+from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
+from lemmacheck.verify.trusted.terms.logic import all_of, negate
+from lemmacheck.verify.trusted.terms.tree import Expr, by_name, needed_arguments, substitute, subterms
+from lemmacheck.verify.trusted.terms.well_formed import sort_of
+
+
+class Cited(Step, frozen=True):
+    """The case is the failure of one of the statement's lemmas."""
+
+    name: str
+
+
+RULES: tuple[type[Step], ...] = (
+    Cited,
+    logic.Evident,
+    logic.Evaluate,
+    logic.Cases,
+    logic.Cut,
+    logic.Branch,
+    logic.Forget,
+    logic.Lemma,
+    rewriting.Simplify,
+    rewriting.Replace,
+    rewriting.Solve,
+    rewriting.ChangeVariable,
+    rewriting.Increasing,
+    rewriting.Combine,
+    unfolding.Differentiate,
+    unfolding.Singularity,
+    unfolding.LastTerm,
+    unfolding.SplitRange,
+    unfolding.WiderRange,
+    unfolding.Antiderivative,
+    unfolding.Least,
+    termwise.Telescoping,
+    termwise.Termwise,
+    termwise.Dominated,
+    series_tails.FirstTerm,
+    series_tails.EarlierStart,
+    series_tails.Eventually,
+    slopes.MeanValue,
+    slopes.Minimum,
+    neighbourhood.Neighbourhood,
+    bowl.Bowl,
+    paving.Paving,
+    sieve.Sieve,
+    cones.Cones,
+    bessel.WeberSchafheitlin,
+    breakpoints.Breakpoints,
+    breakpoints.Chord,
+    steepness.Steepness,
+    polynomial.Polynomial,
+)
+
+
+class Statement(NamedTuple):
+    """Wherever the givens are true, all the links are."""
+
+    givens: tuple[Expr, ...]
+    links: tuple[Expr, ...]
+    lemmas: tuple[tuple[str, Expr, Expr], ...] = ()  # name, givens and conclusion of each one taken as true
+
+    @property
+    def variables(self) -> list[Expr]:
+        return by_name(frozenset[Expr]().union(*(formula.free for formula in (*self.givens, *self.links))))
+
+    def region(self) -> Case:
+        """The givens, and the domain conditions that their being defined implies."""
+        stated = case_of(self.givens)
+        terms = subterms(*stated.facts, into=needed_arguments)
+        domains = [FUNCTIONS[term.op].domain(*term.args) for term in terms if term.op in FUNCTIONS and term.free]
+        return stated.adding(*(domain for domain in domains if stated.may_hold(negate(domain))))
+
+    def where_undefined(self, link: Expr) -> Case:
+        region = self.region()
+        return region.adding(undefined(link, region.defined))
+
+    def where_false(self, link: Expr) -> Case:
+        return self.region().adding(negate(link))
+
+
+Values = tuple[tuple[Expr, Expr], ...]
+
+
+class Counterexample(NamedTuple):
+    point: Values
+
+
+class Contradiction(NamedTuple):
+    proof: Proof
+
+
+class Argument(NamedTuple):
+    example: Values  # a point that meets the givens
+    defined: tuple[Proof, ...]  # for each link
+    true: tuple[Proof, ...]
+
+
+Evidence = Counterexample | Contradiction | Argument
+
+
+class Decision(NamedTuple):
+    verdict: Literal["proved", "refuted", "ill-posed"]
+    evidence: Evidence
+    steps: tuple[Step, ...] = ()  # all that were used
+    undefined_term: Expr | None = None
+
+
+def _is_well_formed(data: object) -> bool:
+    if isinstance(data, tuple):
+        return all(map(_is_well_formed, data))
+    return sort_of(data) != "malformed" if isinstance(data, Expr) else isinstance(data, int | str)
+
+
+def apply(case: Case, step: Step) -> tuple[Case, ...]:
+    """The subcases of a step, evidently empty ones included. Provers may call this too; each step is checked once."""
+    require(type(step) in RULES and type(step) is not Cited, "not a rule")
+    if step not in case.applied:
+        require(_is_well_formed(astuple(step)), "the step holds a malformed formula")
+        try:
+            with ctx.workprec(PRECISION):
+                case.applied[step] = tuple(step.subcases(case))
+        except (Empty, NoDerivative, LookupError, TypeError, ValueError) as error:
+            raise Rejected(f"the step could not be carried out: {error!r}") from error
+    return case.applied[step]
+
+
+def open_subcases(case: Case, step: Step) -> list[Case]:
+    return [subcase for subcase in apply(case, step) if not subcase.is_evidently_empty]
+
+
+def close(statement: Statement, case: Case, proof: Proof) -> list[Step]:
+    """Checks that the proof closes the case, and lists its steps."""
+    failures = {name: logic.failure_of(*lemma).facts for name, *lemma in statement.lemmas}
+    pending, steps = [(case, proof)], []
+    while pending:
+        case, proof = pending.pop()
+        steps.append(proof.step)
+        if type(proof.step) is Cited:
+            require(failures.get(proof.step.name) == case.facts, "this is not the lemma cited")
+            continue
+        subcases = open_subcases(case, proof.step)
+        require(len(subcases) == len(proof.parts), "a subcase has no proof")
+        pending += zip(subcases, proof.parts, strict=True)
+    return steps
+
+
+def _meeting_givens(statement: Statement, values: Values) -> tuple[Point, Mapping[Expr, Expr]]:
+    point, exact = dict(values), Point()
+    require(
+        all(x.op == "var" and sort_of(value) == "term" and not value.free for x, value in point.items()),
+        "a value is not a constant",
+    )
+    require(point.keys() >= set(statement.variables), "a variable has no value")
+    try:
+        point = {x: exact.value(value) for x, value in point.items()}
+        require(exact.holds(substitute(all_of(*statement.givens), point)), "the point does not meet the givens")
+    except Undefined:
+        raise Rejected("the givens are undefined at the point") from None
+    return exact, point
+
+
+def decide(statement: Statement, evidence: Evidence) -> Decision:
+    """Raises Rejected unless the evidence settles the statement."""
+    try:
+        with ctx.workprec(PRECISION):
+            return _decide(statement, evidence)
+    except (Undecided, Empty, LookupError):
+        raise Rejected("the point could not be evaluated") from None
+
+
+def _decide(statement: Statement, evidence: Evidence) -> Decision:
+    if isinstance(evidence, Contradiction):
+        return Decision("ill-posed", evidence, tuple(close(statement, statement.region(), evidence.proof)))
+    if isinstance(evidence, Counterexample):
+        exact, point = _meeting_givens(statement, evidence.point)
+        try:
+            require(not exact.holds(substitute(all_of(*statement.links), point)), "the statement holds at the point")
+        except Undefined as gap:
+            return Decision("ill-posed", evidence, undefined_term=gap.term)
+        return Decision("refuted", evidence)
+    _meeting_givens(statement, evidence.example)
+    require(len(evidence.defined) == len(evidence.true) == len(statement.links), "a link has no proof")
+    steps = []
+    for link, defined, true in zip(statement.links, evidence.defined, evidence.true, strict=True):
+        steps += close(statement, statement.where_undefined(link), defined)
+        steps += close(statement, statement.where_false(link), true)
+    return Decision("proved", evidence, tuple(steps))

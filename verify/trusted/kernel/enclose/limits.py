@@ -1,0 +1,79 @@
+"""Limits of continuous terms, which an expansion alone cannot give when a parameter is unbounded."""
+
+from lemmacheck.numerics.certified import interval
+from lemmacheck.verify.trusted.kernel.enclose.expansion import Expander, NoExpansion, limit
+from lemmacheck.verify.trusted.terms.tree import (
+    BINDERS,
+    MINUS_OO,
+    ONE,
+    OO,
+    ZERO,
+    Expr,
+    folded,
+    is_infinite,
+    node,
+    variable,
+)
+
+_U = variable("#u")
+
+
+def is_tail(term: Expr, n: Expr) -> bool:
+    """A series in which only the first index depends on n."""
+    return (
+        term.op == "sum"
+        and term.args[3] is OO
+        and n in term.args[2].free
+        and n not in term.args[0].free - term.args[1].free
+    )
+
+
+class Limits:
+    """For a term that is defined on the way to the centre, and that `is_continuous` accepts, tails of series aside.
+
+    A result, which may be infinite, is the limit provided that all of `needed` are defined.
+    """
+
+    def __init__(self, expander: Expander) -> None:
+        self.expander = expander
+        self.needed: list[Expr] = []
+
+    def of(self, term: Expr) -> Expr:
+        try:
+            found = limit(term, self.expander) if self.expander.x in term.free else term
+        except NoExpansion:
+            found = self._from_parts(term)
+        if not is_infinite(found):
+            self.needed.append(found)
+        return found
+
+    def _from_parts(self, term: Expr) -> Expr:
+        if is_tail(term, self.expander.x) and self.of(term.args[2]) is OO:
+            return ZERO
+        if term.op in BINDERS:
+            return self._integral(term)
+        if term.op == "div":
+            return self._from_parts(node("mul", term.args[0], node("pow", term.args[1], -ONE)))
+        ends = [self.of(arg) for arg in term.args]
+        infinite = [end for end in ends if is_infinite(end)]
+        if not infinite:
+            return folded(term.op, *ends)
+        if term.op == "add" and len(set(infinite)) == 1:
+            return infinite[0]
+        if term.op == "mul":
+            signs = [self.expander.parameters.signs(end) for end in ends if not is_infinite(end)]
+            if all(sign in (interval.POSITIVE, interval.NEGATIVE) for sign in signs):
+                return MINUS_OO if (signs.count(interval.NEGATIVE) + infinite.count(MINUS_OO)) % 2 else OO
+        elif term.op != "add" and not any(arg.free for arg in term.args[1:]) and is_infinite(ends[0]):
+            far = Expander(
+                _U, ends[0], -1 if ends[0] is OO else 1, self.expander.scales.start, 2, self.expander.parameters
+            )
+            return limit(node(term.op, _U, *term.args[1:]), far)
+        raise NoExpansion
+
+    def _integral(self, term: Expr) -> Expr:
+        body, bound, *places = term.args
+        if term.op != "integral" or all(self.expander.x in place.free for place in places):
+            raise NoExpansion
+        lower, upper = (place if is_infinite(place) else self.of(place) for place in places)
+        return ZERO if lower is upper else node("integral", body, bound, lower, upper)

@@ -1,0 +1,1 @@
+"""What a formula means: from plain text, LaTeX or SymPy to a tree."""

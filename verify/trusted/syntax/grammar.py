@@ -1,0 +1,199 @@
+"""Text to the grammar's tree of tokens, with a place and a hint for each mistake of syntax."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, lru_cache
+from itertools import chain, pairwise
+from unicodedata import normalize
+
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+from lark.lark import PostLex
+
+from lemmacheck.verify.trusted.syntax.limits import DEEPEST_NESTING, LONGEST_FORMULA, LONGEST_NAME, allow_deep_trees
+from lemmacheck.verify.trusted.syntax.names import GREEK, canonical, clashing_spellings, may_clash, stem_and_subscript
+from lemmacheck.verify.trusted.syntax.repeats import parse_sharing
+from lemmacheck.verify.trusted.syntax.scope import Scope
+from lemmacheck.verify.trusted.terms.tree import OO, PI, E
+
+CONSTANTS = {"pi": PI, "e": E, "oo": OO}
+NAMES = ("NAME", "CALLED", "INDEXED")
+_COMMANDS = GREEK | {"eps", "ell", "oo"}
+_CLOSERS = ("RPAR", "RSQB", "CLOSING_BAR", "END_FLOOR", "END_CEIL")
+_ENDS_OPERAND = ("NUMBER", "NAME", "BANG", "SUPERSCRIPT", *_CLOSERS)
+_STARTS_OPERAND = ("NUMBER", "NAME", "LPAR", "ROOT", "FLOOR", "CEIL")
+
+Parsed = Tree[Token] | Token
+
+
+class FormulaError(ValueError):
+    def __init__(self, message: str, position: int = 0, suggestion: str = "") -> None:
+        super().__init__(message)
+        self.message, self.position, self.suggestion = message, position, suggestion
+
+
+def _check_name(token: Token, following: Token) -> None:
+    if len(token) > LONGEST_NAME:
+        raise FormulaError(f"a name has more than {LONGEST_NAME} characters", start_of(token))
+    # Or \cdot and \le would be variables.
+    if token[0] == "\\" and following.type != "LPAR" and stem_and_subscript(canonical(token))[0] not in _COMMANDS:
+        raise FormulaError(f"{token} is not read in plain text", start_of(token), "put LaTeX between dollars")
+
+
+class _Brackets(PostLex):
+    """Marks the names that a bracket follows and the bars that close, and limits the nesting."""
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        opened, previous = list[str](), ""
+        loose_bar = None  # a closing bar that might have been meant to open, as in |2|x| - 1|
+        for token, following in pairwise(chain(stream, [Token("", "")])):
+            if token.type == "NAME":
+                _check_name(token, following)
+            if token.type == "NAME" and following.type == "LPAR" and canonical(token) not in CONSTANTS:
+                token.type = "CALLED"
+            elif token.type == "NAME" and following.type == "LSQB" and canonical(token) not in CONSTANTS:
+                token.type = "INDEXED" if token.end_pos == following.start_pos or token in ("E", "P") else "NAME"
+            elif token.type == "BAR" and opened[-1:] == ["BAR"] and previous in _ENDS_OPERAND:
+                token.type = "CLOSING_BAR"
+                loose_bar = token if following.type in _STARTS_OPERAND else loose_bar
+            elif token.type == "BAR" and loose_bar and previous in _ENDS_OPERAND:
+                raise FormulaError("these bars can be read in two ways", start_of(loose_bar), "write abs(...)")
+            elif token.type in ("RELATION", "COMMA"):
+                loose_bar = None
+            if token.type in ("LPAR", "LSQB", "BAR", "FLOOR", "CEIL"):
+                opened.append(token.type)
+            elif token.type in _CLOSERS and opened:
+                opened.pop()
+            if len(opened) > DEEPEST_NESTING:
+                raise FormulaError(f"brackets nest more than {DEEPEST_NESTING} deep", start_of(token))
+            previous = token.type
+            yield token
+
+
+@cache
+def _grammar() -> Lark:
+    return Lark.open("formula.lark", rel_to=__file__, parser="lalr", lexer="basic", postlex=_Brackets())
+
+
+def first_token(parsed: Parsed, end: int = 0) -> Token:
+    while isinstance(parsed, Tree):
+        parsed = parsed.children[end]
+    return parsed
+
+
+def start_of(parsed: Parsed) -> int:
+    return first_token(parsed).start_pos or 0
+
+
+def source_of(text: str, parsed: Parsed) -> str:
+    return text[start_of(parsed) : first_token(parsed, -1).end_pos]
+
+
+def kind_of(parsed: Parsed) -> str:
+    """The rule of the grammar that made it; empty for a token."""
+    return parsed.data if isinstance(parsed, Tree) else ""
+
+
+def unsigned(parsed: Parsed) -> Parsed:
+    while isinstance(parsed, Tree) and parsed.data == "sign":
+        parsed = parsed.children[1]
+    return parsed
+
+
+def is_latex(text: str) -> bool:
+    return "$" in text
+
+
+@contextmanager
+def in_plain_text(text: str, scope: Scope, *, heading: bool = False) -> Iterator[str]:
+    """The formula in plain text. A mistake that the block finds in it is moved back to its place in the LaTeX."""
+    _refuse_long(text)
+    allow_deep_trees()
+    if may_clash(text) and (clash := clashing_spellings([text])):
+        raise FormulaError(f"{clash[0]} and {clash[1][0]} are one name", clash[1].start(), "rename one of them")
+    if not is_latex(text):
+        yield text
+        return
+    from lemmacheck.verify.trusted.syntax.latex.reader import transcribe
+
+    plain = transcribe(text, scope, heading=heading)
+    try:
+        yield plain.text
+    except FormulaError as error:
+        raise FormulaError(error.message, plain.origin(error.position), error.suggestion) from None
+
+
+def _refuse_long(text: str) -> None:
+    if len(text) > LONGEST_FORMULA:
+        raise FormulaError(f"the formula is longer than {LONGEST_FORMULA:,} characters")
+
+
+@lru_cache(maxsize=16)
+def syntax_tree(text: str) -> Parsed:
+    _refuse_long(text)
+    if not text.strip():
+        raise FormulaError("the formula is empty")
+    try:
+        return parse_sharing(text, _grammar().parse)
+    except UnexpectedCharacters as error:
+        hints = {"{": "group with round brackets, or put LaTeX between dollars", "\\": "put LaTeX between dollars"}
+        raise FormulaError(
+            f"unexpected character {error.char!r}", error.pos_in_stream or 0, hints.get(error.char, "")
+        ) from None
+    except UnexpectedToken as error:
+        at = start_of(error.token)
+        if error.token.type == "RELATION" and (pair := text[max(at - 1, 0) : at + 1]) in ("=>", "=<"):
+            advice = "write >= or implies" if pair == "=>" else "write <="
+            raise FormulaError(f"unexpected {pair!r}", at - 1, advice) from None
+        if error.token.type != "$END":
+            raise FormulaError(f"unexpected {error.token.value!r}", start_of(error.token), _wanted(error)) from None
+        raise FormulaError("the formula ends too early", len(text.rstrip()), _wanted(error)) from None
+
+
+def _wanted(error: UnexpectedToken) -> str:
+    accepted = error.accepts or error.expected
+    if "NUMBER" in accepted and "MINUS" in accepted and "TIMES" not in accepted:
+        return "a number, a name or a bracket should come here"
+    closers = [text for name, text in (("RPAR", ")"), ("RSQB", "]"), ("CLOSING_BAR", "|")) if name in accepted]
+    return f"close it with {closers[0]}" if closers else "check the brackets and operators before it"
+
+
+def is_name(parsed: Parsed) -> bool:
+    return isinstance(parsed, Token) and parsed.type == "NAME"
+
+
+def shared_out(items: Sequence[Parsed]) -> list[Parsed] | None:
+    """`a, b > 0` as a condition for each name."""
+    *names, last = items
+    if isinstance(last, Tree) and last.data in ("chain", "member", "interval", "space", "law"):
+        if all(map(is_name, (*names, last.children[0]))):
+            return [*(Tree(last.data, [name, *last.children[1:]]) for name in names), last]
+    return None
+
+
+def _tokens(text: str, *kinds: str) -> list[Token]:
+    parts = (part for tree in Tree("", [syntax_tree(text)]).iter_subtrees() for part in tree.children)
+    return [part for part in parts if isinstance(part, Token) and part.type in kinds]
+
+
+def find_name(text: str, name: str, scope: Scope) -> int | None:
+    """Where a variable first stands in a formula."""
+    if is_latex(text):
+        from lemmacheck.verify.trusted.syntax.latex.reader import transcribe
+
+        return next((use.position for use in transcribe(text, scope).uses if use.name == name), None)
+    return min((start_of(token) for token in _tokens(text, *NAMES) if canonical(token) == name), default=None)
+
+
+def names_in(text: str, scope: Scope) -> set[str]:
+    with in_plain_text(text, scope) as plain:
+        raised = (names_in(lowered(token), scope) for token in _tokens(plain, "SUPERSCRIPT"))
+        return set(map(canonical, _tokens(plain, *NAMES))).union(*raised)
+
+
+def lowered(superscript: Token) -> str:
+    """ⁿ⁺¹ as n+1."""
+    text = normalize("NFKC", superscript)
+    if not re.fullmatch(r"[+−]?(?:\d*[^\W\d]|\d+)(?:[+−](?:\d*[^\W\d]|\d+))*", text) or re.search(r"\de", text):
+        raise FormulaError("this power is not read", start_of(superscript), "write it with ^")
+    return text

@@ -1,0 +1,41 @@
+"""How large a formula may be. Reading happens where no time-out protects it, so each limit is a quick refusal."""
+
+import sys
+from functools import lru_cache
+
+from lemmacheck.verify.trusted.syntax.scope import NotationError
+from lemmacheck.verify.trusted.terms.tree import Expr, subterms
+
+LONGEST_FORMULA = 2_000_000  # characters
+DEEPEST_NESTING = 200  # brackets
+DEEPEST_TREE = 4 * DEEPEST_NESTING
+LONGEST_NAME = 100
+MOST_VARIABLES = 1000
+MOST_DIGITS = 50_000  # of a number, its exponent included
+MOST_USES = 10_000  # of definitions, and terms of sums over components
+MOST_PARTS = 3_000_000
+
+
+def allow_deep_trees() -> None:
+    """Python's default is too low for the walks over a tree that is as deep as the limits allow."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 20_000))
+
+
+@lru_cache(maxsize=256)
+def bulk(expr: Expr) -> tuple[int, int]:
+    """How many uses of definitions it holds, and how many parts."""
+    ops = [part.op for part in subterms(expr)]
+    return ops.count("call"), len(ops)
+
+
+class Tally:
+    """What one formula makes the parser write out. A few short definitions can double that again and again."""
+
+    def __init__(self) -> None:
+        self._uses = self._parts = 0
+
+    def add(self, uses: int, parts: int) -> None:
+        self._uses, self._parts = self._uses + uses, self._parts + parts
+        if self._uses > MOST_USES or self._parts > MOST_PARTS:
+            size = f"{MOST_USES:,} uses of definitions" if self._uses > MOST_USES else f"{MOST_PARTS:,} parts"
+            raise NotationError(f"written out, the formula has more than {size}", "split it into smaller claims")

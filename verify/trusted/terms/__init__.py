@@ -1,0 +1,1 @@
+"""The kernel's real-valued terms and formulas, and the table of functions."""

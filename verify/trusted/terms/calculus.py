@@ -1,0 +1,198 @@
+"""Where terms are undefined or not smooth, and their derivatives elsewhere."""
+
+from collections.abc import Container
+from functools import lru_cache
+
+from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, branches, log
+from lemmacheck.verify.trusted.terms.logic import CONNECTIVES, FALSE, TRUE, all_of, any_of, literals, negate
+from lemmacheck.verify.trusted.terms.tree import (
+    BINDERS,
+    ONE,
+    ZERO,
+    Expr,
+    is_infinite,
+    needed_arguments,
+    node,
+    product,
+    substitute,
+    subterms,
+    total,
+)
+
+
+class NoDerivative(Exception):
+    """The language cannot write this derivative."""
+
+
+def undefined(expr: Expr, known: Container[Expr] = ()) -> Expr:
+    """A formula that is true wherever the term or formula is undefined, given that the known terms are defined.
+
+    It may be true elsewhere too, so it is never negated.
+    """
+    if expr.op in CONNECTIVES:
+        gaps = [undefined(part, known) for part in expr.args]
+        if all(gap is FALSE for gap in gaps):
+            return FALSE
+        unsettled = [
+            any_of(part if expr.op == "and" else negate(part), gap) for part, gap in zip(expr.args, gaps, strict=True)
+        ]
+        return any_of(*(all_of(gap, *unsettled[:k], *unsettled[k + 1 :]) for k, gap in enumerate(gaps)))
+    terms = subterms(expr, into=lambda term: () if term in known else needed_arguments(term))
+    return any_of(*(_fails_itself(term, known) for term in terms if term not in known))
+
+
+def _fails_itself(term: Expr, known: Container[Expr]) -> Expr:
+    if term.op in FUNCTIONS:
+        return negate(FUNCTIONS[term.op].domain(*term.args))
+    if term.op == "piecewise":
+        value, condition, *rest = term.args
+        otherwise = node("piecewise", *rest) if len(rest) > 1 else rest[0]
+        return any_of(
+            undefined(condition, known),
+            all_of(condition, undefined(value, known)),
+            all_of(negate(condition), undefined(otherwise, known)),
+        )
+    if term.op == "diff":
+        body, x, point = term.args
+        return substitute(rough(body, x.free), {x: point})
+    return node("singular", term) if term.op in BINDERS else FALSE
+
+
+def untrue(formula: Expr, known: Container[Expr] = ()) -> Expr:
+    """True wherever the formula is false or undefined."""
+    return any_of(negate(formula), undefined(formula, known))
+
+
+def _interior(formula: Expr, moving: frozenset[Expr]) -> Expr:
+    """Where this holds, and its terms are continuous, the formula stays true as the variables move a little."""
+    if moving.isdisjoint(formula.free):
+        return formula
+    if formula.op in CONNECTIVES:
+        return (all_of if formula.op == "and" else any_of)(*(_interior(part, moving) for part in formula.args))
+    return FALSE if formula.op in ("eq0", "integer") else node(formula.op.replace("le0", "lt0"), *formula.args)
+
+
+@lru_cache(maxsize=4096)
+def rough(term: Expr, moving: frozenset[Expr]) -> Expr:
+    """A formula that is true wherever the term is not defined and infinitely differentiable in those variables."""
+    parts = subterms(term, into=lambda part: needed_arguments(part) if moving & part.free else ())
+    return any_of(*(_rough_itself(part, moving) if moving & part.free else undefined(part) for part in parts))
+
+
+def _rough_itself(term: Expr, moving: frozenset[Expr]) -> Expr:
+    if term.op in BINDERS:
+        return _rough_binder(term, moving)
+    if (cases := branches(term)) is not None:
+        tests = dict.fromkeys(test.args[0] for condition, _ in cases for test in literals(condition))
+        inner = [_interior(condition, moving) for condition, _ in cases]
+        return any_of(
+            *(rough(test, moving) for test in tests),
+            negate(any_of(*inner)),
+            *(all_of(inside, rough(value, moving)) for inside, (_, value) in zip(inner, cases, strict=True)),
+        )
+    if term.op not in FUNCTIONS:
+        return FALSE
+    entry = FUNCTIONS[term.op]
+    if entry.definition and not entry.derivative:
+        return rough(entry.definition(*term.args), moving)
+    return negate(_interior((entry.smooth or entry.domain)(*term.args), moving))
+
+
+def _rough_binder(term: Expr, moving: frozenset[Expr]) -> Expr:
+    body, bound, *places = term.args
+    if term.op == "diff":
+        try:
+            formula = FALSE if is_opaque_derivative(term) else rough(written_out(term), moving)
+        except NoDerivative:
+            return TRUE
+        return any_of(substitute(rough(body, moving | bound.free), {bound: places[0]}), formula)
+    if term.op != "integral" or moving & (body.free - bound.free):
+        return TRUE
+    at_ends = (substitute(rough(body, bound.free), {bound: place}) for place in places if moving & place.free)
+    return any_of(undefined(term), *at_ends)
+
+
+def written_out(term: Expr) -> Expr:
+    """A `diff` as an ordinary term, which equals it where its body is smooth."""
+    body, x, point = term.args
+    return substitute(derivative(body, x), {x: point})
+
+
+@lru_cache(maxsize=1 << 15)
+def derivative(term: Expr, x: Expr) -> Expr:
+    """Equal to the derivative wherever `rough` in x is not true and the result is defined."""
+    if x not in term.free:
+        return ZERO
+    args = term.args
+    match term.op:
+        case "var":
+            return ONE
+        case "add":
+            return total([derivative(arg, x) for arg in args])
+        case "neg":
+            return -derivative(args[0], x)
+        case "mul":
+            return total([product([*args[:k], derivative(arg, x), *args[k + 1 :]]) for k, arg in enumerate(args)])
+        case "div":
+            return derivative(args[0], x) / args[1] - args[0] * derivative(args[1], x) / args[1] ** 2
+        case "pow" if x not in args[1].free:
+            return args[1] * args[0] ** (args[1] - 1) * derivative(args[0], x)
+        case "pow":
+            return term * derivative(args[1] * log(args[0]), x)
+    if term.op in BINDERS:
+        return _binder_derivative(term, x)
+    if (cases := branches(term)) is not None:
+        pairs = [part for condition, value in cases for part in (derivative(value, x), _interior(condition, x.free))]
+        return node("piecewise", *pairs, ZERO)
+    entry = FUNCTIONS[term.op]
+    if entry.definition and not entry.derivative:
+        return derivative(entry.definition(*args), x)
+    if any(x in arg.free for arg in args[:-1]):
+        raise NoDerivative
+    outer = entry.derivative(*args) if entry.derivative else node("diff", node(term.op, x), x, args[0])
+    return outer * derivative(args[-1], x)
+
+
+def _binder_derivative(term: Expr, x: Expr) -> Expr:
+    body, bound, *places = term.args
+    if term.op == "diff":
+        if not is_opaque_derivative(term):
+            return derivative(written_out(term), x)
+        return node("diff", node("diff", body, bound, bound), bound, places[0]) * derivative(places[0], x)
+    if term.op != "integral" or (x is not bound and x in body.free):
+        raise NoDerivative
+    lower, upper = (
+        ZERO if is_infinite(place) else substitute(body, {bound: place}) * derivative(place, x) for place in places
+    )
+    return upper - lower
+
+
+def is_opaque_derivative(term: Expr) -> bool:
+    """A derivative of a function such as zeta, which has no other formula."""
+    body, bound = term.args[:2]
+    if body.op == "diff":
+        return body.args[1:] == (bound, bound) and is_opaque_derivative(body)
+    entry = FUNCTIONS.get(body.op)
+    return body.args == (bound,) and entry is not None and not (entry.derivative or entry.definition or entry.branches)
+
+
+def is_continuous(term: Expr, x: Expr) -> bool:
+    """Whether the term is sure to be continuous in x on any interval where it is defined."""
+    for part in subterms(term, into=lambda part: needed_arguments(part) if x in part.free else ()):
+        if x not in part.free or part.op in ("var", "add", "neg", "mul", "div"):
+            continue
+        if part.op == "pow":
+            # 0^0 = 1 is a jump, unless the exponent stays put or the base is a positive constant.
+            base, exponent = part.args
+            steady = x not in exponent.free or base.op in ("e", "pi") or (base.op == "num" and base.value > 0)
+        elif part.op == "integral":
+            steady = x is part.args[1] or x not in part.args[0].free
+        elif part.op == "diff":
+            steady = is_opaque_derivative(part)
+        elif part.op in ("besselj", "besseli"):
+            steady = x not in part.args[0].free
+        else:
+            steady = part.op in FUNCTIONS and FUNCTIONS[part.op].continuous
+        if not steady:
+            return False
+    return True
