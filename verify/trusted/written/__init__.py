@@ -1,0 +1,1 @@
+"""Formulas as they are written, with sorts: numbers, vectors, matrices, functions and random quantities."""
