@@ -10,11 +10,11 @@ from flint import arb, ctx
 from lemmacheck.numerics.certified.decimals import outward
 from lemmacheck.numerics.certified.interval import REALS, Empty, to_rational
 from lemmacheck.reports.record import Comparison, Figure, Plot
-from lemmacheck.verify.search.sampling.balls import YES, Columns, Point
+from lemmacheck.verify.search.sampling.balls import YES, Columns, SamplePoint
 from lemmacheck.verify.search.sampling.exact_points import exact_point
 from lemmacheck.verify.search.sampling.minimise import descend, lowest
 from lemmacheck.verify.search.sampling.region import Region
-from lemmacheck.verify.search.sampling.shapes import is_slow
+from lemmacheck.verify.search.shapes import is_slow
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.core import Statement
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
@@ -121,7 +121,7 @@ def tightest(statement: Statement, sides: Sides, seed: int) -> dict[Expr, Expr] 
     return None if level is None else exact_point(region, (less(slack, level),), point, ties=False)
 
 
-def _extremity(point: Point) -> float:
+def _extremity(point: SamplePoint) -> float:
     return sum(abs(float(abs(value).log())) for value in point.values() if value != 0)
 
 
@@ -136,7 +136,7 @@ def _window(at: float, ends: tuple[float | None, float | None]) -> tuple[float, 
 
 def plot(statement: Statement, sides: Sides, point: dict[Expr, Expr]) -> Plot | None:
     region = Region(statement.region(), frozenset(statement.variables))
-    centre: Point = {x: Columns({}, 1).values(value)[0] for x, value in point.items()}
+    centre: SamplePoint = {x: Columns({}, 1).values(value)[0] for x, value in point.items()}
     here = Columns.at(centre)
     count = 25 if is_slow(sides.margin) else 121
     both = sides.measured.free & sides.claimed.free

@@ -7,12 +7,12 @@ from random import Random
 from flint import arb, ctx
 
 from lemmacheck.numerics.certified.interval import to_rational
-from lemmacheck.verify.search.goal import Goal
-from lemmacheck.verify.search.sampling.balls import MAYBE, YES, Columns, Point
+from lemmacheck.verify.search.sampling.balls import MAYBE, YES, Columns, SamplePoint
 from lemmacheck.verify.search.sampling.minimise import descend, lowest
 from lemmacheck.verify.search.sampling.region import Ends, Region, Slot
-from lemmacheck.verify.search.sampling.shapes import is_slow, parts
 from lemmacheck.verify.search.sampling.simple_numbers import convergents
+from lemmacheck.verify.search.shapes import is_slow, parts
+from lemmacheck.verify.search.subgoal import Subgoal
 from lemmacheck.verify.trusted.terms.logic import is_integer
 from lemmacheck.verify.trusted.terms.tree import PI, Expr, subterms
 
@@ -22,13 +22,13 @@ _MOST_VARIABLES_AT_A_GLANCE = 8
 _SPREADS = (2, 8, 1, 60, 700)
 
 
-def _found(goal: Goal, point: Point) -> bool:
+def _found(goal: Subgoal, point: SamplePoint) -> bool:
     goal.offer(point)
     goal.search.tried[goal.case] = float("inf")
     return True
 
 
-def has_sampled_point(goal: Goal) -> bool:
+def has_sampled_point(goal: Subgoal) -> bool:
     """Whether the case seems to have a point, so that no proof of it need be sought."""
     if not goal.search.is_new("samples", goal.case):
         return False
@@ -42,7 +42,7 @@ def has_sampled_point(goal: Goal) -> bool:
     return YES in truths and _found(goal, goal.study.samples.point(truths.index(YES)))
 
 
-def has_low_point(goal: Goal) -> bool:
+def has_low_point(goal: Subgoal) -> bool:
     """The same, after a short descent from the lowest sample."""
     if not goal.is_inequality or is_slow(goal.target) or (goal.depth and not goal.effort):
         return False
@@ -56,7 +56,7 @@ def has_low_point(goal: Goal) -> bool:
     return False
 
 
-def glance(goal: Goal) -> None:
+def glance(goal: Subgoal) -> None:
     """Most false claims are false at a sample or just beside one, which is quicker to see than any proof is to try."""
     if not goal.target.free or goal.target.size > _BULKY or is_slow(*goal.case.facts):
         return
@@ -88,7 +88,7 @@ def _integer_grid(region: Region, count: int) -> Columns:
     return region.build(len(rows), choose)
 
 
-def _resonances(goal: Goal, region: Region) -> Columns:
+def _resonances(goal: Subgoal, region: Region) -> Columns:
     """Integers that bring a multiple of pi, or of an irrational number in the target, close to an integer."""
     irrational = [term for term in parts(goal.target) if not term.free and term.op != "num"][-3:]
     values = [Columns({}, 1).values(term)[0] for term in (PI, PI / 2, *irrational)]
@@ -108,7 +108,7 @@ def _near_ends(region: Region) -> Columns:
     return region.build(2 * len(gaps), choose)
 
 
-def _batches(goal: Goal, region: Region, random: Random) -> Iterator[Columns]:
+def _batches(goal: Subgoal, region: Region, random: Random) -> Iterator[Columns]:
     slow = is_slow(*goal.case.facts)
     count = min(2000, (4 if slow else 30) * 2**goal.effort)
     for spread in _SPREADS[: 2 + goal.effort - slow]:
@@ -119,7 +119,7 @@ def _batches(goal: Goal, region: Region, random: Random) -> Iterator[Columns]:
             yield _resonances(goal, region)
 
 
-def _offer_rows(goal: Goal, region: Region, columns: Columns, goals: tuple[Expr, ...]) -> None:
+def _offer_rows(goal: Subgoal, region: Region, columns: Columns, goals: tuple[Expr, ...]) -> None:
     truths = list(zip(region.truth(columns, *goals), region.truth(columns), strict=True))
     sure = [row for row, (truth, _) in enumerate(truths) if truth == YES]
     ties = [row for row, truth in enumerate(truths) if truth == (MAYBE, YES) and goal.target.op != "lt0"]
@@ -127,13 +127,13 @@ def _offer_rows(goal: Goal, region: Region, columns: Columns, goals: tuple[Expr,
         goal.offer(columns.point(row))
 
 
-def hunt(goal: Goal) -> tuple[arb, Point] | None:
+def hunt(goal: Subgoal) -> tuple[arb, SamplePoint] | None:
     """Offers the points that may meet the case. Returns the target's lowest value, if it is an inequality."""
     random = Random(goal.search.seed * 100 + goal.effort)
     is_equation = goal.target.op == "eq0"
     region = Region(goal.case, goal.case.variables) if is_equation else goal.study.region
     goals = () if is_equation else (goal.target,)
-    starts: list[tuple[arb, Point]] = []
+    starts: list[tuple[arb, SamplePoint]] = []
     for columns in _batches(goal, region, random):
         goal.search.check_time()
         _offer_rows(goal, region, columns, goals)

@@ -10,11 +10,11 @@ from flint import arb, ctx, fmpq
 
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_at
 from lemmacheck.verify.search.counterexamples import glance, hunt
-from lemmacheck.verify.search.goal import Goal, Search
-from lemmacheck.verify.search.sampling.balls import NO, Point
+from lemmacheck.verify.search.sampling.balls import NO, SamplePoint
 from lemmacheck.verify.search.sampling.exact_points import exact_point, recognised
 from lemmacheck.verify.search.sampling.region import Region
-from lemmacheck.verify.search.strategy import solve
+from lemmacheck.verify.search.schedule import solve
+from lemmacheck.verify.search.subgoal import SearchState, Subgoal
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.core import (
     Argument,
@@ -26,8 +26,7 @@ from lemmacheck.verify.trusted.kernel.core import (
     close,
     decide,
 )
-from lemmacheck.verify.trusted.kernel.enclose.point import Point as ExactPoint
-from lemmacheck.verify.trusted.kernel.enclose.point import Undecided, Undefined
+from lemmacheck.verify.trusted.kernel.enclose.point import Point, Undecided, Undefined
 from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
 from lemmacheck.verify.trusted.terms.logic import all_of, literal
 from lemmacheck.verify.trusted.terms.tree import ONE, substitute
@@ -47,7 +46,7 @@ class Finding(NamedTuple):
 
     decision: Decision | None
     shown: frozenset[str] = frozenset()  # of "example", "defined" and "true"
-    stuck_near: Point | None = None
+    stuck_near: SamplePoint | None = None
     timed_out: bool = False
 
 
@@ -68,7 +67,7 @@ class _Attempt:
 
     def __init__(self, statement: Statement, seed: int, deadline: Deadline) -> None:
         self.statement = statement
-        self.search = Search(statement, solve, self.offer, seed, deadline)
+        self.search = SearchState(statement, solve, self.offer, seed, deadline)
         self.region = statement.region()
         self.cases = {
             "defined": statement.where_undefined(*statement.links),
@@ -80,7 +79,7 @@ class _Attempt:
         self._offered: set[tuple[object, ...]] = set()
         self._looking_for_example = False
 
-    def _exact_points(self, case: Case, point: Point) -> Iterator[Values]:
+    def _exact_points(self, case: Case, point: SamplePoint) -> Iterator[Values]:
         """Exact points of the case near a computed one."""
         variables = frozenset(self.statement.variables)
         for option in _alternatives(case):
@@ -104,7 +103,7 @@ class _Attempt:
                 if (exact := make()) is not None:
                     yield tuple((x, exact.get(x, ONE)) for x in self.statement.variables)
 
-    def offer(self, point: Point) -> None:
+    def offer(self, point: SamplePoint) -> None:
         key = tuple(f"{x.value}={value.mid().repr()}" for x, value in point.items())
         if (self._looking_for_example, *key) in self._offered:
             return
@@ -119,7 +118,7 @@ class _Attempt:
                         with suppress(Rejected):
                             raise Settled(decide(self.statement, Counterexample(values)))
 
-    def _try_example(self, point: Point) -> None:
+    def _try_example(self, point: SamplePoint) -> None:
         for values in self._exact_points(self.region, point) if self.example is None else ():
             if self._meets_givens(values):
                 self.example = values
@@ -127,7 +126,7 @@ class _Attempt:
 
     def _meets_givens(self, values: Values) -> bool:
         try:
-            return ExactPoint().holds(substitute(all_of(*self.statement.givens), dict(values)))
+            return Point().holds(substitute(all_of(*self.statement.givens), dict(values)))
         except (Undefined, Undecided):
             return False
 
@@ -145,10 +144,10 @@ class _Attempt:
                 for row in range(min(points.count, 3 + effort)):
                     self.offer(points.point(row))
                 if self.example is None and effort and option.variables:
-                    hunt(Goal.start(self.search, option, None, effort))
+                    hunt(Subgoal.start(self.search, option, None, effort))
                 if self.example is not None:
                     return
-            if proof := Goal.start(self.search, self.region, None, effort).solve():
+            if proof := Subgoal.start(self.search, self.region, None, effort).solve():
                 raise Settled(decide(self.statement, Contradiction(proof)))
         finally:
             self._looking_for_example = False
@@ -158,7 +157,7 @@ class _Attempt:
             self.offer({})
         for option in _alternatives(case):
             if option.variables:
-                hunt(Goal.start(self.search, option, self.region, effort))
+                hunt(Subgoal.start(self.search, option, self.region, effort))
             else:
                 self.offer({})
 
@@ -170,11 +169,11 @@ class _Attempt:
 
     def _advance(self, effort: int) -> None:
         if effort == 0 and not self.cases["true"].is_evidently_empty:
-            glance(Goal.start(self.search, self.cases["true"], self.region, effort))
+            glance(Subgoal.start(self.search, self.cases["true"], self.region, effort))
         if self.example is None:
             self._find_example(effort)
         for name, case in self.cases.items():
-            if name not in self.proofs and (proof := Goal.start(self.search, case, self.region, effort).solve()):
+            if name not in self.proofs and (proof := Subgoal.start(self.search, case, self.region, effort).solve()):
                 self.proofs[name] = proof
             if name not in self.proofs:
                 self._hunt(case, effort)
@@ -193,7 +192,9 @@ class _Attempt:
         case = self.cases["true"]
         with suppress(OutOfTime, Rejected):
             for effort in range(3):
-                if "true" not in self.proofs and (proof := Goal.start(self.search, case, self.region, effort).solve()):
+                if "true" not in self.proofs and (
+                    proof := Subgoal.start(self.search, case, self.region, effort).solve()
+                ):
                     close(self.statement, case, proof)
                     self.proofs["true"] = proof
 

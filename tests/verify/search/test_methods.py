@@ -3,7 +3,7 @@
 import pytest
 from samples import case, decision, statement, term
 
-from lemmacheck.verify.search.tactics.algebra import polynomials
+from lemmacheck.verify.search.tactics.algebra import smt
 from lemmacheck.verify.trusted.derivation import certificate
 from lemmacheck.verify.trusted.kernel import case as cases
 from lemmacheck.verify.trusted.kernel.core import decide
@@ -87,7 +87,7 @@ PAIRS = [
 def test_a_method_and_its_false_neighbour(rule, true, false, givens, monkeypatch):
     if rule == "Cones":
         # Z3 can prove these too, and which is first depends on the clock.
-        monkeypatch.setattr(polynomials, "ask_z3", lambda *args, **options: Answer(None))
+        monkeypatch.setattr(smt, "ask_z3", lambda *args, **options: Answer(None))
     proved = decision(true, *givens, effort=7)
     assert proved.verdict == "proved"
     assert rule in {type(step).__name__ for step in proved.steps}

@@ -14,7 +14,7 @@ from lemmacheck.verify.search.quantified.screening import is_slow, neat, sampled
 from lemmacheck.verify.search.quantified.solver import Solver
 from lemmacheck.verify.search.quantified.unknown_values import by_rank
 from lemmacheck.verify.search.sampling.balls import NO, YES, Columns
-from lemmacheck.verify.search.sampling.exact_points import Exact, exact_point
+from lemmacheck.verify.search.sampling.exact_points import ExactValues, exact_point
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, goals_of
 from lemmacheck.verify.trusted.kernel.case import case_of
 from lemmacheck.verify.trusted.kernel.core import Argument, Counterexample, Statement
@@ -116,7 +116,7 @@ def _familiar(problem: Problem, names: tuple[Expr, ...]) -> list[Expr]:
 
 def _plain_functions(
     solver: Solver, problem: Problem, instances: list[Instance], count: int
-) -> Iterator[tuple[Bodies, Exact]]:
+) -> Iterator[tuple[Bodies, ExactValues]]:
     """Familiar functions, each with a point at which they seem to break the statement and to obey the instances."""
     signatures, givens = _signatures(problem), conjuncts(*problem.statement.givens)
     plain = problem.stating([given for given in givens if not applications(given)], []).statement.region()
@@ -174,7 +174,7 @@ def _first_instances(problem: Problem, count: int) -> list[Instance]:
 
 
 def _fit(
-    solver: Solver, problem: Problem, bodies: Bodies, instances: list[Instance], pinned: Exact, effort: int
+    solver: Solver, problem: Problem, bodies: Bodies, instances: list[Instance], pinned: ExactValues, effort: int
 ) -> Exhibit | None:
     """With the pinned variables held, the conditions on the coefficients are mostly linear."""
     facts = [with_bodies(instance_of(problem, instance), bodies) for instance in instances]
@@ -216,7 +216,7 @@ def _breach(solver: Solver, problem: Problem, exhibit: Exhibit, effort: int) -> 
     return None
 
 
-def _refined(solver: Solver, problem: Problem, bodies: Bodies, pinned: Exact, effort: int) -> Iterator[Exhibit]:
+def _refined(solver: Solver, problem: Problem, bodies: Bodies, pinned: ExactValues, effort: int) -> Iterator[Exhibit]:
     instances = _first_instances(problem, 2)
     for _ in range(3 + 3 * effort):
         if (exhibit := _fit(solver, problem, bodies, instances, pinned, effort)) is None:
@@ -229,7 +229,7 @@ def _refined(solver: Solver, problem: Problem, bodies: Bodies, pinned: Exact, ef
         instances.append(breach)
 
 
-def _suspect(solver: Solver, problem: Problem) -> Exact:
+def _suspect(solver: Solver, problem: Problem) -> ExactValues:
     """A point at which instances did not suffice, or else any that meets the givens."""
     point = solver.suspects.get(problem)
     if point is None:

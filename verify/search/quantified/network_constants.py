@@ -9,7 +9,7 @@ from flint import arb
 
 from lemmacheck.verify.runtime.deadline import OutOfTime
 from lemmacheck.verify.search.quantified.screening import computed, value_of
-from lemmacheck.verify.search.sampling.balls import Point
+from lemmacheck.verify.search.sampling.balls import SamplePoint
 from lemmacheck.verify.search.tactics.networks.bounds import BULKY, box_of, has_network, interior
 from lemmacheck.verify.search.tactics.networks.chords import differences, steepest_chord
 from lemmacheck.verify.trusted.kernel.case import affine
@@ -24,7 +24,7 @@ _MOST_EFFORT, _MOST_ROUNDS = 6, 12
 _MOST_DIGITS = 6  # for a bulky network, which is bounded in floating point
 
 
-def _with_room(slack: arb, height: arb, term: Expr, point: Point) -> arb:
+def _with_room(slack: arb, height: arb, term: Expr, point: SamplePoint) -> arb:
     """Bounds in floating point need a margin above their own rounding errors, which may cost digits."""
     from lemmacheck.verify.search.sampling.floats import resolution
 
@@ -35,9 +35,11 @@ def _with_room(slack: arb, height: arb, term: Expr, point: Point) -> arb:
     return slack
 
 
-def _narrow(search: "Sharpening", ratio: Expr, bounded: Expr, summit: Callable[[list[Point]], Point]) -> bool:
+def _narrow(
+    search: "Sharpening", ratio: Expr, bounded: Expr, summit: Callable[[list[SamplePoint]], SamplePoint]
+) -> bool:
     """`bounded` is the term that a proof will bound, and `summit` guesses where the ratio is greatest."""
-    solver, is_bulky, hints = search.solver, ratio.size >= BULKY, list[Point]()
+    solver, is_bulky, hints = search.solver, ratio.size >= BULKY, list[SamplePoint]()
     digits = min(search.digits, _MOST_DIGITS) if is_bulky else search.digits
     for _ in range(_MOST_ROUNDS):
         point = summit(hints)

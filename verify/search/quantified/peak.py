@@ -11,7 +11,7 @@ from lemmacheck.verify.search.quantified import families
 from lemmacheck.verify.search.quantified.families import Path
 from lemmacheck.verify.search.quantified.screening import computed, is_slow, sampled, value_of
 from lemmacheck.verify.search.quantified.solver import Solver
-from lemmacheck.verify.search.sampling.balls import YES, Columns, Point
+from lemmacheck.verify.search.sampling.balls import YES, Columns, SamplePoint
 from lemmacheck.verify.search.sampling.minimise import descend, lowest
 from lemmacheck.verify.search.sampling.region import Region
 from lemmacheck.verify.search.sampling.simple_numbers import closed_forms
@@ -28,13 +28,13 @@ class Demand(NamedTuple):
 
     region: Region
     ratio: Expr
-    samples: tuple[Point, ...]
+    samples: tuple[SamplePoint, ...]
 
 
 class Peak(NamedTuple):
     height: arb  # of a demand's ratio
     demand: Demand
-    point: Point | None = None  # found by descent; or else
+    point: SamplePoint | None = None  # found by descent; or else
     path: Path | None = None
     exact: Expr | None = None  # the height at the end of the path
 
@@ -60,7 +60,7 @@ def demands(problem: Problem, seed: int) -> tuple[int, list[Demand]] | None:
     return side, found
 
 
-def climb(solver: Solver, demand: Demand, starts: list[Point], count: int) -> list[Peak]:
+def climb(solver: Solver, demand: Demand, starts: list[SamplePoint], count: int) -> list[Peak]:
     region, depth = demand.region, -demand.ratio
     points = [{slot.x: start.get(slot.x, arb(1)) for slot in region.slots} for start in starts]
     rounds = 12 if is_slow(depth) else 30
@@ -71,7 +71,7 @@ def climb(solver: Solver, demand: Demand, starts: list[Point], count: int) -> li
     return [Peak(-height, demand, point) for height, point in ends]
 
 
-def _exact_points(point: Point) -> Iterator[dict[Expr, Expr]]:
+def _exact_points(point: SamplePoint) -> Iterator[dict[Expr, Expr]]:
     for bits in (48, 24):
         guesses = {x: next(closed_forms(value, bits), None) for x, value in point.items()}
         if None not in guesses.values():

@@ -6,7 +6,7 @@ from random import Random
 
 from flint import arb, fmpq
 
-from lemmacheck.verify.search.sampling.balls import YES, Columns, Point
+from lemmacheck.verify.search.sampling.balls import YES, Columns, SamplePoint
 from lemmacheck.verify.search.sampling.region import Region
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.core import Statement, Values
@@ -16,11 +16,11 @@ from lemmacheck.verify.trusted.terms.tree import Expr, folded, number, product, 
 _SPREADS = (1, 3, 12, 100)
 
 
-def value_of(term: Expr, point: Point | None = None) -> arb:
+def value_of(term: Expr, point: SamplePoint | None = None) -> arb:
     return Columns({x: [value] for x, value in (point or {}).items()}, 1).values(term)[0]
 
 
-def computed(values: Values | Mapping[Expr, Expr], point: Point | None = None) -> Point:
+def computed(values: Values | Mapping[Expr, Expr], point: SamplePoint | None = None) -> SamplePoint:
     return {x: value_of(value, point) for x, value in dict(values).items()}
 
 
@@ -46,14 +46,16 @@ def is_slow(*formulas: Expr) -> bool:
 
 
 @lru_cache(maxsize=64)
-def sampled(case: Case, variables: frozenset[Expr], seed: int, count: int) -> tuple[Region, tuple[Point, ...]]:
+def sampled(case: Case, variables: frozenset[Expr], seed: int, count: int) -> tuple[Region, tuple[SamplePoint, ...]]:
     """Points of the case on many scales, `count` tries on each."""
     region, random = Region(case, variables), Random(seed)
     batches = [region.feasible(region.sample(count, random, spread)) for spread in _SPREADS]
     return region, tuple(batch.point(row) for batch in batches for row in range(batch.count))
 
 
-def failures(statement: Statement, seed: int, extra: Iterable[Point] = ()) -> tuple[list[Point], list[Point]]:
+def failures(
+    statement: Statement, seed: int, extra: Iterable[SamplePoint] = ()
+) -> tuple[list[SamplePoint], list[SamplePoint]]:
     """Sampled points at which the statement is false, and the others. Extra points are first moved into its region."""
     names, case = frozenset(statement.variables), statement.region()
     if case.is_evidently_empty:

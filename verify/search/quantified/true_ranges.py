@@ -7,7 +7,7 @@ from flint import arb, fmpq
 from lemmacheck.numerics.certified.interval import to_rational
 from lemmacheck.verify.search.quantified.screening import computed, failures, roundest_between
 from lemmacheck.verify.search.quantified.solver import Solver
-from lemmacheck.verify.search.sampling.balls import Point
+from lemmacheck.verify.search.sampling.balls import SamplePoint
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
 from lemmacheck.verify.trusted.kernel.core import Counterexample, Statement, Values
 from lemmacheck.verify.trusted.terms.logic import at_most, is_integer
@@ -27,13 +27,13 @@ def _narrowed(statement: Statement, x: Expr, side: int, bound: fmpq) -> Statemen
     return statement._replace(givens=(*statement.givens, at_most(*(x, number(bound))[::side])))
 
 
-def _level(point: Point, x: Expr, side: int) -> fmpq | None:
+def _level(point: SamplePoint, x: Expr, side: int) -> fmpq | None:
     level = to_rational(point[x].mid())
     return None if level is None or level.height_bits() > 300 else side * level
 
 
 def _widest(
-    solver: Solver, statement: Statement, x: Expr, side: int, false: list[Point], true: list[Point]
+    solver: Solver, statement: Statement, x: Expr, side: int, false: list[SamplePoint], true: list[SamplePoint]
 ) -> fmpq | None:
     """The widest bound that sampling cannot fault. Levels are values of side*x."""
     whole = is_integer(x) in statement.region().facts

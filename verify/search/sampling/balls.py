@@ -13,7 +13,7 @@ from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, branches
 from lemmacheck.verify.trusted.terms.tree import BINDERS, OO, Expr, integer_value
 
 Column = list[arb]
-Point = dict[Expr, arb]
+SamplePoint = dict[Expr, arb]
 NO, MAYBE, YES = 0, 1, 2
 NAN = arb.nan()
 _ZERO = arb(0)
@@ -38,13 +38,13 @@ class Columns:
         self._found = dict(variables)
 
     @staticmethod
-    def at(*points: Point) -> "Columns":
+    def at(*points: SamplePoint) -> "Columns":
         return Columns({x: [point[x] for point in points] for x in (points[0] if points else ())}, len(points))
 
     def assign(self, x: Expr, column: Column) -> None:
         self.variables[x] = self._found[x] = column
 
-    def point(self, row: int) -> Point:
+    def point(self, row: int) -> SamplePoint:
         return {x: column[row] for x, column in self.variables.items()}
 
     def rows(self, kept: list[int]) -> "Columns":
@@ -98,7 +98,7 @@ class Columns:
             ]
 
     @staticmethod
-    def _enclosed(term: Expr, point: Point) -> arb:
+    def _enclosed(term: Expr, point: SamplePoint) -> arb:
         if term.op == "num":
             return arb(term.value)
         if term.op == "integral" and any(abs(value) > 1e4 for value in point.values()):

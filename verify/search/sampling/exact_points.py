@@ -6,7 +6,7 @@ from itertools import islice
 from flint import arb, ctx, fmpq
 
 from lemmacheck.numerics.certified.interval import INFINITY, MINUS_INFINITY
-from lemmacheck.verify.search.sampling.balls import MAYBE, YES, Columns, Point
+from lemmacheck.verify.search.sampling.balls import MAYBE, YES, Columns, SamplePoint
 from lemmacheck.verify.search.sampling.region import Region, Slot
 from lemmacheck.verify.search.sampling.simple_numbers import closed_forms, roundings
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
@@ -14,19 +14,19 @@ from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.terms.logic import all_of
 from lemmacheck.verify.trusted.terms.tree import Expr, fresh, node, number, substitute
 
-Exact = dict[Expr, Expr]
+ExactValues = dict[Expr, Expr]
 _SIMPLEST = [number(value) for value in (0, 1, 2, -1, fmpq(1, 2))]
 
 
-def _at(term: Expr, chosen: Exact) -> Expr:
+def _at(term: Expr, chosen: ExactValues) -> Expr:
     return simplify(substitute(term, chosen), Evaluator({}))
 
 
-def _edges(slot: Slot, chosen: Exact) -> list[Expr]:
+def _edges(slot: Slot, chosen: ExactValues) -> list[Expr]:
     return [_at(bound.value, chosen) for bound in (*slot.lower, *slot.upper) if not bound.strict]
 
 
-def _candidates(slot: Slot, value: arb, chosen: Exact) -> Iterator[list[Expr]]:
+def _candidates(slot: Slot, value: arb, chosen: ExactValues) -> Iterator[list[Expr]]:
     """In batches, the simplest first."""
     edges = _edges(slot, chosen)
     if slot.lower == slot.upper and any(edge.op == "between" for edge in edges):
@@ -40,7 +40,7 @@ def _candidates(slot: Slot, value: arb, chosen: Exact) -> Iterator[list[Expr]]:
     yield [number(rational) for rational in roundings(value, ctx.prec * 3 // 10)[40:]]
 
 
-def _roots(slot: Slot, equation: Expr, value: arb, chosen: Exact) -> list[Expr]:
+def _roots(slot: Slot, equation: Expr, value: arb, chosen: ExactValues) -> list[Expr]:
     body = _at(equation, chosen)
     if slot.whole:
         return [number(value.mid().floor().fmpz())]
@@ -61,7 +61,7 @@ def _roots(slot: Slot, equation: Expr, value: arb, chosen: Exact) -> list[Expr]:
     return [node("rootof", substitute(body, {slot.x: t}), t, *map(number, pair)) for pair in ends if len(pair) == 2]
 
 
-def _on_moving_bounds(region: Region, point: Point) -> Point:
+def _on_moving_bounds(region: Region, point: SamplePoint) -> SamplePoint:
     """Infinities for the variables that sit on a bound which others set, so that they follow it."""
     here = Columns.at(point)
     return {
@@ -74,12 +74,12 @@ def _on_moving_bounds(region: Region, point: Point) -> Point:
     }
 
 
-def exact_point(region: Region, goals: tuple[Expr, ...], point: Point, *, ties: bool) -> Exact | None:
+def exact_point(region: Region, goals: tuple[Expr, ...], point: SamplePoint, *, ties: bool) -> ExactValues | None:
     """Fixes the variables in turn, each at the simplest value that keeps the goals true.
 
     With `ties`, a goal such as f <= 0 also counts where f cannot be told from 0.
     """
-    chosen: Exact = {}
+    chosen: ExactValues = {}
     firm = [goal for goal in goals if not ties or goal.op in ("lt0", "ne0")]
     glued = _on_moving_bounds(region, point)
     for slot in region.slots:
@@ -112,7 +112,7 @@ def exact_point(region: Region, goals: tuple[Expr, ...], point: Point, *, ties: 
     return chosen
 
 
-def recognised(point: Point) -> Exact | None:
+def recognised(point: SamplePoint) -> ExactValues | None:
     """A closed form for every coordinate, as at a place where two sides touch."""
     guesses = {x: next(closed_forms(value, 44), None) for x, value in point.items()}
     exact = {x: guess for x, guess in guesses.items() if guess is not None}

@@ -8,7 +8,7 @@ import numpy as np
 from flint import arb
 
 from lemmacheck.numerics.certified.quadratic_models import Floats
-from lemmacheck.verify.search.sampling.balls import NO, Columns, Point
+from lemmacheck.verify.search.sampling.balls import NO, Columns, SamplePoint
 from lemmacheck.verify.trusted.kernel.batched.layers import Layer, LayeredBatch, layers_of
 from lemmacheck.verify.trusted.terms.tree import Expr
 
@@ -65,8 +65,8 @@ def values_at(term: Expr, names: Sequence[Expr], points: Floats) -> Any:
 
 
 def highest(
-    term: Expr, region: Expr, box: Mapping[Expr, tuple[float, float]], hints: Sequence[Point] = ()
-) -> tuple[float, Point]:
+    term: Expr, region: Expr, box: Mapping[Expr, tuple[float, float]], hints: Sequence[SamplePoint] = ()
+) -> tuple[float, SamplePoint]:
     """The height and the place, by sampling and then random steps on every scale from the best places and the hints."""
     names, layers, random = list(box), layers_of((term,)), np.random.default_rng(0)
     lower, upper = np.array(list(box.values())).T[:, :, None]
@@ -101,7 +101,7 @@ def highest(
     return float(tops.max()), dict(zip(names, map(arb, best[:, tops.argmax()].tolist()), strict=True))
 
 
-def resolution(term: Expr, point: Point) -> float:
+def resolution(term: Expr, point: SamplePoint) -> float:
     """The rounding error that quadratic models of the term make near a point."""
     place = np.array(list(map(float, point.values())))[:, None]
     with np.errstate(all="ignore"):

@@ -5,25 +5,25 @@ from itertools import combinations
 
 from flint import arb, arb_mat, ctx
 
-from lemmacheck.verify.search.sampling.balls import YES, Columns, Point
+from lemmacheck.verify.search.sampling.balls import YES, Columns, SamplePoint
 from lemmacheck.verify.search.sampling.region import Region
 from lemmacheck.verify.trusted.terms.tree import Expr
 
 _STEP_LENGTHS = [arb(length) for length in (1, 2, 4, 0.5, 0.25, 1 / 16, 1 / 256, 2.0**-16)]
 
 
-def lowest(region: Region, term: Expr, columns: Columns, count: int = 1) -> list[tuple[arb, Point]]:
+def lowest(region: Region, term: Expr, columns: Columns, count: int = 1) -> list[tuple[arb, SamplePoint]]:
     """The feasible rows where the term is least."""
     pairs = zip(columns.values(term), region.truth(columns), strict=True)
     rows = [(value.upper(), row) for row, (value, truth) in enumerate(pairs) if truth == YES and value.is_finite()]
     return [(value, columns.point(row)) for value, row in sorted(rows, key=lambda entry: entry[0])[:count]]
 
 
-def _moved(point: Point, changes: dict[Expr, arb], length: arb | int = 1) -> Point:
+def _moved(point: SamplePoint, changes: dict[Expr, arb], length: arb | int = 1) -> SamplePoint:
     return point | {x: (point[x] + change * length).mid() for x, change in changes.items()}
 
 
-def _newton_directions(region: Region, term: Expr, point: Point, names: list[Expr]) -> list[dict[Expr, arb]]:
+def _newton_directions(region: Region, term: Expr, point: SamplePoint, names: list[Expr]) -> list[dict[Expr, arb]]:
     """From finite differences, which the working precision makes accurate."""
     h = {x: (abs(point[x]).max(arb((1, -20))) * arb((1, -ctx.prec // 4))).mid() for x in names}
     around = region.completed([point, *(_moved(point, {x: h[x]}, side) for x in names for side in (1, -1))])
@@ -51,12 +51,12 @@ def _newton_directions(region: Region, term: Expr, point: Point, names: list[Exp
 def descend(
     region: Region,
     term: Expr,
-    start: tuple[arb, Point],
+    start: tuple[arb, SamplePoint],
     rounds: int,
     check_time: Callable[[], None],
     floor: int | None = 0,
     is_hasty: bool = False,
-) -> tuple[arb, Point]:
+) -> tuple[arb, SamplePoint]:
     """Newton steps, with steps along the axes for kinks, edges and integers. It stops below the floor, and when
     hasty, as soon as a step leaves most of the way to zero still to go."""
     height, point = start

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from flint import arb, ctx
 
-from lemmacheck.verify.search.sampling.balls import MAYBE, NAN, YES, Column, Columns, Point
-from lemmacheck.verify.search.sampling.shapes import in_exponents, roundings
+from lemmacheck.verify.search.sampling.balls import MAYBE, NAN, YES, Column, Columns, SamplePoint
+from lemmacheck.verify.search.shapes import in_exponents, roundings
 from lemmacheck.verify.trusted.kernel.algebra.identities import factorise
 from lemmacheck.verify.trusted.kernel.algebra.normal_form import TooHard
 from lemmacheck.verify.trusted.kernel.case import Bound, Case, affine
@@ -85,7 +85,7 @@ class Region:
             columns.assign(slot.x, column)
         return columns
 
-    def completed(self, points: list[Point]) -> Columns:
+    def completed(self, points: list[SamplePoint]) -> Columns:
         return self.build(len(points), lambda slot, row, ends: points[row][slot.x])
 
     def sample(self, count: int, random: Random, spread: float) -> Columns:

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from lemmacheck.verify.search.goal import MAIN, Goal, Tactic
 from lemmacheck.verify.search.sampling.balls import NO
-from lemmacheck.verify.search.sampling.shapes import is_transcendental, parts
+from lemmacheck.verify.search.shapes import is_transcendental, parts
+from lemmacheck.verify.search.subgoal import MAIN, Subgoal, Tactic
 from lemmacheck.verify.trusted.kernel.core import Cited, apply
 from lemmacheck.verify.trusted.kernel.rules.logic import Lemma
 from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
 from lemmacheck.verify.trusted.terms.logic import literals
 from lemmacheck.verify.trusted.terms.tree import BINDERS, Expr, by_name, substitute
 
-Values = dict[Expr, Expr]
+Matching = dict[Expr, Expr]
 _MOST_INSTANCES = 8
 
 
-def match(pattern: Expr, term: Expr, values: Values) -> Values | None:
+def match(pattern: Expr, term: Expr, values: Matching) -> Matching | None:
     if pattern.op == "var":
         return values | {pattern: term} if values.get(pattern, term) is term else None
     if not pattern.free or pattern.op != term.op or len(pattern.args) != len(term.args):
@@ -35,7 +35,7 @@ def match(pattern: Expr, term: Expr, values: Values) -> Values | None:
     return values
 
 
-def _extensions(patterns: list[Expr], terms: list[Expr], values: Values) -> Iterator[Values]:
+def _extensions(patterns: list[Expr], terms: list[Expr], values: Matching) -> Iterator[Matching]:
     if not patterns:
         yield values
         return
@@ -44,7 +44,7 @@ def _extensions(patterns: list[Expr], terms: list[Expr], values: Values) -> Iter
         yield from _extensions(patterns[1:], terms, found)
 
 
-def _instances(goal: Goal) -> Iterator[tuple[str, Lemma]]:
+def _instances(goal: Subgoal) -> Iterator[tuple[str, Lemma]]:
     """A variable that no match settles keeps its name, if the goal has that name too."""
     terms = [term for term in parts(*goal.case.facts) if term.free]
     for name, givens, conclusion in goal.search.statement.lemmas:
@@ -63,7 +63,7 @@ def _instances(goal: Goal) -> Iterator[tuple[str, Lemma]]:
                     yield name, Lemma(givens, conclusion, instance)
 
 
-def _add(goal: Goal, instances: list[tuple[str, Lemma]], then: Tactic) -> Proof | None:
+def _add(goal: Subgoal, instances: list[tuple[str, Lemma]], then: Tactic) -> Proof | None:
     if not instances:
         return then(goal)
     (name, step), *rest = instances
@@ -81,7 +81,7 @@ def _add(goal: Goal, instances: list[tuple[str, Lemma]], then: Tactic) -> Proof 
     return Proof(step, tuple(filter(None, [Proof(Cited(name)) if -3 in subgoals else None, aside, main])))
 
 
-def with_lemmas(goal: Goal, then: Tactic) -> Tactic | None:
+def with_lemmas(goal: Subgoal, then: Tactic) -> Tactic | None:
     if not goal.search.statement.lemmas:
         return None
     instances = list(dict.fromkeys(_instances(goal)))[:_MOST_INSTANCES]

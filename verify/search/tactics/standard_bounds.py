@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from lemmacheck.verify.search.tactics.lemmas import Values, match
+from lemmacheck.verify.search.tactics.lemmas import Matching, match
 from lemmacheck.verify.trusted.syntax.parser import parse_condition, parse_term
 from lemmacheck.verify.trusted.terms.logic import TRUE, at_most, meaning
 from lemmacheck.verify.trusted.terms.tree import Expr, substitute
@@ -78,9 +78,9 @@ class Standard(NamedTuple):
         return at_most(*(self.pattern, self.bound)[:: self.side])
 
 
-class Use(NamedTuple):
+class BoundUse(NamedTuple):
     standard: Standard
-    values: Values
+    values: Matching
     term: Expr
 
     @property
@@ -109,7 +109,7 @@ def standards() -> list[Standard]:
     return [standard for op in _TABLE for standard in _about(op)]
 
 
-def uses(term: Expr) -> Iterator[Use]:
+def uses(term: Expr) -> Iterator[BoundUse]:
     for standard in _about(term.op) if term.free else ():
         if (values := match(standard.pattern, term, {})) is not None:
-            yield Use(standard, values, term)
+            yield BoundUse(standard, values, term)

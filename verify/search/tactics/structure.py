@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import permutations
 
-from lemmacheck.verify.search.goal import MAIN, Goal, Tactic
+from lemmacheck.verify.search.subgoal import MAIN, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.boxes.paving import pave
 from lemmacheck.verify.search.tactics.networks.bounds import BULKY, by_bounds, has_network, offer_steepest
 from lemmacheck.verify.search.tactics.networks.chords import differences
@@ -41,7 +41,7 @@ def _piecewise_parts(fact: Expr, x: Expr) -> tuple[Expr, ...]:
     return tuple(term for term in found if _kinks(term))
 
 
-def _exact_steps(goal: Goal) -> Iterator[Step]:
+def _exact_steps(goal: Subgoal) -> Iterator[Step]:
     names = by_name(goal.target.free)
     if not 0 < len(names) <= 3 or _kinks(goal.target) < _FEWEST_KINKS:
         return
@@ -55,13 +55,13 @@ def _exact_steps(goal: Goal) -> Iterator[Step]:
         yield Breakpoints(terms, names[0])
 
 
-def by_structure(goal: Goal) -> Tactic | None:
+def by_structure(goal: Subgoal) -> Tactic | None:
     for term in subterms(goal.target):
         if term.op == "integral" and term.args[2:] == (ZERO, OO):
             with suppress(Rejected):
                 step = WeberSchafheitlin(term)
                 if apply(goal.case, step)[0].is_evidently_empty:
-                    return partial(Goal.by, step=step, keep=MAIN, changes=[{term: step.value()[0]}])
+                    return partial(Subgoal.by, step=step, keep=MAIN, changes=[{term: step.value()[0]}])
     exact = next(_exact_steps(goal), None)
     is_network = goal.is_inequality and has_network(goal.target)
     for difference in differences(goal.target) if is_network else ():
@@ -73,9 +73,9 @@ def by_structure(goal: Goal) -> Tactic | None:
     if exact:
         with suppress(Rejected):
             paved = dict.fromkeys(range(-len(apply(goal.case, exact)), 0), _on_a_piece)
-            return partial(Goal.by, step=exact, keep=paved, then=paved)
+            return partial(Subgoal.by, step=exact, keep=paved, then=paved)
     return None
 
 
-def _on_a_piece(goal: Goal) -> Proof | None:
+def _on_a_piece(goal: Subgoal) -> Proof | None:
     return (pave(goal, 8) if len(goal.case.variables) == 1 else None) or goal.solve()

@@ -7,9 +7,9 @@ from math import lcm, lgamma, log
 from flint import arb, fmpq
 
 from lemmacheck.numerics.certified import interval
-from lemmacheck.verify.search.goal import BOTH, MAIN, Goal, Tactic
-from lemmacheck.verify.search.sampling.shapes import atoms, degrees, is_bound, parts
 from lemmacheck.verify.search.sampling.simple_numbers import convergents
+from lemmacheck.verify.search.shapes import atoms, degrees, is_bound, parts
+from lemmacheck.verify.search.subgoal import BOTH, MAIN, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified, substitute_equation
 from lemmacheck.verify.trusted.kernel.rules.cones import Cutter, Move
 from lemmacheck.verify.trusted.kernel.rules.logic import Cut
@@ -78,7 +78,7 @@ def _means(cutter: Cutter) -> Move | None:
     return tuple(move)
 
 
-def by_cones(goal: Goal) -> Proof | None:
+def by_cones(goal: Subgoal) -> Proof | None:
     work = 3000 * 4**goal.effort  # terms handled
     if len(atoms(goal.term)) >= _MOST_COORDINATES or not goal.search.is_new("cones", goal.case, work):
         return None
@@ -108,7 +108,9 @@ def by_cones(goal: Goal) -> Proof | None:
     return Proof(cutter.step())
 
 
-def _change(goal: Goal, x: Expr, through: Expr, value: Expr, strict: bool, then: Tactic | None = None) -> Proof | None:
+def _change(
+    goal: Subgoal, x: Expr, through: Expr, value: Expr, strict: bool, then: Tactic | None = None
+) -> Proof | None:
     """`through` gives x in terms of _NEW, which is not negative."""
     new = fresh(x.value + "'", goal.case.variables)
     through = substitute(through, {_NEW: new})
@@ -116,7 +118,7 @@ def _change(goal: Goal, x: Expr, through: Expr, value: Expr, strict: bool, then:
     return goal.by(step, MAIN, [{x: through}], then or _afresh)
 
 
-def without_roots_of_variables(goal: Goal) -> Tactic | None:
+def without_roots_of_variables(goal: Subgoal) -> Tactic | None:
     """x^(1/3) and x become t and t^3."""
     powers = [term.args for term in parts(goal.term) if term.op == "pow" and term.args[1].op == "num"]
     for x in by_name(goal.target.free):
@@ -134,16 +136,16 @@ def without_roots_of_variables(goal: Goal) -> Tactic | None:
     return None
 
 
-def _next_root(goal: Goal) -> Proof | None:
+def _next_root(goal: Subgoal) -> Proof | None:
     tactic = without_roots_of_variables(goal) if goal.target.op in ("lt0", "le0") else None
     return (tactic or _afresh)(goal)
 
 
-def _afresh(goal: Goal) -> Proof | None:
-    return simplified(goal, Goal.solve, goal.case.facts)
+def _afresh(goal: Subgoal) -> Proof | None:
+    return simplified(goal, Subgoal.solve, goal.case.facts)
 
 
-def to_orthant(goal: Goal) -> Tactic | None:
+def to_orthant(goal: Subgoal) -> Tactic | None:
     """Writes the last variable that is not yet free to roam over t >= 0 through one that is."""
     for slot in reversed(goal.study.region.slots):
         x = slot.x
@@ -152,17 +154,17 @@ def to_orthant(goal: Goal) -> Tactic | None:
         if x not in goal.target.free or (not upper and lower and all(bound.value is ZERO for bound in lower)):
             continue
         if not lower and not upper:
-            return partial(Goal.by, step=Cut(at_most(0, x)), keep=BOTH)
+            return partial(Subgoal.by, step=Cut(at_most(0, x)), keep=BOTH)
         if not lower or not upper:
             (start, strict), sign = (lower or upper)[0], 1 if lower else -1
             return partial(_change, x=x, through=start + sign * _NEW, value=sign * (x - start), strict=strict)
         (a, strict), (b, is_open) = lower[0], upper[0]
         inside = partial(_change, x=x, through=(a + b * _NEW) / (1 + _NEW), value=(x - a) / (b - x), strict=strict)
-        return inside if is_open else partial(Goal.by, step=Cut(less(x, b)), keep=BOTH, then=inside)
+        return inside if is_open else partial(Subgoal.by, step=Cut(less(x, b)), keep=BOTH, then=inside)
     return None
 
 
-def lone_coupling(goal: Goal) -> Expr | None:
+def lone_coupling(goal: Subgoal) -> Expr | None:
     """The only given that is more than a bound, if it ties all the variables together and none is negative."""
     names = goal.case.variables
     coupled = [fact for fact in goal.case.facts if fact is not goal.target and not is_bound(fact)]
@@ -171,7 +173,7 @@ def lone_coupling(goal: Goal) -> Expr | None:
     return coupled[0] if all(goal.case.signs(x) <= interval.NONNEGATIVE for x in names) else None
 
 
-def along_rays(goal: Goal) -> Tactic | None:
+def along_rays(goal: Subgoal) -> Tactic | None:
     """With one given whose terms have two degrees, each ray from the origin meets its boundary once.
 
     The variables become ratios to the last one, and a power of that one, in which the given is a line.
@@ -184,16 +186,16 @@ def along_rays(goal: Goal) -> Tactic | None:
         return None  # solving a*b*c = 1 for c keeps the degree lower
     gap, unit = max(found) - min(found), names[-1]
 
-    def ratios(rest: Goal, left: list[Expr]) -> Proof | None:
+    def ratios(rest: Subgoal, left: list[Expr]) -> Proof | None:
         if left:
             strict = 0 not in rest.case.signs(left[0])
             return _change(rest, left[0], _NEW * unit, left[0] / unit, strict, partial(ratios, left=left[1:]))
         finish = partial(simplified, then=partial(solved, ratios=rest.case.variables - {unit}), facts=None)
         return finish(rest) if gap == 1 else _change(rest, unit, _NEW ** (ONE / gap), unit**gap, True, finish)
 
-    def solved(rest: Goal, ratios: frozenset[Expr]) -> Proof | None:
+    def solved(rest: Subgoal, ratios: frozenset[Expr]) -> Proof | None:
         move = substitute_equation(rest, rest.case.variables - ratios)
         return move() if move else rest.solve()
 
     start = partial(ratios, left=names[:-1])
-    return partial(Goal.by, step=Cut(less(0, unit)), keep=BOTH, then=start) if 0 in goal.case.signs(unit) else start
+    return partial(Subgoal.by, step=Cut(less(0, unit)), keep=BOTH, then=start) if 0 in goal.case.signs(unit) else start

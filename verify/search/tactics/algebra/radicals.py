@@ -6,10 +6,10 @@ from itertools import product
 
 from flint import arb, fmpq
 
-from lemmacheck.verify.search.goal import MAIN, Goal
 from lemmacheck.verify.search.sampling.balls import YES, Columns
 from lemmacheck.verify.search.sampling.minimise import descend, lowest
-from lemmacheck.verify.search.sampling.shapes import root_order, roots_in
+from lemmacheck.verify.search.shapes import root_order, roots_in
+from lemmacheck.verify.search.subgoal import MAIN, Subgoal
 from lemmacheck.verify.search.tactics.boxes.sieve import exact_contact
 from lemmacheck.verify.search.tactics.normalise.restatements import sampled_signs
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
@@ -48,7 +48,7 @@ def _bound(root: Expr, guess: Expr, above: bool, rounds: int) -> Expr:
     return guess if above else power / guess ** (n - 1)
 
 
-def _lowered(goal: Goal, part: Expr, centre: Centre, tangent: bool, rounds: int) -> Expr | None:
+def _lowered(goal: Subgoal, part: Expr, centre: Centre, tangent: bool, rounds: int) -> Expr | None:
     """A rational function below the part."""
     bounds = {}
     for root in roots_in(part):
@@ -60,13 +60,13 @@ def _lowered(goal: Goal, part: Expr, centre: Centre, tangent: bool, rounds: int)
     return substitute(part, bounds)
 
 
-def _seems_nonnegative(goal: Goal, term: Expr) -> bool:
+def _seems_nonnegative(goal: Subgoal, term: Expr) -> bool:
     region = goal.study.region
     starts = lowest(region, term, goal.study.samples, 4)
     return bool(starts) and not any(descend(region, term, start, 6, goal.search.check_time)[0] < 0 for start in starts)
 
 
-def _relaxations(goal: Goal, centre: Centre) -> Iterator[list[tuple[Expr, Expr]]]:
+def _relaxations(goal: Subgoal, centre: Centre) -> Iterator[list[tuple[Expr, Expr]]]:
     pieces = [weight * part for part, weight in linear_parts(goal.term).items() if roots_in(part)]
     for rounds, tidy, tangent in product((1, 2), (False, True), (False, True)):
         shapes = [simplify(piece, goal.study.region.case) if tidy else piece for piece in pieces]
@@ -76,7 +76,7 @@ def _relaxations(goal: Goal, centre: Centre) -> Iterator[list[tuple[Expr, Expr]]
             yield pairs
 
 
-def _relax(goal: Goal, pairs: list[tuple[Expr, Expr]], added: tuple[Expr, ...] = ()) -> Proof | None:
+def _relax(goal: Subgoal, pairs: list[tuple[Expr, Expr]], added: tuple[Expr, ...] = ()) -> Proof | None:
     if pairs:
         fact = at_most(pairs[0][1], pairs[0][0])
         aside = {-2: lambda side: side.by(Forget((goal.target, *added)), MAIN)}
@@ -85,7 +85,7 @@ def _relax(goal: Goal, pairs: list[tuple[Expr, Expr]], added: tuple[Expr, ...] =
     return goal.by(Combine(tuple((ONE, fact) for fact in used)), then=lambda rest: rest.by(Forget(used), MAIN))
 
 
-def by_rational_bounds(goal: Goal) -> Proof | None:
+def by_rational_bounds(goal: Subgoal) -> Proof | None:
     ones = Columns.at(dict.fromkeys(goal.case.variables, arb(1)))
     touches = goal.study.region.truth(ones) == [YES] and ones.values(goal.term)[0].contains(0)
     centre = (

@@ -3,8 +3,8 @@
 from flint import arb, arb_poly, ctx
 
 from lemmacheck.numerics.certified.interval import Interval
-from lemmacheck.verify.search.goal import Goal
-from lemmacheck.verify.search.sampling.balls import YES, Columns, Point
+from lemmacheck.verify.search.sampling.balls import YES, Columns, SamplePoint
+from lemmacheck.verify.search.subgoal import Subgoal
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.kernel.rules.paving import (
     EXACT,
@@ -63,16 +63,16 @@ def _is_sharp(model: KeptModel, span: Interval) -> bool:
 class Pavement:
     """A paving in progress, which a later call with more effort continues."""
 
-    def __init__(self, goal: Goal, bits: int) -> None:
+    def __init__(self, goal: Subgoal, bits: int) -> None:
         self.bits = bits
         self.paver = Paver(goal.case, bits)
         self.boxes = 0
-        self.stuck_at: Point | None = None
+        self.stuck_at: SamplePoint | None = None
         self._target = goal.target
         self._coupled = any(len(fact.free) > 1 or fact.size > 6 for fact in goal.case.facts if fact is not goal.target)
         self._first = self.paver.box
 
-    def advance(self, goal: Goal, boxes: int) -> Proof | None:
+    def advance(self, goal: Subgoal, boxes: int) -> Proof | None:
         with ctx.workprec(self.bits):
             while self.paver.box and self.stuck_at is None and self.boxes < boxes:
                 goal.search.check_time()
@@ -81,7 +81,7 @@ class Pavement:
                     self._cut(goal, self.paver.box)
         return None if self.paver.box else Proof(self.paver.step())
 
-    def centre(self) -> Point | None:
+    def centre(self) -> SamplePoint | None:
         """Of the box that is next."""
         box = self.paver.box
         return box and {x: span.lo if span.is_point else _cut_point(span) for x, span in box.ranges.items()}
@@ -142,7 +142,7 @@ class Pavement:
         scale = abs(span).lo.max(self._first.ranges[x].width.min(1))
         return span.width < scale * arb((1, -self.bits * 3 // 8))
 
-    def _cut(self, goal: Goal, box: Box | None) -> None:
+    def _cut(self, goal: Subgoal, box: Box | None) -> None:
         centre = self.centre()
         if box is None or centre is None:
             return
@@ -173,7 +173,7 @@ class Pavement:
         return float((span.width / distance).min(1) / (1 + distance.log()))
 
 
-def pavement(goal: Goal) -> Pavement:
+def pavement(goal: Subgoal) -> Pavement:
     known = goal.search.pavements.get(goal.case)
     if known is None:
         known = goal.search.pavements[goal.case] = Pavement(goal, 128 if len(goal.case.variables) == 1 else 64)
@@ -182,5 +182,5 @@ def pavement(goal: Goal) -> Pavement:
     return known
 
 
-def pave(goal: Goal, boxes: int) -> Proof | None:
+def pave(goal: Subgoal, boxes: int) -> Proof | None:
     return pavement(goal).advance(goal, boxes)

@@ -5,10 +5,10 @@ from contextlib import suppress
 from flint import arb, ctx
 
 from lemmacheck.verify.runtime.deadline import worked
-from lemmacheck.verify.search.goal import MAIN, Goal
-from lemmacheck.verify.search.sampling.balls import YES, Columns, Point
+from lemmacheck.verify.search.sampling.balls import YES, Columns, SamplePoint
 from lemmacheck.verify.search.sampling.exact_points import recognised
 from lemmacheck.verify.search.sampling.minimise import descend, lowest
+from lemmacheck.verify.search.subgoal import MAIN, Subgoal
 from lemmacheck.verify.search.tactics.boxes.paving import pave
 from lemmacheck.verify.trusted.kernel.core import apply
 from lemmacheck.verify.trusted.kernel.rules import sieve
@@ -17,7 +17,7 @@ from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
 from lemmacheck.verify.trusted.terms.tree import Expr, by_name
 
 
-def by_sieve(goal: Goal, seconds: float) -> Proof | None:
+def by_sieve(goal: Subgoal, seconds: float) -> Proof | None:
     search, case = goal.search, goal.case
     try:
         if case not in search.sifters:
@@ -33,7 +33,7 @@ def by_sieve(goal: Goal, seconds: float) -> Proof | None:
     return Proof(sieve.finished(case, sifter)) if sifter and sifter.is_finished else None
 
 
-def _contact(goal: Goal) -> Point | None:
+def _contact(goal: Subgoal) -> SamplePoint | None:
     """A point of the region where the target's term seems to come down to exactly zero."""
     region = goal.study.region
     for start in lowest(region, goal.term, goal.study.samples, 2):
@@ -45,14 +45,14 @@ def _contact(goal: Goal) -> Point | None:
     return None
 
 
-def exact_contact(goal: Goal) -> tuple[tuple[Expr, Expr], ...] | None:
+def exact_contact(goal: Subgoal) -> tuple[tuple[Expr, Expr], ...] | None:
     with ctx.workprec(192):
         point = _contact(goal)
         exact = recognised({x: point[x] for x in by_name(goal.target.free)}) if point else None
     return tuple(exact.items()) if exact else None
 
 
-def around_contact(goal: Goal) -> Proof | None:
+def around_contact(goal: Subgoal) -> Proof | None:
     centre = exact_contact(goal)
     for reach in (1, 2, 3, 4, 6, 8, 11) if centre else ():
         with suppress(Rejected):
@@ -62,7 +62,7 @@ def around_contact(goal: Goal) -> Proof | None:
     return None
 
 
-def _beyond_bowl(goal: Goal) -> Proof | None:
+def _beyond_bowl(goal: Subgoal) -> Proof | None:
     proof = pave(goal, 60) or by_sieve(goal, 0.1 * 3**goal.effort) or pave(goal, 200 * 3**goal.effort)
     if proof or goal.depth > 3 or goal.search.sifters.get(goal.case):
         return proof

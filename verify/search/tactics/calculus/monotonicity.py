@@ -9,17 +9,9 @@ from itertools import combinations
 from flint import arb, fmpq
 
 from lemmacheck.numerics.certified import interval
-from lemmacheck.verify.search.goal import BOTH, MAIN, Goal, Plan, Tactic
 from lemmacheck.verify.search.sampling.balls import Column
-from lemmacheck.verify.search.sampling.shapes import (
-    affine_in,
-    atoms,
-    hardness,
-    is_exponential,
-    is_slow,
-    parts,
-    transcendentals,
-)
+from lemmacheck.verify.search.shapes import affine_in, atoms, hardness, is_exponential, is_slow, parts, transcendentals
+from lemmacheck.verify.search.subgoal import BOTH, MAIN, Approach, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.calculus.zeros import open_factors, zeros
 from lemmacheck.verify.trusted.kernel.algebra.identities import factorise, simplify
 from lemmacheck.verify.trusted.kernel.algebra.normal_form import TooHard
@@ -51,7 +43,7 @@ _ALMOST_NOTHING = fmpq(1, 2**40)
 _SLOW_LIMIT = 1e-4  # how far a value that close may still be from its limit
 
 
-def _ends(goal: Goal, x: Expr, side: int) -> list[Expr]:
+def _ends(goal: Subgoal, x: Expr, side: int) -> list[Expr]:
     """Bounds below (side -1) or above, the tightest first."""
     bounds = [bound.value for bound in goal.study.region.case.bounds(x, side)]
     samples = goal.study.samples
@@ -59,11 +51,11 @@ def _ends(goal: Goal, x: Expr, side: int) -> list[Expr]:
     return bounds[:2] or [OO if side > 0 else MINUS_OO]
 
 
-def _heights(goal: Goal, function: Expr, x: Expr, place: Expr) -> Column:
+def _heights(goal: Subgoal, function: Expr, x: Expr, place: Expr) -> Column:
     return goal.study.samples.values(substitute(function, {x: place})) if not is_infinite(place) else [arb.nan()]
 
 
-def _offsets(goal: Goal, x: Expr, anchor: Expr) -> Column:
+def _offsets(goal: Subgoal, x: Expr, anchor: Expr) -> Column:
     samples = goal.study.samples
     return [arb(-1 if anchor is OO else 1)] * samples.count if is_infinite(anchor) else samples.values(x - anchor)
 
@@ -73,7 +65,7 @@ def _on_the_way(x: Expr, anchor: Expr, share: fmpq) -> Expr:
     return x + (1 if anchor is OO else -1) / share if is_infinite(anchor) else anchor + share * (x - anchor)
 
 
-def _below_zero_at(goal: Goal, function: Expr, x: Expr, anchor: Expr) -> set[int]:
+def _below_zero_at(goal: Subgoal, function: Expr, x: Expr, anchor: Expr) -> set[int]:
     heights = _heights(goal, function, x, anchor)
     if not all(height.is_finite() for height in heights):
         near = _heights(goal, function, x, _on_the_way(x, anchor, _ALMOST_NOTHING))
@@ -81,7 +73,7 @@ def _below_zero_at(goal: Goal, function: Expr, x: Expr, anchor: Expr) -> set[int
     return {row for row, height in enumerate(heights) if height < 0}
 
 
-def _objections(goal: Goal, function: Expr, x: Expr, anchor: Expr) -> set[int]:
+def _objections(goal: Subgoal, function: Expr, x: Expr, anchor: Expr) -> set[int]:
     """The samples from which the function does not fall towards the anchor, or at whose anchor it is negative."""
     samples, slope, offsets = goal.study.samples, derivative(function, x), _offsets(goal, x, anchor)
     wrong: set[int] = set()
@@ -96,7 +88,7 @@ def _objections(goal: Goal, function: Expr, x: Expr, anchor: Expr) -> set[int]:
     return wrong | _below_zero_at(goal, function, x, anchor)
 
 
-def _dividing_line(goal: Goal, x: Expr, objections: dict[Expr, set[int]]) -> Expr | None:
+def _dividing_line(goal: Subgoal, x: Expr, objections: dict[Expr, set[int]]) -> Expr | None:
     """A comparison on each side of which one of the anchors serves."""
     samples = goal.study.samples
     for left, right in combinations([*(anchor for anchor in objections if not is_infinite(anchor)), x], 2):
@@ -107,7 +99,7 @@ def _dividing_line(goal: Goal, x: Expr, objections: dict[Expr, set[int]]) -> Exp
     return None
 
 
-def _slide(goal: Goal, x: Expr, anchor: Expr, side: int, by_value: bool, touches: bool) -> Proof | None:
+def _slide(goal: Subgoal, x: Expr, anchor: Expr, side: int, by_value: bool, touches: bool) -> Proof | None:
     strict = goal.target.op == "le0" and touches
     for order in (0,) if by_value else _LIMIT_ORDERS:
         step = MeanValue(goal.target, x, anchor, side, strict, order)
@@ -117,13 +109,13 @@ def _slide(goal: Goal, x: Expr, anchor: Expr, side: int, by_value: bool, touches
     return None
 
 
-def _slide_from_both(goal: Goal, x: Expr, anchor: Expr, by_value: bool, touches: bool) -> Proof | None:
+def _slide_from_both(goal: Subgoal, x: Expr, anchor: Expr, by_value: bool, touches: bool) -> Proof | None:
     slide = partial(_slide, x=x, anchor=anchor, by_value=by_value, touches=touches)
     return goal.by(Cut(at_most(anchor, x)), BOTH, then={-1: partial(slide, side=1), -2: partial(slide, side=-1)})
 
 
-def _to_the_ends(goal: Goal, x: Expr, ends: tuple[Expr, Expr], orders: tuple[int, int]) -> Proof | None:
-    def bending(critical: Goal) -> Proof | None:
+def _to_the_ends(goal: Subgoal, x: Expr, ends: tuple[Expr, Expr], orders: tuple[int, int]) -> Proof | None:
+    def bending(critical: Subgoal) -> Proof | None:
         convex = at_most(0, derivative(derivative(goal.term, x), x))
         others = tuple(fact for fact in critical.case.facts if fact is goal.target or fact.op == "eq0")
         proof = replace(critical, target=convex).by(Forget(others), MAIN) if convex in critical.case.facts else None
@@ -139,7 +131,7 @@ def _to_the_ends(goal: Goal, x: Expr, ends: tuple[Expr, Expr], orders: tuple[int
     return goal.by(Minimum(goal.target, x, ends, orders, curvature=True), keep=(-5,), then=bending)
 
 
-def plans(goal: Goal, function: Expr, only: Expr | None = None) -> Iterator[Plan]:
+def plans(goal: Subgoal, function: Expr, only: Expr | None = None) -> Iterator[Approach]:
     """Ways to argue from the derivative of a function that has the target's sign, for a goal whose target it is."""
     for x in [only] if only else by_name(function.free):
         goal.search.check_time()
@@ -152,7 +144,7 @@ def plans(goal: Goal, function: Expr, only: Expr | None = None) -> Iterator[Plan
         yield from known[function, x]
 
 
-def _plans_along(goal: Goal, function: Expr, x: Expr) -> Iterator[Plan]:
+def _plans_along(goal: Subgoal, function: Expr, x: Expr) -> Iterator[Approach]:
     slope, samples = derivative(function, x), goal.study.samples
     lower, upper = _ends(goal, x, -1), _ends(goal, x, 1)
     signs = {(value > 0) - (value < 0) for value in samples.values(slope)} - {0}
@@ -181,27 +173,29 @@ def _plans_along(goal: Goal, function: Expr, x: Expr) -> Iterator[Plan]:
             tactic = partial(_slide, x=x, anchor=anchor, side=where.pop(), by_value=by_value, touches=touches)
             if by_value and (not factors or all(x not in factor.free for factor in factors)):
                 # The sign of the slope does not depend on x, and nothing is lost by moving to a bound.
-                yield Plan(
+                yield Approach(
                     3 + (slope_cost + hardness(simplify(substitute(function, {x: anchor}), context))) / 10, tactic
                 )
                 return
         else:
             tactic = partial(_slide_from_both, x=x, anchor=anchor, by_value=by_value, touches=touches)
         found = True
-        yield Plan(slope_cost / (2 if anchor in roots else 1) + rest + (0 if flat else hardness(anchor) / 2), tactic)
+        yield Approach(
+            slope_cost / (2 if anchor in roots else 1) + rest + (0 if flat else hardness(anchor) / 2), tactic
+        )
     if not found and len(signs) == 2 and len(factors) == 1 and x not in factors[0].free:
         if goal.case.signs(factors[0]) >= {-1, 1}:
-            yield Plan(20 + slope_cost / 4, partial(Goal.by, step=Cut(at_most(0, factors[0])), keep=BOTH))
+            yield Approach(20 + slope_cost / 4, partial(Subgoal.by, step=Cut(at_most(0, factors[0])), keep=BOTH))
             return
     if not found and (len(function.free) > 1 or is_slow(function)) and (line := _dividing_line(goal, x, objections)):
-        yield Plan(slope_cost + 60, partial(Goal.by, step=Cut(line), keep=BOTH))
+        yield Approach(slope_cost + 60, partial(Subgoal.by, step=Cut(line), keep=BOTH))
     if not found and len(signs) == 2:
         bends = samples.values(derivative(slope, x))
         ends = lower[0], upper[0]
         if not any(value > 0 for value in bends) and not any(_below_zero_at(goal, function, x, end) for end in ends):
             first, last = (0 if all(h.is_finite() for h in _heights(goal, function, x, end)) else 3 for end in ends)
             cost = sum(map(hardness, open_factors(derivative(slope, x), context))) + hardness(function) / 2
-            yield Plan(cost, partial(_to_the_ends, x=x, ends=ends, orders=(first, last)))
+            yield Approach(cost, partial(_to_the_ends, x=x, ends=ends, orders=(first, last)))
 
 
 def isolating_divisors(function: Expr) -> Iterator[tuple[Expr, Expr]]:
@@ -224,7 +218,7 @@ def isolating_divisors(function: Expr) -> Iterator[tuple[Expr, Expr]]:
                     yield x, line[1]
 
 
-def exponential_form(goal: Goal) -> Tactic | None:
+def exponential_form(goal: Subgoal) -> Tactic | None:
     """Writes a power whose exponent varies through exp and log, which the rules on slopes need."""
     for term in parts(goal.term):
         if term.op == "pow" and term.args[1].free and term.args[0].free and -1 not in goal.case.signs(term.args[0]):
@@ -232,11 +226,13 @@ def exponential_form(goal: Goal) -> Tactic | None:
                 written = exp(term.args[1] * log(term.args[0]))
                 # The normal form may not see that the base is positive.
                 same = Lemma(*_POWER_BY_EXP, tuple(zip((_B, _P), term.args, strict=True)))
-                tactics: dict[int, Tactic] = {-2: partial(Goal.by, step=same), -1: _in_exponential_form}
-                return partial(Goal.by, step=Replace(term, written), keep=MAIN, changes=[{term: written}], then=tactics)
+                tactics: dict[int, Tactic] = {-2: partial(Subgoal.by, step=same), -1: _in_exponential_form}
+                return partial(
+                    Subgoal.by, step=Replace(term, written), keep=MAIN, changes=[{term: written}], then=tactics
+                )
     return None
 
 
-def _in_exponential_form(goal: Goal) -> Proof | None:
+def _in_exponential_form(goal: Subgoal) -> Proof | None:
     tactic = exponential_form(goal) if goal.is_inequality else None
     return tactic(goal) if tactic else goal.solve()

@@ -5,10 +5,10 @@ from contextlib import suppress
 from flint import arb, ctx, fmpq
 
 from lemmacheck.numerics.certified.interval import INFINITY, Interval
-from lemmacheck.verify.search.goal import BOTH, EVERY, Goal
 from lemmacheck.verify.search.sampling.balls import NO, Columns
-from lemmacheck.verify.search.sampling.shapes import parts
 from lemmacheck.verify.search.sampling.simple_numbers import closed_forms
+from lemmacheck.verify.search.shapes import parts
+from lemmacheck.verify.search.subgoal import BOTH, EVERY, Subgoal
 from lemmacheck.verify.search.tactics.boxes.paving import pave, pavement
 from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
 from lemmacheck.verify.search.tactics.normalise.restatements import by_factors, is_product
@@ -28,13 +28,13 @@ def _value(term: Expr) -> arb:
     return Columns({}, 1).values(term)[0]
 
 
-def end_of(goal: Goal, x: Expr, side: int) -> Expr:
+def end_of(goal: Subgoal, x: Expr, side: int) -> Expr:
     """The tightest upper (side 1) or lower bound."""
     bounds = [bound.value for bound in goal.case.without(goal.target).bounds(x, side)]
     return min(bounds, key=lambda bound: (_value(bound) * side).mid(), default=OO if side > 0 else MINUS_OO)
 
 
-def _is_delicate(goal: Goal, x: Expr, place: Expr) -> bool:
+def _is_delicate(goal: Subgoal, x: Expr, place: Expr) -> bool:
     """Whether no box around the place can be closed, as the term is zero or singular there."""
     if is_infinite(place):
         far = Interval(arb(16), INFINITY)
@@ -44,7 +44,7 @@ def _is_delicate(goal: Goal, x: Expr, place: Expr) -> bool:
     return not (height > 0 or height < 0)
 
 
-def _neighbourhood(goal: Goal, x: Expr, centre: Expr, side: int) -> Neighbourhood | None:
+def _neighbourhood(goal: Subgoal, x: Expr, centre: Expr, side: int) -> Neighbourhood | None:
     orders, reaches = list(_ORDERS), list(_REACHES)
     had_terms = False
     while orders and reaches:
@@ -69,7 +69,7 @@ def _neighbourhood(goal: Goal, x: Expr, centre: Expr, side: int) -> Neighbourhoo
     return None
 
 
-def _polished(goal: Goal, x: Expr, near: arb) -> arb:
+def _polished(goal: Subgoal, x: Expr, near: arb) -> arb:
     """The nearby critical point. Newton's method on f'/f'' copes with flat ones."""
     with suppress(NoDerivative):
         first = derivative(goal.term, x)
@@ -83,24 +83,24 @@ def _polished(goal: Goal, x: Expr, near: arb) -> arb:
     return near
 
 
-def _contact(goal: Goal, x: Expr, near: arb, lower: Expr, upper: Expr) -> Expr | None:
+def _contact(goal: Subgoal, x: Expr, near: arb, lower: Expr, upper: Expr) -> Expr | None:
     """An exact interior point close by where the term is zero or singular."""
     with ctx.workprec(384):
         guesses = [*closed_forms(near, 36), *closed_forms(_polished(goal, x, near), 100)]
         return next((guess for guess in guesses if _is_interior_contact(goal, x, guess, lower, upper)), None)
 
 
-def _is_interior_contact(goal: Goal, x: Expr, place: Expr, lower: Expr, upper: Expr) -> bool:
+def _is_interior_contact(goal: Subgoal, x: Expr, place: Expr, lower: Expr, upper: Expr) -> bool:
     at = _value(place)
     inside = (is_infinite(lower) or _value(lower) < at) and (is_infinite(upper) or at < _value(upper))
     return inside and _is_delicate(goal, x, place) and goal.study.region.truth(Columns.at({x: at}))[0] != NO
 
 
-def _pave_cleared(goal: Goal) -> Proof | None:
+def _pave_cleared(goal: Subgoal) -> Proof | None:
     return by_factors(goal) if is_product(goal) else pave(goal, 100 * 3**goal.effort)
 
 
-def along_the_line(goal: Goal) -> Proof | None:
+def along_the_line(goal: Subgoal) -> Proof | None:
     (x,) = goal.case.variables
     whole = is_integer(x) in goal.case.facts
     lower, upper = end_of(goal, x, -1), end_of(goal, x, 1)

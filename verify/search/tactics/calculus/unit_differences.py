@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import permutations
 
-from lemmacheck.verify.search.goal import MAIN, Goal, Plan
-from lemmacheck.verify.search.sampling.shapes import is_slow, transcendentals
+from lemmacheck.verify.search.shapes import is_slow, transcendentals
+from lemmacheck.verify.search.subgoal import MAIN, Approach, Subgoal
 from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
 from lemmacheck.verify.trusted.kernel.rules.logic import Lemma
 from lemmacheck.verify.trusted.kernel.rules.rewriting import Combine
@@ -16,7 +16,7 @@ from lemmacheck.verify.trusted.terms.logic import all_of, at_most, negate
 from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, by_name, fresh, linear_parts, substitute, total
 
 
-def _function_and_rest(goal: Goal, x: Expr) -> tuple[Expr, Expr]:
+def _function_and_rest(goal: Subgoal, x: Expr) -> tuple[Expr, Expr]:
     weights, function = linear_parts(goal.term), []
     for earlier, later in permutations([part for part in weights if transcendentals(part, x)], 2):
         if earlier in weights and weights.get(later) == -weights[earlier]:
@@ -27,7 +27,7 @@ def _function_and_rest(goal: Goal, x: Expr) -> tuple[Expr, Expr]:
     return total(function), total([weight * part for part, weight in weights.items()])
 
 
-def unit_steps(goal: Goal) -> Iterator[Plan]:
+def unit_steps(goal: Subgoal) -> Iterator[Approach]:
     if goal.target.op != "lt0" or is_slow(goal.target) or len(linear_parts(goal.term)) > 8:
         return
     for x in by_name(goal.target.free):
@@ -40,20 +40,20 @@ def unit_steps(goal: Goal) -> Iterator[Plan]:
             continue
         rates = (rate for end in (x, x + 1) for rate in goal.study.samples.values(substitute(slope, {x: end}) + rest))
         if not any(rate < 0 for rate in rates):
-            yield Plan(24, partial(_in_part, function=function, rest=rest, x=x))
+            yield Approach(24, partial(_in_part, function=function, rest=rest, x=x))
 
 
-def _in_part(goal: Goal, function: Expr, rest: Expr, x: Expr) -> Proof | None:
+def _in_part(goal: Subgoal, function: Expr, rest: Expr, x: Expr) -> Proof | None:
     """The same for each part u of the step, which is plain at u = 0."""
     u = fresh("u", goal.case.variables)
     conclusion = at_most(0, total([substitute(function, {x: x + u}), -function, rest * u]))
     givens = all_of(*goal.case.without(goal.target).facts, at_most(0, u), at_most(u, 1))
     fails = negate(conclusion)
 
-    def lemma(general: Goal) -> Proof | None:
-        return general.where_defined(fails, partial(Goal.by, step=MeanValue(fails, u, ZERO, 1)))
+    def lemma(general: Subgoal) -> Proof | None:
+        return general.where_defined(fails, partial(Subgoal.by, step=MeanValue(fails, u, ZERO, 1)))
 
-    def added(informed: Goal) -> Proof | None:
+    def added(informed: Subgoal) -> Proof | None:
         givens = goal.case.without(goal.target).facts
         step = Combine(tuple((ONE, fact) for fact in informed.case.facts if fact not in givens))
         return informed.by(step, then=lambda both: simplified(both, lambda _: None, (both.target,)))

@@ -7,12 +7,12 @@ from math import inf, ulp
 from flint import fmpq
 
 from lemmacheck.numerics.certified.interval import Empty
-from lemmacheck.verify.search.goal import BOTH, MAIN, Goal
-from lemmacheck.verify.search.sampling.shapes import parts
-from lemmacheck.verify.search.tactics.algebra.polynomials import by_z3
+from lemmacheck.verify.search.shapes import parts
+from lemmacheck.verify.search.subgoal import BOTH, MAIN, Subgoal
+from lemmacheck.verify.search.tactics.algebra.smt import by_z3
 from lemmacheck.verify.search.tactics.boxes.paving import pave
 from lemmacheck.verify.search.tactics.boxes.sieve import by_sieve
-from lemmacheck.verify.search.tactics.networks.chords import Difference, differences, steepest_chord
+from lemmacheck.verify.search.tactics.networks.chords import NetworkDifference, differences, steepest_chord
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.rules.logic import Branch, Forget
 from lemmacheck.verify.trusted.kernel.rules.rewriting import Replace
@@ -56,7 +56,7 @@ def interior(case: Case) -> Expr:
     return all_of(*(less(fact.args[0], fmpq(-1, 10**13)) if slanted else fact for fact, slanted in pairs))
 
 
-def _offer_peak(goal: Goal, box: Box) -> None:
+def _offer_peak(goal: Subgoal, box: Box) -> None:
     # numpy is loaded only for the claims that need it.
     from lemmacheck.verify.search.sampling.floats import highest
 
@@ -65,18 +65,18 @@ def _offer_peak(goal: Goal, box: Box) -> None:
         goal.offer(place)
 
 
-def offer_steepest(goal: Goal, difference: Difference) -> None:
+def offer_steepest(goal: Subgoal, difference: NetworkDifference) -> None:
     with suppress(Rejected):
         if goal.search.is_new("peak", goal.case):
             goal.offer(steepest_chord(difference, goal.case, []))
 
 
-def _by_steepness(goal: Goal, difference: Difference) -> Proof | None:
+def _by_steepness(goal: Subgoal, difference: NetworkDifference) -> Proof | None:
     distance, bound = max(linear_parts(goal.term).items(), key=lambda entry: entry[1])
     return goal.by(Steepness(goal.target, *difference, distance, number(bound)))
 
 
-def _has_few_pieces(goal: Goal) -> bool:
+def _has_few_pieces(goal: Subgoal) -> bool:
     """Piecewise linear, in several variables. Boxes would have to shrink to the margin all along each kink."""
     terms = [term for term in parts(goal.term) if term.free]
     is_linear = all(
@@ -88,7 +88,7 @@ def _has_few_pieces(goal: Goal) -> bool:
     return is_linear and len(goal.target.free) > 1 and sum(term.op in _KINKS for term in terms) <= _MOST_KINKS
 
 
-def _by_pieces(goal: Goal) -> Proof | None:
+def _by_pieces(goal: Subgoal) -> Proof | None:
     """Z3 knows max, but not relu."""
     term = next((term for term in reversed(parts(goal.term)) if term.op == "relu" and term.free), None)
     if term is None:
@@ -97,7 +97,7 @@ def _by_pieces(goal: Goal) -> Proof | None:
     return goal.by(Replace(term, written), MAIN, [{term: written}], _by_pieces)
 
 
-def by_bounds(goal: Goal, is_last_resort: bool) -> Proof | None:
+def by_bounds(goal: Subgoal, is_last_resort: bool) -> Proof | None:
     if difference := next(differences(goal.term), None):
         return _by_steepness(goal, difference)
     box = box_of(goal.case, goal.case.variables)
@@ -114,13 +114,13 @@ def by_bounds(goal: Goal, is_last_resort: bool) -> Proof | None:
     return proof or (pave(goal, 100 * 3**goal.effort) if is_last_resort and len(box) == 1 else None)
 
 
-def _by_taylor_models(goal: Goal) -> Proof | None:
+def _by_taylor_models(goal: Subgoal) -> Proof | None:
     """Each sign of an outer abs is taken over the whole range, so that the models see no kink."""
 
-    def paved(side: Goal) -> Proof | None:
+    def paved(side: Subgoal) -> Proof | None:
         return pave(side, 400)
 
-    def regardless(condition: Expr, side: Goal) -> Proof | None:
+    def regardless(condition: Expr, side: Subgoal) -> Proof | None:
         return side.by(Forget((condition,)), MAIN, then=paved)
 
     outer = next((part for part in linear_parts(goal.term) if part.op == "abs"), None)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from lemmacheck.numerics.certified.interval import Interval
-from lemmacheck.verify.search.sampling.balls import Columns, Point
+from lemmacheck.verify.search.sampling.balls import Columns, SamplePoint
 from lemmacheck.verify.trusted.kernel.algebra.pieces import NotPiecewise, pieces, rational_ends
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.rules.steepness import steepness_of
@@ -19,12 +19,12 @@ _REACH = 16.0  # how far an unbounded range is searched
 _SHORT = 2.0**-50
 
 
-class Difference(NamedTuple):
+class NetworkDifference(NamedTuple):
     function: Expr
     pairs: tuple[tuple[Expr, Expr], ...]
 
 
-def differences(term: Expr) -> Iterator[Difference]:
+def differences(term: Expr) -> Iterator[NetworkDifference]:
     """Each |f(x) - f(y)| in the term, other than |x - y|."""
     for part in subterms(term):
         if part.op == "abs" and part.args[0].op == "add" and len(part.args[0].args) == 2:
@@ -33,7 +33,7 @@ def differences(term: Expr) -> Iterator[Difference]:
                 for order in islice(permutations(by_name(other.free)), 24):
                     moved = dict(zip(by_name(function.free), order, strict=True))
                     if other is -substitute(function, moved):
-                        yield Difference(function, tuple(moved.items()))
+                        yield NetworkDifference(function, tuple(moved.items()))
                         break
 
 
@@ -48,7 +48,7 @@ def _on_the_steepest_piece(function: Expr, x: Expr, span: Interval) -> tuple[fmp
     return start + length / 4, start + length / 2
 
 
-def steepest_chord(difference: Difference, case: Case, hints: list[Point]) -> Point:
+def steepest_chord(difference: NetworkDifference, case: Case, hints: list[SamplePoint]) -> SamplePoint:
     """The ends of a short chord. May raise Rejected."""
     # numpy is loaded only for the claims that need it.
     from lemmacheck.verify.search.sampling.floats import highest

@@ -8,9 +8,9 @@ from itertools import combinations
 from flint import arb
 
 from lemmacheck.numerics.certified import interval
-from lemmacheck.verify.search.goal import MAIN, Goal, Plan, Tactic
 from lemmacheck.verify.search.sampling.balls import Column, Columns
-from lemmacheck.verify.search.sampling.shapes import affine_in, is_slow, parts, transcendentals
+from lemmacheck.verify.search.shapes import affine_in, is_slow, parts, transcendentals
+from lemmacheck.verify.search.subgoal import MAIN, Approach, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
 from lemmacheck.verify.trusted.kernel.algebra.identities import factorise, simplify
 from lemmacheck.verify.trusted.kernel.algebra.normal_form import TooHard
@@ -53,7 +53,7 @@ def _are_parallel(f: Gradient, g: Gradient, x: Expr, y: Expr) -> bool:
     return len(pairs) > 1 and not any(abs(p - q) > _AGREEMENT * abs(p) for p, q in pairs)
 
 
-def _monomials(goal: Goal) -> list[Expr]:
+def _monomials(goal: Subgoal) -> list[Expr]:
     """The target's summands, if they are a few positive products of powers with moving exponents."""
     summands = list(linear_parts(goal.term))
     has_power = any(
@@ -64,14 +64,14 @@ def _monomials(goal: Goal) -> list[Expr]:
     return summands if suits else []
 
 
-def _combinations(goal: Goal) -> Iterator[Expr]:
+def _combinations(goal: Subgoal) -> Iterator[Expr]:
     yield from (part for part in parts(goal.term)[:-1] if len(part.free) > 1 and part.op in ("add", "mul", "div"))
     for x, y in combinations(by_name(goal.target.free), 2):
         yield from (x * y, x / y, x + y, x - y)
     yield from (a / b for a, b in combinations(_monomials(goal), 2))
 
 
-def _inverse(goal: Goal, combination: Expr, x: Expr, new: Expr) -> Expr | None:
+def _inverse(goal: Subgoal, combination: Expr, x: Expr, new: Expr) -> Expr | None:
     """x, given that the combination is the new variable."""
     context = goal.study.region.case
     if line := affine(combination, x):
@@ -83,7 +83,7 @@ def _inverse(goal: Goal, combination: Expr, x: Expr, new: Expr) -> Expr | None:
     return None
 
 
-def renamings(goal: Goal) -> Iterator[Plan]:
+def renamings(goal: Subgoal) -> Iterator[Approach]:
     names = by_name(goal.target.free)
     if not 1 < len(names) <= 8 or is_slow(goal.target):
         return
@@ -100,15 +100,15 @@ def renamings(goal: Goal) -> Iterator[Plan]:
         if through := _inverse(goal, combination, x, new):
             is_positive = goal.study.region.case.signs(combination) == interval.POSITIVE
             step = ChangeVariable(x, through, new, combination, less(0, new) if is_positive else TRUE)
-            yield Plan(14, partial(_rename, step=step, absent=absent))
+            yield Approach(14, partial(_rename, step=step, absent=absent))
             return
 
 
-def _rename(goal: Goal, step: ChangeVariable, absent: frozenset[Expr]) -> Proof | None:
-    def go_on(tidy: Goal) -> Proof | None:
+def _rename(goal: Subgoal, step: ChangeVariable, absent: frozenset[Expr]) -> Proof | None:
+    def go_on(tidy: Subgoal) -> Proof | None:
         return tidy.solve() if not absent <= tidy.target.free else None
 
-    def tidied(renamed: Goal) -> Proof | None:
+    def tidied(renamed: Subgoal) -> Proof | None:
         tactic = in_ratios(renamed, go_on) if renamed.is_inequality else None
         return tactic(renamed) if tactic else simplified(renamed, go_on)
 
@@ -117,7 +117,7 @@ def _rename(goal: Goal, step: ChangeVariable, absent: frozenset[Expr]) -> Proof 
     return goal.by(step, MAIN, [{step.old: step.through_new}], tidied)
 
 
-def whole_exponents(goal: Goal) -> Tactic | None:
+def whole_exponents(goal: Subgoal) -> Tactic | None:
     """With n = w^(2s + d), a rate such as n^(s/(2s + d)) becomes w^s, and the normal form relates all such powers."""
     context, new = goal.study.region.case, fresh("w", goal.case.variables)
     for power in parts(*goal.case.facts):
@@ -133,12 +133,12 @@ def whole_exponents(goal: Goal) -> Tactic | None:
                     at_least_one = context.signs(x - 1) <= interval.NONNEGATIVE
                     fact = at_most(1, new) if at_least_one else less(0, new)
                     step = ChangeVariable(x, exp(below * log(new)), new, exp(log(x) / below), fact)
-                    then = partial(simplified, then=Goal.solve)
-                    return partial(Goal.by, step=step, keep=MAIN, changes=[{x: step.through_new}], then=then)
+                    then = partial(simplified, then=Subgoal.solve)
+                    return partial(Subgoal.by, step=step, keep=MAIN, changes=[{x: step.through_new}], then=then)
     return None
 
 
-def in_ratios(goal: Goal, then: Tactic) -> Tactic | None:
+def in_ratios(goal: Subgoal, then: Tactic) -> Tactic | None:
     """Writes each summand as a multiple of the first. Exponents such as a/(a + b) and b/(a + b) add up only under a
     logarithm, and not in the normal form."""
     if not (summands := _monomials(goal)):
@@ -150,19 +150,19 @@ def in_ratios(goal: Goal, then: Tactic) -> Tactic | None:
     if sum(len(transcendentals(ratio)) for ratio in ratios.values()) > 4 * len(transcendentals(goal.term)):
         return None
     rest = partial(_replace_each, pairs=[(part, unit * ratios[part]) for part in others], then=then)
-    return partial(Goal.by, step=Replace(goal.term, whole), keep=MAIN, changes=[{goal.term: whole}], then=rest)
+    return partial(Subgoal.by, step=Replace(goal.term, whole), keep=MAIN, changes=[{goal.term: whole}], then=rest)
 
 
-def _replace_each(goal: Goal, pairs: list[tuple[Expr, Expr]], then: Tactic) -> Proof | None:
+def _replace_each(goal: Subgoal, pairs: list[tuple[Expr, Expr]], then: Tactic) -> Proof | None:
     if not pairs:
         return simplified(goal, then)
     (old, new), *rest = pairs
 
-    def by_logarithms(differing: Goal) -> Proof | None:
+    def by_logarithms(differing: Subgoal) -> Proof | None:
         if differing.target.op not in SIGNS:
             return None
         step = Increasing(differing.target, old, new, "log")
-        return differing.by(step, then=lambda logs: simplified(logs, Goal.solve, (logs.target,)))
+        return differing.by(step, then=lambda logs: simplified(logs, Subgoal.solve, (logs.target,)))
 
     tactics: dict[int, Tactic] = {-2: by_logarithms, -1: partial(_replace_each, pairs=rest, then=then)}
     return goal.by(Replace(old, new), MAIN, [{old: new}], tactics)

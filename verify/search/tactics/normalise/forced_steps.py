@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from lemmacheck.verify.search.goal import EVERY, MAIN, Goal, Tactic
-from lemmacheck.verify.search.sampling.shapes import affine_in, degrees, is_bound, is_slow, parts
-from lemmacheck.verify.search.tactics.algebra.polynomials import by_z3
+from lemmacheck.verify.search.shapes import affine_in, degrees, is_bound, is_slow, parts
+from lemmacheck.verify.search.subgoal import EVERY, MAIN, Subgoal, Tactic
+from lemmacheck.verify.search.tactics.algebra.smt import by_z3
 from lemmacheck.verify.search.tactics.boxes.paving import pave
 from lemmacheck.verify.search.tactics.boxes.sieve import by_sieve
 from lemmacheck.verify.search.tactics.sums.closed_forms import in_closed_form
@@ -28,7 +28,7 @@ LARGEST_TO_SIMPLIFY = 1500
 _BULKY = 200  # nodes, beyond which a disjunction is better sieved than taken apart
 
 
-def _closed_facts(goal: Goal, facts: list[Expr]) -> Proof | None:
+def _closed_facts(goal: Subgoal, facts: list[Expr]) -> Proof | None:
     is_integral = goal.target in facts and goal.target.op == "singular" and goal.term.op == "integral"
     if is_integral and not any(map(is_infinite, goal.term.args[2:])):
         # Continuity is quicker to see than a value is to compute.
@@ -49,14 +49,14 @@ def _closed_facts(goal: Goal, facts: list[Expr]) -> Proof | None:
     return goal.by(Forget(tuple(facts)), keep=MAIN)
 
 
-def _disjunction(goal: Goal, fact: Expr) -> Proof | None:
+def _disjunction(goal: Subgoal, fact: Expr) -> Proof | None:
     proof = None if is_slow(*goal.case.facts) else pave(goal, 12 if fact.size < _BULKY else 1)
     if not proof and fact.size >= _BULKY and len(fact.free) > 2 and goal.is_bounded:
         proof = by_sieve(goal, 0.4 * 3**goal.effort)
     return proof or goal.by(Cases(fact), keep=() if fact is goal.target else EVERY)
 
 
-def _irrelevant(goal: Goal) -> Forget | None:
+def _irrelevant(goal: Subgoal) -> Forget | None:
     """Variables outside the target that only have bounds, which projection keeps exactly."""
     for x in by_name(goal.case.variables - goal.target.free):
         about = [fact for fact in goal.case.facts if x in fact.free]
@@ -71,7 +71,7 @@ def _is_settled(case: Case, formula: Expr) -> bool:
     return all(test.op != "singular" for test in literals(formula)) and not case.may_hold(untrue(formula))
 
 
-def forced_move(goal: Goal) -> Move | None:
+def forced_move(goal: Subgoal) -> Move | None:
     """The first step that is due before any real search, if there is one."""
     case = goal.case
     if closed := [fact for fact in case.facts if not fact.free and fact.op != "or"]:
@@ -102,7 +102,7 @@ def _written(term: Expr) -> Expr:
         return term
 
 
-def substitute_equation(goal: Goal, among: frozenset[Expr] | None = None) -> Move | None:
+def substitute_equation(goal: Subgoal, among: frozenset[Expr] | None = None) -> Move | None:
     case = goal.case
     for fact in case.facts:
         names = by_name(fact.free & (among or fact.free))[::-1] if fact.op in ("eq0", "le0") else []
@@ -117,7 +117,7 @@ def substitute_equation(goal: Goal, among: frozenset[Expr] | None = None) -> Mov
     return None
 
 
-def split_given(goal: Goal) -> Move | None:
+def split_given(goal: Subgoal) -> Move | None:
     choices = [fact for fact in goal.case.facts if fact.op == "or"]
     return partial(_disjunction, goal, min(choices, key=lambda fact: len(fact.args))) if choices else None
 
@@ -126,7 +126,7 @@ def kinks(*exprs: Expr) -> list[Expr]:
     return [term for term in parts(*exprs) if term.free and (branches(term) or term.op == "relu")]
 
 
-def split_kink(goal: Goal, term: Expr) -> Proof | None:
+def split_kink(goal: Subgoal, term: Expr) -> Proof | None:
     if term.op == "relu":
         definition = FUNCTIONS[term.op].definition
         written = definition(*term.args) if definition else term
@@ -134,14 +134,14 @@ def split_kink(goal: Goal, term: Expr) -> Proof | None:
     options = branches(term) or []
     either = _holds_on_any_branch(goal, term)
     needless = {
-        index: partial(Goal.without, fact=condition)
+        index: partial(Subgoal.without, fact=condition)
         for index, (condition, _) in enumerate(options, start=-len(options))
         if either and condition.args and degrees(condition.args[0]) not in ({1}, {0, 1})
     }
     return goal.by(Branch(term), range(-len(options), 0), [{term: value} for _, value in options], needless)
 
 
-def _holds_on_any_branch(goal: Goal, term: Expr) -> bool:
+def _holds_on_any_branch(goal: Subgoal, term: Expr) -> bool:
     """|u| > c is u > c or -u > c, whatever the sign of u."""
     if term.op not in ("abs", "max", "min") or goal.target.op not in ("lt0", "le0"):
         return False
@@ -150,7 +150,7 @@ def _holds_on_any_branch(goal: Goal, term: Expr) -> bool:
     return alone and line is not None and (-1 if term.op == "min" else 1) not in goal.case.signs(line[0])
 
 
-def open_given(goal: Goal) -> Tactic | None:
+def open_given(goal: Subgoal) -> Tactic | None:
     """|u| <= c says that u <= c and -u <= c, which are bounds; likewise max(u, v) <= c and min(u, v) >= c."""
     for fact in goal.case.facts:
         for term in kinks(fact) if fact is not goal.target and fact.op in ("lt0", "le0") else ():
@@ -161,27 +161,27 @@ def open_given(goal: Goal) -> Tactic | None:
     return None
 
 
-def _in_place_of(goal: Goal, fact: Expr, consequences: list[Expr]) -> Proof | None:
+def _in_place_of(goal: Subgoal, fact: Expr, consequences: list[Expr]) -> Proof | None:
     if not consequences:
-        return goal.by(Forget((fact,)), MAIN, then=lambda opened: (open_given(opened) or Goal.solve)(opened))
+        return goal.by(Forget((fact,)), MAIN, then=lambda opened: (open_given(opened) or Subgoal.solve)(opened))
     rest = partial(_in_place_of, fact=fact, consequences=consequences[1:])
     return goal.by(Cut(consequences[0]), MAIN, then={-2: lambda aside: by_z3(aside) or aside.solve(), -1: rest})
 
 
-def split_inequation(goal: Goal) -> Proof | None:
+def split_inequation(goal: Subgoal) -> Proof | None:
     """f != 0 leaves f < 0 and f > 0."""
     below, above = less(goal.term, 0), less(0, goal.term)
 
-    def otherwise(rest: Goal) -> Proof | None:
+    def otherwise(rest: Subgoal) -> Proof | None:
         return rest.by(Cut(above), then=alone)
 
-    def alone(side: Goal) -> Proof | None:
+    def alone(side: Subgoal) -> Proof | None:
         return side.by(Forget((goal.target, negate(below))), MAIN)
 
     return goal.by(Cut(negate(below)), then=otherwise)
 
 
-def simplified(goal: Goal, then: Tactic, facts: tuple[Expr, ...] | None = None) -> Proof | None:
+def simplified(goal: Subgoal, then: Tactic, facts: tuple[Expr, ...] | None = None) -> Proof | None:
     """Brings the givens that are more than bounds, and then the target, to their normal forms."""
     if facts is None:
         facts = (*(fact for fact in goal.case.facts if fact is not goal.target and not is_bound(fact)), goal.target)
@@ -202,8 +202,8 @@ def simplified(goal: Goal, then: Tactic, facts: tuple[Expr, ...] | None = None) 
     return then(goal)
 
 
-def normal_forms(goal: Goal) -> list[Goal]:
+def normal_forms(goal: Subgoal) -> list[Subgoal]:
     """The goal in normal form, unless that closes it."""
-    found: list[Goal] = []
+    found: list[Subgoal] = []
     simplified(goal, found.append)
     return found

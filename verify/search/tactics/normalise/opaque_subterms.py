@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 
 from lemmacheck.numerics.certified.interval import to_rational
-from lemmacheck.verify.search.goal import MAIN, Goal, Plan, Tactic
-from lemmacheck.verify.search.sampling.shapes import is_bound, parts, roundings
-from lemmacheck.verify.search.tactics.algebra.polynomials import by_z3
+from lemmacheck.verify.search.shapes import is_bound, parts, roundings
+from lemmacheck.verify.search.subgoal import MAIN, Approach, Subgoal, Tactic
+from lemmacheck.verify.search.tactics.algebra.smt import by_z3
 from lemmacheck.verify.trusted.kernel.case import case_of
 from lemmacheck.verify.trusted.kernel.rules.logic import Forget, Lemma
 from lemmacheck.verify.trusted.kernel.rules.slopes import MeanValue
@@ -19,7 +19,7 @@ from lemmacheck.verify.trusted.terms.tree import BINDERS, Expr, fresh, node, sub
 _MOST_PLACES = 4
 
 
-def _range(goal: Goal, term: Expr, u: Expr) -> list[Expr]:
+def _range(goal: Subgoal, term: Expr, u: Expr) -> list[Expr]:
     """What is plain about the term, said of u."""
     span, facts = goal.study.region.case.enclose(term), []
     if term.op in ("floor", "ceil"):
@@ -31,7 +31,7 @@ def _range(goal: Goal, term: Expr, u: Expr) -> list[Expr]:
     return facts
 
 
-def _in_general(goal: Goal, target: Expr, terms: dict[Expr, Expr], known: list[Expr], then: Tactic) -> Proof | None:
+def _in_general(goal: Subgoal, target: Expr, terms: dict[Expr, Expr], known: list[Expr], then: Tactic) -> Proof | None:
     """Goes on with a target that has a new variable for each of the terms, of which that much is known."""
     names = all_of(target, *known).free
     if any(fact.free - terms.keys() for fact in known):
@@ -40,46 +40,46 @@ def _in_general(goal: Goal, target: Expr, terms: dict[Expr, Expr], known: list[E
     spent = (goal.target, *case_of(substitute(fact, terms) for fact in known[:1] if len(fact.free) > 1).facts)
     givens = [*known, *(fact for fact in goal.case.facts if fact not in spent and fact.free <= names)]
 
-    def lemma(general: Goal) -> Proof | None:
+    def lemma(general: Subgoal) -> Proof | None:
         fails = next((fact for fact in reversed(general.case.facts) if fact not in givens), general.target)
         return replace(general, target=fails).where_defined(target, then)
 
-    def applies(aside: Goal) -> Proof | None:
+    def applies(aside: Subgoal) -> Proof | None:
         return by_z3(aside) or aside.without(goal.target)
 
     return goal.by(Lemma(all_of(*givens), negate(target), tuple(terms.items())), MAIN, then={-3: lemma, -2: applies})
 
 
-def _generalise(goal: Goal, term: Expr) -> Proof | None:
+def _generalise(goal: Subgoal, term: Expr) -> Proof | None:
     u = fresh("u", goal.case.variables)
-    return _in_general(goal, substitute(goal.target, {term: u}), {u: term}, _range(goal, term, u), Goal.solve)
+    return _in_general(goal, substitute(goal.target, {term: u}), {u: term}, _range(goal, term, u), Subgoal.solve)
 
 
-def bounded_by(goal: Goal, term: Expr, bound: Expr, side: int, then: Tactic) -> Proof | None:
+def bounded_by(goal: Subgoal, term: Expr, bound: Expr, side: int, then: Tactic) -> Proof | None:
     """Puts a bound that is among the facts, above the term (side 1) or below it, in the term's place."""
     u = fresh("u", goal.case.variables)
     known = at_most(*(u, bound)[::side])
 
-    def at_the_bound(moved: Goal) -> Proof | None:
+    def at_the_bound(moved: Subgoal) -> Proof | None:
         return moved.where_defined(substitute(goal.target, {term: bound}), alone)
 
-    def alone(moved: Goal) -> Proof | None:
+    def alone(moved: Subgoal) -> Proof | None:
         others = tuple(fact for fact in moved.case.facts if u in fact.free)
         return moved.by(Forget(others), MAIN, then=then)
 
-    def slide(general: Goal) -> Proof | None:
+    def slide(general: Subgoal) -> Proof | None:
         return general.by(MeanValue(general.target, u, bound, -side), then={-3: at_the_bound})
 
     return _in_general(goal, substitute(goal.target, {term: u}), {u: term}, [known, *_range(goal, term, u)], slide)
 
 
-def without_rounding(goal: Goal) -> Tactic | None:
+def without_rounding(goal: Subgoal) -> Tactic | None:
     """A floor or ceiling becomes any number as close to its argument."""
     found = roundings(goal.term)
     return partial(_without_rounding, term=found[-1]) if found else None
 
 
-def _without_rounding(goal: Goal, term: Expr) -> Proof | None:
+def _without_rounding(goal: Subgoal, term: Expr) -> Proof | None:
     """First with a number for each place where it stands, since the goal is often monotone in each of them."""
     terms: dict[Expr, Expr] = {}
 
@@ -93,12 +93,14 @@ def _without_rounding(goal: Goal, term: Expr) -> Proof | None:
     target = apart(goal.target)
     if 1 < len(terms) <= _MOST_PLACES:
         known = [fact for u in terms for fact in _range(goal, term, u)]
-        if proof := goal.in_share(0.6, partial(_in_general, target=target, terms=terms, known=known, then=Goal.solve)):
+        if proof := goal.in_share(
+            0.6, partial(_in_general, target=target, terms=terms, known=known, then=Subgoal.solve)
+        ):
             return proof
     return _generalise(goal, term)
 
 
-def generalisations(goal: Goal) -> Iterator[Plan]:
+def generalisations(goal: Subgoal) -> Iterator[Approach]:
     """Of a wave, or of a mixture of variables, that is the only place where some variable stands."""
     terms = parts(goal.term)
     coupled = {x for fact in goal.case.facts if fact is not goal.target and not is_bound(fact) for x in fact.free}
@@ -107,4 +109,4 @@ def generalisations(goal: Goal) -> Iterator[Plan]:
         is_wave = term.op in ("sin", "cos")
         if len(term.free) > 1 and (is_wave or (uses[term] > 1 and term.op in ("mul", "div", "add"))):
             if term.free - coupled - substitute(goal.term, {term: fresh("u", goal.case.variables)}).free:
-                yield Plan(20 if is_wave else 34, partial(_generalise, term=term))
+                yield Approach(20 if is_wave else 34, partial(_generalise, term=term))

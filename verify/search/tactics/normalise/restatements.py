@@ -8,9 +8,8 @@ from math import lcm
 from flint import arb
 
 from lemmacheck.numerics.certified import interval
-from lemmacheck.verify.search.goal import BOTH, MAIN, Goal, Tactic
 from lemmacheck.verify.search.sampling.balls import Columns
-from lemmacheck.verify.search.sampling.shapes import (
+from lemmacheck.verify.search.shapes import (
     affine_in,
     atoms,
     in_exponents,
@@ -22,6 +21,7 @@ from lemmacheck.verify.search.sampling.shapes import (
     roots_in,
     transcendentals,
 )
+from lemmacheck.verify.search.subgoal import BOTH, MAIN, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.rules.logic import Cut, Forget
@@ -33,12 +33,12 @@ from lemmacheck.verify.trusted.terms.printing import sides
 from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, by_name, fresh, linear_parts, node, number, total
 
 
-def sampled_signs(goal: Goal, term: Expr) -> set[int]:
+def sampled_signs(goal: Subgoal, term: Expr) -> set[int]:
     """Those that certainly occur among the samples."""
     return {(value > 0) - (value < 0) for value in goal.study.samples.values(term)} - {0}
 
 
-def with_sign(goal: Goal, term: Expr, then: Tactic) -> Proof | None:
+def with_sign(goal: Subgoal, term: Expr, then: Tactic) -> Proof | None:
     """Goes on in the cases where the term is positive, negative or zero."""
     signs = goal.case.signs(term)
     if len(signs) == 1:
@@ -55,7 +55,7 @@ def with_sign(goal: Goal, term: Expr, then: Tactic) -> Proof | None:
     return goal.by(Cut(less(0, signed)), BOTH, then=then)
 
 
-def by_factors(goal: Goal) -> Proof | None:
+def by_factors(goal: Subgoal) -> Proof | None:
     """The target, in normal form, is a product: settle the sign of its simplest factor."""
     factors = [part for part in (goal.term.args[0] if goal.term.op == "neg" else goal.term).args if part.free]
     seen = {factor: sampled_signs(goal, factor) for factor in factors}
@@ -63,27 +63,27 @@ def by_factors(goal: Goal) -> Proof | None:
     signed = -factor if seen[factor] == {-1} else factor
     nonnegative = at_most(0, signed) if goal.target.op == "lt0" else less(0, signed)
     kept = BOTH if len(seen[factor]) > 1 else MAIN
-    return goal.by(Cut(nonnegative), kept, then=dict.fromkeys(kept, partial(simplified, then=Goal.solve)))
+    return goal.by(Cut(nonnegative), kept, then=dict.fromkeys(kept, partial(simplified, then=Subgoal.solve)))
 
 
-def is_product(goal: Goal) -> bool:
+def is_product(goal: Subgoal) -> bool:
     if goal.target.op not in ("lt0", "le0"):
         return False
     term = goal.term.args[0] if goal.term.op == "neg" else goal.term
     return term.op == "mul" and sum(bool(part.free) for part in term.args) > 1
 
 
-def divided(goal: Goal, divisor: Expr, then: Tactic) -> Proof | None:
+def divided(goal: Subgoal, divisor: Expr, then: Tactic) -> Proof | None:
     """Divides the target by the size of a term."""
 
-    def divide(signed: Goal) -> Proof | None:
+    def divide(signed: Subgoal) -> Proof | None:
         signs = signed.case.signs(divisor)
         if signs not in (interval.POSITIVE, interval.NEGATIVE):
             return signed.solve()
         step = Combine(((1 / (divisor if signs == interval.POSITIVE else -divisor), signed.target),))
         return signed.by(step, then=lambda result: result.by(Forget((signed.target,)), MAIN, then=spread))
 
-    def spread(quotient: Goal) -> Proof | None:
+    def spread(quotient: Subgoal) -> Proof | None:
         """Term by term, so that no limit has to multiply 0 by oo."""
         if divisor.op == "add" or not is_slow(goal.target) or not quotient.is_inequality:
             return then(quotient)
@@ -96,7 +96,7 @@ def divided(goal: Goal, divisor: Expr, then: Tactic) -> Proof | None:
     return with_sign(goal, divisor, divide)
 
 
-def unwrapped(goal: Goal) -> Iterator[Tactic]:
+def unwrapped(goal: Subgoal) -> Iterator[Tactic]:
     """A fact that bounds exp(u) or log(u) by something simpler bounds u."""
     for fact in goal.case.facts:
         if fact.op not in SIGNS or is_bound(fact):
@@ -109,7 +109,7 @@ def unwrapped(goal: Goal) -> Iterator[Tactic]:
                     yield partial(_unwrap, fact=fact, atom=atom, slope=line[0], rest=line[1])
 
 
-def _unwrap(goal: Goal, fact: Expr, atom: Expr, slope: Expr, rest: Expr) -> Proof | None:
+def _unwrap(goal: Subgoal, fact: Expr, atom: Expr, slope: Expr, rest: Expr) -> Proof | None:
     signs = goal.case.signs(slope)
     if len(signs) > 1 or atom.op not in ("exp", "log"):
         return None
@@ -122,7 +122,7 @@ def _unwrap(goal: Goal, fact: Expr, atom: Expr, slope: Expr, rest: Expr) -> Proo
         step = Increasing(fact, left, right, "exp")
     else:
         return None
-    return goal.by(step, keep, then=lambda result: simplified(result, Goal.solve))
+    return goal.by(step, keep, then=lambda result: simplified(result, Subgoal.solve))
 
 
 def is_all_logarithms(term: Expr) -> bool:
@@ -133,7 +133,7 @@ def is_all_exponentials(term: Expr) -> bool:
     return not term.free or term.op == "exp" or (term.op in ("mul", "div") and all(map(is_all_exponentials, term.args)))
 
 
-def exponentials(goal: Goal) -> Tactic | None:
+def exponentials(goal: Subgoal) -> Tactic | None:
     """A sum of logarithms and lines becomes a comparison of products."""
     pieces = [part for part in linear_parts(goal.term) if part.free]
     logs = [part for part in pieces if part.op == "log"]
@@ -141,11 +141,11 @@ def exponentials(goal: Goal) -> Tactic | None:
     if not logs or not (nested or all(part.op in ("log", "var") for part in pieces)):
         return None
     return partial(
-        Goal.by, step=Increasing(goal.target, *sides(goal.term), "exp"), then=partial(simplified, then=Goal.solve)
+        Subgoal.by, step=Increasing(goal.target, *sides(goal.term), "exp"), then=partial(simplified, then=Subgoal.solve)
     )
 
 
-def through_inverse(goal: Goal) -> Tactic | None:
+def through_inverse(goal: Subgoal) -> Tactic | None:
     """lambertw(x) becomes the variable, which leaves only elementary functions."""
     for term in parts(goal.term):
         entry = FUNCTIONS.get(term.op)
@@ -154,20 +154,20 @@ def through_inverse(goal: Goal) -> Tactic | None:
             sign = less(0, new) if goal.case.signs(x) == interval.POSITIVE else at_most(-1, new)
             step = ChangeVariable(x, entry.inverse(new), new, term, sign)
             return partial(
-                Goal.by,
+                Subgoal.by,
                 step=step,
                 keep=MAIN,
                 changes=[{x: step.through_new}],
-                then=partial(simplified, then=Goal.solve),
+                then=partial(simplified, then=Subgoal.solve),
             )
     return None
 
 
-def logarithms(goal: Goal, both: tuple[Expr, Expr], then: Tactic) -> Proof | None:
+def logarithms(goal: Subgoal, both: tuple[Expr, Expr], then: Tactic) -> Proof | None:
     return goal.by(Increasing(goal.target, *both, "log"), then=then)
 
 
-def sides_about_an_exponential(goal: Goal) -> tuple[Expr, Expr] | None:
+def sides_about_an_exponential(goal: Subgoal) -> tuple[Expr, Expr] | None:
     """A*exp(u) and B*exp(v), from a normal form that has multiplied them out."""
     powers = [atom for atom in atoms(goal.term) if is_exponential(atom)]
     line = affine_in(goal.term, powers[0]) if len(powers) == 2 and len(linear_parts(goal.term)) > 2 else None
@@ -178,7 +178,7 @@ def sides_about_an_exponential(goal: Goal) -> tuple[Expr, Expr] | None:
     return (left, right) if signs == {1} else (-right, -left) if signs == {-1} else None
 
 
-def suits_logarithms(goal: Goal) -> bool:
+def suits_logarithms(goal: Subgoal) -> bool:
     """Whether both sides are products or one has an exponential factor, and both seem positive."""
     both = sides(goal.term)
 
@@ -193,17 +193,17 @@ def suits_logarithms(goal: Goal) -> bool:
     return (are_products or any(map(has_power, both))) and all(sampled_signs(goal, side) == {1} for side in both)
 
 
-def without_lone_root(goal: Goal) -> Tactic | None:
+def without_lone_root(goal: Subgoal) -> Tactic | None:
     """Both sides are raised to a power, if that leaves no root."""
     both = sides(goal.term)
     order = lcm(*map(root_order, roots_in(goal.term)))
     alone = all(side.op != "add" or not roots_in(side) for side in both)
     if order == 1 or order > 12 or not alone or not all(sampled_signs(goal, side) == {1} for side in both):
         return None
-    return partial(Goal.by, step=Increasing(goal.target, *both, "pow", number(order)))
+    return partial(Subgoal.by, step=Increasing(goal.target, *both, "pow", number(order)))
 
 
-def squared(goal: Goal) -> Iterator[Tactic]:
+def squared(goal: Subgoal) -> Iterator[Tactic]:
     """Removes a root that stands alone on one side."""
     for atom in atoms(goal.term):
         if root_order(atom) > 1 and not is_exponential(atom) and (line := affine_in(goal.term, atom)):
@@ -212,12 +212,12 @@ def squared(goal: Goal) -> Iterator[Tactic]:
                 left, right = -right, -left
             step = Increasing(goal.target, left, right, "pow", number(root_order(atom)))
             if sampled_signs(goal, left) == sampled_signs(goal, right) == {1}:
-                yield partial(Goal.by, step=step)
+                yield partial(Subgoal.by, step=step)
             elif sampled_signs(goal, left) == {1} and len(sampled_signs(goal, right)) == 2:
-                yield partial(Goal.by, step=Cut(less(0, right)), keep=BOTH, then=partial(Goal.by, step=step))
+                yield partial(Subgoal.by, step=Cut(less(0, right)), keep=BOTH, then=partial(Subgoal.by, step=step))
 
 
-def _is_invariant(goal: Goal, moved: Columns, names: list[Expr]) -> bool:
+def _is_invariant(goal: Subgoal, moved: Columns, names: list[Expr]) -> bool:
     """Whether every fact about these variables only gains a positive factor."""
     samples = goal.study.samples
     for fact in goal.case.facts:
@@ -239,7 +239,7 @@ def _is_invariant(goal: Goal, moved: Columns, names: list[Expr]) -> bool:
     return True
 
 
-def without_symmetry(goal: Goal) -> Tactic | None:
+def without_symmetry(goal: Subgoal) -> Tactic | None:
     """If scaling or shifting all variables together changes nothing, one of them can be factored out."""
     samples, names = goal.study.samples, by_name(goal.target.free - in_exponents(goal.term))
     if len(names) < 2 or any(is_integer(x) in goal.case.facts for x in names):
@@ -255,7 +255,7 @@ def without_symmetry(goal: Goal) -> Tactic | None:
     return None
 
 
-def _relative_to(goal: Goal, unit: Expr, names: list[Expr], scaling: bool) -> Proof | None:
+def _relative_to(goal: Subgoal, unit: Expr, names: list[Expr], scaling: bool) -> Proof | None:
     if not names:
         return simplified(goal, lambda result: None if unit in result.target.free else result.solve(), goal.case.facts)
     x, *rest = names
@@ -265,25 +265,25 @@ def _relative_to(goal: Goal, unit: Expr, names: list[Expr], scaling: bool) -> Pr
     return goal.by(step, MAIN, [{x: through}], partial(_relative_to, unit=unit, names=rest, scaling=scaling))
 
 
-def positive_bases(goal: Goal) -> Tactic | None:
+def positive_bases(goal: Subgoal) -> Tactic | None:
     """x^y has a normal form and a derivative only where x > 0."""
     for term in parts(goal.term):
         if term.op == "pow" and term.args[1].free and len(goal.case.signs(term.args[0])) > 1:
             if sampled_signs(goal, term.args[0]) == {1}:
-                return partial(with_sign, term=term.args[0], then=Goal.solve)
+                return partial(with_sign, term=term.args[0], then=Subgoal.solve)
     return None
 
 
-def bases_about_one(goal: Goal) -> Tactic | None:
+def bases_about_one(goal: Subgoal) -> Tactic | None:
     """A power rises with its exponent if the base is above 1, and falls if it is below."""
     for term in parts(goal.term):
         for inner in parts(term) if term.op == "exp" else ():
             if inner.op == "log" and len(sampled_signs(goal, inner)) == 2:
-                return partial(Goal.by, step=Cut(at_most(1, inner.args[0])), keep=BOTH)
+                return partial(Subgoal.by, step=Cut(at_most(1, inner.args[0])), keep=BOTH)
     return None
 
 
-def whole_angles(goal: Goal) -> Tactic | None:
+def whole_angles(goal: Subgoal) -> Tactic | None:
     """The normal form relates sin(x) to sin(2*x), but not to sin(x/2)."""
     angles = [linear_parts(term.args[0]) for term in parts(goal.term) if term.op in ("sin", "cos", "tan")]
     for x in by_name(goal.target.free):
@@ -293,6 +293,6 @@ def whole_angles(goal: Goal) -> Tactic | None:
         )
         if 1 < order <= 6:
             return partial(
-                Goal.by, step=ChangeVariable(x, order * new, new, x / order), keep=MAIN, changes=[{x: order * new}]
+                Subgoal.by, step=ChangeVariable(x, order * new, new, x / order), keep=MAIN, changes=[{x: order * new}]
             )
     return None

@@ -10,7 +10,7 @@ from flint import fmpq
 from lemmacheck.numerics.certified import interval
 from lemmacheck.numerics.certified.interval import Empty
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_at, off_the_clock
-from lemmacheck.verify.search.goal import MAIN, Goal, Tactic
+from lemmacheck.verify.search.subgoal import MAIN, Subgoal, Tactic
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.rules.ranges import inside
@@ -204,7 +204,7 @@ def closed_form(case: Case, term: Expr) -> tuple[Telescoping | Antiderivative, E
     return None
 
 
-def in_closed_form(goal: Goal, term: Expr, then: Tactic = Goal.solve) -> Proof | None:
+def in_closed_form(goal: Subgoal, term: Expr, then: Tactic = Subgoal.solve) -> Proof | None:
     if (found := closed_form(goal.case, term)) is None:
         return None
     step, value = found

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from lemmacheck.verify.search.goal import Goal
 from lemmacheck.verify.search.sampling.balls import NO
-from lemmacheck.verify.search.sampling.shapes import parts
+from lemmacheck.verify.search.shapes import parts
+from lemmacheck.verify.search.subgoal import Subgoal
 from lemmacheck.verify.search.tactics.sums.closed_forms import antiderivative
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.case import Case, affine
@@ -61,11 +61,11 @@ def _parameters_with(x: Expr, body: Expr) -> int:
     return len(body.free) - 1 if x in body.free else 0
 
 
-def _places(goal: Goal, term: Expr, x: Expr) -> Goal:
+def _places(goal: Subgoal, term: Expr, x: Expr) -> Subgoal:
     return replace(goal, case=inside(goal.case.without(goal.target), term, x), target=TRUE)
 
 
-def tidier_body(goal: Goal, term: Expr, x: Expr) -> Expr | None:
+def tidier_body(goal: Subgoal, term: Expr, x: Expr) -> Expr | None:
     """The branch that the body seems always to take; or its normal form, if that is short or frees the parameters."""
     body = substitute(term.args[0], {term.args[1]: x})
     with suppress(Rejected):
@@ -80,7 +80,7 @@ def tidier_body(goal: Goal, term: Expr, x: Expr) -> Expr | None:
     return None
 
 
-def bounding_bodies(goal: Goal, term: Expr, x: Expr, side: int) -> Iterator[Expr]:
+def bounding_bodies(goal: Subgoal, term: Expr, x: Expr, side: int) -> Iterator[Expr]:
     """In the fresh variable. They seem to lie above the term's body (side 1), below it (-1), or above its size (0)."""
     body, seen = substitute(term.args[0], {term.args[1]: x}), set()
     try:

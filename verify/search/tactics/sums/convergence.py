@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 
 from lemmacheck.numerics.certified.interval import to_rational
-from lemmacheck.verify.search.goal import BOTH, Goal
+from lemmacheck.verify.search.subgoal import BOTH, Subgoal
 from lemmacheck.verify.search.tactics.boxes.paving import pave
 from lemmacheck.verify.search.tactics.sums.closed_forms import closed_form, in_closed_form
 from lemmacheck.verify.search.tactics.sums.comparison_bodies import bounding_bodies
@@ -20,7 +20,7 @@ from lemmacheck.verify.trusted.terms.logic import at_most
 from lemmacheck.verify.trusted.terms.tree import MINUS_OO, ONE, OO, Expr, fresh, node, number
 
 
-def _outermost(goal: Goal, limit: Expr, side: int) -> Expr:
+def _outermost(goal: Subgoal, limit: Expr, side: int) -> Expr:
     if not limit.free:
         return limit
     span = goal.case.enclose(limit)
@@ -28,7 +28,7 @@ def _outermost(goal: Goal, limit: Expr, side: int) -> Expr:
     return number(end) if end is not None else OO if side > 0 else MINUS_OO
 
 
-def _seems_to_converge(goal: Goal, term: Expr) -> bool:
+def _seems_to_converge(goal: Subgoal, term: Expr) -> bool:
     singular = node("singular", term)
     case = goal.case.without(goal.target).adding(singular)
     with suppress(Rejected):
@@ -41,7 +41,7 @@ def _seems_to_converge(goal: Goal, term: Expr) -> bool:
     return all(value.is_finite() for value in values) or closed_form(case, term) is not None
 
 
-def _steps(goal: Goal) -> Iterator[Step]:
+def _steps(goal: Subgoal) -> Iterator[Step]:
     term = goal.term
     body, bound, lower, upper = term.args
     if term.op == "sum" and lower.free and upper is OO:
@@ -60,7 +60,7 @@ def _steps(goal: Goal) -> Iterator[Step]:
             yield SplitRange(goal.target.args[0], ONE)
 
 
-def has_a_value(goal: Goal) -> Proof | None:
+def has_a_value(goal: Subgoal) -> Proof | None:
     """For a target that says that it has none."""
     term = goal.term
     if proof := goal.by(Singularity(goal.target, fresh(term.args[1].value, goal.case.variables))):

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from lemmacheck.verify.search.goal import MAIN, Goal, Tactic
 from lemmacheck.verify.search.sampling.balls import NO
-from lemmacheck.verify.search.sampling.shapes import parts
+from lemmacheck.verify.search.shapes import parts
+from lemmacheck.verify.search.subgoal import MAIN, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.calculus.zeros import open_factors, zeros
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.rules.ranges import inside
@@ -17,7 +17,7 @@ from lemmacheck.verify.trusted.terms.tree import Expr, fresh, is_infinite, node,
 _KINKS = ("min", "max", "abs", "relu")
 
 
-def _crossings(goal: Goal, term: Expr) -> Iterator[Expr]:
+def _crossings(goal: Subgoal, term: Expr) -> Iterator[Expr]:
     """Those that seem to lie inside the range."""
     context, x = goal.study.region.case, fresh(term.args[1].value, goal.case.variables)
     try:
@@ -35,10 +35,10 @@ def _crossings(goal: Goal, term: Expr) -> Iterator[Expr]:
                     yield simplify(root, context)
 
 
-def at_a_crossing(goal: Goal, term: Expr) -> Tactic | None:
+def at_a_crossing(goal: Subgoal, term: Expr) -> Tactic | None:
     stop = next(_crossings(goal, term), None) if any(part.op in _KINKS for part in parts(term.args[0])) else None
     if stop is None:
         return None
     body, bound, lower, upper = term.args
     both = node("add", node("integral", body, bound, lower, stop), node("integral", body, bound, stop, upper))
-    return partial(Goal.by, step=SplitRange(term, stop), keep=MAIN, changes=[{term: both}])
+    return partial(Subgoal.by, step=SplitRange(term, stop), keep=MAIN, changes=[{term: both}])

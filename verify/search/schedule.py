@@ -1,28 +1,20 @@
 """The order in which methods are tried on a goal: forced steps, a look for a point, direct methods, then plans."""
 
+from lemmacheck.verify.search.approaches import by_plans
 from lemmacheck.verify.search.counterexamples import has_low_point, has_sampled_point
-from lemmacheck.verify.search.goal import Goal
-from lemmacheck.verify.search.planning import by_plans
-from lemmacheck.verify.search.sampling.shapes import (
-    hardness,
-    is_slow,
-    parts,
-    roots_in,
-    roundings,
-    transcendentals,
-    unknowns,
-)
+from lemmacheck.verify.search.shapes import hardness, is_slow, parts, roots_in, roundings, transcendentals, unknowns
+from lemmacheck.verify.search.subgoal import Subgoal
 from lemmacheck.verify.search.tactics.algebra import cones
-from lemmacheck.verify.search.tactics.algebra.polynomials import by_z3
 from lemmacheck.verify.search.tactics.algebra.radicals import by_rational_bounds
+from lemmacheck.verify.search.tactics.algebra.smt import by_z3
 from lemmacheck.verify.search.tactics.boxes.paving import pave
 from lemmacheck.verify.search.tactics.boxes.sieve import by_sieve
 from lemmacheck.verify.search.tactics.calculus.one_variable import along_the_line
-from lemmacheck.verify.search.tactics.function_bounds import by_relaxing
 from lemmacheck.verify.search.tactics.lemmas import with_lemmas
 from lemmacheck.verify.search.tactics.normalise import forced_steps, restatements
 from lemmacheck.verify.search.tactics.normalise.forced_steps import normal_forms, simplified
 from lemmacheck.verify.search.tactics.normalise.opaque_subterms import without_rounding
+from lemmacheck.verify.search.tactics.relaxation import by_relaxing
 from lemmacheck.verify.search.tactics.structure import by_structure
 from lemmacheck.verify.trusted.kernel.rules.logic import Evident
 from lemmacheck.verify.trusted.kernel.step import Proof
@@ -31,7 +23,7 @@ from lemmacheck.verify.trusted.terms.logic import SIGNS
 _DEEPEST = 150
 
 
-def solve(goal: Goal) -> Proof | None:
+def solve(goal: Subgoal) -> Proof | None:
     case, search = goal.case, goal.search
     if case.is_evidently_empty:
         return Proof(Evident())
@@ -58,7 +50,7 @@ def solve(goal: Goal) -> Proof | None:
     return proof
 
 
-def _attack(goal: Goal) -> Proof | None:
+def _attack(goal: Subgoal) -> Proof | None:
     if tactic := by_structure(goal):
         return tactic(goal)
     if move := forced_steps.forced_move(goal):
@@ -82,7 +74,7 @@ def _attack(goal: Goal) -> Proof | None:
         return proof
     is_derived = goal.depth or goal.trail
     if is_derived and goal.target.size < 400 and all(_is_simpler(tidy, goal) for tidy in normal_forms(goal)):
-        return simplified(goal, Goal.solve)
+        return simplified(goal, Subgoal.solve)
     kinks = forced_steps.kinks(goal.target)
     if any(term.op == "binomial" and len(term.free) > 1 for term in kinks):
         if proof := goal.deeper().within(0.15 * 2.5**goal.effort, by_relaxing):
@@ -103,7 +95,7 @@ def _attack(goal: Goal) -> Proof | None:
     return by_plans(goal) if goal.depth else goal.within(0.15 * 2.5**goal.effort, by_plans)
 
 
-def _is_simpler(tidy: Goal, goal: Goal) -> bool:
+def _is_simpler(tidy: Subgoal, goal: Subgoal) -> bool:
     if goal.depth and tidy.target.free < goal.target.free:
         return True
     if len(goal.case.variables) < 2 or goal.is_algebraic or not tidy.is_inequality:
@@ -112,11 +104,11 @@ def _is_simpler(tidy: Goal, goal: Goal) -> bool:
     return hardness(tidy.term) < hardness(goal.term) - 10 or (has_factors and tidy.case is not goal.case)
 
 
-def _give_up(goal: Goal) -> None:
+def _give_up(goal: Subgoal) -> None:
     """For steps that are worth taking only if they close the goal."""
 
 
-def _before_the_givens_change(goal: Goal) -> Proof | None:
+def _before_the_givens_change(goal: Subgoal) -> Proof | None:
     """Lemmas match the terms as written, and solving an equation would spoil a symmetry."""
     if not goal.depth and (tactic := with_lemmas(goal, _from_lemmas)) and (proof := tactic(goal.deeper())):
         return proof
@@ -128,16 +120,16 @@ def _before_the_givens_change(goal: Goal) -> Proof | None:
     return simplified(goal, _along_rays) if cones.lone_coupling(goal) else None
 
 
-def _from_lemmas(goal: Goal) -> Proof | None:
+def _from_lemmas(goal: Subgoal) -> Proof | None:
     return by_z3(goal) or _in_normal_form(goal) or (goal.solve() if goal.effort > 1 else None)
 
 
-def _along_rays(goal: Goal) -> Proof | None:
+def _along_rays(goal: Subgoal) -> Proof | None:
     tactic = cones.along_rays(goal) if goal.is_inequality else None
     return tactic(goal) if tactic else None
 
 
-def _directly(goal: Goal) -> Proof | None:
+def _directly(goal: Subgoal) -> Proof | None:
     """The methods that need no choice of argument."""
     if is_slow(goal.target):
         # Each box would cost a quadrature or a long sum.
@@ -162,7 +154,7 @@ def _directly(goal: Goal) -> Proof | None:
     return proof or (_in_normal_form(goal) if goal.target.size < 300 else None)
 
 
-def _is_algebraic_at_heart(goal: Goal) -> bool:
+def _is_algebraic_at_heart(goal: Subgoal) -> bool:
     """A derivative's transcendental parts often cancel, and a function of exp(x) alone is as good as algebraic."""
     written = {term.op for term in unknowns(goal.term)}
     if not goal.depth and written != {"var"} and not written <= {"exp", "sinh", "cosh", "tanh", "sigmoid"}:
@@ -174,17 +166,17 @@ def _is_algebraic_at_heart(goal: Goal) -> bool:
     )
 
 
-def _on_a_line(goal: Goal) -> Proof | None:
+def _on_a_line(goal: Subgoal) -> Proof | None:
     if goal.target.size < 600 and _is_algebraic_at_heart(goal) and (proof := pave(goal, 4) or _in_normal_form(goal)):
         return proof
     return (along_the_line(goal) if goal.target.op != "ne0" else None) or _in_normal_form(goal)
 
 
-def _in_normal_form(goal: Goal) -> Proof | None:
+def _in_normal_form(goal: Subgoal) -> Proof | None:
     return simplified(goal, _by_algebra)
 
 
-def _by_algebra(goal: Goal) -> Proof | None:
+def _by_algebra(goal: Subgoal) -> Proof | None:
     if goal.target.op not in SIGNS or forced_steps.forced_move(goal) or forced_steps.substitute_equation(goal):
         return goal.solve()
     if goal.is_inequality and not restatements.is_product(goal) and (proof := cones.by_cones(goal)):

@@ -8,9 +8,9 @@ from time import perf_counter
 from flint import arb, fmpq
 
 from lemmacheck.verify.runtime.deadline import Deadline, finishes_by, off_the_clock, worked
-from lemmacheck.verify.search.goal import Goal
-from lemmacheck.verify.search.sampling.balls import Point
-from lemmacheck.verify.search.sampling.shapes import parts
+from lemmacheck.verify.search.sampling.balls import SamplePoint
+from lemmacheck.verify.search.shapes import parts
+from lemmacheck.verify.search.subgoal import Subgoal
 from lemmacheck.verify.trusted.kernel.rules.polynomial import Answer, ask_z3
 from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
 from lemmacheck.verify.trusted.terms.logic import literals
@@ -20,7 +20,7 @@ _SAFE_SECONDS = 0.1
 _LONGEST = 1e6  # seconds; Z3 counts milliseconds in 32 bits
 
 
-def _model(goal: Goal, answer: Answer) -> Point:
+def _model(goal: Subgoal, answer: Answer) -> SamplePoint:
     import z3
 
     solver, names = answer.model
@@ -59,7 +59,7 @@ def _answer(ask: Callable[..., Answer], deadline: Deadline, seconds: float, bulk
     return answer
 
 
-def by_z3(goal: Goal, share: float = 1) -> Proof | None:
+def by_z3(goal: Subgoal, share: float = 1) -> Proof | None:
     case, search, seconds = goal.case, goal.search, share * 0.03 * 2.5**goal.effort
     bulk = sum(fact.size for fact in case.facts) * len(case.variables)
     if bulk > 20 * _SAFE_BULK * (1 + goal.effort):

@@ -10,9 +10,9 @@ from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime
-from lemmacheck.verify.search.sampling.balls import Columns, Point
+from lemmacheck.verify.search.sampling.balls import Columns, SamplePoint
 from lemmacheck.verify.search.sampling.region import Region
-from lemmacheck.verify.search.sampling.shapes import is_slow, transcendentals
+from lemmacheck.verify.search.shapes import is_slow, transcendentals
 from lemmacheck.verify.trusted.kernel.case import Case, case_of
 from lemmacheck.verify.trusted.kernel.core import Statement, apply
 from lemmacheck.verify.trusted.kernel.rules.logic import Cases, Forget
@@ -28,7 +28,7 @@ SAMPLES = 32
 Changes = Sequence[Mapping[Expr, Expr]]
 
 
-class Plan(NamedTuple):
+class Approach(NamedTuple):
     difficulty: float
     tactic: Tactic
 
@@ -38,7 +38,7 @@ class Study:
 
     def __init__(self, case: Case, target: Expr, seed: int) -> None:
         self.region = Region(case.without(target), case.variables)
-        self.plans: dict[tuple[Expr, Expr], list[Plan]] = {}  # by function and variable
+        self.plans: dict[tuple[Expr, Expr], list[Approach]] = {}  # by function and variable
         self._seed = seed
         self._count = SAMPLES // 4 if is_slow(*case.facts) else SAMPLES
 
@@ -61,12 +61,12 @@ class Study:
 
 
 @dataclass
-class Search:
+class SearchState:
     """What is learned about one statement, kept as the effort grows."""
 
     statement: Statement
-    solve: Callable[[Goal], Proof | None]
-    offer: Callable[[Point], None]  # a point that may be a counterexample
+    solve: Callable[[Subgoal], Proof | None]
+    offer: Callable[[SamplePoint], None]  # a point that may be a counterexample
     seed: int
     deadline: Deadline
     interruptions: int = 0
@@ -94,10 +94,10 @@ def _largest(facts: list[Expr] | tuple[Expr, ...]) -> Expr:
 
 
 @dataclass(frozen=True)
-class Goal:
+class Subgoal:
     """To show that the target cannot be true together with the case's other facts."""
 
-    search: Search
+    search: SearchState
     case: Case
     target: Expr
     effort: int
@@ -105,9 +105,9 @@ class Goal:
     trail: tuple[tuple[Expr, Expr], ...] = ()  # how to get each variable that was substituted away
 
     @staticmethod
-    def start(search: Search, case: Case, background: Case | None, effort: int) -> Goal:
+    def start(search: SearchState, case: Case, background: Case | None, effort: int) -> Subgoal:
         fresh = [fact for fact in case.facts if background is None or fact not in background.facts]
-        return Goal(search, case, _largest(fresh or case.facts or (TRUE,)), effort)
+        return Subgoal(search, case, _largest(fresh or case.facts or (TRUE,)), effort)
 
     @property
     def term(self) -> Expr:
@@ -169,15 +169,15 @@ class Goal:
         """Of the time that is left."""
         return self.within(math.inf, tactic, share)
 
-    def deeper(self, cost: int = 0) -> Goal:
+    def deeper(self, cost: int = 0) -> Subgoal:
         return replace(self, effort=self.effort - cost, depth=self.depth + 1)
 
-    def offer(self, point: Point) -> None:
+    def offer(self, point: SamplePoint) -> None:
         for x, value in reversed(self.trail):
             point = point | {x: Columns.at(point).values(value)[0]}
         self.search.offer(point)
 
-    def subgoals(self, step: Step, keep: Container[int] = (), changes: Changes = ()) -> list[tuple[int, Goal]]:
+    def subgoals(self, step: Step, keep: Container[int] = (), changes: Changes = ()) -> list[tuple[int, Subgoal]]:
         """The open subcases, numbered from the last, which is -1. Raises Rejected.
 
         Those in `keep` carry on with the target, after the step's replacements in that subcase. In the others, the
@@ -224,7 +224,7 @@ class Goal:
         return Proof(step, tuple(proofs[index] for index, _ in goals))
 
 
-Tactic = Callable[[Goal], Proof | None]
+Tactic = Callable[[Subgoal], Proof | None]
 MAIN = (-1,)
 BOTH = (-1, -2)
 EVERY = range(-1000, 0)

@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice, product
 
-from lemmacheck.verify.search.goal import MAIN, Goal, Plan
 from lemmacheck.verify.search.sampling.balls import NO, Columns
-from lemmacheck.verify.search.sampling.shapes import hardness, is_slow, parts
+from lemmacheck.verify.search.shapes import hardness, is_slow, parts
+from lemmacheck.verify.search.subgoal import MAIN, Approach, Subgoal
 from lemmacheck.verify.search.tactics.normalise.opaque_subterms import bounded_by
-from lemmacheck.verify.search.tactics.standard_bounds import Use, uses
+from lemmacheck.verify.search.tactics.standard_bounds import BoundUse, uses
 from lemmacheck.verify.trusted.kernel.rules.logic import Lemma
 from lemmacheck.verify.trusted.kernel.step import Proof
 from lemmacheck.verify.trusted.terms.tree import Expr, substitute
@@ -18,23 +18,23 @@ _MOST_PLANS, _MOST_TERMS, _MOST_MIXTURES = 3, 8, 16
 _EFFORT_FOR_A_STANDARD = 3
 
 
-def _relaxed(term: Expr, chosen: tuple[Use, ...]) -> Expr:
+def _relaxed(term: Expr, chosen: tuple[BoundUse, ...]) -> Expr:
     return substitute(term, {use.term: use.bound for use in chosen})
 
 
-def _only_lowers(samples: Columns, term: Expr, use: Use) -> bool:
+def _only_lowers(samples: Columns, term: Expr, use: BoundUse) -> bool:
     if NO in samples.truth(use.givens):
         return False
     pairs = list(zip(samples.values(_relaxed(term, (use,))), samples.values(term), strict=True))
     return any(new < old for new, old in pairs) and not any(new > old for new, old in pairs)
 
 
-def _has_room(samples: Columns, term: Expr, chosen: tuple[Use, ...]) -> bool:
+def _has_room(samples: Columns, term: Expr, chosen: tuple[BoundUse, ...]) -> bool:
     pairs = zip(samples.values(_relaxed(term, chosen)), samples.values(term), strict=True)
     return not any(new < 0 or (old.is_finite() and not new.is_finite()) for new, old in pairs)
 
 
-def relaxations(goal: Goal) -> Iterator[Plan]:
+def relaxations(goal: Subgoal) -> Iterator[Approach]:
     """Of one term, or of all that have the same function."""
     if not goal.is_inequality or goal.is_algebraic or is_slow(goal.target) or goal.study.samples.count < 8:
         return
@@ -44,13 +44,13 @@ def relaxations(goal: Goal) -> Iterator[Plan]:
         options[term] = [
             use for use in uses(term) if _only_lowers(samples, goal.term, use) and _has_room(samples, goal.term, (use,))
         ]
-    choices: list[tuple[Use, ...]] = [(use,) for found in options.values() for use in found]
+    choices: list[tuple[BoundUse, ...]] = [(use,) for found in options.values() for use in found]
     for op in dict.fromkeys(term.op for term in options):
         alike = [found for term, found in options.items() if term.op == op and found]
         if len(alike) > 1 and not any(a is not b and a[0].term in parts(b[0].term) for a in alike for b in alike):
             choices += islice(product(*alike), _MOST_MIXTURES)
 
-    def rest(chosen: tuple[Use, ...]) -> float:
+    def rest(chosen: tuple[BoundUse, ...]) -> float:
         """A special function is harder than the several elementary ones that bound it."""
         special = sum(use.term.op in ("loggamma", "digamma", "erfc") for use in chosen)
         return hardness(_relaxed(goal.term, chosen)) - 60 * special
@@ -60,22 +60,22 @@ def relaxations(goal: Goal) -> Iterator[Plan]:
         chosen for chosen in ranked if all(_has_room(rows, goal.term, chosen) for rows in goal.study.all_samples())
     )
     for place, chosen in enumerate(islice(vetted, _MOST_PLANS)):
-        yield Plan(25 + 20 * place + max(rest(chosen), 0) / 3, partial(_relax, chosen=chosen))
+        yield Approach(25 + 20 * place + max(rest(chosen), 0) / 3, partial(_relax, chosen=chosen))
 
 
-def by_relaxing(goal: Goal) -> Proof | None:
+def by_relaxing(goal: Subgoal) -> Proof | None:
     return next(filter(None, (plan.tactic(goal) for plan in relaxations(goal))), None)
 
 
-def _relax(goal: Goal, chosen: tuple[Use, ...]) -> Proof | None:
+def _relax(goal: Subgoal, chosen: tuple[BoundUse, ...]) -> Proof | None:
     if not chosen:
         return goal.solve()
     use, standard = chosen[0], chosen[0].standard
 
-    def afresh(failure: Goal) -> Proof | None:
+    def afresh(failure: Subgoal) -> Proof | None:
         return replace(failure, effort=max(failure.effort, _EFFORT_FOR_A_STANDARD), depth=0, trail=()).solve()
 
-    def with_bound(informed: Goal) -> Proof | None:
+    def with_bound(informed: Subgoal) -> Proof | None:
         return bounded_by(informed, use.term, use.bound, standard.side, partial(_relax, chosen=chosen[1:]))
 
     step = Lemma(standard.givens, standard.conclusion, tuple(use.values.items()))

@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from lemmacheck.verify.runtime.deadline import worked
-from lemmacheck.verify.search.goal import Goal, Plan, Tactic
-from lemmacheck.verify.search.sampling.shapes import in_exponents, is_slow, parts, roots_in, transcendentals
+from lemmacheck.verify.search.shapes import in_exponents, is_slow, parts, roots_in, transcendentals
+from lemmacheck.verify.search.subgoal import Approach, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.algebra import cones
 from lemmacheck.verify.search.tactics.algebra.radicals import by_rational_bounds
 from lemmacheck.verify.search.tactics.boxes.sieve import around_contact
 from lemmacheck.verify.search.tactics.calculus import monotonicity
 from lemmacheck.verify.search.tactics.calculus.one_variable import along_the_line
 from lemmacheck.verify.search.tactics.calculus.unit_differences import unit_steps
-from lemmacheck.verify.search.tactics.function_bounds import by_relaxing, relaxations
 from lemmacheck.verify.search.tactics.normalise import fewer_variables, forced_steps, restatements
 from lemmacheck.verify.search.tactics.normalise.cancellation import cancellations
 from lemmacheck.verify.search.tactics.normalise.forced_steps import normal_forms, simplified
 from lemmacheck.verify.search.tactics.normalise.opaque_subterms import generalisations
+from lemmacheck.verify.search.tactics.relaxation import by_relaxing, relaxations
 from lemmacheck.verify.search.tactics.sums import recurrences
 from lemmacheck.verify.search.tactics.sums.closed_forms import in_closed_form, telescoped
 from lemmacheck.verify.search.tactics.sums.split_integrals import at_a_crossing
@@ -31,7 +31,7 @@ _EASY = 66  # plans up to this difficulty are tried before the costly ones are e
 _QUICK_SECONDS = 0.01
 
 
-def by_plans(goal: Goal) -> Proof | None:
+def by_plans(goal: Subgoal) -> Proof | None:
     """The likeliest plan is followed with full effort; the more have failed, the less. Quick failures do not count."""
     if goal.depth > 5 + goal.effort or goal.target.size > _LARGEST_TARGET:
         return None
@@ -49,11 +49,11 @@ def by_plans(goal: Goal) -> Proof | None:
     return None
 
 
-def _in_order(goal: Goal) -> Iterator[Plan]:
+def _in_order(goal: Subgoal) -> Iterator[Approach]:
     if goal.is_inequality and all(map(restatements.is_all_exponentials, both := sides(goal.term))):
-        yield Plan(0, partial(restatements.logarithms, both=both, then=partial(simplified, then=Goal.solve)))
+        yield Approach(0, partial(restatements.logarithms, both=both, then=partial(simplified, then=Subgoal.solve)))
     if not goal.is_algebraic and (opening := forced_steps.open_given(goal)):
-        yield Plan(0, opening)
+        yield Approach(0, opening)
     first = sorted(
         [*_for_binders(goal), *_as_written(goal), *_in_normal_form(goal, _reshapings)], key=lambda plan: plan[0]
     )
@@ -63,31 +63,31 @@ def _in_order(goal: Goal) -> Iterator[Plan]:
     yield from sorted(later, key=lambda plan: plan.difficulty)
 
 
-def _found(*options: tuple[float, Tactic | None]) -> Iterator[Plan]:
-    return (Plan(difficulty, tactic) for difficulty, tactic in options if tactic)
+def _found(*options: tuple[float, Tactic | None]) -> Iterator[Approach]:
+    return (Approach(difficulty, tactic) for difficulty, tactic in options if tactic)
 
 
-def _for_binders(goal: Goal) -> Iterator[Plan]:
+def _for_binders(goal: Subgoal) -> Iterator[Approach]:
     yield from recurrences.inductions(goal)
     yield from _found((50, recurrences.against_the_series(goal)), (5, recurrences.from_infinity(goal)))
     for term in parts(goal.term):
         if term.op == "integral" and term.free:
-            yield Plan(10 if term.args[0].free - term.args[1].free else 120, partial(in_closed_form, term=term))
+            yield Approach(10 if term.args[0].free - term.args[1].free else 120, partial(in_closed_form, term=term))
             if len(goal.case.variables) == 1 and goal.effort > 1:
-                yield Plan(130, along_the_line)
+                yield Approach(130, along_the_line)
         elif term.op == "sum" and term.free:
             difficulty = 10 if term.args[0].free - term.args[1].free else 55
             is_plain = telescoped(goal.case, *term.args[:2]) is not None
-            yield Plan(1 if is_plain else difficulty, partial(in_closed_form, term=term))
+            yield Approach(1 if is_plain else difficulty, partial(in_closed_form, term=term))
         if term.op in ("sum", "integral") and term.free and goal.is_inequality:
             yield from _found((4, recurrences.with_tidier_body(goal, term)))
             if term.op == "integral":
                 yield from _found((3, at_a_crossing(goal, term)))
             if goal.depth < 3:
-                yield Plan(58 + 3 * goal.depth, partial(recurrences.by_comparison, term=term))
+                yield Approach(58 + 3 * goal.depth, partial(recurrences.by_comparison, term=term))
 
 
-def _as_written(goal: Goal) -> Iterator[Plan]:
+def _as_written(goal: Subgoal) -> Iterator[Approach]:
     if goal.target.op == "ne0":
         yield from _found((28, restatements.whole_angles(goal)), (30, forced_steps.split_inequation))
     if not goal.is_inequality or goal.study.samples.count < 2:
@@ -117,30 +117,30 @@ def _as_written(goal: Goal) -> Iterator[Plan]:
         yield from _with_logarithms(goal, *sides(goal.term))
 
 
-def _with_logarithms(goal: Goal, left: Expr, right: Expr) -> Iterator[Plan]:
+def _with_logarithms(goal: Subgoal, left: Expr, right: Expr) -> Iterator[Approach]:
     if "add" not in (left.op, right.op):
-        yield Plan(110, partial(restatements.logarithms, both=(left, right), then=Goal.solve))
+        yield Approach(110, partial(restatements.logarithms, both=(left, right), then=Subgoal.solve))
         if len(goal.target.free) > 1 and any(part.op in ("gamma", "factorial") for part in parts(goal.term)):
             by_stirling = partial(simplified, then=by_relaxing)
-            yield Plan(28, partial(restatements.logarithms, both=(left, right), then=by_stirling))
+            yield Approach(28, partial(restatements.logarithms, both=(left, right), then=by_stirling))
     # The slope of an integral is simpler than it, but the slope of its logarithm is not.
     for plan in () if is_slow(goal.target) else monotonicity.plans(goal, log(left) - log(right)):
-        yield Plan(0.6 * plan.difficulty, partial(restatements.logarithms, both=(left, right), then=plan.tactic))
+        yield Approach(0.6 * plan.difficulty, partial(restatements.logarithms, both=(left, right), then=plan.tactic))
 
 
-def _in_normal_form(goal: Goal, plans: Callable[[Goal, bool], Iterator[Plan]]) -> Iterator[Plan]:
+def _in_normal_form(goal: Subgoal, plans: Callable[[Subgoal, bool], Iterator[Approach]]) -> Iterator[Approach]:
     for tidy in normal_forms(goal):
         for plan in plans(tidy, tidy.case is not goal.case) if tidy.target.op in SIGNS else ():
-            yield Plan(plan.difficulty, partial(simplified, then=plan.tactic))
+            yield Approach(plan.difficulty, partial(simplified, then=plan.tactic))
 
 
-def _reshapings(goal: Goal, is_new: bool) -> Iterator[Plan]:
-    yield from (Plan(40, tactic) for tactic in restatements.unwrapped(goal))
+def _reshapings(goal: Subgoal, is_new: bool) -> Iterator[Approach]:
+    yield from (Approach(40, tactic) for tactic in restatements.unwrapped(goal))
     if restatements.is_product(goal):
-        yield Plan(0, restatements.by_factors)
+        yield Approach(0, restatements.by_factors)
     elif goal.is_inequality:
         if is_new and len(goal.case.variables) == 1 and not is_slow(goal.target):
-            yield Plan(20, along_the_line)
+            yield Approach(20, along_the_line)
         if goal.study.samples.count < 2:
             return
         if not goal.is_algebraic:
@@ -148,7 +148,7 @@ def _reshapings(goal: Goal, is_new: bool) -> Iterator[Plan]:
         if both := restatements.sides_about_an_exponential(goal):
             yield from _with_logarithms(goal, *both)
         algebraic = not any(transcendentals(fact.args[0]) for fact in goal.case.facts if fact.op in SIGNS)
-        yield from (Plan(30 if algebraic else 70, tactic) for tactic in restatements.squared(goal))
+        yield from (Approach(30 if algebraic else 70, tactic) for tactic in restatements.squared(goal))
         yield from _found(
             (10, cones.without_roots_of_variables(goal) if algebraic else None),
             (32, cones.to_orthant(goal) if algebraic else None),
@@ -157,16 +157,16 @@ def _reshapings(goal: Goal, is_new: bool) -> Iterator[Plan]:
         )
 
 
-def _slopes_of_quotients(goal: Goal, is_new: bool) -> Iterator[Plan]:
+def _slopes_of_quotients(goal: Subgoal, is_new: bool) -> Iterator[Approach]:
     if not goal.is_inequality or restatements.is_product(goal) or goal.study.samples.count < 2:
         return
     if is_new and goal.target.size < 400:
         yield from monotonicity.plans(goal, goal.term)
-        yield from (Plan(plan.difficulty + 5, plan.tactic) for plan in relaxations(goal))
+        yield from (Approach(plan.difficulty + 5, plan.tactic) for plan in relaxations(goal))
     for x, divisor in dict.fromkeys(monotonicity.isolating_divisors(goal.term)):
         signs = restatements.sampled_signs(goal, divisor)
         if len(signs) == 1:
             for plan in monotonicity.plans(goal, goal.term / (divisor if 1 in signs else -divisor), only=x):
-                yield Plan(plan.difficulty + 2, partial(restatements.divided, divisor=divisor, then=plan.tactic))
+                yield Approach(plan.difficulty + 2, partial(restatements.divided, divisor=divisor, then=plan.tactic))
         elif signs:
-            yield Plan(140, partial(restatements.with_sign, term=divisor, then=Goal.solve))
+            yield Approach(140, partial(restatements.with_sign, term=divisor, then=Subgoal.solve))
