@@ -1,9 +1,18 @@
-"""The order in which methods are tried on a goal: forced steps, a look for a point, direct methods, then plans."""
+"""The order in which tactics are tried on a scalar goal, as tables of precondition, tactic, role and cost.
 
-from lemmacheck.verify.search.approaches import by_plans
+`SCHEDULE` is the whole: steps that lose nothing, a look for a counterexample, the methods that need no choice, and last
+the arguments of `approaches`. To add a tactic, add a row here or there. The budgets are named in `effort`.
+"""
+
+from functools import partial
+
+from lemmacheck.verify.search import conditions as it
+from lemmacheck.verify.search import effort
+from lemmacheck.verify.search.approaches import by_approaches
 from lemmacheck.verify.search.counterexamples import has_low_point, has_sampled_point
-from lemmacheck.verify.search.shapes import hardness, is_slow, parts, roots_in, roundings, transcendentals, unknowns
-from lemmacheck.verify.search.subgoal import Subgoal
+from lemmacheck.verify.search.effort import Budget
+from lemmacheck.verify.search.stages import Found, Role, Schedule, Stage, always, at_most_nodes, both, give_up, unless
+from lemmacheck.verify.search.subgoal import Subgoal, Tactic
 from lemmacheck.verify.search.tactics.algebra import cones
 from lemmacheck.verify.search.tactics.algebra.radicals import by_rational_bounds
 from lemmacheck.verify.search.tactics.algebra.smt import by_z3
@@ -11,36 +20,181 @@ from lemmacheck.verify.search.tactics.boxes.paving import pave
 from lemmacheck.verify.search.tactics.boxes.sieve import by_sieve
 from lemmacheck.verify.search.tactics.calculus.one_variable import along_the_line
 from lemmacheck.verify.search.tactics.lemmas import with_lemmas
+from lemmacheck.verify.search.tactics.networks.breakpoints import by_network_structure
 from lemmacheck.verify.search.tactics.normalise import forced_steps, restatements
-from lemmacheck.verify.search.tactics.normalise.forced_steps import normal_forms, simplified
+from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
 from lemmacheck.verify.search.tactics.normalise.opaque_subterms import without_rounding
 from lemmacheck.verify.search.tactics.relaxation import by_relaxing
-from lemmacheck.verify.search.tactics.structure import by_structure
+from lemmacheck.verify.search.tactics.sums.bessel_integrals import known_bessel_integral
 from lemmacheck.verify.trusted.kernel.rules.logic import Evident
 from lemmacheck.verify.trusted.kernel.step import Proof
-from lemmacheck.verify.trusted.terms.logic import SIGNS
 
-_DEEPEST = 150
+TRY, GUESS, LAST = Role.TRY, Role.GUESS, Role.LAST
+_Z3_SHARE_FOR_TRANSCENDENTALS = 0.25  # of its usual time, since taking them for unknowns seldom suffices
+
+
+def _paving(boxes: Budget, more: int = 0) -> Tactic:
+    return lambda goal: pave(goal, more + int(boxes.at(goal.effort)))
+
+
+def _sieve(seconds: Budget) -> Tactic:
+    return lambda goal: by_sieve(goal, seconds.at(goal.effort))
+
+
+def _in_normal_form(then: Tactic) -> Tactic:
+    return partial(simplified, then=then)
+
+
+def _as_an_identity(goal: Subgoal) -> Proof | None:
+    return simplified(goal, give_up, (goal.target,))
+
+
+def _has_no_sieve(goal: Subgoal) -> bool:
+    return not goal.search.sifters.get(goal.case)
+
+
+_BY_ALGEBRA = _in_normal_form(
+    Schedule(
+        Stage(it.has_a_step_due, Subgoal.solve, LAST),
+        Stage(both(it.is_inequality, unless(restatements.is_product)), cones.by_cones),
+        Stage(it.is_sum_of_logarithms, Found(restatements.exponentials), GUESS, effort.EXPONENTIATING),
+        Stage(it.is_algebraic, by_z3, LAST),
+        Stage(it.has_one_unknown, by_z3, LAST),
+        Stage(at_most_nodes(effort.SMALL_FOR_Z3), partial(by_z3, share=_Z3_SHARE_FOR_TRANSCENDENTALS)),
+    )
+)
+
+_WITH_SLOW_VALUES = Schedule(
+    Stage(always, _BY_ALGEBRA),
+    Stage(it.has_one_variable, _paving(effort.QUADRATURES, more=1)),
+)
+
+_IN_ONE_VARIABLE = Schedule(
+    Stage(
+        both(at_most_nodes(effort.LARGE_IN_ONE_VARIABLE), it.is_algebraic_at_heart),
+        Schedule(Stage(always, _paving(effort.FEW_BOXES)), Stage(always, _BY_ALGEBRA)),
+    ),
+    Stage(unless(it.denies_an_identity), along_the_line),
+    Stage(always, _BY_ALGEBRA),
+)
+
+_WHERE_BOXES_SELDOM_CLOSE = Schedule(
+    Stage(always, _BY_ALGEBRA),
+    Stage(it.is_nested, _paving(effort.BOXES_UNPROMISING_DERIVED), LAST),
+    Stage(always, _paving(effort.BOXES_UNPROMISING)),
+)
+
+_ALGEBRA_BEFORE_THE_SIEVE = Schedule(
+    Stage(lambda goal: goal.is_algebraic or goal.depth or it.has_a_singular_edge(goal), _BY_ALGEBRA, LAST),
+    Stage(always, _in_normal_form(give_up)),
+)
+
+_SIEVING = Schedule(
+    Stage(lambda goal: goal.depth or it.has_a_singular_edge(goal), _sieve(effort.SIEVE_UNPROMISING), LAST),
+    Stage(it.is_small, _sieve(effort.SIEVE_SMALL), LAST),
+    Stage(always, _sieve(effort.SIEVE_LARGE)),
+)
+
+_IN_A_BOX = Schedule(
+    Stage(it.is_small, _paving(effort.BOXES_FOR_A_SMALL_GOAL)),
+    Stage(unless(it.is_small), _paving(effort.TWO_BOXES)),
+    Stage(it.is_small, _ALGEBRA_BEFORE_THE_SIEVE),
+    Stage(always, _sieve(effort.SIEVE_GLANCE)),
+    Stage(has_low_point, give_up, LAST),
+    Stage(always, _SIEVING),
+    Stage(_has_no_sieve, _paving(effort.BOXES_IN_PLACE_OF_THE_SIEVE)),
+    Stage(at_most_nodes(effort.LARGE_AFTER_BOXES), _BY_ALGEBRA),
+)
+
+# The methods that need no choice of argument.
+_DIRECTLY = Schedule(
+    Stage(it.has_slow_values, _WITH_SLOW_VALUES, LAST),
+    Stage(it.has_one_variable, _IN_ONE_VARIABLE, LAST),
+    Stage(both(it.is_bounded, unless(it.touches)), _IN_A_BOX, LAST),
+    Stage(always, _WHERE_BOXES_SELDOM_CLOSE),
+)
+
+_FROM_LEMMAS = Schedule(
+    Stage(always, by_z3),
+    Stage(always, _BY_ALGEBRA),
+    Stage(lambda goal: goal.effort > 1, Subgoal.solve),
+)
+
+# Solving an equation would spoil the symmetry that these rely on.
+_WHILE_SYMMETRIC = Schedule(
+    Stage(
+        both(it.has_several_roots, lambda goal: goal.effort, unless(it.is_nested), at_most_nodes(effort.LARGE)),
+        by_rational_bounds,
+        GUESS,
+        effort.RATIONAL_BOUNDS,
+    ),
+    Stage(cones.lone_coupling, _in_normal_form(Schedule(Stage(it.is_inequality, Found(cones.along_rays))))),
+)
+
+_ABOUT_DIVISIBILITY = Schedule(
+    Stage(always, _in_normal_form(give_up)),
+    Stage(always, _paving(effort.BOXES_FOR_DIVISIBILITY)),
+    Stage(always, by_z3),
+)
+
+_BRANCH_BY_BRANCH = Schedule(
+    Stage(
+        both(unless(it.has_one_variable), it.is_algebraic),
+        Schedule(Stage(always, _paving(effort.TWO_BOXES)), Stage(always, _BY_ALGEBRA)),
+    ),
+    Stage(always, _paving(effort.ONE_BOX)),
+    Stage(always, forced_steps.split_outermost_kink),
+    Stage(always, _DIRECTLY),
+)
+
+_WITH_POSITIVE_BASES = Schedule(
+    Stage(it.is_bounded, _paving(effort.DOZEN_BOXES)),
+    Stage(always, _paving(effort.ONE_BOX)),
+    Stage(always, Found(restatements.positive_bases)),
+)
+
+SCHEDULE = Schedule(
+    Stage(always, Found(known_bessel_integral), LAST),
+    Stage(always, Found(by_network_structure), LAST),
+    Stage(always, Found(forced_steps.forced_move), LAST),
+    Stage(has_sampled_point, give_up, LAST),
+    # A wave's sign is seen between exact bounds such as pi/2, which |x| <= pi/2 hides.
+    Stage(it.has_waves, Found(forced_steps.open_given)),
+    # Lemmas match the terms as they were written, so they come before any variable is solved for.
+    Stage(unless(it.is_nested), Found(partial(with_lemmas, then=_FROM_LEMMAS)), GUESS),
+    Stage(it.may_be_symmetric, _WHILE_SYMMETRIC),
+    Stage(always, Found(forced_steps.substitute_equation), LAST),
+    Stage(both(it.has_several_disjunctions, it.is_algebraic), by_z3),
+    Stage(always, Found(forced_steps.split_given), LAST),
+    Stage(unless(it.is_comparison), _ABOUT_DIVISIBILITY, LAST),
+    Stage(both(it.touches, at_most_nodes(effort.LARGE)), _as_an_identity),
+    Stage(it.is_simpler_in_normal_form, _in_normal_form(Subgoal.solve), LAST),
+    Stage(it.has_a_free_binomial, by_relaxing, GUESS, effort.GUESS),
+    Stage(it.has_few_kinks, _BRANCH_BY_BRANCH, LAST),
+    Stage(restatements.positive_bases, _WITH_POSITIVE_BASES, LAST),
+    Stage(both(it.is_inequality, it.has_more_than_roundings), Found(without_rounding), GUESS, effort.GUESS),
+    Stage(always, _DIRECTLY),
+    Stage(has_low_point, give_up, LAST),
+    Stage(it.is_nested, by_approaches, LAST),
+    Stage(always, by_approaches, TRY, effort.GUESS),
+)
 
 
 def solve(goal: Subgoal) -> Proof | None:
+    """Runs the schedule, unless the case is settled already, is being worked on, or has failed with this effort."""
     case, search = goal.case, goal.search
     if case.is_evidently_empty:
         return Proof(Evident())
     if case in search.proofs:
         return search.proofs[case]
-    if (
-        search.tried.get(case, -1) >= goal.effort
-        or case in search.open
-        or len(search.open) > _DEEPEST
-        or not case.facts
-    ):
+    has_failed = search.tried.get(case, -1) >= goal.effort
+    if has_failed or case in search.open or len(search.open) > effort.DEEPEST or not case.facts:
         return None
     search.check_time()
     search.open.add(case)
     interruptions = search.interruptions
     try:
-        proof = _attack(goal)
+        proof = SCHEDULE(goal)
     finally:
         search.open.discard(case)
     if proof:
@@ -48,142 +202,3 @@ def solve(goal: Subgoal) -> Proof | None:
     elif search.interruptions == interruptions or not goal.depth:
         search.tried[case] = max(search.tried.get(case, -1), goal.effort)
     return proof
-
-
-def _attack(goal: Subgoal) -> Proof | None:
-    if tactic := by_structure(goal):
-        return tactic(goal)
-    if move := forced_steps.forced_move(goal):
-        return move()
-    if has_sampled_point(goal):
-        return None
-    # A wave's sign is seen between exact bounds such as pi/2, which |x| <= pi/2 hides.
-    if any(term.op in ("sin", "cos", "tan") for term in parts(*goal.case.facts)):
-        if (opening := forced_steps.open_given(goal)) and (proof := opening(goal)):
-            return proof
-    if proof := _before_the_givens_change(goal):
-        return proof
-    if move := forced_steps.substitute_equation(goal):
-        return move()
-    if move := forced_steps.split_given(goal):
-        several = sum(fact.op == "or" for fact in goal.case.facts) > 1 and goal.is_algebraic
-        return (by_z3(goal) if several else None) or move()
-    if goal.target.op not in SIGNS:
-        return simplified(goal, _give_up) or pave(goal, 50 * 3**goal.effort) or by_z3(goal)
-    if goal.touches and goal.target.size < 400 and (proof := simplified(goal, _give_up, (goal.target,))):
-        return proof
-    is_derived = goal.depth or goal.trail
-    if is_derived and goal.target.size < 400 and all(_is_simpler(tidy, goal) for tidy in normal_forms(goal)):
-        return simplified(goal, Subgoal.solve)
-    kinks = forced_steps.kinks(goal.target)
-    if any(term.op == "binomial" and len(term.free) > 1 for term in kinks):
-        if proof := goal.deeper().within(0.15 * 2.5**goal.effort, by_relaxing):
-            return proof
-    suits_the_sieve = goal.target.size > 150 and len(goal.case.variables) > 2 and goal.is_bounded and not goal.touches
-    if kinks and len(kinks) <= 6 + 2 * goal.effort and not suits_the_sieve:
-        if len(goal.case.variables) > 1 and goal.is_algebraic and (proof := pave(goal, 2) or _in_normal_form(goal)):
-            return proof
-        return pave(goal, 1) or forced_steps.split_kink(goal, kinks[-1]) or _directly(goal)
-    if tactic := restatements.positive_bases(goal):
-        return pave(goal, 12 if goal.is_bounded else 1) or tactic(goal)
-    # Where floors and ceilings are all that is beyond algebra, Z3 does better.
-    if goal.is_inequality and transcendentals(goal.term) != roundings(goal.term) and (tactic := without_rounding(goal)):
-        if proof := goal.deeper().within(0.15 * 2.5**goal.effort, tactic):
-            return proof
-    if (proof := _directly(goal)) or has_low_point(goal):
-        return proof
-    return by_plans(goal) if goal.depth else goal.within(0.15 * 2.5**goal.effort, by_plans)
-
-
-def _is_simpler(tidy: Subgoal, goal: Subgoal) -> bool:
-    if goal.depth and tidy.target.free < goal.target.free:
-        return True
-    if len(goal.case.variables) < 2 or goal.is_algebraic or not tidy.is_inequality:
-        return False
-    has_factors = restatements.is_product(tidy) or restatements.is_product(goal)
-    return hardness(tidy.term) < hardness(goal.term) - 10 or (has_factors and tidy.case is not goal.case)
-
-
-def _give_up(goal: Subgoal) -> None:
-    """For steps that are worth taking only if they close the goal."""
-
-
-def _before_the_givens_change(goal: Subgoal) -> Proof | None:
-    """Lemmas match the terms as written, and solving an equation would spoil a symmetry."""
-    if not goal.depth and (tactic := with_lemmas(goal, _from_lemmas)) and (proof := tactic(goal.deeper())):
-        return proof
-    if not goal.is_algebraic or not goal.is_inequality or len(goal.case.variables) < 3 or goal.trail:
-        return None
-    if len(roots_in(goal.term)) > 1 and goal.effort and not goal.depth and goal.target.size < 400:
-        if proof := goal.deeper().within(0.1 * 2.5**goal.effort, by_rational_bounds):
-            return proof
-    return simplified(goal, _along_rays) if cones.lone_coupling(goal) else None
-
-
-def _from_lemmas(goal: Subgoal) -> Proof | None:
-    return by_z3(goal) or _in_normal_form(goal) or (goal.solve() if goal.effort > 1 else None)
-
-
-def _along_rays(goal: Subgoal) -> Proof | None:
-    tactic = cones.along_rays(goal) if goal.is_inequality else None
-    return tactic(goal) if tactic else None
-
-
-def _directly(goal: Subgoal) -> Proof | None:
-    """The methods that need no choice of argument."""
-    if is_slow(goal.target):
-        # Each box would cost a quadrature or a long sum.
-        return _in_normal_form(goal) or (pave(goal, 1 + 4**goal.effort // 4) if len(goal.case.variables) == 1 else None)
-    if len(goal.case.variables) == 1:
-        return _on_a_line(goal)
-    if not goal.is_bounded or goal.touches:
-        return _in_normal_form(goal) or pave(goal, (2 if goal.depth else 4) * 3**goal.effort)
-    small = goal.target.size < (150 if goal.depth else 60)
-    if proof := pave(goal, 24 if small else 2):
-        return proof
-    # Boxes seldom close next to a singular edge.
-    is_singular = small and not goal.case.without(goal.target).enclose(goal.term).is_bounded
-    suits_algebra = goal.is_algebraic or goal.depth or is_singular
-    if small and (proof := simplified(goal, _by_algebra if suits_algebra else _give_up)):
-        return proof
-    if (proof := by_sieve(goal, 0.02)) or has_low_point(goal):
-        return proof
-    proof = by_sieve(goal, (0.03 if is_singular or goal.depth else 0.1 if small else 0.6) * 3**goal.effort)
-    if not proof and not goal.search.sifters.get(goal.case):
-        proof = pave(goal, 100 * 3**goal.effort)
-    return proof or (_in_normal_form(goal) if goal.target.size < 300 else None)
-
-
-def _is_algebraic_at_heart(goal: Subgoal) -> bool:
-    """A derivative's transcendental parts often cancel, and a function of exp(x) alone is as good as algebraic."""
-    written = {term.op for term in unknowns(goal.term)}
-    if not goal.depth and written != {"var"} and not written <= {"exp", "sinh", "cosh", "tanh", "sigmoid"}:
-        return False
-    return all(
-        tidy.is_algebraic or len(unknowns(tidy.target.args[0])) == 1
-        for tidy in normal_forms(goal)
-        if tidy.is_inequality
-    )
-
-
-def _on_a_line(goal: Subgoal) -> Proof | None:
-    if goal.target.size < 600 and _is_algebraic_at_heart(goal) and (proof := pave(goal, 4) or _in_normal_form(goal)):
-        return proof
-    return (along_the_line(goal) if goal.target.op != "ne0" else None) or _in_normal_form(goal)
-
-
-def _in_normal_form(goal: Subgoal) -> Proof | None:
-    return simplified(goal, _by_algebra)
-
-
-def _by_algebra(goal: Subgoal) -> Proof | None:
-    if goal.target.op not in SIGNS or forced_steps.forced_move(goal) or forced_steps.substitute_equation(goal):
-        return goal.solve()
-    if goal.is_inequality and not restatements.is_product(goal) and (proof := cones.by_cones(goal)):
-        return proof
-    if goal.is_inequality and restatements.is_all_logarithms(goal.term) and (tactic := restatements.exponentials(goal)):
-        if proof := goal.deeper().within(0.1 * 2**goal.effort, tactic):
-            return proof
-    if goal.is_algebraic or len(unknowns(goal.term)) == 1:
-        return by_z3(goal)
-    return by_z3(goal, share=0.25) if goal.target.size < 100 else None

@@ -38,7 +38,7 @@ class Study:
 
     def __init__(self, case: Case, target: Expr, seed: int) -> None:
         self.region = Region(case.without(target), case.variables)
-        self.plans: dict[tuple[Expr, Expr], list[Approach]] = {}  # by function and variable
+        self.approaches: dict[tuple[Expr, Expr], list[Approach]] = {}  # by function and variable
         self._seed = seed
         self._count = SAMPLES // 4 if is_slow(*case.facts) else SAMPLES
 

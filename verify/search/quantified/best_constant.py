@@ -2,28 +2,24 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
-from decimal import ROUND_CEILING, ROUND_FLOOR
 
 from flint import arb, ctx, fmpq
 
-from lemmacheck.numerics.certified import decimals
-from lemmacheck.numerics.certified.interval import to_rational
 from lemmacheck.verify.runtime.deadline import OutOfTime
 from lemmacheck.verify.search.quantified import families
+from lemmacheck.verify.search.quantified.bracketing import Bracketing
 from lemmacheck.verify.search.quantified.network_constants import sharpen_network
 from lemmacheck.verify.search.quantified.peak import Demand, Peak, demands, peaks
 from lemmacheck.verify.search.quantified.screening import neat, simplest_between, value_of
-from lemmacheck.verify.search.quantified.solver import EFFORTS, Solver
+from lemmacheck.verify.search.quantified.solver import EFFORTS
 from lemmacheck.verify.search.quantified.unknown_values import LADDER
 from lemmacheck.verify.search.sampling.exact_points import exact_point
 from lemmacheck.verify.search.sampling.simple_numbers import closed_forms
-from lemmacheck.verify.trusted.derivation.best import Bracket, beyond
+from lemmacheck.verify.trusted.derivation.best import beyond
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.kernel.reductions.arbitrary import Exhibit
-from lemmacheck.verify.trusted.kernel.reductions.existence import Choose
 from lemmacheck.verify.trusted.kernel.reductions.problem import EMPTY, FAILS, PROVED, REFUTED, Goal, Problem, Statuses
 from lemmacheck.verify.trusted.terms.logic import less
 from lemmacheck.verify.trusted.terms.tree import Expr, node, number
@@ -31,32 +27,8 @@ from lemmacheck.verify.trusted.terms.tree import Expr, node, number
 _SECONDS_FOR_EXACTNESS = 0.5
 
 
-def _rounded(value: fmpq, digits: int, side: int) -> fmpq:
-    return fmpq(*decimals.rounded(value, digits, ROUND_CEILING if side > 0 else ROUND_FLOOR).as_integer_ratio())
-
-
-@dataclass
-class Sharpening:
-    """The fields after `digits` are what has been found, and stay valid if the time runs out."""
-
-    solver: Solver
-    problem: Problem
-    digits: int
-    side: int = 1
-    guess: Expr | None = None  # a closed form
-    serves: Conclusion | None = None
-    edge: tuple[Expr, Conclusion] | None = None
-    hopeless: Conclusion | None = None  # that no value serves, or that the problem is ill-posed
-
-    @property
-    def bracket(self) -> Bracket | None:
-        if not (self.serves and self.edge):
-            return None
-        return Bracket(self.side, self.edge[0], self.serves.evidence, self.edge[1].evidence)
-
-    @property
-    def _safe(self) -> Expr | None:
-        return self.serves.ground.values[0][1] if self.serves and isinstance(self.serves.ground, Choose) else None
+class Sharpening(Bracketing):
+    """The search for the best constant: from its peaks if it enters linearly, and otherwise by bisection."""
 
     def run(self) -> None:
         with suppress(OutOfTime), self.solver.within(share=0.9), ctx.workprec(128 + 8 * self.digits):
@@ -71,18 +43,6 @@ class Sharpening:
     def _is_hopeless(self, ways: Statuses) -> bool:
         self.hopeless = self.hopeless or (None if self.serves else self.solver.solve(Goal(self.problem, ways), 0))
         return self.hopeless is not None
-
-    def _try(self, value: Expr, effort: int) -> bool:
-        (name,) = self.problem.unknown_names
-        found = self.solver.by(self.problem, Choose(((name, value),)), effort)
-        self.serves = found or self.serves
-        return found is not None
-
-    def _rule_out(self, edge: Expr, path: families.Path | None) -> bool:
-        found = path is not None and families.along(self.solver, beyond(self.problem, self.side, edge), path, 1)
-        if found:
-            self.edge = edge, found
-        return bool(found)
 
     def _by_peaks(self, found: list[Demand]) -> None:
         highest: list[Peak] = []
@@ -105,11 +65,8 @@ class Sharpening:
             # Without a higher peak in sight, fewer digits are better than none.
             if len(self.solver.counterexamples) == refutations and not self.serves:
                 for digits in (3, 6):
-                    if digits >= self.digits or not self._try(self._decimal(top.height + slack, digits, 1), effort):
+                    if digits >= self.digits or not self.try_value(self.decimal(top.height + slack, digits, 1), effort):
                         break
-
-    def _decimal(self, height: arb, digits: int, direction: int) -> Expr:
-        return number(self.side * _rounded(to_rational(height.mid()) or fmpq(0), digits, direction))
 
     def _settle(self, top: Peak, slack: arb, effort: int) -> bool:
         value, limits = self.side * top.height, [self.side * top.exact] if top.exact else []
@@ -126,17 +83,17 @@ class Sharpening:
                 suppress(OutOfTime),
                 self.solver.within(_SECONDS_FOR_EXACTNESS * 3**effort * min(1, 8 / self.guess.size) ** 2),
             ):
-                self._try(self.guess, effort)
-            if self._safe is self.guess and self._rule_out(self.guess, top.path):
+                self.try_value(self.guess, effort)
+            if self.safe is self.guess and self.rule_out(self.guess, top.path):
                 return True
-        edge = self._decimal(top.height - slack, self.digits, -1)
+        edge = self.decimal(top.height - slack, self.digits, -1)
         path = top.path
         if top.point is not None:
             higher = less(self.side * edge, top.demand.ratio)
             path = exact_point(top.demand.region, (higher,), top.point, ties=False)
-        self._rule_out(edge, path)
+        self.rule_out(edge, path)
         # This value is very likely to serve, so its proof is not cut short.
-        return self._try(self._decimal(top.height + slack, self.digits, 1), effort + 2) and self.edge is not None
+        return self.try_value(self.decimal(top.height + slack, self.digits, 1), effort + 2) and self.edge is not None
 
     def _by_bisection(self) -> None:
         """For a constant that enters in any other way. It is exact only if the best value is a simple fraction."""
@@ -155,7 +112,7 @@ class Sharpening:
             return
         safe, unsafe = min(((a, b) for a in good for b in bad), key=lambda pair: abs(pair[0] - pair[1]))
         self.side = 1 if safe > unsafe else -1
-        self._try(number(safe), 1)
+        self.try_value(number(safe), 1)
         # Each step takes a new function, and each digit several steps.
         digits = min(self.digits, 3) if self.problem.has_functions else self.digits
         with suppress(OutOfTime), self.solver.within(share=0.8):
@@ -170,7 +127,7 @@ class Sharpening:
                 results[middle] = found
                 if found.status == "refuted":
                     unsafe = middle
-                elif self._try(number(middle), 1):
+                elif self.try_value(number(middle), 1):
                     safe = middle
                 else:
                     break

@@ -10,11 +10,12 @@ from itertools import islice, permutations, product
 from flint import fmpq
 
 from lemmacheck.verify.search.quantified.property_instances import matches, opaque_terms, thresholds
-from lemmacheck.verify.search.quantified.screening import is_slow, neat, sampled
+from lemmacheck.verify.search.quantified.screening import neat, sampled
 from lemmacheck.verify.search.quantified.solver import Solver
 from lemmacheck.verify.search.quantified.unknown_values import by_rank
 from lemmacheck.verify.search.sampling.balls import NO, YES, Columns
 from lemmacheck.verify.search.sampling.exact_points import ExactValues, exact_point
+from lemmacheck.verify.search.shapes import is_slow
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, goals_of
 from lemmacheck.verify.trusted.kernel.case import case_of
 from lemmacheck.verify.trusted.kernel.core import Argument, Counterexample, Statement

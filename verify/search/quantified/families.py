@@ -5,10 +5,11 @@ from itertools import count, islice
 
 from flint import arb, ctx, fmpq
 
-from lemmacheck.verify.search.quantified.screening import computed, is_slow, sampled, value_of
+from lemmacheck.verify.search.quantified.screening import computed, sampled, value_of
 from lemmacheck.verify.search.quantified.solver import Solver
 from lemmacheck.verify.search.sampling.balls import MAYBE, YES, Columns
 from lemmacheck.verify.search.sampling.region import Region, Slot
+from lemmacheck.verify.search.shapes import is_slow
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
 from lemmacheck.verify.trusted.kernel.case import Case, case_of
 from lemmacheck.verify.trusted.kernel.core import Values

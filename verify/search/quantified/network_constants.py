@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 from flint import arb
 
 from lemmacheck.verify.runtime.deadline import OutOfTime
+from lemmacheck.verify.search.quantified.bracketing import Bracketing
 from lemmacheck.verify.search.quantified.screening import computed, value_of
 from lemmacheck.verify.search.sampling.balls import SamplePoint
 from lemmacheck.verify.search.tactics.networks.bounds import BULKY, box_of, has_network, interior
@@ -16,9 +16,6 @@ from lemmacheck.verify.trusted.kernel.case import affine
 from lemmacheck.verify.trusted.kernel.rules.steepness import steepness_of
 from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.terms.tree import Expr, by_name, node, number
-
-if TYPE_CHECKING:
-    from lemmacheck.verify.search.quantified.best_constant import Sharpening
 
 _MOST_EFFORT, _MOST_ROUNDS = 6, 12
 _MOST_DIGITS = 6  # for a bulky network, which is bounded in floating point
@@ -35,9 +32,7 @@ def _with_room(slack: arb, height: arb, term: Expr, point: SamplePoint) -> arb:
     return slack
 
 
-def _narrow(
-    search: "Sharpening", ratio: Expr, bounded: Expr, summit: Callable[[list[SamplePoint]], SamplePoint]
-) -> bool:
+def _narrow(search: Bracketing, ratio: Expr, bounded: Expr, summit: Callable[[list[SamplePoint]], SamplePoint]) -> bool:
     """`bounded` is the term that a proof will bound, and `summit` guesses where the ratio is greatest."""
     solver, is_bulky, hints = search.solver, ratio.size >= BULKY, list[SamplePoint]()
     digits = min(search.digits, _MOST_DIGITS) if is_bulky else search.digits
@@ -49,9 +44,9 @@ def _narrow(
         slack = abs(height).max(arb(1e-30)) * 10.0 ** -(digits + 3)
         slack = _with_room(slack, height, bounded, point) if is_bulky or len(bounded.free) > 1 else slack
         path: dict[Expr, Expr] = {x: number(value.mid().fmpq()) for x, value in point.items()}
-        search._rule_out(search._decimal(height - slack, digits, -1), path)
+        search.rule_out(search.decimal(height - slack, digits, -1), path)
         with suppress(OutOfTime), solver.within(share=0.7 if digits > 3 else 1):
-            if search._try(search._decimal(height + slack, digits, 1), _MOST_EFFORT):
+            if search.try_value(search.decimal(height + slack, digits, 1), _MOST_EFFORT):
                 return search.edge is not None
         # The attempt at a proof may have met a peak that sampling missed.
         missed = [found for found in map(computed, solver.counterexamples[known:]) if found.keys() >= point.keys()]
@@ -61,7 +56,7 @@ def _narrow(
     return is_bulky
 
 
-def sharpen_network(search: "Sharpening") -> bool:
+def sharpen_network(search: Bracketing) -> bool:
     """False leaves the problem to the general search."""
     problem = search.problem
     (constant,), links, givens = problem.unknown_names, problem.statement.links, problem.sorted_givens()

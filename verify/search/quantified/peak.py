@@ -9,12 +9,13 @@ from flint import arb, ctx
 
 from lemmacheck.verify.search.quantified import families
 from lemmacheck.verify.search.quantified.families import Path
-from lemmacheck.verify.search.quantified.screening import computed, is_slow, sampled, value_of
+from lemmacheck.verify.search.quantified.screening import computed, sampled, value_of
 from lemmacheck.verify.search.quantified.solver import Solver
 from lemmacheck.verify.search.sampling.balls import YES, Columns, SamplePoint
 from lemmacheck.verify.search.sampling.minimise import descend, lowest
 from lemmacheck.verify.search.sampling.region import Region
 from lemmacheck.verify.search.sampling.simple_numbers import closed_forms
+from lemmacheck.verify.search.shapes import is_slow
 from lemmacheck.verify.trusted.kernel.case import affine, case_of
 from lemmacheck.verify.trusted.kernel.enclose.expansion import NoExpansion, limit
 from lemmacheck.verify.trusted.kernel.reductions.family import Tail

@@ -8,10 +8,11 @@ from flint import arb, fmpq
 
 from lemmacheck.verify.search.sampling.balls import YES, Columns, SamplePoint
 from lemmacheck.verify.search.sampling.region import Region
+from lemmacheck.verify.search.shapes import is_slow
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.core import Statement, Values
 from lemmacheck.verify.trusted.terms.logic import all_of, negate
-from lemmacheck.verify.trusted.terms.tree import Expr, folded, number, product, subterms, total
+from lemmacheck.verify.trusted.terms.tree import Expr, folded, number, product, total
 
 _SPREADS = (1, 3, 12, 100)
 
@@ -39,10 +40,6 @@ def neat(term: Expr) -> Expr:
     weight = joined.args[0].value
     size = product([number(abs(weight.p)), *joined.args[1:]]) / number(weight.q)
     return size if weight > 0 else -size
-
-
-def is_slow(*formulas: Expr) -> bool:
-    return any(term.op in ("integral", "sum", "product") and term.free for term in subterms(*formulas))
 
 
 @lru_cache(maxsize=64)

@@ -194,8 +194,7 @@ def along_rays(goal: Subgoal) -> Tactic | None:
         return finish(rest) if gap == 1 else _change(rest, unit, _NEW ** (ONE / gap), unit**gap, True, finish)
 
     def solved(rest: Subgoal, ratios: frozenset[Expr]) -> Proof | None:
-        move = substitute_equation(rest, rest.case.variables - ratios)
-        return move() if move else rest.solve()
+        return (substitute_equation(rest, rest.case.variables - ratios) or Subgoal.solve)(rest)
 
     start = partial(ratios, left=names[:-1])
     return partial(Subgoal.by, step=Cut(less(0, unit)), keep=BOTH, then=start) if 0 in goal.case.signs(unit) else start

@@ -131,20 +131,21 @@ def _to_the_ends(goal: Subgoal, x: Expr, ends: tuple[Expr, Expr], orders: tuple[
     return goal.by(Minimum(goal.target, x, ends, orders, curvature=True), keep=(-5,), then=bending)
 
 
-def plans(goal: Subgoal, function: Expr, only: Expr | None = None) -> Iterator[Approach]:
+def by_slopes(goal: Subgoal, function: Expr | None = None, only: Expr | None = None) -> Iterator[Approach]:
     """Ways to argue from the derivative of a function that has the target's sign, for a goal whose target it is."""
+    function = function or goal.term
     for x in [only] if only else by_name(function.free):
         goal.search.check_time()
-        known = goal.study.plans
+        known = goal.study.approaches
         if (function, x) not in known:
             try:
-                known[function, x] = list(_plans_along(goal, function, x)) if is_continuous(function, x) else []
+                known[function, x] = list(_along(goal, function, x)) if is_continuous(function, x) else []
             except NoDerivative:
                 known[function, x] = []
         yield from known[function, x]
 
 
-def _plans_along(goal: Subgoal, function: Expr, x: Expr) -> Iterator[Approach]:
+def _along(goal: Subgoal, function: Expr, x: Expr) -> Iterator[Approach]:
     slope, samples = derivative(function, x), goal.study.samples
     lower, upper = _ends(goal, x, -1), _ends(goal, x, 1)
     signs = {(value > 0) - (value < 0) for value in samples.values(slope)} - {0}

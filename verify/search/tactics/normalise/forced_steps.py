@@ -1,6 +1,5 @@
 """Steps that lose nothing, so that the search never has to go back on them."""
 
-from collections.abc import Callable
 from functools import partial
 
 from lemmacheck.verify.search.shapes import affine_in, degrees, is_bound, is_slow, parts
@@ -23,7 +22,6 @@ from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, branches
 from lemmacheck.verify.trusted.terms.logic import SIGNS, is_integer, less, literals, negate
 from lemmacheck.verify.trusted.terms.tree import Expr, by_name, fresh, is_infinite, linear_parts, number, substitute
 
-Move = Callable[[], Proof | None]
 LARGEST_TO_SIMPLIFY = 1500
 _BULKY = 200  # nodes, beyond which a disjunction is better sieved than taken apart
 
@@ -71,27 +69,27 @@ def _is_settled(case: Case, formula: Expr) -> bool:
     return all(test.op != "singular" for test in literals(formula)) and not case.may_hold(untrue(formula))
 
 
-def forced_move(goal: Subgoal) -> Move | None:
+def forced_move(goal: Subgoal) -> Tactic | None:
     """The first step that is due before any real search, if there is one."""
     case = goal.case
     if closed := [fact for fact in case.facts if not fact.free and fact.op != "or"]:
-        return partial(_closed_facts, goal, closed)
+        return partial(_closed_facts, facts=closed)
     for term in parts(*case.facts):
         if term.op == "diff" and not is_opaque_derivative(term) and _written(term) is not term:
-            return partial(goal.by, Differentiate(term), MAIN, [{term: _written(term)}])
+            return partial(Subgoal.by, step=Differentiate(term), keep=MAIN, changes=[{term: _written(term)}])
     for fact in case.facts:
         if (
             fact.op == "or"
             and fact is not goal.target
             and any(_is_settled(case.without(fact), side) for side in fact.args)
         ):
-            return partial(goal.without, fact)
+            return partial(Subgoal.without, fact=fact)
     if goal.target.op == "or":
-        return partial(_disjunction, goal, goal.target)
+        return partial(_disjunction, fact=goal.target)
     if goal.target.op == "singular":
-        return partial(has_a_value, goal)
+        return has_a_value
     if goal.target.free and not is_bound(goal.target) and (step := _irrelevant(goal)):
-        return partial(goal.by, step, MAIN)
+        return partial(Subgoal.by, step=step, keep=MAIN)
     return None
 
 
@@ -102,7 +100,7 @@ def _written(term: Expr) -> Expr:
         return term
 
 
-def substitute_equation(goal: Subgoal, among: frozenset[Expr] | None = None) -> Move | None:
+def substitute_equation(goal: Subgoal, among: frozenset[Expr] | None = None) -> Tactic | None:
     case = goal.case
     for fact in case.facts:
         names = by_name(fact.free & (among or fact.free))[::-1] if fact.op in ("eq0", "le0") else []
@@ -110,23 +108,24 @@ def substitute_equation(goal: Subgoal, among: frozenset[Expr] | None = None) -> 
         for x in sorted(names, key=lambda x: fact.op == "eq0" and x not in linear_parts(fact.args[0])):
             value = solution(case, fact, x)
             if value is not None and (is_integer(x) not in case.facts or case.is_whole(value) or not value.free):
-                return partial(goal.by, Solve(fact, x), MAIN, [{x: value}])
+                return partial(Subgoal.by, step=Solve(fact, x), keep=MAIN, changes=[{x: value}])
     for x in by_name(case.variables):
         if (rational := case.enclose(x).rational()) is not None:
-            return partial(goal.by, Replace(x, number(rational)), MAIN, [{x: number(rational)}])
+            return partial(Subgoal.by, step=Replace(x, number(rational)), keep=MAIN, changes=[{x: number(rational)}])
     return None
 
 
-def split_given(goal: Subgoal) -> Move | None:
+def split_given(goal: Subgoal) -> Tactic | None:
     choices = [fact for fact in goal.case.facts if fact.op == "or"]
-    return partial(_disjunction, goal, min(choices, key=lambda fact: len(fact.args))) if choices else None
+    return partial(_disjunction, fact=min(choices, key=lambda fact: len(fact.args))) if choices else None
 
 
 def kinks(*exprs: Expr) -> list[Expr]:
     return [term for term in parts(*exprs) if term.free and (branches(term) or term.op == "relu")]
 
 
-def split_kink(goal: Subgoal, term: Expr) -> Proof | None:
+def split_outermost_kink(goal: Subgoal) -> Proof | None:
+    term = kinks(goal.target)[-1]
     if term.op == "relu":
         definition = FUNCTIONS[term.op].definition
         written = definition(*term.args) if definition else term

@@ -1,20 +1,19 @@
-"""Steps that a term's structure dictates: the closed form of a Bessel integral, and a network's breakpoints."""
+"""Choosing the method for a goal with many kinks or a network: its exact pieces, its chords, or bounds."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import permutations
 
-from lemmacheck.verify.search.subgoal import MAIN, Subgoal, Tactic
+from lemmacheck.verify.search.subgoal import Subgoal, Tactic
 from lemmacheck.verify.search.tactics.boxes.paving import pave
 from lemmacheck.verify.search.tactics.networks.bounds import BULKY, by_bounds, has_network, offer_steepest
 from lemmacheck.verify.search.tactics.networks.chords import differences
 from lemmacheck.verify.trusted.kernel.algebra.pieces import KINKS, NotPiecewise, pieces
 from lemmacheck.verify.trusted.kernel.core import apply
-from lemmacheck.verify.trusted.kernel.rules.bessel import WeberSchafheitlin
 from lemmacheck.verify.trusted.kernel.rules.breakpoints import Breakpoints, Chord
 from lemmacheck.verify.trusted.kernel.step import Proof, Rejected, Step
-from lemmacheck.verify.trusted.terms.tree import OO, ZERO, Expr, by_name, fresh, subterms
+from lemmacheck.verify.trusted.terms.tree import Expr, by_name, fresh, subterms
 
 _FEWEST_KINKS = 4  # with fewer, taking each branch in turn does as well
 
@@ -55,13 +54,7 @@ def _exact_steps(goal: Subgoal) -> Iterator[Step]:
         yield Breakpoints(terms, names[0])
 
 
-def by_structure(goal: Subgoal) -> Tactic | None:
-    for term in subterms(goal.target):
-        if term.op == "integral" and term.args[2:] == (ZERO, OO):
-            with suppress(Rejected):
-                step = WeberSchafheitlin(term)
-                if apply(goal.case, step)[0].is_evidently_empty:
-                    return partial(Subgoal.by, step=step, keep=MAIN, changes=[{term: step.value()[0]}])
+def by_network_structure(goal: Subgoal) -> Tactic | None:
     exact = next(_exact_steps(goal), None)
     is_network = goal.is_inequality and has_network(goal.target)
     for difference in differences(goal.target) if is_network else ():

@@ -1,0 +1,144 @@
+"""The preconditions that the search's tables name: cheap questions about a goal's shape and its samples."""
+
+from lemmacheck.verify.search import effort
+from lemmacheck.verify.search.shapes import hardness, is_slow, parts, roots_in, roundings, transcendentals, unknowns
+from lemmacheck.verify.search.subgoal import Subgoal
+from lemmacheck.verify.search.tactics.normalise import forced_steps
+from lemmacheck.verify.search.tactics.normalise.restatements import is_all_logarithms, is_product
+from lemmacheck.verify.trusted.terms.logic import SIGNS
+
+_FUNCTIONS_OF_EXP = {"exp", "sinh", "cosh", "tanh", "sigmoid"}
+_WORTHWHILE_GAIN = 10  # in `hardness`, where it is what one variable counts for
+
+
+def is_inequality(goal: Subgoal) -> bool:
+    return goal.is_inequality
+
+
+def is_comparison(goal: Subgoal) -> bool:
+    return goal.target.op in SIGNS
+
+
+def denies_an_identity(goal: Subgoal) -> bool:
+    return goal.target.op == "ne0"
+
+
+def is_algebraic(goal: Subgoal) -> bool:
+    return goal.is_algebraic
+
+
+def has_algebraic_facts(goal: Subgoal) -> bool:
+    return not any(transcendentals(fact.args[0]) for fact in goal.case.facts if fact.op in SIGNS)
+
+
+def is_bounded(goal: Subgoal) -> bool:
+    return goal.is_bounded
+
+
+def touches(goal: Subgoal) -> bool:
+    return goal.touches
+
+
+def is_nested(goal: Subgoal) -> bool:
+    """Whether the goal arose inside an argument that may lead nowhere."""
+    return goal.depth > 0
+
+
+def has_samples(goal: Subgoal) -> bool:
+    return goal.study.samples.count >= 2
+
+
+def has_one_variable(goal: Subgoal) -> bool:
+    return len(goal.case.variables) == 1
+
+
+def has_one_unknown(goal: Subgoal) -> bool:
+    return len(unknowns(goal.term)) == 1
+
+
+def has_slow_values(goal: Subgoal) -> bool:
+    return is_slow(goal.target)
+
+
+def has_waves(goal: Subgoal) -> bool:
+    return any(term.op in ("sin", "cos", "tan") for term in parts(*goal.case.facts))
+
+
+def has_several_roots(goal: Subgoal) -> bool:
+    return len(roots_in(goal.term)) > 1
+
+
+def has_several_disjunctions(goal: Subgoal) -> bool:
+    return sum(fact.op == "or" for fact in goal.case.facts) > 1
+
+
+def has_a_free_binomial(goal: Subgoal) -> bool:
+    return any(term.op == "binomial" and len(term.free) > 1 for term in forced_steps.kinks(goal.target))
+
+
+def has_more_than_roundings(goal: Subgoal) -> bool:
+    """Where floors and ceilings are all that is beyond algebra, Z3 does better than their removal."""
+    return transcendentals(goal.term) != roundings(goal.term)
+
+
+def is_sum_of_logarithms(goal: Subgoal) -> bool:
+    return goal.is_inequality and is_all_logarithms(goal.term)
+
+
+def may_be_symmetric(goal: Subgoal) -> bool:
+    """An algebraic inequality in three or more variables, none of which has been solved for yet."""
+    return goal.is_algebraic and goal.is_inequality and len(goal.case.variables) >= 3 and not goal.trail
+
+
+def may_touch_inside(goal: Subgoal) -> bool:
+    return len(goal.target.free) > 1 and goal.target.op == "lt0" and goal.is_bounded
+
+
+def is_small(goal: Subgoal) -> bool:
+    return goal.target.size < (effort.SMALL_DERIVED if goal.depth else effort.SMALL)
+
+
+def has_a_singular_edge(goal: Subgoal) -> bool:
+    """Boxes seldom close next to one."""
+    return is_small(goal) and not goal.case.without(goal.target).enclose(goal.term).is_bounded
+
+
+def has_few_kinks(goal: Subgoal) -> bool:
+    """Few enough to take each branch in turn, in a goal that the sieve would not do better on."""
+    if not 0 < len(forced_steps.kinks(goal.target)) <= effort.KINKS_TO_SPLIT + 2 * goal.effort:
+        return False
+    is_large = goal.target.size > effort.SMALL_DERIVED and len(goal.case.variables) > 2
+    return not (is_large and goal.is_bounded and not goal.touches)
+
+
+def has_few_variables(goal: Subgoal) -> bool:
+    return len(goal.target.free) <= effort.VARIABLES_TO_DIFFERENTIATE + 2 * goal.effort
+
+
+def has_a_step_due(goal: Subgoal) -> bool:
+    return bool(goal.target.op not in SIGNS or forced_steps.forced_move(goal) or forced_steps.substitute_equation(goal))
+
+
+def is_simpler_in_normal_form(goal: Subgoal) -> bool:
+    """Asked only of derived goals: what a person wrote is tried as written first."""
+    if not (goal.depth or goal.trail) or goal.target.size >= effort.LARGE:
+        return False
+    return all(_is_simpler(tidy, goal) for tidy in forced_steps.normal_forms(goal))
+
+
+def _is_simpler(tidy: Subgoal, goal: Subgoal) -> bool:
+    if goal.depth and tidy.target.free < goal.target.free:
+        return True
+    if len(goal.case.variables) < 2 or goal.is_algebraic or not tidy.is_inequality:
+        return False
+    has_new_factors = (is_product(tidy) or is_product(goal)) and tidy.case is not goal.case
+    return has_new_factors or hardness(tidy.term) < hardness(goal.term) - _WORTHWHILE_GAIN
+
+
+def is_algebraic_at_heart(goal: Subgoal) -> bool:
+    """A derivative's transcendental parts often cancel, and a function of exp(x) alone is as good as algebraic."""
+    written = {term.op for term in unknowns(goal.term)}
+    if not goal.depth and written != {"var"} and not written <= _FUNCTIONS_OF_EXP:
+        return False
+    tidied = forced_steps.normal_forms(goal)
+    return all(tidy.is_algebraic or has_one_unknown(tidy) for tidy in tidied if tidy.is_inequality)

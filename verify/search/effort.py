@@ -1,0 +1,53 @@
+"""The limits that steer the search: how large a goal each method takes on, and how much work it gets.
+
+A statement is tried at effort 0, 1, 2 and so on until it is decided or the time is up. Budgets grow geometrically, so
+all the earlier rounds together cost about as much as the last. No number here can change a verdict, only leave it out.
+"""
+
+from typing import NamedTuple
+
+
+class Budget(NamedTuple):
+    """An amount of work, in seconds of processor time or in boxes, that grows with the effort."""
+
+    first: float
+    growth: float = 1
+
+    def at(self, effort: int) -> float:
+        return self.first * self.growth**effort
+
+
+# Sizes of a target, in nodes of its tree.
+SMALL = 60  # boxes are cheap, and so is a normal form that comes to nothing
+SMALL_FOR_Z3 = 100  # when transcendental parts have to stand as unknowns
+SMALL_DERIVED = 150  # the same as SMALL for a derivative or a restatement, which is wordier than what people write
+LARGE_AFTER_BOXES = 300  # beyond which algebra seldom succeeds where boxes have failed
+LARGE = 400  # beyond which a normal form costs more than it is likely to save
+LARGE_IN_ONE_VARIABLE = 600
+LARGEST_TO_PLAN_FOR = 2000
+
+DEEPEST = 150  # goals open at once, which keeps clear of Python's limit on recursion
+NESTED_APPROACHES = 5  # at effort 0; each effort allows one more
+KINKS_TO_SPLIT = 6  # at effort 0, since each doubles the cases; each effort allows two more
+VARIABLES_TO_DIFFERENTIATE = 6  # likewise
+
+# Seconds.
+GUESS = Budget(0.15, 2.5)  # for an argument that may lead nowhere
+RATIONAL_BOUNDS = Budget(0.1, 2.5)
+EXPONENTIATING = Budget(0.1, 2)
+SIEVE_GLANCE = Budget(0.02)
+SIEVE_UNPROMISING = Budget(0.03, 3)  # next to a singular edge, or inside another argument
+SIEVE_SMALL = Budget(0.1, 3)
+SIEVE_LARGE = Budget(0.6, 3)  # nothing else is likely to work on a large goal
+
+# Boxes.
+ONE_BOX = Budget(1)
+TWO_BOXES = Budget(2)
+FEW_BOXES = Budget(4)
+DOZEN_BOXES = Budget(12)
+BOXES_FOR_A_SMALL_GOAL = Budget(24)
+BOXES_FOR_DIVISIBILITY = Budget(50, 3)
+BOXES_UNPROMISING = Budget(4, 3)  # without bounds, or where the two sides touch
+BOXES_UNPROMISING_DERIVED = Budget(2, 3)
+BOXES_IN_PLACE_OF_THE_SIEVE = Budget(100, 3)
+QUADRATURES = Budget(0.25, 4)  # beyond the first box, where each costs an integral or a long sum
