@@ -21,6 +21,7 @@ from lemmacheck.verify.trusted.kernel.core import (
     Contradiction,
     Counterexample,
     Decision,
+    Implication,
     Statement,
     Values,
     close,
@@ -65,8 +66,8 @@ def _alternatives(case: Case, limit: int = 24) -> Iterator[Case]:
 class _Attempt:
     """On a statement with one link."""
 
-    def __init__(self, statement: Statement, seed: int, deadline: Deadline) -> None:
-        self.statement = statement
+    def __init__(self, statement: Statement, seed: int, deadline: Deadline, *, needs_example: bool = True) -> None:
+        self.statement, self._needs_example = statement, needs_example
         self.search = SearchState(statement, solve, self.offer, seed, deadline)
         self.region = statement.region()
         self.cases = {
@@ -170,16 +171,27 @@ class _Attempt:
     def _advance(self, effort: int) -> None:
         if effort == 0 and not self.cases["true"].is_evidently_empty:
             glance(Subgoal.start(self.search, self.cases["true"], self.region, effort))
-        if self.example is None:
+        if self.example is None and self._needs_example:
             self._find_example(effort)
         for name, case in self.cases.items():
             if name not in self.proofs and (proof := Subgoal.start(self.search, case, self.region, effort).solve()):
                 self.proofs[name] = proof
             if name not in self.proofs:
                 self._hunt(case, effort)
-        if self.example is not None and len(self.proofs) == 2:
-            argument = Argument(self.example, (self.proofs["defined"],), (self.proofs["true"],))
-            self.decision = decide(self.statement, argument)
+        if len(self.proofs) == len(self.cases):
+            self._conclude()
+        elif self.example is None and not self._needs_example:
+            # The link may hold only because the givens clash, which a proof aimed at the link overlooks.
+            self._find_example(effort)
+
+    def _conclude(self) -> None:
+        defined, true = self.proofs["defined"], self.proofs["true"]
+        if self.cases["true"] is self.region:
+            self.decision = decide(self.statement, Contradiction(true))
+        elif self.example is not None:
+            self.decision = decide(self.statement, Argument(self.example, (defined,), (true,)))
+        elif not self._needs_example:
+            self.decision = decide(self.statement, Implication((defined,), (true,)))
 
     def try_witness(self, witness: Values) -> None:
         with suppress(Rejected):
@@ -218,26 +230,34 @@ def _joined(statement: Statement, decisions: list[Decision | None]) -> Decision 
                 return decide(statement, Counterexample(tuple((ones | dict(decision.evidence.point)).items())))
             if isinstance(decision.evidence, Contradiction):
                 return decide(statement, decision.evidence)
-    arguments = [decision.evidence for decision in made if isinstance(decision.evidence, Argument)]
+    arguments = [decision.evidence for decision in made if isinstance(decision.evidence, Argument | Implication)]
     if len(arguments) < len(decisions):
         return None
-    example = tuple((ones | dict(arguments[0].example)).items())
-    return decide(
-        statement, Argument(example, tuple(a.defined[0] for a in arguments), tuple(a.true[0] for a in arguments))
-    )
+    proofs = tuple(a.defined[0] for a in arguments), tuple(a.true[0] for a in arguments)
+    if not isinstance(arguments[0], Argument):
+        return decide(statement, Implication(*proofs))
+    return decide(statement, Argument(tuple((ones | dict(arguments[0].example)).items()), *proofs))
 
 
 def settle(
-    statement: Statement, seed: int, deadline: Deadline | float, witness: Values = (), most_effort: int = _MOST_EFFORT
+    statement: Statement,
+    seed: int,
+    deadline: Deadline | float,
+    witness: Values = (),
+    most_effort: int = _MOST_EFFORT,
+    *,
+    needs_example: bool = True,
 ) -> tuple[Decision | None, list[Finding]]:
-    """The decision on the statement, and what was found about each link."""
+    """The decision on the statement, and what was found about each link. Unless it `needs_example`, a proof is
+    enough without a point that meets the givens, and the decision is then that the statement holds."""
     attempts: list[_Attempt] = []
     timed_out = False
     with ctx.workprec(SEARCH_BITS):
         try:
             with interrupted_at(deadline):
                 for link in statement.links:
-                    attempts.append(_Attempt(statement._replace(links=(link,)), seed, Deadline.of(deadline)))
+                    alone = statement._replace(links=(link,))
+                    attempts.append(_Attempt(alone, seed, Deadline.of(deadline), needs_example=needs_example))
                     if witness:
                         attempts[-1].try_witness(witness)
                 _take_turns(attempts, most_effort)
@@ -251,7 +271,7 @@ def settle(
 def _take_turns(attempts: list[_Attempt], most_effort: int) -> None:
     for effort in range(most_effort + 1):
         # Once one link has failed, the others are worth only a modest effort.
-        if effort > 3 and any(attempt.decision and attempt.decision.verdict != "proved" for attempt in attempts):
+        if effort > 3 and any(a.decision and a.decision.verdict not in ("proved", "holds") for a in attempts):
             break
         for attempt in attempts:
             if attempt.decision is None:

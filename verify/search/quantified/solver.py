@@ -12,7 +12,7 @@ from lemmacheck.verify.runtime.deadline import Deadline, interrupted_at
 from lemmacheck.verify.search.settle import settle
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, decided, goals_of
 from lemmacheck.verify.trusted.kernel.core import Counterexample, Statement, Values
-from lemmacheck.verify.trusted.kernel.reductions.problem import Goal, Problem, Reduction
+from lemmacheck.verify.trusted.kernel.reductions.problem import HOLDS, Goal, Problem, Reduction
 from lemmacheck.verify.trusted.kernel.step import Rejected
 
 EFFORTS = range(6)
@@ -60,25 +60,29 @@ class Solver:
             earlier = self._attempts[key] = Attempt(effort, work())
         return earlier.conclusion
 
-    def ordinary(self, statement: Statement, effort: int, share: float = 1) -> Conclusion | None:
-        """In that share of the time that the effort allows."""
+    def ordinary(
+        self, statement: Statement, effort: int, share: float = 1, *, needs_example: bool = True
+    ) -> Conclusion | None:
+        """In that share of the time that the effort allows. Unless it `needs_example`, the status may be "holds"."""
 
         def work() -> Conclusion | None:
             deadline = self.deadline.within(share * 0.6 * 3**effort)
-            decision, _ = settle(statement, self.seed, deadline, self.hints.get(statement, ()), 1 + 2 * effort)
+            hint = self.hints.get(statement, ())
+            decision, _ = settle(statement, self.seed, deadline, hint, 1 + 2 * effort, needs_example=needs_example)
             if decision and isinstance(decision.evidence, Counterexample):
                 self.counterexamples.append(decision.evidence.point)
             return decision and decided(Problem(statement), decision)
 
-        return self._remembered(statement, effort, work)
+        is_full = needs_example or self.has_solved(statement)
+        return self._remembered(statement if is_full else Goal(Problem(statement), HOLDS), effort, work)
 
-    def has_solved(self, goal: Goal) -> bool:
+    def has_solved(self, goal: Goal | Statement) -> bool:
         return self._attempts.get(goal, Attempt(-1, None)).conclusion is not None
 
     def solve(self, goal: Goal, effort: int) -> Conclusion | None:
         """With a status that the goal accepts."""
         if goal.problem.is_ordinary:
-            found = self.ordinary(goal.problem.statement, effort)
+            found = self.ordinary(goal.problem.statement, effort, needs_example="holds" not in goal.accepted)
         else:
             found = self._remembered(goal, effort, lambda: self.strategy(self, goal, effort))
         return found if found and found.status in goal.accepted else None

@@ -17,6 +17,7 @@ from lemmacheck.verify.trusted.kernel.core import (
     Counterexample,
     Decision,
     Evidence,
+    Implication,
     Statement,
     Values,
 )
@@ -71,11 +72,8 @@ def encode(statement: Statement, evidence: Evidence) -> Certificate:
     elif isinstance(evidence, Contradiction):
         body = {"contradiction": table.proof(evidence.proof)}
     else:
-        body = {
-            "example": table.values(evidence.example),
-            "defined": list(map(table.proof, evidence.defined)),
-            "true": list(map(table.proof, evidence.true)),
-        }
+        body = {"example": table.values(evidence.example)} if isinstance(evidence, Argument) else {}
+        body |= {"defined": list(map(table.proof, evidence.defined)), "true": list(map(table.proof, evidence.true))}
     return {"statement": digest(statement), "terms": table.rows, **body}
 
 
@@ -85,6 +83,10 @@ def terms_of(rows: list[list[Any]]) -> list[Expr]:
         value = rest.pop(0) if rest and isinstance(rest[0], str) else None
         terms.append(number(fmpq(str(value))) if op == "num" else node(op, *(terms[row] for row in rest), value=value))
     return terms
+
+
+def _values(rows: list[list[int]], terms: list[Expr]) -> Values:
+    return tuple((terms[x], terms[value]) for x, value in rows)
 
 
 def _proof(steps: list[list[Any]], terms: list[Expr]) -> Proof:
@@ -111,14 +113,12 @@ def decode(statement: Statement, certificate: Certificate) -> Evidence:
         terms = terms_of(certificate["terms"])
         if "contradiction" in certificate:
             return Contradiction(_proof(certificate["contradiction"], terms))
-        point = tuple(
-            (terms[x], terms[value]) for x, value in certificate["point" if "point" in certificate else "example"]
-        )
         if "point" in certificate:
-            return Counterexample(point)
-        return Argument(
-            point, *(tuple(_proof(steps, terms) for steps in certificate[key]) for key in ("defined", "true"))
-        )
+            return Counterexample(_values(certificate["point"], terms))
+        defined, true = (tuple(_proof(steps, terms) for steps in certificate[key]) for key in ("defined", "true"))
+        if "example" in certificate:
+            return Argument(_values(certificate["example"], terms), defined, true)
+        return Implication(defined, true)
 
 
 def problem_digest(problem: Problem) -> str:

@@ -4,7 +4,7 @@ A statement is proved by closing the cases in which it would fail, refuted or fo
 found vacuous by closing the case of its givens. Everything else hands plain data to `decide`.
 """
 
-from collections.abc import Mapping
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from flint import ctx
@@ -33,7 +33,7 @@ from lemmacheck.verify.trusted.kernel.rules import (
 from lemmacheck.verify.trusted.kernel.step import Proof, Rejected, Step, require
 from lemmacheck.verify.trusted.terms.calculus import NoDerivative, undefined
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
-from lemmacheck.verify.trusted.terms.logic import all_of, negate
+from lemmacheck.verify.trusted.terms.logic import TRUE, all_of, negate
 from lemmacheck.verify.trusted.terms.tree import Expr, by_name, needed_arguments, substitute, subterms
 from lemmacheck.verify.trusted.terms.well_formed import sort_of
 
@@ -130,14 +130,23 @@ class Argument(NamedTuple):
     true: tuple[Proof, ...]
 
 
-Evidence = Counterexample | Contradiction | Argument
+class Implication(NamedTuple):
+    """An argument with no example. It leaves open whether any point meets the givens, so it settles the goal of a
+    reduction, but never a claim."""
+
+    defined: tuple[Proof, ...]
+    true: tuple[Proof, ...]
+
+
+Evidence = Counterexample | Contradiction | Argument | Implication
 
 
 class Decision(NamedTuple):
-    verdict: Literal["proved", "refuted", "ill-posed"]
+    verdict: Literal["proved", "refuted", "ill-posed", "holds"]
     evidence: Evidence
     steps: tuple[Step, ...] = ()  # all that were used
     undefined_term: Expr | None = None
+    closed: tuple[Case, ...] = ()  # while they are held, checking the same evidence again repeats no step
 
 
 def _is_well_formed(data: object) -> bool:
@@ -179,19 +188,29 @@ def close(statement: Statement, case: Case, proof: Proof) -> list[Step]:
     return steps
 
 
-def _meeting_givens(statement: Statement, values: Values) -> tuple[Point, Mapping[Expr, Expr]]:
+@lru_cache(maxsize=64)
+def _truth_at(givens: Expr, links: Expr, values: Values) -> bool | Expr:
+    """Of the links at a point that must meet the givens: true, false, or the term that is undefined there."""
     point, exact = dict(values), Point()
+    try:
+        point = {x: exact.value(value) for x, value in point.items()}
+        require(exact.holds(substitute(givens, point)), "the point does not meet the givens")
+    except Undefined:
+        raise Rejected("the givens are undefined at the point") from None
+    try:
+        return exact.holds(substitute(links, point))
+    except Undefined as gap:
+        return gap.term
+
+
+def _at_point(statement: Statement, links: Expr, values: Values) -> bool | Expr:
+    point = dict(values)
     require(
         all(x.op == "var" and sort_of(value) == "term" and not value.free for x, value in point.items()),
         "a value is not a constant",
     )
     require(point.keys() >= set(statement.variables), "a variable has no value")
-    try:
-        point = {x: exact.value(value) for x, value in point.items()}
-        require(exact.holds(substitute(all_of(*statement.givens), point)), "the point does not meet the givens")
-    except Undefined:
-        raise Rejected("the givens are undefined at the point") from None
-    return exact, point
+    return _truth_at(all_of(*statement.givens), links, tuple(point.items()))
 
 
 def decide(statement: Statement, evidence: Evidence) -> Decision:
@@ -204,19 +223,21 @@ def decide(statement: Statement, evidence: Evidence) -> Decision:
 
 
 def _decide(statement: Statement, evidence: Evidence) -> Decision:
-    if isinstance(evidence, Contradiction):
-        return Decision("ill-posed", evidence, tuple(close(statement, statement.region(), evidence.proof)))
     if isinstance(evidence, Counterexample):
-        exact, point = _meeting_givens(statement, evidence.point)
-        try:
-            require(not exact.holds(substitute(all_of(*statement.links), point)), "the statement holds at the point")
-        except Undefined as gap:
-            return Decision("ill-posed", evidence, undefined_term=gap.term)
+        truth = _at_point(statement, all_of(*statement.links), evidence.point)
+        if isinstance(truth, Expr):
+            return Decision("ill-posed", evidence, undefined_term=truth)
+        require(not truth, "the statement holds at the point")
         return Decision("refuted", evidence)
-    _meeting_givens(statement, evidence.example)
+    if isinstance(evidence, Contradiction):
+        region = statement.region()
+        return Decision("ill-posed", evidence, tuple(close(statement, region, evidence.proof)), closed=(region,))
+    if isinstance(evidence, Argument):
+        _at_point(statement, TRUE, evidence.example)
     require(len(evidence.defined) == len(evidence.true) == len(statement.links), "a link has no proof")
-    steps = []
+    steps, closed = [], []
     for link, defined, true in zip(statement.links, evidence.defined, evidence.true, strict=True):
-        steps += close(statement, statement.where_undefined(link), defined)
-        steps += close(statement, statement.where_false(link), true)
-    return Decision("proved", evidence, tuple(steps))
+        for case, proof in ((statement.where_undefined(link), defined), (statement.where_false(link), true)):
+            steps += close(statement, case, proof)
+            closed.append(case)
+    return Decision("proved" if isinstance(evidence, Argument) else "holds", evidence, tuple(steps), None, (*closed,))
