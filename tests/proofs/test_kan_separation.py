@@ -7,7 +7,7 @@ import pytest
 
 from lemmacheck.proofs.kan_separation import paper
 from lemmacheck.verify import check
-from lemmacheck.verify.trusted.replay import replay
+from lemmacheck.verify.run.replaying import replay
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +23,7 @@ def results(record):
 
 def test_every_claim_gets_the_expected_verdict_and_replays(record):
     assert [result.id for result in record.claims if not result.passed] == []
-    assert [(result.id, problem) for result, problem in replay(record, Path(), 60) if problem] == []
+    assert [(result.id, problem) for result, problem, _ in replay(record, Path(), 60) if problem] == []
 
 
 def test_each_refuted_claim_has_a_proved_repair(results):

@@ -7,16 +7,15 @@ from typing import NamedTuple
 import oracle
 from mpmath import mp
 
-from lemmacheck.verify.results.deriving import settled
 from lemmacheck.verify.runtime.deadline import Deadline
+from lemmacheck.verify.search.proposals import propose
 from lemmacheck.verify.search.quantified.best_constant import Sharpening
 from lemmacheck.verify.search.quantified.strategy import new_solver
-from lemmacheck.verify.search.settle import settle
 from lemmacheck.verify.trusted.claims.model import Paper
 from lemmacheck.verify.trusted.claims.parse import read_paper
 from lemmacheck.verify.trusted.claims.problem import constant_problem, problem_of
 from lemmacheck.verify.trusted.derivation.best import Enclosure, enclose
-from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, decided
+from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, checked
 from lemmacheck.verify.trusted.kernel.core import Decision
 
 from .families import RIGHT
@@ -56,11 +55,8 @@ def solver_for(seconds):
 def judged(known, seconds):
     problem, about_constant = posed(known)
     enclosure = None
-    if problem.is_ordinary:
-        decision, _ = settle(problem.statement, 0, Deadline().within(seconds))
-        conclusion = decision and decided(problem, decision)
-    else:
-        conclusion = settled(solver_for(2 * seconds), problem, 1, None)
+    proposal, *_ = propose(solver_for(seconds if problem.is_ordinary else 2 * seconds), problem)
+    conclusion = checked(problem, proposal.evidence)
     if about_constant and known.truth == "true":
         search = Sharpening(solver_for(3 * seconds), about_constant, 6)
         search.run()

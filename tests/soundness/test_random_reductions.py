@@ -8,9 +8,8 @@ import samples
 from oracle import Unclear
 from trials import on_seeds
 
-from lemmacheck.verify.results.deriving import checked
 from lemmacheck.verify.runtime.deadline import OutOfTime
-from lemmacheck.verify.trusted.derivation.conclusion import goals_of
+from lemmacheck.verify.trusted.derivation.conclusion import checked, goals_of
 from lemmacheck.verify.trusted.kernel.core import Statement
 from lemmacheck.verify.trusted.kernel.reductions import arbitrary
 from lemmacheck.verify.trusted.kernel.reductions.existence import Choose, Regardless
@@ -39,7 +38,7 @@ def formula(text):
 def concluded(problem, reduction):
     solver = solver_for(0.1)
     with suppress(OutOfTime), solver.within(0.1):
-        return checked(problem, solver.by(problem, reduction, 0))
+        return checked(problem, (found := solver.by(problem, reduction, 0)) and found.evidence)
     return None
 
 
@@ -125,7 +124,7 @@ def _problem_with_an_unknown(rng):
     show = put(form, a=side, b=other).replace("R", rng.choice(RELATIONS))
     givens = rng.sample(["C > 0", "C <= 2", "x >= C", "x > 0", "x <= 1", "x in Z", "log(C) < 1", "x != 0"], 2)
     unknown = Unknown(C, (X,) * (rng.random() < 0.25))
-    return Problem(Statement(tuple(map(formula, givens)), (formula(show),)), (unknown,))
+    return Problem(Statement(tuple(map(formula, givens)), (formula(show),))).asking_for((unknown,))
 
 
 def chosen_values_serve(rng):

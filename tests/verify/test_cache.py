@@ -6,9 +6,9 @@ import pytest
 from msgspec.structs import replace
 
 from lemmacheck.verify import Claim, Paper, check
-from lemmacheck.verify.results import check as checking
-from lemmacheck.verify.results import deriving, repairs
+from lemmacheck.verify.results import repairs
 from lemmacheck.verify.runtime import cache
+from lemmacheck.verify.search import proposals
 
 CLAIMS = [
     Claim("plain", show="sin(x) <= x", given="x >= 0"),
@@ -33,7 +33,7 @@ def run(claims, folder, **keys):
 def test_every_kind_of_claim_is_recalled(tmp_path, monkeypatch):
     first = run(CLAIMS, tmp_path, functions={"f": "f(u) <= 1"})
     assert all(result.passed for result in first)
-    for module, search in ((checking, "settle"), (deriving, "search"), (repairs, "Sharpening"), (repairs, "_range")):
+    for module, search in ((proposals, "settle"), (proposals, "search"), (repairs, "Sharpening"), (repairs, "_ranges")):
         monkeypatch.setattr(module, search, None)
     assert run(CLAIMS, tmp_path, functions={"f": "f(u) <= 1"}) == first
     monkeypatch.setattr(cache, "VERSION", "another")

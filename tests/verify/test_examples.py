@@ -13,7 +13,7 @@ from lemmacheck.reports.pdf import render_pdf
 from lemmacheck.reports.record import Record
 from lemmacheck.reports.terminal import claim_lines
 from lemmacheck.verify import check
-from lemmacheck.verify.trusted.replay import replay
+from lemmacheck.verify.run.replaying import replay
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -29,7 +29,7 @@ def checked(name: str) -> Record:
 def test_example(name):
     record = checked(name)
     assert [result.id for result in record.claims if not result.passed] == []
-    assert [problem for _, problem in replay(record, EXAMPLES, 60) if problem] == []
+    assert [problem for _, problem, _ in replay(record, EXAMPLES, 60) if problem] == []
     assert render_pdf(record).startswith(b"%PDF")
     assert '<code class="plain">' not in render_html(record)
 

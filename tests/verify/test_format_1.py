@@ -14,8 +14,9 @@ from lemmacheck.reports.pdf import render_pdf
 from lemmacheck.verify.results.check import Options
 from lemmacheck.verify.run import sources
 from lemmacheck.verify.run.baseline import compare
+from lemmacheck.verify.run.replaying import replay
 from lemmacheck.verify.run.runner import Run
-from lemmacheck.verify.trusted.replay import CERTIFIED, replay
+from lemmacheck.verify.trusted.verdict import CERTIFIED
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "format-1"
 RECORD, BASELINE = (storage.load(FOLDER / name) for name in ("record.json", "baseline.json"))
@@ -49,7 +50,7 @@ def test_every_view_draws_it():
 
 
 def test_its_certificates_replay():
-    problems = {result.id: problem for result, problem in replay(RECORD, FOLDER, 120)}
+    problems = {result.id: problem for result, problem, _ in replay(RECORD, FOLDER, 120)}
     assert problems == {result.id: "" for result in RECORD.claims if result.verdict in CERTIFIED}
 
 

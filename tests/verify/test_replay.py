@@ -12,7 +12,7 @@ from lemmacheck.reports import storage
 from lemmacheck.reports.record import Record
 from lemmacheck.reports.storage import load, to_json
 from lemmacheck.verify import Claim, Paper, check
-from lemmacheck.verify.trusted.replay import replay
+from lemmacheck.verify.run.replaying import replay
 
 PAPER = Paper(
     [
@@ -47,7 +47,7 @@ def saved() -> bytes:
 
 def problems(data: dict, *names: str) -> dict[str, str]:
     data = {**data, "claims": [claim for claim in data["claims"] if not names or claim["id"] in names]}
-    return {result.id: problem for result, problem in replay(msgspec.convert(data, Record), Path(), 60)}
+    return {result.id: problem for result, problem, _ in replay(msgspec.convert(data, Record), Path(), 60)}
 
 
 def test_every_certified_verdict_is_confirmed(saved):

@@ -7,7 +7,7 @@ import pytest
 from lemmacheck.reports.document import build_document
 from lemmacheck.reports.pdf import render_pdf
 from lemmacheck.verify import Claim, InputError, check
-from lemmacheck.verify.trusted.replay import replay
+from lemmacheck.verify.run.replaying import replay
 
 
 def test_each_point_gets_its_own_verdict(tmp_path):
@@ -15,7 +15,7 @@ def test_each_point_gets_its_own_verdict(tmp_path):
     record = check([grid, Claim("user", show="1 < 2", uses="grid")], jobs=1)
     assert [result.id for result in record.claims if not result.passed] == ["grid[n=3,c=1]"]
     assert record.claims[-1].gaps == ["grid[n=3,c=1]"]
-    assert [problem for _, problem in replay(record, tmp_path, 60) if problem] == []
+    assert [problem for _, problem, _ in replay(record, tmp_path, 60) if problem] == []
     (sweep,) = build_document(record, str, longest_text=1000).sweeps
     assert [curve.label for curve in sweep.curves] == ["c = 1", "c = 1.5"]
     assert ["failing point" in curve.plot for curve in sweep.curves] == [True, False]

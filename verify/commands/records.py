@@ -31,11 +31,12 @@ def report(
 
 def replay(results: Results, timeout: Timeout = _REPLAY_TIMEOUT) -> None:
     """Check a saved record's certificates with the kernel alone."""
-    from lemmacheck.verify.trusted import replay
+    from lemmacheck.verify.run import replaying
 
     record, confirmed, failed = load(results), 0, 0
-    for result, problem in replay.replay(record, results.parent, checked_timeout(timeout)):
-        say(one_line(f"{'FAIL' if problem else 'ok  '} {result.verdict:<12} {result.id}{problem and ': ' + problem}"))
+    for result, problem, caveat in replaying.replay(record, results.parent, checked_timeout(timeout)):
+        remark = problem or caveat
+        say(one_line(f"{'FAIL' if problem else 'ok  '} {result.verdict:<12} {result.id}{remark and ': ' + remark}"))
         confirmed, failed = confirmed + (not problem), failed + bool(problem)
     others = len(record.claims) - confirmed - failed
     say(f"{confirmed} confirmed, {failed} rejected, {others} without a certified verdict.")

@@ -1,6 +1,5 @@
-"""What the record says about each link of a claim, and about the chain as a whole."""
+"""What the record says beside a verdict, for each link and for a whole chain: the reason, and the two sides."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from time import perf_counter
@@ -8,19 +7,23 @@ from typing import NamedTuple
 
 import msgspec
 from flint import ctx
-from msgspec.structs import replace
 
-from lemmacheck.reports.record import Comparison, Outcome, Plot, Verdict
-from lemmacheck.verify.results import margins
+from lemmacheck.reports.record import Comparison, Outcome, Plot
+from lemmacheck.verify.results import margins, reduction_wording, step_wording
 from lemmacheck.verify.runtime import cache
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_at
+from lemmacheck.verify.search.proposals import Proposal
 from lemmacheck.verify.search.settle import SEARCH_BITS
+from lemmacheck.verify.trusted.claims.problem import Posed, printed_values
+from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
 from lemmacheck.verify.trusted.kernel.case import Case
-from lemmacheck.verify.trusted.kernel.core import Statement
+from lemmacheck.verify.trusted.kernel.core import Decision, Statement
+from lemmacheck.verify.trusted.kernel.reductions.arbitrary import Exhibit
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
-from lemmacheck.verify.trusted.terms.applications import Bodies, with_bodies
-from lemmacheck.verify.trusted.terms.printing import to_latex, to_text
+from lemmacheck.verify.trusted.terms.applications import with_bodies
+from lemmacheck.verify.trusted.terms.logic import links
 from lemmacheck.verify.trusted.terms.tree import Expr, node, substitute
+from lemmacheck.verify.trusted.verdict import Certified, witness_of
 
 MEASURING_SECONDS = 0.7
 
@@ -33,38 +36,55 @@ class Subject(NamedTuple):
     witness: dict[Expr, Expr] | None
 
 
-def subject_of(
-    link: Expr, statement: Statement, witness: dict[Expr, Expr] | None, values: Mapping[Expr, Expr], bodies: Bodies
-) -> Subject | None:
+def _subject(posed: Posed, link: Expr, position: int, problem: Problem, found: Conclusion | None) -> Subject | None:
+    """`link` is as written, and stands at that position among the problem's links."""
+    values, witness = printed_values(posed.task), found and witness_of(found, posed.task.variables)
+    bodies = found.ground.bodies if found and isinstance(found.ground, Exhibit) else {}
+    if found and (found.chosen or bodies):
+        values, problem, witness = values | found.chosen, found.parts[-1].problem, found.parts[-1].witness
     if link.op == "chain" and values:
         link = node("chain", *(substitute(side, values) for side in link.args), value=link.value)
-    sides = margins.sides_of(link)
-    if sides and bodies:
+    if not problem.is_ordinary or not (sides := margins.sides_of(link)):
+        return None
+    if bodies:
         sides = sides._replace(measured=with_bodies(sides.measured, bodies), claimed=with_bodies(sides.claimed, bodies))
-    return sides and Subject(sides, statement, witness)
+    return Subject(sides, problem.statement._replace(links=(problem.statement.links[position],)), witness)
 
 
-def as_texts(values: Mapping[Expr, Expr]) -> dict[str, str]:
-    return {to_text(x): to_text(value) for x, value in values.items()}
+def _tell(outcome: Outcome, problem: Problem, found: Conclusion | None, progress: Proposal, seconds: float) -> None:
+    if found is None:
+        outcome.reason = reduction_wording.why_unknown(problem, progress, seconds)
+        return
+    outcome.reason, outcome.argument = reduction_wording.reason(found), reduction_wording.argument(found)
+    if found.status == "undefined" and "true" in progress.shown and problem.variables:
+        outcome.reason += " It holds wherever it is defined."
 
 
-def outcome_of(
-    link: Expr, verdict: Verdict, reason: str, argument: list[str], witness: Mapping[Expr, Expr] | None
-) -> Outcome:
-    outcome = Outcome(verdict=verdict, show=to_text(link), show_latex=to_latex(link), reason=reason, argument=argument)
-    if witness is not None:
-        outcome.witness = as_texts(witness)
-        outcome.witness_latex = r",\quad ".join(f"{to_latex(x)} = {to_latex(value)}" for x, value in witness.items())
-    return outcome
+def explain(
+    posed: Posed, certified: Certified, proposals: list[Proposal], seconds: float
+) -> list[tuple[Outcome, Subject | None]]:
+    """Gives the claim and its links their reasons and arguments, and says what to measure for each."""
+    (task, problem, _), (entry, whole, each_link, _) = posed, certified
+    written, progress = links(task.show) if task.show else [], dict(enumerate(proposals))
+    if not entry.links or not (whole and isinstance(whole.ground, Decision)):
+        _tell(entry, problem, whole, proposals[0], seconds)
+    elif whole.status == "proved":
+        each_link = list(reduction_wording.per_link(whole))
+    if not each_link:
+        told: list[Outcome] = entry.links or [entry] * (len(written) == 1)
+        return [(outcome, _subject(posed, written[k], k, problem, whole)) for k, outcome in enumerate(told)]
+    subjects = []
+    for k, (outcome, alone, found) in enumerate(zip(entry.links, problem.links_alone(), each_link, strict=True)):
+        _tell(outcome, alone, found, progress.get(k + 1, Proposal()), seconds)
+        subjects.append((outcome, _subject(posed, written[k], 0, alone, found)))
+    return subjects
 
 
-def measure(
-    outcomes: list[Outcome], subjects: list[Subject | None], seed: int, folder: Path | None, wall: float = 0
-) -> None:
+def measure(subjects: list[tuple[Outcome, Subject | None]], seed: int, folder: Path | None, wall: float = 0) -> None:
     """`wall` is the claim's time-out. Past it, the worker has only a moment left."""
     deadline = Deadline(max(wall, perf_counter() + MEASURING_SECONDS)).within(MEASURING_SECONDS)
     with suppress(OutOfTime), interrupted_at(deadline), ctx.workprec(SEARCH_BITS):
-        for outcome, subject in zip(outcomes, subjects, strict=True):
+        for outcome, subject in subjects:
             if subject and outcome.verdict != "ill-posed":
                 _recall_or_measure(outcome, subject, seed, folder)
 
@@ -103,12 +123,16 @@ def _closeness(outcome: Outcome) -> float:
     return abs(float(ratio.upper) - 1) if ratio else float("inf")
 
 
-def summary(outcomes: list[Outcome], verdict: Verdict, methods: str) -> Outcome:
-    """A chain speaks through its first wrong link, or else its tightest."""
-    position = next((k for k, outcome in enumerate(outcomes) if outcome.verdict == verdict), 0)
-    if verdict == "proved":
-        reason = f"Each link is proved, by {methods}."
-        return Outcome(verdict=verdict, reason=reason, comparison=min(outcomes, key=_closeness).comparison)
-    first = outcomes[position]
-    reason = f"Link {position + 1} of {len(outcomes)}: {first.reason}"
-    return replace(first, verdict=verdict, reason=reason, argument=[], plot=None)
+def summarise(certified: Certified) -> None:
+    """A chain that no reduction explains as a whole speaks through its first wrong link, or else its tightest."""
+    entry, whole, *_ = certified
+    if not entry.links or (whole and not isinstance(whole.ground, Decision)):
+        return
+    if whole and whole.status == "proved":
+        entry.reason = f"Each link is proved, by {step_wording.methods(whole.steps)}."
+        entry.comparison = min(entry.links, key=_closeness).comparison
+        return
+    alike = [link for link in entry.links if link.verdict == entry.verdict]
+    if first := next(iter(alike or [link for link in entry.links if link.verdict != "proved"]), None):
+        entry.reason = f"Link {entry.links.index(first) + 1} of {len(entry.links)}: {first.reason}"
+        entry.comparison = first.comparison

@@ -20,6 +20,7 @@ from lemmacheck.verify.runtime.version import VERSION
 from lemmacheck.verify.runtime.workers import GRACE_SECONDS, can_fork, workers
 from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.stated_fields import described
+from lemmacheck.verify.trusted.verdict import serving
 
 _WAKING_SECONDS = 0.5  # Windows delivers no Ctrl-C during a wait
 Tasks = Mapping[int, Task]  # by position in the record
@@ -148,7 +149,8 @@ class Run:
         return self.tasks[k].claim.timeout or self._options.timeout
 
     def _lemmas(self, k: int) -> dict[str, int]:
-        return {name: at for name, at in self._uses[k].items() if self.results[at].verdict in ("proved", "assumed")}
+        uses = self._uses[k]
+        return {name: uses[name] for name in serving(uses, lambda name: self.results[uses[name]].verdict)}
 
     def _submit(self, k: int, pool: Pool, options: Options) -> Future[ClaimResult]:
         lemmas = self._lemmas(k)

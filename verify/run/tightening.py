@@ -3,10 +3,11 @@
 from pathlib import Path
 from time import perf_counter
 
-from lemmacheck.verify.results import deriving
+from lemmacheck.verify.search.proposals import propose
 from lemmacheck.verify.search.quantified.strategy import new_solver
 from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.claims.problem import printed_values, problem_of
+from lemmacheck.verify.trusted.derivation.conclusion import checked
 from lemmacheck.verify.trusted.kernel.core import Statement
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem, conjuncts
 from lemmacheck.verify.trusted.terms.logic import at_most, less, links, meaning
@@ -71,5 +72,5 @@ def obligations(old: Task, new: Task, computed: list[str]) -> dict[str, Problem]
 
 def is_proved(_: None, problem: Problem, seed: int, seconds: float, cache: Path | None) -> bool:
     """Runs in a worker."""
-    found = deriving.settled(new_solver(seed, perf_counter() + seconds), problem, 1, cache)
+    found = checked(problem, propose(new_solver(seed, perf_counter() + seconds), problem, cache)[0].evidence)
     return found is not None and found.status == "proved"

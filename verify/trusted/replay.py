@@ -1,63 +1,128 @@
-"""Checks a saved record again with the kernel alone."""
+"""Checks a saved record again with the kernel alone: its certified fields are made afresh, and compared."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
-from lemmacheck.reports.record import Best, ClaimResult, Record
-from lemmacheck.verify.results import reduction_wording
-from lemmacheck.verify.results.outcomes import as_texts
-from lemmacheck.verify.results.repairs import proved_on_range
-from lemmacheck.verify.runtime import cache
-from lemmacheck.verify.runtime.workers import workers
-from lemmacheck.verify.trusted.claims.formulas import read_constant
+from lemmacheck.reports.record import Best, ClaimResult, Outcome, Record
 from lemmacheck.verify.trusted.claims.model import InputError
 from lemmacheck.verify.trusted.claims.parse import Task
-from lemmacheck.verify.trusted.claims.problem import constant_problem, problem_of
+from lemmacheck.verify.trusted.claims.problem import Posed, pose
 from lemmacheck.verify.trusted.claims.quantifiers import Trait
-from lemmacheck.verify.trusted.derivation import certificate
-from lemmacheck.verify.trusted.derivation.best import enclose
-from lemmacheck.verify.trusted.derivation.certificate import Certificate
-from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
-from lemmacheck.verify.trusted.kernel.enclose.point import Point, Undecided, Undefined
-from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
+from lemmacheck.verify.trusted.derivation.certificate import Certificate, decode_bracket, decode_derivation
+from lemmacheck.verify.trusted.derivation.conclusion import checked
 from lemmacheck.verify.trusted.kernel.step import Rejected, require
 from lemmacheck.verify.trusted.restating import origin_of, scope_of, task_of
-from lemmacheck.verify.trusted.stated_fields import described
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.scope import Scope
-from lemmacheck.verify.trusted.terms.logic import at_most, links, meaning
-from lemmacheck.verify.trusted.terms.printing import as_decimal, to_text
-from lemmacheck.verify.trusted.terms.tree import ONE
+from lemmacheck.verify.trusted.verdict import (
+    CERTIFIED,
+    CLAIM_FIELDS,
+    OUTCOME_FIELDS,
+    Certified,
+    Offer,
+    Sharpest,
+    certify,
+    narrowed,
+    serving,
+)
 
 _SHOWN = ("show_latex", "given_latex", "definitions_latex", "properties")  # what the reports print of a statement
-CERTIFIED = ("proved", "refuted", "ill-posed")
+_LINKS_NOT_CONFIRMED = "its links were stored without certificates, so their own verdicts are not confirmed"
 
 
 class Replayed(NamedTuple):
     result: ClaimResult
     problem: str  # empty if the kernel agrees
+    caveat: str = ""  # what the record holds no evidence for
 
 
-class _Saved:
+def _digits(best: Best) -> int:
+    """To which the bounds were rounded. Asking for more would have given no more."""
+    try:
+        return max(len(Decimal(text).as_tuple().digits) for text in (best.lower, best.upper))
+    except InvalidOperation:
+        raise Rejected("the best constant's bounds are not numbers") from None
+
+
+def _offer(posed: Posed, result: ClaimResult, stored: Certificate) -> Offer:
+    """The evidence in a certificate. The record itself gives only the range, and the number of digits."""
+    _, problem, about_constant = posed
+    offer = Offer(decode_derivation(problem, stored) if "statement" in stored else None)
+    if "links" in stored:
+        alone = zip(problem.links_alone(), stored["links"], strict=False)
+        offer = offer._replace(links=tuple(part and decode_derivation(link, part) for link, part in alone))
+    if "range" in stored:
+        proof = decode_derivation(narrowed(problem, result.holds_for), stored["range"])
+        offer = offer._replace(holds_for=(result.holds_for, proof))
+    if "hopeless" in stored and about_constant:
+        offer = offer._replace(hopeless=decode_derivation(about_constant, stored["hopeless"]))
+    if "best" in stored and about_constant:
+        if result.best is None:
+            raise Rejected("the best constant has been left out")
+        bracket = decode_bracket(about_constant, stored["best"])
+        # The first certificates did not keep the guess.
+        guess = stored["best"].get("guess", result.best.closed_form)
+        offer = offer._replace(best=Sharpest(bracket, _digits(result.best), guess))
+    return offer
+
+
+def _code(result: ClaimResult) -> list[str]:
+    """The lines of `trusted` that name the code behind computed values, which a replay does not run."""
+    found = [[line for line in result.trusted if f", which computed {x}" in line] for x in result.computed]
+    require(all(found), "the code that computed a value is not listed as trusted")
+    return [line for lines in found for line in lines]
+
+
+def _require_same(stated: Outcome, made: Outcome, fields: tuple[str, ...], owner: str) -> None:
+    require(stated.verdict == made.verdict, f"the certificate shows that {owner} is {made.verdict}")
+    for name in fields:
+        require(getattr(stated, name) == getattr(made, name), f"`{name}` is not what the certificate gives for {owner}")
+
+
+def _compare_links(posed: Posed, result: ClaimResult, certified: Certified, stored: Certificate) -> str:
+    """Returns a caveat, for a chain that was stored before links had certificates of their own."""
+    made = certified.entry.links
+    shown = [[(link.show, link.show_latex) for link in links] for links in (result.links, made)]
+    require(shown[0] == shown[1], "the links are not the statement's")
+    if "links" in stored or not certified.links:
+        for k, (link, fresh) in enumerate(zip(result.links, made, strict=True), start=1):
+            _require_same(link, fresh, OUTCOME_FIELDS, f"link {k}")
+        return ""
+    alone = zip(posed.problem.links_alone(), result.links, strict=True)
+    called_proved = [problem for problem, link in alone if link.verdict == "proved"]
+    evidence = certified.whole and certified.whole.evidence
+    fits = len(called_proved) < len(made) and not any(checked(link, evidence) for link in called_proved)
+    require(fits, "the links' verdicts do not fit the chain's")
+    return _LINKS_NOT_CONFIRMED
+
+
+def _has_certified_fields(result: ClaimResult) -> bool:
+    claimed = result.verdict in CERTIFIED or result.best or result.hopeless or result.holds_for or result.values
+    return bool(claimed or result.certificate or result.certificate_file)
+
+
+class SavedRecord:
     """A record, of which each part is read once. `folder` holds it."""
 
     def __init__(self, record: Record, folder: Path) -> None:
         self.record, self._folder = record, folder
-        self.by_name = {(result.origin, result.id): result for result in record.claims}
+        self._by_name = {(result.origin, result.id): result for result in record.claims}
+        if len(self._by_name) < len(record.claims):
+            raise InputError("two claims of the record have the same id")
         self._scopes: dict[str, tuple[Scope, list[Trait]]] = {}
         self._files: dict[str, dict[str, msgspec.Raw]] = {}
 
-    def task(self, result: ClaimResult) -> Task:
+    def _task(self, result: ClaimResult) -> Task:
         if result.origin not in self._scopes:
             self._scopes[result.origin] = scope_of(origin_of(self.record, result.origin))
         return task_of(result, *self._scopes[result.origin])
 
-    def certificate(self, position: int) -> Certificate | None:
+    def _certificate(self, position: int) -> Certificate | None:
         result = self.record.claims[position]
         if not (name := result.certificate_file):
             return result.certificate
@@ -65,107 +130,58 @@ class _Saved:
             self._files[name] = msgspec.json.decode((self._folder / name).read_bytes(), type=dict[str, msgspec.Raw])
         return msgspec.json.decode(self._files[name][str(position)], type=dict[str, Any])
 
+    def _check(self, result: ClaimResult, stored: Certificate) -> str:
+        used = {name: self._by_name[result.origin, name] for name in _lemmas(result)}
+        known = [name for name in dict.fromkeys(result.uses) if (result.origin, name) in self._by_name]
+        should_serve = serving(known, lambda name: self._by_name[result.origin, name].verdict)
+        require(should_serve == list(used) and set(result.gaps) <= set(result.uses), "its gaps are not its lemmas'")
+        require(result.show and not result.cite, "a cited claim has no certificate")
+        lemmas = {name: self._task(lemma) for name, lemma in used.items() if not lemma.computed}
+        posed = pose(self._task(result), lemmas)
+        certified = certify(posed, _offer(posed, result, stored), _code(result))
+        made = certified.entry
+        for complaint in certified.complaints:
+            raise Rejected(complaint)
+        _require_same(result, made, CLAIM_FIELDS, "it")
+        caveat = _compare_links(posed, result, certified, stored)
+        require(set(result.trusted) == set(made.trusted), "`trusted` is not what the certificate rests on")
+        is_shown = all(getattr(made, key) == getattr(result, key) for key in _SHOWN)
+        require(is_shown, "what the report shows is not the statement")
+        return caveat
 
-def _lemmas(result: ClaimResult) -> list[str]:
-    gaps = set(result.gaps)
-    return [name for name in result.uses if name not in gaps]
+    def check(self, position: int) -> tuple[str, str]:
+        """What is wrong with the claim at that position, taking its lemmas as true, and any caveat."""
+        try:
+            if (stored := self._certificate(position)) is None:
+                raise Rejected("it has no certificate")
+            return "", self._check(self.record.claims[position], stored)
+        except (Rejected, InputError, FormulaError, OSError, msgspec.DecodeError) as error:
+            return str(error), ""
+        except KeyError as error:
+            return f"the record lacks {error}", ""
 
-
-def _concluded(problem: Problem, stored: Certificate, verdict: str) -> Conclusion:
-    conclusion = cache.concluded(problem, stored)
-    require(conclusion.verdict == verdict, f"the certificate shows that it is {conclusion.verdict}")
-    return conclusion
-
-
-def _check_verdict(result: ClaimResult, task: Task, problem: Problem, stored: Certificate) -> None:
-    conclusion = _concluded(problem, stored, result.verdict)
-    witness = reduction_wording.witness(conclusion)
-    if witness is not None and problem.is_ordinary:
-        witness = {x: witness.get(x, ONE) for x in task.variables}
-    require(as_texts(witness or {}) == (result.witness or {}), "the witness is not the certificate's")
-    values = as_texts(reduction_wording.chosen(conclusion))
-    require(values == result.values, "the values are not the certificate's")
-    steps = [to_text(link) for link in links(task.show)] if task.show and result.links else []
-    require(steps == [link.show for link in result.links], "the links are not the statement's")
-    all_proved = all(link.verdict == "proved" for link in result.links)
-    require(not steps or all_proved == (result.verdict == "proved"), "the links' verdicts do not fit the chain's")
-
-
-def _check_best(best: Best, result: ClaimResult, problem: Problem, stored: Certificate) -> None:
-    found = enclose(problem, certificate.decode_bracket(problem, stored))
-    lower, upper = (meaning(read_constant(text, {}, ("best",))) for text in (best.lower, best.upper))
-    low, high = (found.edge, found.safe)[:: found.side]
-    contains = False
-    with suppress(Undefined, Undecided):
-        contains = Point().holds(at_most(lower, low)) and Point().holds(at_most(high, upper))
-    require(contains, "the best constant's bounds are not the certificate's")
-    name = problem.unknowns[0].name.value
-    expected = name, result.constant[name], "least" if found.side > 0 else "greatest", to_text(as_decimal(found.safe))
-    require((best.name, best.printed, best.side, best.safe) == expected, "the best constant is not the certificate's")
-    is_exact = found.safe is found.edge and best.closed_form == to_text(found.safe)
-    require(is_exact or not best.exact, "the closed form is not proved")
-
-
-def _check(saved: _Saved, result: ClaimResult, stored: Certificate) -> None:
-    used = {name: saved.by_name[result.origin, name] for name in _lemmas(result)}
-    task, lemmas = saved.task(result), {name: saved.task(lemma) for name, lemma in used.items() if not lemma.computed}
-    problem, about_constant = problem_of(task, lemmas), constant_problem(task, lemmas)
-    if result.verdict in CERTIFIED:
-        _check_verdict(result, task, problem, stored)
-    if result.best or result.hopeless:
-        if about_constant is None:
-            raise Rejected("the claim has no constant")
-        if result.best:
-            _check_best(result.best, result, about_constant, stored["best"])
-        if result.hopeless:
-            _concluded(about_constant, stored["hopeless"], "refuted")
-    if result.holds_for:
-        proved_on_range(problem, result.holds_for, stored["range"])
-    fresh = described(task, result.verdict)
-    require(
-        all(getattr(fresh, key) == getattr(result, key) for key in _SHOWN), "what the report shows is not the statement"
-    )
-
-
-def _replay(saved: _Saved, position: int) -> str:
-    try:
-        if (stored := saved.certificate(position)) is None:
-            raise Rejected("it has no certificate")
-        _check(saved, saved.record.claims[position], stored)
-    except (Rejected, InputError, FormulaError, OSError, msgspec.DecodeError) as error:
-        return str(error)
-    except KeyError as error:
-        return f"the record lacks {error}"
-    return ""
-
-
-def replay(record: Record, folder: Path, seconds: float) -> Iterator[Replayed]:
-    """Each certified verdict, after those of the lemmas that it rests on. `folder` holds the record."""
-    sound = {(result.origin, result.id) for result in record.claims if result.verdict == "assumed" and result.cite}
-    waiting = {
-        k: result
-        for k, result in enumerate(record.claims)
-        if result.verdict in CERTIFIED or result.best or result.hopeless or result.holds_for
-    }
-    saved = _Saved(record, folder)
-    if len(saved.by_name) < len(record.claims):
-        raise InputError("two claims of the record have the same id")
-    unsettled = {k: {(result.origin, name) for name in _lemmas(result)} - sound for k, result in waiting.items()}
-    users = defaultdict(list)
-    for k, needed in unsettled.items():
-        for lemma in needed:
-            users[lemma].append(k)
-    ready = [k for k, needed in unsettled.items() if not needed]
-    with workers(1, saved) as pool:
+    def replay(self, check: Callable[[int], tuple[str, str]]) -> Iterator[Replayed]:
+        """Each certified claim, after the lemmas that it rests on. `check` runs `self.check`, under a time limit."""
+        claims = self.record.claims
+        cited = {(result.origin, result.id) for result in claims if result.verdict == "assumed" and result.cite}
+        waiting = {k: result for k, result in enumerate(claims) if _has_certified_fields(result)}
+        unsettled = {k: {(result.origin, name) for name in _lemmas(result)} - cited for k, result in waiting.items()}
+        users = defaultdict(list)
+        for k, needed in unsettled.items():
+            for lemma in needed:
+                users[lemma].append(k)
+        ready = [k for k, needed in unsettled.items() if not needed]
         for k in ready:
             result = waiting.pop(k)
-            try:
-                problem = pool.submit(_replay, k, seconds=seconds).result()
-            except Exception as error:
-                problem = f"the check did not finish: {error!r}"
+            problem, caveat = check(k)
             for user in users[result.origin, result.id] if not problem and result.verdict == "proved" else ():
                 unsettled[user].remove((result.origin, result.id))
                 ready += [user] * (not unsettled[user])
-            yield Replayed(result, problem)
-    for k, result in waiting.items():
-        yield Replayed(result, f"it rests on {min(unsettled[k])[1]}, which was not confirmed")
+            yield Replayed(result, problem, caveat)
+        for k, result in waiting.items():
+            yield Replayed(result, f"it rests on {min(unsettled[k])[1]}, which was not confirmed")
+
+
+def _lemmas(result: ClaimResult) -> list[str]:
+    gaps = set(result.gaps)
+    return [name for name in dict.fromkeys(result.uses) if name not in gaps]

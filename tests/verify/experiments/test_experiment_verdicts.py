@@ -18,7 +18,7 @@ from lemmacheck.reports.record import Record
 from lemmacheck.reports.storage import to_json
 from lemmacheck.reports.terminal import claim_lines
 from lemmacheck.verify import Claim, Experiment, Paper, check
-from lemmacheck.verify.trusted.replay import replay
+from lemmacheck.verify.run.replaying import replay
 
 
 def uniform(seeds, device, n=1, scale=1, power=1):
@@ -128,7 +128,7 @@ def test_the_failing_place_is_named_and_plotted(results):
 
 def test_an_experiment_is_no_lemma_and_has_no_certificate(record, results, tmp_path):
     assert results["lemma"].gaps == [CASES[0][1]]
-    assert [(result.id, problem) for result, problem in replay(record, tmp_path, 60)] == [("lemma", "")]
+    assert [(result.id, problem) for result, problem, _ in replay(record, tmp_path, 60)] == [("lemma", "")]
 
 
 def test_every_view_shows_the_interval_and_the_protocol(record):

@@ -9,7 +9,7 @@ import pytest
 from onnx_models import mlp_of, model_of, outputs_of, random_layers
 
 from lemmacheck.verify import check, prove, sharpen
-from lemmacheck.verify.trusted.replay import replay
+from lemmacheck.verify.run.replaying import replay
 
 LINE, SQUARE = ["-2 <= x <= 2"], ["-1 <= x <= 1", "-1 <= y <= 1"]
 
@@ -111,9 +111,9 @@ def test_a_claims_file_replays_without_the_model(saved, tmp_path):
     assert (result.verdict, bool(result.best)) == ("proved", True)
     assert any("g.onnx" in line for line in result.trusted)
     model.unlink()
-    assert [problem for _, problem in replay(record, Path(), 30)] == [""]
+    assert [problem for _, problem, _ in replay(record, Path(), 30)] == [""]
     next(row for row in record.origins[0].networks["g"]["terms"] if row[0] == "num")[1] = "100"
-    assert [problem for _, problem in replay(record, Path(), 30)] != [""]
+    assert [problem for _, problem, _ in replay(record, Path(), 30)] != [""]
 
 
 @pytest.mark.parametrize("kind", ["mlp", "splines", "radial"])

@@ -1,12 +1,21 @@
 """From a parsed claim, and the lemmas that it may use, to the problem that the kernel is asked about."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.kernel.core import Statement
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem, Property, Unknown
 from lemmacheck.verify.trusted.terms.logic import all_of, any_of, links, meaning, negate
 from lemmacheck.verify.trusted.terms.tree import Expr, by_name, substitute
+
+
+class Posed(NamedTuple):
+    """A claim, and what the kernel is asked about it."""
+
+    task: Task
+    problem: Problem
+    about_constant: Problem | None  # that some value of its constant serves
 
 
 def printed_values(task: Task) -> dict[Expr, Expr]:
@@ -20,7 +29,8 @@ def _alone(task: Task, values: Mapping[Expr, Expr]) -> Problem:
 
     steps = links(task.show) if task.show else []
     properties = tuple(Property(read(trait.formula, trait.own), trait.own) for trait in task.traits)
-    return Problem(Statement(tuple(map(read, task.givens)), tuple(map(read, steps))), task.unknowns, properties)
+    statement = Statement(tuple(map(read, task.givens)), tuple(map(read, steps)))
+    return Problem(statement, properties=properties).asking_for(task.unknowns)
 
 
 def _with_lemmas(problem: Problem, lemmas: Mapping[str, Task]) -> Problem:
@@ -37,9 +47,8 @@ def _with_lemmas(problem: Problem, lemmas: Mapping[str, Task]) -> Problem:
             # It is about the same functions only while their parameters stay as they are.
             formula = any_of(negate(givens), conclusion)
             about_functions.append(Property(formula, tuple(by_name(formula.free - lemma.parameters)), name))
-    return Problem(
-        problem.statement._replace(lemmas=tuple(ordinary)), problem.unknowns, (*problem.properties, *about_functions)
-    )
+    statement = problem.statement._replace(lemmas=tuple(ordinary))
+    return problem._replace(statement=statement, properties=(*problem.properties, *about_functions))
 
 
 def problem_of(task: Task, lemmas: Mapping[str, Task]) -> Problem:
@@ -54,4 +63,10 @@ def constant_problem(task: Task, lemmas: Mapping[str, Task]) -> Problem | None:
     problem = _with_lemmas(_alone(task, values), lemmas)
     if problem.unknown_names - {task.constant} or task.constant in problem.parameters:
         return None
-    return problem._replace(unknowns=(Unknown(task.constant),))
+    return problem.asking_for((Unknown(task.constant),))
+
+
+def pose(task: Task, lemmas: Mapping[str, Task]) -> Posed:
+    if task.show is None:
+        raise ValueError("a cited claim is not checked")
+    return Posed(task, problem_of(task, lemmas), constant_problem(task, lemmas))

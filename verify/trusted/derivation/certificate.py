@@ -9,7 +9,7 @@ import msgspec
 from flint import fmpq
 
 from lemmacheck.verify.trusted.derivation.best import Bracket, Enclosure, beyond
-from lemmacheck.verify.trusted.derivation.conclusion import REDUCTIONS, Conclusion, Derivation, goals_of
+from lemmacheck.verify.trusted.derivation.conclusion import REDUCTIONS, Conclusion, Derivation, Support, goals_of
 from lemmacheck.verify.trusted.kernel.core import (
     RULES,
     Argument,
@@ -141,7 +141,7 @@ def encode_conclusion(conclusion: Conclusion) -> Certificate:
     }
 
 
-def decode_derivation(problem: Problem, certificate: Certificate) -> Derivation | Evidence:
+def decode_derivation(problem: Problem, certificate: Certificate) -> Support:
     with _reading():
         if "reduction" not in certificate:
             return decode(problem.statement, certificate)

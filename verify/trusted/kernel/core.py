@@ -43,6 +43,9 @@ class Cited(Step, frozen=True):
 
     name: str
 
+    def trusted(self) -> tuple[str, ...]:
+        return (f"the lemma {self.name}",)
+
 
 RULES: tuple[type[Step], ...] = (
     Cited,

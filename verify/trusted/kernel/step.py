@@ -19,6 +19,10 @@ class Step(msgspec.Struct, frozen=True, tag=True, array_like=True):
     def subcases(self, case: Case) -> list[Case]:
         raise NotImplementedError
 
+    def trusted(self) -> tuple[str, ...]:
+        """What it rests on beside the kernel and FLINT, as a record lists it."""
+        return ()
+
 
 class Proof(NamedTuple):
     """Plain data: a step, and a proof for each subcase that is not evidently empty."""

@@ -14,6 +14,7 @@ from lemmacheck.verify.trusted.kernel.reductions.problem import (
     Property,
     Reduction,
     Status,
+    Witness,
     conjuncts,
     defined,
     is_term,
@@ -95,6 +96,10 @@ class Instances(Reduction, frozen=True):
     def status(self, last: Status) -> Status:
         return "empty" if last == "empty" else "holds"
 
+    def trusted(self, problem: Problem) -> list[str]:
+        names = (problem.properties[kind].lemma for kind, _ in self.instances if kind >= 0)
+        return [f"the lemma {name}" for name in names if name]
+
 
 class Induction(Reduction, frozen=True):
     """On an integer from `start` on, with the other variables fixed. The step leans on `depth` earlier cases."""
@@ -139,6 +144,14 @@ class Exhibit(Reduction, frozen=True):
     @property
     def bodies(self) -> Bodies:
         return {name: (names, body) for name, names, body in self.functions}
+
+    @property
+    def definitions(self) -> Values:
+        """Each function, applied to its parameters, with its body."""
+        return tuple((node("apply", *names, value=name), body) for name, (names, body) in self.bodies.items())
+
+    def witness(self, last: Witness | None) -> Witness | None:
+        return dict(self.definitions) | (last or {})
 
     def goals(self, problem: Problem) -> list[Goal]:
         values, bodies = dict(self.parameters), self.bodies

@@ -8,6 +8,7 @@ from lemmacheck.verify.trusted.kernel.reductions.problem import (
     Goal,
     Problem,
     Reduction,
+    Witness,
     conjuncts,
     defined,
 )
@@ -29,7 +30,7 @@ class Choose(Reduction, frozen=True):
         for name, depends in problem.unknowns:
             require(sort_of(values[name]) == "term", "a value is not a term")
             require(values[name].free <= set(depends) - names, f"{name.value} depends on more than it may")
-        givens, known = problem.sorted_givens(), problem._replace(unknowns=())
+        givens, known = problem.sorted_givens(), problem._replace(unknowns=(), requirements=())
         # A value that is undefined, or breaks a requirement, at some points would excuse the statement there.
         fit = known.stating(givens.plain, [defined(*values.values()), *givens.requirements], values)
         duties = [link for link in fit.statement.links if link is not TRUE]
@@ -54,3 +55,6 @@ class Regardless(Reduction, frozen=True):
         require(problem.unknown_names.isdisjoint(self.term.free), "the term depends on an unknown")
         require(not problem.sorted_givens().hypotheses, "an unknown may exclude the point")
         return [Goal(Problem(problem.stating(givens, [defined(self.term)]).statement), frozenset({"undefined"}))]
+
+    def witness(self, last: Witness | None) -> Witness | None:
+        return last

@@ -9,7 +9,7 @@ from lemmacheck.verify.trusted.kernel.core import Values
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.kernel.enclose.expansion import Expander, NoExpansion, limit
 from lemmacheck.verify.trusted.kernel.enclose.point import Point, Undecided, Undefined
-from lemmacheck.verify.trusted.kernel.reductions.problem import PROVED, Goal, Problem, Reduction, Status
+from lemmacheck.verify.trusted.kernel.reductions.problem import PROVED, Goal, Problem, Reduction, Status, Witness
 from lemmacheck.verify.trusted.kernel.step import require
 from lemmacheck.verify.trusted.terms.applications import needing
 from lemmacheck.verify.trusted.terms.logic import (
@@ -137,3 +137,6 @@ class Family(Reduction, frozen=True):
 
     def status(self, last: Status) -> Status:
         return "refuted"
+
+    def witness(self, last: Witness | None) -> Witness | None:
+        return dict(self.point)

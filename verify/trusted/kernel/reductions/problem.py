@@ -16,6 +16,7 @@ from lemmacheck.verify.trusted.terms.well_formed import sort_of
 # "undefined" is at a point that meets the givens, and "empty" is that none does. "holds" is "proved" or "empty".
 Status = Literal["proved", "refuted", "undefined", "empty", "holds"]
 Statuses = frozenset[Status]
+Witness = dict[Expr, Expr]  # each variable's value, and each function's under an application to its parameters
 PROVED: Statuses = frozenset({"proved"})
 REFUTED: Statuses = frozenset({"refuted"})
 EMPTY: Statuses = frozenset({"empty"})
@@ -42,11 +43,16 @@ class Property(NamedTuple):
 
 class Problem(NamedTuple):
     """Some values of the unknowns meet the requirements, and make the statement true of all functions that have the
-    properties."""
+    properties.
+
+    The statement's givens are hypotheses, which are assumed. A requirement is to be met, wherever the givens that name
+    no unknown are true. `asking_for` tells the two apart, once; no reduction can turn one into the other.
+    """
 
     statement: Statement
     unknowns: tuple[Unknown, ...] = ()
     properties: tuple[Property, ...] = ()
+    requirements: tuple[Expr, ...] = ()  # since they are met, it is harmless that the givens may repeat them
 
     @property
     def has_functions(self) -> bool:
@@ -68,13 +74,30 @@ class Problem(NamedTuple):
     def variables(self) -> list[Expr]:
         return by_name(self.parameters.union(self.statement.variables) - self.unknown_names)
 
+    def asking_for(self, unknowns: tuple[Unknown, ...]) -> Problem:
+        """For a claim as its author wrote it. A given is a requirement if it speaks only of unknowns and of what they
+        depend on."""
+
+        def is_requirement(given: Expr) -> bool:
+            reach = {x for name, depends in unknowns if name in given.free for x in (name, *depends)}
+            return bool(reach) and given.free <= reach and not applications(given)
+
+        requirements = tuple(filter(is_requirement, conjuncts(*self.statement.givens))) if unknowns else ()
+        return self._replace(unknowns=unknowns, requirements=requirements)
+
     def sorted_givens(self) -> Givens:
-        found = Givens([], [], [])
-        for given in conjuncts(*self.statement.givens):
-            reach = {x for name, depends in self.unknowns if name in given.free for x in (name, *depends)}
-            is_requirement = given.free <= reach and not applications(given)
-            (found.plain if not reach else found.requirements if is_requirement else found.hypotheses).append(given)
-        return found
+        names = self.unknown_names
+        assumed = [given for given in conjuncts(*self.statement.givens) if given not in self.requirements]
+        plain = [given for given in assumed if names.isdisjoint(given.free)]
+        return Givens(plain, list(self.requirements), [given for given in assumed if given not in plain])
+
+    def assuming(self, given: Expr) -> Problem:
+        return self.stating([*self.statement.givens, given], self.statement.links)
+
+    def links_alone(self) -> list[Problem]:
+        """One problem for each link of a chain. Links that share an unknown cannot be taken apart."""
+        links = self.statement.links if len(self.statement.links) > 1 and not self.unknowns else ()
+        return [self.stating(self.statement.givens, [link]) for link in links]
 
     def stating(self, givens: Iterable[Expr], links: Iterable[Expr], at: Mapping[Expr, Expr] | None = None) -> Problem:
         """Another statement, with these values put in, about the same functions."""
@@ -100,8 +123,16 @@ class Reduction(msgspec.Struct, frozen=True, tag=True, array_like=True):
         raise NotImplementedError
 
     def status(self, last: Status) -> Status:
-        """From the last goal's."""
+        """The problem's status, from that of the last goal."""
         return last
+
+    def witness(self, last: Witness | None) -> Witness | None:
+        """Where the problem fails, if this reduction shows a place, from where its last goal does."""
+        return None
+
+    def trusted(self, problem: Problem) -> list[str]:
+        """The lemmas and theorems that it takes as true, as a record lists them."""
+        return []
 
 
 def conjuncts(*formulas: Expr) -> tuple[Expr, ...]:

@@ -186,6 +186,9 @@ def ask_z3(case: Case, *, integers: bool, seconds: float | None) -> Answer:
 class Polynomial(Step, frozen=True):
     integers: bool  # if not, integers are relaxed to reals
 
+    def trusted(self) -> tuple[str, ...]:
+        return ("Z3's answer that a polynomial problem has no solution",)
+
     def subcases(self, case: Case) -> list[Case]:
         require(ask_z3(case, integers=self.integers, seconds=None).step, "Z3 did not rule out a solution")
         return []

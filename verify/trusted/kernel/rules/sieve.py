@@ -30,6 +30,9 @@ def finished(case: Case, sifter: "Sifter") -> "Sieve":
 
 
 class Sieve(Step, frozen=True):
+    def trusted(self) -> tuple[str, ...]:
+        return ("IEEE 754 arithmetic in NumPy",)
+
     def subcases(self, case: Case) -> list[Case]:
         sifter = sifter_for(case)
         with ctx.workprec(PRECISION):
