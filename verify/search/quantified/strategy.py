@@ -11,7 +11,7 @@ from lemmacheck.verify.search.quantified.property_instances import by_induction,
 from lemmacheck.verify.search.quantified.solver import EFFORTS, Solver
 from lemmacheck.verify.search.quantified.unknown_values import choose, ill_posed
 from lemmacheck.verify.search.settle import SEARCH_BITS
-from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
+from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, goals_of
 from lemmacheck.verify.trusted.kernel.reductions.arbitrary import Inhabited, Instances
 from lemmacheck.verify.trusted.kernel.reductions.problem import FAILS, HOLDS, PROVED, REFUTED, Goal, Problem
 from lemmacheck.verify.trusted.terms.logic import FALSE
@@ -46,7 +46,10 @@ def _about_functions(solver: Solver, goal: Goal, effort: int) -> Conclusion | No
         return proof
     clash = by_instances(solver, problem.stating(problem.statement.givens, [FALSE]), effort)
     if clash and isinstance(clash.ground, Instances) and clash.status == "empty":
-        return solver.by(problem, clash.ground, effort)
+        # Asked only whether the statement holds, the solver would not go on to show that the givens clash.
+        solver.ordinary(goals_of(problem, clash.ground)[0].problem.statement, effort)
+        found = solver.by(problem, clash.ground, effort)
+        return found if found and found.status == "empty" else None
     return None
 
 
