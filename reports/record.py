@@ -170,7 +170,7 @@ class ClaimResult(Outcome, kw_only=True):
     trusted: list[str] = []
     reproduce: str = ""  # a shell command
     certificate: dict[str, Any] | None = None  # what `replay` hands to the kernel
-    certificate_file: str = ""  # holds it instead if it is large; relative to the record
+    certificate_file: str = ""  # where version 0.1.0 put a large one instead; relative to the record
 
     @property
     def passed(self) -> bool:

@@ -1,5 +1,6 @@
 """Writing results to disk, and reading a record back."""
 
+import errno
 import json
 import os
 import re
@@ -7,7 +8,6 @@ import shutil
 import sys
 from codecs import BOM_UTF8
 from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
 
 import msgspec
@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from lemmacheck.reports.record import FORMAT, ClaimResult, Record
 from lemmacheck.reports.text import one_line
 
-_LARGEST_INLINE_CERTIFICATE = 8000  # bytes
+_WRITE_PERMISSIONS = 0o222
 _NUMBERS = re.compile(rb'\[\n[^"\[\]{}]*\]')  # no text holds a line break
 
 
@@ -28,36 +28,20 @@ class _Header(msgspec.Struct):
     format: int
 
 
-class _Reference(msgspec.Struct):
-    certificate_file: str = ""
-
-
-class _References(msgspec.Struct):
-    claims: list[_Reference]
-
-
 def save(record: Record, path: Path) -> None:
-    """Large certificates go into one file beside the record, under their claims' positions. It is named after its
-    contents, so that whenever a run stops, and whichever of two ends last, the record has its own."""
-    if _standard_stream(path) is not None or (path.exists() and not path.is_file()):
-        write_atomically(path, to_json(record))
-        return
-    large = {k: claim.certificate for k, claim in enumerate(record.claims) if _is_large(claim.certificate)}
-    data = _compact(large)
-    beside = path.with_name(f"{path.stem}.certificates-{sha256(data).hexdigest()[:12]}.json")
-    claims = [
-        replace(claim, certificate=None, certificate_file=beside.name) if k in large else claim
-        for k, claim in enumerate(record.claims)
-    ]
-    text, former = to_json(replace(record, claims=claims)), _files_beside(path)
-    try:
-        if large:
-            write_atomically(beside, data)
-        write_atomically(path, text)
-    finally:
-        for unused in {*former, beside} - _files_beside(path):
-            with suppress(OSError):
-                unused.unlink()
+    """As one file, certificates included, so that it can be copied or mailed."""
+    write_atomically(path, to_json(record))
+
+
+def is_read_only(path: Path) -> bool:
+    """Its mode counts even for root, whom the system would let write."""
+    real = Path(os.path.realpath(path))
+    return real.is_file() and not (os.access(real, os.W_OK) and real.stat().st_mode & _WRITE_PERMISSIONS)
+
+
+def is_stream(path: Path) -> bool:
+    """Whether it is where standard output or standard error goes."""
+    return _standard_stream(path) is not None
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -69,8 +53,11 @@ def write_atomically(path: Path, data: bytes) -> None:
             stream.write(data)
     elif path.exists() and not path.is_file():
         path.write_bytes(data)
+    elif is_read_only(path):
+        # Renaming a draft over it would succeed.
+        raise PermissionError(errno.EACCES, "the file is read-only", str(path))
     else:
-        _replace(path.resolve(), data)
+        replace_file(path.resolve(), data)
 
 
 def to_json(record: Record) -> bytes:
@@ -81,6 +68,9 @@ def to_json(record: Record) -> bytes:
 
 def load(path: Path) -> Record:
     try:
+        # A pipe is welcome, but a link to /dev/zero would never end.
+        if path.is_char_device() or path.is_block_device():
+            raise OSError(errno.EINVAL, "it is a device")
         data = path.read_bytes().removeprefix(BOM_UTF8)
         # The format is read first, since a newer record need not fit this version's types.
         found = msgspec.json.decode(data, type=_Header).format
@@ -110,19 +100,6 @@ def _entry(claim: ClaimResult) -> bytes:
     return entry.replace(b"\n", b"\n    ")
 
 
-def _is_large(certificate: object) -> bool:
-    return len(_compact(certificate)) > _LARGEST_INLINE_CERTIFICATE
-
-
-def _files_beside(path: Path) -> set[Path]:
-    """Those that `save` made for the record that is at this path now."""
-    with suppress(OSError, ValueError, RecursionError, msgspec.DecodeError):
-        names = {claim.certificate_file for claim in msgspec.json.decode(path.read_bytes(), type=_References).claims}
-        ours = re.compile(re.escape(path.stem) + r"\.certificates-[0-9a-f]{12}\.json")
-        return {path.with_name(name) for name in names if ours.fullmatch(name)}
-    return set()
-
-
 def _compact(data: object) -> bytes:
     try:
         return msgspec.json.encode(data)
@@ -139,7 +116,8 @@ def _standard_stream(path: Path) -> int | None:
     return None
 
 
-def _replace(target: Path, data: bytes) -> None:
+def replace_file(target: Path, data: bytes) -> None:
+    """In one step. If the target is a symbolic link, it is the link that is replaced."""
     target.parent.mkdir(parents=True, exist_ok=True)
     # Not tempfile, whose files ignore the umask and are readable by their owner alone.
     draft = target.with_name(f".lemmacheck-{os.urandom(8).hex()}")

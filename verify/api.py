@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
 
-from lemmacheck.reports import storage
 from lemmacheck.reports.record import ClaimResult, Record
 from lemmacheck.reports.wording import account
 from lemmacheck.verify.results.check import Options
@@ -17,9 +16,11 @@ from lemmacheck.verify.runtime.settings import (
     DeviceName,
     checked_device,
     checked_digits,
+    checked_memory,
     checked_timeout,
 )
 from lemmacheck.verify.runtime.standby import standby_worker
+from lemmacheck.verify.trusted.claims.confinement import Paths, reading
 from lemmacheck.verify.trusted.claims.model import Claim, Formula, Paper
 
 
@@ -27,22 +28,28 @@ def check(
     claims: Paper | Claim | Iterable[Claim] | str | Path,
     *,
     timeout: float = DEFAULT_TIMEOUT,
+    memory: float | None = None,
     jobs: int | None = None,
     seed: int = 0,
     cache: str | Path | None = None,
     baseline: Record | str | Path | None = None,
     executor: Executor | None = None,
     device: DeviceName = "auto",
+    allow_read: Paths = (),
 ) -> Record:
     """Checks claims, or the file at a path. `cache` is a folder for certificates; experiments train on `device`."""
-    if isinstance(claims, str | Path):
-        source = sources.from_file(Path(claims))
-    else:
-        paper = claims if isinstance(claims, Paper) else Paper([claims] if isinstance(claims, Claim) else list(claims))
-        source = sources.from_paper(paper)
-    earlier = storage.load(Path(baseline)) if isinstance(baseline, str | Path) else baseline
-    folder = Path(cache) if cache else None
-    options = Options(checked_timeout(timeout), seed, folder, device=checked_device(device, is_local=not executor))
+    from lemmacheck.verify.run.baseline import compare, usable_baseline
+
+    with reading(allow_read):
+        if isinstance(claims, str | Path):
+            source = sources.from_file(Path(claims))
+        elif isinstance(claims, Paper):
+            source = sources.from_paper(claims)
+        else:
+            source = sources.from_paper(Paper([claims] if isinstance(claims, Claim) else list(claims)))
+    earlier = None if baseline is None else usable_baseline(baseline)
+    folder, trains_on = Path(cache) if cache else None, checked_device(device, is_local=not executor)
+    options = Options(checked_timeout(timeout), seed, folder, device=trains_on, memory=checked_memory(memory))
     run = Run([source], options, jobs, RemoteWorkers(executor) if executor else None)
     try:
         record = run.complete()
@@ -50,8 +57,6 @@ def check(
         interruption.record = run.record()  # type: ignore[attr-defined]
         raise
     if earlier:
-        from lemmacheck.verify.run.baseline import compare
-
         record.baseline = compare(earlier, record, "" if earlier is baseline else str(baseline), options)
     return record
 
@@ -68,9 +73,11 @@ def prove(
     *,
     networks: Mapping[str, object] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
+    memory: float | None = None,
     seed: int = 0,
 ) -> ClaimResult:
-    return _check_alone(Claim("claim", show=show, given=given), networks, Options(checked_timeout(timeout), seed))
+    options = Options(checked_timeout(timeout), seed, memory=checked_memory(memory))
+    return _check_alone(Claim("claim", show=show, given=given), networks, options)
 
 
 def assert_proved(
@@ -79,11 +86,12 @@ def assert_proved(
     *,
     networks: Mapping[str, object] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
+    memory: float | None = None,
     seed: int = 0,
 ) -> ClaimResult:
     """Raises AssertionError, with the witness or the reason, unless the claim is proved."""
     __tracebackhide__ = True  # pytest then points at the caller
-    result = prove(show, given, networks=networks, timeout=timeout, seed=seed)
+    result = prove(show, given, networks=networks, timeout=timeout, memory=memory, seed=seed)
     if not result.passed:
         raise AssertionError(account(result))
     return result
@@ -97,8 +105,9 @@ def sharpen(
     digits: int = DEFAULT_DIGITS,
     networks: Mapping[str, object] | None = None,
     timeout: float = DEFAULT_TIMEOUT,
+    memory: float | None = None,
     seed: int = 0,
 ) -> ClaimResult:
     """The result's `best` encloses the constant's best value. Its verdict is `refuted` if no value serves."""
-    options = Options(checked_timeout(timeout), seed, digits=checked_digits(digits))
+    options = Options(checked_timeout(timeout), seed, digits=checked_digits(digits), memory=checked_memory(memory))
     return _check_alone(Claim("claim", show=show, given=given, constant=constant), networks, options)

@@ -14,14 +14,16 @@ from lemmacheck.reports.wording import account
 from lemmacheck.verify.results.check import Options
 from lemmacheck.verify.run import sources
 from lemmacheck.verify.run.runner import Run
-from lemmacheck.verify.runtime.settings import DEFAULT_TIMEOUT, checked_device, checked_timeout
+from lemmacheck.verify.runtime.settings import DEFAULT_TIMEOUT, checked_device, checked_memory, checked_timeout
+from lemmacheck.verify.trusted.claims.confinement import reading
 from lemmacheck.verify.trusted.claims.model import InputError
 
 
 class ClaimsFile(pytest.File):
     @cached_property
     def source(self) -> sources.Source:
-        return sources.from_file(Path(os.path.relpath(self.path, self.config.invocation_params.dir)))
+        with reading(self.config.getini("lemmacheck_allow_read")):
+            return sources.from_file(Path(os.path.relpath(self.path, self.config.invocation_params.dir)))
 
     @cached_property
     def options(self) -> Options:
@@ -29,9 +31,12 @@ class ClaimsFile(pytest.File):
         folder = store.mkdir("lemmacheck") if store else None
         timeout, device = map(self.config.getini, ("lemmacheck_timeout", "lemmacheck_device"))
         try:
-            return Options(
-                checked_timeout(float(timeout or DEFAULT_TIMEOUT)), cache=folder, device=checked_device(device)
-            )
+            memory = checked_memory(self.config.getini("lemmacheck_memory") or None)
+        except InputError as error:
+            raise self.CollectError(f"lemmacheck_memory: {error}") from None
+        try:
+            seconds = checked_timeout(float(timeout or DEFAULT_TIMEOUT))
+            return Options(seconds, cache=folder, device=checked_device(device), memory=memory)
         except (InputError, ValueError) as error:
             raise self.CollectError(f"lemmacheck_timeout or lemmacheck_device: {error}") from None
 

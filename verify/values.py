@@ -23,8 +23,15 @@ def evaluate(
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Value:
     """Raises NoValue if the formula is undefined or cannot be bounded."""
+    return value_of(read_term(formula, networks or {}), digits, timeout)
+
+
+def read_term(formula: Formula, networks: Mapping[str, object]) -> Expr:
+    return read_constant(formula, read_networks(networks), ())
+
+
+def value_of(term: Expr, digits: int, timeout: float) -> Value:
     checked_digits(digits, MOST_DIGITS)
-    term = read_constant(formula, read_networks(networks or {}), ())
     with standby_worker() as worker:
         work = worker.submit(_work, term, digits, timeout, seconds=checked_timeout(timeout))
     try:

@@ -53,3 +53,19 @@ def test_other_projects_load_only_the_hook(run):
     test = f"import sys\ndef test_it():\n print('LOADED', {loaded})"
     output = run({"test_it.py": test, "pyproject.toml": ""}, "-s")
     assert "LOADED ['lemmacheck.verify', 'lemmacheck.verify.pytest_plugin']" in output
+
+
+def test_other_tools_files_are_left_alone(run):
+    files = {
+        "test_config.toml": '# claims are checked elsewhere\n[token]\nclaims = ["sub"]',
+        "test_token.toml": '[claims]\nsub = "someone"\n[claims.roles]\nshow = true',
+        "jwt_claims.toml": "[claims.issuer]\nrequired = true",
+        "test_broken.toml": "claims = [",
+        "test_lemmas.toml": '[claims.a]\nshow = "1 < 2"',
+    }
+    assert " 1 passed in" in run(files)
+
+
+def test_a_slip_in_a_claims_file_is_not_passed_over(run):
+    files = {"test_a.toml": "[claims.a]\nshow = 1 < 2", "claims.toml": '[claims.a]\nshwo = "1 < 2"'}
+    assert "2 errors" in run(files)

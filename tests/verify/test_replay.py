@@ -1,16 +1,13 @@
 """A record replays as it was written, and not once it is altered."""
 
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import msgspec
 import pytest
 
-from lemmacheck.reports import storage
 from lemmacheck.reports.record import Record
-from lemmacheck.reports.storage import load, to_json
+from lemmacheck.reports.storage import to_json
 from lemmacheck.verify import Claim, Paper, check
 from lemmacheck.verify.run.replaying import replay
 
@@ -123,16 +120,3 @@ def test_a_certificate_takes_one_line(saved):
     lines = [line for line in saved.decode().splitlines() if '"certificate":' in line]
     assert len(lines) == len(POSITION) - 1
     assert all(line.rstrip(",").endswith("}") for line in lines)
-
-
-def test_large_certificates_go_beside_the_record(saved, tmp_path, monkeypatch):
-    def status() -> int:
-        command = [Path(sys.executable).with_name("lemmacheck"), "replay", tmp_path / "results.json"]
-        return subprocess.run(command, capture_output=True, check=False).returncode
-
-    monkeypatch.setattr(storage, "_LARGEST_INLINE_CERTIFICATE", 600)
-    storage.save(msgspec.json.decode(saved, type=Record), tmp_path / "results.json")
-    beside = tmp_path / load(tmp_path / "results.json").claims[POSITION["best"]].certificate_file
-    assert status() == 0
-    beside.unlink()
-    assert status() == 1

@@ -8,7 +8,7 @@ import sys
 import typer
 
 from lemmacheck.verify.commands import claims, fit, github, numbers, records, starter, template
-from lemmacheck.verify.runtime.processes import prepare_interpreter
+from lemmacheck.verify.runtime.processes import load_libraries_with_one_thread, prepare_interpreter
 from lemmacheck.verify.runtime.version import VERSION
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -36,6 +36,7 @@ def _top(version: bool = typer.Option(False, "--version", help="Print the versio
 
 def main() -> None:
     prepare_interpreter()
+    load_libraries_with_one_thread()
     # Or the collector would go through every module at exit.
     atexit.register(gc.freeze)
     from lemmacheck.reports.storage import RecordError

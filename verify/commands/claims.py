@@ -14,11 +14,13 @@ from lemmacheck.reports.terminal import summary_line
 from lemmacheck.verify.commands import github
 from lemmacheck.verify.commands.interruption import Interrupted, interruptible
 from lemmacheck.verify.commands.options import (
+    AllowRead,
     Device,
     Html,
     Json,
     Junit,
     Markdown,
+    Memory,
     Networks,
     Pdf,
     Seed,
@@ -32,8 +34,10 @@ from lemmacheck.verify.runtime.settings import (
     DEFAULT_TIMEOUT,
     checked_device,
     checked_digits,
+    checked_memory,
     checked_timeout,
 )
+from lemmacheck.verify.trusted.claims.confinement import reading
 from lemmacheck.verify.trusted.claims.model import Claim, InputError, Paper
 
 if TYPE_CHECKING:
@@ -86,11 +90,10 @@ def _gate(record: Record) -> Exit:
 
 
 def _comparison_with(path: Path, pattern: str | None) -> Callable[[Record, Options], Baseline]:
-    from lemmacheck.reports.storage import load
-    from lemmacheck.verify.run.baseline import compare
+    from lemmacheck.verify.run.baseline import compare, usable_baseline
     from lemmacheck.verify.run.sources import matches
 
-    earlier = load(path)
+    earlier = usable_baseline(path)
     is_an_id = any(claim.id == pattern for claim in earlier.claims)
 
     def was_run(key: str) -> bool:
@@ -106,6 +109,7 @@ def check(
     paper: Annotated[list[str] | None, Option(metavar="NAME|all", help="An installed paper.")] = None,
     pattern: Annotated[str | None, Option("-k", metavar="PATTERN", help="Only the claims whose id matches.")] = None,
     timeout: Timeout = DEFAULT_TIMEOUT,
+    memory: Memory = None,
     jobs: Annotated[int | None, Option(metavar="N", min=1, help="Worker processes; by default one a core.")] = None,
     seed: Seed = 0,
     json: Json = None,
@@ -117,6 +121,7 @@ def check(
     save_baseline: Annotated[Path | None, Option(metavar="F", help="Write a small record for --baseline.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")] = None,
     device: Device = "auto",
+    allow_read: AllowRead = None,
     no_cache: Annotated[bool, Option("--no-cache", help="Neither read nor write stored certificates.")] = False,
     verbose: Annotated[bool, Option("--verbose", "-v", help="Print each proof's argument.")] = False,
 ) -> None:
@@ -128,31 +133,41 @@ def check(
     if not files and not paper:
         raise InputError("there is nothing to check", suggestion="name a claims file, or use --paper all")
     targets = {"json": json, "html": html, "pdf": pdf, "junit": junit, "markdown": markdown, "baseline": save_baseline}
-    check_targets([*(files or []), *filter(None, [baseline])], *targets.values())
+    if save_baseline and pattern is not None:
+        advice = "save the baseline from a run without -k"
+        raise InputError("it would drop the claims that -k leaves out", ("--save-baseline",), suggestion=advice)
+    named = [*(files or []), *filter(None, [baseline])]
+    check_targets(named, *targets.values())
     compare = _comparison_with(baseline, pattern) if baseline else None
-    found = [sources.from_file(path) for path in dict.fromkeys(files or [])]
-    found += {source.origin.name: source for name in paper or [] for source in sources.from_package(name)}.values()
+    with reading(allow_read or ()) as files_read:
+        found = [sources.from_file(path) for path in dict.fromkeys(files or [])]
+        found += {source.origin.name: source for name in paper or [] for source in sources.from_package(name)}.values()
+    check_targets(files_read, *targets.values())
     if pattern is not None:
         found = [chosen for source in found if (chosen := sources.selected(source, pattern)).tasks]
         if not found:
             raise InputError(f"no claim's id matches {pattern!r}")
     folder = None if no_cache else cache.DEFAULT_FOLDER
-    options = Options(checked_timeout(timeout), seed, folder, device=checked_device(device, is_local=not scheduler))
+    trains_on = checked_device(device, is_local=not scheduler)
+    options = Options(checked_timeout(timeout), seed, folder, device=trains_on, memory=checked_memory(memory))
     with github.commands_ignored():
         record = _run(found, options, jobs=jobs, detail=verbose, scheduler=scheduler, compare=compare, **targets)
     github.annotate(record)
     raise _gate(record)
 
 
-def single(claim: Claim, networks: list[str] | None) -> Source:
+def _single(claim: Claim, networks: list[str] | None, allow_read: list[Path] | None, *targets: Path | None) -> Source:
     """A claim typed on the command line, whose mistakes are named by its options."""
     from lemmacheck.verify.run.sources import from_paper
 
     try:
-        return from_paper(Paper([claim], networks=named_networks(networks)))
+        with reading(allow_read or ()) as files_read:
+            source = from_paper(Paper([claim], networks=named_networks(networks)))
     except InputError as error:
         error.location = next((f"--{key}" for key in ("given", "constant", "exists") if key in error.place), "")
         raise
+    check_targets(files_read, *targets)
+    return source
 
 
 def prove(
@@ -160,7 +175,9 @@ def prove(
     given: Given = None,
     exists: Annotated[list[str] | None, Option(metavar="NAME", help="A constant to find: C, or C(d).")] = None,
     network: Networks = None,
+    allow_read: AllowRead = None,
     timeout: Timeout = DEFAULT_TIMEOUT,
+    memory: Memory = None,
     seed: Seed = 0,
     json: Json = None,
     html: Html = None,
@@ -169,9 +186,10 @@ def prove(
     """Prove or refute one formula."""
     from lemmacheck.verify.results.check import Options
 
-    check_targets([], json, html, pdf)
-    source = single(Claim("claim", show=formula, given=given or [], exists=exists or []), network)
-    raise _gate(_run([source], Options(checked_timeout(timeout), seed), detail=True, json=json, html=html, pdf=pdf))
+    claim = Claim("claim", show=formula, given=given or [], exists=exists or [])
+    source = _single(claim, network, allow_read, json, html, pdf)
+    options = Options(checked_timeout(timeout), seed, memory=checked_memory(memory))
+    raise _gate(_run([source], options, detail=True, json=json, html=html, pdf=pdf))
 
 
 def sharpen(
@@ -180,7 +198,9 @@ def sharpen(
     given: Given = None,
     digits: Annotated[int, Option(metavar="N", help="Significant digits.")] = DEFAULT_DIGITS,
     network: Networks = None,
+    allow_read: AllowRead = None,
     timeout: Timeout = DEFAULT_TIMEOUT,
+    memory: Memory = None,
     seed: Seed = 0,
     json: Json = None,
     html: Html = None,
@@ -189,9 +209,9 @@ def sharpen(
     """Enclose the best value of a constant."""
     from lemmacheck.verify.results.check import Options
 
-    check_targets([], json, html, pdf)
-    source = single(Claim("claim", show=formula, given=given or [], constant=constant), network)
-    options = Options(checked_timeout(timeout), seed, digits=checked_digits(digits))
+    claim = Claim("claim", show=formula, given=given or [], constant=constant)
+    source = _single(claim, network, allow_read, json, html, pdf)
+    options = Options(checked_timeout(timeout), seed, digits=checked_digits(digits), memory=checked_memory(memory))
     (result,) = _run([source], options, json=json, html=html, pdf=pdf).claims
     if result.best is None and result.verdict == "proved":
         print(f"A value of {constant} serves, but the best one could not be enclosed.", file=sys.stderr)

@@ -1,5 +1,6 @@
 """`fit`."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -7,10 +8,22 @@ from typing import Annotated
 import msgspec
 from typer import Argument, Exit, Option
 
+from lemmacheck.reports.storage import is_read_only
 from lemmacheck.verify.commands.options import Device, Html, Json, Pdf
 from lemmacheck.verify.commands.output import check_targets, say, write, write_views
 from lemmacheck.verify.runtime.settings import DEFAULT_FIT_TIMEOUT
 from lemmacheck.verify.trusted.claims.model import InputError
+
+
+def _default_plot(out: Path) -> Path | None:
+    """Nobody asked for this file by name, so it replaces only an earlier plot that is as we left it."""
+    from lemmacheck.reports.sheet import is_own_sheet
+
+    plot = out.with_suffix(".fit.svg")
+    if not os.path.lexists(plot) or (is_own_sheet(plot) and not is_read_only(plot)):
+        return plot
+    print(f"{plot} is left as it is, and no plot is written; --plot names a file for it.", file=sys.stderr)
+    return None
 
 
 def fit(
@@ -38,7 +51,7 @@ def fit(
         raise InputError(f"there is no option {option}", suggestion="see lemmacheck fit --help")
     check_targets([], out)
     if out and not plot and (out.is_file() or not out.exists()):
-        plot = out.with_suffix(".fit.svg")
+        plot = _default_plot(out)
     check_targets([], out, plot, json, html, pdf)
     try:
         request = read_request(formulas, given or [], model)

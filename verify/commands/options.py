@@ -14,6 +14,11 @@ Pdf = Annotated[Path | None, Option("--pdf", metavar="F", help="Write a PDF repo
 Junit = Annotated[Path | None, Option("--junit", metavar="F", help="Write JUnit XML.")]
 Markdown = Annotated[Path | None, Option("--markdown", metavar="F", help="Write a Markdown summary.")]
 Timeout = Annotated[float, Option(metavar="SECONDS", help="The hard limit on each claim.")]
+Memory = Annotated[float | None, Option(metavar="GB", help="The cap on each worker's memory; by default 2.")]
+AllowRead = Annotated[
+    list[Path] | None,
+    Option(metavar="PATH", help="A further folder or file that the inputs may name. Repeat it for more."),
+]
 Seed = Annotated[int, Option(metavar="N", help="Seeds the search, which never decides.")]
 Device = Annotated[DeviceName, Option(help="Where networks are trained; auto is CUDA where there is one.")]
 Networks = Annotated[list[str] | None, Option(metavar="NAME=FILE", help="An ONNX network, as a function.")]

@@ -20,8 +20,9 @@ def report(
     results: Results, html: Html = None, pdf: Pdf = None, junit: Junit = None, markdown: Markdown = None
 ) -> None:
     """Draw reports from a saved record, or print it. Nothing is checked again."""
-    check_targets([results], html, pdf, junit, markdown)
     record = load(results)
+    beside = {results.parent / claim.certificate_file for claim in record.claims if claim.certificate_file}
+    check_targets([results, *beside], html, pdf, junit, markdown)
     if not (html or pdf or junit or markdown):
         for result in record.claims:
             say(claim_lines(result, colour=wants_colour()))

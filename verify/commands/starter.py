@@ -14,7 +14,7 @@ from lemmacheck.verify.trusted.claims.model import InputError
 def init(file: Annotated[Path, Argument(metavar="FILE", help="The file to write.")] = Path("claims.toml")) -> None:
     """Write a commented claims file to start from."""
     path = file / "claims.toml" if file.is_dir() else file
-    if path.exists():
+    if path.exists() or path.is_symlink():
         raise InputError(f"{path} exists already", suggestion="name another file")
     if path.suffix != ".toml":
         raise InputError(f"{path} is not a TOML file's name", suggestion="end it with .toml")

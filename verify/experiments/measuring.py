@@ -14,7 +14,7 @@ from lemmacheck.numerics import training
 from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.reports.record import Plot
 from lemmacheck.verify.experiments.plan import Trial
-from lemmacheck.verify.experiments.training import Training, use_one_thread
+from lemmacheck.verify.experiments.training import Training
 from lemmacheck.verify.runtime.cache import read_entry, write_entry
 from lemmacheck.verify.runtime.code import file_digests, name_of
 from lemmacheck.verify.runtime.version import VERSION
@@ -89,7 +89,6 @@ def measure(trial: Trial, seeds: range, device: str, shelves: Shelves) -> tuple[
     for file, is_lasting in files:
         with suppress(OSError, msgspec.DecodeError):
             return msgspec.msgpack.decode(read_entry(file), type=Measured), is_lasting
-    use_one_thread()
     measured = _checked(trial, trial.code(seeds, device), seeds)
     for file, _ in files:
         write_entry(file, msgspec.msgpack.encode(measured))

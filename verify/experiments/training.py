@@ -1,7 +1,5 @@
 """The built-in trial: a model trained on a target, and its errors."""
 
-import os
-import sys
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
@@ -38,13 +36,6 @@ def _relative(errors: dict[str, Floats], y: Floats) -> dict[str, Floats]:
     least = {name: _errors((y - constant)[None])[name] for name, constant in zip(_ERRORS, best, strict=True)}
     with np.errstate(all="ignore"):
         return {f"relative_{name}": np.where(errors[name] > 0, errors[name] / least[name], 0) for name in _ERRORS}
-
-
-def use_one_thread() -> None:
-    """There is a worker for each core already."""
-    os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
-    if torch := sys.modules.get("torch"):
-        torch.set_num_threads(1)
 
 
 @dataclass(frozen=True)

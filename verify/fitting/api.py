@@ -49,8 +49,9 @@ def train(request: Request, seed: int, device: str, timeout: float) -> Trained:
             ).result()
     except TrainingUnavailable as error:
         raise InputError(str(error)) from None
-    except (TimeoutError, ChildProcessError) as error:
-        raise InputError(f"training was stopped: {error}", suggestion="choose a smaller model") from None
+    except (TimeoutError, ChildProcessError, MemoryError) as error:
+        advice = "choose a smaller model" + ", or raise LEMMACHECK_MEMORY" * isinstance(error, MemoryError)
+        raise InputError(f"training was stopped: {error}", suggestion=advice) from None
 
 
 def certify(request: Request, trained: Trained, seed: int, timeout: float) -> Fit:

@@ -33,6 +33,7 @@ class Options(NamedTuple):
     cache: Path | None = None
     digits: int = DEFAULT_DIGITS  # of a best constant
     device: str = "auto"  # on which experiments train
+    memory: float | None = None  # the cap on each worker, in GB; None leaves it to the environment
     scratch: Path | None = None  # a folder that lasts for the run, through which claims share their trials
 
 

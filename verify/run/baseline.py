@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator
 from decimal import Decimal, InvalidOperation
 from functools import cache
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from lemmacheck.reports import wording
 from lemmacheck.reports.record import Baseline, Change, ChangeKind, ClaimResult, Comparison, Outcome, Record
 from lemmacheck.reports.standing import Standing, standings
+from lemmacheck.reports.storage import load
 from lemmacheck.verify.experiments.comparing import is_close_call, shifts, statement_change
 from lemmacheck.verify.results.check import Options
 from lemmacheck.verify.run import tightening
@@ -160,6 +162,16 @@ class _Comparer:
         if not found and not now.passed:
             found.append(("still failing", f"it is {now.verdict}, and was {was.verdict}"))
         return found
+
+
+def usable_baseline(baseline: Record | str | Path) -> Record:
+    """The record, or the one at that path, unless claims are missing from it, which could then vanish unnoticed."""
+    record = baseline if isinstance(baseline, Record) else load(Path(baseline))
+    if record.unfinished:
+        name = "the baseline" if record is baseline else str(baseline)
+        message = f"{name} is of an interrupted run, which did not reach {wording.counted(record.unfinished, 'claim')}"
+        raise InputError(message, suggestion="save the baseline from a run that finishes")
+    return record
 
 
 def compare(

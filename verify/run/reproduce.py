@@ -4,16 +4,21 @@ import shlex
 
 from lemmacheck.verify.results.check import Options
 from lemmacheck.verify.run.sources import Source
+from lemmacheck.verify.runtime.settings import DEFAULT_MEMORY
 from lemmacheck.verify.trusted.claims.formulas import listed
 from lemmacheck.verify.trusted.claims.parse import Task
 
 
 def command(source: Source, task: Task, options: Options) -> str:
     """Empty for a claim from Python that no command can state."""
-    defaults, claim, origin = Options(), task.claim, source.origin
+    defaults, claim, origin = Options(memory=DEFAULT_MEMORY), task.claim, source.origin
 
     def flags(*keys: str) -> list[str]:
-        changed = (key for key in ("timeout", "seed", *keys) if getattr(options, key) != getattr(defaults, key))
+        changed = (
+            key
+            for key in ("timeout", "memory", "seed", *keys)
+            if getattr(options, key) not in (None, getattr(defaults, key))
+        )
         return [f"--{key} {getattr(options, key)}".removesuffix(".0") for key in changed]
 
     if source.command:

@@ -27,7 +27,9 @@ Tasks = Mapping[int, Task]  # by position in the record
 
 
 class Pool(Protocol):
-    def submit(self, function: Callable[..., ClaimResult], *args: object, seconds: float) -> Future[ClaimResult]: ...
+    def submit(
+        self, function: Callable[..., ClaimResult], *args: object, seconds: float, memory: float | None
+    ) -> Future[ClaimResult]: ...
 
 
 def _work(inherited: Tasks, sent: Tasks, position: int, lemmas: dict[str, int], options: Options) -> ClaimResult:
@@ -45,8 +47,9 @@ def _collect(future: Future[ClaimResult], task: Task, seconds: float) -> ClaimRe
         return described(task, "unknown", "The time ran out inside one long computation, which was stopped.", seconds)
     except ChildProcessError as error:
         return described(task, "error", f"{str(error).capitalize()}.", seconds)
-    except MemoryError:
-        return described(task, "error", "The worker ran out of memory.", seconds)
+    except MemoryError as error:
+        reason = f"The check was stopped: {str(error) or 'the memory ran out'}. --memory sets the cap."
+        return described(task, "unknown", reason, seconds)
     except (Exception, SystemExit) as error:
         return described(task, "error", f"{type(error).__name__}: {error}", seconds)
 
@@ -155,7 +158,7 @@ class Run:
     def _submit(self, k: int, pool: Pool, options: Options) -> Future[ClaimResult]:
         lemmas = self._lemmas(k)
         sent = {} if self._is_inherited else {at: self.tasks[at] for at in (k, *lemmas.values())}
-        return pool.submit(_work, sent, k, lemmas, options, seconds=self._timeout(k))
+        return pool.submit(_work, sent, k, lemmas, options, seconds=self._timeout(k), memory=self._options.memory)
 
     def _finish(self, k: int, result: ClaimResult) -> ClaimResult:
         source, lemmas = self._sources[k], self._lemmas(k)

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from lemmacheck.reports.record import Origin
 from lemmacheck.verify.run.scripts import run_script
+from lemmacheck.verify.trusted.claims.confinement import Paths, note_read, reading
 from lemmacheck.verify.trusted.claims.formulas import as_text, did_you_mean, listed
 from lemmacheck.verify.trusted.claims.model import InputError, Location, Paper
 from lemmacheck.verify.trusted.claims.networks.definitions import stored
 from lemmacheck.verify.trusted.claims.parse import Task, read_paper
+from lemmacheck.verify.trusted.claims.sweeps import refuse_vast_sweeps
 from lemmacheck.verify.trusted.claims.toml_file import locate, locations, parse_claims, read_source
 
 PAPERS = "lemmacheck.papers"  # the entry-point group
@@ -26,7 +28,10 @@ class Source(NamedTuple):
 
 
 def from_paper(paper: Paper, name: str = "", command: str = "") -> Source:
+    refuse_vast_sweeps(paper.claims)
     tasks = read_paper(paper)
+    for file in (file for claim in paper.claims for file in claim.inputs or ()):
+        note_read(Path(file))
     define = {heading: as_text(formula, ()) for heading, formula in paper.define.items()}
     functions = {heading: [as_text(each, ()) for each in listed(known)] for heading, known in paper.functions.items()}
     origin = Origin(name=name, title=paper.title, note=paper.note, define=define, functions=functions)
@@ -34,9 +39,13 @@ def from_paper(paper: Paper, name: str = "", command: str = "") -> Source:
     return Source(origin, tasks, command)
 
 
-def load(path: str | Path) -> Paper:
+def load(path: str | Path, *, allow_read: Paths = ()) -> Paper:
     """The claims of a TOML file, a LaTeX document, or a Python file, which is run."""
-    path = Path(path)
+    with reading(allow_read):
+        return _load(Path(path))
+
+
+def _load(path: Path) -> Paper:
     if path.suffix.lower() == ".tex":
         from lemmacheck.verify.trusted.claims.tex.manuscript import Manuscript
 
@@ -61,7 +70,7 @@ def from_file(path: Path) -> Source:
     command = f"lemmacheck check {shlex.quote(path.as_posix())}"
     if path.suffix.lower() == ".tex":
         return _from_manuscript(path, command)
-    paper = load(path)
+    paper = _load(path)
     if not paper.claims:
         raise InputError(
             f"{path}: the file holds no claim", suggestion="start one with a line such as [claims.my-lemma]"

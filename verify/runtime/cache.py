@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from lemmacheck.reports.storage import write_atomically
+from lemmacheck.reports.storage import replace_file
 from lemmacheck.verify.runtime.version import VERSION
 from lemmacheck.verify.trusted.derivation import certificate
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, conclude
@@ -21,6 +21,7 @@ T = TypeVar("T")
 DEFAULT_FOLDER = Path(".lemmacheck_cache")
 _WORTH_CACHING = 0.05  # seconds
 _CHECKSUM_BYTES = sha256().digest_size
+_IGNORED = b"/*.entry\n/*.msgpack\n/.gitignore\n"
 
 
 def _checksum(path: Path, data: bytes) -> bytes:
@@ -29,6 +30,8 @@ def _checksum(path: Path, data: bytes) -> bytes:
 
 def read_entry(path: Path) -> bytes:
     """Raises OSError unless the file is as `write_entry` left it."""
+    if path.is_symlink() or not path.is_file():
+        raise OSError(f"{path} is not a plain file")
     stored = path.read_bytes()
     if stored[:_CHECKSUM_BYTES] != _checksum(path, data := stored[_CHECKSUM_BYTES:]):
         raise OSError(f"{path} is damaged")
@@ -36,10 +39,12 @@ def read_entry(path: Path) -> bytes:
 
 
 def write_entry(path: Path, data: bytes) -> None:
-    """If it can be written."""
+    """If it can be written. A folder that exists already may be the user's, so only a new one gets a .gitignore."""
     with suppress(OSError):
-        write_atomically(path, _checksum(path, data) + data)
-        path.with_name(".gitignore").write_bytes(b"*\n")
+        path.parent.mkdir(parents=True)
+        path.with_name(".gitignore").write_bytes(_IGNORED)
+    with suppress(OSError):
+        replace_file(path, _checksum(path, data) + data)
 
 
 class Entry:

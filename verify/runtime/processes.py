@@ -13,8 +13,20 @@ from typing import IO, Literal, cast
 
 Message = tuple[Literal["started", "yielded", "returned", "raised"], object]
 
+# What the libraries of linear algebra read when they are loaded.
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 _ORPHAN_SECONDS = 5  # past its limit, after which a spawned worker concludes that its parent is gone
+_is_born_with_one_thread = False
 _starting = threading.Lock()  # or a process that another thread forks would hold this one's pipes open
+
+
+def load_libraries_with_one_thread() -> None:
+    """For a process that only hands out work, which then starts no pool that its forks would have to stop."""
+    global _is_born_with_one_thread
+    _is_born_with_one_thread = "numpy" not in sys.modules
+    os.environ.update(ONE_THREAD)
 
 
 def prepare_interpreter() -> None:
@@ -80,6 +92,7 @@ class Process:
 
     def __init__(self, inherited: object, *, is_forked: bool) -> None:
         self._ending, self._exit_code = threading.Lock(), cast(int | None, None)
+        self._is_forked = is_forked
         with _starting:
             lifeline, self._lifeline = os.pipe()
             try:
@@ -95,7 +108,7 @@ class Process:
             [sys.executable, "-P", "-m", __name__, str(lifeline)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            env={**os.environ, **ONE_THREAD, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             pass_fds=[lifeline] if sys.platform == "linux" else [],
             process_group=0,
         )
@@ -126,6 +139,27 @@ class Process:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         self.requests, self.answers = os.fdopen(request_writer, "wb"), os.fdopen(answer_reader, "rb")
         self._pid, self._wait = pid, lambda: os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+    def memory(self, suspicious: float) -> float:
+        """The bytes that it holds, or a process that it started if that holds more.
+
+        Address space, mapped libraries and the pages that a fork still shares with its parent do not count. Finding the
+        last is slow, so it is done only above `suspicious`.
+        """
+        # A process that another thread forked just now would inherit half a module.
+        with _starting:
+            import psutil
+
+        most = 0
+        with suppress(psutil.Error):
+            leader = psutil.Process(self._pid)
+            for member in (leader, *leader.children(recursive=True)):
+                resident = member.memory_info()
+                held = resident.rss - getattr(resident, "shared", 0)
+                if self._is_forked and held > suspicious:
+                    held = min(held, member.memory_full_info().uss)
+                most = max(most, held)
+        return most
 
     def kill(self) -> int:
         """Any thread may call it, at any time. The result is the exit code, which is its own if it had died already."""
@@ -159,6 +193,16 @@ def _leave_the_parent(mask: set[int | signal.Signals]) -> None:
     _starting.release()
     # Collecting the parent's objects would copy every page that holds one.
     gc.freeze()
+    _use_one_thread()
+
+
+def _use_one_thread() -> None:
+    """There is a worker for each core already, and on a busy machine a pool's threads spin while they wait."""
+    if "numpy" in sys.modules and not _is_born_with_one_thread:
+        from threadpoolctl import threadpool_limits
+
+        threadpool_limits(1)
+    os.environ.update(ONE_THREAD)
     if torch := sys.modules.get("torch"):
         # The parent's OpenMP threads are not here, and would be waited for.
         torch.set_num_threads(1)

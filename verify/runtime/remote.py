@@ -28,21 +28,23 @@ class _Hire:
         weakref.finalize(self, self.worker.stop)
 
 
-def _call(version: str, work: bytes, seconds: float) -> Any:
+def _call(version: str, work: bytes, seconds: float, memory: float | None) -> Any:
     if version != VERSION:
         raise RuntimeError(f"the worker has lemmacheck {VERSION}, and not {version}")
     if not hasattr(_thread, "hire"):
         _thread.hire = _Hire()
-    return _thread.hire.worker.exchange(work, seconds)
+    return _thread.hire.worker.exchange(work, seconds, memory=memory)
 
 
 class RemoteWorkers:
     def __init__(self, executor: Executor) -> None:
         self._executor = executor
 
-    def submit(self, function: Callable[..., T], *args: object, seconds: float) -> Future[T]:
+    def submit(
+        self, function: Callable[..., T], *args: object, seconds: float, memory: float | None = None
+    ) -> Future[T]:
         """As `Workers.submit`, with nothing shared."""
-        return attempt(lambda: self._executor.submit(_call, VERSION, by_value((function, args)), seconds))
+        return attempt(lambda: self._executor.submit(_call, VERSION, by_value((function, args)), seconds, memory))
 
 
 @contextmanager

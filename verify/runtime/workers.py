@@ -15,10 +15,11 @@ from queue import LifoQueue
 from typing import Any, TypeVar
 
 from lemmacheck.verify.runtime.processes import Process
+from lemmacheck.verify.runtime.settings import checked_memory
+from lemmacheck.verify.runtime.watching import Watch
 
 T = TypeVar("T")
 GRACE_SECONDS = 1.0  # past a time-out, for a worker to stop by itself and say how far it got
-_STARTING_SECONDS = 120.0  # for its imports, which do not count against a time-out
 _KILLED = -9
 
 
@@ -61,22 +62,27 @@ class Worker:
         self._started()
         return work
 
-    def submit(self, function: Callable[..., T], *args: object, seconds: float) -> Future[T]:
+    def submit(
+        self, function: Callable[..., T], *args: object, seconds: float, memory: float | None = None
+    ) -> Future[T]:
         """As `Workers.submit`, but the future is done when this returns."""
 
         def finished() -> Future[T]:
             future = Future[T]()
-            future.set_result(self.exchange(self.prepare(function, *args), seconds))
+            future.set_result(self.exchange(self.prepare(function, *args), seconds, memory=memory))
             return future
 
         return attempt(finished)
 
-    def exchange(self, work: bytes, seconds: float, on_step: Callable[[Any], None] = lambda _: None) -> Any:
+    def exchange(
+        self, work: bytes, seconds: float, on_step: Callable[[Any], None] = lambda _: None, memory: float | None = None
+    ) -> Any:
         """If the function is a generator, `on_step` gets each value as it is yielded."""
+        cap = checked_memory(memory)
         try:
-            kind, value = self._converse(work, seconds + GRACE_SECONDS, on_step)
+            kind, value = self._converse(work, seconds + GRACE_SECONDS, cap, on_step)
         except _NeverStarted:
-            kind, value = self._converse(work, seconds + GRACE_SECONDS, on_step)
+            kind, value = self._converse(work, seconds + GRACE_SECONDS, cap, on_step)
         if kind == "raised":
             raise value
         return value
@@ -97,37 +103,34 @@ class Worker:
                 self._process = Process(self._shared, is_forked=self.is_forked)
             return self._process
 
-    def _converse(self, work: bytes, seconds: float, on_step: Callable[[Any], None]) -> tuple[str, Any]:
-        process, started, finished, overran = self._started(), *(threading.Event() for _ in range(3))
-
-        def watch() -> None:
-            if not (started.wait(_STARTING_SECONDS) and finished.wait(min(seconds, threading.TIMEOUT_MAX))):
-                overran.set()
-                process.kill()
-
-        threading.Thread(target=watch, daemon=True).start()
+    def _converse(self, work: bytes, seconds: float, memory: float, on_step: Callable[[Any], None]) -> tuple[str, Any]:
+        process = self._started()
+        watch = Watch(process, seconds, memory)
         try:
             shared, self._unsent = self._unsent, b""
             pickle.dump((shared, work, seconds), process.requests)
             process.requests.flush()
             while True:
                 kind, value = pickle.load(process.answers)
-                started.set()
+                watch.started.set()
                 if kind == "yielded":
                     on_step(value)
                 elif kind != "started":
+                    if watch.is_crowded:
+                        process.close()
+                        self._process = None
                     return kind, value
         except BaseException as error:
             # Whatever broke the conversation off, the next one must not hear its answer.
             code, self._process = process.close(), None
             if not isinstance(error, EOFError | OSError | ValueError | pickle.UnpicklingError):
                 raise
-            if overran.is_set():
-                raise TimeoutError("the time ran out") from None
-            raise (ChildProcessError if started.is_set() else _NeverStarted)(_obituary(code)) from None
+            if watch.overrun:
+                raise watch.overrun from None
+            raise (ChildProcessError if watch.started.is_set() else _NeverStarted)(_obituary(code)) from None
         finally:
-            started.set()
-            finished.set()
+            watch.started.set()
+            watch.finished.set()
 
 
 def attempt(start: Callable[[], Future[T]]) -> Future[T]:
@@ -147,14 +150,16 @@ class Workers:
         for worker in members:
             self._idle.put(worker)
 
-    def submit(self, function: Callable[..., T], *args: object, seconds: float) -> Future[T]:
-        """Calls function(shared, *args) once a worker is free. The result raises TimeoutError if it overran, and
-        ChildProcessError if the worker died."""
+    def submit(
+        self, function: Callable[..., T], *args: object, seconds: float, memory: float | None = None
+    ) -> Future[T]:
+        """Calls function(shared, *args) once a worker is free. The result raises TimeoutError if it overran,
+        MemoryError if it took more than `memory` gigabytes, and ChildProcessError if the worker died."""
         worker = self._idle.get()
 
         def exchange(work: bytes) -> Any:
             try:
-                return worker.exchange(work, seconds)
+                return worker.exchange(work, seconds, memory=memory)
             finally:
                 self._idle.put(worker)
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from lemmacheck.reports.record import Best, ClaimResult, Outcome, Record
+from lemmacheck.verify.trusted.claims.confinement import read_beside
 from lemmacheck.verify.trusted.claims.model import InputError
 from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.claims.problem import Posed, pose
@@ -127,7 +128,7 @@ class SavedRecord:
         if not (name := result.certificate_file):
             return result.certificate
         if name not in self._files:
-            self._files[name] = msgspec.json.decode((self._folder / name).read_bytes(), type=dict[str, msgspec.Raw])
+            self._files[name] = msgspec.json.decode(read_beside(self._folder, name), type=dict[str, msgspec.Raw])
         return msgspec.json.decode(self._files[name][str(position)], type=dict[str, Any])
 
     def _check(self, result: ClaimResult, stored: Certificate) -> str:

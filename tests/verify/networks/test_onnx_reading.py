@@ -91,7 +91,7 @@ GRAPHS = [
 
 
 def test_every_operator_is_compared():
-    assert {node[0] for graph in GRAPHS for node in graph} == OPERATORS.keys()
+    assert {node[0] for graph in GRAPHS for node in graph} == {*OPERATORS, "Cast"}
 
 
 @pytest.mark.parametrize("nodes", GRAPHS, ids=lambda nodes: "-".join(node[0] for node in nodes))
@@ -176,7 +176,7 @@ def test_weights_in_a_file_beside_the_model(tmp_path):
     onnx.save(model, path, save_as_external_data=True, location="g.data", size_threshold=0)
     assert read_networks({"g": path})["g"].body is expected
     (tmp_path / "g.data").unlink()
-    assert "cannot be read" in refusal(path)
+    assert "g.data: No such file" in refusal(path)
 
 
 def test_several_outputs_are_numbered_and_no_runtime_is_loaded(tmp_path):

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from lemmacheck.verify.trusted.claims.model import InputError
 
+Paths = str | Path | Iterable[str | Path]
 _WAYS_TO_ALLOW = "allow_read in Python, lemmacheck_allow_read in pytest"
 
 
@@ -25,13 +26,14 @@ _access: ContextVar[_Access | None] = ContextVar("access", default=None)
 
 
 @contextmanager
-def reading(allowed: Iterable[str | Path] = ()) -> Iterator[list[Path]]:
+def reading(allowed: Paths = ()) -> Iterator[list[Path]]:
     """Within it the allowed folders may be read too, and the allowed files whatever their kind.
 
     It yields a list that collects every file which is read, so that no output is written over one.
     """
     outer = _access.get() or _Access((), [])
-    access = _Access((*outer.allowed, *(Path(realpath(path)) for path in allowed)), [])
+    paths = [allowed] if isinstance(allowed, str | Path) else allowed
+    access = _Access((*outer.allowed, *(Path(realpath(path)) for path in paths)), [])
     token = _access.set(access)
     try:
         yield access.files_read
@@ -77,3 +79,11 @@ def confined(path: Path, named_in: Path, suffixes: Collection[str]) -> Path:
         raise InputError(f"{path} is not a plain file")
     note_read(path)
     return path
+
+
+def read_beside(folder: Path, name: str) -> bytes:
+    """A file of certificates that a record names. No version has put one anywhere but in the record's own folder."""
+    path = folder / name
+    if path.name != name or path.suffix != ".json" or path.is_symlink() or not path.is_file():
+        raise InputError(f"there is no plain JSON file {name!r} beside the record")
+    return path.read_bytes()

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -14,6 +15,8 @@ from lemmacheck.verify.trusted.syntax.scope import Scope
 from lemmacheck.verify.trusted.terms.printing import to_text
 
 MOST_POINTS = 10_000
+MOST_POINTS_IN_ALL = 100_000
+MOST_USES = 1_000_000  # pairs of a point and a point that it uses
 _RANGE = re.compile(r"\s*(-?\d{1,15})\s*\.\.\s*(-?\d{1,15})\s*")
 
 
@@ -35,13 +38,35 @@ def listed_values(stated: Any, place: Place) -> list[Any]:
     return values
 
 
+def _axes(claim: Claim, place: Place) -> dict[str, list[Any]]:
+    axes: dict[str, list[Any]] = {}
+    for name, stated in claim.sweep.items():
+        axes[name] = listed_values(stated, (*place, "sweep", name))
+        if math.prod(map(len, axes.values())) > MOST_POINTS:
+            raise InputError(f"the sweep has more than {MOST_POINTS:,} points", (*place, "sweep"))
+    return axes
+
+
+def refuse_vast_sweeps(claims: Sequence[Claim]) -> None:
+    """A few lines can ask for more than any memory holds, so the points are counted before they are written out."""
+    sizes, swept, uses = dict[str, int](), 0, 0
+    for claim in (claim for claim in claims if claim.sweep):
+        sizes[claim.id] = math.prod(map(len, _axes(claim, ("claims", claim.id)).values()))
+        if (swept := swept + sizes[claim.id]) > MOST_POINTS_IN_ALL:
+            message = f"the sweeps have more than {MOST_POINTS_IN_ALL:,} points in all"
+            raise InputError(message, ("claims", claim.id, "sweep"), suggestion="spread them over several files")
+    for claim in claims:
+        if (uses := uses + sizes.get(claim.id, 1) * sum(sizes.get(name, 1) for name in claim.uses)) > MOST_USES:
+            message = f"each point of a sweep uses each point of its lemmas, which makes more than {MOST_USES:,} pairs"
+            advice = "state the lemma for all values, with a given in place of its sweep"
+            raise InputError(message, ("claims", claim.id, "uses"), suggestion=advice)
+
+
 def points(claim: Claim, scope: Scope, place: Place) -> list[GridPoint]:
     """The claim itself if it has no sweep. The code of `computed` gets each point as keyword arguments."""
     if not claim.sweep:
         return [GridPoint(claim, {})]
-    axes = {name: listed_values(stated, (*place, "sweep", name)) for name, stated in claim.sweep.items()}
-    if math.prod(map(len, axes.values())) > MOST_POINTS:
-        raise InputError(f"the sweep has more than {MOST_POINTS:,} points", (*place, "sweep"))
+    axes = _axes(claim, place)
     texts = [
         {to_text(read_constant(value, scope, (*place, "sweep", name))): value for value in values}
         for name, values in axes.items()

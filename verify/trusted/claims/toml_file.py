@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from lemmacheck.verify.trusted.claims.confinement import confined
 from lemmacheck.verify.trusted.claims.formulas import did_you_mean
 from lemmacheck.verify.trusted.claims.model import Claim, Experiment, InputError, Location, Paper, Place
 
@@ -180,6 +181,8 @@ def locations(path: Path, source: str) -> dict[str, Location]:
 
 def read_source(path: Path) -> str:
     try:
+        if path.is_char_device() or path.is_block_device():
+            raise InputError(f"{path}: this is a device, and not a file")
         if path.stat().st_size > LARGEST_FILE:
             raise InputError(f"{path}: the file is larger than {LARGEST_FILE >> 20} MB")
         return path.read_text(encoding="utf-8-sig")
@@ -188,6 +191,15 @@ def read_source(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}:{line}: the file is not UTF-8 text", suggestion="save it as UTF-8") from None
+
+
+def network_file(name: str, file: str, named_in: Path) -> Path:
+    """The ONNX file that an input gives for the network of that name."""
+    try:
+        return confined(named_in.parent / file, named_in, (".onnx",))
+    except InputError as error:
+        error.move_to(("networks", name))
+        raise
 
 
 def parse_claims(source: str, path: Path) -> Paper:
@@ -201,7 +213,7 @@ def parse_claims(source: str, path: Path) -> Paper:
     try:
         top = _fields(table, _TOP_KEYS, ())
         claims = top.pop("claims", {})
-        top["networks"] = {name: path.parent / file for name, file in top.get("networks", {}).items()}
+        top["networks"] = {name: network_file(name, file, path) for name, file in top.get("networks", {}).items()}
         shared = {name: _experiment(each, ("experiments", name)) for name, each in top.pop("experiments", {}).items()}
         return Paper([_claim(key, each, shared) for key, each in claims.items()], **top)
     except InputError as error:

@@ -16,6 +16,7 @@ from lemmacheck.verify.trusted.terms.tree import Expr, subterms, variable
 from lemmacheck.verify.trusted.terms.well_formed import sort_of
 
 Stored = dict[str, Any]
+MOST_TERMS = 2_000_000  # the record keeps each output apart, with all that it shares with the others
 
 
 class Network(Definition):
@@ -50,7 +51,7 @@ def _read(model: object) -> tuple[int, list[Expr], str]:
 
 def read_networks(models: Mapping[str, object]) -> dict[str, Network]:
     """The outputs of a network g that has several are g1, g2, ..."""
-    networks = {}
+    networks, terms = {}, 0
     for heading, model in models.items():
         place = ("networks", heading)
         name, parameters = parsed(parser.parse_heading, heading, place)
@@ -60,11 +61,17 @@ def read_networks(models: Mapping[str, object]) -> dict[str, Network]:
             inputs, outputs, source = _read(model)
         except ValueError as error:
             raise InputError(str(error), place) from None
+        except InputError as error:
+            error.move_to(place)
+            raise
         for k, body in enumerate(outputs, start=1):
             key = name if len(outputs) == 1 else f"{name}{k}"
             if key in networks:
                 raise InputError(f"{key} is defined twice", place)
             networks[key] = _network(inputs, body, source if len(outputs) == 1 else f"output {k} of {source}")
+            if (terms := terms + sum(1 for _ in subterms(body))) > MOST_TERMS:
+                message = f"the networks' outputs have more than {MOST_TERMS:,} terms in all"
+                raise InputError(message, place, suggestion="export only the outputs that the claims need")
     return networks
 
 

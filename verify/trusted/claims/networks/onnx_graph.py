@@ -10,10 +10,13 @@ import numpy as np
 import onnx
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 
+from lemmacheck.verify.trusted.claims.confinement import confined, note_read
+from lemmacheck.verify.trusted.claims.networks.casts import FLOATS, cast, require_no_wrapping, result_type
 from lemmacheck.verify.trusted.claims.networks.operators import (
     LARGEST_TENSOR,
     OPERATORS,
     Tensor,
+    cost,
     exact_tensor,
     require_small,
 )
@@ -24,9 +27,11 @@ from lemmacheck.verify.trusted.terms.well_formed import sort_of
 LARGEST_FILE = 16 << 20  # bytes
 MOST_WEIGHTS = 200_000
 MOST_INPUTS = 64
+MOST_OUTPUTS = 10_000
+MOST_OPERATIONS = 500_000  # in all its matrix products and long sums
 DEEPEST = 250  # operations, one after another
 OPSETS = range(11, 30)
-_REAL_TYPES = (onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE, onnx.TensorProto.FLOAT16, onnx.TensorProto.BFLOAT16)
+_DATA_SUFFIXES = (".data", ".onnx_data", ".bin", ".weights")
 
 
 class Reading(NamedTuple):
@@ -35,13 +40,30 @@ class Reading(NamedTuple):
     source: str
 
 
-def _tensor(stored: onnx.TensorProto, folder: Path | None) -> Tensor:
-    require_small(stored.dims)
-    if onnx.external_data_helper.uses_external_data(stored) and folder is None:
+def _load_external_data(stored: onnx.TensorProto, file: Path | None) -> None:
+    """Not left to onnx, which reads any file in the model's folder, and all of it."""
+    if file is None:
         raise ValueError("its weights are in another file")
+    where = {entry.key: entry.value for entry in stored.external_data}
+    size = math.prod(stored.dims) * onnx.helper.tensor_dtype_to_np_dtype(stored.data_type).itemsize
+    if size < 0 or int(where.get("length") or size) != size:
+        raise ValueError("its length in the other file does not fit its shape")
+    with confined(file.parent / where["location"], file, _DATA_SUFFIXES).open("rb") as data:
+        data.seek(int(where.get("offset") or 0))
+        stored.raw_data, stored.data_location = data.read(size), onnx.TensorProto.DEFAULT
+
+
+def _tensor(stored: onnx.TensorProto, file: Path | None) -> Tensor:
+    require_small(stored.dims)
     try:
-        return exact_tensor(onnx.numpy_helper.to_array(stored, str(folder)))
-    except (onnx.checker.ValidationError, OSError, TypeError, KeyError, ValueError) as error:
+        if onnx.external_data_helper.uses_external_data(stored):
+            _load_external_data(stored, file)
+        array = onnx.numpy_helper.to_array(stored)
+        # Older versions of onnx hand over some floats as the integers with the same bits.
+        if array.dtype.kind in "iu" and "INT" not in onnx.TensorProto.DataType.Name(stored.data_type):
+            raise ValueError("this version of onnx cannot decode its type")
+        return exact_tensor(array)
+    except (OSError, OverflowError, TypeError, KeyError, ValueError) as error:
         raise ValueError(f"the tensor {stored.name!r} cannot be read: {error}") from None
 
 
@@ -51,7 +73,7 @@ def _inputs(graph: onnx.GraphProto, values: dict[str, Tensor]) -> int:
     for entry in (entry for entry in graph.input if entry.name not in values):
         kind = entry.type.tensor_type
         shape = [axis.dim_value or (0 if k else 1) for k, axis in enumerate(kind.shape.dim)]
-        if kind.elem_type not in _REAL_TYPES or not kind.HasField("shape") or min(shape, default=1) < 1:
+        if kind.elem_type not in FLOATS or not kind.HasField("shape") or min(shape, default=1) < 1:
             raise ValueError(
                 f"the input {entry.name!r} must be of floats, with a fixed size on each axis but the first"
             )
@@ -67,49 +89,67 @@ def _inputs(graph: onnx.GraphProto, values: dict[str, Tensor]) -> int:
 def _refuse_unsupported(model: onnx.ModelProto) -> None:
     standard = ("", "ai.onnx")
     names = (node.op_type if node.domain in standard else f"{node.domain}.{node.op_type}" for node in model.graph.node)
-    if unsupported := sorted(set(names) - OPERATORS.keys()):
+    if unsupported := sorted(set(names) - {*OPERATORS, "Cast"}):
         raise ValueError(f"unsupported ONNX operator{'s' * (len(unsupported) > 1)}: {', '.join(unsupported)}")
     versions = [opset.version for opset in model.opset_import if opset.domain in standard]
     if not versions or not all(version in OPSETS for version in versions):
         raise ValueError(f"the model must use an ONNX opset from {OPSETS[0]} to {OPSETS[-1]}")
     if model.functions or model.graph.sparse_initializer:
         raise ValueError("local functions and sparse weights are not supported")
-    if sum(math.prod(stored.dims) for stored in model.graph.initializer) > MOST_WEIGHTS:
+    if sum(abs(math.prod(stored.dims)) for stored in model.graph.initializer) > MOST_WEIGHTS:
         raise ValueError(f"the network has more than {MOST_WEIGHTS:,} weights")
 
 
-def _attribute(attribute: onnx.AttributeProto, folder: Path | None) -> Any:
+def _attribute(attribute: onnx.AttributeProto, file: Path | None) -> Any:
     value = onnx.helper.get_attribute_value(attribute)
-    return _tensor(value, folder) if isinstance(value, onnx.TensorProto) else value
+    return _tensor(value, file) if isinstance(value, onnx.TensorProto) else value
 
 
-def read_model(model: onnx.ModelProto, source: str, folder: Path | None = None) -> Reading:
-    """Raises ValueError with the cause."""
-    _refuse_unsupported(model)
-    values = {stored.name: _tensor(stored, folder) for stored in model.graph.initializer}
-    inputs = _inputs(model.graph, values)
-    entries = 0
-    for position, node in enumerate(model.graph.node, start=1):
+def _run_nodes(graph: onnx.GraphProto, values: dict[str, Tensor], file: Path | None) -> None:
+    """Adds each node's result to the values."""
+    types: dict[str, int] = {entry.name: entry.type.tensor_type.elem_type for entry in graph.input}
+    types |= {stored.name: stored.data_type for stored in graph.initializer}
+    entries = operations = 0
+    for position, node in enumerate(graph.node, start=1):
         try:
             (output,) = node.output
             if output in values or any(name and name not in values for name in node.input):
                 raise ValueError("its output is computed twice, or an input not at all")
-            attributes = {attribute.name: _attribute(attribute, folder) for attribute in node.attribute}
-            result = values[output] = OPERATORS[node.op_type](*(values.get(name) for name in node.input), **attributes)
-            entries += result.size
+            attributes = {attribute.name: _attribute(attribute, file) for attribute in node.attribute}
+            operands = [values[name] for name in node.input if name]
+            operations += cost(node.op_type, operands, bool(attributes.get("transB")))
+            if operations > MOST_OPERATIONS:
+                raise ValueError(f"the graph takes more than {MOST_OPERATIONS:,} products and sums")
+            types[output] = result_type(node, types)
+            if node.op_type == "Cast":
+                result = cast(operands[0], types[node.input[0]], types[output])
+            else:
+                result = OPERATORS[node.op_type](*map(values.get, node.input), **attributes)
+            require_no_wrapping(result, types[output])
+            values[output], entries = result, entries + result.size
             if entries > LARGEST_TENSOR:
                 raise ValueError(f"the graph computes more than {LARGEST_TENSOR:,} values")
             if result.dtype == object and any(entry.depth > DEEPEST for entry in result.flat):
                 raise ValueError(f"the network is more than {DEEPEST} operations deep")
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise ValueError(f"node {node.name or position} ({node.op_type}): {error}") from None
+
+
+def read_model(model: onnx.ModelProto, source: str, file: Path | None = None) -> Reading:
+    """Raises ValueError with the cause. `file` is where the model was read, if its weights may lie beside it."""
+    _refuse_unsupported(model)
+    values = {stored.name: _tensor(stored, file) for stored in model.graph.initializer}
+    inputs = _inputs(model.graph, values)
+    _run_nodes(model.graph, values, file)
+    if sum(np.size(values.get(end.name, ())) for end in model.graph.output) > MOST_OUTPUTS:
+        raise ValueError(f"the network has more than {MOST_OUTPUTS:,} outputs")
     outputs = [entry for end in model.graph.output for entry in np.asarray(values.get(end.name)).flat]
     if not outputs or not all(isinstance(entry, Expr) and sort_of(entry) == "term" for entry in outputs):
         raise ValueError("the network's outputs are not real numbers")
     return Reading(inputs, without_jumps(outputs), source)
 
 
-def read_bytes(data: bytes, name: str = "an ONNX model in memory", folder: Path | None = None) -> Reading:
+def read_bytes(data: bytes, name: str = "an ONNX model in memory", file: Path | None = None) -> Reading:
     if len(data) > LARGEST_FILE:
         raise ValueError(f"the model is larger than {LARGEST_FILE >> 20} MB")
     if data[:2] in (b"PK", b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"):
@@ -118,7 +158,7 @@ def read_bytes(data: bytes, name: str = "an ONNX model in memory", folder: Path 
         model = onnx.load_model_from_string(data)
     except DecodeError:
         raise ValueError("not an ONNX model") from None
-    return read_model(model, f"{name} (SHA-256 {sha256(data).hexdigest()[:12]})", folder)
+    return read_model(model, f"{name} (SHA-256 {sha256(data).hexdigest()[:12]})", file)
 
 
 def read_file(file: str | PathLike[str]) -> Reading:
@@ -126,6 +166,7 @@ def read_file(file: str | PathLike[str]) -> Reading:
     try:
         if not path.is_file() or path.stat().st_size > LARGEST_FILE:
             raise ValueError(f"there is no such file, or it is larger than {LARGEST_FILE >> 20} MB")
-        return read_bytes(path.read_bytes(), path.name, path.parent)
+        note_read(path)
+        return read_bytes(path.read_bytes(), path.name, path)
     except (OSError, ValueError) as error:
         raise ValueError(f"{path}: {error}") from None

@@ -19,7 +19,7 @@ from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, folded, node, 
 
 Tensor = NDArray[Any]
 LARGEST_TENSOR = 1_000_000  # entries, or products in one matrix multiplication
-_FLOAT_TYPES, _INTEGER_TYPES, _BOOLEAN = (1, 10, 11, 16), (6, 7), 9
+LONGEST_CONSTANT = 4096  # bits
 
 
 def _exact(value: float) -> Expr:
@@ -29,29 +29,39 @@ def _exact(value: float) -> Expr:
 
 
 def require_small(shape: Sequence[int]) -> None:
-    if math.prod(map(int, shape)) > LARGEST_TENSOR:
+    # An empty axis must not hide the others, which a sum over it would bring back.
+    if math.prod(abs(int(size)) or 1 for size in shape) > LARGEST_TENSOR:
         raise ValueError(f"a tensor of shape {tuple(map(int, shape))} has more than {LARGEST_TENSOR:,} entries")
 
 
-def _each(function: Callable[..., Expr], *tensors: Tensor) -> Tensor:
+def each(function: Callable[..., Expr], *tensors: Tensor) -> Tensor:
     require_small(np.broadcast_shapes(*map(np.shape, tensors)))
-    return np.asarray(np.frompyfunc(function, len(tensors), 1)(*tensors), dtype=object)
+
+    def entry(*operands: Any) -> Expr:
+        result = function(*operands)
+        if result.op == "num" and result.value.height_bits() > LONGEST_CONSTANT:
+            raise ValueError(f"a constant has more than {LONGEST_CONSTANT:,} bits")
+        return result
+
+    return np.asarray(np.frompyfunc(entry, len(tensors), 1)(*tensors), dtype=object)
 
 
 def exact_tensor(values: Any) -> Tensor:
     """Each float as the rational number that it is."""
     array = np.asarray(values)
     if array.dtype.kind in "iu":
+        if array.size and int(array.max()) > np.iinfo(np.int64).max:
+            raise ValueError("an integer is too large")
         return array.astype(np.int64)
     if array.dtype.kind == "b":
-        return _each(lambda value: TRUE if value else FALSE, array)
+        return each(lambda value: TRUE if value else FALSE, array)
     if array.dtype.kind != "f" and array.dtype.name != "bfloat16":
         raise ValueError(f"tensors of type {array.dtype} are not supported")
-    return _each(_exact, array.astype(np.float64))
+    return each(_exact, array.astype(np.float64))
 
 
-def _real(tensor: Tensor) -> Tensor:
-    return tensor if tensor.dtype == object else _each(number, tensor)
+def as_real(tensor: Tensor) -> Tensor:
+    return tensor if tensor.dtype == object else each(number, tensor)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -81,7 +91,7 @@ def _choice(condition: Expr, a: Expr, b: Expr) -> Expr:
 def _binary(real: Callable[[Expr, Expr], Expr], whole: Callable[..., Any] | None = None) -> Callable[..., Tensor]:
     def combine(a: Tensor, b: Tensor) -> Tensor:
         if a.dtype == object:
-            return _each(real, a, _real(b))
+            return each(real, a, as_real(b))
         if whole is None or b.dtype == object:
             raise ValueError("it is not supported for integers")
         require_small(np.broadcast_shapes(a.shape, b.shape))
@@ -94,7 +104,7 @@ def _unary(function: Callable[..., Expr]) -> Callable[..., Tensor]:
     def apply(x: Tensor, **attributes: float) -> Tensor:
         if x.dtype != object:
             raise ValueError("it is not supported for integers")
-        return _each(partial(function, **{key: _exact(value) for key, value in attributes.items()}), x)
+        return each(partial(function, **{key: _exact(value) for key, value in attributes.items()}), x)
 
     return apply
 
@@ -116,7 +126,7 @@ def _matmul(a: Tensor, b: Tensor) -> Tensor:
     left, right = a[None] if a.ndim == 1 else a, b[:, None] if b.ndim == 1 else b
     if left.shape[-1] != right.shape[-2] or object not in (a.dtype, b.dtype):
         raise ValueError(f"real tensors of shapes {a.shape} and {b.shape} cannot be multiplied")
-    result = _summed(_each(_times, left[..., None], right[..., None, :, :]), [-2])
+    result = _summed(each(_times, left[..., None], right[..., None, :, :]), [-2])
     return result.squeeze(tuple(axis for axis, factor in ((-2, a), (-1, b)) if factor.ndim == 1))
 
 
@@ -124,22 +134,23 @@ def _gemm(
     a: Tensor, b: Tensor, c: Tensor | None = None, alpha: float = 1, beta: float = 1, transA: int = 0, transB: int = 0
 ) -> Tensor:
     left = np.swapaxes(a, -1, -2) if transA and a.ndim > 1 else a
-    result = _each(partial(_times, _exact(alpha)), _matmul(left, b.T if transB else b))
-    return result if c is None or beta == 0 else _each(lambda x, bias: _plus(x, _times(_exact(beta), bias)), result, c)
+    result = each(partial(_times, _exact(alpha)), _matmul(left, b.T if transB else b))
+    return result if c is None or beta == 0 else each(lambda x, bias: _plus(x, _times(_exact(beta), bias)), result, c)
 
 
-def _reduction(each: Callable[[Expr], Expr], finish: Callable[[Expr, int], Expr]) -> Callable[..., Tensor]:
+def _reduction(prepare: Callable[[Expr], Expr], finish: Callable[[Expr, int], Expr]) -> Callable[..., Tensor]:
     def apply(x: Tensor, axes: Any = None, keepdims: int = 1, noop_with_empty_axes: int = 0) -> Tensor:
         chosen = [] if axes is None else list(map(int, axes))
         chosen = chosen if chosen or noop_with_empty_axes else list(range(x.ndim))
         count = math.prod(x.shape[axis] for axis in chosen)
-        result = _each(lambda term: finish(term, count), _summed(_unary(each)(x), chosen))
+        result = each(lambda term: finish(term, count), _summed(_unary(prepare)(x), chosen))
         return np.expand_dims(result, chosen) if keepdims else result
 
     return apply
 
 
 def _reshape(x: Tensor, shape: Tensor, allowzero: int = 0) -> Tensor:
+    require_small(tuple(shape))
     return x.reshape([x.shape[k] if size == 0 and not allowzero else size for k, size in enumerate(shape)])
 
 
@@ -166,13 +177,20 @@ def _concat(*tensors: Tensor, axis: int) -> Tensor:
     return np.concatenate(tensors, axis)
 
 
-def _cast(x: Tensor, to: int, saturate: int = 1) -> Tensor:
-    formulas = ("and", "or", "lt0", "le0", "eq0", "ne0")
-    if to in _INTEGER_TYPES if x.dtype != object else to == _BOOLEAN and all(entry.op in formulas for entry in x.flat):
-        return x
-    if to not in _FLOAT_TYPES:
-        raise ValueError("only casts to floating point, and between integers, are supported")
-    return _each(lambda entry: _choice(entry, ONE, ZERO) if entry.op in formulas else entry, _real(x))
+def indicator(condition: Expr) -> Expr:
+    return _choice(condition, ONE, ZERO)
+
+
+def cost(operator: str, inputs: Sequence[Tensor], is_transposed: bool) -> int:
+    """How many operations a node takes beyond one for each entry of its result. `is_transposed` is Gemm's transB."""
+    if operator in ("MatMul", "Gemm") and len(inputs) >= 2:
+        a, b = inputs[:2]
+        batches = math.prod(np.broadcast_shapes(a.shape[:-2], b.shape[:-2]))
+        columns = 1 if b.ndim < 2 else b.shape[0 if is_transposed else -1]
+        return int(batches * math.prod(a.shape[-2:]) * columns)
+    if operator in ("Sum", "Min", "Max"):
+        return max(len(inputs) - 2, 0) * math.prod(np.broadcast_shapes(*(tensor.shape for tensor in inputs)))
+    return inputs[0].size if operator.startswith("Reduce") and inputs else 0
 
 
 def _constant(**attributes: Any) -> Tensor:
@@ -187,7 +205,7 @@ def _clip(x: Tensor, low: Tensor | None = None, high: Tensor | None = None) -> T
 
 def _where(condition: Tensor, a: Tensor, b: Tensor) -> Tensor:
     if a.dtype == object:
-        return _each(_choice, condition, a, b)
+        return each(_choice, condition, a, b)
     if not all(entry in (TRUE, FALSE) for entry in condition.flat):
         raise ValueError("an integer depends on the input")
     return np.where(np.equal(condition, np.array(TRUE, dtype=object)), a, b)
@@ -196,7 +214,7 @@ def _where(condition: Tensor, a: Tensor, b: Tensor) -> Tensor:
 def _gelu(x: Tensor, approximate: bytes = b"none") -> Tensor:
     if approximate != b"none":
         raise ValueError("only the exact form is supported")
-    return _each(lambda z: node("mul", z / 2, node("add", ONE, node("erf", z / node("sqrt", number(2))))), x)
+    return each(lambda z: node("mul", z / 2, node("add", ONE, node("erf", z / node("sqrt", number(2))))), x)
 
 
 def _leaky(z: Expr, alpha: Expr = _exact(float(np.float32(0.01)))) -> Expr:  # noqa: B008
@@ -245,7 +263,6 @@ OPERATORS: dict[str, Callable[..., Tensor]] = {
     "Or": _binary(any_of),
     "Not": _unary(negate),
     "Where": _where,
-    "Cast": _cast,
     "Constant": _constant,
     "ConstantOfShape": lambda shape, value=None: _expand(
         (exact_tensor(0.0) if value is None else value).reshape(()), shape
