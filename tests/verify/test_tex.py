@@ -96,7 +96,7 @@ def test_reading(written, source, plain):
     [
         (env("align", "a &\\le b \\\\\n &\\le \\foo"), 4, "foo is not read"),
         (env("align", r"a &= b & -c &= d"), 3, "several columns"),
-        (env("align", r"a &\le b && \text{if $x > 0$}"), 3, "several columns"),
+        (env("align", r"a &\le b && \text{if $x$ is large}"), 3, "several columns"),
         (env("gather", "a \\le b \\\\\n -c \\le d"), 4, "two ways"),
         (env("multline", "a \\le (b) \\\\\n (c)"), 4, "two ways"),
         (env("equation", r"\sin x \le x, \qquad x \ge 0"), 3, "two ways"),
@@ -110,7 +110,7 @@ def test_reading(written, source, plain):
         (ON + "Text.\n\n\\[ x > 0 \\]", 1, "no display follows"),
         (ON + "\\begin{equation} x > 0", 2, "not closed"),
         ("\\def\\a{\\a\\a}\n" + ON + "\\[ \\a > 0 \\]", 3, "without end"),
-        ("\\def\\be{\\begin{equation}}\n" + ON + "\\be x > 0", 3, "a command opens"),
+        ("\\def\\be{\\begin{equation}}\n" + ON + "\\be x > 0", 3, "not closed"),
         ("\n\\input{absent}", 2, "there is no file"),
         (r"\ifx ab\newcommand\c{1}\else\newcommand\c{2}\fi" + ON + r"\[ \c > 1 \]", 2, "define it once"),
         (env("equation", r"\left. x^2 \right|_{x=1} = 1"), 3, "unexpected"),
@@ -136,8 +136,6 @@ def test_reading(written, source, plain):
         ("% lemmacheck: given x > 0;\n%   y > 0\n\\[ xy > 0 \\]", 2, "looks like a directive"),
         (ON + "% given x > 0\n\\[ x > 0 \\]", 2, "looks like a directive"),
         ("% lemacheck: given x > 0\n" + ON + "\\[ x > 0 \\]", 1, "looks like a directive"),
-        (ON + r"\begin{dmath} x > 0 \end{dmath} and \[ x \ne 0 \]", 2, "of this kind"),
-        (r"\newenvironment{eq}{\[}{\]}" + ON + r"\begin{eq} x > 0 \end{eq} \[ x \ne 0 \]", 2, "of this kind"),
     ],
 )
 def test_refusal(written, source, line, phrase):

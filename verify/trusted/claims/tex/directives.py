@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from lemmacheck.verify.trusted.claims.formulas import did_you_mean
 from lemmacheck.verify.trusted.claims.model import InputError
-from lemmacheck.verify.trusted.claims.tex.document import Comment
-from lemmacheck.verify.trusted.claims.tex.macros import expand
+from lemmacheck.verify.trusted.claims.tex.events import Comment
+from lemmacheck.verify.trusted.claims.tex.expansion import expand
+from lemmacheck.verify.trusted.claims.tex.files import refuse_undecoded
 from lemmacheck.verify.trusted.claims.tex.scanning import Spot
 from lemmacheck.verify.trusted.claims.toml_file import read_share
 
@@ -57,6 +58,7 @@ class Directive(NamedTuple):
 
 def directives_in(comment: Comment) -> Iterator[Directive]:
     keyword = ""
+    refuse_undecoded(comment.text, comment.spot)
     for clause in _CLAUSE.finditer(comment.text):
         head = re.match(r"(\w*)(?:\s*:(?!=))?\s*", clause[1])
         word, skip = (head[1], head.end()) if head else ("", 0)

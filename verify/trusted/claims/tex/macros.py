@@ -1,132 +1,156 @@
-"""A document's own commands, and their expansion in a formula."""
+"""The definitions of a document's own commands and environments, in the forms of TeX, LaTeX, xparse and mathtools."""
 
 import re
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
 
-from lemmacheck.verify.trusted.claims.model import InputError
 from lemmacheck.verify.trusted.claims.tex.scanning import Scanner
-from lemmacheck.verify.trusted.syntax.limits import DEEPEST_NESTING, LONGEST_FORMULA
 
-_CALL = 40  # characters that take as long to read as one use of a command
-# These take their arguments before those are expanded.
-_FRACTIONS = ("frac", "dfrac", "tfrac", "cfrac", "nicefrac", "sfrac", "binom", "dbinom", "tbinom")
-_EAGER = {**dict.fromkeys(_FRACTIONS, 2), "sqrt": 1}
-_COMMANDS = ("newcommand", "renewcommand", "providecommand", "DeclareRobustCommand", "newrobustcmd", "renewrobustcmd")
-_UNREAD = ("NewDocumentCommand", "RenewDocumentCommand", "DeclareDocumentCommand", "edef", "xdef")
-_COPIES = ("let", "NewCommandCopy", "RenewCommandCopy")
-DEFINERS = (*_COMMANDS, *_UNREAD, *_COPIES, "DeclareMathOperator", "DeclarePairedDelimiter", "def", "gdef")
-_DEFINITION = re.compile(rf"\\(?:{'|'.join(DEFINERS)})(?![A-Za-z])[\s*{{]*+\\([A-Za-z]+)(?![A-Za-z@])")
-_RUNS_ON = re.compile(r"\\[A-Za-z]+$")
+
+def _variants(*stems: str, prefixes: str) -> tuple[str, ...]:
+    return tuple(prefix + stem for stem in stems for prefix in prefixes.split())
+
+
+_COMMANDS = (*_variants("command", "robustcmd", prefixes="new renew provide"), "DeclareRobustCommand")
+_XPARSE = _variants("DocumentCommand", "ExpandableDocumentCommand", prefixes="New Renew Provide Declare")
+_COPIES = ("let", "LetLtxMacro", *_variants("CommandCopy", prefixes="New Renew Declare"))
+_DELIMITERS = ("DeclarePairedDelimiter", "DeclarePairedDelimiterX", "DeclarePairedDelimiterXPP")
+DEFINERS = (*_COMMANDS, *_XPARSE, *_COPIES, *_DELIMITERS, "DeclareMathOperator", "def", "gdef", "edef", "xdef")
+ENVIRONMENT_DEFINERS = (
+    *_variants("environment", prefixes="new renew"),
+    *_variants("DocumentEnvironment", "Environ", prefixes="New Renew Provide Declare"),
+)
+_DEFINITION = re.compile(rf"\\(?:{'|'.join(DEFINERS)})(?![A-Za-z])[\s*{{]*\\([A-Za-z]+)(?![A-Za-z@])")
+# Each of xparse's types of argument: its kind, its brackets if they are fixed, and whether a default follows.
+_SPECIFIERS: dict[str, tuple["Kind", str, bool]] = {
+    **{letter: ("optional", "[]", letter == "O") for letter in "oO"},
+    **{letter: ("optional", "{}", letter == "G") for letter in "gG"},
+    **{letter: ("optional", "", letter.isupper()) for letter in "dDrR"},
+}
+
+Kind = Literal["required", "optional", "flag", "script", "literal"]
+
+
+class Parameter(NamedTuple):
+    kind: Kind = "required"
+    opener: str = ""  # the bracket, star or script mark that announces it, or the text that a literal must be
+    closer: str = ""
+    default: str | None = None
+    is_numbered: bool = True  # whether the body can name it, as #1
 
 
 class Macro(NamedTuple):
-    body: str | None  # None if it is defined in a way that is not followed
-    arity: int = 0
-    default: str | None = None  # of an optional first argument
-    is_delimiter: bool = False  # it may take a star or a size
+    body: str
+    parameters: tuple[Parameter, ...] = ()
+    # It is doubtful if another definition may be in force, and unread if its parameters or its body are not followed.
+    standing: Literal["sure", "doubtful", "unread"] = "sure"
     is_primitive: bool = False  # its body is another name's meaning at the time, which is not expanded again
+
+    @property
+    def in_doubt(self) -> "Macro":
+        return self._replace(standing="doubtful") if self.standing == "sure" else self
 
 
 Macros = Mapping[str, Macro]
-UNREAD = Macro(None)
+_STAR_AND_SIZE = (Parameter("flag", "*", is_numbered=False), Parameter("optional", "[", "]", is_numbered=False))
 
 
 def _without_comments(body: str) -> str:
-    return " ".join(re.sub(r"(\\.)|%.*", lambda found: found[1] or "", body).split("\n"))
+    return re.sub(r"(\\.)|%.*\n?[ \t]*", lambda found: found[1] or "", body).replace("\n", " ")
+
+
+def _macro(body: str, parameters: tuple[Parameter, ...] | None) -> Macro:
+    return Macro(_without_comments(body), parameters or (), "unread" if parameters is None else "sure")
+
+
+def _counted(scanner: Scanner) -> tuple[Parameter, ...] | None:
+    """The parameters that LaTeX writes as [count][default of the first]."""
+    count, default = (scanner.option() or "0").strip(), scanner.option()
+    if not re.fullmatch("[0-9]", count):
+        return None
+    first = () if default is None else (Parameter("optional", "[", "]", default),)
+    return (*first, *[Parameter()] * (int(count) - len(first)))
+
+
+def _delimited(text: str) -> tuple[Parameter, ...] | None:
+    """The parameters of \\def, where the text after each ends its argument."""
+    first, *rest = re.split(r"#([1-9])", _without_comments(text).lstrip())
+    if "#" in first + "".join(rest) or not "123456789".startswith("".join(rest[::2])):
+        return None
+    literal = [Parameter("literal", first.strip(), is_numbered=False)] * bool(first.strip())
+    return (*literal, *(Parameter(closer=closer.strip()) for closer in rest[1::2]))
+
+
+def _specifiers(scanner: Scanner) -> Iterator[Parameter | None]:
+    """The parameters that xparse writes as letters. None stands for a type that is not followed."""
+    while token := scanner.take(singly=True):
+        if token.name in _SPECIFIERS:
+            kind, brackets, has_default = _SPECIFIERS[token.name]
+            opener, closer = tuple(brackets) or (scanner.argument(), scanner.argument())
+            yield Parameter(kind, opener, closer, scanner.argument() if has_default else None)
+        elif token.name in ("s", "t"):
+            yield Parameter("flag", "*" if token.name == "s" else scanner.argument())
+        elif token.name == "e":
+            yield from (Parameter("script", mark) for mark in scanner.argument().replace(" ", ""))
+        elif token.kind != "comment" and token.name not in ("+", "!"):
+            yield Parameter() if token.name == "m" else None
+
+
+def _specified(specification: str) -> tuple[Parameter, ...] | None:
+    found = list(_specifiers(Scanner(specification)))
+    return None if None in found else tuple(filter(None, found))
+
+
+def _paired_delimiter(scanner: Scanner, definer: str) -> Macro:
+    parameters = _counted(scanner) if "X" in definer else (Parameter(),)
+    before = scanner.argument() if "XPP" in definer else ""
+    left, right = scanner.argument().strip() or ".", scanner.argument().strip() or "."
+    after = scanner.argument() if "XPP" in definer else ""
+    inside = scanner.argument() if "X" in definer else "#1"
+    # The sizes tell an opening bar from a closing one, but only a lone bracket can take one.
+    if re.fullmatch(r"\\[A-Za-z]+|\\?.", left):
+        left, right = rf"\left{left}", rf"\right{right}"
+    return _macro(f"{before}{left} {inside} {right} {after}", parameters and (*_STAR_AND_SIZE, *parameters))
 
 
 def read_macro(scanner: Scanner, definer: str, macros: Macros) -> Macro:
-    """What follows the command `definer` and the name that it defines."""
-    if definer in _COMMANDS:
-        count = (scanner.option() or "0").strip()
-        default, body = scanner.option(), scanner.argument()
-        return Macro(_without_comments(body), int(count), default) if re.fullmatch("[0-9]", count) else UNREAD
+    """Reads what follows the command `definer` and the name that it defines."""
+    if definer in _COMMANDS or definer in _XPARSE:
+        parameters = _counted(scanner) if definer in _COMMANDS else _specified(scanner.argument())
+        return _macro(scanner.argument(), parameters)
     if definer == "DeclareMathOperator":
-        word = re.sub(r"\\(?:mathrm|mathsf|text|rm)\b|[{}]", "", scanner.argument())
-        return Macro(rf"\operatorname{{{word}}}")
-    if definer == "DeclarePairedDelimiter":
-        return Macro(rf"\left{scanner.argument()} #1 \right{scanner.argument()} ", 1, is_delimiter=True)
+        return _macro(rf"\operatorname{{{scanner.argument()}}}", ())
+    if definer in _DELIMITERS:
+        return _paired_delimiter(scanner, definer)
     if definer in _COPIES:
         scanner.accept("=")
-        other = scanner.argument()
+        other = scanner.argument().strip()
         return macros.get(other[1:], Macro(other, is_primitive=True)) if other[:1] == "\\" else Macro(other)
     start = scanner.position
     while (token := scanner.peek()) and token.kind != "open":
         scanner.take()
-    parameters, body = scanner.source[start : scanner.position].strip(), scanner.argument()
-    is_plain = definer not in _UNREAD and "#1#2#3#4#5#6#7#8#9".startswith(parameters)
-    return Macro(_without_comments(body), len(parameters) // 2) if is_plain else UNREAD
+    parameters = _delimited(scanner.source[start : scanner.position])
+    macro = _macro(scanner.argument(), parameters)
+    # \edef fixes the meaning that the commands in its body have now, which a later definition may change.
+    return macro.in_doubt if definer in ("edef", "xdef") and "\\" in macro.body else macro
+
+
+def read_environment(scanner: Scanner, definer: str) -> tuple[str, Macro]:
+    """An environment's name, and the command that it amounts to, with \\BODY for what it encloses."""
+    scanner.accept("*")
+    name = scanner.argument().strip()
+    if "Document" in definer:
+        specification, takes_body = re.subn(r"b\s*$", "", scanner.argument())
+        parameters = _specified(specification)
+    else:
+        parameters, takes_body = _counted(scanner), 0
+    body = scanner.argument()
+    if takes_body:
+        body = body.replace(f"#{len(parameters or ()) + 1}", r"\BODY ") + scanner.argument()
+    elif not definer.endswith("Environ"):
+        body += "\n\\BODY " + scanner.argument()
+    return name, _macro(body, parameters)
 
 
 def defined_in(text: str) -> list[str]:
     return _DEFINITION.findall(text)
-
-
-def _joined(parts: list[str]) -> str:
-    """A command's name must not run into the letters after it."""
-    kept: list[str] = []
-    for part in filter(None, parts):
-        kept.append(" " + part if kept and part[0].isalpha() and _RUNS_ON.search(kept[-1][-40:]) else part)
-    return "".join(kept)
-
-
-class _Expansion:
-    def __init__(self, macros: Macros, length: int) -> None:
-        self._macros, self._allowance = macros, LONGEST_FORMULA + 10 * length
-
-    def _applied(self, scanner: Scanner, name: str, depth: int) -> str:
-        macro = self._macros[name]
-        if macro.body is None:
-            raise InputError(f"the definition of \\{name} is not read", suggestion=r"define it once, with \newcommand")
-        if macro.is_delimiter and not scanner.accept("*"):
-            scanner.option()
-        arguments = []
-        if macro.default is not None:
-            arguments.append(macro.default if (given := scanner.option()) is None else given)
-        arguments += [scanner.argument() for _ in range(macro.arity - len(arguments))]
-        values = {f"#{k}": argument for k, argument in enumerate(arguments, start=1)}
-        parts = [values.get(part, part) for part in re.split(r"(#\d)", macro.body)]
-        self._allowance -= _CALL + sum(map(len, parts))
-        if self._allowance < 0:
-            raise InputError(f"\\{name} expands without end, or to more than {LONGEST_FORMULA:,} characters")
-        return _joined(parts) if macro.is_primitive else self.of(_joined(parts), depth + 1)
-
-    def of(self, text: str, depth: int) -> str:
-        if depth > DEEPEST_NESTING:
-            raise InputError(f"a command expands without end, or more than {DEEPEST_NESTING} deep")
-        scanner, parts, position = Scanner(text), list[str](), 0
-        owed = [0]  # in each open group, the arguments that an eager command has yet to take
-        while token := scanner.take(singly=owed[-1] > 0):
-            name = token.name if token.kind == "macro" else ""
-            is_argument = owed[-1] > 0 and token.kind != "comment"
-            owed[-1] -= is_argument
-            if name in self._macros:
-                new = self._applied(scanner, name, depth)
-                new = f"{{{new}}}" if is_argument else new
-            elif name in _EAGER:
-                index = scanner.option() if name == "sqrt" else None
-                new = f"\\{name}" + ("" if index is None else f"[{self.of(index, depth + 1)}]")
-                owed[-1] = _EAGER[name]
-            elif name == "ensuremath":
-                new = self.of(scanner.argument(), depth + 1)
-            elif token.kind == "comment" or name in ("xspace", "allowbreak", "protect"):
-                new = ""
-            else:
-                if token.kind == "open":
-                    owed.append(0)
-                elif token.kind == "close" and len(owed) > 1:
-                    owed.pop()
-                continue
-            lost = text.count("\n", token.start, scanner.position) - new.count("\n")
-            parts += [text[position : token.start], new + "\n" * lost]
-            position = scanner.position
-        return _joined([*parts, text[position:]])
-
-
-def expand(text: str, macros: Macros) -> str:
-    """Without comments, and with each line where it was."""
-    if len(text) > LONGEST_FORMULA:
-        raise InputError(f"the formula is longer than {LONGEST_FORMULA:,} characters")
-    # A line that starts with u must not look like a damaged \nu.
-    return re.sub(r"\n(?=[a-z])", "\n ", _Expansion(macros, len(text)).of(text, 0).replace("\t", " "))

@@ -1,16 +1,21 @@
 """A LaTeX document as a paper, and where in it each claim and each mistake lies."""
 
+import logging
 import re
 from bisect import bisect_left
 from contextlib import suppress
 from pathlib import Path
 
+from lemmacheck.verify.trusted.claims.confinement import confined
 from lemmacheck.verify.trusted.claims.model import Claim, InputError, Location, Paper, Place
 from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.claims.tex.directives import OF_THE_PAPER, Directive, claim_fields, directives_in
-from lemmacheck.verify.trusted.claims.tex.document import Comment, Display, Prose, Title, Walk
+from lemmacheck.verify.trusted.claims.tex.document import Walk
 from lemmacheck.verify.trusted.claims.tex.equations import Equation, Stated, equations, stated
-from lemmacheck.verify.trusted.claims.tex.macros import expand
+from lemmacheck.verify.trusted.claims.tex.events import Comment, Display, Event, Mistake, Prose, Title
+from lemmacheck.verify.trusted.claims.tex.expansion import expand
+from lemmacheck.verify.trusted.claims.tex.files import refuse_undecoded
+from lemmacheck.verify.trusted.claims.tex.mistakes import mistakes_in, together
 from lemmacheck.verify.trusted.claims.tex.scanning import Spot
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.latex.names import is_letter
@@ -39,7 +44,7 @@ def _within(spot: Spot, text: str, position: int) -> Spot:
     return spot._replace(offset=start + (len(line) - len(line.lstrip()) if after else len(line.rstrip())))
 
 
-def _as_words(title: str) -> str:
+def as_words(title: str) -> str:
     from pylatexenc.latex2text import LatexNodes2Text
 
     # It fails in many ways on unusual LaTeX, and a title decides nothing.
@@ -59,47 +64,78 @@ def _refuse_shared_range(earlier: list[str], condition: str, spot: Spot) -> None
 
 
 class Manuscript:
+    """It raises one InputError for all the mistakes that keep the document from being read as a paper."""
+
     def __init__(self, path: Path) -> None:
         self._path, self._claims, self._title = path, list[Claim](), ""
         self._tables: dict[str, dict[str, list[str]]] = {keyword: {} for keyword in OF_THE_PAPER}
         self._spots: dict[Place, Spot] = {}
+        self._pending: list[Directive] = []  # that wait for their display
+        self._errors: list[InputError] = []
+        self._lost: set[str] = set()  # the labels of displays that could not be read, which others may use
+        self._passed_over: list[str] = []
+        self._is_spoilt = False  # whether a directive for the next display could not be read
         self.unchecked = 0
         self._read()
-        if not self._claims:
-            advice = "put a comment such as `% lemmacheck: given x > 0` above one"
-            raise InputError(f"{path}: none of its {self.unchecked} displays is opted in", suggestion=advice)
         self.paper = Paper(
             self._claims,
             title=self._title,
+            note=" ".join(self._passed_over),
             define={heading: body for heading, (body,) in self._tables["define"].items()},
             functions=self._tables["function"],
             networks={name: path.parent / file for name, (file,) in self._tables["network"].items()},
         )
+        if self._errors:
+            raise together([*self._errors, *map(self._placed, mistakes_in(self.paper, self._lost))])
+        if not self._claims:
+            advice = "put a comment such as `% lemmacheck: given x > 0` above one, or run `lemmacheck audit`"
+            raise InputError(f"{path}: none of its {self.unchecked} displays is opted in", suggestion=advice)
 
     def _read(self) -> None:
-        pending: list[Directive] = []
         is_under_comment = False
         for event in Walk(self._path).events():
-            match event:
-                case Comment():
-                    for directive in directives_in(event):
-                        if directive.keyword in OF_THE_PAPER:
-                            self._declare(directive)
-                        else:
-                            pending.append(directive)
-                case Display() if pending or is_under_comment:
-                    self._add(event, pending)
-                    pending = []
-                case Display():
-                    self.unchecked += 1
-                case Title():
-                    self._title = _as_words(event.text)
-                case Prose(ends_paragraph=True) if pending:
-                    break
-            is_under_comment = isinstance(event, Comment)
-        if pending:
+            try:
+                self._meet(event, is_under_comment=is_under_comment)
+            except InputError as error:
+                self._errors.append(error)
+                self._is_spoilt = isinstance(event, Comment)
+            is_under_comment = isinstance(event, Comment) or (
+                is_under_comment and not isinstance(event, Prose | Display)
+            )
+        self._end_paragraph()
+
+    def _meet(self, event: Event, *, is_under_comment: bool) -> None:
+        match event:
+            case Comment():
+                for directive in directives_in(event):
+                    if directive.keyword in OF_THE_PAPER:
+                        self._declare(directive)
+                    else:
+                        self._pending.append(directive)
+            case Display() if self._pending or is_under_comment:
+                directives, self._pending, is_spoilt, self._is_spoilt = self._pending, [], self._is_spoilt, False
+                self._lost |= {*re.findall(r"\\label\s*\{([^{}]*)\}", event.body), *(each.text for each in directives)}
+                # Without the directive that was meant, more would seem to be wrong with it than is.
+                if not is_spoilt:
+                    self._add(event, directives)
+            case Display():
+                self.unchecked += 1
+            case Title():
+                self._title = as_words(event.text)
+            case Prose(ends_paragraph=True):
+                self._end_paragraph()
+            case Mistake(error, is_harmless=True):
+                self._passed_over.append(f"Not read at {error.location}: {error.message}.")
+                logging.getLogger("lemmacheck").warning("warning: %s: %s", error.location, error.message)
+            case Mistake(error):
+                self._errors.append(error)
+                self._pending = []
+
+    def _end_paragraph(self) -> None:
+        if self._pending:
             advice = "put it above a display, with no empty line between them"
-            raise pending[0].spot.error("no display follows this directive", advice)
+            self._errors.append(self._pending[0].spot.error("no display follows this directive", advice))
+        self._pending, self._is_spoilt = [], False
 
     def _declare(self, directive: Directive) -> None:
         keyword, table = directive.keyword, self._tables[directive.keyword]
@@ -112,19 +148,26 @@ class Manuscript:
             return
         name, value = directive.assignment(directive.text, "f(x) = x^2" if keyword == "define" else "g = sine.onnx")
         heading, body = directive.formula(name), directive.formula(value) if keyword == "define" else value.strip()
+        if keyword == "network":
+            try:
+                confined(self._path.parent / body, self._path, (".onnx",))
+            except InputError as error:
+                raise directive.spot.error(error.message, error.suggestion) from None
         if table.setdefault(heading, [body]) != [body]:
             raise directive.spot.error(f"{heading} is defined twice", "a definition holds for the whole document")
         self._spots["define" if keyword == "define" else "networks", heading] = directive.spot
 
     def _add(self, display: Display, directives: list[Directive]) -> None:
-        if not display.environment:
-            raise display.spot.error(
-                "a display that a command opens, or of this kind, is not read", r"write \begin{equation}"
-            )
+        if not display.is_sure:
+            message = "the definition of the command that opens this display is not read"
+            raise display.spot.error(message, r"define it once, with \newcommand")
+        if display.environment.endswith("cases"):
+            raise display.spot.error("a display of this kind is not read", r"write \begin{cases} in an equation")
         try:
             text = expand(display.body, display.macros)
         except InputError as error:
             raise display.spot.error(error.message, error.suggestion) from None
+        refuse_undecoded(text, display.spot)
         try:
             found = equations(text, display.environment)
         except InputError as error:
@@ -161,6 +204,10 @@ class Manuscript:
         return Stated(show, ranges)
 
     def locate(self, error: InputError) -> InputError:
+        """From the first mistake that the parser finds in the paper to all of them, each at its line."""
+        return together(list(map(self._placed, list(mistakes_in(self.paper, ())) or [error])))
+
+    def _placed(self, error: InputError) -> InputError:
         starts = (error.place[:length] for length in range(len(error.place), 0, -1))
         if spot := next((self._spots[start] for start in starts if start in self._spots), None):
             spot = _within(spot, error.text, error.position) if error.text else spot

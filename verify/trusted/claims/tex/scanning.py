@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from lemmacheck.verify.trusted.claims.model import InputError
 
+_BLANKS = re.compile(r"[ \t]*(?:\n(?![ \t]*\n)[ \t]*)?")
 _TOKEN = re.compile(
-    r"""(?:[ \t]|\n(?![ \t]*\n))*+ (?: (?P<display>\\[][]|\$\$) | (?P<inline>\$) | (?P<macro>\\(?:[A-Za-z]+|.))
-    | (?P<comment>%[^\n]*) | (?P<open>\{) | (?P<close>\}) | (?P<paragraph>\n\s*\n) | (?P<text>[^][\\$%{}\n]+|.) )""",
+    r"""(?P<display>\\[][]|\$\$) | (?P<inline>\$) | (?P<macro>\\(?:[A-Za-z]+|.))
+    | (?P<comment>%[^\n]*) | (?P<open>\{) | (?P<close>\}) | (?P<paragraph>\n\s*\n) | (?P<text>[^][\\$%{}\n]+|.)""",
     re.VERBOSE | re.DOTALL,
 )
 
@@ -52,17 +53,38 @@ class Spot(NamedTuple):
 class Scanner:
     def __init__(self, source: str, file: str = "") -> None:
         self.source, self.file, self.position = source, file, 0
+        self._as_written = source
+        self._untouched = len(source)  # how many characters at the end are as written
+        self._splices: list[tuple[int, Spot]] = []  # where each stretch that differs starts, here and in the file
+        self.nested_splices = 0  # since the scanner last stood in text that is as written
 
     @property
     def is_package(self) -> bool:
         return self.file.endswith(".sty")
 
     def spot(self, offset: int | None = None) -> Spot:
-        return Spot(self.file, self.source, self.position if offset is None else offset)
+        """The place in the file. What a command expanded to lies at the command, or at the start of a later line."""
+        offset = self.position if offset is None else offset
+        if not self._splices or offset < self._splices[0][0]:
+            return Spot(self.file, self._as_written, offset)
+        if (remaining := len(self.source) - offset) <= self._untouched:
+            return Spot(self.file, self._as_written, len(self._as_written) - remaining)
+        start, origin = self._splices[bisect_right(self._splices, offset, key=lambda splice: splice[0]) - 1]
+        return origin.below(self.source.count("\n", start, offset))
+
+    def splice(self, start: int, end: int, text: str) -> None:
+        """Puts a text with as many lines in place of a stretch of the source, and goes on from its start."""
+        if len(self.source) - start <= self._untouched:
+            self._splices.append((start, self.spot(start)))
+            self.nested_splices = 0
+        self.nested_splices += 1
+        self._untouched = min(self._untouched, len(self.source) - end)
+        self.source, self.position = self.source[:start] + text + self.source[end:], start
 
     def peek(self, *, singly: bool = False) -> Token | None:
         """Ordinary characters come in runs, or else `singly`, as TeX takes them for an argument."""
-        found = _TOKEN.match(self.source, self.position)
+        blanks = _BLANKS.match(self.source, self.position)
+        found = _TOKEN.match(self.source, blanks.end() if blanks else self.position)
         if not found or not (kind := found.lastgroup):
             return None
         start, end = found.span(kind)
@@ -96,6 +118,11 @@ class Scanner:
         if token.kind == "open":
             return self._until("close", "}", token.start)
         return self.source[token.start : token.end]
+
+    def skip_past(self, closer: str, opened_at: int) -> None:
+        if (end := self.source.find(closer, self.position)) < 0:
+            raise self.spot(opened_at).error(f"this is not closed by {closer}")
+        self.position = end + len(closer)
 
     def option(self) -> str | None:
         return self._until("text", "]", self.position - 1) if self.accept("[") else None

@@ -1,8 +1,8 @@
-"""Which of a document's commands are in force where. One whose meaning hangs on what is not followed is unread."""
+"""Which of a document's commands are in force where. One whose meaning hangs on what is not followed is in doubt."""
 
 from dataclasses import dataclass
 
-from lemmacheck.verify.trusted.claims.tex.macros import UNREAD, Macro, Macros, defined_in, read_macro
+from lemmacheck.verify.trusted.claims.tex.macros import Macro, Macros, defined_in, read_macro
 from lemmacheck.verify.trusted.claims.tex.scanning import Scanner
 
 MOST_COMMANDS = 10_000
@@ -26,6 +26,7 @@ class Scopes:
         self._groups = [_Group({})]
         self._too_deep = 0  # groups that are open beyond those
         self._restless: set[str] = set()  # that another command or an environment defines whenever it is used
+        self.changes = 0  # grows whenever a command may have got another meaning
         self.conditionals: list[bool] = []  # for each that is open, whether it is in doubt which branch TeX takes
 
     def get(self, name: str) -> Macro | None:
@@ -51,7 +52,14 @@ class Scopes:
         if self._too_deep or self.depth == 1:
             self._too_deep = max(self._too_deep - 1, 0)
             return False
-        return self._groups.pop().may_be_argument
+        closed = self._groups.pop()
+        self.changes += closed.macros is not self._groups[-1].macros
+        return closed.may_be_argument
+
+    def load(self, macros: Macros) -> None:
+        """Puts the commands of a well-known package in force, unless the document has defined them."""
+        for name in macros.keys() - self._groups[-1].macros.keys():
+            self._groups[-1].assign(name, macros[name])
 
     def keep_at(self, depth: int) -> None:
         """Closes the groups that a package seems to leave open, but keeps what they define."""
@@ -64,20 +72,21 @@ class Scopes:
                 self._restless.add(name)
             for group in self._groups:
                 if name in group.macros:
-                    group.assign(name, UNREAD)
+                    group.assign(name, group.macros[name].in_doubt)
 
     def define(self, scanner: Scanner, definer: str, *, is_global: bool) -> None:
         """Reads the definition that follows the command `definer`."""
+        self.changes += 1
         scanner.accept("*")
         name, start = scanner.argument().strip().removeprefix("\\"), scanner.position
         macro, earlier = read_macro(scanner, definer, self._groups[-1].macros), self.get(name)
         self.unsettle(scanner.source[start : scanner.position], for_good=not scanner.is_package)
         # A package's private name, such as \a@b, comes as several tokens.
-        if scanner.source.startswith("@", start) or (definer == "providecommand" and earlier):
+        if scanner.source.startswith("@", start) or (definer.lower().startswith("provide") and earlier):
             return
         is_in_doubt = definer == "newcommand" or any(reversed(self.conditionals))
         if name in self._restless or (is_in_doubt and earlier not in (None, macro)):
-            macro = UNREAD
+            macro = macro.in_doubt
         *outer, inner = self._groups
         if len(inner.macros) >= MOST_COMMANDS:
             raise scanner.spot(start).error(f"the document defines more than {MOST_COMMANDS:,} commands")
@@ -85,5 +94,5 @@ class Scopes:
         may_outlast = inner.may_be_argument
         for group in reversed(outer):
             if is_global or (may_outlast and group.macros.get(name, macro) != macro):
-                group.assign(name, macro if is_global else UNREAD)
+                group.assign(name, macro if is_global else macro.in_doubt)
             may_outlast = may_outlast and group.may_be_argument

@@ -1,0 +1,1 @@
+"""Finds the steps of an untouched paper that look wrong. It guesses, and so lies outside the trusted base."""

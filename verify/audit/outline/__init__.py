@@ -1,0 +1,1 @@
+"""An untouched LaTeX document as its displays, their relation links, and the prose between them."""
