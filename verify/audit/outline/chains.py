@@ -153,7 +153,7 @@ class _Display:
 
 
 def layout_of(body: str, line: int, end_of_last: str = "") -> Layout:
-    """`end_of_last` is the last side of the display before, which a display that starts with a relation goes on from."""
+    """`end_of_last` is the last side of the display before, from which one that starts with a relation goes on."""
     display, chains = _Display(body, line), list[Chain]()
     for formula in _formulas(display.text):
         chains.append(display.chain(formula, end_of_last))

@@ -15,7 +15,8 @@ _TOKEN = re.compile(
     | (?P<opener>[(\[]|\\(?:\{{|(?:langle|lbrace|lbrack)(?![A-Za-z])))
     | (?P<closer>[)\]]|\\(?:\}}|(?:rangle|rbrace|rbrack)(?![A-Za-z])))
     | (?P<connective>{CONNECTIVE}|\\therefore) | (?P<script>[_^]\s*[<>=])
-    | (?P<relation>\\not\s*(?:=|\\in\b)|:\s*=|{RELATION}|\\(?:to|gets|leftarrow|(?:long)?rightarrow)(?![A-Za-z]))
+    | (?P<relation>\\not\s*(?:=|\\in\b)|:\s*=|{RELATION}|\\(?:to|gets|leftarrow|(?:long)?rightarrow)(?![A-Za-z])
+        | \\xrightarrow\s*(?:\[[^][]*\])?\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}})
     | (?P<quantifier>\\(?:forall|because|eqref|ref|[cC]ref)(?![A-Za-z])) | (?P<comma>[,;](?!\}}))
     | (?P<gap>\\q?quad(?![A-Za-z])|(?:(?:\\[ ;]|~)\s*){{2,}}) | \\[A-Za-z]+ | \\.""",
     re.VERBOSE | re.DOTALL,
@@ -50,7 +51,7 @@ class Mark(NamedTuple):
 
 def relation_named(spelling: str) -> str:
     spelling = "".join(spelling.split())
-    return _RELATIONS.get(spelling, spelling)
+    return r"\to" if spelling.startswith(r"\xrightarrow") else _RELATIONS.get(spelling, spelling)
 
 
 def _family(token: re.Match[str]) -> str:
@@ -63,7 +64,7 @@ def _family(token: re.Match[str]) -> str:
 
 
 def _pairs(tokens: list[re.Match[str]]) -> dict[int, int]:
-    """The index of each opener that is closed, with its closer's. A group or a \\right closes over what is left open."""
+    """The index of each opener that is closed, with its closer's. A group's end closes over open brackets."""
     pairs, opened = dict[int, int](), list[int]()
     for index, token in enumerate(tokens):
         if token.lastgroup in ("opener", "hard_opener", "words"):
@@ -94,7 +95,9 @@ def outermost_marks(text: str) -> list[Mark]:
         elif closer is not None and is_free:
             marks.append(Mark("bracket", token.start(), tokens[closer].end()))
             bracket_end = closer
-        elif token.lastgroup in ("row", "column") or (is_free and token.lastgroup in _KINDS and token.lastgroup != "words"):
+        elif token.lastgroup in ("row", "column") or (
+            is_free and token.lastgroup in _KINDS and token.lastgroup != "words"
+        ):
             marks.append(Mark(_KINDS[token.lastgroup or ""], *token.span()))
         index += 1
     return marks

@@ -132,7 +132,9 @@ def pieces_of(text: str) -> Iterator[Piece]:
         if "row" in cut.before and announced != "where":
             announced = None
         if cut.lead == "connective":
-            role: Role | None = "iff" if re.match(CONNECTIVE, own) and re.search("iff|(?i:leftright)", own) else "implies"
+            role: Role | None = (
+                "iff" if re.match(CONNECTIVE, own) and re.search("iff|(?i:leftright)", own) else "implies"
+            )
             earlier, has_link, announced = "", False, None
         elif cut.lead == "prose":
             role, announced = _of_prose(_words(text, cut.start, cut.end))

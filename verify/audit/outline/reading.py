@@ -67,7 +67,9 @@ class _Reading:
             )
             section = found[1] if (found := _SECTION.search(text)) else ""
             place = event.spot.file, line, self._within
-            self.outline.blocks.append(ProseBlock(*place, text, formulas, references_in(text), event.ends_paragraph, section))
+            self.outline.blocks.append(
+                ProseBlock(*place, text, formulas, references_in(text), event.ends_paragraph, section)
+            )
         if event.ends_paragraph:
             self.end_paragraph()
 
@@ -76,7 +78,10 @@ class _Reading:
         place = event.spot.file, line, line + event.body.count("\n"), self._within, event.environment
         self._directives, self._just_opened = [], None
         try:
-            if len(event.body) > _LONGEST_DISPLAY or len(text := expand_display(event.body, event.macros)) > _LONGEST_DISPLAY:
+            if (
+                len(event.body) > _LONGEST_DISPLAY
+                or len(text := expand_display(event.body, event.macros)) > _LONGEST_DISPLAY
+            ):
                 raise InputError(f"the display is longer than {_LONGEST_DISPLAY:,} characters")
             if event.environment.endswith("cases"):
                 raise InputError("a display of this kind is not read")
