@@ -7,6 +7,7 @@ cannot hold [0, 1] or [1, oo) without spilling over.
 
 from __future__ import annotations
 
+import msgspec
 from flint import arb, fmpq
 
 INFINITY = arb.pos_inf()
@@ -41,16 +42,13 @@ def to_rational(end: arb) -> fmpq | None:
     return end.fmpq() if end.is_exact() and _TINY < abs(end) < _HUGE else None
 
 
-class Interval:
-    """Never changed after construction. A finite end belongs to the interval unless it is marked open."""
+class Interval(msgspec.Struct, frozen=True, eq=False, gc=False):
+    """Read-only, since caches share it. A finite end belongs to the interval unless it is marked open."""
 
-    __slots__ = ("hi", "hi_open", "lo", "lo_open")
-
-    def __init__(self, lo: arb, hi: arb, lo_open: bool = False, hi_open: bool = False) -> None:
-        self.lo = lo
-        self.hi = hi
-        self.lo_open = lo_open
-        self.hi_open = hi_open
+    lo: arb
+    hi: arb
+    lo_open: bool = False
+    hi_open: bool = False
 
     @staticmethod
     def of(value: arb | fmpq | int) -> Interval:

@@ -29,7 +29,10 @@ Approximation = Callable[[float, float], Sequence[float]]
 def layout(count: int) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
     """The two variables of each row of `square`, and the rows of the pure squares."""
     first, second = np.triu_indices(count)
-    return first, second, np.flatnonzero(first == second)
+    squares = np.flatnonzero(first == second)
+    for rows in (first, second, squares):
+        rows.flags.writeable = False  # they are kept in a cache
+    return first, second, squares
 
 
 class Model:

@@ -22,7 +22,7 @@ from lemmacheck.verify.trusted.terms.tree import Expr, substitute
 
 if TYPE_CHECKING:
     from lemmacheck.verify.search.tactics.boxes.paving import Pavement
-    from lemmacheck.verify.trusted.kernel.batched.sifting import Sifter
+    from lemmacheck.verify.trusted.kernel.rules.sieve import Sieving
 
 SAMPLES = 32
 Changes = Sequence[Mapping[Expr, Expr]]
@@ -75,7 +75,7 @@ class SearchState:
     open: set[Case] = field(default_factory=set)
     studies: dict[tuple[Case, Expr], Study] = field(default_factory=dict)
     pavements: dict[Case, Pavement] = field(default_factory=dict)
-    sifters: dict[Case, Sifter | None] = field(default_factory=dict)
+    sifters: dict[Case, Sieving | None] = field(default_factory=dict)
     spent: dict[tuple[str, Case], float] = field(default_factory=dict)  # the most that a method was given there
 
     def check_time(self) -> None:

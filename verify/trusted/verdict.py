@@ -93,7 +93,7 @@ def why_no_value_serves(refutation: Conclusion) -> str:
     if isinstance(ground, Exhibit):
         rest = why_no_value_serves(refutation.parts[-1])
         return f"Take {equations(ground.definitions)}, for which every property is proved. {rest}"
-    point = ground.point if isinstance(ground, Family) else ()
+    point = list((refutation.witness or {}).items())
     where = f" at {equations(point)}" * bool(point)
     if isinstance(ground, Family) and any(value.free for _, value in point):
         where += f" for all large integers {ground.t.value}"

@@ -69,7 +69,7 @@ def test_containment(name):
 def test_width(name):
     term, checked = applied(name), 0
     for point, value in values_at(name, ORDINARY):
-        if value is None or any(oracle.truth(rough(term, variable(x).free), point) for x in point):
+        if value is None or any(oracle.truth(rough(term, variable(x).free).cover, point) for x in point):
             continue
         size = arb(float(abs(value))) + 1
         with ctx.workprec(200):
@@ -117,7 +117,7 @@ def test_rising_functions_rise(name):
 def test_derivatives_and_series(name):
     term, y, checked = applied(name), variable("y"), 0
     for point, value in values_at(name, ORDINARY[1:5]):
-        if value is None or oracle.truth(rough(term, y.free), point):
+        if value is None or oracle.truth(rough(term, y.free).cover, point):
             continue
         with mp.workprec(100):
             expected = mp.taylor(

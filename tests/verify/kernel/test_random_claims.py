@@ -168,12 +168,12 @@ def cones_leave_the_point(rng):
     signs = (f"{name} {'>' if at and rng.random() < 0.5 else '>='} 0" for name, at in point.items())
     cutter = cones.Cutter(samples.case(*signs).adding(fact), fact)
     for _ in range(12):
-        size = len(cutter.open[-1].polynomial)
+        size = len(cutter.polynomial())
         means = [(*(rng.randrange(size) for _ in range(3)), rng.randint(1, 2), 1) for _ in range(10 * bool(size))]
         for move in [(), *means, tuple(rng.sample(range(3), 2))]:
             with suppress(Rejected, IndexError):
                 cutter.attempt(move)
-            assert cutter.open, (fact, point)
+            assert not cutter.is_finished, (fact, point)
     return True
 
 

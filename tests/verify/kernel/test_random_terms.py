@@ -57,7 +57,7 @@ def the_formula_for_gaps_covers_them(rng):
     formula = samples.formula(text)
     if oracle.truth(formula, point) is not None:
         return False
-    assert oracle.truth(undefined(formula), point), (text, point)
+    assert oracle.truth(undefined(formula).cover, point), (text, point)
     return True
 
 
@@ -107,7 +107,7 @@ def exact_values_are_the_oracles(rng):
 
 def derivatives_are_right_where_smooth(rng):
     (text, term), point = random_term(rng, binders=True), random_point(rng)
-    if X not in term.free or oracle.truth(rough(term, X.free), point):
+    if X not in term.free or oracle.truth(rough(term, X.free).cover, point):
         return False
     slope = oracle.value(node("diff", term, X, X), point)
     assert slope is not None, (text, point)

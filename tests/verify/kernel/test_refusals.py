@@ -6,6 +6,7 @@ from samples import case, formula, no_value, statement
 
 from lemmacheck.verify.trusted.derivation.best import beyond
 from lemmacheck.verify.trusted.derivation.conclusion import goals_of
+from lemmacheck.verify.trusted.kernel import memo
 from lemmacheck.verify.trusted.kernel.core import Argument, Counterexample, apply, decide
 from lemmacheck.verify.trusted.kernel.reductions.arbitrary import (
     CONGRUENCE,
@@ -208,8 +209,8 @@ STEPS = {
     "not a sum with a first term": [(Telescoping(binder, U, U),) for binder in (INTEGRAL, term("sum(k, k, -oo, n)"))],
     "not built from continuous": [
         (Telescoping(SERIES, term("sign(1/u)"), U),),
-        with_its_fact(Eventually(formula("-ceil(1/n) < 0"), N, 2), "n in Z"),
     ],
+    "limit was not found": [with_its_fact(Eventually(formula("-ceil(1/n) < 0"), N, 2), "n in Z")],
     "not a term that the facts need": [(Termwise(SUM, U, U, 1, False),), with_its_term(Termwise(SUM, U, U, 2, False))],
     "not a series": [
         with_its_term(FirstTerm(SUM)),
@@ -292,19 +293,10 @@ def test_a_step_is_refused(complaint, row):
 
 def test_unfinished_work_is_not_remembered_as_a_step():
     square = case("x*y > 1/2", "0 <= x <= 1", "0 <= y <= 1")
-    nowhere = case("x*exp(-x) + y*exp(-y) > 0.8", "0 <= x <= 2", "0 <= y <= 2")
-    elsewhere = sieve.sifter_for(nowhere)
-    while not elsewhere.is_finished:
-        assert elsewhere.sift()
-    for finish in (
-        Paver(square, 64).step,
-        Cutter(square, square.facts[0]).step,
-        lambda: sieve.finished(square, sieve.sifter_for(square)),
-        lambda: sieve.finished(square, elsewhere),
-    ):
+    for finish in (Paver(square, 64).step, Cutter(square, square.facts[0]).step, sieve.Sieving(square).step):
         with pytest.raises(Rejected, match="are left"):
             finish()
-    assert not square.applied
+    assert memo.recall(square, sieve.Sieve()) is None
 
 
 EVIDENT = Proof(Evident())

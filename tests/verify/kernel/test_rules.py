@@ -128,12 +128,20 @@ def test_malformed_trees_are_rejected(forged):
 
 def test_cited():
     givens, conclusion = formula("x > 0"), formula("zeta(x + 1) > 1")
-    citing = statement("1 > 0")._replace(lemmas=(("zeta", givens, conclusion),))
-    assert close(citing, failure_of(givens, conclusion), Proof(Cited("zeta")))
-    for failure, name in [(failure_of(TRUE, conclusion), "zeta"), (failure_of(givens, conclusion), "other")]:
-        with pytest.raises(Rejected):
-            close(citing, failure, Proof(Cited(name)))
-    assert is_rejected(failure_of(givens, conclusion), Cited("zeta"))
+    citing, denial = (
+        statement("1 > 0")._replace(lemmas=(("zeta", givens, conclusion),)),
+        case("x > 0", "zeta(x + 1) <= 1"),
+    )
+
+    def using(premise, name):
+        return Proof(Lemma(premise, conclusion, ()), (Proof(Cited(name)),))
+
+    assert Cited("zeta") in close(citing, denial, using(givens, "zeta"))
+    for premise, name in [(TRUE, "zeta"), (givens, "other")]:
+        with pytest.raises(Rejected, match="not the lemma cited"):
+            close(citing, denial, using(premise, name))
+    with pytest.raises(Rejected, match="not a rule"):
+        close(citing, failure_of(givens, conclusion), Proof(Cited("zeta")))
 
 
 def test_evident():

@@ -86,7 +86,7 @@ def test_the_error_does_not_grow_with_terms_that_cancel():
     ],
 )
 def test_other_sums_are_left_alone(text):
-    assert splines_in(term(text)) == ([], term(text))
+    assert splines_in(term(text)) == ((), term(text))
 
 
 def test_a_spline_of_what_has_no_model_has_none():

@@ -188,7 +188,7 @@ def changes(step, *facts):
 
 def _shown(link):
     """The printer leaves out a term that is only there to be defined."""
-    gaps = undefined(link)
+    gaps = undefined(link).cover
     return to_text(link) if gaps is FALSE else f"{to_text(link)}, undefined if {to_text(gaps)}"
 
 

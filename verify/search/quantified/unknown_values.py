@@ -13,7 +13,7 @@ from lemmacheck.verify.trusted.kernel.reductions.problem import Problem, Unknown
 from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.terms.calculus import undefined
 from lemmacheck.verify.trusted.terms.functions import exp, log, sqrt
-from lemmacheck.verify.trusted.terms.logic import FALSE, is_integer
+from lemmacheck.verify.trusted.terms.logic import is_integer
 from lemmacheck.verify.trusted.terms.tree import ONE, Expr, needed_arguments, node, number, product, subterms
 from lemmacheck.verify.trusted.terms.well_formed import sort_of
 
@@ -99,6 +99,8 @@ def ill_posed(solver: Solver, problem: Problem, effort: int) -> Conclusion | Non
         return () if is_fixed else needed_arguments(term)
 
     needed = subterms(*conjuncts(*problem.statement.links), into=parts)
-    partial = [term for term in needed if sort_of(term) == "term" and not parts(term) and undefined(term) is not FALSE]
+    partial = [
+        term for term in needed if sort_of(term) == "term" and not parts(term) and not undefined(term).is_nowhere
+    ]
     attempts = (solver.by(problem, reduction, effort) for reduction in (Regardless(), *map(Regardless, partial)))
     return next(filter(None, attempts), None)

@@ -58,7 +58,7 @@ class Region:
             coupled = any(len(fact.free) > 1 or fact.op == "eq0" for fact in case.facts)
             x = min(left, key=lambda name: _placement_cost(case, name)) if coupled else left[0]
             left.remove(x)
-            lower, upper = case.bounds(x, -1), case.bounds(x, 1)
+            lower, upper = list(case.bounds(x, -1)), list(case.bounds(x, 1))
             pinned = [bound for bound in lower if not bound.strict and bound in upper]
             if blurred := [bound for bound in pinned if bound.value.op == "between"]:
                 lower = upper = blurred[:1]

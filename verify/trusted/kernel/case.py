@@ -15,6 +15,7 @@ from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.enclose.linear_facts import LineEvaluator
 from lemmacheck.verify.trusted.kernel.enclose.narrowing import ranges_from
 from lemmacheck.verify.trusted.terms.calculus import undefined
+from lemmacheck.verify.trusted.terms.doubt import Doubt, as_assumption, either
 from lemmacheck.verify.trusted.terms.logic import CONNECTIVES, SIGNS, all_of, any_of, at_most, less, literal
 from lemmacheck.verify.trusted.terms.tree import (
     ONE,
@@ -48,8 +49,8 @@ def _tidy(formula: Expr) -> Expr:
 _cases: WeakValueDictionary[Expr, Case] = WeakValueDictionary()
 
 
-def case_of(facts: Iterable[Expr]) -> Case:
-    joined = all_of(*map(_tidy, facts))
+def case_of(facts: Iterable[Expr | Doubt]) -> Case:
+    joined = all_of(*map(_tidy, map(as_assumption, facts)))
     found = _cases.get(joined)
     if found is None:
         if sort_of(joined) != "formula":
@@ -82,13 +83,18 @@ def affine(term: Expr, x: Expr) -> tuple[Expr, Expr] | None:
 class Case:
     """Made by `case_of`. A fact that is true is also defined, and so is everything that it needs."""
 
-    def __init__(self, facts: tuple[Expr, ...]) -> None:
-        self.facts = facts
-        self.applied: dict[object, tuple[Case, ...]] = {}  # the steps that the kernel has checked here
-        self._bounds: dict[tuple[Expr, int], list[Bound]] = {}
-        self._without: dict[Expr, Case] = {}
+    facts: tuple[Expr, ...]
+    _checked: dict[object, tuple[Case, ...]]  # belongs to `memo`
+    _bounds: dict[tuple[Expr, int], tuple[Bound, ...]]
+    _without: dict[Expr, Case]
 
-    def adding(self, *facts: Expr) -> Case:
+    def __init__(self, facts: tuple[Expr, ...]) -> None:
+        vars(self).update(facts=facts, _checked={}, _bounds={}, _without={})
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a case is read-only, since search and the kernel share it")
+
+    def adding(self, *facts: Expr | Doubt) -> Case:
         return case_of([*self.facts, *facts])
 
     def without(self, fact: Expr) -> Case:
@@ -107,8 +113,8 @@ class Case:
     def defined(self) -> frozenset[Expr]:
         return frozenset(subterms(*self.facts, into=needed_arguments)).difference(self.facts)
 
-    def undefined(self, *exprs: Expr) -> Expr:
-        return any_of(*(undefined(expr, self.defined) for expr in exprs))
+    def undefined(self, *exprs: Expr) -> Doubt:
+        return either(*(undefined(expr, self.defined) for expr in exprs))
 
     @cached_property
     def _evaluator(self) -> LineEvaluator | None:
@@ -150,7 +156,9 @@ class Case:
             return all(map(self.is_whole, term.args)) and self.signs(term.args[1]) <= interval.NONNEGATIVE
         return term.op in ("add", "mul", "neg", "abs", "min", "max") and all(map(self.is_whole, term.args))
 
-    def may_hold(self, formula: Expr) -> bool:
+    def may_hold(self, formula: Expr | Doubt) -> bool:
+        if isinstance(formula, Doubt):
+            formula = formula.cover
         if formula.op in CONNECTIVES:
             return (all if formula.op == "and" else any)(map(self.may_hold, formula.args))
         if formula.op in SIGNS:
@@ -160,13 +168,13 @@ class Case:
         with ctx.workprec(PRECISION):
             return self._evaluator.may_hold(formula)
 
-    def bounds(self, x: Expr, side: int) -> list[Bound]:
+    def bounds(self, x: Expr, side: int) -> tuple[Bound, ...]:
         """Upper (side 1) or lower (side -1) bounds on x that are free of x."""
         if (x, side) not in self._bounds:
             self._bounds[x, side] = self._find_bounds(x, side)
         return self._bounds[x, side]
 
-    def _find_bounds(self, x: Expr, side: int) -> list[Bound]:
+    def _find_bounds(self, x: Expr, side: int) -> tuple[Bound, ...]:
         found = []
         for fact in self.facts:
             line = affine(fact.args[0], x) if fact.op in ("lt0", "le0", "eq0") and x in fact.free else None
@@ -179,7 +187,7 @@ class Case:
             end = to_rational(span.hi if side > 0 else span.lo)
             if end is not None and (not found or end.q == 1):
                 found.append(Bound(number(end), span.hi_open if side > 0 else span.lo_open))
-        return list(dict.fromkeys(found))
+        return tuple(dict.fromkeys(found))
 
     def projected(self, x: Expr) -> Case:
         """What is left to say about the other variables once x is forgotten."""

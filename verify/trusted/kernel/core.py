@@ -11,6 +11,7 @@ from flint import ctx
 from msgspec.structs import astuple
 
 from lemmacheck.numerics.certified.interval import Empty
+from lemmacheck.verify.trusted.kernel import memo
 from lemmacheck.verify.trusted.kernel.case import PRECISION, Case, case_of
 from lemmacheck.verify.trusted.kernel.enclose.point import Point, Undecided, Undefined
 from lemmacheck.verify.trusted.kernel.rules import (
@@ -39,7 +40,7 @@ from lemmacheck.verify.trusted.terms.well_formed import sort_of
 
 
 class Cited(Step, frozen=True):
-    """The case is the failure of one of the statement's lemmas."""
+    """Stands only for the first subcase of a `Lemma` step, and says that the lemma is one of the statement's."""
 
     name: str
 
@@ -161,14 +162,15 @@ def _is_well_formed(data: object) -> bool:
 def apply(case: Case, step: Step) -> tuple[Case, ...]:
     """The subcases of a step, evidently empty ones included. Provers may call this too; each step is checked once."""
     require(type(step) in RULES and type(step) is not Cited, "not a rule")
-    if step not in case.applied:
+    if (subcases := memo.recall(case, step)) is None:
         require(_is_well_formed(astuple(step)), "the step holds a malformed formula")
         try:
             with ctx.workprec(PRECISION):
-                case.applied[step] = tuple(step.subcases(case))
+                subcases = tuple(step.subcases(case))
         except (Empty, NoDerivative, LookupError, TypeError, ValueError) as error:
             raise Rejected(f"the step could not be carried out: {error!r}") from error
-    return case.applied[step]
+        memo.vouch(case, step, subcases)
+    return subcases
 
 
 def open_subcases(case: Case, step: Step) -> list[Case]:
@@ -177,17 +179,20 @@ def open_subcases(case: Case, step: Step) -> list[Case]:
 
 def close(statement: Statement, case: Case, proof: Proof) -> list[Step]:
     """Checks that the proof closes the case, and lists its steps."""
-    failures = {name: logic.failure_of(*lemma).facts for name, *lemma in statement.lemmas}
     pending, steps = [(case, proof)], []
     while pending:
-        case, proof = pending.pop()
-        steps.append(proof.step)
-        if type(proof.step) is Cited:
-            require(failures.get(proof.step.name) == case.facts, "this is not the lemma cited")
-            continue
-        subcases = open_subcases(case, proof.step)
-        require(len(subcases) == len(proof.parts), "a subcase has no proof")
-        pending += zip(subcases, proof.parts, strict=True)
+        case, (step, parts) = pending.pop()
+        steps.append(step)
+        subcases = apply(case, step)
+        if type(step) is logic.Lemma and parts and type(citation := parts[0].step) is Cited:
+            # The lemma's failure is a case that may have points although the lemma is true, so it is never closed:
+            # the citation takes its place.
+            require((citation.name, step.givens, step.conclusion) in statement.lemmas, "this is not the lemma cited")
+            steps.append(citation)
+            subcases, parts = subcases[1:], parts[1:]
+        remaining = [subcase for subcase in subcases if not subcase.is_evidently_empty]
+        require(len(remaining) == len(parts), "a subcase has no proof")
+        pending += zip(remaining, parts, strict=True)
     return steps
 
 
@@ -221,7 +226,7 @@ def decide(statement: Statement, evidence: Evidence) -> Decision:
     try:
         with ctx.workprec(PRECISION):
             return _decide(statement, evidence)
-    except (Undecided, Empty, LookupError):
+    except (Undecided, Empty, NoDerivative, LookupError, ValueError):
         raise Rejected("the point could not be evaluated") from None
 
 

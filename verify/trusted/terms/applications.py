@@ -6,7 +6,6 @@ Such a function has a real value at all real arguments. The kernel's rules never
 from collections.abc import Callable, Iterable, Mapping
 
 from lemmacheck.verify.trusted.terms.calculus import undefined
-from lemmacheck.verify.trusted.terms.logic import FALSE
 from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, folded, node, substitute, subterms
 
 Bodies = Mapping[str, tuple[tuple[Expr, ...], Expr]]  # each function's parameters and value
@@ -14,7 +13,7 @@ Bodies = Mapping[str, tuple[tuple[Expr, ...], Expr]]  # each function's paramete
 
 def needing(value: Expr, terms: Iterable[Expr]) -> Expr:
     """The value, but undefined wherever one of the terms is."""
-    partial = [node("mul", ZERO, term) for term in terms if undefined(term) is not FALSE]
+    partial = [node("mul", ZERO, term) for term in terms if not undefined(term).is_nowhere]
     return node("add", value, *partial) if partial else value
 
 

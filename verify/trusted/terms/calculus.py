@@ -3,6 +3,7 @@
 from collections.abc import Container
 from functools import lru_cache
 
+from lemmacheck.verify.trusted.terms.doubt import Doubt
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, branches, log
 from lemmacheck.verify.trusted.terms.logic import CONNECTIVES, FALSE, TRUE, all_of, any_of, literals, negate
 from lemmacheck.verify.trusted.terms.tree import (
@@ -24,13 +25,24 @@ class NoDerivative(Exception):
     """The language cannot write this derivative."""
 
 
-def undefined(expr: Expr, known: Container[Expr] = ()) -> Expr:
-    """A formula that is true wherever the term or formula is undefined, given that the known terms are defined.
+def undefined(expr: Expr, known: Container[Expr] = ()) -> Doubt:
+    """Where the term or formula may be undefined, given that the known terms are defined."""
+    return Doubt(_undefined(expr, known))
 
-    It may be true elsewhere too, so it is never negated.
-    """
+
+def untrue(formula: Expr, known: Container[Expr] = ()) -> Doubt:
+    """Where the formula may be false or undefined."""
+    return Doubt(any_of(negate(formula), _undefined(formula, known)))
+
+
+def rough(term: Expr, moving: frozenset[Expr]) -> Doubt:
+    """Where the term may fail to be defined and infinitely differentiable in those variables."""
+    return Doubt(_rough(term, moving))
+
+
+def _undefined(expr: Expr, known: Container[Expr] = ()) -> Expr:
     if expr.op in CONNECTIVES:
-        gaps = [undefined(part, known) for part in expr.args]
+        gaps = [_undefined(part, known) for part in expr.args]
         if all(gap is FALSE for gap in gaps):
             return FALSE
         unsettled = [
@@ -48,19 +60,14 @@ def _fails_itself(term: Expr, known: Container[Expr]) -> Expr:
         value, condition, *rest = term.args
         otherwise = node("piecewise", *rest) if len(rest) > 1 else rest[0]
         return any_of(
-            undefined(condition, known),
-            all_of(condition, undefined(value, known)),
-            all_of(negate(condition), undefined(otherwise, known)),
+            _undefined(condition, known),
+            all_of(condition, _undefined(value, known)),
+            all_of(negate(condition), _undefined(otherwise, known)),
         )
     if term.op == "diff":
         body, x, point = term.args
-        return substitute(rough(body, x.free), {x: point})
+        return substitute(_rough(body, x.free), {x: point})
     return node("singular", term) if term.op in BINDERS else FALSE
-
-
-def untrue(formula: Expr, known: Container[Expr] = ()) -> Expr:
-    """True wherever the formula is false or undefined."""
-    return any_of(negate(formula), undefined(formula, known))
 
 
 def _interior(formula: Expr, moving: frozenset[Expr]) -> Expr:
@@ -73,10 +80,9 @@ def _interior(formula: Expr, moving: frozenset[Expr]) -> Expr:
 
 
 @lru_cache(maxsize=4096)
-def rough(term: Expr, moving: frozenset[Expr]) -> Expr:
-    """A formula that is true wherever the term is not defined and infinitely differentiable in those variables."""
+def _rough(term: Expr, moving: frozenset[Expr]) -> Expr:
     parts = subterms(term, into=lambda part: needed_arguments(part) if moving & part.free else ())
-    return any_of(*(_rough_itself(part, moving) if moving & part.free else undefined(part) for part in parts))
+    return any_of(*(_rough_itself(part, moving) if moving & part.free else _undefined(part) for part in parts))
 
 
 def _rough_itself(term: Expr, moving: frozenset[Expr]) -> Expr:
@@ -86,15 +92,16 @@ def _rough_itself(term: Expr, moving: frozenset[Expr]) -> Expr:
         tests = dict.fromkeys(test.args[0] for condition, _ in cases for test in literals(condition))
         inner = [_interior(condition, moving) for condition, _ in cases]
         return any_of(
-            *(rough(test, moving) for test in tests),
+            *(_rough(test, moving) for test in tests),
             negate(any_of(*inner)),
-            *(all_of(inside, rough(value, moving)) for inside, (_, value) in zip(inner, cases, strict=True)),
+            *(all_of(inside, _rough(value, moving)) for inside, (_, value) in zip(inner, cases, strict=True)),
         )
     if term.op not in FUNCTIONS:
-        return FALSE
+        # Nothing else is taken to be smooth, and an arbitrary function least of all.
+        return FALSE if term.op in ("var", "add", "neg", "mul") else TRUE
     entry = FUNCTIONS[term.op]
     if entry.definition and not entry.derivative:
-        return rough(entry.definition(*term.args), moving)
+        return _rough(entry.definition(*term.args), moving)
     return negate(_interior((entry.smooth or entry.domain)(*term.args), moving))
 
 
@@ -102,14 +109,14 @@ def _rough_binder(term: Expr, moving: frozenset[Expr]) -> Expr:
     body, bound, *places = term.args
     if term.op == "diff":
         try:
-            formula = FALSE if is_opaque_derivative(term) else rough(written_out(term), moving)
+            formula = FALSE if is_opaque_derivative(term) else _rough(written_out(term), moving)
         except NoDerivative:
             return TRUE
-        return any_of(substitute(rough(body, moving | bound.free), {bound: places[0]}), formula)
+        return any_of(substitute(_rough(body, moving | bound.free), {bound: places[0]}), formula)
     if term.op != "integral" or moving & (body.free - bound.free):
         return TRUE
-    at_ends = (substitute(rough(body, bound.free), {bound: place}) for place in places if moving & place.free)
-    return any_of(undefined(term), *at_ends)
+    at_ends = (substitute(_rough(body, bound.free), {bound: place}) for place in places if moving & place.free)
+    return any_of(_undefined(term), *at_ends)
 
 
 def written_out(term: Expr) -> Expr:
@@ -144,7 +151,8 @@ def derivative(term: Expr, x: Expr) -> Expr:
     if (cases := branches(term)) is not None:
         pairs = [part for condition, value in cases for part in (derivative(value, x), _interior(condition, x.free))]
         return node("piecewise", *pairs, ZERO)
-    entry = FUNCTIONS[term.op]
+    if (entry := FUNCTIONS.get(term.op)) is None:
+        raise NoDerivative
     if entry.definition and not entry.derivative:
         return derivative(entry.definition(*args), x)
     if any(x in arg.free for arg in args[:-1]):

@@ -33,6 +33,9 @@ class Expr:
     depth: int
     order: int  # the same in every process, unlike a hash
 
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a term is read-only, since all who hold an equal one share it")
+
     def __reduce__(self) -> tuple[Callable[..., Expr], tuple[Any, ...]]:
         return (number, (self.value,)) if self.op == "num" else (_intern, (self.op, self.args, self.value))
 
@@ -75,6 +78,13 @@ class Expr:
         return lift(other) ** self
 
 
+class _Draft(Expr):
+    """A term while its fields are being set."""
+
+    __slots__ = ()
+    __setattr__ = object.__setattr__  # type: ignore[assignment]
+
+
 Operand = Expr | fmpq | int
 _interned: WeakValueDictionary[tuple[Any, ...], Expr] = WeakValueDictionary()
 _NO_VARIABLES: frozenset[Expr] = frozenset()
@@ -85,7 +95,7 @@ def _intern(op: str, args: tuple[Expr, ...], value: Any) -> Expr:
     found = _interned.get(key)
     if found is not None:
         return found
-    made = Expr()
+    made: Expr = _Draft()
     made.op, made.args, made.value = op, args, fmpq(*value) if op == "num" else value
     free, size, depth = _NO_VARIABLES, 1, 0
     for arg in args[2:] if op in BINDERS else args:
@@ -99,6 +109,7 @@ def _intern(op: str, args: tuple[Expr, ...], value: Any) -> Expr:
     made.size, made.depth = size, depth + 1
     label = hash(value) if op == "num" else crc32(f"{op} {value}".encode())
     made.order = hash((label, *[arg.order for arg in args]))
+    made.__class__ = Expr
     return _interned.setdefault(key, made)
 
 

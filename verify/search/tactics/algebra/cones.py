@@ -25,7 +25,7 @@ _NEW = variable("#new")
 
 def _edge_to_cut(cutter: Cutter, corners: Corners) -> tuple[int, int] | None:
     """A long edge that the most negative terms straddle. None if a corner itself is negative."""
-    polynomial = cutter.open[-1].polynomial
+    polynomial = cutter.polynomial()
     places = [(k, c) for k, c in enumerate(polynomial.coeffs()) if c < 0]
     negative = [(tuple(map(int, polynomial.monomial(k))), c) for k, c in places[:: 1 + len(places) // 60]]
     if not negative or any(sum(map(bool, powers)) <= 1 for powers, _ in negative):
@@ -50,7 +50,7 @@ def _edge_to_cut(cutter: Cutter, corners: Corners) -> tuple[int, int] | None:
 
 def _means(cutter: Cutter) -> Move | None:
     """Covers each of a few negative terms by two positive ones, whose exponents have its own as their mean."""
-    polynomial = cutter.open[-1].polynomial
+    polynomial = cutter.polynomial()
     spare = polynomial.coeffs()
     negative = [k for k, coefficient in enumerate(spare) if coefficient < 0]
     if not 0 < len(negative) <= 30:
@@ -86,12 +86,12 @@ def by_cones(goal: Subgoal) -> Proof | None:
         cutter = Cutter(goal.case, goal.target)
     except Rejected:
         return None
-    size = len(cutter.atoms) + 1
+    size = cutter.dimension
     stack = [[[int(i == j) for j in range(size)] for i in range(size)]]
-    while cutter.open:
+    while not cutter.is_finished:
         goal.search.check_time()
         corners = stack.pop()
-        work -= 20 + len(cutter.open[-1].polynomial)
+        work -= 20 + len(cutter.polynomial())
         if cutter.attempt(()):
             continue
         if len(stack) >= size - 1 and (means := _means(cutter)) and cutter.attempt(means):

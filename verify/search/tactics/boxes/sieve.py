@@ -21,16 +21,16 @@ def by_sieve(goal: Subgoal, seconds: float) -> Proof | None:
     search, case = goal.search, goal.case
     try:
         if case not in search.sifters:
-            search.sifters[case] = sieve.sifter_for(case)
+            search.sifters[case] = sieve.Sieving(case)
         sifter, stop = search.sifters[case], worked() + seconds
         while sifter and not sifter.is_finished and worked() < stop:
             search.check_time()
             if not sifter.sift():
-                goal.offer(dict(zip(sifter.variables, map(arb, sifter.centre()), strict=True)))
+                goal.offer({x: arb(value) for x, value in sifter.centre().items()})
                 raise Rejected
     except Rejected:
         sifter = search.sifters[case] = None
-    return Proof(sieve.finished(case, sifter)) if sifter and sifter.is_finished else None
+    return Proof(sifter.step()) if sifter and sifter.is_finished else None
 
 
 def _contact(goal: Subgoal) -> SamplePoint | None:

@@ -66,7 +66,7 @@ def as_real(tensor: Tensor) -> Tensor:
 
 @lru_cache(maxsize=1 << 12)
 def _is_total(term: Expr) -> bool:
-    return undefined(term) is FALSE
+    return undefined(term).is_nowhere
 
 
 def _times(a: Expr, b: Expr) -> Expr:

@@ -13,7 +13,7 @@ from flint import fmpq_poly
 
 from lemmacheck.verify.trusted.kernel.algebra.pieces import NotPiecewise, as_term, pieces, without_points
 from lemmacheck.verify.trusted.terms.calculus import undefined
-from lemmacheck.verify.trusted.terms.logic import FALSE, literals
+from lemmacheck.verify.trusted.terms.logic import literals
 from lemmacheck.verify.trusted.terms.tree import Expr, folded, node, number, subterms, total
 
 _POLYNOMIAL = frozenset({"add", "mul", "neg", "div", "pow"})
@@ -47,7 +47,7 @@ def _in_truncated_powers(term: Expr, z: Expr, new_z: Expr) -> Expr | None:
 def without_jumps(outputs: list[Expr]) -> list[Expr]:
     """Equal terms, defined at the same points."""
     terms = list(subterms(*outputs))
-    switches = {term: z for term in terms if (z := _compared(term)) and undefined(z) is FALSE}
+    switches = {term: z for term in terms if (z := _compared(term)) and undefined(z).is_nowhere}
     if not switches:
         return outputs
     sources = set(switches.values())

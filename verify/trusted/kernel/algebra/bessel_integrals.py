@@ -9,20 +9,21 @@ from lemmacheck.numerics.certified.bessel_squares import BesselSquare
 from lemmacheck.numerics.certified.interval import Empty, Interval
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.terms.calculus import undefined, untrue
-from lemmacheck.verify.trusted.terms.logic import all_of, any_of, less, unequal
+from lemmacheck.verify.trusted.terms.doubt import Doubt, either
+from lemmacheck.verify.trusted.terms.logic import all_of, less, unequal
 from lemmacheck.verify.trusted.terms.tree import HALF, ONE, OO, ZERO, Expr, integer_value, product, subterms, total
 
 FEWEST_BITS = 144  # fewer would cost as much, and be asked for again with more
 
 
 class Shape(NamedTuple):
-    """The integrand is defined, and is factor * t^power * J_order(rate*t)^2, for all t > 0 unless `fails` is true."""
+    """The integrand is defined, and is factor * t^power * J_order(rate*t)^2, for all t > 0 outside `fails`."""
 
     factor: Expr
     power: Expr
     order: Expr
     rate: Expr
-    fails: Expr
+    fails: Doubt
 
 
 class _Monomial(NamedTuple):
@@ -85,7 +86,7 @@ def shape_of(integral: Expr) -> Shape | None:
         return None
     if argument.power is not ONE or argument.bessels:
         return None
-    fails = any_of(*map(undefined, constants), untrue(all_of(*needs, less(0, argument.factor))))
+    fails = either(*map(undefined, constants), untrue(all_of(*needs, less(0, argument.factor))))
     return Shape(factor, power, bessels[0].args[0], argument.factor, fails)
 
 

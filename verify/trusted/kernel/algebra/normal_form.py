@@ -15,6 +15,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
 from lemmacheck.numerics.certified import interval
 from lemmacheck.numerics.certified.interval import Interval, Signs
+from lemmacheck.verify.trusted.terms.doubt import Doubt
 from lemmacheck.verify.trusted.terms.tree import LARGEST_EXACT_BITS, ONE, Expr, node, number, product, total
 
 _MOST_TERMS = 20_000
@@ -33,7 +34,7 @@ class OutOfAtoms(TooHard):
 class Context(Protocol):
     def enclose(self, term: Expr) -> Interval: ...
     def signs(self, term: Expr) -> Signs: ...
-    def may_hold(self, formula: Expr) -> bool: ...
+    def may_hold(self, formula: Expr | Doubt) -> bool: ...
 
 
 @dataclass(eq=False, slots=True)

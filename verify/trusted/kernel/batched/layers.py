@@ -6,6 +6,7 @@ formula itself, so it does not matter where the formula came from.
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +40,7 @@ def _layer(activation: str, outputs: Sequence[Expr]) -> Layer | None:
     for k, row in enumerate(rows):
         for part, weight in row.items():
             table[k, position[part]] = int(weight.p) / int(weight.q)
+    table.flags.writeable = False  # search is shown the layers that the kernel keeps
     return Layer(activation, inputs, tuple(outputs), table[:, :-1], table[:, -1])
 
 
@@ -56,7 +58,7 @@ def layers_of(formulas: tuple[Expr, ...]) -> Mapping[Expr, Layer]:
     found = [_layer(op, group) for (_, op), group in groups.items() if len(group) >= _NARROWEST]
     if any(found):
         found += [_layer("", [term]) for term in terms if term.op == "add" and term.free and len(term.args) > 3]
-    return {output: layer for layer in filter(None, found) for output in layer.outputs}
+    return MappingProxyType({output: layer for layer in filter(None, found) for output in layer.outputs})
 
 
 def _combined(layer: Layer, inputs: list[Model]) -> Model:

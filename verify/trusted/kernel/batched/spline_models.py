@@ -115,11 +115,14 @@ def _spline(z: Expr, powers: list[_Power]) -> Spline | None:
         jumps = _coefficients((changes[knot](fmpq_poly([knot, 1])) for knot in exact), degree)
     except OverflowError:
         return None
-    return Spline(z, degree, knots, local, np.abs(jumps))
+    sizes = np.abs(jumps)
+    for table in (knots, local, sizes):
+        table.flags.writeable = False  # they are kept in a cache
+    return Spline(z, degree, knots, local, sizes)
 
 
 @lru_cache(maxsize=1 << 12)
-def splines_in(term: Expr) -> tuple[list[Spline], Expr]:
+def splines_in(term: Expr) -> tuple[tuple[Spline, ...], Expr]:
     """Splines and a rest, which add up to the term wherever that is defined."""
     groups: dict[Expr, dict[Expr, _Power]] = {}
     for part, weight in linear_parts(term).items():
@@ -131,4 +134,4 @@ def splines_in(term: Expr) -> tuple[list[Spline], Expr]:
             splines.append(spline)
         else:
             rest += [node("mul", number(power.weight), part) for part, power in group.items()]
-    return splines, total(rest) if splines else term
+    return tuple(splines), total(rest) if splines else term

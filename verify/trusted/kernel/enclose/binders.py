@@ -39,7 +39,6 @@ from lemmacheck.verify.trusted.terms.calculus import (
     written_out,
 )
 from lemmacheck.verify.trusted.terms.functions import log
-from lemmacheck.verify.trusted.terms.logic import FALSE
 from lemmacheck.verify.trusted.terms.tree import (
     BINDERS,
     MINUS_OO,
@@ -268,7 +267,7 @@ class Binder(Body):
             return False
         parts = linear_parts(term.args[1])
         is_whole = all(part in (ONE, self.x) and weight.q == 1 for part, weight in parts.items())
-        return is_whole and undefined(term.args[1]) is FALSE
+        return is_whole and undefined(term.args[1]).is_nowhere
 
     def root(self, lower: Expr, upper: Expr) -> Interval:
         """The only zero between the limits, shown by a change of sign and a slope that keeps its sign."""

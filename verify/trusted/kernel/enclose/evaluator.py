@@ -9,6 +9,7 @@ from flint import arb, ctx, fmpz
 from lemmacheck.numerics.certified import enclosures
 from lemmacheck.numerics.certified.interval import INFINITY, MINUS_INFINITY, REALS, Empty, Interval, Signs
 from lemmacheck.verify.trusted.terms.calculus import undefined, untrue
+from lemmacheck.verify.trusted.terms.doubt import Doubt
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, branches
 from lemmacheck.verify.trusted.terms.logic import SIGNS
 from lemmacheck.verify.trusted.terms.tree import BINDERS, Expr, folded, needed_arguments, number, subterms
@@ -78,8 +79,10 @@ class Evaluator:
         except Empty:
             return frozenset()
 
-    def may_hold(self, formula: Expr) -> bool:
+    def may_hold(self, formula: Expr | Doubt) -> bool:
         """False only if the formula is true at none of the points."""
+        if isinstance(formula, Doubt):
+            formula = formula.cover
         op = formula.op
         if op in SIGNS:
             return not SIGNS[op].isdisjoint(self.signs(formula.args[0]))

@@ -2,6 +2,7 @@
 
 from lemmacheck.numerics.certified import interval
 from lemmacheck.verify.trusted.kernel.enclose.expansion import Expander, NoExpansion, limit
+from lemmacheck.verify.trusted.terms.calculus import is_continuous
 from lemmacheck.verify.trusted.terms.tree import (
     BINDERS,
     MINUS_OO,
@@ -29,7 +30,7 @@ def is_tail(term: Expr, n: Expr) -> bool:
 
 
 class Limits:
-    """For a term that is defined on the way to the centre, and that `is_continuous` accepts, tails of series aside.
+    """For a term that is defined on the way to the centre.
 
     A result, which may be infinite, is the limit provided that all of `needed` are defined.
     """
@@ -50,6 +51,8 @@ class Limits:
     def _from_parts(self, term: Expr) -> Expr:
         if is_tail(term, self.expander.x) and self.of(term.args[2]) is OO:
             return ZERO
+        if not self._passes_limits_on(term):
+            raise NoExpansion
         if term.op in BINDERS:
             return self._integral(term)
         if term.op == "div":
@@ -70,6 +73,12 @@ class Limits:
             )
             return limit(node(term.op, _U, *term.args[1:]), far)
         raise NoExpansion
+
+    def _passes_limits_on(self, term: Expr) -> bool:
+        """Whether the outermost operation is continuous in those of its arguments that move."""
+        x, kept = self.expander.x, 2 if term.op in BINDERS else 0
+        moving = (x if x in arg.free else arg for arg in term.args[kept:])
+        return term.op != "piecewise" and is_continuous(node(term.op, *term.args[:kept], *moving), x)
 
     def _integral(self, term: Expr) -> Expr:
         body, bound, *places = term.args

@@ -165,7 +165,7 @@ class Point:
         body, x, place = term.args
         height = self.value(substitute(body, {x: place}))
         try:
-            if not self.holds(undefined(term)):
+            if not self.holds(undefined(term).cover):
                 return term if is_opaque_derivative(term) else self.value(written_out(term))
         except (Undefined, NoDerivative):
             pass

@@ -15,6 +15,7 @@ from lemmacheck.verify.trusted.kernel.enclose.expansion import Expander, Expansi
 from lemmacheck.verify.trusted.kernel.enclose.scales import LOGARITHMIC, Scale, as_fmpq
 from lemmacheck.verify.trusted.kernel.enclose.waves import TooManyWaves, Wave, as_waves
 from lemmacheck.verify.trusted.terms.calculus import NoDerivative, derivative, rough, undefined
+from lemmacheck.verify.trusted.terms.doubt import Doubt, either
 from lemmacheck.verify.trusted.terms.logic import CONNECTIVES, SIGNS
 from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, is_infinite, node, subterms, total
 
@@ -204,14 +205,14 @@ class Tail:
         expander, start = self._expander(k, 2), self.start(k)
         stretch = self._on(self._stretch(start))
         speed = derivative(wave.angle, self.x)
-        self._require_never(node("or", rough(wave.angle, self.x.free), undefined(speed)), expander, stretch)
+        self._require_never(either(rough(wave.angle, self.x.free), undefined(speed)), expander, stretch)
         result, size, allowed = ORIGIN, INFINITY, None
         for _ in range(self.bits):
             quotient = node("div", wave.amplitude, speed)
             height = simplify(quotient, stretch)
             slope = derivative(height, self.x)
             try:
-                troubles = node("or", undefined(quotient), rough(height, self.x.free), undefined(slope))
+                troubles = either(undefined(quotient), rough(height, self.x.free), undefined(slope))
                 self._require_never(troubles, expander, stretch)
                 require_fixed_parts(height, self.x, self.parameters)
                 if limit(height, expander) is not ZERO:
@@ -244,7 +245,7 @@ class Tail:
 
         def slope_of(term: Expr) -> Expr:
             slope = derivative(term, self.x)
-            self._require_never(node("or", rough(term, self.x.free), undefined(slope)), expander, stretch)
+            self._require_never(either(rough(term, self.x.free), undefined(slope)), expander, stretch)
             return simplify(slope, stretch)
 
         speed = slope_of(wave.angle)
@@ -272,7 +273,7 @@ class Tail:
         end = Interval(-INFINITY, INFINITY) if is_infinite(self.end) else self.parameters.enclose(self.end)
         return Interval(end.lo, start.hi, lo_open=True) if self.side > 0 else Interval(start.lo, end.hi, hi_open=True)
 
-    def _require_never(self, formula: Expr, expander: Expander, stretch: Evaluator) -> None:
+    def _require_never(self, doubt: Doubt, expander: Expander, stretch: Evaluator) -> None:
         def may_hold(part: Expr) -> bool:
             if part.op in CONNECTIVES:
                 return (all if part.op == "and" else any)(map(may_hold, part.args))
@@ -283,7 +284,7 @@ class Tail:
             require_fixed_parts(part.args[0], self.x, self.parameters)
             return not expander.relative_range(expander.expand(part.args[0])).signs.isdisjoint(SIGNS[part.op])
 
-        if may_hold(formula):
+        if may_hold(doubt.cover):
             raise NoExpansion
 
     def sum(self, first: int, farthest: int) -> tuple[Interval, int]:

@@ -70,7 +70,7 @@ class Abstraction:
         require(is_finite, "only finite sums and products may range over an arbitrary function")
         k = fresh(bound.value, self._taken)
         gaps, no_limit = undefined(substitute(body, {bound: k})), undefined(folded("add", *limits))
-        require(not applications(gaps, *limits), "whether a sum has a value depends on the function")
+        require(not applications(gaps.cover, *limits), "whether a sum has a value depends on the function")
         inside = all_of(is_integer(k), at_most(limits[0], k), at_most(k, limits[1]))
         whole = all(map(self._region.is_whole, limits)) and not self._region.may_hold(no_limit)
         require(whole and self._region.adding(inside, gaps).is_evidently_empty, "a sum may be undefined")

@@ -22,6 +22,7 @@ from lemmacheck.verify.trusted.kernel.reductions.problem import (
 from lemmacheck.verify.trusted.kernel.step import require
 from lemmacheck.verify.trusted.terms.applications import Bodies, applications, with_bodies
 from lemmacheck.verify.trusted.terms.calculus import undefined, untrue
+from lemmacheck.verify.trusted.terms.doubt import either
 from lemmacheck.verify.trusted.terms.logic import (
     FALSE,
     TRUE,
@@ -35,7 +36,7 @@ from lemmacheck.verify.trusted.terms.logic import (
     negate,
     unequal,
 )
-from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, linear_parts, node, substitute
+from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, linear_parts, node, substitute, subterms
 from lemmacheck.verify.trusted.terms.well_formed import sort_of
 
 # The kinds of instance other than a property, which is named by its position.
@@ -88,7 +89,7 @@ class Instances(Reduction, frozen=True):
         stated = Statement(tuple(map(ordinary, givens)), tuple(map(ordinary, links)), lemmas)
         region = stated.region()
         facts = [
-            _possible(any_of(region.undefined(fact, *map(ordinary, terms)), fact), region)
+            _possible(either(region.undefined(fact, *map(ordinary, terms)), fact).cover, region)
             for fact, (_, terms) in zip(map(ordinary, formulas), self.instances, strict=True)
         ]
         return [Goal(Problem(stated._replace(givens=(*stated.givens, *facts))), HOLDS)]
@@ -114,7 +115,7 @@ class Induction(Reduction, frozen=True):
         require(sort_of(start) == "term" and n not in start.free and 0 < self.depth < 100, "not a start")
         ranged = [is_integer(n), is_integer(start), at_most(start, n)]
         plain = [given for given in conjuncts(*givens) if not applications(given)]
-        claim = any_of(*(untrue(given) for given in conjuncts(*givens) if n in given.free), all_of(*links))
+        claim = either(*(untrue(given) for given in conjuncts(*givens) if n in given.free), all_of(*links)).cover
         earlier = [_possible(substitute(claim, {n: n + k}), case_of(ranged)) for k in range(self.depth)]
         step = problem.stating(givens, links, {n: n + self.depth}).statement
         return [
@@ -129,9 +130,11 @@ class Induction(Reduction, frozen=True):
 
 def _breach(known: Property, bodies: Bodies) -> Expr:
     """True wherever the functions lack the property. Only its own variables may excuse it by leaving it undefined."""
-    gaps = literals(undefined(known.formula))
-    excused = all(not applications(gap) and not gap.free.isdisjoint(known.own) for gap in gaps)
-    return (negate if excused else untrue)(with_bodies(known.formula, bodies))
+    gaps, concrete = undefined(known.formula).cover, with_bodies(known.formula, bodies)
+    # Whether a function has a derivative is up to the function, though no formula says where it has none.
+    has_derivative = any(part.op == "diff" and applications(part) for part in subterms(known.formula))
+    excused = all(not applications(gap) and not gap.free.isdisjoint(known.own) for gap in literals(gaps))
+    return negate(concrete) if excused and not has_derivative and gaps is not TRUE else untrue(concrete).cover
 
 
 class Exhibit(Reduction, frozen=True):
@@ -160,7 +163,7 @@ class Exhibit(Reduction, frozen=True):
         for names, body in bodies.values():
             distinct = len(set(names)) == len(names) and all(x.op == "var" for x in names)
             require(distinct and sort_of(body) == "term" and body.free <= set(names), "not a function")
-        partial = [body for _, body in bodies.values() if undefined(body) is not FALSE]
+        partial = [body for _, body in bodies.values() if not undefined(body).is_nowhere]
         breaches = [
             substitute(_breach(known, bodies), {x: values[x] for x in known.parameters})
             for known in problem.properties

@@ -4,8 +4,9 @@ from lemmacheck.verify.trusted.kernel.algebra.bessel_integrals import shape_of
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.step import Rejected, Step
 from lemmacheck.verify.trusted.terms.calculus import untrue
+from lemmacheck.verify.trusted.terms.doubt import Doubt, either
 from lemmacheck.verify.trusted.terms.functions import gamma
-from lemmacheck.verify.trusted.terms.logic import FALSE, all_of, any_of, less
+from lemmacheck.verify.trusted.terms.logic import FALSE, all_of, less
 from lemmacheck.verify.trusted.terms.tree import OO, ZERO, Expr, node
 
 
@@ -14,8 +15,8 @@ class WeberSchafheitlin(Step, frozen=True):
 
     term: Expr
 
-    def value(self) -> tuple[Expr, Expr]:
-        """The closed form, and a formula that is true unless it applies."""
+    def value(self) -> tuple[Expr, Doubt]:
+        """The closed form, and where it may not apply."""
         shape = shape_of(self.term) if self.term.op == "integral" and self.term.args[2:] == (ZERO, OO) else None
         if shape is None:
             raise Rejected("not an integral of a squared Bessel function over all t > 0")
@@ -23,7 +24,7 @@ class WeberSchafheitlin(Step, frozen=True):
         half = (1 - power) / 2
         ratio = gamma(-power) * gamma(order + (1 - half)) / (gamma(half) ** 2 * gamma(order + half))
         converges = all_of(less(power, 0), less(0, 2 * order + (power + 1)))
-        return factor * 2**power / rate ** (power + 1) * ratio, any_of(fails, untrue(converges))
+        return factor * 2**power / rate ** (power + 1) * ratio, either(fails, untrue(converges))
 
     def subcases(self, case: Case) -> list[Case]:
         value, fails = self.value()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from lemmacheck.numerics.certified import interval
+from lemmacheck.verify.trusted.kernel import memo
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.step import Step, require
 from lemmacheck.verify.trusted.terms.functions import is_natural_power
@@ -29,22 +30,36 @@ def _is_polynomial(term: Expr) -> bool:
 class Cutter:
     """Holds the cones that are still open. The last coordinate stands for 1, and makes the polynomial homogeneous."""
 
+    __slots__ = ("_atoms", "_case", "_fact", "_moves", "_open", "_ring")
+
     def __init__(self, case: Case, fact: Expr) -> None:
         require(fact in case.facts and fact.op in ("lt0", "le0"), "not an inequality among the facts")
         self._case, self._fact = case, fact
         self._moves: list[Move] = []
         parts = list(subterms(fact.args[0], into=lambda term: term.args if _is_polynomial(term) else ()))
-        self.atoms = [part for part in parts if not _is_polynomial(part)]
-        require(all(case.signs(atom) <= interval.NONNEGATIVE for atom in self.atoms), "a quantity may be negative")
-        self._ring = fmpq_mpoly_ctx.get(("x", len(self.atoms) + 1), "lex")
-        values = dict(zip(self.atoms, self._ring.gens(), strict=False))
+        self._atoms = [part for part in parts if not _is_polynomial(part)]
+        require(all(case.signs(atom) <= interval.NONNEGATIVE for atom in self._atoms), "a quantity may be negative")
+        self._ring = fmpq_mpoly_ctx.get(("x", len(self._atoms) + 1), "lex")
+        values = dict(zip(self._atoms, self._ring.gens(), strict=False))
         for part in filter(_is_polynomial, parts):
             values[part] = self._combine(part, [values[arg] for arg in part.args])
         polynomial = values[fact.args[0]]
         degree = polynomial.total_degree()
         whole = {(*powers[:-1], degree - sum(powers)): coefficient for powers, coefficient in polynomial.terms()}
-        positive = [k for k, atom in enumerate(self.atoms) if 0 not in case.signs(atom)]
-        self.open = [Cone(self._ring.from_dict(whole), frozenset([*positive, len(self.atoms)]))]
+        positive = [k for k, atom in enumerate(self._atoms) if 0 not in case.signs(atom)]
+        self._open = [Cone(self._ring.from_dict(whole), frozenset([*positive, len(self._atoms)]))]
+
+    @property
+    def dimension(self) -> int:
+        return len(self._atoms) + 1
+
+    @property
+    def is_finished(self) -> bool:
+        return not self._open
+
+    def polynomial(self) -> fmpq_mpoly:
+        """On the cone that is next. It is a copy, since FLINT's polynomials can be changed in place."""
+        return self._open[-1].polynomial + 0
 
     def _combine(self, term: Expr, args: list[fmpq_mpoly]) -> fmpq_mpoly:
         if term.op == "num":
@@ -58,7 +73,7 @@ class Cutter:
 
     def attempt(self, move: Move) -> bool:
         """Makes the move if it is valid."""
-        polynomial, positive = self.open[-1]
+        polynomial, positive = self._open[-1]
         if len(move) != 2:
             coefficients = polynomial.coeffs()
             monomials = polynomial.monoms() if move or self._fact.op == "le0" else []
@@ -76,12 +91,12 @@ class Cutter:
                 {k for k, n in enumerate(powers) if n} <= positive for powers in left
             ):
                 return False
-            self.open.pop()
+            self._open.pop()
         else:
             i, j = move
             require(i != j and min(move) >= 0, "not two coordinates")
             # First x_i >= x_j, where x_i becomes the excess; then x_j > x_i, where x_j does.
-            self.open[-1:] = [
+            self._open[-1:] = [
                 Cone(self._sheared(polynomial, i, j), positive - {i}),
                 Cone(self._sheared(polynomial, j, i), positive | {j}),
             ]
@@ -94,10 +109,10 @@ class Cutter:
         return polynomial.compose(*coordinates)
 
     def step(self) -> "Cones":
-        """The finished subdivision. The case remembers that it was checked."""
-        require(not self.open, "cones are left")
+        """The finished subdivision, which the kernel will not check again."""
+        require(not self._open, "cones are left")
         step = Cones(self._fact, tuple(self._moves))
-        self._case.applied[step] = ()
+        memo.vouch(self._case, step)
         return step
 
 
@@ -107,5 +122,5 @@ class Cones(Step, frozen=True):
 
     def subcases(self, case: Case) -> list[Case]:
         cutter = Cutter(case, self.fact)
-        require(all(map(cutter.attempt, self.moves)) and not cutter.open, "the cones do not close")
+        require(all(map(cutter.attempt, self.moves)) and cutter.is_finished, "the cones do not close")
         return []

@@ -4,8 +4,9 @@ from lemmacheck.verify.trusted.kernel.case import Case, case_of
 from lemmacheck.verify.trusted.kernel.enclose.point import Point, Undecided, Undefined
 from lemmacheck.verify.trusted.kernel.step import Rejected, Step, require, require_terms
 from lemmacheck.verify.trusted.terms.calculus import undefined, untrue
+from lemmacheck.verify.trusted.terms.doubt import either
 from lemmacheck.verify.trusted.terms.functions import branches
-from lemmacheck.verify.trusted.terms.logic import any_of, literals, negate
+from lemmacheck.verify.trusted.terms.logic import literals, negate
 from lemmacheck.verify.trusted.terms.tree import Expr, substitute
 
 
@@ -85,7 +86,7 @@ class Forget(Step, frozen=True):
 
 
 def failure_of(givens: Expr, conclusion: Expr) -> Case:
-    """The case that has a point unless the lemma holds."""
+    """A case that has a point if the lemma is false. It may have one if the lemma is true, too."""
     return case_of([givens, untrue(conclusion)])
 
 
@@ -103,5 +104,5 @@ class Lemma(Step, frozen=True):
         require_terms(*values.values())
         require(all(name.op == "var" for name in values), "only variables can be instantiated")
         givens, conclusion = (substitute(formula, values) for formula in (self.givens, self.conclusion))
-        inapplicable = any_of(case.undefined(*values.values()), negate(givens), undefined(givens, case.defined))
+        inapplicable = either(case.undefined(*values.values()), negate(givens), undefined(givens, case.defined))
         return [failure_of(self.givens, self.conclusion), case.adding(inapplicable), case.adding(conclusion)]

@@ -1,12 +1,15 @@
 """Branch and bound: the variables' box is cut into smaller ones, on each of which some fact fails."""
 
+from collections.abc import Mapping
 from contextlib import suppress
+from types import MappingProxyType
 from typing import NamedTuple
 
 from flint import arb, arb_poly, ctx
 
 from lemmacheck.numerics.certified import series
 from lemmacheck.numerics.certified.interval import ORIGIN, REALS, Empty, Interval
+from lemmacheck.verify.trusted.kernel import memo
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.enclose import taylor
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
@@ -34,13 +37,17 @@ class KeptModel(NamedTuple):
     fact: Expr
     x: Expr
     centre: arb
-    terms: list[arb]
+    terms: tuple[arb, ...]
 
 
 class Box(NamedTuple):
-    ranges: dict[Expr, Interval]
+    ranges: MappingProxyType[Expr, Interval]  # read-only, since search is shown the box
     facts: tuple[Expr, ...]
     model: KeptModel | None = None
+
+
+def _box(ranges: dict[Expr, Interval], facts: tuple[Expr, ...], model: KeptModel | None = None) -> Box:
+    return Box(MappingProxyType(ranges), facts, model)
 
 
 def _fails_by(model: KeptModel, span: Interval) -> bool:
@@ -55,27 +62,36 @@ def _fails_by(model: KeptModel, span: Interval) -> bool:
 class Paver:
     """Holds the boxes that are still open, and checks each move on the last of them."""
 
+    __slots__ = ("_bits", "_case", "_evaluator", "_moves", "_open", "_slopes", "_variables")
+
     def __init__(self, case: Case, bits: int) -> None:
         require(8 <= bits <= 1 << 16, "not a precision")
         self._case, self._bits = case, bits
-        self.variables = by_name(case.variables)
+        self._variables = tuple(by_name(case.variables))
         self._moves: list[Move] = []
         self._open: list[Box] = []
         self._evaluator = Evaluator({})
-        self._slopes: dict[Expr, dict[Expr, Interval] | None] = {}
+        self._slopes: dict[Expr, Mapping[Expr, Interval] | None] = {}
         with ctx.workprec(bits), suppress(Empty):
             known = ranges_from(case.facts)
-            self._open.append(Box({x: known.get(x, REALS) for x in self.variables}, case.facts))
+            self._open.append(_box({x: known.get(x, REALS) for x in self._variables}, case.facts))
         self._replace(None)
+
+    @property
+    def variables(self) -> tuple[Expr, ...]:
+        return self._variables
 
     @property
     def box(self) -> Box | None:
         return self._open[-1] if self._open else None
 
     def _replace(self, boxes: list[Box] | None) -> None:
+        # A time-out may strike between any two lines, and must not leave one box's bounds in force for the next.
+        self._evaluator, self._slopes = Evaluator({}), {}
         if boxes is not None:
             self._open[-1:] = boxes
-        self._evaluator, self._slopes = Evaluator(self._open[-1].ranges if self._open else {}), {}
+        if self._open:
+            self._evaluator = Evaluator(self._open[-1].ranges.copy())
 
     def attempt(self, move: Move) -> bool:
         """Makes the move if it is valid."""
@@ -93,21 +109,21 @@ class Paver:
         return boxes is not None
 
     def step(self) -> "Paving":
-        """The finished paving. The case remembers that it was checked."""
+        """The finished paving, which the kernel will not check again."""
         require(not self._open, "boxes are left")
         step = Paving(self._bits, tuple(self._moves))
-        self._case.applied[step] = ()
+        memo.vouch(self._case, step)
         return step
 
     def _outcome(self, box: Box, kind: int, *numbers: int) -> list[Box] | None:
         if kind == SPLIT:
-            return self._split(box, self.variables[numbers[0]], arb((numbers[1], numbers[2])))
+            return self._split(box, self._variables[numbers[0]], arb((numbers[1], numbers[2])))
         if kind == NARROW:
             try:
                 known = narrow(box.facts, box.ranges, rounds=1)
             except Empty:
                 return []
-            return [Box({x: known[x] for x in self.variables}, box.facts)]
+            return [_box({x: known[x] for x in self._variables}, box.facts)]
         if kind == EXACT:
             return [] if self._fails_at_point(box) else None
         if kind == INHERITED:
@@ -122,12 +138,12 @@ class Paver:
         require(kind in (TAYLOR, MODEL, SLOPES) and fact.op in SIGNS, "not a move")
         if kind == SLOPES:
             return [] if self._mean_value_form(box, fact.args[0]).signs.isdisjoint(SIGNS[fact.op]) else None
-        x, degree = self.variables[numbers[1]], numbers[2]
+        x, degree = self._variables[numbers[1]], numbers[2]
         require(0 < degree <= 1000, "not a degree")
         terms, offsets = taylor.model(fact.args[0], x, self._evaluator, degree)
         if series.polynomial_range(terms, offsets).signs.isdisjoint(SIGNS[fact.op]):
             return []
-        return [box._replace(model=KeptModel(fact, x, box.ranges[x].middle, terms))] if kind == MODEL else None
+        return [box._replace(model=KeptModel(fact, x, box.ranges[x].middle, tuple(terms)))] if kind == MODEL else None
 
     def _split(self, box: Box, x: Expr, at: arb) -> list[Box] | None:
         span = box.ranges[x]
@@ -138,7 +154,7 @@ class Paver:
             with suppress(Empty):
                 half &= span
                 half = half.integers() if is_integer(x) in box.facts else half
-                halves.append(Box({**box.ranges, x: half}, box.facts, box.model))
+                halves.append(_box(box.ranges | {x: half}, box.facts, box.model))
         return halves
 
     def _fails_at_point(self, box: Box) -> bool:
@@ -151,7 +167,7 @@ class Paver:
         except Undecided:
             return False
 
-    def slopes(self, term: Expr) -> dict[Expr, Interval] | None:
+    def slopes(self, term: Expr) -> Mapping[Expr, Interval] | None:
         """The ranges of the partial derivatives on the box, if the term is smooth on all of its closure."""
         if term not in self._slopes:
             self._slopes[term] = None
@@ -160,9 +176,9 @@ class Paver:
             with ctx.workprec(self._bits), suppress(NoDerivative, Empty):
                 closed = Evaluator({x: span.closure() for x, span in ranges.items()})
                 if not closed.may_hold(rough(term, moving)):
-                    found = {x: derivative(term, x) for x in self.variables if x in moving}
+                    found = {x: derivative(term, x) for x in self._variables if x in moving}
                     if all(closed.is_defined(slope) for slope in found.values()):
-                        self._slopes[term] = {x: closed.enclose(slope) for x, slope in found.items()}
+                        self._slopes[term] = MappingProxyType({x: closed.enclose(slope) for x, slope in found.items()})
         return self._slopes[term]
 
     def _mean_value_form(self, box: Box, term: Expr) -> Interval:
@@ -180,7 +196,7 @@ class Paver:
             end = box.ranges[x].lo if slope.lo >= 0 else box.ranges[x].hi
             if (slope.lo >= 0 or slope.hi <= 0) and end.is_finite():
                 face[x] = Interval(end, end)
-        return [Box(box.ranges | face, (fact,))] if face else None
+        return [_box(box.ranges | face, (fact,))] if face else None
 
 
 class Paving(Step, frozen=True):

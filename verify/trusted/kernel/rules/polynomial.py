@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 from flint import ctx, fmpq
 
 from lemmacheck.numerics.certified.interval import NEGATIVES, POSITIVES, REALS, Interval, to_rational
+from lemmacheck.verify.trusted.kernel import memo
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.step import Rejected, Step, require
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, branches, cos
-from lemmacheck.verify.trusted.terms.logic import CONNECTIVES, FALSE, literals
+from lemmacheck.verify.trusted.terms.logic import CONNECTIVES, literals
 from lemmacheck.verify.trusted.terms.tree import Expr, integer_value, needed_arguments, subterms
 
 _HIGHEST_POWER = 200
@@ -49,7 +50,7 @@ class _Translation:
         self._relate_unknowns()
 
     def _is_safe(self, formula: Expr) -> bool:
-        return all(test.op != "singular" and self.case.undefined(test.args[0]) is FALSE for test in literals(formula))
+        return all(test.op != "singular" and self.case.undefined(test.args[0]).is_nowhere for test in literals(formula))
 
     def _assert(self, text: str) -> None:
         self.lines.append(f"(assert {text})")
@@ -124,7 +125,7 @@ class _Translation:
         if term.op in ("div", "log"):
             self._assert(self._formula(FUNCTIONS[term.op].domain(*term.args)))
         options = branches(term)
-        if options and all(self._is_safe(test) and self.case.undefined(value) is FALSE for test, value in options):
+        if options and all(self._is_safe(test) and self.case.undefined(value).is_nowhere for test, value in options):
             cases = [f"(and {self._formula(test)} (= {name} {self._term(value)}))" for test, value in options]
             self._assert(f"(or {' '.join(cases)})")
         return name
@@ -163,7 +164,7 @@ def _over_reals() -> Any:
 
 
 def ask_z3(case: Case, *, integers: bool, seconds: float | None) -> Answer:
-    """If Z3 finds no solution, the case remembers that the step was checked."""
+    """If Z3 finds no solution, the answer holds a step that the kernel will not check again."""
     import z3
 
     step = Polynomial(integers)
@@ -179,7 +180,7 @@ def ask_z3(case: Case, *, integers: bool, seconds: float | None) -> Answer:
             raise Rejected(f"Z3 failed: {error}") from None
         if result != z3.unsat:
             return Answer(None, result == z3.sat, (solver, translation.names))
-    case.applied[step] = ()
+    memo.vouch(case, step)
     return Answer(step)
 
 

@@ -6,6 +6,7 @@ from lemmacheck.verify.trusted.kernel.algebra.normal_form import TooHard
 from lemmacheck.verify.trusted.kernel.case import Case, affine
 from lemmacheck.verify.trusted.kernel.step import Rejected, Step, require, require_terms
 from lemmacheck.verify.trusted.terms.calculus import untrue
+from lemmacheck.verify.trusted.terms.doubt import either
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
 from lemmacheck.verify.trusted.terms.logic import FALSE, SIGNS, TRUE, all_of, any_of, equal, less, literal, unequal
 from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, node, product, substitute, total
@@ -106,7 +107,7 @@ class ChangeVariable(Step, frozen=True):
         round_trip, fact = (substitute(part, {self.new: self.value}) for part in (self.through_new, self.fact))
         require(simplify(round_trip - self.old, case) is ZERO, "the change does not give the old variable back")
         return [
-            case.adding(any_of(case.undefined(self.value, round_trip), untrue(fact, case.defined))),
+            case.adding(either(case.undefined(self.value, round_trip), untrue(fact, case.defined))),
             case.replacing({self.old: self.through_new}).adding(self.fact),
         ]
 
@@ -133,7 +134,7 @@ class Increasing(Step, frozen=True):
             left, right = (node(self.function, side) for side in sides)
             outside = FALSE
         return [
-            case.adding(any_of(case.undefined(left, right), outside)),
+            case.adding(either(case.undefined(left, right), outside)),
             case.without(self.fact).adding(literal(self.fact.op, left - right)),
         ]
 

@@ -1,12 +1,12 @@
 """Tails of series, whose first index varies."""
 
 from lemmacheck.verify.trusted.kernel.case import Case
-from lemmacheck.verify.trusted.kernel.enclose.limits import is_tail
 from lemmacheck.verify.trusted.kernel.rules.ranges import limit_at
 from lemmacheck.verify.trusted.kernel.step import Step, require, require_terms
-from lemmacheck.verify.trusted.terms.calculus import is_continuous, undefined
-from lemmacheck.verify.trusted.terms.logic import any_of, at_most, is_integer, less, literal, negate
-from lemmacheck.verify.trusted.terms.tree import OO, Expr, is_infinite, node, substitute, subterms
+from lemmacheck.verify.trusted.terms.calculus import undefined
+from lemmacheck.verify.trusted.terms.doubt import either
+from lemmacheck.verify.trusted.terms.logic import at_most, is_integer, less, literal, negate
+from lemmacheck.verify.trusted.terms.tree import OO, Expr, is_infinite, node, substitute
 
 
 class FirstTerm(Step, frozen=True):
@@ -33,8 +33,8 @@ class EarlierStart(Step, frozen=True):
         require_terms(self.start)
         op, (body, bound, lower, upper) = self.fact.args[0].op, self.fact.args[0].args
         require(op == "sum" and upper is OO and not is_infinite(lower), "not a series")
-        misplaced = any_of(case.undefined(lower), negate(is_integer(lower)), less(lower, self.start))
-        return [case.without(self.fact).adding(any_of(misplaced, undefined(node(op, body, bound, self.start, OO))))]
+        misplaced = either(case.undefined(lower), negate(is_integer(lower)), less(lower, self.start))
+        return [case.without(self.fact).adding(either(misplaced, undefined(node(op, body, bound, self.start, OO))))]
 
 
 class Eventually(Step, frozen=True):
@@ -48,14 +48,12 @@ class Eventually(Step, frozen=True):
         n, function = self.n, self.fact.args[0]
         require(self.fact in case.facts and self.fact.op in ("lt0", "le0"), "not an inequality among the facts")
         require(n.op == "var" and is_integer(n) in case.facts, "not an integer variable")
-        tails = {part: n for part in subterms(function) if is_tail(part, n)}
-        require(is_continuous(substitute(function, tails), n), "the sequence is not built from continuous functions")
         value, needed = limit_at(case, function, n, OO, -1, self.limit_order)
         require(not is_infinite(value), "the limit is infinite")
         later = case.projected(n).adding(is_integer(n), *(at_most(start.value, n) for start in case.bounds(n, -1)))
         following = substitute(function, {n: n + 1})
         return [
-            case.adding(any_of(case.undefined(*needed), literal("lt0", value))),
+            case.adding(either(case.undefined(*needed), literal("lt0", value))),
             later.adding(undefined(following)),
             later.adding(literal(self.fact.op, node("add", function, -following))),
         ]

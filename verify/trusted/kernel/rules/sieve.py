@@ -3,30 +3,43 @@
 Where to cut follows from the models, so the step carries no data: checking it repeats the work.
 """
 
-from typing import TYPE_CHECKING
-
 from flint import ctx
 
+from lemmacheck.verify.trusted.kernel import memo
 from lemmacheck.verify.trusted.kernel.case import PRECISION, Case
 from lemmacheck.verify.trusted.kernel.step import Step, require
-from lemmacheck.verify.trusted.terms.tree import by_name
-
-if TYPE_CHECKING:
-    from lemmacheck.verify.trusted.kernel.batched.sifting import Sifter
+from lemmacheck.verify.trusted.terms.tree import Expr, by_name
 
 
-def sifter_for(case: Case) -> "Sifter":
-    # numpy is loaded only for the claims that need it.
-    from lemmacheck.verify.trusted.kernel.batched.sifting import Sifter
+class Sieving:
+    """A sieve in progress. Search may drive it and look at it, but cannot reach its boxes."""
 
-    return Sifter(case, by_name(case.variables))
+    __slots__ = ("_case", "_sifter")
 
+    def __init__(self, case: Case) -> None:
+        # numpy is loaded only for the claims that need it.
+        from lemmacheck.verify.trusted.kernel.batched.sifting import Sifter
 
-def finished(case: Case, sifter: "Sifter") -> "Sieve":
-    """The case remembers that the step was checked."""
-    require(sifter.case is case and sifter.is_finished, "boxes are left")
-    case.applied[Sieve()] = ()
-    return Sieve()
+        self._case, self._sifter = case, Sifter(case, by_name(case.variables))
+
+    @property
+    def is_finished(self) -> bool:
+        return self._sifter.is_finished
+
+    def centre(self) -> dict[Expr, float]:
+        """Of the box that is next."""
+        return dict(zip(self._sifter.variables, self._sifter.centre(), strict=True))
+
+    def sift(self) -> bool:
+        """Works on one batch of boxes. False if a box is too small to cut again."""
+        with ctx.workprec(PRECISION):
+            return self._sifter.sift()
+
+    def step(self) -> "Sieve":
+        """The finished sieve, which the kernel will not check again."""
+        require(self.is_finished, "boxes are left")
+        memo.vouch(self._case, Sieve())
+        return Sieve()
 
 
 class Sieve(Step, frozen=True):
@@ -34,8 +47,7 @@ class Sieve(Step, frozen=True):
         return ("IEEE 754 arithmetic in NumPy",)
 
     def subcases(self, case: Case) -> list[Case]:
-        sifter = sifter_for(case)
-        with ctx.workprec(PRECISION):
-            while not sifter.is_finished:
-                require(sifter.sift(), "a box cannot be closed")
+        sieving = Sieving(case)
+        while not sieving.is_finished:
+            require(sieving.sift(), "a box cannot be closed")
         return []

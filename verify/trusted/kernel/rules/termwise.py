@@ -5,7 +5,8 @@ from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.rules.ranges import inside, limit_at
 from lemmacheck.verify.trusted.kernel.step import Step, require, require_terms
 from lemmacheck.verify.trusted.terms.calculus import is_continuous, undefined
-from lemmacheck.verify.trusted.terms.logic import FALSE, any_of, at_most, is_integer, less, negate, unequal
+from lemmacheck.verify.trusted.terms.doubt import Doubt, either
+from lemmacheck.verify.trusted.terms.logic import FALSE, at_most, is_integer, less, negate, unequal
 from lemmacheck.verify.trusted.terms.tree import (
     OO,
     ZERO,
@@ -25,19 +26,19 @@ class Telescoping(Step, frozen=True):
     primitive: Expr  # F, in the fresh variable
     x: Expr
 
-    def value(self, case: Case) -> tuple[Expr, Expr]:
-        """The sum, and a formula that is true unless that is defined."""
+    def value(self, case: Case) -> tuple[Expr, Doubt]:
+        """The sum, and where that may be undefined."""
         require_terms(self.primitive)
         require(self.term.op == "sum" and not is_infinite(self.term.args[2]), "not a sum with a first term")
         lower, upper = self.term.args[2:]
         first = substitute(self.primitive, {self.x: lower})
         if not is_infinite(upper):
             last = substitute(self.primitive, {self.x: upper + 1})
-            return node("add", last, -first), any_of(undefined(first), less(upper + 1, lower))
+            return node("add", last, -first), either(undefined(first), less(upper + 1, lower))
         require(is_continuous(self.primitive, self.x), "the primitive is not built from continuous functions")
         last, needed = limit_at(case, self.primitive, self.x, OO, -1, 3)
         require(not is_infinite(last), "the series diverges")
-        return node("add", last, -first), any_of(*map(undefined, (first, *needed)))
+        return node("add", last, -first), either(*map(undefined, (first, *needed)))
 
     def subcases(self, case: Case) -> list[Case]:
         within = inside(case, self.term, self.x)
@@ -49,8 +50,8 @@ class Telescoping(Step, frozen=True):
         rise = node("add", substitute(self.primitive, {self.x: self.x + 1}), -self.primitive)
         mismatch = FALSE if simplify(node("add", rise, -summand), within) is ZERO else unequal(rise, summand)
         return [
-            case.adding(any_of(case.undefined(*finite, *fixed), *(negate(is_integer(end)) for end in finite), gaps)),
-            within.adding(any_of(undefined(rise), undefined(summand), mismatch)),
+            case.adding(either(case.undefined(*finite, *fixed), *(negate(is_integer(end)) for end in finite), gaps)),
+            within.adding(either(undefined(rise), undefined(summand), mismatch)),
             case.replacing({node("singular", self.term): FALSE, self.term: value}),
         ]
 
@@ -78,8 +79,8 @@ class Termwise(Step, frozen=True):
         may_be_short = (self.strict or self.term.op == "integral") and not (is_infinite(lower) or is_infinite(upper))
         fails = negate(below(*(mine, self.other)[:: self.side]))
         return [
-            case.adding(any_of(undefined(self.compared), too_short if may_be_short else FALSE)),
-            within.adding(any_of(undefined(mine), undefined(self.other), fails)),
+            case.adding(either(undefined(self.compared), too_short if may_be_short else FALSE)),
+            within.adding(either(undefined(mine), undefined(self.other), fails)),
             case.adding(below(*(self.term, self.compared)[:: self.side])),
         ]
 
@@ -102,6 +103,6 @@ class Dominated(Step, frozen=True):
         mine = substitute(body, {bound: self.x})
         backwards = FALSE if is_infinite(lower) or is_infinite(upper) else at_most(upper, lower)
         return [
-            rest.adding(any_of(undefined(node(term.op, self.other, self.x, lower, upper)), backwards)),
-            within.adding(any_of(undefined(mine), undefined(self.other), less(self.other, node("abs", mine)))),
+            rest.adding(either(undefined(node(term.op, self.other, self.x, lower, upper)), backwards)),
+            within.adding(either(undefined(mine), undefined(self.other), less(self.other, node("abs", mine)))),
         ]

@@ -20,10 +20,10 @@ from lemmacheck.verify.trusted.terms.calculus import (
     untrue,
     written_out,
 )
+from lemmacheck.verify.trusted.terms.doubt import Doubt, either
 from lemmacheck.verify.trusted.terms.logic import (
     FALSE,
     all_of,
-    any_of,
     at_most,
     is_integer,
     less,
@@ -57,7 +57,7 @@ class Differentiate(Step, frozen=True):
         except NoDerivative:
             raise Rejected("the derivative has no formula") from None
         # That the derivative exists does not make its body smooth, so the case's own terms are no help here.
-        return [case.adding(any_of(undefined(self.term), undefined(formula))), case.replacing({self.term: formula})]
+        return [case.adding(either(undefined(self.term), undefined(formula))), case.replacing({self.term: formula})]
 
 
 class Singularity(Step, frozen=True):
@@ -77,10 +77,10 @@ class Singularity(Step, frozen=True):
         inside = all_of(at_most(lower, self.place), *(at_most(self.place, end) for end in finite[1:]))
         if op == "integral":
             require(is_continuous(body, bound), "the integrand may jump")
-            backwards = [all_of(at_most(end, self.place), at_most(self.place, lower), gap) for end in finite[1:]]
-            reasons = [all_of(inside, gap), *backwards]
+            backwards = [gap.within(at_most(end, self.place), at_most(self.place, lower)) for end in finite[1:]]
+            reasons: list[Expr | Doubt] = [gap.within(inside), *backwards]
         else:
-            reasons = [*(negate(is_integer(end)) for end in finite), all_of(is_integer(self.place), inside, gap)]
+            reasons = [*(negate(is_integer(end)) for end in finite), gap.within(is_integer(self.place), inside)]
         return [case.without(self.fact).adding(reason) for reason in (case.undefined(*finite), *reasons)]
 
 
@@ -131,15 +131,15 @@ class SplitRange(Step, frozen=True):
         if op == "integral":
             require_terms(self.stop)
             rest = node(op, body, bound, self.stop, upper)
-            gaps = any_of(undefined(whole), undefined(rest))
+            gaps = either(undefined(whole), undefined(rest))
             if singular in case.facts:
                 # If both parts have a value, so has the integral, unless its body is undefined where they meet.
-                return [case.without(singular).adding(any_of(gaps, undefined(substitute(body, {bound: self.stop}))))]
+                return [case.without(singular).adding(either(gaps, undefined(substitute(body, {bound: self.stop}))))]
             require(self.term in case.defined, "not an integral that the facts need")
             return [case.adding(gaps), case.replacing({self.term: node("add", whole, rest)})]
         require(self.term in case.defined and self.stop is OO and upper is not OO, "not a finite sum that is needed")
         return [
-            case.adding(any_of(undefined(whole), less(upper + 1, lower))),
+            case.adding(either(undefined(whole), less(upper + 1, lower))),
             case.replacing({self.term: whole - node(op, body, bound, upper + 1, OO)}),
         ]
 
@@ -162,7 +162,7 @@ class WiderRange(Step, frozen=True):
         finite = [end for end in ends if not is_infinite(end)]
         disorder = (less(b, a) for a, b in pairwise(finite))
         wider = node(op, body, bound, self.lower, self.upper)
-        return [case.without(self.fact).adding(any_of(case.undefined(*finite), *disorder, undefined(wider)))]
+        return [case.without(self.fact).adding(either(case.undefined(*finite), *disorder, undefined(wider)))]
 
 
 class Antiderivative(Step, frozen=True):
@@ -172,8 +172,8 @@ class Antiderivative(Step, frozen=True):
     primitive: Expr  # in the bound variable's place, the fresh variable
     x: Expr
 
-    def value(self, case: Case) -> tuple[Expr, Expr, Case]:
-        """The integral, a formula that is true unless it is defined, and the case of a point inside the range."""
+    def value(self, case: Case) -> tuple[Expr, Doubt, Case]:
+        """The integral, where that may be undefined, and the case of a point inside the range."""
         require_terms(self.primitive)
         lower, upper = self.term.args[2:]
         require(self.term.op == "integral", "not an integral")
@@ -182,7 +182,7 @@ class Antiderivative(Step, frozen=True):
         first, needed_first = limit_at(case, self.primitive, self.x, lower, 1, 3)
         last, needed_last = limit_at(case, self.primitive, self.x, upper, -1, 3)
         require(not is_infinite(first) and not is_infinite(last), "the integral diverges")
-        return node("add", last, -first), any_of(*map(undefined, needed_first + needed_last)), within
+        return node("add", last, -first), either(*map(undefined, needed_first + needed_last)), within
 
     def subcases(self, case: Case) -> list[Case]:
         value, gaps, within = self.value(case)
@@ -193,8 +193,8 @@ class Antiderivative(Step, frozen=True):
         fixed = [part for part in subterms(self.primitive, into=needed_arguments) if self.x not in part.free]
         mismatch = FALSE if simplify(slope - integrand, within) is ZERO else unequal(slope, integrand)
         return [
-            case.adding(any_of(case.undefined(*finite, *fixed), backwards, gaps)),
-            within.adding(any_of(rough(self.primitive, self.x.free), undefined(slope), undefined(integrand), mismatch)),
+            case.adding(either(case.undefined(*finite, *fixed), backwards, gaps)),
+            within.adding(either(rough(self.primitive, self.x.free), undefined(slope), undefined(integrand), mismatch)),
             case.replacing({node("singular", self.term): FALSE, self.term: value}),
         ]
 

@@ -1,0 +1,93 @@
+"""Wrong verdicts and figures that were once given, and others of their kinds."""
+
+from pathlib import Path
+
+import pytest
+from problems import problem, term
+from samples import case
+
+from lemmacheck.reports.storage import load
+from lemmacheck.verify import Claim, Paper, check
+from lemmacheck.verify.trusted.derivation.conclusion import goals_of
+from lemmacheck.verify.trusted.kernel.core import apply
+from lemmacheck.verify.trusted.kernel.reductions.arbitrary import Exhibit, Instances
+from lemmacheck.verify.trusted.kernel.rules.series_tails import Eventually
+from lemmacheck.verify.trusted.kernel.step import Rejected
+from lemmacheck.verify.trusted.replay import SavedRecord
+from lemmacheck.verify.trusted.terms.tree import variable
+
+FORGED = Path(__file__).parents[1] / "fixtures" / "forged"
+FUNCTIONS = {"f": [], "lip": ["abs(lip(u) - lip(v)) <= abs(u - v)"], "a": ["k >= 0 implies a(k + 1) == a(k)/2"]}
+
+
+def result_of(functions=FUNCTIONS, timeout=1.5, **keys):
+    return check(Paper([Claim("c", **keys)], functions=functions), timeout=timeout, jobs=1).claims[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "claim", "complaint"),
+    [("cited", "absurd", "not a rule"), ("proved", "false-at-zero", "not a rule"), ("tail", "tail", "limit")],
+)
+def test_a_forged_record_is_rejected(name, claim, complaint):
+    saved = SavedRecord(load(FORGED / f"forged-{name}.json"), FORGED)
+    problems = {result.id: problem for result, problem, _ in saved.replay(saved.check) if problem}
+    assert list(problems) == [claim]
+    assert complaint in problems[claim]
+
+
+@pytest.mark.parametrize("start", ["n*floor(1 - a/n)", "n*(1 - sign(a/n))", "n*(1 - ceil(a/n))", "n*xlogy(a/n, 1)"])
+def test_a_tails_first_index_is_not_hidden_from_the_test_of_continuity(start):
+    failure = case("n in Z", "n >= 1", "0 < a", "a <= n", f"sum(2^-k, k, {start}, oo) > 1")
+    with pytest.raises(Rejected, match="limit"):
+        apply(failure, Eventually(failure.facts[-1], variable("n"), 3))
+
+
+@pytest.mark.parametrize(
+    ("given", "show", "exists"),
+    [
+        (["eps > 0", "delta > 0", "abs(f(0)) <= delta"], "sqrt(abs(f(0))) <= eps", "delta(eps)"),
+        (["delta > 0", "abs(a(0)) <= delta", "n in Z", "n >= 0"], "abs(a(n)) <= 0.001", "delta"),
+        (["M > 0", "f(1) >= M"], "f(1) >= 1000", "M"),
+    ],
+)
+def test_a_hypothesis_about_a_function_does_not_become_a_requirement(given, show, exists):
+    assert result_of(given=given, show=show, exists=exists).verdict in ("proved", "unknown")
+
+
+def test_an_example_leaves_the_requirements_as_they_were():
+    stated = problem("f(0)^2 <= 7", ["C > 0", "abs(f(0)) <= C"], exists="C")
+    concrete = goals_of(stated, Exhibit((("f", (variable("u"),), term("3")),), ()))[-1].problem
+    assert concrete.requirements == stated.requirements == stated.statement.givens[:1]
+    assert len(concrete.sorted_givens().hypotheses) == 1
+
+
+@pytest.mark.parametrize(
+    ("given", "show", "constant", "best"),
+    [("abs(f(0)) <= C", "f(0)^2 <= 7", "C", 7**0.5), ("abs(lip(0)) <= C", "abs(lip(1)) <= 1.7", {"C": "0.5"}, 0.7)],
+)
+def test_the_best_constant_in_a_hypothesis(given, show, constant, best):
+    found = result_of(given=["C > 0", given], show=show, constant=constant, timeout=3).best
+    assert found is None or float(found.lower) <= best <= float(found.upper)
+
+
+def test_a_constant_that_serves_is_not_called_hopeless():
+    found = result_of(given=["C > 0", "abs(lip(0)) <= C"], show="abs(lip(1)) <= 1.001", constant={"C": "0.1"})
+    assert (found.verdict, found.hopeless) in (("refuted", ""), ("unknown", ""))
+
+
+@pytest.mark.parametrize("rising", ["diff(f(u), u) >= 0", "u > -9 implies diff(f(u), u) >= 0"])
+def test_a_derivative_in_a_property(rising):
+    found = result_of({"f": [rising]}, given="0 <= x <= y", show="f(x) <= f(y)")
+    assert found.verdict in ("proved", "unknown")
+
+
+@pytest.mark.parametrize("rising", ["diff(f(u), u) >= 0", "u > -9 implies diff(f(u), u) >= 0"])
+def test_a_function_with_a_jump_lacks_a_property_of_its_derivative(rising):
+    falling = Exhibit((("f", (variable("u"),), term("-sign(u)")),), ())
+    (breach,) = goals_of(problem("f(x) <= f(y)", ["x <= y"], f=[rising]), falling)[0].problem.statement.givens
+    assert case("u == 0").may_hold(breach)
+
+
+def test_a_sum_of_derivatives_of_an_arbitrary_function_may_have_no_value():
+    with pytest.raises(Rejected, match="may be undefined"):
+        goals_of(problem("sum(diff(f(k), k), k, 1, 3)^2 >= 0"), Instances(()))
