@@ -49,6 +49,8 @@ class _Slopes:
 
 
 def _are_parallel(f: Gradient, g: Gradient, x: Expr, y: Expr) -> bool:
+    if x not in f or y not in f:  # it has cancelled between the two sides
+        return False
     pairs = [(a * d, b * c) for a, b, c, d in zip(f[x], f[y], g[x], g[y], strict=True) if a * d != 0 or b * c != 0]
     return len(pairs) > 1 and not any(abs(p - q) > _AGREEMENT * abs(p) for p, q in pairs)
 
