@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -102,6 +102,17 @@ def _comparison_with(path: Path, pattern: str | None) -> Callable[[Record, Optio
     return lambda record, options: compare(earlier, record, str(path), options, was_run)
 
 
+def _refuse_dropping_claims(path: Path, chosen: list[Source]) -> None:
+    """Claims that a baseline has lost could get worse, or vanish, unnoticed."""
+    from lemmacheck.reports.storage import RecordError, load
+
+    kept = {(source.origin.name, task.claim.id) for source in chosen for task in source.tasks}
+    with suppress(RecordError):
+        if dropped := [claim.id for claim in load(path).claims if (claim.origin, claim.id) not in kept]:
+            message = f"{path} would lose the claims that -k leaves out, such as {dropped[0]}"
+            raise InputError(message, ("--save-baseline",), suggestion="save it from a run without -k")
+
+
 def check(
     files: Annotated[
         list[Path] | None, Argument(metavar="FILE...", help="Claims files in TOML or Python, or LaTeX documents.")
@@ -133,9 +144,6 @@ def check(
     if not files and not paper:
         raise InputError("there is nothing to check", suggestion="name a claims file, or use --paper all")
     targets = {"json": json, "html": html, "pdf": pdf, "junit": junit, "markdown": markdown, "baseline": save_baseline}
-    if save_baseline and pattern is not None:
-        advice = "save the baseline from a run without -k"
-        raise InputError("it would drop the claims that -k leaves out", ("--save-baseline",), suggestion=advice)
     named = [*(files or []), *filter(None, [baseline])]
     check_targets(named, *targets.values())
     compare = _comparison_with(baseline, pattern) if baseline else None
@@ -147,6 +155,8 @@ def check(
         found = [chosen for source in found if (chosen := sources.selected(source, pattern)).tasks]
         if not found:
             raise InputError(f"no claim's id matches {pattern!r}")
+        if save_baseline and save_baseline.is_file():
+            _refuse_dropping_claims(save_baseline, found)
     folder = None if no_cache else cache.DEFAULT_FOLDER
     trains_on = checked_device(device, is_local=not scheduler)
     options = Options(checked_timeout(timeout), seed, folder, device=trains_on, memory=checked_memory(memory))

@@ -68,7 +68,7 @@ def contents():
         ("report record.json --html record.certificates-3a4b057f31be.json", "overwritten"),
         ("check c.toml --html kept.html", "kept.html is read-only"),
         ("check c.toml --html loop", "loop cannot be written"),
-        ("check c.toml -k a --save-baseline record.json", "would drop the claims"),
+        ("check c.toml -k a --save-baseline record.json", "would lose the claims"),
         ("check c.toml --baseline interrupted.json", "interrupted run"),
     ],
 )
