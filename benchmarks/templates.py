@@ -26,7 +26,7 @@ from flint import fmpz_mat
 
 from lemmacheck.numerics.templates.fields import Field, evaluate
 from lemmacheck.numerics.templates.minimal import minimal_template
-from lemmacheck.numerics.templates.sample import Sample
+from lemmacheck.numerics.templates.sample import LabelledSample
 
 
 class Case(NamedTuple):
@@ -61,7 +61,7 @@ BEYOND_ENUMERATION = [
 ]
 
 
-def planted(case: Case, seed: int) -> Sample:
+def planted(case: Case, seed: int) -> LabelledSample:
     random, boolean = Random(seed), case.field is Field.GF2
     points: dict[tuple[int, ...], None] = {}
     while len(points) < case.rows:
@@ -69,10 +69,10 @@ def planted(case: Case, seed: int) -> Sample:
     monomials = random.sample(list(case.field.monomials(case.variables, case.rank)), case.terms)
     columns = evaluate(monomials, case.field.array(list(points)))
     values = sum(column * (1 if boolean else random.choice((-3, -2, -1, 1, 2, 3))) for column in columns)
-    return Sample.of(points, [int(value) % 2 if boolean else int(value) for value in values])
+    return LabelledSample.of(points, [int(value) % 2 if boolean else int(value) for value in values])
 
 
-def enumerated(case: Case, sample: Sample) -> int:
+def enumerated(case: Case, sample: LabelledSample) -> int:
     """Tries every set of 0, 1, 2, ... monomials: a bit-packed sum over GF(2), and a FLINT rank over the rationals."""
     table = case.field.table(sample)
     monomials = list(case.field.monomials(case.variables, case.rank))
@@ -88,11 +88,11 @@ def enumerated(case: Case, sample: Sample) -> int:
     return next(k for k in count(1) if any(map(spans, combinations(columns, k))))
 
 
-def searched(case: Case, sample: Sample) -> int:
+def searched(case: Case, sample: LabelledSample) -> int:
     return minimal_template(case.field, sample, case.rank).lower_bound
 
 
-def timed(method: Callable[[Case, Sample], int], case: Case, seeds: int) -> tuple[list[int], list[float]]:
+def timed(method: Callable[[Case, LabelledSample], int], case: Case, seeds: int) -> tuple[list[int], list[float]]:
     answers, seconds = [], []
     for sample in map(partial(planted, case), range(seeds)):
         started = process_time()

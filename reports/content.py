@@ -8,7 +8,7 @@ class Formula(Struct):
     pieces: list[str]  # the typesetter's markup, between which a line may break; none means show the text
 
 
-class Trait(Struct):
+class TraitView(Struct):
     """A property of an arbitrary function."""
 
     formula: Formula
@@ -24,7 +24,7 @@ class Reference(Struct):
     tone: str
 
 
-class Relation(Struct):
+class RelationView(Struct):
     name: str
     claims: list[Reference]
     more: int
@@ -45,7 +45,7 @@ class Figures(Struct):
     remark: str  # the basis, and what else a finding must say
 
 
-class Step(Struct):
+class StepView(Struct):
     depth: int
     text: str
 
@@ -58,12 +58,12 @@ class Check(Struct):
     show: Formula | None
     reason: str
     witness: Formula | None
-    argument: list[Step]
+    argument: list[StepView]
     figures: Figures | None
     plot: str
 
 
-class Entry(Struct, kw_only=True):
+class EntryView(Struct, kw_only=True):
     ref: Reference
     title: str
     origin: str  # its file and line, or else its paper if the report has several
@@ -74,7 +74,7 @@ class Entry(Struct, kw_only=True):
     given: list[Formula]
     definitions: list[Formula]
     constants: str
-    properties: list[Trait]
+    properties: list[TraitView]
     check: Check
     runs: list[Cell]  # an experiment's intervals, sample and protocol
     plots: list[str]
@@ -84,8 +84,8 @@ class Entry(Struct, kw_only=True):
     lead: Check  # the check that explains the verdict: the claim's own, completed from its first wrong link
     best: list[Cell]
     repair: str  # what is true instead of a refuted claim
-    relations: list[Relation]
-    remedies: list[Relation]  # the relations that a finding repeats
+    relations: list[RelationView]
+    remedies: list[RelationView]  # the relations that a finding repeats
     faith: list[Cell]
     facts: list[Cell]
     reproduce: str
@@ -96,7 +96,7 @@ class Section(Struct):
     title: str
     name: str
     note: str
-    entries: list[Entry]
+    entries: list[EntryView]
 
 
 class SweepRow(Struct):
@@ -126,7 +126,7 @@ class Difference(Struct):
     detail: str
 
 
-class Count(Struct):
+class CountView(Struct):
     verdict: str
     tone: str
     count: int
@@ -137,9 +137,9 @@ class Document(Struct, kw_only=True):
     provenance: str
     passed: bool
     gate: str
-    counts: list[Count]
+    counts: list[CountView]
     changes: list[Difference] | None  # None if there is no baseline
-    findings: list[Entry]
+    findings: list[EntryView]
     sweeps: list[Sweep]
     sections: list[Section]
     glossary: dict[str, str]

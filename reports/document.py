@@ -9,21 +9,21 @@ from lemmacheck.reports import latex, wording
 from lemmacheck.reports.content import (
     Cell,
     Check,
-    Count,
+    CountView,
     Difference,
     Document,
-    Entry,
+    EntryView,
     Figures,
     Formula,
     Reference,
-    Relation,
+    RelationView,
     Section,
-    Step,
-    Trait,
+    StepView,
+    TraitView,
 )
 from lemmacheck.reports.plot import draw_outcome, draw_plot
 from lemmacheck.reports.record import Best, ClaimResult, Comparison, Origin, Outcome, Record, Runs
-from lemmacheck.reports.standing import Standing, Use, findings, standings
+from lemmacheck.reports.standing import LemmaUse, Standing, findings, standings
 from lemmacheck.reports.sweeps import gather_sweeps
 from lemmacheck.reports.text import abridged, printable
 
@@ -83,7 +83,7 @@ def build_document(record: Record, typeset: Typesetter, *, longest_text: int) ->
         changes=_differences(record, {(s.claim.origin, s.claim.id): entry.ref.anchor for s, entry in entries.items()}),
         sweeps=gather_sweeps(record.claims, list(entries.values())),
         gate=wording.gate(record),
-        counts=[Count(verdict, wording.TONES[verdict], count) for verdict, count in wording.tally(record).items()],
+        counts=[CountView(verdict, wording.TONES[verdict], count) for verdict, count in wording.tally(record).items()],
         findings=[entries[standing] for standing in findings(everyone)],
         sections=list(sections.values()),
         glossary={term: meaning for term, meaning in _MEANINGS.items() if term in terms},
@@ -96,7 +96,7 @@ class _EntryWriter:
         self._anchors = anchors
         self._name_origins = name_origins
 
-    def entry(self, standing: Standing) -> Entry:
+    def entry(self, standing: Standing) -> EntryView:
         claim = standing.claim
         check, links = self._check(claim), [self._check(link) for link in claim.links]
         wrong_link, _ = wording.first_wrong_link(claim) or (0, None)
@@ -111,12 +111,12 @@ class _EntryWriter:
         )
         lemmas = [self._used(use) for use in standing.uses]
         others: dict[str, Iterable[Reference]] = {
-            "Repairs": [self._used(Use(claim.repairs, standing.repairs, broken=False))] if claim.repairs else [],
+            "Repairs": [self._used(LemmaUse(claim.repairs, standing.repairs, broken=False))] if claim.repairs else [],
             "Uses": lemmas,
             "Taken on faith": map(self._reference, standing.assumptions),
             "Reductions in": map(self._reference, standing.reductions),
         }
-        return Entry(
+        return EntryView(
             ref=self._reference(standing),
             title=claim.title,
             origin=wording.whereabouts(claim) or claim.origin * self._name_origins,
@@ -128,7 +128,7 @@ class _EntryWriter:
             definitions=[self._formula("", source) for source in claim.definitions_latex],
             constants=wording.unknowns(claim),
             properties=[
-                Trait(self._formula(known.text, known.latex), wording.reading(known)) for known in claim.properties
+                TraitView(self._formula(known.text, known.latex), wording.reading(known)) for known in claim.properties
             ],
             check=check,
             runs=_run_cells(claim.experiment) if claim.experiment else [],
@@ -156,7 +156,7 @@ class _EntryWriter:
             reason=outcome.reason,
             witness=self._formula(witness, outcome.witness_latex) if witness or outcome.witness_latex else None,
             argument=[
-                Step(min((len(step) - len(step.lstrip(" "))) // 2, 8), step.strip()) for step in outcome.argument
+                StepView(min((len(step) - len(step.lstrip(" "))) // 2, 8), step.strip()) for step in outcome.argument
             ],
             figures=_figures(outcome.comparison) if outcome.comparison else None,
             plot=draw_outcome(outcome),
@@ -169,7 +169,7 @@ class _EntryWriter:
     def _reference(self, standing: Standing) -> Reference:
         return Reference(standing.claim.id, self._anchors[standing], standing.label, standing.tone)
 
-    def _used(self, use: Use) -> Reference:
+    def _used(self, use: LemmaUse) -> Reference:
         if use.lemma:
             return self._reference(use.lemma)
         return Reference(use.id, "", "not in this report", "open" if use.broken else "neutral")
@@ -208,10 +208,10 @@ def _section(origin: Origin) -> Section:
     return Section(origin.title or origin.name or "Claims", origin.name, origin.note, [])
 
 
-def _relations(named: dict[str, Iterable[Reference]]) -> list[Relation]:
+def _relations(named: dict[str, Iterable[Reference]]) -> list[RelationView]:
     listed = {name: list(claims) for name, claims in named.items()}
     return [
-        Relation(name, claims[:_MOST_REFERENCES], len(claims[_MOST_REFERENCES:]))
+        RelationView(name, claims[:_MOST_REFERENCES], len(claims[_MOST_REFERENCES:]))
         for name, claims in listed.items()
         if claims
     ]

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from msgspec import Struct
 
-from lemmacheck.reports.content import Entry, Reference
+from lemmacheck.reports.content import EntryView, Reference
 
 NODE_WIDTH, NODE_HEIGHT = 184, 40
 _GAP = 56
@@ -31,7 +31,7 @@ class Graph(Struct):
     edges: list[Edge]
 
 
-def lay_out(entries: list[Entry]) -> list[Graph]:
+def lay_out(entries: list[EntryView]) -> list[Graph]:
     """A graph for each connected group of claims, those with a broken step first."""
     refs: dict[str, Reference] = {}
     uses: dict[str, list[str]] = {}

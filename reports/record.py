@@ -110,7 +110,7 @@ class Best(Part, kw_only=True):
     safe: str = ""  # the best value with which the claim was proved
 
 
-class Property(Part, kw_only=True):
+class StatedProperty(Part, kw_only=True):
     """Of an arbitrary function, as one claim reads it."""
 
     text: str
@@ -150,7 +150,7 @@ class ClaimResult(Outcome, kw_only=True):
     exists: list[str] = []
     computed: list[str] = []  # names whose values, among the givens, come from trusted code
     values: dict[str, str] = {}  # found for the unknowns
-    properties: list[Property] = []
+    properties: list[StatedProperty] = []
     title: str = ""
     note: str = ""
     source: str = ""

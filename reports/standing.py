@@ -12,7 +12,7 @@ from lemmacheck.reports.record import ClaimResult, Record
 
 
 @dataclass(frozen=True)
-class Use:
+class LemmaUse:
     id: str
     lemma: Standing | None  # None when the lemma was not part of this run
     broken: bool
@@ -21,8 +21,8 @@ class Use:
 @dataclass(eq=False, repr=False)
 class Standing:
     claim: ClaimResult
-    uses: list[Use] = field(default_factory=list)
-    gaps: list[Use] = field(default_factory=list)  # broken steps at any depth, its own first
+    uses: list[LemmaUse] = field(default_factory=list)
+    gaps: list[LemmaUse] = field(default_factory=list)  # broken steps at any depth, its own first
     assumptions: list[Standing] = field(default_factory=list)  # assumed lemmas at any depth
     reductions: list[Standing] = field(default_factory=list)  # lemmas at any depth that lean on a reduction
     repairs: Standing | None = None
@@ -47,7 +47,7 @@ def standings(record: Record) -> list[Standing]:
         for name in dict.fromkeys((*claim.uses, *claim.gaps)):
             lemma = by_name.get((claim.origin, name))
             unsettled = lemma is not None and lemma.claim.verdict not in ("proved", "assumed")
-            standing.uses.append(Use(name, lemma, broken=unsettled or name in gaps))
+            standing.uses.append(LemmaUse(name, lemma, broken=unsettled or name in gaps))
         if claim.repairs and (repaired := by_name.get((claim.origin, claim.repairs))):
             standing.repairs = repaired
             repaired.repaired_by.append(standing)

@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import islice
 
 from lemmacheck.reports import wording
-from lemmacheck.reports.content import Curve, Entry, Sweep, SweepRow
+from lemmacheck.reports.content import Curve, EntryView, Sweep, SweepRow
 from lemmacheck.reports.plot import draw_plot
 from lemmacheck.reports.record import ClaimResult, Figure, Plot, Series, drawable
 
@@ -57,7 +57,7 @@ def _curve(name: str, claims: list[ClaimResult]) -> str:
     return draw_plot(plot, comparison, failing=bool(failing))
 
 
-def _sweep(name: str, points: list[tuple[ClaimResult, Entry]]) -> Sweep:
+def _sweep(name: str, points: list[tuple[ClaimResult, EntryView]]) -> Sweep:
     names = list(points[0][0].swept)
     along = max(names, key=lambda x: len({claim.swept[x] for claim, _ in points}))
     slices: dict[str, list[ClaimResult]] = {}
@@ -70,8 +70,8 @@ def _sweep(name: str, points: list[tuple[ClaimResult, Entry]]) -> Sweep:
     return Sweep(name, points[0][1].title, points[0][1].check.show, names, rows, drawn)
 
 
-def gather_sweeps(claims: list[ClaimResult], entries: list[Entry]) -> list[Sweep]:
-    grids: dict[tuple[str, str, tuple[str, ...]], list[tuple[ClaimResult, Entry]]] = {}
+def gather_sweeps(claims: list[ClaimResult], entries: list[EntryView]) -> list[Sweep]:
+    grids: dict[tuple[str, str, tuple[str, ...]], list[tuple[ClaimResult, EntryView]]] = {}
     for claim, entry in zip(claims, entries, strict=True):
         if claim.swept:
             grids.setdefault((claim.origin, claim.sweep, tuple(claim.swept)), []).append((claim, entry))

@@ -17,9 +17,9 @@ if TYPE_CHECKING:
         ClaimResult,
         Comparison,
         Outcome,
-        Property,
         Record,
         Runs,
+        StatedProperty,
         Statistic,
     )
 
@@ -166,7 +166,7 @@ def remedies(result: ClaimResult) -> list[str]:
     return [line for line in (*lines, result.holds_for and f"{opening} is true for {result.holds_for}.") if line]
 
 
-def reading(known: Property) -> str:
+def reading(known: StatedProperty) -> str:
     """Which of a property's names were read as which."""
     own = known.own and f"for all {', '.join(known.own)}"
     return "; ".join(

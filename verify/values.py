@@ -1,14 +1,27 @@
 """`evaluate`. It stands apart from the rest of the API so that it loads no prover."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from time import perf_counter
 
+from lemmacheck.verify.run.constructions import with_formulas
+from lemmacheck.verify.runtime.deadline import OutOfTime, interrupted_at
 from lemmacheck.verify.runtime.settings import DEFAULT_TIMEOUT, DEFAULT_VALUE_DIGITS, checked_digits, checked_timeout
 from lemmacheck.verify.runtime.standby import standby_worker
 from lemmacheck.verify.trusted.claims.formulas import read_constant
 from lemmacheck.verify.trusted.claims.model import Formula
 from lemmacheck.verify.trusted.claims.networks.definitions import read_networks
-from lemmacheck.verify.trusted.digits import MOST_DIGITS, NoValue, Value, evaluate_term
+from lemmacheck.verify.trusted.digits import MOST_DIGITS, NoValue, Value, refinements, value_from
 from lemmacheck.verify.trusted.terms.tree import Expr
+
+
+def evaluate_term(term: Expr, digits: int, seconds: float) -> Value:
+    """In this process, with as many of the digits as there is time for."""
+    best = None
+    with suppress(OutOfTime), interrupted_at(perf_counter() + seconds):
+        for closer in refinements(term, digits):
+            best = closer
+    return value_from(best, digits)
 
 
 def _work(_: None, term: Expr, digits: int, seconds: float) -> Value:
@@ -27,7 +40,7 @@ def evaluate(
 
 
 def read_term(formula: Formula, networks: Mapping[str, object]) -> Expr:
-    return read_constant(formula, read_networks(networks), ())
+    return read_constant(formula, read_networks(with_formulas(networks)), ())
 
 
 def value_of(term: Expr, digits: int, timeout: float) -> Value:

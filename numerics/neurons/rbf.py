@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from lemmacheck.numerics.samples import Floats, as_rows
 from lemmacheck.numerics.training.architecture import SHAPES, one_of
-from lemmacheck.numerics.training.graph import Graph
+from lemmacheck.numerics.training.graph import ExportGraph
 
 _NUMBERS_AT_ONCE = 1 << 18
 
@@ -56,12 +56,12 @@ class RbfNetwork:
         """[points, outputs]"""
         return self.hidden(x) @ self.weights + self.bias
 
-    def export(self, graph: Graph, x: str) -> str:
+    def export(self, graph: ExportGraph, x: str) -> str:
         offsets = graph.op("Sub", graph.op("Unsqueeze", x, [0]), self.centres[:, None, :])
         scaled = graph.op("MatMul" if self.factors.shape[1] > 1 else "Mul", offsets, self.factors)
         squares = graph.op("ReduceSum", graph.op("Mul", scaled, scaled), [2], keepdims=0)
         return graph.op("Gemm", graph.op("Exp", graph.op("Mul", squares, -0.5)), self.weights, self.bias, transA=1)
 
     def to_onnx(self) -> bytes:
-        graph = Graph()
+        graph = ExportGraph()
         return graph.to_onnx(self.export(graph, "x"), self.centres.shape[1], len(self.bias))

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from lemmacheck.numerics.ridgelet.kernels import SigmoidPair
 from lemmacheck.numerics.samples import Floats, as_rows
-from lemmacheck.numerics.training.graph import Graph
+from lemmacheck.numerics.training.graph import ExportGraph
 
 _NUMBERS_AT_ONCE = 1 << 16
 
@@ -26,7 +26,7 @@ class SigmoidNetwork:
         return np.asarray(expit(as_rows(x, "x", len(self.w1)) @ self.w1 + self.th1) @ self.w2 + self.th2)
 
     def to_onnx(self) -> bytes:
-        graph = Graph()
+        graph = ExportGraph()
         hidden = graph.op("Sigmoid", graph.op("Gemm", "x", self.w1, self.th1))
         return graph.to_onnx(graph.op("Gemm", hidden, self.w2, self.th2), len(self.w1), len(self.th2))
 

@@ -12,12 +12,12 @@ from lemmacheck.numerics.certified.decimals import rounded, text
 from lemmacheck.numerics.templates.capacity import capacity_bound, coefficient_bits
 from lemmacheck.numerics.templates.chance import chance_bound
 from lemmacheck.numerics.templates.fields import Field
-from lemmacheck.numerics.templates.minimal import Standing, default_rank, standings
+from lemmacheck.numerics.templates.minimal import TermBounds, default_rank, standings
 from lemmacheck.numerics.templates.polynomial import monomial_text
-from lemmacheck.numerics.templates.sample import Sample
+from lemmacheck.numerics.templates.sample import LabelledSample
 
 
-class Term(Struct):
+class TemplateTerm(Struct):
     coefficient: str
     monomial: str
     powers: list[int]  # one for each variable
@@ -36,7 +36,7 @@ class Answer(Struct, kw_only=True):
     lower_bound: int | None = None
     fits: bool | None = None  # whether any polynomial of this rank does; None until that is known
     polynomial: str | None = None
-    terms: list[Term] = []
+    terms: list[TemplateTerm] = []
     field: str
     rank: int
     every_rank: bool  # whether a higher rank would add no monomial
@@ -52,7 +52,7 @@ def _rounded_up(value: Fraction, digits: int) -> str:
     return text(rounded(fmpq(value.numerator, value.denominator), digits, ROUND_CEILING))
 
 
-def _described(blank: Answer, standing: Standing, sample: Sample, eta: Fraction) -> Answer:
+def _described(blank: Answer, standing: TermBounds, sample: LabelledSample, eta: Fraction) -> Answer:
     if (fit := standing.best) is None:
         return replace(blank, fits=False)
     names = [name if name.isidentifier() else f"[{name}]" for name in blank.variables]
@@ -67,7 +67,7 @@ def _described(blank: Answer, standing: Standing, sample: Sample, eta: Fraction)
         fits=True,
         polynomial=fit.text(names),
         terms=[
-            Term(str(coefficient), monomial_text(monomial, names), list(map(monomial.count, range(len(names)))))
+            TemplateTerm(str(coefficient), monomial_text(monomial, names), list(map(monomial.count, range(len(names)))))
             for monomial, coefficient in fit.terms.items()
         ],
         capacity_bound=capacity_bound(fit.field, sample.variables, k, blank.rank, bits),
@@ -77,7 +77,7 @@ def _described(blank: Answer, standing: Standing, sample: Sample, eta: Fraction)
 
 
 def answers(
-    field: Field, sample: Sample, rank: int | None, eta: Fraction, *, deadline: float, seed: int = 0
+    field: Field, sample: LabelledSample, rank: int | None, eta: Fraction, *, deadline: float, seed: int = 0
 ) -> Iterator[Answer]:
     """Each is true as it stands, and tighter than the one before."""
     rank = default_rank(field, sample) if rank is None else rank

@@ -5,13 +5,13 @@ from itertools import combinations
 import numpy as np
 
 from lemmacheck.numerics.templates.fields import Field, evaluate, subsets_up_to
-from lemmacheck.numerics.templates.polynomial import Polynomial
+from lemmacheck.numerics.templates.polynomial import FieldPolynomial
 from lemmacheck.numerics.templates.sample import TooLarge, cube
 
 MOST_VARIABLES = 4
 
 
-def coefficient_bits(polynomial: Polynomial) -> int:
+def coefficient_bits(polynomial: FieldPolynomial) -> int:
     """log M for an M-field that holds the coefficients: over the rationals, a sign, a numerator and a denominator."""
     if polynomial.field is Field.GF2:
         return 1

@@ -11,7 +11,7 @@ import numpy as np
 from lemmacheck.numerics.templates.fields import Field, Monomial, evaluate, subsets_up_to
 from lemmacheck.numerics.templates.minimal import minimal_template
 from lemmacheck.numerics.templates.polynomial import PolynomialTemplate
-from lemmacheck.numerics.templates.sample import Point, Sample, SampleError, TooLarge
+from lemmacheck.numerics.templates.sample import LabelledSample, Point, SampleError, TooLarge
 
 MOST_POINTS = {Field.GF2: 20, Field.RATIONAL: 10}  # where every labelling is counted
 
@@ -23,9 +23,9 @@ def _require_countable(field: Field, inputs: Sequence[Point]) -> None:
         raise SampleError("the inputs must be distinct")
 
 
-def _labellings(inputs: Sequence[Point]) -> Iterator[Sample]:
+def _labellings(inputs: Sequence[Point]) -> Iterator[LabelledSample]:
     _require_countable(Field.RATIONAL, inputs)
-    return (Sample.of(inputs, labels) for labels in product((0, 1), repeat=len(inputs)))
+    return (LabelledSample.of(inputs, labels) for labels in product((0, 1), repeat=len(inputs)))
 
 
 def _share_reached(inputs: Sequence[Point], monomials: Sequence[Monomial], terms: int, errors: int) -> Fraction:
@@ -64,7 +64,7 @@ def any_template_probability(field: Field, inputs: Sequence[Point], terms: int, 
     return Fraction(sum(fit is not None and len(fit.terms) <= terms for fit in least), 2 ** len(inputs))
 
 
-def chance_bound(field: Field, sample: Sample, properties: int, terms: int) -> Fraction:
+def chance_bound(field: Field, sample: LabelledSample, properties: int, terms: int) -> Fraction:
     """At least the probability that some `terms` of the properties fit random labels on the sample's inputs.
 
     It counts every template, so it holds for one that is chosen after seeing the labels. Over GF(2) the labels are

@@ -10,7 +10,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat, nmod_mat
 from numpy.typing import NDArray
 
-from lemmacheck.numerics.templates.sample import Exact, Sample, SampleError
+from lemmacheck.numerics.templates.sample import Exact, LabelledSample, SampleError
 
 Monomial = tuple[int, ...]  # its variables in order, each as often as its power; the length is its rank
 Elements = NDArray[Any]  # bytes over GF(2), and `fmpq` objects over the rationals
@@ -27,7 +27,7 @@ class Field(StrEnum):
             raise SampleError("GF(2) has only the values 0 and 1")
         return np.array(rows, np.uint8)
 
-    def table(self, sample: Sample) -> Elements:
+    def table(self, sample: LabelledSample) -> Elements:
         """A row for each pair, with the label last."""
         rows = [(*point, label) for point, label in zip(sample.inputs, sample.labels, strict=True)]
         try:

@@ -8,9 +8,9 @@ from time import monotonic
 
 from lemmacheck.numerics.templates.fields import Field, Monomial, evaluate
 from lemmacheck.numerics.templates.gf2_search import Gf2Search
-from lemmacheck.numerics.templates.polynomial import Polynomial, PolynomialTemplate
+from lemmacheck.numerics.templates.polynomial import FieldPolynomial, PolynomialTemplate
 from lemmacheck.numerics.templates.rational_search import RationalSearch
-from lemmacheck.numerics.templates.sample import Sample, SampleError, TooLarge
+from lemmacheck.numerics.templates.sample import LabelledSample, SampleError, TooLarge
 from lemmacheck.numerics.templates.search import Search, Step
 
 MOST_MONOMIALS = 100_000
@@ -20,10 +20,10 @@ _STEPS_PER_GUESS = 2  # counted and not timed, so that a run can be repeated
 
 
 @dataclass(frozen=True)
-class Standing:
+class TermBounds:
     """What is known of the least number of terms, among monomials of at most some rank."""
 
-    best: Polynomial | None  # None if no polynomial of that rank fits
+    best: FieldPolynomial | None  # None if no polynomial of that rank fits
     lower_bound: int
     properties: int  # monomials that are not zero on the sample, nor multiples there of one another
 
@@ -32,7 +32,7 @@ class Standing:
         return self.best is not None and len(self.best.terms) == self.lower_bound
 
 
-def default_rank(field: Field, sample: Sample) -> int:
+def default_rank(field: Field, sample: LabelledSample) -> int:
     """The highest that leaves a search in reach. It ignores the labels, as a bound on chance requires."""
     if field is Field.GF2:
         highest, budget = sample.variables, 4096
@@ -44,7 +44,7 @@ def default_rank(field: Field, sample: Sample) -> int:
     return rank
 
 
-def _monomials(field: Field, sample: Sample, rank: int) -> list[Monomial]:
+def _monomials(field: Field, sample: LabelledSample, rank: int) -> list[Monomial]:
     if rank < 0:
         raise SampleError("the rank cannot be negative")
     if field is Field.RATIONAL and rank > HIGHEST_RANK:
@@ -58,9 +58,9 @@ def _monomials(field: Field, sample: Sample, rank: int) -> list[Monomial]:
     return list(field.monomials(sample.variables, rank))
 
 
-def _checked_fit(field: Field, monomials: list[Monomial], sample: Sample) -> Polynomial:
+def _checked_fit(field: Field, monomials: list[Monomial], sample: LabelledSample) -> FieldPolynomial:
     if field is Field.GF2:
-        fit: Polynomial | None = Polynomial(field, dict.fromkeys(monomials, 1))
+        fit: FieldPolynomial | None = FieldPolynomial(field, dict.fromkeys(monomials, 1))
     else:
         fit = PolynomialTemplate(field, monomials).model(sample)
     if fit is None or not fit.fits(sample):
@@ -84,18 +84,18 @@ def _steps(search: Search, lower_bound: int) -> Iterator[tuple[Step, int]]:
 
 
 def standings(
-    field: Field, sample: Sample, rank: int, *, deadline: float = math.inf, seed: int = 0
-) -> Iterator[Standing]:
+    field: Field, sample: LabelledSample, rank: int, *, deadline: float = math.inf, seed: int = 0
+) -> Iterator[TermBounds]:
     """Ever tighter, until the best is proved minimal or `time.monotonic` passes the deadline."""
     table, monomials = field.table(sample), _monomials(field, sample, rank)
     search: Search = (Gf2Search if field is Field.GF2 else RationalSearch)(
         evaluate(monomials, table), table[:, -1], seed
     )
     if search.first_fit is None:
-        yield Standing(None, 0, len(search.columns))
+        yield TermBounds(None, 0, len(search.columns))
         return
     best = _checked_fit(field, [monomials[j] for j in sorted(search.first_fit)], sample)
-    standing = Standing(best, int(any(sample.labels)), len(search.columns))
+    standing = TermBounds(best, int(any(sample.labels)), len(search.columns))
     yield standing
     steps = _steps(search, standing.lower_bound)
     while not standing.is_minimal and monotonic() < deadline:
@@ -109,5 +109,7 @@ def standings(
             yield standing
 
 
-def minimal_template(field: Field, sample: Sample, rank: int, *, seconds: float = math.inf, seed: int = 0) -> Standing:
+def minimal_template(
+    field: Field, sample: LabelledSample, rank: int, *, seconds: float = math.inf, seed: int = 0
+) -> TermBounds:
     return deque(standings(field, sample, rank, deadline=monotonic() + seconds, seed=seed), maxlen=1)[0]

@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpq
 
 from lemmacheck.numerics.templates.fields import Field, Monomial, evaluate
-from lemmacheck.numerics.templates.sample import Exact, Sample
+from lemmacheck.numerics.templates.sample import Exact, LabelledSample
 
 
 def monomial_text(monomial: Monomial, names: Sequence[str]) -> str:
@@ -18,11 +18,11 @@ def monomial_text(monomial: Monomial, names: Sequence[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Polynomial:
+class FieldPolynomial:
     field: Field
     terms: Mapping[Monomial, Exact]  # the coefficients that are not zero
 
-    def fits(self, sample: Sample) -> bool:
+    def fits(self, sample: LabelledSample) -> bool:
         """By evaluation on every row, whatever found the polynomial."""
         table = self.field.table(sample)
         coefficients = self.field.array([list(self.terms.values())])
@@ -46,7 +46,7 @@ class PolynomialTemplate:
     field: Field
     monomials: Sequence[Monomial]
 
-    def model(self, sample: Sample) -> Polynomial | None:
+    def model(self, sample: LabelledSample) -> FieldPolynomial | None:
         """A polynomial of the image that fits the sample, if there is one."""
         table = self.field.table(sample)
         reduced, pivots = self.field.echelon(np.vstack([evaluate(self.monomials, table), table[:, -1]]))
@@ -59,17 +59,17 @@ class PolynomialTemplate:
             for monomial, value in values.items()
             if value != 0
         }
-        return Polynomial(self.field, terms)
+        return FieldPolynomial(self.field, terms)
 
-    def satisfies(self, sample: Sample) -> bool:
+    def satisfies(self, sample: LabelledSample) -> bool:
         return self.model(sample) is not None
 
-    def is_universal(self, sample: Sample) -> bool:
+    def is_universal(self, sample: LabelledSample) -> bool:
         """The image holds 0 and each monomial, so the labels and all the monomials must vanish."""
         return not any(sample.labels) and bool(np.all(evaluate(self.monomials, self.field.table(sample)) == 0))
 
 
-def interpolating_template(field: Field, sample: Sample) -> PolynomialTemplate:
+def interpolating_template(field: Field, sample: LabelledSample) -> PolynomialTemplate:
     """As many monomials as the sample has pairs, which fit any labels on its inputs.
 
     Monomials are taken in graded order and kept if independent of those before. A multiple of one that was passed over

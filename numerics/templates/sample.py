@@ -18,7 +18,7 @@ class TooLarge(SampleError):
 
 
 @dataclass(frozen=True)
-class Sample:
+class LabelledSample:
     """A correct sample. Its inputs are distinct, since a repeated pair says nothing new."""
 
     inputs: tuple[Point, ...]
@@ -33,7 +33,7 @@ class Sample:
         labels: Iterable[Exact],
         names: Sequence[str] = (),
         rows: Sequence[int] = (),
-    ) -> "Sample":
+    ) -> "LabelledSample":
         first: dict[Point, tuple[Exact, int]] = {}
         for position, (point, label) in enumerate(zip(inputs, labels, strict=True)):
             row = rows[position] if rows else position + 1

@@ -12,7 +12,7 @@ from typing import Any
 import sympy
 import z3
 
-from lemmacheck.numerics.templates.sample import Exact, Sample, SampleError
+from lemmacheck.numerics.templates.sample import Exact, LabelledSample, SampleError
 
 _HIGHEST_POWER = 64
 _FOLDS: Mapping[type, Any] = {
@@ -81,16 +81,16 @@ class StructuredTemplate:
         bare = len(parts) == len(self.parameters) and set(parts) == set(self.parameters)
         return bare and len(parts) - len(self.properties) in (0, 1)
 
-    def satisfies(self, sample: Sample, tolerance: Exact = 0, seconds: float = 10) -> bool | None:
+    def satisfies(self, sample: LabelledSample, tolerance: Exact = 0, seconds: float = 10) -> bool | None:
         """Whether some function of the image is within the tolerance of every label."""
         return self._some_function(sample, tolerance, seconds, fitting=True)
 
-    def is_universal(self, sample: Sample, tolerance: Exact = 0, seconds: float = 10) -> bool | None:
+    def is_universal(self, sample: LabelledSample, tolerance: Exact = 0, seconds: float = 10) -> bool | None:
         """Whether every one is. A function that is undefined at an input does not fit it."""
         misfit = self._some_function(sample, tolerance, seconds, fitting=False)
         return None if misfit is None else not misfit
 
-    def _some_function(self, sample: Sample, tolerance: Exact, seconds: float, *, fitting: bool) -> bool | None:
+    def _some_function(self, sample: LabelledSample, tolerance: Exact, seconds: float, *, fitting: bool) -> bool | None:
         if sample.variables != len(self.variables):
             raise SampleError(f"the template has {len(self.variables)} variables, and the sample {sample.variables}")
         unknowns = {parameter: z3.FreshReal() for parameter in self.parameters}

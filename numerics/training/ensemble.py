@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from lemmacheck.numerics.samples import Floats
 from lemmacheck.numerics.training.architecture import Architecture
-from lemmacheck.numerics.training.graph import Graph
+from lemmacheck.numerics.training.graph import ExportGraph
 from lemmacheck.numerics.training.protocol import Protocol
 from lemmacheck.numerics.training.randomness import Streams
 
@@ -81,7 +81,7 @@ class Ensemble(nn.Module):
         outputs, slopes = self.jacobian(weights, x)
         return outputs, Slopes((slopes if emphasis is None else slopes * emphasis[..., None]).flatten(1, 2))
 
-    def export(self, run: int, graph: Graph, x: str) -> str:
+    def export(self, run: int, graph: ExportGraph, x: str) -> str:
         """Adds one run's network to the graph, and returns the name of its output."""
         raise NotImplementedError
 
@@ -132,5 +132,5 @@ class Ensemble(nn.Module):
             return each.detach(), torch.autograd.grad(each.sum(), leaf)[0]
 
     def to_onnx(self, run: int = 0) -> bytes:
-        graph = Graph()
+        graph = ExportGraph()
         return graph.to_onnx(self.export(run, graph, "x"), self.architecture.inputs, self.architecture.outputs)

@@ -107,7 +107,7 @@ def _levelled(model: Ensemble, teacher: Teacher, count: int, streams: Streams) -
     return best
 
 
-def _standardised(teacher: Teacher, inputs: placing.Scale, outputs: placing.Scale) -> Teacher:
+def _standardised(teacher: Teacher, inputs: placing.Scaling, outputs: placing.Scaling) -> Teacher:
     def scaled(data: Data) -> Data:
         return inputs.applied(data[0]), outputs.applied(data[1])
 
@@ -126,7 +126,7 @@ def fit(architecture: Architecture, teacher: Teacher, seed: int = 0) -> Ensemble
     x, y = teacher.sample(1000)
     is_mlp = architecture.family == "mlp"
     # An RBF network measures its inputs in its own widths, and would lose its shape if they were stretched.
-    inputs, outputs = placing.Scale.of(x if is_mlp else x.new_tensor([[-1], [1]])), placing.Scale.of(y)
+    inputs, outputs = placing.Scaling.of(x if is_mlp else x.new_tensor([[-1], [1]])), placing.Scaling.of(y)
     teacher = _standardised(teacher, inputs, outputs)
     edges = sum((fan_in + 1) * fan_out for fan_in, fan_out in architecture.layers)
     count = int(np.clip(5 * edges, 128 if architecture.inputs == 1 else 300 * architecture.inputs, 6000))

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 _OPSET, _IR_VERSION = 17, 8
 
 
-class Graph:
+class ExportGraph:
     """Its input is called x, and is [batch, inputs]."""
 
     def __init__(self) -> None:

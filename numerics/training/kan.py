@@ -12,9 +12,9 @@ from torch import Tensor
 from lemmacheck.numerics.training import kan_grids, kan_passes, kan_slopes
 from lemmacheck.numerics.training.architecture import DEGREES, LARGEST_GRID, Architecture, parse_architecture
 from lemmacheck.numerics.training.ensemble import Ensemble, Slopes, as_columns
-from lemmacheck.numerics.training.graph import Graph
+from lemmacheck.numerics.training.graph import ExportGraph
 from lemmacheck.numerics.training.kan_export import export_layer
-from lemmacheck.numerics.training.kan_splines import Layer
+from lemmacheck.numerics.training.kan_splines import SplineLayer
 from lemmacheck.numerics.training.mlp import drawn
 from lemmacheck.numerics.training.protocol import Protocol
 from lemmacheck.numerics.training.randomness import Streams
@@ -26,7 +26,7 @@ _MARGIN = 0.05  # of a moved grid's range, at each end
 _FIRST_BEND = 0.3  # an edge's quadratic term at the start, against its linear term
 
 
-def layers_of(architecture: Architecture, silu: bool) -> tuple[Layer, ...]:
+def layers_of(architecture: Architecture, silu: bool) -> tuple[SplineLayer, ...]:
     intervals = DEFAULT_GRID if architecture.grid is None else architecture.grid
     if not isinstance(intervals, int) or not 1 <= intervals <= LARGEST_GRID:
         raise ValueError(f"the grid must have between 1 and {LARGEST_GRID:,} intervals")
@@ -34,14 +34,14 @@ def layers_of(architecture: Architecture, silu: bool) -> tuple[Layer, ...]:
         raise ValueError("the degree of the splines must be 1, 2 or 3")
     layers, start, node = [], 0, 0
     for inputs, outputs in architecture.layers:
-        layers.append(Layer(inputs, outputs, intervals, architecture.degree, silu, start, node))
+        layers.append(SplineLayer(inputs, outputs, intervals, architecture.degree, silu, start, node))
         start, node = layers[-1].end, node + inputs
     if start > MOST_WEIGHTS:
         raise ValueError(f"this KAN has {start:,} weights, and the limit is {MOST_WEIGHTS:,}; choose a smaller grid")
     return tuple(layers)
 
 
-def _first_table(layer: Layer, reach: float, initialiser: str, streams: Streams) -> Tensor:
+def _first_table(layer: SplineLayer, reach: float, initialiser: str, streams: Streams) -> Tensor:
     """Gentle parabolas, whatever the grid: noise on each coefficient would make fine grids rough."""
     shape = (len(streams), layer.inputs, 1, layer.outputs)
     slopes, bends = (
@@ -105,7 +105,7 @@ class Kan(Ensemble):
     def initial(cls, architecture: Architecture, x: Tensor, y: Tensor, protocol: Protocol, streams: Streams) -> Self:
         return cls.on_box(architecture, *kan_grids.ranges(x), protocol, streams, silu=True)
 
-    def _checked(self, weights: Tensor, x: Tensor) -> tuple[tuple[Layer, ...], Tensor, Tensor, Tensor]:
+    def _checked(self, weights: Tensor, x: Tensor) -> tuple[tuple[SplineLayer, ...], Tensor, Tensor, Tensor]:
         """The kernels read memory by these shapes, and test nothing themselves."""
         grids, inputs, last = self.grids, self.architecture.inputs, self.layers[-1]
         if weights.shape != (len(grids), last.end) or grids.shape[1:] != (last.node + last.inputs, 2):
@@ -149,7 +149,7 @@ class Kan(Ensemble):
             grids.append(kan_grids.covering(low, high, intervals, room))
         return Kan(architecture, torch.cat(tables, dim=1), torch.cat(grids, dim=1), silu)
 
-    def export(self, run: int, graph: Graph, x: str) -> str:
+    def export(self, run: int, graph: ExportGraph, x: str) -> str:
         weights, grids = self.weights.detach()[run, None].double().cpu(), self.grids[run, None].double().cpu()
         for layer in self.layers:
             x = export_layer(layer, layer.table(weights)[0].numpy(), layer.grid(grids)[0].numpy(), graph, x)

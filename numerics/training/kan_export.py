@@ -10,8 +10,8 @@ import numpy as np
 import torch
 
 from lemmacheck.numerics.samples import Floats
-from lemmacheck.numerics.training.graph import Graph
-from lemmacheck.numerics.training.kan_splines import Layer, bases
+from lemmacheck.numerics.training.graph import ExportGraph
+from lemmacheck.numerics.training.kan_splines import SplineLayer, bases
 
 
 def _taylor_coefficient(splines: Floats, degree: int, knot: int, order: int) -> Floats:
@@ -20,7 +20,7 @@ def _taylor_coefficient(splines: Floats, degree: int, knot: int, order: int) -> 
     return np.asarray(np.einsum("iko,k->io", differences, values) / factorial(order))
 
 
-def export_layer(layer: Layer, table: Floats, grid: Floats, graph: Graph, x: str) -> str:
+def export_layer(layer: SplineLayer, table: Floats, grid: Floats, graph: ExportGraph, x: str) -> str:
     """`table` and `grid` are one run's."""
     splines, degree, middle = table[:, : layer.bases], layer.degree, layer.intervals // 2
     position = graph.op(

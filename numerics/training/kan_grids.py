@@ -7,7 +7,7 @@ from scipy.sparse.linalg import splu
 from torch import Tensor
 
 from lemmacheck.numerics.training import kan_splines
-from lemmacheck.numerics.training.kan_splines import Layer
+from lemmacheck.numerics.training.kan_splines import SplineLayer
 
 _SAMPLES = 4  # in each interval
 _STIFFNESS = 1e-8  # enough to settle the coefficients that no sample reaches
@@ -34,7 +34,7 @@ def differences(count: int, order: int) -> sparse.csr_array:
 
 
 def refitted(
-    old: Layer, weights: Tensor, grids: Tensor, new: Layer, low: Tensor, high: Tensor, margin: float
+    old: SplineLayer, weights: Tensor, grids: Tensor, new: SplineLayer, low: Tensor, high: Tensor, margin: float
 ) -> Tensor:
     """The table on the grids `covering(low, high, new.intervals, margin)` that is nearest the old one on those ranges.
 

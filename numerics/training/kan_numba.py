@@ -12,7 +12,7 @@ from numba import njit, uintp
 from numpy.typing import NDArray
 from torch import Tensor
 
-from lemmacheck.numerics.training.kan_splines import Layer
+from lemmacheck.numerics.training.kan_splines import SplineLayer
 
 Array = NDArray[Any]
 # Sums may be reordered, but nan and infinity keep their meaning: a run that diverged must show it.
@@ -135,23 +135,23 @@ def _upper_normal(columns: Array, values: Array, upper: Array) -> None:
                     upper[run, column, uintp(columns[run, row, b])] += value * values[run, row, b]
 
 
-def _layer_inputs(layer: Layer, grids: Tensor, x: Tensor) -> tuple[Array, Array, Array]:
+def _layer_inputs(layer: SplineLayer, grids: Tensor, x: Tensor) -> tuple[Array, Array, Array]:
     # PyTorch's exponential is vectorised, and numba's is not.
     return grids.numpy(), x.numpy(), (x.sigmoid() if layer.silu else x).numpy()
 
 
-def forward(layer: Layer, weights: Tensor, grids: Tensor, x: Tensor) -> Tensor:
+def forward(layer: SplineLayer, weights: Tensor, grids: Tensor, x: Tensor) -> Tensor:
     y = x.new_zeros(len(weights), x.shape[1], layer.outputs)
     _forward(tuple(layer), weights.numpy(), *_layer_inputs(layer, grids, x), y.numpy())
     return y
 
 
-def to_weights(layer: Layer, grids: Tensor, x: Tensor, dy: Tensor, dweights: Tensor) -> None:
+def to_weights(layer: SplineLayer, grids: Tensor, x: Tensor, dy: Tensor, dweights: Tensor) -> None:
     """Fills the layer's part of `dweights`."""
     _to_weights(tuple(layer), *_layer_inputs(layer, grids, x), dy.numpy(), dweights.numpy())
 
 
-def to_inputs(layer: Layer, weights: Tensor, grids: Tensor, x: Tensor, dy: Tensor) -> Tensor:
+def to_inputs(layer: SplineLayer, weights: Tensor, grids: Tensor, x: Tensor, dy: Tensor) -> Tensor:
     dx = x.new_empty(len(weights), *x.shape[1:])
     _to_inputs(tuple(layer), weights.numpy(), *_layer_inputs(layer, grids, x), dy.numpy(), dx.numpy())
     return dx

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from lemmacheck.numerics.training import kan_splines
-from lemmacheck.numerics.training.kan_splines import Layer
+from lemmacheck.numerics.training.kan_splines import SplineLayer
 
 
 @cache
@@ -23,7 +23,7 @@ def _kernels(device: str, dtype: torch.dtype) -> ModuleType | None:
     return import_module(f"{__package__}.kan_{compiler}")
 
 
-def defined_values(layers: Sequence[Layer], weights: Tensor, grids: Tensor, x: Tensor) -> list[Tensor]:
+def defined_values(layers: Sequence[SplineLayer], weights: Tensor, grids: Tensor, x: Tensor) -> list[Tensor]:
     """The input and every layer's output, by the definition."""
     values = [x]
     for layer in layers:
@@ -31,7 +31,7 @@ def defined_values(layers: Sequence[Layer], weights: Tensor, grids: Tensor, x: T
     return values
 
 
-def node_values(layers: Sequence[Layer], weights: Tensor, grids: Tensor, x: Tensor) -> list[Tensor]:
+def node_values(layers: Sequence[SplineLayer], weights: Tensor, grids: Tensor, x: Tensor) -> list[Tensor]:
     """The same by the fastest way, outside autograd."""
     kernels = _kernels(x.device.type, x.dtype) or kan_splines
     weights, values = weights.detach().contiguous(), [x.detach().contiguous()]
@@ -41,7 +41,7 @@ def node_values(layers: Sequence[Layer], weights: Tensor, grids: Tensor, x: Tens
 
 
 def node_slopes(
-    layers: Sequence[Layer], weights: Tensor, grids: Tensor, inputs: Sequence[Tensor], dy: Tensor
+    layers: Sequence[SplineLayer], weights: Tensor, grids: Tensor, inputs: Sequence[Tensor], dy: Tensor
 ) -> list[Tensor]:
     """The gradient of the sum of dy * outputs by each layer's output, given each layer's input."""
     kernels = _kernels(dy.device.type, dy.dtype) or kan_splines
@@ -55,7 +55,7 @@ class _Compiled(torch.autograd.Function):
     """All layers are one node of the graph, since for a small network the nodes cost more than the arithmetic."""
 
     @staticmethod
-    def forward(context: Any, layers: Sequence[Layer], weights: Tensor, grids: Tensor, x: Tensor) -> Tensor:
+    def forward(context: Any, layers: Sequence[SplineLayer], weights: Tensor, grids: Tensor, x: Tensor) -> Tensor:
         *context.values, y = node_values(layers, weights, grids, x)
         context.layers = layers
         context.save_for_backward(weights, grids, x)
@@ -80,7 +80,7 @@ class _Compiled(torch.autograd.Function):
         return None, dweights, None, dx
 
 
-def outputs(layers: Sequence[Layer], weights: Tensor, grids: Tensor, x: Tensor) -> Tensor:
+def outputs(layers: Sequence[SplineLayer], weights: Tensor, grids: Tensor, x: Tensor) -> Tensor:
     """x is [runs or 1, points, inputs]."""
     # The transforms of torch.func cannot see into a kernel. Function.apply makes the same test.
     if _kernels(x.device.type, x.dtype) is None or torch._C._are_functorch_transforms_active():

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from lemmacheck.numerics.training import kan_passes, kan_splines
 from lemmacheck.numerics.training.ensemble import Slopes
-from lemmacheck.numerics.training.kan_splines import Layer
+from lemmacheck.numerics.training.kan_splines import SplineLayer
 
 _DENSEST = 0.4  # the share of active weights above which a matrix product is faster than the sparse loop
 
@@ -42,7 +42,7 @@ class SparseSlopes(Slopes):
 
 
 def linearised(
-    layers: Sequence[Layer], weights: Tensor, grids: Tensor, x: Tensor, emphasis: Tensor | None
+    layers: Sequence[SplineLayer], weights: Tensor, grids: Tensor, x: Tensor, emphasis: Tensor | None
 ) -> tuple[Tensor, SparseSlopes]:
     """The outputs, and the slopes of emphasis * outputs."""
     *inputs, y = kan_passes.node_values(layers, weights, grids, x)

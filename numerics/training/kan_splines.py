@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 
-class Layer(NamedTuple):
+class SplineLayer(NamedTuple):
     inputs: int
     outputs: int
     intervals: int
@@ -52,7 +52,7 @@ def bases(position: Tensor, intervals: int, degree: int) -> tuple[Tensor, list[T
     return span.long(), values
 
 
-def active(layer: Layer, grids: Tensor, x: Tensor) -> tuple[Tensor, Tensor]:
+def active(layer: SplineLayer, grids: Tensor, x: Tensor) -> tuple[Tensor, Tensor]:
     """The rows that each entry of x [runs, points, inputs] uses, and their factors, along a new last axis."""
     first, density = layer.grid(grids)[:, None].unbind(-1)
     span, factors = bases((x - first) * density, layer.intervals, layer.degree)
@@ -63,7 +63,7 @@ def active(layer: Layer, grids: Tensor, x: Tensor) -> tuple[Tensor, Tensor]:
     return rows, torch.stack(factors, -1)
 
 
-def edges(layer: Layer, table: Tensor, grids: Tensor, x: Tensor) -> Tensor:
+def edges(layer: SplineLayer, table: Tensor, grids: Tensor, x: Tensor) -> Tensor:
     """Each edge's function of its input: [runs, points, inputs, outputs]."""
     rows, factors = active(layer, grids, x)
     runs = torch.arange(len(table), device=x.device)[:, None, None, None]
@@ -71,12 +71,12 @@ def edges(layer: Layer, table: Tensor, grids: Tensor, x: Tensor) -> Tensor:
     return (table[runs, inputs, rows] * factors[..., None]).sum(dim=3)
 
 
-def forward(layer: Layer, weights: Tensor, grids: Tensor, x: Tensor) -> Tensor:
+def forward(layer: SplineLayer, weights: Tensor, grids: Tensor, x: Tensor) -> Tensor:
     return edges(layer, layer.table(weights), grids, x).sum(dim=2)
 
 
 @torch.enable_grad()
-def to_inputs(layer: Layer, weights: Tensor, grids: Tensor, x: Tensor, dy: Tensor) -> Tensor:
+def to_inputs(layer: SplineLayer, weights: Tensor, grids: Tensor, x: Tensor, dy: Tensor) -> Tensor:
     """The gradient of the sum of dy * outputs by each run's inputs."""
     own = x.detach().expand(len(weights), -1, -1).requires_grad_()
     return torch.autograd.grad(forward(layer, weights, grids, own), own, dy)[0]

@@ -11,7 +11,7 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from lemmacheck.numerics.training.kan_splines import Layer
+from lemmacheck.numerics.training.kan_splines import SplineLayer
 
 
 @triton.jit
@@ -129,7 +129,9 @@ def _to_weights(
     tl.store(dweights + run * weights_step + (i * rows + row) * outputs + o, tl.sum(total, 0), o < outputs)
 
 
-def _launch(kernel: Any, programs: tuple[int, int], tile: tuple[int, int], layer: Layer, *tensors: Tensor) -> None:
+def _launch(
+    kernel: Any, programs: tuple[int, int], tile: tuple[int, int], layer: SplineLayer, *tensors: Tensor
+) -> None:
     weights, grids, x = tensors[:3]
     points = tensors[-1].shape[1]
     sizes = points, layer.inputs, layer.outputs, layer.intervals
@@ -147,12 +149,12 @@ def _launch(kernel: Any, programs: tuple[int, int], tile: tuple[int, int], layer
         )
 
 
-def _tile(layer: Layer, entries: int, most_points: int) -> tuple[int, int]:
+def _tile(layer: SplineLayer, entries: int, most_points: int) -> tuple[int, int]:
     outputs = min(triton.next_power_of_2(layer.outputs), 64)
     return min(entries // outputs, most_points), outputs
 
 
-def forward(layer: Layer, weights: Tensor, grids: Tensor, x: Tensor) -> Tensor:
+def forward(layer: SplineLayer, weights: Tensor, grids: Tensor, x: Tensor) -> Tensor:
     y = x.new_empty(len(weights), x.shape[1], layer.outputs)
     tile = _tile(layer, 512, 128)
     programs = len(weights) * triton.cdiv(x.shape[1], tile[0]), triton.cdiv(layer.outputs, tile[1])
@@ -160,7 +162,7 @@ def forward(layer: Layer, weights: Tensor, grids: Tensor, x: Tensor) -> Tensor:
     return y
 
 
-def to_weights(layer: Layer, grids: Tensor, x: Tensor, dy: Tensor, dweights: Tensor) -> None:
+def to_weights(layer: SplineLayer, grids: Tensor, x: Tensor, dy: Tensor, dweights: Tensor) -> None:
     """Fills the layer's part of `dweights`."""
     ordered, order = x.mT.contiguous().sort(stable=True)
     tile = _tile(layer, 4096, 512)
@@ -168,7 +170,7 @@ def to_weights(layer: Layer, grids: Tensor, x: Tensor, dy: Tensor, dweights: Ten
     _launch(_to_weights, programs, tile, layer, dweights, grids, ordered, order, dy)
 
 
-def to_inputs(layer: Layer, weights: Tensor, grids: Tensor, x: Tensor, dy: Tensor) -> Tensor:
+def to_inputs(layer: SplineLayer, weights: Tensor, grids: Tensor, x: Tensor, dy: Tensor) -> Tensor:
     dx = x.new_empty(len(weights), *x.shape[1:])
     tile = _tile(layer, 1024, 256)
     _launch(_to_inputs, (len(weights) * triton.cdiv(x[0].numel(), tile[0]), 1), tile, layer, weights, grids, x, dy, dx)

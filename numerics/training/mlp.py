@@ -13,21 +13,21 @@ from torch.nn import functional
 from lemmacheck.numerics.samples import Floats
 from lemmacheck.numerics.training.architecture import Architecture
 from lemmacheck.numerics.training.ensemble import Ensemble
-from lemmacheck.numerics.training.graph import Graph
+from lemmacheck.numerics.training.graph import ExportGraph
 from lemmacheck.numerics.training.protocol import Protocol
 from lemmacheck.numerics.training.randomness import Streams
 
 
 class Activation(NamedTuple):
     apply: Callable[[Tensor], Tensor]
-    export: Callable[[Graph, str], str]
+    export: Callable[[ExportGraph, str], str]
 
 
-def _operator(name: str) -> Callable[[Graph, str], str]:
+def _operator(name: str) -> Callable[[ExportGraph, str], str]:
     return lambda graph, z: graph.op(name, z)
 
 
-def _gelu(graph: Graph, z: str) -> str:
+def _gelu(graph: ExportGraph, z: str) -> str:
     return graph.op("Mul", graph.op("Mul", z, 0.5), graph.op("Add", graph.op("Erf", graph.op("Mul", z, 0.5**0.5)), 1.0))
 
 
@@ -94,7 +94,7 @@ class Mlp(Ensemble):
             torch.mul(inputs[k].detach()[:, :, None, :, None], block[..., -1:, :].clone(), out=block[..., :-1, :])
         return sums[-1].detach(), found
 
-    def export(self, run: int, graph: Graph, x: str) -> str:
+    def export(self, run: int, graph: ExportGraph, x: str) -> str:
         for matrix, activation in zip(self.matrices(self.weights.detach().cpu()), self._activations(), strict=True):
             x = activation.export(graph, graph.op("Gemm", x, matrix[run, :-1].numpy(), matrix[run, -1].numpy()))
         return x

@@ -12,14 +12,14 @@ from lemmacheck.numerics.training.randomness import Streams
 _PROBES = 1024
 
 
-class Scale(NamedTuple):
+class Scaling(NamedTuple):
     centre: Tensor
     radius: Tensor
 
     @staticmethod
-    def of(rows: Tensor) -> "Scale":
+    def of(rows: Tensor) -> "Scaling":
         low, high = rows.aminmax(dim=0)
-        return Scale(low / 2 + high / 2, torch.where(high > low, high / 2 - low / 2, 1))
+        return Scaling(low / 2 + high / 2, torch.where(high > low, high / 2 - low / 2, 1))
 
     def applied(self, rows: Tensor) -> Tensor:
         return (rows - self.centre) / self.radius
@@ -34,7 +34,7 @@ def _head(model: Ensemble) -> Tensor:
     return model.weights.data[:, -(units + 1) * outputs :].unflatten(1, (units + 1, outputs))
 
 
-def absorb(model: Ensemble, inputs: Scale, outputs: Scale) -> None:
+def absorb(model: Ensemble, inputs: Scaling, outputs: Scaling) -> None:
     """Makes a model that was trained on scaled data into one of the data as they were."""
     if isinstance(model, Mlp):
         first = model.matrices(model.weights.data)[0]

@@ -14,7 +14,7 @@ from lemmacheck.numerics.neurons.rbf import RbfNetwork, free_entries, hidden_lay
 from lemmacheck.numerics.neurons.three_stages import fit_rbf
 from lemmacheck.numerics.training.architecture import Architecture
 from lemmacheck.numerics.training.ensemble import Ensemble
-from lemmacheck.numerics.training.graph import Graph
+from lemmacheck.numerics.training.graph import ExportGraph
 from lemmacheck.numerics.training.protocol import Protocol
 from lemmacheck.numerics.training.randomness import Streams
 
@@ -79,5 +79,5 @@ class Rbf(Ensemble):
     def network(self, run: int = 0) -> RbfNetwork:
         return RbfNetwork(*(part[run].cpu().numpy().copy() for part in self._layers(self.weights.detach())))
 
-    def export(self, run: int, graph: Graph, x: str) -> str:
+    def export(self, run: int, graph: ExportGraph, x: str) -> str:
         return self.network(run).export(graph, x)

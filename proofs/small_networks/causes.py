@@ -14,7 +14,7 @@ from lemmacheck.proofs.small_networks.setups import (
     SECONDS,
     SEEDS,
     SETUPS,
-    Reading,
+    PaperReading,
     one,
     success,
     under,
@@ -114,7 +114,7 @@ def _relu() -> Iterator[Claim]:
 
 
 def _contrasts() -> Iterator[Claim]:
-    contrasts: tuple[tuple[Reading, Verdict, str], ...] = (
+    contrasts: tuple[tuple[PaperReading, Verdict, str], ...] = (
         (_SLOW, "contradicted", "Under this reading it is the other way round."),
         (_FAST, "supported", "Under this reading it is as the paper says."),
     )

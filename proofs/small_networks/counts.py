@@ -6,7 +6,7 @@ from lemmacheck.proofs.small_networks.setups import (
     READINGS,
     SECONDS,
     SETUPS,
-    Reading,
+    PaperReading,
     Setup,
     each_reading,
     one,
@@ -85,7 +85,7 @@ def _about(setup: Setup) -> Iterator[Claim]:
     )
 
 
-def _all_under(reading: Reading) -> Claim:
+def _all_under(reading: PaperReading) -> Claim:
     return Claim(
         f"all-{reading.name}",
         title=f"All eleven results at once, with {reading.title}",

@@ -22,7 +22,7 @@ class Setup(NamedTuple):
         return f"e{self.name}"
 
 
-class Reading(NamedTuple):
+class PaperReading(NamedTuple):
     method: str
     batch: int
     rate: str
@@ -72,10 +72,10 @@ SETUPS = {
 }
 # Keras's default batch, or the 1 of "classical SGD". The rate is 1e-2 if it is written as the paper's "10e-10" is.
 READINGS = (
-    Reading("slow32", 32, "0.001"),
-    Reading("fast32", 32, "0.01"),
-    Reading("slow1", 1, "0.001"),
-    Reading("fast1", 1, "0.01"),
+    PaperReading("slow32", 32, "0.001"),
+    PaperReading("fast32", 32, "0.01"),
+    PaperReading("slow1", 1, "0.001"),
+    PaperReading("fast1", 1, "0.01"),
 )
 
 
@@ -84,7 +84,7 @@ def success(method: str = "", share: float = 0.25) -> str:
     return f"relative_mae{f'({method})' * bool(method)} < {share}"
 
 
-def one(setup: Setup, reading: Reading) -> Experiment:
+def one(setup: Setup, reading: PaperReading) -> Experiment:
     settings = {key: value for key, value in setup.keys.items() if key in ("epochs", "initialiser")}
     others = {key: value for key, value in setup.keys.items() if key not in settings}
     return Experiment(protocol=PROTOCOL | settings | reading.keys, seeds=SEEDS, curves=False, **others)
@@ -95,6 +95,6 @@ def each_reading(setup: Setup, *, curves: bool = False) -> Experiment:
     return Experiment(protocol=PROTOCOL, seeds=SEEDS, methods=methods, curves=curves)
 
 
-def under(reading: Reading, *names: str, curves: bool = False) -> Experiment:
+def under(reading: PaperReading, *names: str, curves: bool = False) -> Experiment:
     methods = {SETUPS[name].method: SETUPS[name].keys for name in names}
     return Experiment(protocol=PROTOCOL | reading.keys, seeds=SEEDS, methods=methods, curves=curves)

@@ -7,7 +7,7 @@ from lemmacheck.numerics.templates.chance import any_template_probability, fixed
 from lemmacheck.numerics.templates.fields import Field
 from lemmacheck.numerics.templates.minimal import minimal_template
 from lemmacheck.numerics.templates.polynomial import PolynomialTemplate, interpolating_template
-from lemmacheck.numerics.templates.sample import Sample, cube
+from lemmacheck.numerics.templates.sample import LabelledSample, cube
 
 
 def rational_monomials(variables: int, rank: int) -> int:
@@ -28,7 +28,7 @@ def samples_interpolated(field: str, coordinates: tuple[tuple[int, ...], ...], l
     """How many of the samples on a grid the construction fits exactly with k <= l."""
     grid, count = list(product(*coordinates)), 0
     for points in chain.from_iterable(combinations(grid, length + 1) for length in range(len(grid))):
-        samples = [Sample.of(points, labelling) for labelling in product(labels, repeat=len(points))]
+        samples = [LabelledSample.of(points, labelling) for labelling in product(labels, repeat=len(points))]
         template = interpolating_template(Field(field), samples[0])
         if len(template.monomials) <= len(points):
             count += sum((model := template.model(sample)) is not None and model.fits(sample) for sample in samples)
@@ -37,5 +37,5 @@ def samples_interpolated(field: str, coordinates: tuple[tuple[int, ...], ...], l
 
 def least_terms_of_nor(variables: int) -> int:
     points = cube(variables)
-    sample = Sample.of(points, [int(not any(point)) for point in points])
+    sample = LabelledSample.of(points, [int(not any(point)) for point in points])
     return minimal_template(Field.GF2, sample, variables).lower_bound

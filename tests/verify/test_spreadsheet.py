@@ -4,7 +4,7 @@ import pytest
 
 from lemmacheck.numerics.templates.sample import SampleError
 from lemmacheck.verify.spreadsheets.numerals import number
-from lemmacheck.verify.spreadsheets.samples import AmbiguousMark, Layout, TextColumn, load_sample, read_sample
+from lemmacheck.verify.spreadsheets.samples import AmbiguousMark, SheetLayout, TextColumn, load_sample, read_sample
 
 INPUTS = ((Fraction(1, 10), 2), (Fraction(-5, 4), 1200))
 LABELS = (1, 0)
@@ -64,17 +64,17 @@ def test_an_ambiguous_number_needs_the_decimal_mark(cell, point, comma):
     text = f"a;y\n{cell};1\n"
     with pytest.raises(AmbiguousMark, match="row 2"):
         read_sample(text)
-    assert [read_sample(text, Layout(mark)).inputs for mark in ".,"] == [((point,),), ((comma,),)]
+    assert [read_sample(text, SheetLayout(mark)).inputs for mark in ".,"] == [((point,),), ((comma,),)]
 
 
 def test_columns_are_chosen_by_name():
     text = "y,a,b,note\n1,0.1,2,fine\n0,-1.25,1200,\n"
     with pytest.raises(TextColumn, match="note"):
         read_sample(text)
-    sample = read_sample(text, Layout(label="y", ignored=["note"]))
+    sample = read_sample(text, SheetLayout(label="y", ignored=["note"]))
     assert (sample.inputs, sample.labels, sample.names) == (INPUTS, LABELS, ("a", "b", "y"))
     with pytest.raises(SampleError, match="no column 'z'"):
-        read_sample(text, Layout(label="z"))
+        read_sample(text, SheetLayout(label="z"))
 
 
 def test_decimals_are_exact():

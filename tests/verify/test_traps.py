@@ -4,9 +4,10 @@ import pytest
 from flint import ctx
 from samples import decision, term, verdict
 
-from lemmacheck.verify.trusted.digits import NoValue, evaluate_term
+from lemmacheck.verify import NoValue
 from lemmacheck.verify.trusted.syntax.parser import FormulaError, parse_condition, parse_term
 from lemmacheck.verify.trusted.terms.tree import variable
+from lemmacheck.verify.values import evaluate_term
 
 PROVED, REFUTED, ILL_POSED = "proved", "refuted", "ill-posed"
 # Each trap's claims: the verdict, what is shown, and the givens.

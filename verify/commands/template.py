@@ -22,7 +22,7 @@ from lemmacheck.verify.trusted.claims.model import InputError
 
 if TYPE_CHECKING:
     from lemmacheck.numerics.templates.answer import Answer
-    from lemmacheck.verify.spreadsheets.samples import Layout
+    from lemmacheck.verify.spreadsheets.samples import SheetLayout
 
 _GRACE_SECONDS = 0.5  # for the search to stop by itself
 
@@ -42,7 +42,7 @@ class _Request(NamedTuple):
     field: FieldName
     rank: int | None
     eta: Fraction
-    layout: Layout
+    layout: SheetLayout
     seed: int
     deadline: float
 
@@ -135,11 +135,11 @@ def template(
     json: Json = None,
 ) -> None:
     """Find the polynomial with the fewest terms that fits a sample."""
-    from lemmacheck.verify.spreadsheets.samples import Layout
+    from lemmacheck.verify.spreadsheets.samples import SheetLayout
 
     checked_timeout(timeout)
     check_targets([sample], json)
-    layout = Layout({DecimalMark.POINT: ".", DecimalMark.COMMA: ",", None: None}[decimal], label, ignore or ())
+    layout = SheetLayout({DecimalMark.POINT: ".", DecimalMark.COMMA: ",", None: None}[decimal], label, ignore or ())
     answer = _last_answer(_Request(sample, field, rank, _probability(eta), layout, abs(seed), monotonic() + timeout))
     for line in _lines(answer) if answer else ["unknown: the time ran out while reading the sample"]:
         say(printable(line))

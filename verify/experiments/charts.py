@@ -7,7 +7,7 @@ import numpy as np
 
 from lemmacheck.numerics.statistics import FEWEST_TO_RESAMPLE, Estimate, sample_quantile
 from lemmacheck.reports.record import Plot, Series, drawable
-from lemmacheck.verify.experiments.estimating import Estimates, Sample
+from lemmacheck.verify.experiments.estimating import Estimates, Measurements
 from lemmacheck.verify.experiments.judging import Findings, Relation, at_each_place, relations
 from lemmacheck.verify.experiments.setups import as_python
 from lemmacheck.verify.trusted.terms.logic import meaning
@@ -22,7 +22,7 @@ def _band(name: str, estimates: Sequence[Estimate]) -> Series:
     return Series(name=name, y=values, lower=lower, upper=upper)
 
 
-def _sides(sample: Sample, chosen: list[Relation], along: Sequence[Findings]) -> list[Series]:
+def _sides(sample: Measurements, chosen: list[Relation], along: Sequence[Findings]) -> list[Series]:
     """Those with a statistic in them have a band."""
     statistics, series = sample.plan.assertion.statistics, dict[tuple[Expr, ...], Series]()
     for side in (side for relation in chosen for side in ((relation.measured,), relation.claimed)):
@@ -37,7 +37,7 @@ def _sides(sample: Sample, chosen: list[Relation], along: Sequence[Findings]) ->
     return list(series.values())[:_MOST_SERIES]
 
 
-def varies(sample: Sample, relation: Relation) -> bool:
+def varies(sample: Measurements, relation: Relation) -> bool:
     """Along the axis."""
     statistics, names = sample.plan.assertion.statistics, relation.formula.free
     return sample.plan.vocabulary.axis in names or any(
@@ -45,7 +45,7 @@ def varies(sample: Sample, relation: Relation) -> bool:
     )
 
 
-def _trends(sample: Sample, found: Findings, relation: Relation, sizes: list[float]) -> list[Series]:
+def _trends(sample: Measurements, found: Findings, relation: Relation, sizes: list[float]) -> list[Series]:
     """Each statistic whose slope is taken, and through the middle of the leading one a line of the claimed slope."""
     statistics, series = sample.plan.assertion.statistics, []
     for x, statistic in statistics.items():
@@ -60,7 +60,7 @@ def _trends(sample: Sample, found: Findings, relation: Relation, sizes: list[flo
     return series
 
 
-def _by_method(sample: Sample, found: Findings) -> Plot | None:
+def _by_method(sample: Measurements, found: Findings) -> Plot | None:
     """If the claim makes one comparison for each of several methods."""
     assertion, every = sample.plan.assertion, list(relations(sample.plan))
     methods = [
@@ -87,7 +87,7 @@ def _by_method(sample: Sample, found: Findings) -> Plot | None:
     return Plot(variable="method", x=list(map(float, range(len(labels)))), labels=labels, series=drawn)
 
 
-def _as_seeds_come(sample: Sample, found: Findings, relation: Relation) -> Plot:
+def _as_seeds_come(sample: Measurements, found: Findings, relation: Relation) -> Plot:
     fewest = max(min(FEWEST_TO_RESAMPLE, sample.size // 2), sample.size // 100, 1)
     counts = sorted({round(count) for count in np.geomspace(fewest, sample.size, _STAGES)})
     chosen = [each for each in relations(sample.plan) if each.measured is relation.measured]
@@ -97,7 +97,7 @@ def _as_seeds_come(sample: Sample, found: Findings, relation: Relation) -> Plot:
     return Plot(variable="seeds", x=list(map(float, counts)), series=series, log_x=True, discrete=True)
 
 
-def claimed_against_measured(sample: Sample, estimates: Estimates, found: Findings, relation: Relation) -> Plot:
+def claimed_against_measured(sample: Measurements, estimates: Estimates, found: Findings, relation: Relation) -> Plot:
     """Along the axis, by method, or else as the seeds come in."""
     plan, axis, statistics = sample.plan, sample.plan.vocabulary.axis, sample.plan.assertion.statistics
     is_trend = any(statistics[x].trend for x in relation.formula.free & statistics.keys())
@@ -117,7 +117,7 @@ def claimed_against_measured(sample: Sample, estimates: Estimates, found: Findin
     return _by_method(sample, found) or _as_seeds_come(sample, found, relation)
 
 
-def distribution(sample: Sample) -> list[Plot]:
+def distribution(sample: Measurements) -> list[Plot]:
     """Each measurement's values, from the least to the greatest, unless it is only yes or no."""
     if sample.plan.vocabulary.axis is not None:
         return []

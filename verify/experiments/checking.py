@@ -10,7 +10,7 @@ from lemmacheck.numerics.training.devices import TrainingUnavailable
 from lemmacheck.reports import record, wording
 from lemmacheck.reports.record import Bound, ClaimResult, Plot
 from lemmacheck.verify.experiments import charts, judging
-from lemmacheck.verify.experiments.estimating import METHODS, Estimates, Sample
+from lemmacheck.verify.experiments.estimating import METHODS, Estimates, Measurements
 from lemmacheck.verify.experiments.measuring import Measured, Shelves, TrialError, measure
 from lemmacheck.verify.experiments.plan import MOST_SEEDS, Plan
 from lemmacheck.verify.runtime.code import name_of
@@ -34,7 +34,7 @@ _LEANS_ON_NAN = (
 )
 
 
-def _sample(plan: Plan, measured: dict[tuple[str, int], Measured]) -> Sample:
+def _sample(plan: Plan, measured: dict[tuple[str, int], Measured]) -> Measurements:
     values = {}
     for x, column in plan.assertion.columns.items():
         for place in plan.places:
@@ -43,10 +43,10 @@ def _sample(plan: Plan, measured: dict[tuple[str, int], Measured]) -> Sample:
                 advice = did_you_mean(column.name, found.numbers)
                 raise TrialError(f"The trial measures nothing called {column.name}" + f"; {advice}" * bool(advice))
             values[x, place] = found.values(column.name)
-    return Sample(plan, values)
+    return Measurements(plan, values)
 
 
-def _statistics(sample: Sample, estimates: Estimates) -> list[record.Statistic]:
+def _statistics(sample: Measurements, estimates: Estimates) -> list[record.Statistic]:
     bounds: dict[Expr, set[Bound]] = {}
     for relation in judging.relations(sample.plan):
         bounds.setdefault(meaning(relation.measured), set()).add(relation.bound)
@@ -74,7 +74,7 @@ def _trial_plots(plan: Plan, measured: dict[tuple[str, int], Measured]) -> list[
     ][:_MOST_TRIAL_PLOTS]
 
 
-def _judged(sample: Sample, estimates: Estimates) -> tuple[judging.Judgement, str]:
+def _judged(sample: Measurements, estimates: Estimates) -> tuple[judging.Judgement, str]:
     plan = sample.plan
     verdict = judging.verdict(plan, estimates)
     if verdict == "unknown" and any(math.isnan(each.value) for each in estimates.values()):
@@ -86,7 +86,7 @@ def _judged(sample: Sample, estimates: Estimates) -> tuple[judging.Judgement, st
     return verdict, _REASONS[verdict]
 
 
-def _conclude(result: ClaimResult, sample: Sample, estimates: Estimates) -> None:
+def _conclude(result: ClaimResult, sample: Measurements, estimates: Estimates) -> None:
     plan = sample.plan
     result.verdict, result.reason = _judged(sample, estimates)
     if lead := judging.leading(plan, estimates):

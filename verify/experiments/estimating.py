@@ -8,7 +8,7 @@ import numpy as np
 
 from lemmacheck.numerics import statistics
 from lemmacheck.numerics.statistics import Estimate, Floats
-from lemmacheck.verify.experiments.notation import Statistic
+from lemmacheck.verify.experiments.notation import NamedStatistic
 from lemmacheck.verify.experiments.plan import Plan
 from lemmacheck.verify.experiments.setups import as_python
 from lemmacheck.verify.search.sampling.floats import values_at
@@ -20,7 +20,7 @@ METHODS = {"share": "exact binomial", "quantile": "exact, by order statistics", 
 
 
 @dataclass(frozen=True)
-class Sample:
+class Measurements:
     plan: Plan
     values: Mapping[tuple[Expr, int], Floats]  # by column and place
     nan_as: float = math.inf
@@ -29,10 +29,10 @@ class Sample:
     def size(self) -> int:
         return len(next(iter(self.values.values())))
 
-    def first(self, size: int) -> "Sample":
+    def first(self, size: int) -> "Measurements":
         return replace(self, values={key: values[:size] for key, values in self.values.items()})
 
-    def places_of(self, statistic: Statistic) -> list[int | None]:
+    def places_of(self, statistic: NamedStatistic) -> list[int | None]:
         axis, columns = self.plan.vocabulary.axis, self.plan.assertion.columns
         moves = axis is not None and any(x is axis or columns[x].place is None for x in statistic.of.free)
         return list(self.plan.places) if moves and not statistic.trend else [None]
@@ -61,14 +61,14 @@ class Sample:
         made = (raw.per_run(term, place) for term in terms for place in self.plan.places)
         return any(np.isnan(values).any() for values in (*self.values.values(), *made))
 
-    def _trend(self, statistic: Statistic) -> Estimate:
+    def _trend(self, statistic: NamedStatistic) -> Estimate:
         sizes = np.array(list(map(as_python, self.plan.vocabulary.places)), dtype=np.float64)
         table = np.array([self.per_run(statistic.of, place) for place in self.plan.places])
         share = statistic.level if statistic.kind == "quantile" else None
         value, lower, upper = statistics.slope(sizes, table, share, self.error_rate_each)
         return Estimate(value, lower, upper) if statistic.trend > 0 else Estimate(-value, -upper, -lower)
 
-    def estimate(self, statistic: Statistic, place: int | None) -> Estimate:
+    def estimate(self, statistic: NamedStatistic, place: int | None) -> Estimate:
         if statistic.trend:
             return self._trend(statistic)
         values = self.per_run(statistic.of, place)

@@ -53,7 +53,7 @@ class Column(NamedTuple):
     place: int | None = None  # on the axis, if the claim names one
 
 
-class Statistic(NamedTuple):
+class NamedStatistic(NamedTuple):
     text: str
     kind: Literal["share", "mean", "quantile"]
     of: Expr  # a term in the columns; for a share, a formula
@@ -74,16 +74,16 @@ class Assertion(NamedTuple):
 
     written: Expr
     columns: dict[Expr, Column]
-    statistics: dict[Expr, Statistic]
+    statistics: dict[Expr, NamedStatistic]
     counts: dict[tuple[Expr, Expr], Count]
 
 
-class _Reader(Builder):
+class _AssertionReader(Builder):
     def __init__(self, text: str, scope: Scope, vocabulary: Vocabulary) -> None:
         super().__init__(text, scope)
         self.vocabulary = vocabulary
         self.columns: dict[Expr, Column] = {}
-        self.statistics: dict[Expr, Statistic] = {}
+        self.statistics: dict[Expr, NamedStatistic] = {}
         self.counts: dict[tuple[Expr, Expr], Count] = {}
         self._within = ""  # the statistic whose argument is being read
 
@@ -153,7 +153,7 @@ class _Reader(Builder):
             raise FormulaError("a number between 0 and 1 should stand here", start_of(parsed), "write 90% as 0.9")
         return float(value.value)
 
-    def _named(self, name: str, statistic: Statistic, *shown: Expr) -> Expr:
+    def _named(self, name: str, statistic: NamedStatistic, *shown: Expr) -> Expr:
         x = variable(f"#{statistic.kind} {statistic.of!r} {statistic.level} {statistic.trend}")
         written = notation("P", x, *shown) if name == "P" else node("call", x, *shown, value=name)
         self.statistics[x] = statistic._replace(text=to_text(written))
@@ -173,8 +173,8 @@ class _Reader(Builder):
             raise FormulaError("the rate of success needs a condition", start_of(args[0]), advice)
         inner = self._per_run(name, args[0])
         if name in ("P", "mean"):
-            return self._named(name, Statistic("", "share" if name == "P" else "mean", meaning(inner)), inner)
-        statistic = Statistic("", "quantile", meaning(inner), self._share(args[1]) if args[1:] else 0.5)
+            return self._named(name, NamedStatistic("", "share" if name == "P" else "mean", meaning(inner)), inner)
+        statistic = NamedStatistic("", "quantile", meaning(inner), self._share(args[1]) if args[1:] else 0.5)
         return self._named(name, statistic, inner, *map(self.term, args[1:]))
 
     def _inner(self, parsed: Parsed, default: str) -> Expr:
@@ -219,10 +219,10 @@ def with_parameters(scope: Scope, values: Mapping[str, Expr]) -> Scope:
 
 def parse_assertion(text: str, scope: Scope, vocabulary: Vocabulary) -> Assertion:
     with in_plain_text(text, scope) as plain:
-        reader = _Reader(plain, scope, vocabulary)
+        reader = _AssertionReader(plain, scope, vocabulary)
         written = reader.condition(syntax_tree(plain))
     used = meaning(written).free
-    statistics: Mapping[Expr, Statistic] = {x: each for x, each in reader.statistics.items() if x in used}
+    statistics: Mapping[Expr, NamedStatistic] = {x: each for x, each in reader.statistics.items() if x in used}
     if not statistics:
         raise FormulaError("the claim says nothing about the runs", 0, f"write, say, {_USAGE['P']} >= 0.9")
     known = {*statistics, *reader.columns, vocabulary.axis, *(end for ends in reader.counts for end in ends)}

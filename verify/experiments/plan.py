@@ -13,7 +13,7 @@ from uuid import uuid4
 from lemmacheck.reports.record import Runs
 from lemmacheck.verify.experiments import setups
 from lemmacheck.verify.experiments.notation import Assertion, Vocabulary, parse_assertion, with_parameters
-from lemmacheck.verify.experiments.setups import SETUP_KEYS, Setup, Stated, as_python, read_number
+from lemmacheck.verify.experiments.setups import SETUP_KEYS, Setup, StatedSetting, as_python, read_number
 from lemmacheck.verify.experiments.training import MEASUREMENTS
 from lemmacheck.verify.runtime.code import name_of
 from lemmacheck.verify.trusted.claims import sweeps
@@ -133,7 +133,7 @@ def _setups(claim: Claim, experiment: Experiment, place: Place) -> dict[str, Set
     if own_givens and "domain" in shared:
         raise InputError("the experiment has a domain already", (*place, "given"), suggestion="keep one of the two")
     if own_givens:
-        shared["domain"] = Stated(own_givens, (*place, "given"))
+        shared["domain"] = StatedSetting(own_givens, (*place, "given"))
     return {
         name: shared | setups.gathered(changes, (*inner, "methods", name))
         for name, changes in (experiment.methods or {"": {}}).items()

@@ -10,7 +10,7 @@ import numpy as np
 
 from lemmacheck.numerics.training.architecture import Architecture, parse_architecture
 from lemmacheck.numerics.training.protocol import Protocol
-from lemmacheck.verify.experiments.targets import Target, read_target
+from lemmacheck.verify.experiments.targets import TrainingTarget, read_target
 from lemmacheck.verify.experiments.training import Training
 from lemmacheck.verify.search.sampling.floats import values_at
 from lemmacheck.verify.trusted.claims.formulas import as_text, did_you_mean, listed, read_constant
@@ -25,12 +25,12 @@ _POINTS_ON_A_LINE, _POINTS_IN_SPACE = 200, 1000
 _MOST_POINTS = 1_000_000
 
 
-class Stated(NamedTuple):
+class StatedSetting(NamedTuple):
     value: Any
     place: Place
 
 
-Setup = dict[str, Stated]  # with the protocol's keys among the others
+Setup = dict[str, StatedSetting]  # with the protocol's keys among the others
 
 
 def _text(value: Any, place: Place = ()) -> str:
@@ -60,9 +60,9 @@ def gathered(table: Mapping[str, Any], place: Place) -> Setup:
             for name in value.keys() - PROTOCOL_KEYS:
                 advice = "put it beside the protocol" if name in SETUP_KEYS else did_you_mean(name, PROTOCOL_KEYS)
                 raise InputError(f"unknown key {name!r}", (*place, key, name), suggestion=advice)
-            setup |= {name: Stated(each, (*place, key, name)) for name, each in value.items()}
+            setup |= {name: StatedSetting(each, (*place, key, name)) for name, each in value.items()}
         elif key in (*SETUP_KEYS, *PROTOCOL_KEYS):
-            setup[key] = Stated(value, (*place, key))
+            setup[key] = StatedSetting(value, (*place, key))
         else:
             advice = did_you_mean(key, (*SETUP_KEYS, *PROTOCOL_KEYS))
             raise InputError(f"unknown key {key!r}", (*place, key), suggestion=advice)
@@ -77,13 +77,13 @@ def _blamed_on(place: Place) -> Iterator[None]:
         raise InputError(str(error), place) from None
 
 
-def _whole(stated: Stated, scope: Scope) -> int:
+def _whole(stated: StatedSetting, scope: Scope) -> int:
     if (value := integer_value(read_number(stated.value, scope, stated.place))) is None:
         raise InputError(f"{stated.value} is not a whole number", stated.place)
     return value
 
 
-def _architecture(model: Stated, scope: Scope) -> Architecture:
+def _architecture(model: StatedSetting, scope: Scope) -> Architecture:
     """Sizes in braces are formulas."""
     with _blamed_on(model.place):
         return parse_architecture(
@@ -91,7 +91,7 @@ def _architecture(model: Stated, scope: Scope) -> Architecture:
         )
 
 
-def _setting(key: str, stated: Stated, scope: Scope) -> Any:
+def _setting(key: str, stated: StatedSetting, scope: Scope) -> Any:
     """Of the same kind as its default. A number may be a formula in the parameters."""
     default = getattr(Protocol, key)
     if isinstance(default, str):
@@ -113,7 +113,7 @@ def _protocol(setup: Setup, scope: Scope) -> Protocol:
     return Protocol(**settings)
 
 
-def _target(formulas: Stated, domain: Stated, scope: Scope) -> Target:
+def _target(formulas: StatedSetting, domain: StatedSetting, scope: Scope) -> TrainingTarget:
     try:
         return read_target(formulas.value, domain.value, scope)
     except InputError as error:

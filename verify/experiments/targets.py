@@ -23,7 +23,7 @@ _MOST_CANDIDATES = 1 << 21
 
 
 @dataclass(frozen=True)
-class Target:
+class TrainingTarget:
     """Points are the rows of an array, with a column for each variable."""
 
     variables: tuple[Expr, ...]  # in alphabetical order
@@ -101,7 +101,7 @@ def _range(x: Expr, case: Case, place: Place) -> tuple[float, float]:
 
 def read_target(
     formulas: Formula | Sequence[Formula], given: Formula | Sequence[Formula], scope: Scope, place: Place = ()
-) -> Target:
+) -> TrainingTarget:
     """A formula for each output. Mistakes are placed under the keys `target` and `given`."""
 
     def read(parse: partial[Expr], stated: Formula | Sequence[Formula], key: str) -> list[Expr]:
@@ -117,4 +117,4 @@ def read_target(
         )
     case = case_of(givens)
     lower, upper = np.array([_range(x, case, (*place, "given")) for x in variables]).T
-    return Target(tuple(variables), tuple(outputs), all_of(*givens), lower, upper)
+    return TrainingTarget(tuple(variables), tuple(outputs), all_of(*givens), lower, upper)

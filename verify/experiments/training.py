@@ -11,7 +11,7 @@ from lemmacheck.numerics.training.architecture import Architecture
 from lemmacheck.numerics.training.devices import require_training
 from lemmacheck.numerics.training.protocol import Protocol
 from lemmacheck.reports.record import Plot, Series, drawable
-from lemmacheck.verify.experiments.targets import Target
+from lemmacheck.verify.experiments.targets import TrainingTarget
 from lemmacheck.verify.trusted.terms.tree import subterms
 
 _ERRORS = ("mae", "mse", "rmse", "max_error")
@@ -40,8 +40,8 @@ def _relative(errors: dict[str, Floats], y: Floats) -> dict[str, Floats]:
 
 @dataclass(frozen=True)
 class Training:
-    target: Target
-    inputs: Target | None  # on the same domain
+    target: TrainingTarget
+    inputs: TrainingTarget | None  # on the same domain
     architecture: Architecture
     protocol: Protocol
     points: int

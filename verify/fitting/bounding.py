@@ -27,7 +27,7 @@ _ROOM_ON_A_LINE, _ROOM_IN_SPACE = 1e-4, 0.02
 _NOISE = 1e-14  # as a share of the target's size
 
 
-class Enclosure(NamedTuple):
+class ErrorBounds(NamedTuple):
     lower: str
     upper: str  # "inf" if no bound was proved
     peak: Floats  # the point with the largest error that was found
@@ -74,7 +74,7 @@ class Bounding:
         tight = self._tight(height)
         return tight if self._is_line or bound < 1.5 * float(tight) else _rounded(bound, 2)
 
-    def enclose(self, seconds: float) -> Enclosure:
+    def enclose(self, seconds: float) -> ErrorBounds:
         end, (height, peak), proof = perf_counter() + seconds, self._climb([]), None
         bound, upper = self._next_below(_EASY * self._size, height), "inf"
         while True:
@@ -98,7 +98,7 @@ class Bounding:
                 break
             if float(bound) >= float(upper) or perf_counter() > end:
                 break
-        return Enclosure(self._lower(height, peak) if proof else "0", upper, peak, proof or attempt)
+        return ErrorBounds(self._lower(height, peak) if proof else "0", upper, peak, proof or attempt)
 
     def _lower(self, height: float, peak: Floats) -> str:
         for share in (1e-6, 0.5):

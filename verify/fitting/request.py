@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lemmacheck.numerics.training.architecture import Architecture, parse_architecture
 from lemmacheck.reports.wording import counted
-from lemmacheck.verify.experiments.targets import Target, read_target
+from lemmacheck.verify.experiments.targets import TrainingTarget, read_target
 from lemmacheck.verify.trusted.claims.formulas import as_text, listed
 from lemmacheck.verify.trusted.claims.model import Formula, InputError
 from lemmacheck.verify.trusted.claims.networks.onnx_graph import MOST_INPUTS, MOST_WEIGHTS
@@ -14,7 +14,7 @@ from lemmacheck.verify.trusted.terms.printing import to_text
 
 
 class Request(NamedTuple):
-    target: Target
+    target: TrainingTarget
     formulas: list[str]  # in plain text, one for each output
     given: list[str]
     model: str

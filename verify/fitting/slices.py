@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from lemmacheck.reports.record import Plot, Series, drawable
-from lemmacheck.verify.fitting.bounding import Bounding, Enclosure
+from lemmacheck.verify.fitting.bounding import Bounding, ErrorBounds
 from lemmacheck.verify.fitting.request import Request
 from lemmacheck.verify.search.sampling.floats import values_at
 
 _POINTS, _MOST_VARIABLES = 401, 4
 
 
-def slices(request: Request, bounding: Bounding, found: Enclosure) -> list[Plot]:
+def slices(request: Request, bounding: Bounding, found: ErrorBounds) -> list[Plot]:
     """For each variable, the target with the network, and then the error within its bound."""
     target, plots = request.target, []
     for k, name in enumerate(target.names[:_MOST_VARIABLES]):

@@ -9,12 +9,12 @@ from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.numerics.training.architecture import Architecture
 from lemmacheck.numerics.training.devices import choose_device
 from lemmacheck.numerics.training.fitting import Data, Teacher, fit
-from lemmacheck.verify.experiments.targets import Target
+from lemmacheck.verify.experiments.targets import TrainingTarget
 
 _MOST_CORNERS = 256
 
 
-def training_points(target: Target, count: int) -> Floats:
+def training_points(target: TrainingTarget, count: int) -> Floats:
     """Denser towards the box's faces and on them, where a fit is otherwise worst."""
     even, inputs = target.spread(count, seed=count), len(target.variables)
     shares = (even - target.lower) / np.where(target.upper > target.lower, target.upper - target.lower, 1)
@@ -27,7 +27,7 @@ def training_points(target: Target, count: int) -> Floats:
 
 
 def teach(
-    target: Target, architecture: Architecture, seed: int, device: str, seconds: float
+    target: TrainingTarget, architecture: Architecture, seed: int, device: str, seconds: float
 ) -> tuple[bytes, str, bool]:
     """The ONNX model, the device that was used, and whether training was cut short."""
     end, place = perf_counter() + seconds, choose_device(device)

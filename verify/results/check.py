@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from lemmacheck.reports.record import ClaimResult, Plot
 from lemmacheck.verify.results import outcomes, repairs
@@ -17,14 +17,11 @@ from lemmacheck.verify.runtime.settings import DEFAULT_DIGITS, DEFAULT_TIMEOUT
 from lemmacheck.verify.search.proposals import Proposal, propose
 from lemmacheck.verify.search.quantified.solver import Solver
 from lemmacheck.verify.search.quantified.strategy import new_solver
+from lemmacheck.verify.trusted.claims.entries import described
 from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.claims.problem import Posed, pose
-from lemmacheck.verify.trusted.stated_fields import described
 from lemmacheck.verify.trusted.terms.logic import meaning
 from lemmacheck.verify.trusted.verdict import Offer, Sharpest, certify
-
-if TYPE_CHECKING:
-    from lemmacheck.verify.experiments.plan import Plan
 
 
 class Options(NamedTuple):
@@ -70,14 +67,18 @@ def _search(posed: Posed, solver: Solver, options: Options) -> _Searched:
     return _Searched(offer, proposals, spared)
 
 
-def _experiment(task: Task, plan: "Plan", options: Options, started: float) -> ClaimResult:
+def _experiment(task: Task, options: Options, started: float) -> ClaimResult:
     from lemmacheck.verify.experiments.checking import run
     from lemmacheck.verify.experiments.measuring import Shelves
+    from lemmacheck.verify.experiments.task import ExperimentTask
 
+    if not isinstance(task, ExperimentTask):
+        raise TypeError("the experiment was read without its plan")
     result = described(task, "unknown")
     try:
         with interrupted_at(started + options.timeout):
-            run(result, plan, options.seed, options.device, Shelves(options.scratch, options.cache, task.claim.inputs))
+            shelves = Shelves(options.scratch, options.cache, task.claim.inputs)
+            run(result, task.plan, options.seed, options.device, shelves)
     except OutOfTime:
         reason = f"The runs did not finish within {options.timeout:g} s. Give it more time, or fewer seeds."
         return described(task, "unknown", reason, options.timeout)
@@ -106,8 +107,8 @@ def _by_kernel(task: Task, lemmas: Mapping[str, Task], options: Options, started
 
 def check_task(task: Task, lemmas: Mapping[str, Task], options: Options) -> ClaimResult:
     started, options = perf_counter(), options._replace(timeout=task.claim.timeout or options.timeout)
-    if task.experiment:
-        result = _experiment(task, task.experiment, options, started)
+    if task.claim.experiment:
+        result = _experiment(task, options, started)
     else:
         result = _by_kernel(task, lemmas, options, started)
     if task.claim.plot and result.verdict != "error":

@@ -16,10 +16,10 @@ from lemmacheck.verify.results.check import Options
 from lemmacheck.verify.run import tightening
 from lemmacheck.verify.runtime.deadline import OutOfTime
 from lemmacheck.verify.runtime.standby import standby_worker
+from lemmacheck.verify.trusted.claims.entries import origin_of, scope_of, task_of
 from lemmacheck.verify.trusted.claims.model import InputError
 from lemmacheck.verify.trusted.claims.quantifiers import Trait
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
-from lemmacheck.verify.trusted.restating import origin_of, scope_of, task_of
 from lemmacheck.verify.trusted.syntax.names import canonical
 from lemmacheck.verify.trusted.syntax.scope import Scope
 

@@ -18,8 +18,8 @@ from lemmacheck.verify.run.sources import Source
 from lemmacheck.verify.runtime.deadline import OutOfTime
 from lemmacheck.verify.runtime.version import VERSION
 from lemmacheck.verify.runtime.workers import GRACE_SECONDS, can_fork, workers
+from lemmacheck.verify.trusted.claims.entries import described
 from lemmacheck.verify.trusted.claims.parse import Task
-from lemmacheck.verify.trusted.stated_fields import described
 from lemmacheck.verify.trusted.verdict import serving
 
 _WAKING_SECONDS = 0.5  # Windows delivers no Ctrl-C during a wait

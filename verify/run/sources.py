@@ -2,20 +2,29 @@
 
 import shlex
 from collections.abc import Mapping
+from dataclasses import replace
+from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
 from lemmacheck.reports.record import Origin
+from lemmacheck.verify.run.constructions import with_formulas
 from lemmacheck.verify.run.scripts import run_script
 from lemmacheck.verify.trusted.claims.confinement import Paths, note_read, reading
 from lemmacheck.verify.trusted.claims.formulas import as_text, did_you_mean, listed
-from lemmacheck.verify.trusted.claims.model import InputError, Location, Paper
+from lemmacheck.verify.trusted.claims.model import Experiment, InputError, Location, Paper, Place
 from lemmacheck.verify.trusted.claims.networks.definitions import stored
 from lemmacheck.verify.trusted.claims.parse import Task, read_paper
 from lemmacheck.verify.trusted.claims.sweeps import refuse_vast_sweeps
-from lemmacheck.verify.trusted.claims.toml_file import locate, locations, parse_claims, read_source
+from lemmacheck.verify.trusted.claims.toml_file import (
+    UnknownExperimentKey,
+    locate,
+    locations,
+    parse_claims,
+    read_source,
+)
 
 PAPERS = "lemmacheck.papers"  # the entry-point group
 
@@ -27,9 +36,16 @@ class Source(NamedTuple):
     locations: Mapping[str, Location] = MappingProxyType({})
 
 
+def _with_plan(task: Task, experiment: Experiment, at: Mapping[str, str], place: Place) -> Task:
+    # Experiments load numpy.
+    from lemmacheck.verify.experiments.task import with_plan
+
+    return with_plan(task, experiment, at, place)
+
+
 def from_paper(paper: Paper, name: str = "", command: str = "") -> Source:
     refuse_vast_sweeps(paper.claims)
-    tasks = read_paper(paper)
+    tasks = read_paper(replace(paper, networks=with_formulas(paper.networks)), _with_plan)
     for file in (file for claim in paper.claims for file in claim.inputs or ()):
         note_read(Path(file))
     define = {heading: as_text(formula, ()) for heading, formula in paper.define.items()}
@@ -51,7 +67,14 @@ def _load(path: Path) -> Paper:
 
         return Manuscript(path).paper
     source = read_source(path)
-    return run_script(path) if path.suffix.lower() == ".py" else parse_claims(source, path)
+    try:
+        return run_script(path) if path.suffix.lower() == ".py" else parse_claims(source, path)
+    except UnknownExperimentKey as error:
+        from lemmacheck.verify.experiments.setups import PROTOCOL_KEYS
+
+        if near := get_close_matches(str(error.place[-1]), PROTOCOL_KEYS, n=1, cutoff=0.8):
+            error.suggestion = f"put it in the protocol, as in protocol = {{ {near[0]} = ... }}"
+        raise
 
 
 def _from_manuscript(path: Path, command: str) -> Source:

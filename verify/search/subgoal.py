@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from random import Random
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime
 from lemmacheck.verify.search.sampling.balls import Columns, SamplePoint
@@ -21,7 +21,6 @@ from lemmacheck.verify.trusted.terms.logic import SIGNS, TRUE
 from lemmacheck.verify.trusted.terms.tree import Expr, substitute
 
 if TYPE_CHECKING:
-    from lemmacheck.verify.search.tactics.boxes.paving import Pavement
     from lemmacheck.verify.trusted.kernel.rules.sieve import Sieving
 
 SAMPLES = 32
@@ -60,6 +59,14 @@ class Study:
         yield self._wider_samples
 
 
+class BoxSearch(Protocol):
+    """A subdivision in progress, which can say where it has trouble."""
+
+    stuck_at: SamplePoint | None
+
+    def centre(self) -> SamplePoint | None: ...
+
+
 @dataclass
 class SearchState:
     """What is learned about one statement, kept as the effort grows."""
@@ -74,7 +81,7 @@ class SearchState:
     tried: dict[Case, float] = field(default_factory=dict)  # the greatest effort that failed; inf if it has a point
     open: set[Case] = field(default_factory=set)
     studies: dict[tuple[Case, Expr], Study] = field(default_factory=dict)
-    pavements: dict[Case, Pavement] = field(default_factory=dict)
+    pavements: dict[Case, BoxSearch] = field(default_factory=dict)
     sifters: dict[Case, Sieving | None] = field(default_factory=dict)
     spent: dict[tuple[str, Case], float] = field(default_factory=dict)  # the most that a method was given there
 

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from lemmacheck.numerics.templates.sample import Exact, Sample, SampleError, TooLarge
+from lemmacheck.numerics.templates.sample import Exact, LabelledSample, SampleError, TooLarge
 from lemmacheck.verify.spreadsheets.numerals import MARKS, is_number, number
 
 LONGEST_TEXT = 8 << 20
@@ -26,7 +26,7 @@ class TextColumn(SampleError):
     """A column without numbers. It may be remarks, or the labels themselves, so it is not dropped unasked."""
 
 
-class Layout(NamedTuple):
+class SheetLayout(NamedTuple):
     """What the text alone may leave open."""
 
     mark: str | None = None  # the decimal mark
@@ -144,7 +144,7 @@ def _columns(header: _Row | None, body: list[_Row]) -> dict[int, str]:
     return names
 
 
-def _chosen(columns: dict[int, str], body: list[_Row], layout: Layout) -> dict[int, str]:
+def _chosen(columns: dict[int, str], body: list[_Row], layout: SheetLayout) -> dict[int, str]:
     """The columns to read, with the labels last."""
     for name in filter(None, (*layout.ignored, layout.label)):
         if name not in columns.values():
@@ -166,8 +166,8 @@ def _values(row: _Row, columns: dict[int, str], mark: str) -> list[Exact]:
     return values
 
 
-def read_sample(text: str, layout: Layout | None = None) -> Sample:
-    layout = layout or Layout()
+def read_sample(text: str, layout: SheetLayout | None = None) -> LabelledSample:
+    layout = layout or SheetLayout()
     if "\0" in text:
         raise SampleError("this is not CSV in UTF-8: it holds zero bytes")
     delimiter = _delimiter(text)
@@ -178,10 +178,10 @@ def read_sample(text: str, layout: Layout | None = None) -> Sample:
     mark = layout.mark or _decimal_mark(body, columns, delimiter)
     table = [_values(row, columns, mark) for row in body]
     inputs, labels = [values[:-1] for values in table], [values[-1] for values in table]
-    return Sample.of(inputs, labels, list(columns.values()), [row.line for row in body])
+    return LabelledSample.of(inputs, labels, list(columns.values()), [row.line for row in body])
 
 
-def load_sample(path: Path, layout: Layout | None = None) -> Sample:
+def load_sample(path: Path, layout: SheetLayout | None = None) -> LabelledSample:
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(LONGEST_TEXT + 1)

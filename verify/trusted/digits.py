@@ -1,14 +1,13 @@
 """The value of a formula without variables, to any number of digits."""
 
+from collections.abc import Iterator
 from decimal import ROUND_DOWN
-from time import perf_counter
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
 from lemmacheck.numerics.certified import decimals
 from lemmacheck.numerics.certified.interval import REALS, Interval, to_rational
-from lemmacheck.verify.runtime.deadline import OutOfTime, interrupted_at
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.kernel.enclose.point import Point, Undecided, Undefined
@@ -49,34 +48,35 @@ def _is_sharp(value: Interval | fmpq, count: int) -> bool:
     return isinstance(value, fmpq) or value.width <= abs(value).lo * arb(10) ** -count
 
 
-def _value(value: Interval | fmpq, count: int) -> Value:
-    exact = len(set(decimals.outward(value, count))) == 1
-    return Value(*decimals.outward(value, count + 3), _digits(value, count), exact, _is_sharp(value, count))
+def value_from(bounds: Interval | fmpq | None, count: int) -> Value:
+    """From the last of the `refinements`, if there was one."""
+    if bounds is None or not (isinstance(bounds, fmpq) or bounds.is_bounded):
+        raise NoValue("the formula could not be shown to have a value, or its value could not be bounded")
+    exact = len(set(decimals.outward(bounds, count))) == 1
+    return Value(*decimals.outward(bounds, count + 3), _digits(bounds, count), exact, _is_sharp(bounds, count))
 
 
-def evaluate_term(written: Expr, count: int, seconds: float) -> Value:
-    """Raises the precision until the digits are certain, it stops helping, or the time is up."""
-    best, bits, stalls = REALS, int(count * 3.33) + 40, 0
+def refinements(written: Expr, count: int) -> Iterator[Interval | fmpq]:
+    """Ever closer bounds, until that many digits are certain or more precision stops helping. The caller keeps time."""
     try:
-        with interrupted_at(perf_counter() + seconds):
-            term = Point().value(meaning(written))
-            while stalls < 4 and bits < 400_000 + 20 * count:
-                if term.op == "num":
-                    return _value(term.value, count)
-                with ctx.workprec(bits):
-                    span = Evaluator({}).enclose(term)
-                    stalls = stalls + 1 if span.is_bounded and not span.width < best.width * arb(0.5) else 0
-                    best &= span
-                    if _digits(best, count + 3):
-                        break
-                    term = simplify(term, Evaluator({}))
-                    if term.op != "num" and _is_sharp(best, 2 * count + 10):
-                        break
-                bits *= 2
+        term = Point().value(meaning(written))
     except Undefined as gap:
         raise NoValue(f"{brief(gap.term)} is undefined") from None
-    except (Undecided, OutOfTime):
-        pass
-    if not best.is_bounded:
-        raise NoValue("the formula could not be shown to have a value, or its value could not be bounded")
-    return _value(best, count)
+    except Undecided:
+        return
+    best, bits, stalls = REALS, int(count * 3.33) + 40, 0
+    while term.op != "num" and stalls < 4 and bits < 400_000 + 20 * count:
+        with ctx.workprec(bits):
+            span = Evaluator({}).enclose(term)
+            stalls = stalls + 1 if span.is_bounded and not span.width < best.width * arb(0.5) else 0
+            best &= span
+        yield best
+        with ctx.workprec(bits):
+            if _digits(best, count + 3):
+                return
+            term = simplify(term, Evaluator({}))
+            if term.op != "num" and _is_sharp(best, 2 * count + 10):
+                return
+        bits *= 2
+    if term.op == "num":
+        yield term.value

@@ -10,6 +10,7 @@ import msgspec
 
 from lemmacheck.reports.record import Best, ClaimResult, Outcome, Record
 from lemmacheck.verify.trusted.claims.confinement import read_beside
+from lemmacheck.verify.trusted.claims.entries import origin_of, scope_of, task_of
 from lemmacheck.verify.trusted.claims.model import InputError
 from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.claims.problem import Posed, pose
@@ -17,7 +18,6 @@ from lemmacheck.verify.trusted.claims.quantifiers import Trait
 from lemmacheck.verify.trusted.derivation.certificate import Certificate, decode_bracket, decode_derivation
 from lemmacheck.verify.trusted.derivation.conclusion import checked
 from lemmacheck.verify.trusted.kernel.step import Rejected, require
-from lemmacheck.verify.trusted.restating import origin_of, scope_of, task_of
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.scope import Scope
 from lemmacheck.verify.trusted.verdict import (

@@ -11,6 +11,7 @@ from flint import ctx
 
 from lemmacheck.numerics.certified.decimals import outward
 from lemmacheck.reports.record import Best, ClaimResult, Outcome, Verdict
+from lemmacheck.verify.trusted.claims.entries import described
 from lemmacheck.verify.trusted.claims.networks import definitions
 from lemmacheck.verify.trusted.claims.problem import Posed
 from lemmacheck.verify.trusted.derivation import certificate
@@ -22,7 +23,6 @@ from lemmacheck.verify.trusted.kernel.reductions.arbitrary import Exhibit
 from lemmacheck.verify.trusted.kernel.reductions.family import Family
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
 from lemmacheck.verify.trusted.kernel.step import Rejected, require
-from lemmacheck.verify.trusted.stated_fields import described
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.parser import parse_condition
 from lemmacheck.verify.trusted.terms.logic import links, meaning

@@ -16,7 +16,7 @@ from lemmacheck.numerics.templates.fields import Field, evaluate
 from lemmacheck.numerics.templates.gf2_search import Gf2Search
 from lemmacheck.numerics.templates.minimal import default_rank, minimal_template, standings
 from lemmacheck.numerics.templates.rational_search import RationalSearch
-from lemmacheck.numerics.templates.sample import Sample, SampleError, TooLarge, cube
+from lemmacheck.numerics.templates.sample import LabelledSample, SampleError, TooLarge, cube
 
 
 def planted(field, variables, rows, rank, terms, seed):
@@ -25,7 +25,7 @@ def planted(field, variables, rows, rank, terms, seed):
     points = [tuple(random.choices(values, k=variables)) for _ in range(rows)]
     monomials = random.sample(list(field.monomials(variables, rank)), terms)
     labels = [sum(prod(point[x] for x in monomial) for monomial in monomials) for point in points]
-    return Sample.of(points, [label % 2 for label in labels] if field is Field.GF2 else labels), set(monomials)
+    return LabelledSample.of(points, [label % 2 for label in labels] if field is Field.GF2 else labels), set(monomials)
 
 
 def exhausted(search, method, terms):
@@ -98,7 +98,7 @@ def test_rational_search_misses_nothing_whatever_the_prime(monkeypatch, seed, pr
 
 def test_a_coefficient_with_the_prime_in_its_denominator_is_found():
     points = [(modular.PRIME * a, b) for a, b in ((1, 2), (2, 7), (3, -1), (5, 4), (8, 3))]
-    sample = Sample.of(points, [Fraction(x * y, modular.PRIME) + y**3 for x, y in points])
+    sample = LabelledSample.of(points, [Fraction(x * y, modular.PRIME) + y**3 for x, y in points])
     assert minimal_template(Field.RATIONAL, sample, 3).best.terms == {(0, 1): Fraction(1, modular.PRIME), (1, 1, 1): 1}
 
 
@@ -140,29 +140,29 @@ def test_a_search_that_is_cut_short_fits_but_is_not_called_minimal():
 @pytest.mark.parametrize("field", Field)
 def test_edge_samples(field):
     points = cube(4)
-    nor = Sample.of(points, [int(not any(point)) for point in points])
+    nor = LabelledSample.of(points, [int(not any(point)) for point in points])
     assert minimal_template(field, nor, 4).lower_bound == 16
     assert minimal_template(field, nor, 3).best is None
     assert not minimal_template(field, nor, 3).is_minimal
-    assert minimal_template(field, Sample.of(points, [0] * 16), 2).best.terms == {}
-    assert minimal_template(field, Sample.of([(0,)], [1]), 0).best.terms == {(): 1}
+    assert minimal_template(field, LabelledSample.of(points, [0] * 16), 2).best.terms == {}
+    assert minimal_template(field, LabelledSample.of([(0,)], [1]), 0).best.terms == {(): 1}
 
 
 def test_limits_and_defaults():
-    wide = Sample.of([(0,) * 60, (1,) * 60], [0, 1])
+    wide = LabelledSample.of([(0,) * 60, (1,) * 60], [0, 1])
     with pytest.raises(TooLarge, match="monomials"):
         minimal_template(Field.GF2, wide, 30)
     with pytest.raises(SampleError, match="row 2, column x1: the value is 2"):
-        minimal_template(Field.GF2, Sample.of([(0,), (2,)], [0, 1]), 1)
+        minimal_template(Field.GF2, LabelledSample.of([(0,), (2,)], [0, 1]), 1)
     assert default_rank(Field.GF2, wide) == 2
-    assert default_rank(Field.GF2, Sample.of(cube(5), [0] * 32)) == 5
-    assert default_rank(Field.RATIONAL, Sample.of(product(range(3), repeat=2), range(9))) == 6
+    assert default_rank(Field.GF2, LabelledSample.of(cube(5), [0] * 32)) == 5
+    assert default_rank(Field.RATIONAL, LabelledSample.of(product(range(3), repeat=2), range(9))) == 6
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_the_two_complete_methods_agree_beyond_enumeration(seed):
     random = Random(seed)
-    sample = Sample.of(random.sample(cube(8), 26), random.choices((0, 1), k=26))
+    sample = LabelledSample.of(random.sample(cube(8), 26), random.choices((0, 1), k=26))
     least, table = minimal_template(Field.GF2, sample, 3).lower_bound, Field.GF2.table(sample)
     columns = evaluate(list(Field.GF2.monomials(8, 3)), table)
     for method in ("exhaust_by_blocks", "branching.exhaust"):

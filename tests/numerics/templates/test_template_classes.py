@@ -12,15 +12,15 @@ from lemmacheck.numerics.templates.capacity import capacity_bound, coefficient_b
 from lemmacheck.numerics.templates.chance import any_template_probability, chance_bound, fixed_template_probability
 from lemmacheck.numerics.templates.fields import Field
 from lemmacheck.numerics.templates.minimal import minimal_template
-from lemmacheck.numerics.templates.polynomial import Polynomial, PolynomialTemplate, interpolating_template
-from lemmacheck.numerics.templates.sample import Sample, SampleError, TooLarge, cube
+from lemmacheck.numerics.templates.polynomial import FieldPolynomial, PolynomialTemplate, interpolating_template
+from lemmacheck.numerics.templates.sample import LabelledSample, SampleError, TooLarge, cube
 from lemmacheck.numerics.templates.structured import StructuredTemplate
 
-XOR = Sample.of(cube(2), [0, 1, 1, 0])
+XOR = LabelledSample.of(cube(2), [0, 1, 1, 0])
 
 
 def on_line(pairs):
-    return Sample.of([(point,) for point in pairs], pairs.values())
+    return LabelledSample.of([(point,) for point in pairs], pairs.values())
 
 
 def test_the_field_decides_whether_a_template_satisfies():
@@ -33,19 +33,19 @@ def test_the_field_decides_whether_a_template_satisfies():
 
 
 def test_a_near_fit_is_no_fit():
-    assert not Polynomial(Field.RATIONAL, {(0,): 1 + Fraction(1, 10**40)}).fits(on_line({0: 0, 1: 1}))
+    assert not FieldPolynomial(Field.RATIONAL, {(0,): 1 + Fraction(1, 10**40)}).fits(on_line({0: 0, 1: 1}))
 
 
 def test_a_polynomial_template_is_universal_only_where_all_vanishes():
-    axes = Sample.of([(0, 1), (1, 0)], [0, 0])
+    axes = LabelledSample.of([(0, 1), (1, 0)], [0, 0])
     assert PolynomialTemplate(Field.GF2, [(0, 1)]).is_universal(axes)
     assert not PolynomialTemplate(Field.GF2, [(0, 1), (0,)]).is_universal(axes)
-    assert not PolynomialTemplate(Field.GF2, [(0, 1)]).is_universal(Sample.of([(0, 1)], [1]))
+    assert not PolynomialTemplate(Field.GF2, [(0, 1)]).is_universal(LabelledSample.of([(0, 1)], [1]))
 
 
 def test_floats_are_refused():
     with pytest.raises(SampleError, match="not an int or a Fraction"):
-        Sample.of([(0.1,)], [1])
+        LabelledSample.of([(0.1,)], [1])
 
 
 @pytest.mark.parametrize("field", Field)
@@ -54,7 +54,7 @@ def test_interpolation_needs_no_more_terms_than_pairs(field, seed):
     random = Random(seed)
     values, variables = ((0, 1), 6) if field is Field.GF2 else ((0, -2, Fraction(1, 3), 5), 3)
     points = random.sample(list(product(values, repeat=variables)), 25)
-    sample = Sample.of(points, random.choices(values, k=25))
+    sample = LabelledSample.of(points, random.choices(values, k=25))
     template = interpolating_template(field, sample)
     assert len(template.monomials) == 25
     assert template.model(sample).fits(sample)
@@ -77,14 +77,14 @@ def test_the_capacity_of_a_whole_linear_space_is_its_dimension():
 
 
 def test_rational_capacity_counts_the_coefficients_bits():
-    assert coefficient_bits(Polynomial(Field.RATIONAL, {(): -5, (0,): Fraction(1, 4)})) == 1 + 3 + 2
+    assert coefficient_bits(FieldPolynomial(Field.RATIONAL, {(): -5, (0,): Fraction(1, 4)})) == 1 + 3 + 2
     assert capacity_bound(Field.RATIONAL, 3, 2, 2, bits=6) == 2 * (2 * 2 + 6)
 
 
 @pytest.mark.parametrize("field", Field)
 def test_exact_probabilities_agree_with_trying_every_template(field):
     points = cube(3)[1:7]
-    samples = [Sample.of(points, labels) for labels in product((0, 1), repeat=6)]
+    samples = [LabelledSample.of(points, labels) for labels in product((0, 1), repeat=6)]
     templates = [PolynomialTemplate(field, pair) for pair in combinations(field.monomials(3, 1), 2)]
     fits = [[template.satisfies(sample) for template in templates] for sample in samples]
     assert any_template_probability(field, points, 2, 1) == Fraction(sum(map(any, fits)), 64)
@@ -98,7 +98,7 @@ def test_one_error_is_forgiven():
 
 @pytest.mark.parametrize("terms", range(5))
 def test_the_bound_on_chance_covers_a_template_chosen_afterwards(terms):
-    sample = Sample.of(cube(4)[3:], [0] * 13)
+    sample = LabelledSample.of(cube(4)[3:], [0] * 13)
     properties = minimal_template(Field.GF2, sample, 2).properties
     exact = any_template_probability(Field.GF2, sample.inputs, terms, 2)
     assert exact <= chance_bound(Field.GF2, sample, properties, terms) < 2 * exact
@@ -106,7 +106,9 @@ def test_the_bound_on_chance_covers_a_template_chosen_afterwards(terms):
 
 def test_the_bound_on_chance_covers_shuffled_rational_labels():
     sample = on_line({-2: 4, -1: 1, 0: 0, 1: 1, 2: 4})
-    shuffles = [minimal_template(Field.RATIONAL, Sample.of(sample.inputs, s), 2) for s in permutations(sample.labels)]
+    shuffles = [
+        minimal_template(Field.RATIONAL, LabelledSample.of(sample.inputs, s), 2) for s in permutations(sample.labels)
+    ]
     exact = Fraction(sum(each.best is not None and len(each.best.terms) <= 1 for each in shuffles), len(shuffles))
     assert 0 < exact <= chance_bound(Field.RATIONAL, sample, 3, 1) < 1
 

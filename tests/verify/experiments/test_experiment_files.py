@@ -104,7 +104,7 @@ def test_the_measurements_are_the_errors_at_and_between_the_points(tmp_path):
     from lemmacheck.numerics.training.runs import train
 
     (task,) = from_file(written(tmp_path, FILE.replace("sin(x)", "x^2") + "points = 3")).tasks
-    found = task.experiment.trials["", 0].code(range(5, 9), "cpu")
+    found = task.plan.trials["", 0].code(range(5, 9), "cpu")
     x = np.array([0, 0.5, 1, 0.25, 0.75])
     models = train("mlp:1-3-1", x[:3], x[:3] ** 2, Protocol(optimiser="sgd", epochs=0), runs=range(5, 9), device="cpu")
     errors = np.abs(models.predict(x)[:, :, 0] - x**2)

@@ -7,7 +7,7 @@ from lemmacheck.verify.search.tactics.algebra import smt
 from lemmacheck.verify.trusted.derivation import certificate
 from lemmacheck.verify.trusted.kernel import case as cases
 from lemmacheck.verify.trusted.kernel.core import decide
-from lemmacheck.verify.trusted.kernel.rules.polynomial import Answer
+from lemmacheck.verify.trusted.kernel.rules.polynomial import Z3Answer
 
 WAVES = "sin(x*y + z)*cos(w - x) + x*(2 - y)*sin(z*w)/3 + atan(y*w - z^2)*cos(x + y + w)/2 + y*(2 - y)*z*(2 - z)/2"
 # The rule that the proof must use, the true claim, its false neighbour, and the givens of both.
@@ -87,7 +87,7 @@ PAIRS = [
 def test_a_method_and_its_false_neighbour(rule, true, false, givens, monkeypatch):
     if rule == "Cones":
         # Z3 can prove these too, and which is first depends on the clock.
-        monkeypatch.setattr(smt, "ask_z3", lambda *args, **options: Answer(None))
+        monkeypatch.setattr(smt, "ask_z3", lambda *args, **options: Z3Answer(None))
     proved = decision(true, *givens, effort=7)
     assert proved.verdict == "proved"
     assert rule in {type(step).__name__ for step in proved.steps}

@@ -18,7 +18,7 @@ from lemmacheck.verify.search.sampling.simple_numbers import closed_forms
 from lemmacheck.verify.search.shapes import is_slow
 from lemmacheck.verify.trusted.kernel.case import affine, case_of
 from lemmacheck.verify.trusted.kernel.enclose.expansion import NoExpansion, limit
-from lemmacheck.verify.trusted.kernel.reductions.family import Tail
+from lemmacheck.verify.trusted.kernel.reductions.family import FarOut
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem, conjuncts
 from lemmacheck.verify.trusted.terms.logic import less
 from lemmacheck.verify.trusted.terms.tree import Expr, is_infinite, node, substitute
@@ -91,7 +91,7 @@ def _ends(solver: Solver, demand: Demand, candidates: list[Path], t: Expr) -> It
         for reach, order in families.EXPANSIONS:
             solver.check_time()
             with suppress(NoExpansion):
-                tail, ratio = Tail(t, reach, order), substitute(demand.ratio, path)
+                tail, ratio = FarOut(t, reach, order), substitute(demand.ratio, path)
                 tail.signs(ratio)
                 end = limit(ratio, tail.expander)
                 if is_infinite(end):

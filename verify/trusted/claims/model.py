@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from lemmacheck.reports.record import DEFAULT_TOLERANCE, Plot, Verdict
-from lemmacheck.reports.text import abridged
 
 if TYPE_CHECKING:
     from lemmacheck.verify.trusted.claims.computed import Computed
@@ -103,6 +102,9 @@ class Paper:
     networks: Mapping[str, object] = field(default_factory=dict)
 
 
+_KEPT = 480  # characters, at each end of a message that quotes a huge input
+
+
 class InputError(Exception):
     """A mistake in what was given to check. `text` and `position` are set if it lies inside a formula."""
 
@@ -124,7 +126,8 @@ class InputError(Exception):
         return self
 
     def __str__(self) -> str:
-        lines = [abridged(f"{self.location}: {self.message}" if self.location else self.message, 1000)]
+        said = f"{self.location}: {self.message}" if self.location else self.message
+        lines = [said if len(said) <= 2 * _KEPT else f"{said[:_KEPT]} ... {said[-_KEPT:]}"]
         if self.text is not None:
             start = max(self.text.rfind("\n", 0, self.position) + 1, self.position - 70)
             excerpt = self.text[start : self.position + 40].partition("\n")[0].rstrip("\r")

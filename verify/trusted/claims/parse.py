@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from time import perf_counter
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
-from lemmacheck.reports.record import Verdict
+from lemmacheck.reports.record import Runs, Verdict
 from lemmacheck.verify.trusted.claims import quantifiers, sweeps
 from lemmacheck.verify.trusted.claims.formulas import as_text, did_you_mean, listed, parsed, read_constant
 from lemmacheck.verify.trusted.claims.model import Claim, Experiment, Formula, InputError, Paper, Place
@@ -22,9 +22,6 @@ from lemmacheck.verify.trusted.syntax.names import canonical
 from lemmacheck.verify.trusted.syntax.scope import Definition, Law, Scope, Vector
 from lemmacheck.verify.trusted.terms.logic import TRUE
 from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, by_name, variable
-
-if TYPE_CHECKING:
-    from lemmacheck.verify.experiments.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -44,12 +41,21 @@ class Task:
     traits: tuple[Trait, ...] = ()
     sweep: str = ""  # the id of the claim of whose grid this is a point
     swept: Mapping[str, str] = field(default_factory=dict)
-    experiment: "Plan | None" = None  # then there is no `show` for the kernel, or for another claim to use
+
+    @property
+    def displayed(self) -> Expr | None:
+        """The statement that a report shows."""
+        return self.show
+
+    @property
+    def runs(self) -> Runs | None:
+        """What an experiment is to run."""
+        return None
 
     @property
     def shared_work(self) -> frozenset[str]:
         """A claim that has one of these keys too need not run that trial again."""
-        return frozenset(trial.key for trial in self.experiment.trials.values()) if self.experiment else frozenset()
+        return frozenset()
 
     @property
     def names(self) -> list[Expr]:
@@ -69,7 +75,9 @@ class Task:
 
     @property
     def expect(self) -> Verdict:
-        return self.claim.expect or ("supported" if self.experiment else "assumed" if self.claim.cite else "proved")
+        return self.claim.expect or (
+            "supported" if self.claim.experiment else "assumed" if self.claim.cite else "proved"
+        )
 
 
 def read_scope(
@@ -194,16 +202,17 @@ def _check_settings(claim: Claim, place: Place) -> None:
         raise InputError("the tolerance must be a share of 0 or more", (*place, "tolerance"))
 
 
-def _read_experiment(claim: Claim, experiment: Experiment, scope: Scope, at: Mapping[str, str], place: Place) -> Task:
-    from lemmacheck.verify.experiments.plan import read_plan
+Planner = Callable[[Task, Experiment, Mapping[str, str], Place], Task]  # reads what an experiment runs and asserts
 
+
+def _read_experiment(claim: Claim, scope: Scope, place: Place) -> Task:
+    """Only its givens, since the rest never reaches the kernel."""
     started = perf_counter()
     _check_settings(claim, place)
-    plan = read_plan(claim, experiment, scope, at, place)
-    texts = tuple(_given_texts(claim, place))
-    givens = tuple(parser.parse_condition(text, scope) for text in texts)
-    show_text = as_text(claim.show or "", place)
-    return Task(claim, scope, texts, show_text, givens, None, (), perf_counter() - started, experiment=plan)
+    texts, condition = tuple(_given_texts(claim, place)), partial(parser.parse_condition, definitions=scope)
+    givens = tuple(parsed(condition, text, (*place, "given", k)) for k, text in enumerate(texts))
+    show_text = as_text(claim.show or "", (*place, "show"))
+    return Task(claim, scope, texts, show_text, givens, None, (), perf_counter() - started)
 
 
 def read_claim(claim: Claim, paper_scope: Scope, place: Place, traits: Sequence[Trait] = ()) -> Task:
@@ -233,7 +242,7 @@ def read_claim(claim: Claim, paper_scope: Scope, place: Place, traits: Sequence[
     return task
 
 
-def read_paper(paper: Paper) -> list[Task]:
+def read_paper(paper: Paper, plan: Planner = lambda task, *_: task) -> list[Task]:
     scope, traits = read_scope(paper.define, paper.functions, read_networks(paper.networks))
     tasks: dict[str, Task] = {}
     parts: dict[str, list[str]] = {}  # the ids of each claim's tasks
@@ -245,7 +254,7 @@ def read_paper(paper: Paper) -> list[Task]:
         parts[claim.id] = [point.id for point, _ in grid]
         for point, at in grid:
             if claim.experiment:
-                task = _read_experiment(point, claim.experiment, scope, at, place)
+                task = plan(_read_experiment(point, scope, place), claim.experiment, at, place)
             else:
                 task = read_claim(point, scope, place, traits)
             tasks[point.id] = replace(task, sweep=claim.id, swept=at) if at else task

@@ -5,7 +5,6 @@ import re
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -92,14 +91,14 @@ def _converted(value: Any, kind: str, place: Place) -> Any:
     raise InputError(f"this should be {kind}", place, suggestion=advice)
 
 
+class UnknownExperimentKey(InputError):
+    """It may be a key of the protocol, which only the code that trains can tell."""
+
+
 def _misplaced(key: str) -> str:
     """Where a key belongs that stands in an experiment's table."""
-    from lemmacheck.verify.experiments.setups import PROTOCOL_KEYS
-
     if key in _CLAIM_KEYS:
         return "it belongs to the claim, so put it above the experiment's table"
-    if near := get_close_matches(key, PROTOCOL_KEYS, n=1, cutoff=0.8):
-        return f"put it in the protocol, as in protocol = {{ {near[0]} = ... }}"
     return "a trial is code, so it needs a Python file" * (key == "trial")
 
 
@@ -110,7 +109,8 @@ def _fields(table: Any, keys: Mapping[str, str], place: Place) -> dict[str, Any]
             if keys is _CLAIM_KEYS and key in _EXPERIMENT_KEYS:
                 advice = f"put it under a line [claims.{place[-1]}.experiment]"
             elif keys is _EXPERIMENT_KEYS:
-                advice = _misplaced(key) or advice
+                mistake = InputError if _misplaced(key) else UnknownExperimentKey
+                raise mistake(f"unknown key {key!r}", (*place, key), suggestion=_misplaced(key) or advice)
             elif place and isinstance(value, dict) and value.keys() & _CLAIM_KEYS.keys():
                 advice = f'an id with a dot needs quotes: [claims."{place[-1]}.{key}"]'
             elif not place and key in _CLAIM_KEYS:

@@ -11,7 +11,7 @@ from lemmacheck.verify.runtime.deadline import Deadline, finishes_by, off_the_cl
 from lemmacheck.verify.search.sampling.balls import SamplePoint
 from lemmacheck.verify.search.shapes import parts
 from lemmacheck.verify.search.subgoal import Subgoal
-from lemmacheck.verify.trusted.kernel.rules.polynomial import Answer, ask_z3
+from lemmacheck.verify.trusted.kernel.rules.polynomial import Z3Answer, ask_z3
 from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
 from lemmacheck.verify.trusted.terms.logic import literals
 
@@ -20,7 +20,7 @@ _SAFE_SECONDS = 0.1
 _LONGEST = 1e6  # seconds; Z3 counts milliseconds in 32 bits
 
 
-def _model(goal: Subgoal, answer: Answer) -> SamplePoint:
+def _model(goal: Subgoal, answer: Z3Answer) -> SamplePoint:
     import z3
 
     solver, names = answer.model
@@ -43,13 +43,13 @@ def _start_z3() -> None:
         z3.main_ctx()
 
 
-def _answer(ask: Callable[..., Answer], deadline: Deadline, seconds: float, bulk: int) -> Answer:
+def _answer(ask: Callable[..., Z3Answer], deadline: Deadline, seconds: float, bulk: int) -> Z3Answer:
     _start_z3()
     allowed = min(seconds, deadline.left)
     if bulk > _SAFE_BULK or allowed > _SAFE_SECONDS:
         finishes = finishes_by(partial(ask, seconds=None), deadline.within(seconds))
         if finishes is not None:
-            return ask(seconds=min(deadline.wall - perf_counter() + seconds, _LONGEST)) if finishes else Answer(None)
+            return ask(seconds=min(deadline.wall - perf_counter() + seconds, _LONGEST)) if finishes else Z3Answer(None)
     started, work = perf_counter(), worked()
     answer = ask(seconds=allowed)
     waited, work = perf_counter() - started, worked() - work

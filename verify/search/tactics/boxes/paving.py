@@ -175,7 +175,7 @@ class Pavement:
 
 def pavement(goal: Subgoal) -> Pavement:
     known = goal.search.pavements.get(goal.case)
-    if known is None:
+    if not isinstance(known, Pavement):
         known = goal.search.pavements[goal.case] = Pavement(goal, 128 if len(goal.case.variables) == 1 else 64)
     elif known.stuck_at is not None and known.bits < 64 << goal.effort // 2 and known.bits < 1024:
         known = goal.search.pavements[goal.case] = Pavement(goal, 2 * known.bits)

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sized
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
-from lemmacheck.numerics.kan.translation import Kan, ReluNetwork
 from lemmacheck.verify.trusted.claims.formulas import parsed
 from lemmacheck.verify.trusted.claims.model import InputError
-from lemmacheck.verify.trusted.claims.networks.constructions import read_construction
 from lemmacheck.verify.trusted.derivation import certificate
 from lemmacheck.verify.trusted.syntax import parser
 from lemmacheck.verify.trusted.syntax.builder import is_built_in
@@ -17,6 +15,14 @@ from lemmacheck.verify.trusted.terms.well_formed import sort_of
 
 Stored = dict[str, Any]
 MOST_TERMS = 2_000_000  # the record keeps each output apart, with all that it shares with the others
+
+
+class NetworkFormulas(NamedTuple):
+    """A network that the caller has written out already, in the variables x1, x2, ..."""
+
+    inputs: int
+    outputs: list[Expr]
+    source: str
 
 
 class Network(Definition):
@@ -32,8 +38,8 @@ def _network(inputs: int, body: Expr, source: str) -> Network:
 
 
 def _read(model: object) -> tuple[int, list[Expr], str]:
-    if isinstance(model, Kan | ReluNetwork):
-        return read_construction(model)
+    if isinstance(model, NetworkFormulas):
+        return model
     # Other libraries' methods of this name write files.
     if hasattr(model, "to_onnx") and any(kind.__module__.startswith("lemmacheck.") for kind in type(model).__mro__):
         if isinstance(model, Sized) and len(model) != 1:

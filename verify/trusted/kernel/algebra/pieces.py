@@ -20,7 +20,7 @@ class NotPiecewise(Exception):
     """The term is not a polynomial on pieces whose ends solve linear equations."""
 
 
-class Piece(NamedTuple):
+class PolynomialPiece(NamedTuple):
     """An open interval, where None is an infinite end, or the single point start == stop."""
 
     start: fmpq | None
@@ -96,34 +96,36 @@ def rational_ends(span: Interval) -> tuple[fmpq | None, fmpq | None]:
     return lo, hi
 
 
-def pieces(terms: Sequence[Expr], z: Expr, start: fmpq | None, stop: fmpq | None) -> Iterator[Piece]:
+def pieces(terms: Sequence[Expr], z: Expr, start: fmpq | None, stop: fmpq | None) -> Iterator[PolynomialPiece]:
     """Covers start <= z <= stop from left to right. z may be any subterm."""
     for _ in range(MOST_PIECES):
         if start is not None:
-            yield Piece(start, start, tuple(map(_Walk(z, fmpq_poly([start]), start, start).polynomial, terms)))
+            yield PolynomialPiece(
+                start, start, tuple(map(_Walk(z, fmpq_poly([start]), start, start).polynomial, terms))
+            )
             if stop is not None and start >= stop:
                 return
         walk = _Walk(z, fmpq_poly([0, 1]), start, stop)
         polynomials = tuple(map(walk.polynomial, terms))
-        yield Piece(start, walk.stop, polynomials)
+        yield PolynomialPiece(start, walk.stop, polynomials)
         if walk.stop is None:
             return
         start = walk.stop
     raise NotPiecewise
 
 
-def without_points(found: Sequence[Piece]) -> list[Piece] | None:
+def without_points(found: Sequence[PolynomialPiece]) -> list[PolynomialPiece] | None:
     """If the terms are continuous: the longest intervals, on whose closures their polynomials hold."""
     intervals = [piece for piece in found if not piece.is_point]
     values = {piece.start: piece.polynomials for piece in found if piece.is_point}
-    merged: list[Piece] = []
+    merged: list[PolynomialPiece] = []
     for start, stop, polynomials in intervals:
         for end in (end for end in (start, stop) if end is not None):
             if any(p(end) != value[0] for p, value in zip(polynomials, values[end], strict=True)):
                 return None
         if merged and merged[-1].polynomials == polynomials:
             start = merged.pop().start
-        merged.append(Piece(start, stop, polynomials))
+        merged.append(PolynomialPiece(start, stop, polynomials))
     return merged or None
 
 

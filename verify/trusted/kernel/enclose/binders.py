@@ -1,7 +1,7 @@
 """Enclosures of integrals, sums, products, derivatives and roots.
 
 Each function here returns an interval only if the binder has a value for all parameters in the box, raises Empty only
-if it has a value for none, and otherwise raises Undecided.
+if it has a value for none, and otherwise raises NoEnclosure.
 """
 
 from collections.abc import Callable
@@ -26,7 +26,7 @@ from lemmacheck.numerics.certified.interval import (
 )
 from lemmacheck.verify.trusted.kernel.algebra.bessel_integrals import enclose_integral
 from lemmacheck.verify.trusted.kernel.enclose import taylor
-from lemmacheck.verify.trusted.kernel.enclose.bodies import FEW_TERMS, Body, Integration, Summation, Undecided
+from lemmacheck.verify.trusted.kernel.enclose.bodies import FEW_TERMS, BinderBody, Integration, NoEnclosure, Summation
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.kernel.enclose.expansion import Expander, NoExpansion, limit
 from lemmacheck.verify.trusted.kernel.enclose.tails import Tail, require_fixed_parts
@@ -79,7 +79,7 @@ def _enclose(term: Expr, box: Evaluator) -> tuple[Interval, bool]:
             case "rootof":
                 return body.root(*term.args[2:]), True
         return body.series(term.op, *term.args[2:]), True
-    except (Undecided, NoExpansion, NoDerivative, series.NoSeries):
+    except (NoEnclosure, NoExpansion, NoDerivative, series.NoSeries):
         return (body.crude(term.op, *term.args[2:]) if term.op in ("sum", "integral") else REALS), False
 
 
@@ -88,7 +88,7 @@ def _derivative(term: Expr, box: Evaluator) -> Interval:
     if is_opaque_derivative(term):
         return Interval.of(taylor.coefficients(body, x, box.enclose(place).ball(), 2, box)[1])
     if box.may_hold(undefined(term)) or not box.is_defined(written_out(term)):
-        raise Undecided
+        raise NoEnclosure
     return box.enclose(written_out(term))
 
 
@@ -100,7 +100,7 @@ class _End(NamedTuple):
     start: Callable[[], Interval]  # of the rest, at the present precision
 
 
-class Binder(Body):
+class Binder(BinderBody):
     """Integrates, sums or solves its body."""
 
     def _place(self, end: Expr) -> Interval:
@@ -134,7 +134,7 @@ class Binder(Body):
         if b.hi < a.lo:
             return -self.integral(upper, lower)
         if not all(is_infinite(end) or at.is_bounded for end, at in ((lower, a), (upper, b))):
-            raise Undecided
+            raise NoEnclosure
         if not a.hi < b.lo:
             return self._proper(a, b)
         left = self._end(lower, 1, a, b)
@@ -147,7 +147,7 @@ class Binder(Body):
             except quadrature.Stuck as stuck:
                 near = stuck.point
         self._find_divergence(near, start, stop)
-        raise Undecided
+        raise NoEnclosure
 
     def _end(self, end: Expr, side: int, place: Interval, other: Interval) -> _End:
         if is_infinite(end):
@@ -155,7 +155,7 @@ class Binder(Body):
         room = abs(other - place).lo / 2 if other.is_bounded else arb(1)
         plain = _End(ORIGIN, 0, lambda: Evaluator(self.box.known).enclose(end))
         near = place + Interval.between(0, room / 2**20) * Interval.of(side)
-        with suppress(Undecided):
+        with suppress(NoEnclosure):
             self.values(near)
             # Cutting ever closer to a root's end gains a bit or two each time, which will do for a few dozen.
             if self.bits <= 64 or not self.on(near).may_hold(rough(self.term, self.x.free)):
@@ -191,12 +191,12 @@ class Binder(Body):
         value.integers()  # raises Empty if there are none
         index = value.rational()
         if index is None:
-            raise Undecided
+            raise NoEnclosure
         return int(index.p)
 
     def series(self, op: str, lower: Expr, upper: Expr) -> Interval:
         if lower is OO or upper is MINUS_OO:
-            raise Undecided
+            raise NoEnclosure
         if lower is MINUS_OO:
             mirrored = Binder(substitute(self.term, {self.x: -self.x}), self.x, self.box)
             if upper is not OO:
@@ -211,11 +211,11 @@ class Binder(Body):
         middle = max(first, 0) + FEW_TERMS
         if stop is None or stop > middle + FEW_TERMS:
             # That the logarithm is undefined or diverges does not leave the product without a value.
-            with suppress(Empty, Undecided, NoExpansion):
+            with suppress(Empty, NoEnclosure, NoExpansion):
                 late = enclosures.exp(Binder(log(self.term), self.x, self.box)._sum(middle, stop))
                 return self._product(first, middle) * late
         if stop is None or stop - first > self.most_terms:
-            raise Undecided
+            raise NoEnclosure
         return prod(self.items(first, stop), start=UNIT)
 
     def _sum(self, first: int, stop: int | None) -> Interval:
@@ -233,7 +233,7 @@ class Binder(Body):
             try:
                 return Summation(self).total((first, stop), self.bits, self.most_terms // FEW_TERMS + 64) + tail
             except quadrature.Stuck:
-                raise Undecided from None
+                raise NoEnclosure from None
 
     def _is_tame_far_out(self) -> bool:
         """A guess at whether the Euler-Maclaurin formula will bridge long ranges."""
@@ -255,7 +255,7 @@ class Binder(Body):
             require_fixed_parts(even, self.x, self.box)
             end = limit(even, Expander(self.x, OO, -1, arb(1 << 20), 2, self.box))
             if end is not ZERO:
-                raise Empty if is_infinite(end) or 0 not in self.box.signs(end) else Undecided
+                raise Empty if is_infinite(end) or 0 not in self.box.signs(end) else NoEnclosure
         else:
             loose += self.items(stop - stop % 2, stop)
         pairs = Binder(node("add", even, odd), self.x, self.box)
@@ -273,11 +273,11 @@ class Binder(Body):
         """The only zero between the limits, shown by a change of sign and a slope that keeps its sign."""
         a, b = self.box.enclose(lower), self.box.enclose(upper)
         span = (a | b).closure()
-        slope = Body(derivative(self.term, self.x), self.x, self.box)
+        slope = BinderBody(derivative(self.term, self.x), self.x, self.box)
         if not span.is_bounded or self.on(span).may_hold(rough(self.term, self.x.free)):
-            raise Undecided
+            raise NoEnclosure
         if 0 in slope.values(span).signs or not (self.values(a) * self.values(b)).is_negative:
-            raise Undecided
+            raise NoEnclosure
         for _ in range(ctx.prec):
             middle = Interval(span.middle, span.middle)
             narrower = span & (middle - self.values(middle) / slope.values(span))

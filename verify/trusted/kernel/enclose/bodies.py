@@ -21,8 +21,8 @@ MOST_TERMS = 1_000_000  # that are evaluated one by one
 FEW_TERMS = 64
 
 
-class Undecided(Exception):
-    pass
+class NoEnclosure(Exception):
+    """These methods cannot bound the binder, or cannot show that it has a value."""
 
 
 @lru_cache(maxsize=1024)
@@ -45,7 +45,7 @@ def _known_bits(span: Interval) -> int:
 class _Blurred(NamedTuple):
     """Takes its values from intervals, which hold wide parameters far better than balls do."""
 
-    body: "Body"
+    body: "BinderBody"
     continuation: Continuation
 
     def values(self, points: list[arb]) -> list[arb]:
@@ -55,7 +55,7 @@ class _Blurred(NamedTuple):
         return self.continuation.bound(box)
 
 
-class Body:
+class BinderBody:
     """What stands under a binder, as a function of the bound variable."""
 
     def __init__(self, term: Expr, x: Expr, box: Evaluator) -> None:
@@ -75,7 +75,7 @@ class Body:
         with suppress(Empty):
             if not box.may_hold(self.gaps) and box.enclose(self.term).is_bounded:
                 return box.enclose(self.term)
-        raise Undecided
+        raise NoEnclosure
 
     def continued(self, span: Interval) -> tuple[Expr, quadrature.Analytic | None]:
         """The body with its branches taken as on the span, and the continuation of that if it has one."""
@@ -119,14 +119,14 @@ class Body:
             items.append(box.enclose(self.term))
             # With the index written out, the domain of a power such as x^k is plain.
             if box.may_hold(self.gaps) and not box.is_defined(substitute(self.term, {self.x: number(k)})):
-                raise Undecided
+                raise NoEnclosure
         return items
 
 
 class Integration(quadrature.Accumulation[Interval]):
     """Raises Empty if the body is undefined on a whole piece."""
 
-    def __init__(self, body: Body, span: Interval) -> None:
+    def __init__(self, body: BinderBody, span: Interval) -> None:
         self.body = body
         self._stairs = {part.args[0] for part in subterms(body.term) if part.op in ("floor", "ceil")}
         self._finest = span.width.min(arb(1)) * arb((1, 4 - ctx.prec))
@@ -192,7 +192,7 @@ Block = tuple[int, int]  # the first index, and the first that is left out
 class Summation(quadrature.Accumulation[Block]):
     """Raises Empty if the body is undefined on a whole block."""
 
-    def __init__(self, body: Body) -> None:
+    def __init__(self, body: BinderBody) -> None:
         self.body = body
 
     def crude(self, piece: Block) -> Interval:

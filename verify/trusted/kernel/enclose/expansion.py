@@ -60,7 +60,7 @@ class NoExpansion(Exception):
     """The term may be undefined near the centre, or is beyond these methods."""
 
 
-class Expansion(NamedTuple):
+class AsymptoticForm(NamedTuple):
     terms: dict[Scale, Expr]  # the largest first
     rest: Rest | None = None  # a scale, times some value in the interval
 
@@ -93,7 +93,7 @@ class Expander:
             terms = [(LINEAR, ONE if centre is OO else -ONE)]
         self._done = {x: self._collect(terms)}
 
-    def _collect(self, terms: Iterable[tuple[Scale, Expr]], rests: Iterable[Rest | None] = ()) -> Expansion:
+    def _collect(self, terms: Iterable[tuple[Scale, Expr]], rests: Iterable[Rest | None] = ()) -> AsymptoticForm:
         grouped: dict[Scale, list[Expr]] = {}
         for scale, coefficient in terms:
             grouped.setdefault(scale, []).append(coefficient)
@@ -111,42 +111,42 @@ class Expander:
             elif coefficient is not ZERO:
                 loose.append((scale, self.parameters.enclose(coefficient)))
         if not loose:
-            return Expansion(kept)
+            return AsymptoticForm(kept)
         top = max((scale for scale, _ in loose), key=key)
-        return Expansion(kept, (top, self._relative(loose, top)))
+        return AsymptoticForm(kept, (top, self._relative(loose, top)))
 
     def _relative(self, parts: Iterable[Rest], unit: Scale) -> Interval:
         return sum((size * self.scales.span(self.scales.over(scale, unit)) for scale, size in parts), ORIGIN)
 
-    def parts(self, value: Expansion) -> list[Rest]:
+    def parts(self, value: AsymptoticForm) -> list[Rest]:
         sizes = [(scale, self.parameters.enclose(coefficient)) for scale, coefficient in value.terms.items()]
         return [*sizes, value.rest] if value.rest else sizes
 
-    def relative_range(self, value: Expansion) -> Interval:
+    def relative_range(self, value: AsymptoticForm) -> Interval:
         """The values divided by the leading scale, which have the same signs."""
         return self._relative(self.parts(value), value.leading_scale())
 
-    def range(self, value: Expansion) -> Interval:
+    def range(self, value: AsymptoticForm) -> Interval:
         by_leading_scale = self.relative_range(value) * self.scales.span(value.leading_scale())
         return by_leading_scale & self._relative(self.parts(value), CONSTANT)
 
-    def _add(self, *values: Expansion) -> Expansion:
+    def _add(self, *values: AsymptoticForm) -> AsymptoticForm:
         return self._collect((item for value in values for item in value.terms.items()), (v.rest for v in values))
 
-    def multiply(self, a: Expansion, b: Expansion) -> Expansion:
+    def multiply(self, a: AsymptoticForm, b: AsymptoticForm) -> AsymptoticForm:
         times = self.scales.times
         terms = [(times(s, t), c * d) for s, c in a.terms.items() for t, d in b.terms.items()]
         rests = [
             (times(first.rest[0], second.leading_scale()), first.rest[1] * self.relative_range(second))
-            for first, second in ((a, b), (b, Expansion(a.terms)))
+            for first, second in ((a, b), (b, AsymptoticForm(a.terms)))
             if first.rest
         ]
         return self._collect(terms, rests)
 
-    def _rescaled(self, value: Expansion, scale: Scale) -> Expansion:
-        return self.multiply(value, Expansion({scale: ONE}))
+    def _rescaled(self, value: AsymptoticForm, scale: Scale) -> AsymptoticForm:
+        return self.multiply(value, AsymptoticForm({scale: ONE}))
 
-    def expand(self, term: Expr) -> Expansion:
+    def expand(self, term: Expr) -> AsymptoticForm:
         if term not in self._done:
             try:
                 self._done[term] = self._apply(term) if self.x in term.free else self._collect([(CONSTANT, term)])
@@ -154,7 +154,7 @@ class Expander:
                 raise NoExpansion from error
         return self._done[term]
 
-    def _apply(self, term: Expr) -> Expansion:
+    def _apply(self, term: Expr) -> AsymptoticForm:
         op, args = term.op, term.args
         if op == "add":
             return self._add(*map(self.expand, args))
@@ -193,7 +193,7 @@ class Expander:
         parameters = Evaluator({name: self.parameters.enclose(name) for name in names})
         return all(parameters.is_defined(part) for part in _fixed_parts(term, self.x))
 
-    def _bounded(self, term: Expr) -> Expansion:
+    def _bounded(self, term: Expr) -> AsymptoticForm:
         """No terms, only the range."""
         names = [variable(f"#{k}") for k in range(len(term.args))]
         box = Evaluator({name: self.range(self.expand(arg)) for name, arg in zip(names, term.args, strict=True)})
@@ -202,7 +202,7 @@ class Expander:
             raise NoExpansion
         return self._collect([], [(CONSTANT, box.enclose(applied))])
 
-    def _power(self, base: Expr, exponent: Expr) -> Expansion:
+    def _power(self, base: Expr, exponent: Expr) -> AsymptoticForm:
         whole = integer_value(exponent)
         if exponent.op != "num":
             if self.sign(base) != 1:
@@ -215,16 +215,16 @@ class Expander:
             half = self._power(base, number(whole // 2))
             square = self.multiply(half, half)
             if not value.terms and value.rest:
-                square = Expansion({}, (square.leading_scale(), abs(self.relative_range(square))))
+                square = AsymptoticForm({}, (square.leading_scale(), abs(self.relative_range(square))))
             return self.multiply(square, value) if whole % 2 else square
         scale = value.leading_scale()
         unit = self._taylor(node("pow", _U, exponent), self._rescaled(value, self.scales.raised(scale, -1)))
         return self._rescaled(unit, self.scales.raised(scale, as_exponent(exponent.value)))
 
-    def _taylor(self, function: Expr, argument: Expansion) -> Expansion:
+    def _taylor(self, function: Expr, argument: AsymptoticForm) -> AsymptoticForm:
         """A function of _U, around the argument's constant term, with Lagrange's remainder."""
         centre = argument.terms.get(CONSTANT, ZERO)
-        step = Expansion({s: c for s, c in argument.terms.items() if s != CONSTANT}, argument.rest)
+        step = AsymptoticForm({s: c for s, c in argument.terms.items() if s != CONSTANT}, argument.rest)
         small = self.scales.trend(step.leading_scale()) == -1
         reach = self.range(argument)
         box = Evaluator({_U: reach | self.parameters.enclose(centre) if small else reach})
@@ -240,7 +240,7 @@ class Expander:
             parts.append(self.multiply(self.expand(self._coefficient(function, k, centre)), power))
             power = self.multiply(power, step)
         size = self._coefficient_range(function, degree, box) * self.relative_range(power)
-        return self._add(*parts, Expansion({}, (power.leading_scale(), size)))
+        return self._add(*parts, AsymptoticForm({}, (power.leading_scale(), size)))
 
     def _coefficient(self, function: Expr, k: int, centre: Expr) -> Expr:
         if centre.free:
@@ -254,7 +254,7 @@ class Expander:
             return box.enclose(formula) / Interval.of(factorial(degree))
         return Interval.of(taylor.coefficients(function, _U, box.enclose(_U).ball(), degree + 1, box)[degree])
 
-    def _function(self, term: Expr) -> Expansion:
+    def _function(self, term: Expr) -> AsymptoticForm:
         entry, u = FUNCTIONS[term.op], term.args[-1]
         if entry.branches or any(self.x in arg.free for arg in term.args[:-1]):
             raise NoExpansion
@@ -279,35 +279,37 @@ class Expander:
             return self.expand(entry.definition(*term.args))
         raise NoExpansion
 
-    def _derivative(self, term: Expr) -> Expansion:
+    def _derivative(self, term: Expr) -> AsymptoticForm:
         value = self.expand(term.args[-1])
         trend = self.scales.trend(value.leading_scale())
         return near_singularity(self, term, trend) or self._taylor(node("diff", *term.args[:-1], _U), value)
 
-    def _exp(self, exponent: Expansion) -> Expansion:
+    def _exp(self, exponent: AsymptoticForm) -> AsymptoticForm:
         large = {s: c for s, c in exponent.terms.items() if self.scales.trend(s) != -1 and s != CONSTANT}
         if any(scale.growth or scale < LOGARITHMIC for scale in large):
             raise NoExpansion
-        small = Expansion({s: c for s, c in exponent.terms.items() if s not in large and s != CONSTANT}, exponent.rest)
+        small = AsymptoticForm(
+            {s: c for s, c in exponent.terms.items() if s not in large and s != CONSTANT}, exponent.rest
+        )
         power = large.pop(LOGARITHMIC) if large.get(LOGARITHMIC, PI).op == "num" else ZERO
         growth = tuple((scale, simplify(large[scale], self.parameters)) for scale in sorted(large, reverse=True))
         factor = simplify(exp(exponent.terms.get(CONSTANT, ZERO)), self.parameters)
         return self.multiply(
-            self._taylor(exp(_U), small), Expansion({Scale(as_exponent(power.value), 0, growth): factor})
+            self._taylor(exp(_U), small), AsymptoticForm({Scale(as_exponent(power.value), 0, growth): factor})
         )
 
-    def _log(self, value: Expansion) -> Expansion:
+    def _log(self, value: AsymptoticForm) -> AsymptoticForm:
         scale = value.leading_scale()
         unit = self._taylor(log(_U), self._rescaled(value, self.scales.raised(scale, -1)))
         # log(log(t))/sqrt(log(t)) lies between 0 and 2/e.
         iterated = Scale(0, Fraction(1, 2)), Interval.between(0, fmpq(3, 4)) * Interval.of(as_fmpq(scale.log))
         return self._add(unit, self._collect([*scale.growth, (LOGARITHMIC, number(as_fmpq(scale.power)))], [iterated]))
 
-    def enveloped(self, exact: Expr, series: list[Expr]) -> Expansion:
+    def enveloped(self, exact: Expr, series: list[Expr]) -> AsymptoticForm:
         """exact + a series whose remainder lies between 0 and the first term left out, which is given last."""
         last = self.expand(series[-1])
         rest = last.leading_scale(), self.relative_range(last) | ORIGIN
-        return self._add(self.expand(total([exact, *series[:-1]])), Expansion({}, rest))
+        return self._add(self.expand(total([exact, *series[:-1]])), AsymptoticForm({}, rest))
 
     def sign(self, term: Expr) -> int:
         """0 unless the term is positive throughout or negative throughout."""

@@ -11,7 +11,7 @@ from lemmacheck.numerics.certified import quadrature, series
 from lemmacheck.numerics.certified.interval import INFINITY, ORIGIN, REALS, Empty, Interval
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
-from lemmacheck.verify.trusted.kernel.enclose.expansion import Expander, Expansion, NoExpansion, limit
+from lemmacheck.verify.trusted.kernel.enclose.expansion import AsymptoticForm, Expander, NoExpansion, limit
 from lemmacheck.verify.trusted.kernel.enclose.scales import LOGARITHMIC, Scale, as_fmpq
 from lemmacheck.verify.trusted.kernel.enclose.waves import TooManyWaves, Wave, as_waves
 from lemmacheck.verify.trusted.terms.calculus import NoDerivative, derivative, rough, undefined
@@ -51,7 +51,7 @@ def _sum_from(power: arb, logs: fmpq, start: arb) -> arb:
     return integral + arb(0, 1) * size * 8
 
 
-def _shares(expander: Expander, value: Expansion, measure: Measure) -> list[Interval]:
+def _shares(expander: Expander, value: AsymptoticForm, measure: Measure) -> list[Interval]:
     """What each term and the remainder add up to. Each scale is positive, so this bounds absolute values too."""
     scales, shares = expander.scales, []
     for scale, weight in expander.parts(value):
@@ -71,7 +71,7 @@ def _shares(expander: Expander, value: Expansion, measure: Measure) -> list[Inte
     return shares
 
 
-def _total(expander: Expander, value: Expansion, measure: Measure) -> Interval:
+def _total(expander: Expander, value: AsymptoticForm, measure: Measure) -> Interval:
     """Raises Empty if the total diverges."""
     excess = expander.scales.trend(expander.scales.over(value.leading_scale(), _BORDERLINE))
     size = expander.relative_range(value)
@@ -182,9 +182,11 @@ class Tail:
             return all(self._on(self.start(k)).enclose(phase).magnitude < 16 * self.bits for phase in phases)
         return False
 
-    def _weighted(self, expander: Expander, term: Expr) -> Expansion:
+    def _weighted(self, expander: Expander, term: Expr) -> AsymptoticForm:
         """Times |dx/dt|."""
-        return expander.multiply(expander.expand(term), Expansion({Scale(0 if is_infinite(self.end) else -2): ONE}))
+        return expander.multiply(
+            expander.expand(term), AsymptoticForm({Scale(0 if is_infinite(self.end) else -2): ONE})
+        )
 
     def _waves_and_rest(self, phases: list[Expr], add_up: Callable[[Wave], Interval]) -> tuple[Interval, Expr]:
         """The total of the waves, which converges, and the rest of a body that is defined on the stretch."""

@@ -62,7 +62,7 @@ def _separated(term: Expr, t: Expr) -> Separated:
     return first
 
 
-class Tail:
+class FarOut:
     """What is true for all large integers t."""
 
     def __init__(self, t: Expr, reach: int, order: int) -> None:
@@ -127,7 +127,7 @@ class Family(Reduction, frozen=True):
         moving = {x for x, value in point.items() if value.free}
         require(all(moving.isdisjoint(unknown.depends) for unknown in problem.unknowns), "an unknown moves with t")
         require(2 <= self.reach < 1 << 16, "not a reach")
-        tail = Tail(t, self.reach, self.order)
+        tail = FarOut(t, self.reach, self.order)
         for value in point.values():
             tail.signs(value)
         failure = all_of(*givens.plain, *givens.hypotheses, negate(all_of(*problem.statement.links)))

@@ -3,7 +3,7 @@
 from lemmacheck.numerics.certified.interval import Interval
 from lemmacheck.verify.trusted.kernel.algebra.pieces import (
     NotPiecewise,
-    Piece,
+    PolynomialPiece,
     as_term,
     pieces,
     rational_ends,
@@ -15,7 +15,7 @@ from lemmacheck.verify.trusted.terms.logic import at_most, less
 from lemmacheck.verify.trusted.terms.tree import Expr, node, substitute
 
 
-def _pieces_on(terms: tuple[Expr, ...], x: Expr, span: Interval) -> list[Piece]:
+def _pieces_on(terms: tuple[Expr, ...], x: Expr, span: Interval) -> list[PolynomialPiece]:
     require_terms(*terms)
     require(x.op == "var", "not a variable")
     try:

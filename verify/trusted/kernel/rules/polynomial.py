@@ -149,7 +149,7 @@ class _Translation:
                 self._assert(f"(= 1.0 (+ {' '.join(squares)}))")
 
 
-class Answer(NamedTuple):
+class Z3Answer(NamedTuple):
     step: "Polynomial | None"
     satisfiable: bool = False
     model: Any = None  # a function from a variable to Z3's value for it, as a hint for a search
@@ -163,7 +163,7 @@ def _over_reals() -> Any:
     return z3.Then("simplify", z3.Cond(z3.Probe("is-qflra"), z3.Tactic("qflra"), z3.Tactic("qfnra-nlsat")))
 
 
-def ask_z3(case: Case, *, integers: bool, seconds: float | None) -> Answer:
+def ask_z3(case: Case, *, integers: bool, seconds: float | None) -> Z3Answer:
     """If Z3 finds no solution, the answer holds a step that the kernel will not check again."""
     import z3
 
@@ -179,9 +179,9 @@ def ask_z3(case: Case, *, integers: bool, seconds: float | None) -> Answer:
         except z3.Z3Exception as error:
             raise Rejected(f"Z3 failed: {error}") from None
         if result != z3.unsat:
-            return Answer(None, result == z3.sat, (solver, translation.names))
+            return Z3Answer(None, result == z3.sat, (solver, translation.names))
     memo.vouch(case, step)
-    return Answer(step)
+    return Z3Answer(step)
 
 
 class Polynomial(Step, frozen=True):

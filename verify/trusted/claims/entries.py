@@ -1,21 +1,23 @@
-"""The part of a claim's entry in the record that the claim itself gives."""
+"""The part of a record's entry that the claim itself gives, and the way back from an entry to the parsed claim."""
 
-from lemmacheck.reports.record import ClaimResult, Property, Verdict
+from lemmacheck.reports.record import ClaimResult, Origin, Record, StatedProperty, Verdict
 from lemmacheck.verify.trusted.claims.formulas import listed
-from lemmacheck.verify.trusted.claims.parse import Task
+from lemmacheck.verify.trusted.claims.model import Claim
+from lemmacheck.verify.trusted.claims.networks.definitions import restored
+from lemmacheck.verify.trusted.claims.parse import Task, read_claim, read_scope
 from lemmacheck.verify.trusted.claims.quantifiers import Trait
-from lemmacheck.verify.trusted.syntax.scope import Definition
+from lemmacheck.verify.trusted.syntax.scope import Definition, Scope
 from lemmacheck.verify.trusted.terms.printing import to_latex, to_text
 from lemmacheck.verify.trusted.terms.tree import ONE, by_name, node, subterms
 
 
-def _property(trait: Trait) -> Property:
+def _property(trait: Trait) -> StatedProperty:
     own, parameters = ([x.value for x in names] for names in (trait.own, by_name(trait.formula.free - set(trait.own))))
-    return Property(text=trait.text, latex=to_latex(trait.formula), own=own, parameters=parameters)
+    return StatedProperty(text=trait.text, latex=to_latex(trait.formula), own=own, parameters=parameters)
 
 
 def described(task: Task, verdict: Verdict, reason: str = "", seconds: float = 0.0) -> ClaimResult:
-    claim, show = task.claim, task.experiment.assertion.written if task.experiment else task.show
+    claim, show = task.claim, task.displayed
     formulas = [*task.givens, *filter(None, [show]), *(trait.formula for trait in task.traits)]
     calls = {part.value for part in subterms(*formulas) if part.op == "call"}
     definitions = [
@@ -42,10 +44,31 @@ def described(task: Task, verdict: Verdict, reason: str = "", seconds: float = 0
         sweep=task.sweep,
         swept=dict(task.swept),
         tolerance=claim.tolerance,
-        experiment=task.experiment.runs if task.experiment else None,
+        experiment=task.runs,
         tags=list(claim.tags),
         uses=list(claim.uses),
         **{
             key: getattr(claim, key) for key in ("title", "note", "source", "statement", "reduction", "cite", "repairs")
         },
     )
+
+
+def origin_of(record: Record, name: str) -> Origin:
+    return next((origin for origin in record.origins if origin.name == name), Origin(name=""))
+
+
+def scope_of(origin: Origin) -> tuple[Scope, list[Trait]]:
+    return read_scope(origin.define, origin.functions, restored(origin.networks))
+
+
+def task_of(result: ClaimResult, scope: Scope, traits: list[Trait]) -> Task:
+    constant = next((name for name, printed in result.constant.items() if not printed), result.constant)
+    claim = Claim(
+        result.id,
+        show=result.show or None,
+        given=result.given,
+        cite=result.cite,
+        constant=constant,
+        exists=result.exists,
+    )
+    return read_claim(claim, scope, (result.id,), traits)
