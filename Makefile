@@ -18,9 +18,11 @@ OLDEST_TESTS = $(foreach name,$(SLICE),$(or $(shell find tests -name test_$(name
 report: $(WITH_TORCH)
 	$(CHECK) $(VIEWS)
 
-# The same report, but failing on any change for the worse since the recorded baseline.
+# The same report, but failing on any change for the worse since the recorded baseline. The record is then
+# checked again by a process that loads no search.
 gate: $(WITH_TORCH)
 	$(CHECK) $(VIEWS) --baseline $(BASELINE)
+	$(BIN)/lemmacheck replay build/report/results.json
 
 baseline: $(WITH_TORCH)
 	$(CHECK) --save-baseline $(BASELINE)

@@ -10,7 +10,7 @@ from command_line import environment, lemmacheck
 
 from lemmacheck.verify.runtime.workers import can_fork
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 SPAWN = {"LEMMACHECK_SPAWN": "1"}
 CLAIMS = """
 from lemmacheck.verify import Claim
