@@ -192,7 +192,7 @@ class Origin(Part, kw_only=True):
     unchecked_displays: int | None = None  # those of a LaTeX document that were not opted in
 
 
-Regression = Literal["weaker", "vanished", "error grew", "statement changed", "new and failing"]
+Regression = Literal["weaker", "vanished", "error grew", "not measured", "statement changed", "new and failing"]
 ChangeKind = Literal[Regression, "still failing", "tightened", "improved", "new"]
 
 

@@ -1,29 +1,24 @@
 """The gate: what changed since an earlier record, and which of the changes are for the worse."""
 
 from collections.abc import Callable, Iterator
-from decimal import Decimal, InvalidOperation
-from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from lemmacheck.reports import wording
-from lemmacheck.reports.record import Baseline, Change, ChangeKind, ClaimResult, Comparison, Outcome, Record
+from lemmacheck.reports.record import Baseline, Change, ClaimResult, Record
 from lemmacheck.reports.standing import Standing, standings
 from lemmacheck.reports.storage import load
-from lemmacheck.verify.experiments.comparing import is_close_call, shifts, statement_change
+from lemmacheck.verify.experiments.comparing import is_close_call, statement_change
 from lemmacheck.verify.results.check import Options
 from lemmacheck.verify.run import tightening
+from lemmacheck.verify.run.growth import Errors, Finding
 from lemmacheck.verify.runtime.deadline import OutOfTime
 from lemmacheck.verify.runtime.standby import standby_worker
-from lemmacheck.verify.trusted.claims.entries import origin_of, scope_of, task_of
+from lemmacheck.verify.trusted.claims.entries import task_of
 from lemmacheck.verify.trusted.claims.model import InputError
-from lemmacheck.verify.trusted.claims.quantifiers import Trait
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
 from lemmacheck.verify.trusted.syntax.names import canonical
-from lemmacheck.verify.trusted.syntax.scope import Scope
-
-Finding = tuple[ChangeKind, str]
 
 
 def _pairs(old: list[Standing], new: list[Standing]) -> dict[Standing, Standing]:
@@ -55,50 +50,6 @@ def _verdict_changes(old: Standing, new: Standing) -> Iterator[Finding]:
         yield "weaker", f"it has come to rest on {', '.join(added)}, which is not proved"
 
 
-def _is_worse(old: str, new: str, direction: int, tolerance: float) -> bool:
-    try:
-        return (Decimal(new) - Decimal(old)) * direction > abs(Decimal(old)) * Decimal(str(tolerance))
-    except InvalidOperation:
-        return old != new
-
-
-def _drift(old: Comparison, new: Comparison, tolerance: float, *, same_bound: bool) -> str:
-    name, was, now = "the measured value", old.measured, new.measured
-    if same_bound and old.claimed != new.claimed and old.ratio and new.ratio:
-        name, was, now = "the ratio", old.ratio, new.ratio
-    if new.bound == "exact":
-        name, was, now = "the margin", old.margin, new.margin
-    ends = (was.upper, now.upper, 1) if new.bound == "upper" else (was.lower, now.lower, -1)
-    if old.bound != new.bound or not _is_worse(*ends, tolerance):
-        return ""
-    return f"{name} went from {was.text} to {now.text} ({new.basis})"
-
-
-def _growth(old: ClaimResult, new: ClaimResult, *, same_bound: bool, new_data: bool) -> Iterator[str]:
-    if old.best and new.best and (old.best.name, old.best.side) == (new.best.name, new.best.side):
-        least = new.best.side == "least"
-        ends = (old.best.upper, new.best.lower, 1) if least else (old.best.lower, new.best.upper, -1)
-        if _is_worse(*ends, new.tolerance):
-            yield f"the best {new.best.name} went from {ends[0]} to {ends[1]}"
-    if new.experiment:
-        yield from shifts(old, new)
-        return
-    computed = set(map(canonical, new.computed))
-    steps: list[list[Outcome]] = [list(claim.links) or [claim] for claim in (old, new)]
-    for was, now in zip(*steps, strict=False):
-        if not (was.comparison and now.comparison):
-            continue
-        points = [
-            {x: at for x, at in each.comparison.point.items() if x not in computed}
-            for each in (was, now)
-            if each.comparison
-        ]
-        # A search may end elsewhere on another day, so sampled figures count only if the weights or values are new.
-        is_comparable = points[0] == points[1] if now.comparison.basis == "certified" else new_data
-        if is_comparable and (drift := _drift(was.comparison, now.comparison, new.tolerance, same_bound=same_bound)):
-            yield drift
-
-
 def _stated(claim: ClaimResult) -> str:
     printed = wording.assignments({name: value for name, value in claim.constant.items() if value})
     givens = f" given {'; '.join(claim.given)}" * bool(claim.given)
@@ -107,13 +58,7 @@ def _stated(claim: ClaimResult) -> str:
 
 class _Comparer:
     def __init__(self, old: Record, new: Record, options: Options) -> None:
-        self._old, self._new, self._options = old, new, options
-        self._scope = cache(self._read_scope)
-
-    def _read_scope(self, is_old: bool, old_name: str, new_name: str) -> tuple[Scope, list[Trait]]:
-        now = origin_of(self._new, new_name)
-        # A network that was trained again is the same quantity, whose error is compared.
-        return scope_of(replace(origin_of(self._old, old_name), networks=now.networks) if is_old else now)
+        self._options, self._errors = options, Errors(old, new, options)
 
     def _unproved(self, problems: dict[str, Problem], seconds: float) -> str:
         seed, folder = self._options.seed, self._options.cache and self._options.cache.resolve()
@@ -132,7 +77,8 @@ class _Comparer:
         if old.statement.split() != new.statement.split():
             return "statement changed", f"its words were “{old.statement}”, and are “{new.statement}”"
         try:
-            scopes = self._scope(True, old.origin, new.origin), self._scope(False, "", new.origin)
+            # A network that was trained again is the same quantity, whose error is compared.
+            scopes = self._errors.scope(old.origin, new.origin), self._errors.scope(None, new.origin)
             if old.experiment or new.experiment:
                 return statement_change(old, new, scopes[0][0], scopes[1][0])
             before, after = task_of(old, *scopes[0]), task_of(new, *scopes[1])
@@ -155,10 +101,16 @@ class _Comparer:
         statement = self._statement_change(was, now)
         found = [*filter(None, [statement]), *_verdict_changes(old, new)]
         if not statement or statement[0] == "tightened":
-            weights = origin_of(self._old, was.origin).networks != origin_of(self._new, now.origin).networks
-            new_data = weights or (bool(now.computed) and was.given != now.given)
-            for drift in _growth(was, now, same_bound=not statement, new_data=new_data):
-                found.append(("error grew", f"{drift}, beyond the tolerance of {now.tolerance * 100:g}%"))
+            # Or a change could raise the tolerance by which it is judged.
+            tolerance = min(was.tolerance, now.tolerance)
+            beyond = f", beyond the {'old ' * (tolerance < now.tolerance)}tolerance of {tolerance * 100:g}%"
+            try:
+                for kind, detail in self._errors.growth(
+                    was, replace(now, tolerance=tolerance), same_bound=not statement
+                ):
+                    found.append((kind, detail + beyond * (kind == "error grew")))
+            except InputError as error:
+                found.append(("not measured", f"its error could not be stated: {error.message}"))
         if not found and not now.passed:
             found.append(("still failing", f"it is {now.verdict}, and was {was.verdict}"))
         return found
