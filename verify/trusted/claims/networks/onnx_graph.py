@@ -13,6 +13,7 @@ from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from lemmacheck.verify.trusted.claims.confinement import confined, note_read
 from lemmacheck.verify.trusted.claims.networks.casts import FLOATS, cast, require_no_wrapping, result_type
 from lemmacheck.verify.trusted.claims.networks.operators import (
+    BLANK,
     LARGEST_TENSOR,
     OPERATORS,
     Tensor,
@@ -38,6 +39,10 @@ class Reading(NamedTuple):
     inputs: int  # called x1, x2, ...
     outputs: list[Expr]
     source: str
+
+
+class _TooLarge(ValueError):
+    """The graph asks for too much work."""
 
 
 def _load_external_data(stored: onnx.TensorProto, file: Path | None) -> None:
@@ -119,7 +124,7 @@ def _run_nodes(graph: onnx.GraphProto, values: dict[str, Tensor], file: Path | N
             operands = [values[name] for name in node.input if name]
             operations += cost(node.op_type, operands, bool(attributes.get("transB")))
             if operations > MOST_OPERATIONS:
-                raise ValueError(f"the graph takes more than {MOST_OPERATIONS:,} products and sums")
+                raise _TooLarge(f"the graph takes more than {MOST_OPERATIONS:,} products and sums")
             types[output] = result_type(node, types)
             if node.op_type == "Cast":
                 result = cast(operands[0], types[node.input[0]], types[output])
@@ -128,11 +133,24 @@ def _run_nodes(graph: onnx.GraphProto, values: dict[str, Tensor], file: Path | N
             require_no_wrapping(result, types[output])
             values[output], entries = result, entries + result.size
             if entries > LARGEST_TENSOR:
-                raise ValueError(f"the graph computes more than {LARGEST_TENSOR:,} values")
+                raise _TooLarge(f"the graph computes more than {LARGEST_TENSOR:,} values")
             if result.dtype == object and any(entry.depth > DEEPEST for entry in result.flat):
                 raise ValueError(f"the network is more than {DEEPEST} operations deep")
+        except _TooLarge:
+            raise
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise ValueError(f"node {node.name or position} ({node.op_type}): {error}") from None
+
+
+def _refuse_vast_work(graph: onnx.GraphProto, values: dict[str, Tensor], file: Path | None) -> None:
+    """By a dry run, since the real one would take seconds to reach a limit. That one reports any other mistake."""
+    blanks = {name: np.full_like(tensor, BLANK) for name, tensor in values.items() if tensor.dtype == object}
+    try:
+        _run_nodes(graph, values | blanks, file)
+    except _TooLarge:
+        raise
+    except ValueError:
+        return
 
 
 def read_model(model: onnx.ModelProto, source: str, file: Path | None = None) -> Reading:
@@ -140,6 +158,7 @@ def read_model(model: onnx.ModelProto, source: str, file: Path | None = None) ->
     _refuse_unsupported(model)
     values = {stored.name: _tensor(stored, file) for stored in model.graph.initializer}
     inputs = _inputs(model.graph, values)
+    _refuse_vast_work(model.graph, values, file)
     _run_nodes(model.graph, values, file)
     if sum(np.size(values.get(end.name, ())) for end in model.graph.output) > MOST_OUTPUTS:
         raise ValueError(f"the network has more than {MOST_OUTPUTS:,} outputs")

@@ -15,11 +15,12 @@ from numpy.typing import NDArray
 
 from lemmacheck.verify.trusted.terms.calculus import undefined
 from lemmacheck.verify.trusted.terms.logic import FALSE, TRUE, all_of, any_of, literal, negate
-from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, folded, node, number
+from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, folded, node, number, variable
 
 Tensor = NDArray[Any]
 LARGEST_TENSOR = 1_000_000  # entries, or products in one matrix multiplication
 LONGEST_CONSTANT = 4096  # bits
+BLANK = variable("#blank")  # fills the tensors of a dry run, which finds only their shapes
 
 
 def _exact(value: float) -> Expr:
@@ -35,7 +36,9 @@ def require_small(shape: Sequence[int]) -> None:
 
 
 def each(function: Callable[..., Expr], *tensors: Tensor) -> Tensor:
-    require_small(np.broadcast_shapes(*map(np.shape, tensors)))
+    require_small(shape := np.broadcast_shapes(*map(np.shape, tensors)))
+    if any(tensor.size and tensor.flat[0] is BLANK for tensor in map(np.asarray, tensors)):
+        return np.full(shape, BLANK, dtype=object)
 
     def entry(*operands: Any) -> Expr:
         result = function(*operands)
@@ -76,6 +79,8 @@ def _times(a: Expr, b: Expr) -> Expr:
 
 
 def _plus(*terms: Expr) -> Expr:
+    if terms and terms[0] is BLANK:
+        return BLANK
     kept = [term for term in terms if term is not ZERO]
     return folded("add", *kept) if len(kept) > 1 else kept[0] if kept else ZERO
 

@@ -8,7 +8,7 @@ from onnx import TensorProto
 from onnx_models import model_of
 
 from lemmacheck.verify import InputError
-from lemmacheck.verify.trusted.claims.networks import definitions, onnx_graph
+from lemmacheck.verify.trusted.claims.networks import definitions, onnx_graph, operators
 from lemmacheck.verify.trusted.claims.networks.casts import FLOATS
 from lemmacheck.verify.trusted.terms.tree import variable
 
@@ -147,6 +147,18 @@ def test_work_that_leaves_small_results_is_counted(monkeypatch, nodes):
     monkeypatch.setattr(onnx_graph, "MOST_OPERATIONS", 10_000)
     with pytest.raises(InputError, match="products and sums"):
         body(model_of([("Expand", "x,s", "wide", {}), *nodes, ("Identity", "x", "y", {})], SQUARE, [1]))
+
+
+def test_a_wide_graph_is_refused_before_any_product_is_formed(monkeypatch):
+    monkeypatch.setattr(operators, "_times", lambda *factors: pytest.fail("a product was formed"))
+    nodes = [
+        ("Expand", "x,s", "row", {}),
+        ("Add", "p,q", "w", {}),
+        *(("MatMul", "row,w", f"m{k}", {}) for k in range(40)),
+    ]
+    constants = {"s": np.array([1, 500]), "p": np.ones((500, 1)), "q": np.ones((1, 500))}
+    with pytest.raises(InputError, match="more than 500,000 products"):
+        body(model_of([*nodes, ("Identity", "m0", "y", {})], constants, [1, 1]))
 
 
 @pytest.mark.parametrize(("shape", "complaint"), [([10**9, 0], "entries"), ([10**5], "outputs")])
