@@ -1,7 +1,16 @@
 """The preconditions that the search's tables name: cheap questions about a goal's shape and its samples."""
 
 from lemmacheck.verify.search import effort
-from lemmacheck.verify.search.shapes import hardness, is_slow, parts, roots_in, roundings, transcendentals, unknowns
+from lemmacheck.verify.search.shapes import (
+    hardness,
+    is_slow,
+    is_wide,
+    parts,
+    roots_in,
+    roundings,
+    transcendentals,
+    unknowns,
+)
 from lemmacheck.verify.search.subgoal import Subgoal
 from lemmacheck.verify.search.tactics.normalise import forced_steps
 from lemmacheck.verify.search.tactics.normalise.restatements import is_all_logarithms, is_product
@@ -50,6 +59,23 @@ def has_samples(goal: Subgoal) -> bool:
 
 def has_one_variable(goal: Subgoal) -> bool:
     return len(goal.case.variables) == 1
+
+
+def has_several_variables(goal: Subgoal) -> bool:
+    """So many that Z3's complete method begins to fail."""
+    return len(goal.case.variables) >= effort.VARIABLES_FOR_CERTIFICATES
+
+
+def is_a_wide_statement(goal: Subgoal) -> bool:
+    """Whether it is the goal that the search began with, and has many variables or many facts that tie them."""
+    return len(goal.search.open) == 1 and is_wide(goal.case) and goal.target.size < effort.LARGEST_TO_PLAN_FOR
+
+
+def suits_squares(goal: Subgoal) -> bool:
+    """Loading the semidefinite solver takes longer than most proofs, so it waits unless the others are dear too."""
+    if len(goal.search.open) == 1 and len(goal.case.variables) >= effort.VARIABLES_FOR_SQUARES_AT_ONCE:
+        return True
+    return goal.effort > 1 and len(goal.case.variables) > 2
 
 
 def has_one_unknown(goal: Subgoal) -> bool:

@@ -30,8 +30,11 @@ DEEPEST = 150  # goals open at once, which keeps clear of Python's limit on recu
 NESTED_APPROACHES = 5  # at effort 0; each effort allows one more
 KINKS_TO_SPLIT = 6  # at effort 0, since each doubles the cases; each effort allows two more
 VARIABLES_TO_DIFFERENTIATE = 6  # likewise
+VARIABLES_FOR_CERTIFICATES = 4
+VARIABLES_FOR_SQUARES_AT_ONCE = 8
 
 # Seconds.
+SQUARES = Budget(0.4, 2)
 GUESS = Budget(0.15, 2.5)  # for an argument that may lead nowhere
 RATIONAL_BOUNDS = Budget(0.1, 2.5)
 EXPONENTIATING = Budget(0.1, 2)

@@ -14,6 +14,7 @@ from lemmacheck.verify.search.effort import Budget
 from lemmacheck.verify.search.stages import Found, Role, Schedule, Stage, always, at_most_nodes, both, give_up, unless
 from lemmacheck.verify.search.subgoal import Subgoal, Tactic
 from lemmacheck.verify.search.tactics.algebra import cones
+from lemmacheck.verify.search.tactics.algebra.certificates import by_products, by_squares
 from lemmacheck.verify.search.tactics.algebra.radicals import by_rational_bounds
 from lemmacheck.verify.search.tactics.algebra.smt import by_z3
 from lemmacheck.verify.search.tactics.boxes.paving import pave
@@ -53,12 +54,24 @@ def _has_no_sieve(goal: Subgoal) -> bool:
     return not goal.search.sifters.get(goal.case)
 
 
+_FOR_POLYNOMIALS = Schedule(
+    Stage(always, by_z3),
+    Stage(it.has_several_variables, by_products),
+    Stage(it.suits_squares, by_squares, TRY, effort.SQUARES),
+)
+
+# Eliminating one variable after another would multiply the facts, and lengthen them.
+_ALL_AT_ONCE = Schedule(
+    Stage(it.has_algebraic_facts, _FOR_POLYNOMIALS, LAST),
+    Stage(always, by_products),
+)
+
 _BY_ALGEBRA = _in_normal_form(
     Schedule(
         Stage(it.has_a_step_due, Subgoal.solve, LAST),
         Stage(both(it.is_inequality, unless(restatements.is_product)), cones.by_cones),
         Stage(it.is_sum_of_logarithms, Found(restatements.exponentials), GUESS, effort.EXPONENTIATING),
-        Stage(it.is_algebraic, by_z3, LAST),
+        Stage(it.is_algebraic, _FOR_POLYNOMIALS, LAST),
         Stage(it.has_one_unknown, by_z3, LAST),
         Stage(at_most_nodes(effort.SMALL_FOR_Z3), partial(by_z3, share=_Z3_SHARE_FOR_TRANSCENDENTALS)),
     )
@@ -156,6 +169,7 @@ _WITH_POSITIVE_BASES = Schedule(
 SCHEDULE = Schedule(
     Stage(always, Found(known_bessel_integral), LAST),
     Stage(always, Found(by_network_structure), LAST),
+    Stage(it.is_a_wide_statement, _ALL_AT_ONCE),
     Stage(always, Found(forced_steps.forced_move), LAST),
     Stage(has_sampled_point, give_up, LAST),
     # A wave's sign is seen between exact bounds such as pi/2, which |x| <= pi/2 hides.

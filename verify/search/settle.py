@@ -10,11 +10,13 @@ from flint import arb, ctx, fmpq
 
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_at
 from lemmacheck.verify.search.counterexamples import glance, hunt
-from lemmacheck.verify.search.sampling.balls import NO, SamplePoint
-from lemmacheck.verify.search.sampling.exact_points import exact_point, recognised
+from lemmacheck.verify.search.sampling.balls import NO, Columns, SamplePoint
+from lemmacheck.verify.search.sampling.exact_points import as_fractions, exact_point, recognised
 from lemmacheck.verify.search.sampling.region import Region
 from lemmacheck.verify.search.schedule import solve
+from lemmacheck.verify.search.shapes import is_wide
 from lemmacheck.verify.search.subgoal import SearchState, Subgoal
+from lemmacheck.verify.search.tactics.algebra.smt import by_z3
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.core import (
     Argument,
@@ -83,6 +85,8 @@ class _Attempt:
     def _exact_points(self, case: Case, point: SamplePoint) -> Iterator[Values]:
         """Exact points of the case near a computed one."""
         variables = frozenset(self.statement.variables)
+        if is_wide(case) and (fractions := as_fractions(point)):
+            yield tuple((x, fractions.get(x, ONE)) for x in self.statement.variables)
         for option in _alternatives(case):
             added = () if case is self.region else (fact for fact in option.facts if fact not in self.region.facts)
             goals = tuple(fact for fact in added if fact.op != "eq0")
@@ -132,14 +136,16 @@ class _Attempt:
             return False
 
     def _find_example(self, effort: int) -> None:
-        """Or shows that there is none."""
+        """Looks for a point that meets the givens, and then for a proof that there is none."""
         ones = tuple((x, ONE) for x in self.statement.variables)
         if effort == 0 and self._meets_givens(ones):
             self.example = ones
             return
         self._looking_for_example = True
         try:
-            for option in _alternatives(self.region):
+            if is_wide(self.region):
+                by_z3(Subgoal.start(self.search, self.region, None, effort))
+            for option in _alternatives(self.region) if self.example is None else ():
                 region = Region(option, option.variables)
                 points = region.feasible(region.sample(4 * 4 ** min(effort, 4), Random(self.search.seed + effort), 3))
                 for row in range(min(points.count, 3 + effort)):
@@ -148,7 +154,7 @@ class _Attempt:
                     hunt(Subgoal.start(self.search, option, None, effort))
                 if self.example is not None:
                     return
-            if proof := Subgoal.start(self.search, self.region, None, effort).solve():
+            if self.example is None and (proof := Subgoal.start(self.search, self.region, None, effort).solve()):
                 raise Settled(decide(self.statement, Contradiction(proof)))
         finally:
             self._looking_for_example = False
@@ -169,7 +175,7 @@ class _Attempt:
             self.decision = settled.decision
 
     def _advance(self, effort: int) -> None:
-        if effort == 0 and not self.cases["true"].is_evidently_empty:
+        if effort == 0 and not self.cases["true"].is_evidently_empty and not is_wide(self.region):
             glance(Subgoal.start(self.search, self.cases["true"], self.region, effort))
         if self.example is None and self._needs_example:
             self._find_example(effort)
@@ -210,11 +216,15 @@ class _Attempt:
                     close(self.statement, case, proof)
                     self.proofs["true"] = proof
 
+    def _may_be_met(self, point: SamplePoint) -> bool:
+        """A box that was left open may have its centre outside the givens, and is then no place to send a reader."""
+        return Columns.at(point).truth(all_of(*self.region.facts))[0] != NO
+
     def finding(self, timed_out: bool) -> Finding:
         shown = frozenset(self.proofs) | ({"example"} if self.example is not None else set())
         stuck = (paving.stuck_at or paving.centre() for paving in reversed(self.search.pavements.values()))
         names = set(self.statement.variables)
-        near = next((point for point in stuck if point and point.keys() == names), None)
+        near = next((point for point in stuck if point and point.keys() == names and self._may_be_met(point)), None)
         return Finding(self.decision, shown, near, timed_out)
 
 

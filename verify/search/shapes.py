@@ -1,13 +1,16 @@
 """Cheap looks at a term's shape."""
 
 import math
-from functools import reduce
+from functools import lru_cache, reduce
 
-from lemmacheck.verify.trusted.kernel.case import affine
+from lemmacheck.verify.trusted.kernel.case import Case, affine
 from lemmacheck.verify.trusted.terms.functions import is_natural_power
+from lemmacheck.verify.trusted.terms.logic import SIGNS
 from lemmacheck.verify.trusted.terms.tree import Expr, needed_arguments, substitute, subterms, variable
 
 _ALGEBRAIC = frozenset({"var", "num", "add", "mul", "neg", "div", "sqrt", "abs", "min", "max"})
+_PIECEWISE_LINEAR = frozenset({"var", "add", "neg", "abs", "min", "max", "relu", "and", "or", *SIGNS})
+_SEVERAL, _MANY_VARIABLES = 5, 8
 _HOLE = variable("#hole")
 
 
@@ -100,3 +103,20 @@ def unknowns(term: Expr) -> set[Expr]:
     """The variables and transcendental parts that the term is an algebraic function of."""
     found = subterms(term, into=lambda part: () if is_transcendental(part) else part.args)
     return {part for part in found if part.op == "var" or is_transcendental(part)}
+
+
+@lru_cache(maxsize=1024)
+def is_piecewise_linear(fact: Expr) -> bool:
+    return all(
+        part.op in _PIECEWISE_LINEAR
+        or (part.op == "mul" and sum(bool(arg.free) for arg in part.args) == 1)
+        or (part.op == "div" and not part.args[1].free)
+        for part in subterms(fact)
+        if part.free
+    )
+
+
+def is_wide(case: Case) -> bool:
+    """Many variables, or several that many facts tie together. Samples are then dear, and tell little."""
+    ties = sum(len(fact.free) > 1 for fact in case.facts)
+    return len(case.variables) >= _MANY_VARIABLES or (len(case.variables) >= _SEVERAL and ties >= _SEVERAL)

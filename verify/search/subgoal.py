@@ -7,21 +7,20 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from random import Random
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple
 
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime
+from lemmacheck.verify.search.pavement import Pavement
 from lemmacheck.verify.search.sampling.balls import Columns, SamplePoint
 from lemmacheck.verify.search.sampling.region import Region
 from lemmacheck.verify.search.shapes import is_slow, transcendentals
 from lemmacheck.verify.trusted.kernel.case import Case, case_of
 from lemmacheck.verify.trusted.kernel.core import Statement, apply
 from lemmacheck.verify.trusted.kernel.rules.logic import Cases, Forget
+from lemmacheck.verify.trusted.kernel.rules.sieve import Sieving
 from lemmacheck.verify.trusted.kernel.step import Proof, Rejected, Step
 from lemmacheck.verify.trusted.terms.logic import SIGNS, TRUE
 from lemmacheck.verify.trusted.terms.tree import Expr, substitute
-
-if TYPE_CHECKING:
-    from lemmacheck.verify.trusted.kernel.rules.sieve import Sieving
 
 SAMPLES = 32
 Changes = Sequence[Mapping[Expr, Expr]]
@@ -59,14 +58,6 @@ class Study:
         yield self._wider_samples
 
 
-class BoxSearch(Protocol):
-    """A subdivision in progress, which can say where it has trouble."""
-
-    stuck_at: SamplePoint | None
-
-    def centre(self) -> SamplePoint | None: ...
-
-
 @dataclass
 class SearchState:
     """What is learned about one statement, kept as the effort grows."""
@@ -81,7 +72,7 @@ class SearchState:
     tried: dict[Case, float] = field(default_factory=dict)  # the greatest effort that failed; inf if it has a point
     open: set[Case] = field(default_factory=set)
     studies: dict[tuple[Case, Expr], Study] = field(default_factory=dict)
-    pavements: dict[Case, BoxSearch] = field(default_factory=dict)
+    pavements: dict[Case, Pavement] = field(default_factory=dict)
     sifters: dict[Case, Sieving | None] = field(default_factory=dict)
     spent: dict[tuple[str, Case], float] = field(default_factory=dict)  # the most that a method was given there
 

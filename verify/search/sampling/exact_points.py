@@ -8,13 +8,14 @@ from flint import arb, ctx, fmpq
 from lemmacheck.numerics.certified.interval import INFINITY, MINUS_INFINITY
 from lemmacheck.verify.search.sampling.balls import MAYBE, YES, Columns, SamplePoint
 from lemmacheck.verify.search.sampling.region import Region, Slot
-from lemmacheck.verify.search.sampling.simple_numbers import closed_forms, roundings
+from lemmacheck.verify.search.sampling.simple_numbers import closed_forms, roundings, short_fraction
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.terms.logic import all_of
 from lemmacheck.verify.trusted.terms.tree import Expr, fresh, node, number, substitute
 
 ExactValues = dict[Expr, Expr]
+_FRACTION_BITS = 120
 _SIMPLEST = [number(value) for value in (0, 1, 2, -1, fmpq(1, 2))]
 
 
@@ -110,6 +111,12 @@ def exact_point(region: Region, goals: tuple[Expr, ...], point: SamplePoint, *, 
         else:
             return None
     return chosen
+
+
+def as_fractions(point: SamplePoint) -> ExactValues | None:
+    """The point itself, if it is made of short fractions, as Z3's points mostly are."""
+    exact = {x: found for x, value in point.items() if (found := short_fraction(value, _FRACTION_BITS))}
+    return exact if len(exact) == len(point) else None
 
 
 def recognised(point: SamplePoint) -> ExactValues | None:

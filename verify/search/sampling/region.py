@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from random import Random
 from typing import NamedTuple
 
@@ -12,13 +12,14 @@ from lemmacheck.verify.search.sampling.balls import MAYBE, NAN, YES, Column, Col
 from lemmacheck.verify.search.shapes import in_exponents, roundings
 from lemmacheck.verify.trusted.kernel.algebra.identities import factorise
 from lemmacheck.verify.trusted.kernel.algebra.normal_form import TooHard
-from lemmacheck.verify.trusted.kernel.case import Bound, Case, affine
+from lemmacheck.verify.trusted.kernel.case import Bound, Case, affine, case_of
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.terms.calculus import NoDerivative, derivative
 from lemmacheck.verify.trusted.terms.logic import all_of, is_integer
 from lemmacheck.verify.trusted.terms.tree import Expr, by_name, product
 
 _SIMPLE = [arb(value) for value in (1, 0, 2, 0.5, -1, 3, 0.25, -2, 10, 4, -0.5)]
+_MOST_PAIRS = 16
 Ends = tuple[arb | None, arb | None]
 
 
@@ -33,10 +34,15 @@ class Slot(NamedTuple):
         return any(bound.strict for bound in (self.upper if side > 0 else self.lower))
 
 
+@lru_cache(maxsize=4096)
+def _is_tangled(fact: Expr, x: Expr) -> bool:
+    return fact.op not in ("lt0", "le0", "eq0") or not affine(fact.args[0], x)
+
+
 def _placement_cost(case: Case, x: Expr) -> tuple[bool, bool, bool, int, int]:
     """The variable to choose last is one that an equation gives, or whose couplings are plain bounds."""
     coupled = [fact for fact in case.facts if x in fact.free and (len(fact.free) > 1 or fact.op == "eq0")]
-    tangled = sum(fact.op not in ("lt0", "le0", "eq0") or not affine(fact.args[0], x) for fact in coupled)
+    tangled = sum(_is_tangled(fact, x) for fact in coupled)
     solves = any(fact.op == "eq0" for fact in coupled)
     # Between two bounds it passes a coupling on to the others; with one it does not.
     return (
@@ -54,6 +60,7 @@ class Region:
         self.case = case
         self.slots: list[Slot] = []
         left = by_name(variables | case.variables)[::-1]
+        most_facts = len(case.facts) + _MOST_PAIRS
         while left:
             coupled = any(len(fact.free) > 1 or fact.op == "eq0" for fact in case.facts)
             x = min(left, key=lambda name: _placement_cost(case, name)) if coupled else left[0]
@@ -65,7 +72,9 @@ class Region:
             equations = [fact.args[0] for fact in case.facts if fact.op == "eq0" and x in fact.free and not pinned]
             self.slots.insert(0, Slot(x, lower, upper, is_integer(x) in case.facts, next(iter(equations), None)))
             if coupled:
-                case = case.projected(x)
+                # Each pair of bounds leaves a fact, so that their number can square with each variable.
+                is_affordable = len(lower) * len(upper) <= _MOST_PAIRS and len(case.facts) <= most_facts
+                case = case.projected(x) if is_affordable else case_of(f for f in case.facts if x not in f.free)
         self._steps = roundings(*(fact for fact in self.case.facts if fact.op == "eq0"))
         self._solved = {slot.equation for slot in self.slots}
         self.slots = [

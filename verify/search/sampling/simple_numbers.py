@@ -35,7 +35,7 @@ def roundings(value: arb, most_digits: int) -> list[fmpq]:
     return list(dict.fromkeys([*short, *decimals[:6], *close[:1], *decimals[6:]]))
 
 
-def _rational(value: arb, bits: int) -> Expr | None:
+def short_fraction(value: arb, bits: int) -> Expr | None:
     exact = to_rational(value.mid())
     for near in convergents(exact) if exact is not None else ():
         if near.height_bits() > bits // 3:
@@ -76,7 +76,7 @@ _SHAPES: list[tuple[Callable[[arb], arb], Callable[[Expr], Expr]]] = [
 def closed_forms(value: arb, bits: int) -> Iterator[Expr]:
     """Formulas that agree with the value to about that many bits."""
     sign = -1 if value < 0 else 1
-    for recognise in (_rational, _quadratic):
+    for recognise in (short_fraction, _quadratic):
         for forward, back in _SHAPES:
             inner = forward(abs(value).mid())
             found = (

@@ -1,6 +1,6 @@
 """Goals that are polynomial, or that follow when their other subterms are taken for unknowns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from time import perf_counter
@@ -9,7 +9,7 @@ from flint import arb, fmpq
 
 from lemmacheck.verify.runtime.deadline import Deadline, finishes_by, off_the_clock, worked
 from lemmacheck.verify.search.sampling.balls import SamplePoint
-from lemmacheck.verify.search.shapes import parts
+from lemmacheck.verify.search.shapes import is_piecewise_linear, parts
 from lemmacheck.verify.search.subgoal import Subgoal
 from lemmacheck.verify.trusted.kernel.rules.polynomial import Z3Answer, ask_z3
 from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
@@ -17,6 +17,7 @@ from lemmacheck.verify.trusted.terms.logic import literals
 
 _SAFE_BULK = 400  # of facts times variables, up to which Z3 keeps to a short time-out
 _SAFE_SECONDS = 0.1
+_SIMPLEX_STEPS = 2_000_000  # in Z3's own measure of work, which unlike its time-out ignores the machine's load
 _LONGEST = 1e6  # seconds; Z3 counts milliseconds in 32 bits
 
 
@@ -62,6 +63,9 @@ def _answer(ask: Callable[..., Z3Answer], deadline: Deadline, seconds: float, bu
 def by_z3(goal: Subgoal, share: float = 1) -> Proof | None:
     case, search, seconds = goal.case, goal.search, share * 0.03 * 2.5**goal.effort
     bulk = sum(fact.size for fact in case.facts) * len(case.variables)
+    if all(map(is_piecewise_linear, case.facts)):
+        # The simplex method keeps to its time-out, and slows down far less with size.
+        bulk //= len(case.variables) ** 2 or 1
     if bulk > 20 * _SAFE_BULK * (1 + goal.effort):
         return None
     tests = [test for fact in case.facts for test in literals(fact)]
@@ -75,8 +79,32 @@ def by_z3(goal: Subgoal, share: float = 1) -> Proof | None:
         with suppress(Rejected):
             answer = _answer(partial(ask_z3, case, integers=integers), search.deadline, seconds, bulk)
             if answer.step:
-                return Proof(answer.step)
+                search.proofs[case] = Proof(answer.step)
+                return search.proofs[case]
             if answer.satisfiable:
                 search.is_new(method, case, float("inf"))
                 goal.offer(_model(goal, answer))
     return None
+
+
+def nonnegative_solution(
+    columns: Sequence[Mapping[Hashable, fmpq]], is_free: Sequence[bool], unit: Hashable, deadline: Deadline
+) -> list[fmpq] | None:
+    """Weights, not negative unless they are free, under which the columns add up to 1 in one row and 0 in the rest."""
+    _start_z3()
+    import z3
+
+    rows: dict[Hashable, list[str]] = {unit: []}
+    for k, column in enumerate(columns):
+        for row, value in column.items():
+            size = f"(* (/ {abs(value.p)} {value.q}) w{k})"
+            rows.setdefault(row, []).append(size if value > 0 else f"(- {size})")
+    lines = [f"(declare-const w{k} Real)" + f"(assert (>= w{k} 0))" * (not free) for k, free in enumerate(is_free)]
+    lines += [f"(assert (= (+ 0 {' '.join(parts)}) {int(row == unit)}))" for row, parts in rows.items()]
+    solver = z3.SimpleSolver()
+    solver.set(timeout=max(1, int(1000 * min(deadline.wall - perf_counter(), _LONGEST))), rlimit=_SIMPLEX_STEPS)
+    solver.from_string("\n".join(lines))
+    if solver.check() != z3.sat:
+        return None
+    model = solver.model()
+    return [fmpq(model.eval(z3.Real(f"w{k}"), model_completion=True).as_string()) for k in range(len(columns))]

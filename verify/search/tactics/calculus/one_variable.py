@@ -116,13 +116,13 @@ def along_the_line(goal: Subgoal) -> Proof | None:
                 return goal.by(step, keep=EVERY)
             blocked = True
     paving = pavement(goal)
-    proof = paving.advance(goal, 30)
+    proof = paving.advance(30, goal.search.check_time, goal.offer)
     if not (proof or paving.stuck_at or blocked) and any(
         part.op == "div" and part.args[1].free for part in parts(goal.term)
     ):
         # Taylor models of quotients are poor where the divisor is small.
         proof = simplified(goal, _pave_cleared)
-    proof = proof or paving.advance(goal, (30 if blocked else 300) * 3**goal.effort)
+    proof = proof or paving.advance((30 if blocked else 300) * 3**goal.effort, goal.search.check_time, goal.offer)
     if proof or paving.stuck_at is None or whole:
         return proof
     contact = _contact(goal, x, paving.stuck_at[x], lower, upper)

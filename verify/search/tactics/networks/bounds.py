@@ -7,7 +7,7 @@ from math import inf, ulp
 from flint import fmpq
 
 from lemmacheck.numerics.certified.interval import Empty
-from lemmacheck.verify.search.shapes import parts
+from lemmacheck.verify.search.shapes import is_piecewise_linear, parts
 from lemmacheck.verify.search.subgoal import BOTH, MAIN, Subgoal
 from lemmacheck.verify.search.tactics.algebra.smt import by_z3
 from lemmacheck.verify.search.tactics.boxes.paving import pave
@@ -79,13 +79,11 @@ def _by_steepness(goal: Subgoal, difference: NetworkDifference) -> Proof | None:
 def _has_few_pieces(goal: Subgoal) -> bool:
     """Piecewise linear, in several variables. Boxes would have to shrink to the margin all along each kink."""
     terms = [term for term in parts(goal.term) if term.free]
-    is_linear = all(
-        term.op in ("var", "add", "neg", *_KINKS)
-        or (term.op == "mul" and sum(bool(arg.free) for arg in term.args) == 1)
-        or (term.op == "div" and not term.args[1].free)
-        for term in terms
+    return (
+        is_piecewise_linear(goal.term)
+        and len(goal.target.free) > 1
+        and sum(term.op in _KINKS for term in terms) <= _MOST_KINKS
     )
-    return is_linear and len(goal.target.free) > 1 and sum(term.op in _KINKS for term in terms) <= _MOST_KINKS
 
 
 def _by_pieces(goal: Subgoal) -> Proof | None:
