@@ -11,7 +11,7 @@ from oracle import Unclear, Undefined
 
 from lemmacheck.verify.trusted.claims.model import Claim
 
-from . import regions, shapes
+from . import combinations, regions, shapes
 from .regions import positive, rational
 from .spans import BITS, Span, end, put
 
@@ -31,6 +31,7 @@ class Known(NamedTuple):
     functions: dict | None = None
     lemma: Claim | None = None  # true, and at the provers' disposal
     best: object = None  # the best value of the claim's constant
+    define: dict | None = None
 
 
 def known(truth, show, givens=(), functions=None, **keys):
@@ -324,6 +325,36 @@ def arbitrary_function(rng):
     return stated("true", 0), stated("false", _small(rng))
 
 
+def _combined(rows):
+    def pair(rng):
+        row, values = rng.choice(rows), {"a": positive(rng), "b": positive(rng), "p": rational(rng)}
+
+        def stated(truth, s):
+            def written(texts):
+                return [put(text, s=s, **values) for text in texts]
+
+            functions = {name: written(texts) for name, texts in (row.functions or {}).items()}
+            found = known(truth, *written([row.show]), written(row.given), functions, exists=list(row.exists))
+            if row.lemma:
+                show, *givens = written(row.lemma)
+                found = found._replace(lemma=Claim("lemma", show=show, given=givens))
+            if row.best:
+                # The best value is the greatest if C bounds a hypothesis, and the least if it bounds the claim.
+                best, printed = written([row.best, f"{row.best} {'-' if 'C' in row.show else '+'} s"])
+                found = found._replace(claim=replace(found.claim, constant={"C": printed}), best=end(best).value)
+            return found
+
+        return stated("true", 0), stated(row.twin, _small(rng))
+
+    return pair
+
+
+def shadowed_names(rng):
+    span, (disguise, givens, define) = _plain(rng), rng.choice(combinations.DISGUISES)
+    pair = bound_moved(rng, span._replace(term=f"({put(disguise, t=span.term)})", givens=(*span.givens, *givens)))
+    return [each._replace(define=define) for each in pair]
+
+
 # Each with its weight, which favours the quick ones.
 FAMILIES = {
     "one function": (_on(shapes.SINGLE), 140),
@@ -352,6 +383,10 @@ FAMILIES = {
     "exists a bound": (exists_bound, 10),
     "exists an order": (exists_growth, 10),
     "arbitrary function": (arbitrary_function, 15),
+    "exists and functions": (_combined(combinations.UNKNOWNS_AND_FUNCTIONS), 10),
+    "lemmas and diff": (_combined(combinations.LEMMAS_AND_DERIVATIVES), 10),
+    "binders and means": (_combined(combinations.BINDERS_AND_MEANS), 15),
+    "shadowed names": (shadowed_names, 25),
 }
 
 

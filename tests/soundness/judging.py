@@ -25,7 +25,7 @@ from .spans import BITS
 def posed(known):
     """The claim's problem, and the one about its constant if it has one."""
     claims = [known.claim, *filter(None, [known.lemma])]
-    task, *lemmas = read_paper(Paper(claims, functions=known.functions or {}))
+    task, *lemmas = read_paper(Paper(claims, functions=known.functions or {}, define=known.define or {}))
     lemmas = {lemma.claim.id: lemma for lemma in lemmas}
     return problem_of(task, lemmas), constant_problem(task, lemmas)
 

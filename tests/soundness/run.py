@@ -26,7 +26,8 @@ _PATIENCE = 120  # seconds for a pair, in case native code hangs
 def _row(seed, family, known, **found):
     claim = known.claim
     text = [claim.show, claim.given, claim.constant, claim.exists, known.functions, known.lemma and known.lemma.given]
-    return {"seed": seed, "family": family, "truth": known.truth, "claim": list(filter(None, text)), **found}
+    stated = list(filter(None, [*text, known.define]))
+    return {"seed": seed, "family": family, "truth": known.truth, "claim": stated, **found}
 
 
 def _failure(error):

@@ -1,99 +1,23 @@
-"""Claimed against measured: the two sides of a comparison at the failing or tightest point, and along a line."""
+"""Claimed against measured, by sampling: the point where a comparison is tightest, and its sides along a line."""
 
 import math
-from contextlib import suppress
 from random import Random
-from typing import Literal, NamedTuple
 
-from flint import arb, ctx
+from flint import arb
 
-from lemmacheck.numerics.certified.decimals import outward
-from lemmacheck.numerics.certified.interval import REALS, Empty, to_rational
-from lemmacheck.reports.record import Comparison, Figure, Plot
+from lemmacheck.numerics.certified.interval import to_rational
+from lemmacheck.reports.record import Plot
 from lemmacheck.verify.search.sampling.balls import YES, Columns, SamplePoint
 from lemmacheck.verify.search.sampling.exact_points import exact_point
 from lemmacheck.verify.search.sampling.minimise import descend, lowest
 from lemmacheck.verify.search.sampling.region import Region
 from lemmacheck.verify.search.shapes import is_slow
-from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
+from lemmacheck.verify.trusted.figures import Sides
 from lemmacheck.verify.trusted.kernel.core import Statement
-from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
-from lemmacheck.verify.trusted.kernel.enclose.point import precisions
-from lemmacheck.verify.trusted.terms.logic import less, meaning
-from lemmacheck.verify.trusted.terms.printing import to_text
-from lemmacheck.verify.trusted.terms.tree import Expr, is_infinite, node, substitute, subterms
+from lemmacheck.verify.trusted.terms.logic import less
+from lemmacheck.verify.trusted.terms.tree import Expr
 
-_DIGITS = 12
-_UNKNOWN = "?"
 _NEGLIGIBLE = 1e-25
-
-
-class Sides(NamedTuple):
-    measured: Expr
-    claimed: Expr
-    bound: Literal["upper", "lower", "exact"]
-
-    @property
-    def margin(self) -> Expr:
-        gap = self.measured - self.claimed
-        return {"upper": -gap, "lower": gap, "exact": -node("abs", gap)}[self.bound]
-
-
-def sides_of(link: Expr) -> Sides | None:
-    """The right side is the claimed one, unless only the left is a constant."""
-    if link.op != "chain" or link.value == ("!=",) or any(map(is_infinite, link.args)):
-        return None
-    left, right = map(meaning, link.args)
-    flipped = (right.free and not left.free) or (left.op == "num" and right.op != "num")
-    bound: Literal["upper", "lower"] = "upper" if ("<" in link.value[0]) != bool(flipped) else "lower"
-    return Sides(*((right, left) if flipped else (left, right)), "exact" if link.value == ("==",) else bound)
-
-
-def _is_worth_simplifying(term: Expr) -> bool:
-    """A network's normal form can take hundreds of megabytes, but no precision settles a floor at a whole number."""
-    return term.size < 100 or (term.size < 2000 and any(part.op in ("floor", "ceil") for part in subterms(term)))
-
-
-def _figure(term: Expr) -> Figure:
-    value = REALS
-    for attempt, bits in enumerate(precisions(term)[:4]):
-        if attempt == 1 and _is_worth_simplifying(term):
-            term = simplify(term, Evaluator({}))
-        with ctx.workprec(bits), suppress(Empty):
-            value = Evaluator({}).enclose(term)
-            if value.width <= abs(value).lo * arb((1, -20 if bits < 64 else -44)):
-                break
-    lower, upper = outward(term.value if term.op == "num" else value, _DIGITS)
-    if term.op == "num" and (term.value.q == 1 or (lower != upper and term.value.q < 13)) and abs(term.value) < 10**6:
-        return Figure(lower=lower, upper=upper, text=str(term.value))
-    text = _short(value.middle) if value.is_bounded else _UNKNOWN
-    if value.is_bounded and not value.width <= abs(value).lo / 10**5:
-        # Too few digits are known for a single number to stand for it.
-        is_tiny = 0 in value.signs and value.width < 1e-6
-        text = "about 0" if is_tiny else "between {} and {}".format(*outward(value, 4))
-    return Figure(lower=lower, upper=upper, text=text)
-
-
-def _short(value: arb) -> str:
-    return f"{float(value):.6g}" if value.is_zero() or 1e-300 < abs(value) < 1e300 else value.str(6, radius=False)
-
-
-def compare(sides: Sides, point: dict[Expr, Expr], *, certified: bool) -> Comparison | None:
-    """None where a side is too large to write, or could not be enclosed."""
-    measured, claimed, margin = (substitute(term, point) for term in (sides.measured, sides.claimed, sides.margin))
-    bound, found = _figure(claimed), _figure(measured)
-    if _UNKNOWN in (bound.text, found.text):
-        return None
-    positive = not bound.lower.startswith("-") and bound.lower.strip("0.") != ""
-    return Comparison(
-        bound=sides.bound,
-        claimed=bound,
-        measured=found,
-        ratio=_figure(measured / claimed) if positive else None,
-        margin=_figure(margin),
-        point={x.value: to_text(value) for x, value in point.items()},
-        basis="certified" if certified else "sampled",
-    )
 
 
 def tightest(statement: Statement, sides: Sides, seed: int) -> dict[Expr, Expr] | None:

@@ -16,13 +16,13 @@ from lemmacheck.verify.search.proposals import Proposal
 from lemmacheck.verify.search.settle import SEARCH_BITS
 from lemmacheck.verify.trusted.claims.problem import Posed, printed_values
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
+from lemmacheck.verify.trusted.figures import Sides, compare, concrete_sides
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.core import Decision, Statement
 from lemmacheck.verify.trusted.kernel.reductions.arbitrary import Exhibit
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
-from lemmacheck.verify.trusted.terms.applications import with_bodies
 from lemmacheck.verify.trusted.terms.logic import links
-from lemmacheck.verify.trusted.terms.tree import Expr, node, substitute
+from lemmacheck.verify.trusted.terms.tree import Expr
 from lemmacheck.verify.trusted.verdict import Certified, witness_of
 
 MEASURING_SECONDS = 0.7
@@ -31,23 +31,18 @@ MEASURING_SECONDS = 0.7
 class Subject(NamedTuple):
     """What to measure. No constant or arbitrary function is left in it, so that the sides have values."""
 
-    sides: margins.Sides
+    sides: Sides
     statement: Statement
     witness: dict[Expr, Expr] | None
 
 
 def _subject(posed: Posed, link: Expr, position: int, problem: Problem, found: Conclusion | None) -> Subject | None:
     """`link` is as written, and stands at that position among the problem's links."""
-    values, witness = printed_values(posed.task), found and witness_of(found, posed.task.variables)
-    bodies = found.ground.bodies if found and isinstance(found.ground, Exhibit) else {}
-    if found and (found.chosen or bodies):
-        values, problem, witness = values | found.chosen, found.parts[-1].problem, found.parts[-1].witness
-    if link.op == "chain" and values:
-        link = node("chain", *(substitute(side, values) for side in link.args), value=link.value)
-    if not problem.is_ordinary or not (sides := margins.sides_of(link)):
+    witness = found and witness_of(found, posed.task.variables)
+    if found and (found.chosen or isinstance(found.ground, Exhibit)):
+        problem, witness = found.parts[-1].problem, found.parts[-1].witness
+    if not problem.is_ordinary or not (sides := concrete_sides(link, printed_values(posed.task), found)):
         return None
-    if bodies:
-        sides = sides._replace(measured=with_bodies(sides.measured, bodies), claimed=with_bodies(sides.claimed, bodies))
     return Subject(sides, problem.statement._replace(links=(problem.statement.links[position],)), witness)
 
 
@@ -114,7 +109,7 @@ def _measure(outcome: Outcome, subject: Subject, seed: int) -> None:
     point = witness if witness is not None or not statement.variables else margins.tightest(statement, sides, seed)
     if point is not None or not statement.variables:
         fixed = all(_is_pinned(x, statement.region()) for x in statement.variables)
-        outcome.comparison = margins.compare(sides, point or {}, certified=witness is not None or fixed)
+        outcome.comparison = compare(sides, point or {}, certified=witness is not None or fixed)
         outcome.plot = margins.plot(statement, sides, point) if point else None
 
 

@@ -8,18 +8,23 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from lemmacheck.reports.record import Best, ClaimResult, Outcome, Record
+from lemmacheck.reports.record import Best, ClaimResult, Figure, Outcome, Record
 from lemmacheck.verify.trusted.claims.confinement import read_beside
 from lemmacheck.verify.trusted.claims.entries import origin_of, scope_of, task_of
 from lemmacheck.verify.trusted.claims.model import InputError
 from lemmacheck.verify.trusted.claims.parse import Task
-from lemmacheck.verify.trusted.claims.problem import Posed, pose
+from lemmacheck.verify.trusted.claims.problem import Posed, pose, printed_values
 from lemmacheck.verify.trusted.claims.quantifiers import Trait
 from lemmacheck.verify.trusted.derivation.certificate import Certificate, decode_bracket, decode_derivation
 from lemmacheck.verify.trusted.derivation.conclusion import checked
+from lemmacheck.verify.trusted.figures import Sides, compare, concrete_sides
 from lemmacheck.verify.trusted.kernel.step import Rejected, require
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
+from lemmacheck.verify.trusted.syntax.parser import parse_term
 from lemmacheck.verify.trusted.syntax.scope import Scope
+from lemmacheck.verify.trusted.terms.applications import applications
+from lemmacheck.verify.trusted.terms.logic import links, meaning
+from lemmacheck.verify.trusted.terms.tree import variable
 from lemmacheck.verify.trusted.verdict import (
     CERTIFIED,
     CLAIM_FIELDS,
@@ -33,6 +38,7 @@ from lemmacheck.verify.trusted.verdict import (
 )
 
 _SHOWN = ("show_latex", "given_latex", "definitions_latex", "properties")  # what the reports print of a statement
+_FIGURES = ("claimed", "measured", "ratio", "margin")
 _LINKS_NOT_CONFIRMED = "its links were stored without certificates, so their own verdicts are not confirmed"
 
 
@@ -102,6 +108,39 @@ def _compare_links(posed: Posed, result: ClaimResult, certified: Certified, stor
     return _LINKS_NOT_CONFIRMED
 
 
+def _agree(stated: Figure | None, fresh: Figure | None) -> bool:
+    """Another version may enclose a value more or less tightly, so the bounds need only overlap."""
+    if stated is None or fresh is None or (stated.lower, stated.upper) == (fresh.lower, fresh.upper):
+        return stated == fresh
+    try:
+        return max(Decimal(stated.lower), Decimal(fresh.lower)) <= min(Decimal(stated.upper), Decimal(fresh.upper))
+    except InvalidOperation:
+        return False
+
+
+def _check_sides(outcome: Outcome, sides: Sides | None) -> None:
+    stated = outcome.comparison
+    if stated is None or sides is None or applications(sides.margin):
+        return
+    point = {variable(name): meaning(parse_term(text)) for name, text in stated.point.items()}
+    is_placed = outcome.witness is None or stated.point.items() <= outcome.witness.items()
+    require(is_placed and sides.margin.free <= point.keys(), "the sides were not measured at the witness")
+    fresh = compare(sides, point, certified=True)
+    figures = (_agree(getattr(stated, name), getattr(fresh, name, None)) for name in _FIGURES)
+    require(fresh and fresh.bound == stated.bound and all(figures), "the sides do not have the values that are stated")
+
+
+def _compare_figures(posed: Posed, result: ClaimResult, certified: Certified) -> None:
+    """Those that are marked as certified. A chain shows the figures of one of its links."""
+    outcomes: list[Outcome] = result.links or [result]
+    written = links(posed.task.show) if posed.task.show else []
+    conclusions = certified.links or [certified.whole] * len(outcomes)
+    for outcome, link, found in zip(outcomes, written, conclusions, strict=False):
+        if outcome.comparison and outcome.comparison.basis == "certified":
+            _check_sides(outcome, concrete_sides(link, printed_values(posed.task), found))
+    require(result.comparison in (None, *(outcome.comparison for outcome in outcomes)), "no link has the chain's sides")
+
+
 def _has_certified_fields(result: ClaimResult) -> bool:
     claimed = result.verdict in CERTIFIED or result.best or result.hopeless or result.holds_for or result.values
     return bool(claimed or result.certificate or result.certificate_file)
@@ -145,6 +184,7 @@ class SavedRecord:
             raise Rejected(complaint)
         _require_same(result, made, CLAIM_FIELDS, "it")
         caveat = _compare_links(posed, result, certified, stored)
+        _compare_figures(posed, result, certified)
         require(set(result.trusted) == set(made.trusted), "`trusted` is not what the certificate rests on")
         is_shown = all(getattr(made, key) == getattr(result, key) for key in _SHOWN)
         require(is_shown, "what the report shows is not the statement")

@@ -29,6 +29,9 @@ PAPER = Paper(
         Claim("induction", show="a(n) <= a(0)", given=["n in Z", "n >= 0"]),
         Claim("computed", show="m >= 2", computed={"m": lambda: 3}),
         Claim("after-computed", show="x^2 >= 0", uses=["computed"]),
+        Claim("chain", show="0 <= x^2 <= x <= x + 1"),
+        Claim("function-chain", show="f(x) - 1 <= f(x) <= 0", given="L > 0"),
+        Claim("gap", show="x^2 + 1 > 0", uses=["refuted"]),
         Claim("notation", show="E[dot(x, x)*X^2] >= 0", given=["x in R^2", "X ~ uniform(0, 1)"]),
     ],
     define={"square(x)": "x^2"},
@@ -88,6 +91,34 @@ def test_every_certified_verdict_is_confirmed(saved):
         ("exhibit", ["witness", "f(u)"], "0"),
         ("induction", ["certificate", "parts", 0, "reduction", 3], 0),
         ("induction", ["given", 1], "n >= -1"),
+        ("proved", ["verdict"], "unknown"),
+        ("proved", ["witness"], {"x": "1"}),
+        ("proved", ["values"], {"C": "1"}),
+        ("proved", ["trusted"], ["the lemmacheck kernel"]),
+        ("proved", ["links"], []),
+        ("by-lemma", ["trusted", -1], "nothing else"),
+        ("computed", ["trusted", -1], "nothing else"),
+        ("refuted", ["witness_latex"], "d = 40"),
+        ("refuted", ["holds_for"], ""),
+        ("refuted", ["comparison", "measured", "text"], "400"),
+        ("refuted", ["comparison", "margin"], {"lower": "-9", "upper": "-8", "text": "-8.5"}),
+        ("refuted", ["comparison", "point", "d"], "400"),
+        ("exhibit", ["comparison", "claimed", "upper"], "-1"),
+        ("best", ["best"], None),
+        ("best", ["best", "lower"], "0.5"),
+        ("best", ["best", "printed"], "2"),
+        ("enclosed", ["best", "closed_form"], "sqrt(3)"),
+        ("hopeless", ["hopeless"], "No value of C serves, by a miracle."),
+        ("hopeless", ["hopeless"], ""),
+        ("chain", ["links", 0, "verdict"], "unknown"),
+        ("chain", ["links", 2, "verdict"], "refuted"),
+        ("chain", ["links", 1, "witness", "x"], "1/2"),
+        ("chain", ["links", 1, "show_latex"], "x \\le x"),
+        ("chain", ["certificate", "links", 0], None),
+        ("chain", ["comparison", "claimed", "text"], "7"),
+        ("function-chain", ["links", 0, "verdict"], "refuted"),
+        ("gap", ["gaps"], []),
+        ("by-lemma", ["gaps"], ["instances"]),
         ("notation", ["given", 1], "X ~ uniform(0, 2)"),
     ],
 )
@@ -97,7 +128,18 @@ def test_an_altered_claim_is_rejected(saved, name, path, value):
     for key in path[:-1]:
         part = part[key]
     part[path[-1]] = value
-    assert problems(data, name)[name]
+    assert problems(data, name, *data["claims"][POSITION[name]].get("uses", ()))[name]
+
+
+def test_links_that_were_stored_without_certificates_are_not_called_confirmed(saved):
+    data = json.loads(saved)
+    chain = data["claims"][POSITION["chain"]]
+    del chain["certificate"]["links"]
+    chain["trusted"] = chain["trusted"][:2]
+    ((_, problem, caveat),) = replay(msgspec.convert({**data, "claims": [chain]}, Record), Path(), 60)
+    assert (problem, "not confirmed" in caveat) == ("", True)
+    chain["links"][0]["verdict"], chain["links"][1]["verdict"] = "refuted", "proved"
+    assert "do not fit" in problems(data, "chain")["chain"]
 
 
 @pytest.mark.parametrize(

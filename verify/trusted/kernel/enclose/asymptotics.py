@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from math import factorial, prod
-from typing import TYPE_CHECKING
+from typing import Any, Protocol, TypeVar
 
 from flint import fmpq
 
@@ -22,26 +22,35 @@ from lemmacheck.verify.trusted.terms.tree import (
     variable,
 )
 
-if TYPE_CHECKING:
-    from lemmacheck.verify.trusted.kernel.enclose.expansion import AsymptoticForm, Expander
-
+Form = TypeVar("Form", covariant=True)  # an expansion, which is only passed on here
 _U = variable("#u")
 _DIGAMMA = digamma(_U)
 
 
-def _atan(expander: Expander, u: Expr, large: bool) -> AsymptoticForm | None:
+class Expanding(Protocol[Form]):
+    """What these formulas need of the expander that asks for them."""
+
+    order: int
+
+    def expand(self, term: Expr) -> Form: ...
+    def enveloped(self, exact: Expr, series: list[Expr]) -> Form: ...
+    def sign(self, term: Expr) -> int: ...
+    def tends_to_zero(self, term: Expr) -> bool: ...
+
+
+def _atan(expander: Expanding[Form], u: Expr, large: bool) -> Form | None:
     return expander.expand(sign * PI / 2 - atan(1 / u)) if large and (sign := expander.sign(u)) else None
 
 
-def _asin(expander: Expander, u: Expr, large: bool) -> AsymptoticForm | None:
+def _asin(expander: Expanding[Form], u: Expr, large: bool) -> Form | None:
     """Next to 1 or -1, by the half-angle formula."""
     sign = expander.sign(u)
-    if not sign or expander.scales.trend(expander.expand(1 - sign * u).leading_scale()) != -1:
+    if not sign or not expander.tends_to_zero(1 - sign * u):
         return None
     return expander.expand(sign * (PI / 2 - 2 * node("asin", sqrt((1 - sign * u) / 2))))
 
 
-def _erfc(expander: Expander, u: Expr, large: bool) -> AsymptoticForm | None:
+def _erfc(expander: Expanding[Form], u: Expr, large: bool) -> Form | None:
     """DLMF 7.12.1."""
     if not large or not (sign := expander.sign(u)):
         return None
@@ -52,7 +61,7 @@ def _erfc(expander: Expander, u: Expr, large: bool) -> AsymptoticForm | None:
     return expander.enveloped(ZERO, [front * weight * (1 / u) ** (2 * m + 1) for m, weight in enumerate(weights)])
 
 
-def _loggamma(expander: Expander, u: Expr, large: bool) -> AsymptoticForm | None:
+def _loggamma(expander: Expanding[Form], u: Expr, large: bool) -> Form | None:
     """DLMF 5.11.1."""
     if expander.sign(u) != 1:
         return None
@@ -65,7 +74,7 @@ def _loggamma(expander: Expander, u: Expr, large: bool) -> AsymptoticForm | None
     return expander.enveloped((u - HALF) * log(u) - u + log(2 * PI) / 2, series)
 
 
-def _polygamma(expander: Expander, u: Expr, large: bool, function: Expr = _DIGAMMA) -> AsymptoticForm | None:
+def _polygamma(expander: Expanding[Form], u: Expr, large: bool, function: Expr = _DIGAMMA) -> Form | None:
     """DLMF 5.11.2 and 5.15.9, for digamma(_U) or one of its derivatives."""
     m, inner = 0, function
     while inner.op == "diff":
@@ -83,7 +92,7 @@ def _polygamma(expander: Expander, u: Expr, large: bool, function: Expr = _DIGAM
     return expander.enveloped((sign * factorial(m - 1) * (1 / u) ** m if m else log(u)) + pole / 2, series)
 
 
-def _besseli(expander: Expander, u: Expr, large: bool, order: Expr) -> AsymptoticForm | None:
+def _besseli(expander: Expanding[Form], u: Expr, large: bool, order: Expr) -> Form | None:
     """DLMF 10.40.11 with 10.34.3, whose second part has no real part for a whole order. chi(l) is at most l + 1."""
     n, count = integer_value(order), expander.order + 1
     if n is None or not large or not (sign := expander.sign(u)):
@@ -98,7 +107,7 @@ def _besseli(expander: Expander, u: Expr, large: bool, order: Expr) -> Asymptoti
     return expander.enveloped(front * total([*terms, -doubt]), [2 * front * doubt])
 
 
-def _besselj(expander: Expander, u: Expr, large: bool, order: Expr) -> AsymptoticForm | None:
+def _besselj(expander: Expanding[Form], u: Expr, large: bool, order: Expr) -> Form | None:
     """The real part of Hankel's expansion, DLMF 10.17.5, with the bound of 10.17(iv) after one term."""
     if order.op != "num" or not large or expander.sign(u) != 1:
         return None
@@ -107,13 +116,13 @@ def _besselj(expander: Expander, u: Expr, large: bool, order: Expr) -> Asymptoti
     return expander.enveloped(front * (cos(u - (2 * order + 1) * PI / 4) - doubt), [2 * front * doubt])
 
 
-def _gamma(expander: Expander, u: Expr, large: bool) -> AsymptoticForm | None:
+def _gamma(expander: Expanding[Form], u: Expr, large: bool) -> Form | None:
     if expander.sign(u) != 1:
         return None
     return expander.expand(exp(loggamma(u)) if large else node("gamma", u + 1) / u)
 
 
-def _zeta(expander: Expander, s: Expr, large: bool) -> AsymptoticForm | None:
+def _zeta(expander: Expanding[Form], s: Expr, large: bool) -> Form | None:
     """Euler-Maclaurin summation from n = 4, whose remainder alternates since n^-s is completely monotone."""
     if expander.sign(s) != 1:
         return None
@@ -121,15 +130,15 @@ def _zeta(expander: Expander, s: Expr, large: bool) -> AsymptoticForm | None:
     return expander.enveloped(head, [s * 4 ** (-s - 1) / 12, -s * (s + 1) * (s + 2) * 4 ** (-s - 3) / 720])
 
 
-def _floor(expander: Expander, u: Expr, large: bool) -> AsymptoticForm | None:
+def _floor(expander: Expanding[Form], u: Expr, large: bool) -> Form | None:
     return expander.enveloped(u, [-ONE]) if large else None
 
 
-def _ceil(expander: Expander, u: Expr, large: bool) -> AsymptoticForm | None:
+def _ceil(expander: Expanding[Form], u: Expr, large: bool) -> Form | None:
     return expander.enveloped(u, [ONE]) if large else None
 
 
-_NEAR_SINGULARITIES: dict[str, Callable[..., AsymptoticForm | None]] = {
+_NEAR_SINGULARITIES: dict[str, Callable[..., Any]] = {
     "asin": _asin,
     "atan": _atan,
     "besseli": _besseli,
@@ -144,7 +153,7 @@ _NEAR_SINGULARITIES: dict[str, Callable[..., AsymptoticForm | None]] = {
 }
 
 
-def near_singularity(expander: Expander, term: Expr, trend: int | None) -> AsymptoticForm | None:
+def near_singularity(expander: Expanding[Form], term: Expr, trend: int | None) -> Form | None:
     """`trend` is that of the last argument, the only one that moves."""
     *fixed, u = term.args
     if term.op == "diff":

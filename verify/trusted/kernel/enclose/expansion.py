@@ -311,6 +311,9 @@ class Expander:
         rest = last.leading_scale(), self.relative_range(last) | ORIGIN
         return self._add(self.expand(total([exact, *series[:-1]])), AsymptoticForm({}, rest))
 
+    def tends_to_zero(self, term: Expr) -> bool:
+        return self.scales.trend(self.expand(term).leading_scale()) == -1
+
     def sign(self, term: Expr) -> int:
         """0 unless the term is positive throughout or negative throughout."""
         values = self.relative_range(self.expand(term))
