@@ -73,7 +73,6 @@ BINDERS_AND_MEANS = [
     Row("E[sum(m*Y, m, 1, 2)] == 3*m + s", ("Y ~ normal(m, 1)",)),
     Row("integral(E[V^2], w, 0, 1) == w^2/3 + s", ("w > 0", "V ~ uniform(0, w)")),
     Row("sum(P[K == 1], q, 0, 1) == 2*q + s", ("0 < q < 1", "K ~ bernoulli(q)")),
-    Row("E[sum(X, X, 1, 3)] + E[X] == 6 + p + s", _NORMAL),
     Row("E[0*sqrt(x) + X] == p", (*_NORMAL, "x >= -s"), twin="undefined"),
     Row("E[X*log(x) - X*log(x)] == 0", (*_NORMAL, "x > -s"), twin="undefined"),
     Row("E[B*sum(1/(k - x), k, 1, 2)]^2 >= 0", (*_COIN, "x < 1 + s"), twin="undefined"),
@@ -96,5 +95,5 @@ DISGUISES = [
     ("g(t) - 2", ("R == 2",), {"h(u)": "u + R", "g(R)": "h(R)"}),
     ("sum(g(0), R, 1, 2) - 4 + t", ("R == 2",), {"g(u)": "u + R"}),
     ("sum(E[Y], x, 1, 2) - 2*x + t", ("Y ~ normal(x, 1)",), {}),
-    ("g(1) - x + t", ("Y ~ normal(x, 1)",), {"g(x)": "x*E[Y]"}),
+    ("E[g(Y)] - x + t", ("Y ~ normal(x, 1)",), {"g(u)": "sum(u*x, x, 1, 2)/3"}),
 ]

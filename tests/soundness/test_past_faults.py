@@ -63,11 +63,16 @@ def test_an_example_leaves_the_requirements_as_they_were():
 
 @pytest.mark.parametrize(
     ("given", "show", "constant", "best"),
-    [("abs(f(0)) <= C", "f(0)^2 <= 7", "C", 7**0.5), ("abs(lip(0)) <= C", "abs(lip(1)) <= 1.7", {"C": "0.5"}, 0.7)],
+    [
+        ("abs(f(0)) <= C", "f(0)^2 <= 7", "C", 7**0.5),
+        ("lip(0) <= 2", "lip(3) <= C", "C", 5),
+        ("abs(lip(0)) <= C", "abs(lip(1)) <= 1.7", {"C": "0.5"}, 0.7),
+    ],
 )
 def test_the_best_constant_in_a_hypothesis(given, show, constant, best):
-    found = result_of(given=["C > 0", given], show=show, constant=constant, timeout=3).best
-    assert found is None or float(found.lower) <= best <= float(found.upper)
+    found = result_of(given=["C > 0", given], show=show, constant=constant, timeout=3)
+    assert found.verdict in ("proved", "unknown")
+    assert found.best is None or float(found.best.lower) <= best <= float(found.best.upper)
 
 
 def test_a_constant_that_serves_is_not_called_hopeless():

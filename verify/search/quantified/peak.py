@@ -45,8 +45,10 @@ def demands(problem: Problem, seed: int) -> tuple[int, list[Demand]] | None:
     (constant,), givens = problem.unknown_names, problem.sorted_givens()
     links = [link for link in conjuncts(*problem.statement.links) if constant in link.free]
     lines = [affine(link.args[0], constant) if link.op in ("lt0", "le0") else None for link in links]
+    if problem.has_functions or givens.hypotheses or not lines or None in lines:
+        return None
     case, names = problem.stating(givens.plain, []).statement.region(), frozenset(problem.variables)
-    if problem.has_functions or givens.hypotheses or not lines or None in lines or case.is_evidently_empty:
+    if case.is_evidently_empty:
         return None
     count = 4 if is_slow(*links) else 24
     samples = Columns.at(*sampled(case, names, seed, count)[1])
