@@ -1,7 +1,8 @@
 """Plain text that the grammar accepts, and that has two readings all the same."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
+from typing import Any
 
 from lark import Tree
 
@@ -21,6 +22,7 @@ from lemmacheck.verify.trusted.syntax.grammar import (
 from lemmacheck.verify.trusted.syntax.names import stem_and_subscript
 from lemmacheck.verify.trusted.syntax.scope import NotationError
 from lemmacheck.verify.trusted.terms.tree import Expr, by_name, subterms
+from lemmacheck.verify.trusted.written.tree import OPENED
 
 
 def _unclear_list(second: Parsed) -> FormulaError:
@@ -50,7 +52,7 @@ def refuse_unclear_list(items: Sequence[Parsed]) -> None:
         raise _unclear_list(items[1])
 
 
-def refuse_shared_links(items: Sequence[Parsed], conditions: Sequence[Expr]) -> None:
+def refuse_shared_links(items: Sequence[Parsed], conditions: Sequence[Any]) -> None:
     """Two neighbours could be one chain, as `a <= |x|, |y| <= b` is."""
     for second, (a, b) in zip(items[1:], pairwise(conditions), strict=True):
         while a.op == "and":
@@ -69,7 +71,7 @@ def refuse_listing(text: str, advice: str) -> None:
         raise FormulaError("this can be read in two ways", start_of(parsed.children[1]), advice)
 
 
-def refuse_factorial_equation(left: Parsed, sign: Parsed, right: Expr) -> None:
+def refuse_factorial_equation(left: Parsed, sign: Parsed, right: Any) -> None:
     """`5!=120` and `n!=n*(n - 1)!`"""
     if sign == "!=" and first_token(left, -1).end_pos == start_of(sign):
         if not (kind_of(left) or is_name(left)) or any(part.op == "factorial" for part in subterms(right)):
@@ -77,13 +79,16 @@ def refuse_factorial_equation(left: Parsed, sign: Parsed, right: Expr) -> None:
 
 
 def refuse_labels(body: Expr, indices: Collection[Expr]) -> None:
+    refuse_index_labels((x.value for x in by_name(body.free)), {index.value for index in indices})
+
+
+def refuse_index_labels(names: Iterable[str], indices: Collection[str]) -> None:
     """A name such as a_k is one variable, and would not follow k."""
-    names = {index.value for index in indices}
-    for x in by_name(body.free) if names else ():
-        stem, subscript = stem_and_subscript(x.value)
-        if subscript in names:
+    for name in sorted(names) if indices else ():
+        stem, subscript = stem_and_subscript(name)
+        if subscript in indices and not name.startswith(OPENED):
             advice = f"write {stem}({subscript}) for a sequence or {stem}[{subscript}] for a vector, or rename it"
-            raise NotationError(f"{x.value} has the index {subscript}, but is one variable", advice)
+            raise NotationError(f"{name} has the index {subscript}, but is one variable", advice)
 
 
 def refuse_juxtaposition(text: str, left: Parsed, right: Parsed, *, divided: bool, head_is: str) -> None:
@@ -95,7 +100,7 @@ def refuse_juxtaposition(text: str, left: Parsed, right: Parsed, *, divided: boo
         raise FormulaError(f"{head} needs brackets round its argument", start_of(head), advice)
     if first_token(right).type == "NUMBER":
         raise FormulaError("an operator is missing before this number", where, f"write {a}*{b}")
-    if head_is == "vector" and is_name(left) and b[0] == "[":
+    if head_is == "vector" and b[0] == "[":
         raise FormulaError("this can be read in two ways", where, f"write {a}{b} or {a}*{b}")
     if divided:
         raise FormulaError("this can be read in two ways", where, f"write .../({a}*{b}) or .../{a}*{b}")

@@ -102,6 +102,8 @@ class Builder:
             if isinstance(parsed, Token):
                 result = self._number(parsed) if parsed.type == "NUMBER" else self._name(parsed)
             else:
+                if not hasattr(self, f"_{parsed.data}") or (parsed.data == "indexed" and len(parsed.children) != 4):
+                    raise NotationError("this notation is not read here")
                 rule: Callable[..., Expr] = getattr(self, f"_{parsed.data}")
                 result = rule(*parsed.children)
             _refuse_deep(result.depth)
@@ -164,7 +166,7 @@ class Builder:
         if isinstance(entry, Vector):
             self.tally.add(0, 8 * entry.size)
             return vectors.named(name, entry.size)
-        if isinstance(entry, Arbitrary) or entry.parameters is not None:
+        if not isinstance(entry, Definition) or entry.parameters is not None:
             raise FormulaError(f"{name} is defined as a function", start_of(token), f"write {name}(...)")
         return node("call", entry.body, value=name)
 

@@ -40,19 +40,26 @@ def _check_name(token: Token, following: Token) -> None:
         raise FormulaError(f"{token} is not read in plain text", start_of(token), "put LaTeX between dollars")
 
 
+def _may_be_called(token: Token) -> bool:
+    return canonical(token) not in CONSTANTS or token.value == "inf"
+
+
 class _Brackets(PostLex):
     """Marks the names that a bracket follows and the bars that close, and limits the nesting."""
 
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
         opened, previous = list[str](), ""
+        previous_end, last_closed = None, ""
         loose_bar = None  # a closing bar that might have been meant to open, as in |2|x| - 1|
         for token, following in pairwise(chain(stream, [Token("", "")])):
             if token.type == "NAME":
                 _check_name(token, following)
-            if token.type == "NAME" and following.type == "LPAR" and canonical(token) not in CONSTANTS:
+            if token.type == "NAME" and following.type == "LPAR" and _may_be_called(token):
                 token.type = "CALLED"
             elif token.type == "NAME" and following.type == "LSQB" and canonical(token) not in CONSTANTS:
-                token.type = "INDEXED" if token.end_pos == following.start_pos or token in ("E", "P") else "NAME"
+                token.type = "INDEXED" if token.end_pos == following.start_pos or token in ("E", "P", "Var") else "NAME"
+            elif token.value == "[" and previous in ("RPAR", "RSQB") and previous_end == token.start_pos:
+                token.type = "LSQB" if last_closed == "RAISED" else "SUBSCRIPT"
             elif token.type == "BAR" and opened[-1:] == ["BAR"] and previous in _ENDS_OPERAND:
                 token.type = "CLOSING_BAR"
                 loose_bar = token if following.type in _STARTS_OPERAND else loose_bar
@@ -60,13 +67,13 @@ class _Brackets(PostLex):
                 raise FormulaError("these bars can be read in two ways", start_of(loose_bar), "write abs(...)")
             elif token.type in ("RELATION", "COMMA"):
                 loose_bar = None
-            if token.type in ("LPAR", "LSQB", "BAR", "FLOOR", "CEIL"):
-                opened.append(token.type)
+            if token.type in ("LPAR", "LSQB", "SUBSCRIPT", "BAR", "FLOOR", "CEIL"):
+                opened.append("RAISED" if previous in ("RAISED", "ROOT") and token.type != "BAR" else token.type)
             elif token.type in _CLOSERS and opened:
-                opened.pop()
+                last_closed = opened.pop()
             if len(opened) > DEEPEST_NESTING:
                 raise FormulaError(f"brackets nest more than {DEEPEST_NESTING} deep", start_of(token))
-            previous = token.type
+            previous, previous_end = token.type, token.end_pos
             yield token
 
 
@@ -92,6 +99,15 @@ def source_of(text: str, parsed: Parsed) -> str:
 def kind_of(parsed: Parsed) -> str:
     """The rule of the grammar that made it; empty for a token."""
     return parsed.data if isinstance(parsed, Tree) else ""
+
+
+def parts_of(parsed: Parsed) -> list[Parsed]:
+    return parsed.children if isinstance(parsed, Tree) else []
+
+
+def without_subscripts(text: str) -> str:
+    """The text such that (a)[b] is a product."""
+    return re.sub(r"(?<=[)\]])\[", "［", text)
 
 
 def unsigned(parsed: Parsed) -> Parsed:
@@ -128,7 +144,7 @@ def _refuse_long(text: str) -> None:
         raise FormulaError(f"the formula is longer than {LONGEST_FORMULA:,} characters")
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def syntax_tree(text: str) -> Parsed:
     _refuse_long(text)
     if not text.strip():
@@ -165,7 +181,7 @@ def is_name(parsed: Parsed) -> bool:
 def shared_out(items: Sequence[Parsed]) -> list[Parsed] | None:
     """`a, b > 0` as a condition for each name."""
     *names, last = items
-    if isinstance(last, Tree) and last.data in ("chain", "member", "interval", "space", "law"):
+    if isinstance(last, Tree) and last.data in ("chain", "member", "interval", "space", "law", "signature"):
         if all(map(is_name, (*names, last.children[0]))):
             return [*(Tree(last.data, [name, *last.children[1:]]) for name in names), last]
     return None

@@ -1,10 +1,10 @@
 """How large a formula may be. Reading happens where no time-out protects it, so each limit is a quick refusal."""
 
-import sys
 from functools import lru_cache
 
 from lemmacheck.verify.trusted.syntax.scope import NotationError
 from lemmacheck.verify.trusted.terms.tree import Expr, subterms
+from lemmacheck.verify.trusted.written.tree import allow_deep_trees as allow_deep_trees
 
 LONGEST_FORMULA = 2_000_000  # characters
 DEEPEST_NESTING = 200  # brackets
@@ -16,16 +16,16 @@ MOST_USES = 10_000  # of definitions, and terms of sums over components
 MOST_PARTS = 3_000_000
 
 
-def allow_deep_trees() -> None:
-    """Python's default is too low for the walks over a tree that is as deep as the limits allow."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), 20_000))
-
-
 @lru_cache(maxsize=256)
 def bulk(expr: Expr) -> tuple[int, int]:
     """How many uses of definitions it holds, and how many parts."""
     ops = [part.op for part in subterms(expr)]
     return ops.count("call"), len(ops)
+
+
+@lru_cache(maxsize=256)
+def parts_in(expr: Expr) -> int:
+    return sum(1 for _ in subterms(expr))
 
 
 class Tally:

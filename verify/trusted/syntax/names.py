@@ -6,17 +6,24 @@ from collections.abc import Collection, Iterable
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-_GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
-    "omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-)
-GREEK = frozenset(_GREEK.split())
+from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
+from lemmacheck.verify.trusted.written.spelling import GREEK as GREEK
+from lemmacheck.verify.trusted.written.spelling import stem_and_subscript as stem_and_subscript
+
+ALIASES = {"ln": "log", "sgn": "sign", "ceiling": "ceil", "lgamma": "loggamma", "Gamma": "gamma", "prod": "product"}
+ALIASES |= {f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}
+# No definition may take these names. Any other built-in one, such as `trace` or `norm`, gives way to a definition.
+BUILT_IN = frozenset({*FUNCTIONS, "integral", "sum", "product", "rootof", "diff", "piecewise"} - {"div", "pow"})
 _VARIANTS = re.compile(r"^var(epsilon|phi|theta|rho|sigma|kappa)")
 _UNBRACKETED = re.compile(r"(sqrt|sinh?|cosh?|tanh?|exp|log|ln)(\w*)")
 _CONSTANTS = {"ℤ": "Z", "ℝ": "R", "ℕ": "N", "∞": "oo", "infty": "oo", "inf": "oo", "infinity": "oo"}
 _LOWERED_LETTERS = re.compile("[ₐ-ₜᵢ-ᵪⱼ]+")
 _TYPEFACES = frozenset({"BOLD", "SCRIPT", "FRAKTUR", "SYMBOL", "FINAL"})  # among the words of a character's name
 _WORD = re.compile(r"\\?[^\W\d_]+")
+
+
+def is_built_in(name: str) -> bool:
+    return ALIASES.get(name, name) in BUILT_IN
 
 
 def _spelled_out(character: str) -> str:
@@ -60,12 +67,6 @@ def clashing_spellings(texts: Iterable[str]) -> tuple[str, re.Match[str]] | None
 
 def may_clash(text: str) -> bool:
     return "var" in text or not text.isascii()
-
-
-@lru_cache(maxsize=4096)
-def stem_and_subscript(name: str) -> tuple[str, str]:
-    stem, subscript = re.split(r"_|(?=\d)|$", name.rstrip("'"), maxsplit=1)
-    return stem, subscript
 
 
 def _as_run(name: str, others: Collection[str]) -> list[str] | None:

@@ -18,7 +18,7 @@ def _repeats(text: str) -> list[tuple[int, int, int]]:
     contents: list[str | int] = []  # of the innermost open bracket, with a number for each bracket closed in it
     numbers: dict[tuple[str | int, ...], int] = {}
     firsts: dict[int, int] = {}
-    for found in re.finditer(r"([^][()]*+)(.)", text):
+    for found in re.finditer(r"([^][()]*)([][()])", text):
         before, bracket, place = found[1], found[2], found.start(2)
         contents.append(before)
         if bracket in "([":

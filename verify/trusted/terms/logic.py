@@ -85,16 +85,17 @@ def literals(formula: Expr) -> list[Expr]:
     return [part for part in parts if part.op not in CONNECTIVES]
 
 
-def _where_defined(term: Expr) -> Expr:
+def where_defined(term: Expr) -> Expr:
     return TRUE if term.op in ("var", "num") else node("eq0", node("mul", ZERO, term))
 
 
-def _compare(left: Expr, relation: str, right: Expr) -> Expr:
+def comparison(left: Expr, relation: str, right: Expr) -> Expr:
+    """Either side may be infinite."""
     if relation in (">", ">="):
-        return _compare(right, relation.replace(">", "<"), left)
+        return comparison(right, relation.replace(">", "<"), left)
     if is_infinite(left) or is_infinite(right):
         holds = relation == "!=" or (relation != "==" and (right is OO or left is MINUS_OO))
-        defined = _where_defined(right if is_infinite(left) else left)
+        defined = where_defined(right if is_infinite(left) else left)
         return defined if holds else negate(defined)
     return {"<": less, "<=": at_most, "==": equal, "!=": unequal}[relation](left, right)
 
@@ -110,12 +111,12 @@ def meaning(written: Expr) -> Expr:
             case "call" | "decimal":
                 result = args[0]
             case "chain":
-                result = all_of(*map(_compare, args, part.value, args[1:]))
+                result = all_of(*map(comparison, args, part.value, args[1:]))
             case "in":
                 lower, upper = ("<" if is_open else "<=" for is_open in part.value)
-                result = all_of(_compare(args[1], lower, args[0]), _compare(args[0], upper, args[2]))
+                result = all_of(comparison(args[1], lower, args[0]), comparison(args[0], upper, args[2]))
             case "real":
-                result = _where_defined(args[0])
+                result = where_defined(args[0])
             case "integer":
                 result = is_integer(args[0])
             case "not":

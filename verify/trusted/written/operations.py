@@ -3,7 +3,8 @@
 Below, f and c are `lambda`s, and c's body is a condition.
 
 Numbers     pi, e, oo, the functions of the table, indicator(condition), rootof(f, a, b), limit(f, a),
-            sequence_limit(f, a), maximum(f, m, n), minimum(f, m, n), sup(c, f), inf(c, f)
+            sequence_limit(f, a), maximum(f, m, n), minimum(f, m, n), sup(c, f), inf(c, f), and network(inputs...),
+            whose value is a `Network`
 Any value   apply(arguments...), add, neg, mul, div, pow, zero, piecewise(value, condition, ..., otherwise),
             sum(f, m, n), product(f, m, n), integral(f, a, b), diff(f, at), E(value), conditional(value, given...)
 Vectors     vector(components...), grad(f, at), dot, norm(x, p), index(x, i)
@@ -32,6 +33,7 @@ from lemmacheck.verify.trusted.written.tree import (
     REAL,
     ZERO,
     Binding,
+    Network,
     Sort,
     SortError,
     Symbol,
@@ -163,6 +165,9 @@ def _arithmetic(op: str, args: tuple[Term, ...], value: Any) -> Sort | None:
             return REAL
         case "apply", _ if isinstance(value, Symbol):
             return _applied(value, args)
+        case "network", _ if isinstance(value, Network) and len(args) == len(value.parameters):
+            _all(args, "real")
+            return REAL
         case _ if op in FUNCTIONS and (len(args) == FUNCTIONS[op].arity or (op in ("min", "max") and len(args) > 2)):
             _all(args, "real")
             return REAL

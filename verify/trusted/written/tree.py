@@ -5,12 +5,16 @@ Equal terms are one object. `operations.make` builds them and checks their sorts
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 from weakref import WeakValueDictionary
 from zlib import crc32
 
 from flint import fmpq, fmpz
+
+from lemmacheck.verify.trusted.terms.tree import Expr
 
 # The operations that look at all outcomes at once, so that a random name under them is bound.
 MEANS = frozenset({"E", "P", "Var", "conditional", "law", "independent"})
@@ -41,6 +45,15 @@ class Binding(NamedTuple):
 
     sort: Sort
     name: str = ""
+
+
+class Network(NamedTuple):
+    """One output of a network, as a formula of the kernel. It may be huge, so it stays in that form."""
+
+    name: str
+    parameters: tuple[Expr, ...]
+    body: Expr
+    source: str  # what it was read from
 
 
 class SortError(ValueError):
@@ -99,16 +112,19 @@ def intern(op: str, args: tuple[Term, ...], value: Any, sort: Sort) -> Term:
     made.op, made.args, made.sort = op, args, sort
     made.value = fmpq(*value) if op == "num" else value
     is_symbol = isinstance(value, Symbol)
-    sorts = (sort, *value.inputs) if is_symbol else (value.sort,) if op == "lambda" else (sort,)
-    free = frozenset({value}) if is_symbol else _NO_SYMBOLS
-    for part in (*args, *(size for each in sorts for size in each.sizes)):
-        free = free if part.free <= free else free | part.free
+    free, loose, size, depth, random = frozenset({value}) if is_symbol else _NO_SYMBOLS, 0, 0, 0, False
+    for arg in args:
+        free = free if arg.free <= free else arg.free if free <= arg.free else free | arg.free
+        loose, depth = arg.loose if arg.loose > loose else loose, arg.depth if arg.depth > depth else depth
+        size, random = size + arg.size, random or arg.random
+    for each in (sort, *value.inputs) if is_symbol else (value.sort,) if op == "lambda" else (sort,):
+        for length in each.sizes:
+            free |= length.free
     made.free = free
-    made.loose = value + 1 if op == "bound" else max(0, max((a.loose for a in args), default=0) - (op == "lambda"))
+    made.loose = value + 1 if op == "bound" else loose - (op == "lambda" and loose > 0)
     own = op == "conditional" or (is_symbol and value.random)
-    made.random = own or (op not in MEANS and any(arg.random for arg in args))
-    made.size = 1 + sum(arg.size for arg in args)
-    made.depth = 1 + max((arg.depth for arg in args), default=0)
+    made.random = args[0].random if op == "shown" else own or (random and op not in MEANS)
+    made.size, made.depth = size + 1, depth + 1
     made.order = hash((_label(op, value), *[arg.order for arg in args]))
     return _interned.setdefault(key, made)
 
@@ -145,6 +161,20 @@ def subterms(*roots: Term, into: Callable[[Term], tuple[Term, ...]] = lambda ter
             seen.add(term)
             stack.append((term, True))
             stack.extend([(arg, False) for arg in reversed(into(term))])
+
+
+@lru_cache(maxsize=4096)
+def loose_variables(term: Term) -> frozenset[int]:
+    """The bound variables in it that belong to `lambda`s round it, where 0 is the nearest."""
+    if term.op == "bound":
+        return frozenset({term.value})
+    inner = frozenset[int]().union(*(loose_variables(arg) for arg in term.args if arg.loose))
+    return frozenset(depth - 1 for depth in inner if depth) if term.op == "lambda" else inner
+
+
+def allow_deep_trees() -> None:
+    """Python's default is too low for the walks over a tree that is as deep as the parser's limits allow."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 20_000))
 
 
 def symbols_of(*terms: Term) -> frozenset[Symbol]:
