@@ -14,7 +14,7 @@ _UNWIELDY = 260
 
 _VOCABULARY = """
     frac sqrt binom left right lfloor rfloor lceil rceil lvert rvert langle rangle int sum prod lim sup inf
-    lVert rVert sim
+    lVert rVert sim succ succeq top nabla mid det
     cdot times pm le ge ne leq geq neq approx in notin to mapsto land lor lnot wedge vee neg implies forall exists
     infty partial prime ell ldots cdots dots quad qquad mathrm mathit mathbb mathbf mathcal hat bar tilde
     sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan log ln exp max min

@@ -57,11 +57,12 @@ class _Declarations:
         return FormulaError(f"{name} has a meaning already", start_of(parsed))
 
     def sorts(self, builder: Builder, tree: Tree[Any]) -> None:
-        first, last = tree.children[0], tree.children[-1]
+        parts: list[Any] = tree.children
+        first, last = parts[0], parts[-1]
         if tree.data == "member" and is_name(first) and canonical(last) == "Z":
             self.facts = self.facts._replace(integers=self.facts.integers | {canonical(first)})
         if tree.data == "signature" or (tree.data == "space" and is_name(first)):
-            symbol = builder.declared(tree.data, *tree.children)
+            symbol = builder.declared(tree.data, *parts)
             if self.scope.setdefault(symbol.name, symbol) != symbol:
                 raise self._taken(symbol.name, first)
 
@@ -86,8 +87,9 @@ class _Declarations:
             self.scope[symbol.name] = symbol._replace(random=True)
 
     def laws(self, builder: Builder, tree: Tree[Any]) -> None:
-        if tree.data == "law" and is_name(tree.children[0]):
-            law = builder.law(*tree.children)
+        parts: list[Any] = tree.children
+        if tree.data == "law" and is_name(parts[0]):
+            law = builder.law(*parts)
             if any(other.args[0] is law.args[0] and other is not law for other in self.facts.laws):
                 raise self._taken(law.args[0].value.name, tree)
             self.facts = self.facts._replace(laws=tuple(dict.fromkeys([*self.facts.laws, law])))

@@ -143,7 +143,7 @@ class Text:
                     INTEGER if op == "integer" else args[0].sort
                 ), RELATION
             case "in":
-                return self.show(args[0]) + self.words[3] + self.interval(*args[1:], term.value), RELATION
+                return self.show(args[0]) + self.words[3] + self.interval(args[1], args[2], term.value), RELATION
             case "chain":
                 is_bare = any(side.op != "zero" for side in args)
                 first, *sides = ("0" if side.op == "zero" and is_bare else self.show(side) for side in args)
@@ -178,7 +178,8 @@ class Text:
         if kind_shown(first) == "range":
             domain = self.range(*conditions.pop(0).args[1:])
         elif kind_shown(first) == "as" and first.args[1].op == "in" and first.args[1].args[0] is _innermost():
-            domain = self.interval(*conditions.pop(0).args[1].args[1:], first.args[1].value)
+            within = conditions.pop(0).args[1]
+            domain = self.interval(within.args[1], within.args[2], within.value)
         elif guard.value.sort == REAL:
             is_whole = first is make("integer", _innermost())
             rest = conditions[is_whole:]
@@ -266,11 +267,8 @@ class Text:
 
     def leading(self, factor: Term) -> Printed:
         """The first factor of a product, whose minus sign needs no brackets."""
-        is_open = (
-            factor.op == "add"
-            or kind_shown(factor) in ("over", "bare", "as")
-            or (bool(factor.args) and factor.args[0].sort == FUNCTION)
-        )
+        binds = kind_shown(factor) in ("over", "bare") or any(arg.sort == FUNCTION for arg in factor.args[:1])
+        is_open = binds or factor.op == "add"
         text = self.show(factor, PRODUCT if is_open else SUM)
         return text, SUM if text[0] == "-" else PRODUCT
 

@@ -1,7 +1,7 @@
 """Notation that binds a variable (sums, integrals, derivatives, limits, suprema, `for`), and its sets."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -131,7 +131,8 @@ class Binders(Arithmetic):
         """A constant in a definition is the claim's own, if the claim has one, and the binder has another use."""
         if name not in self.facts.own:
             return True
-        return not any(Tree("", [body]).scan_values(lambda token: token.type == "NAME" and canonical(token) == name))
+        tokens: Iterable[Any] = Tree("", [body]).scan_values(is_name)
+        return name not in map(canonical, tokens)
 
     def over_ranges(
         self, body: Parsed, ranges: Parsed, read: Callable[[Parsed], Term], close: Callable[[Level, Term], Term]

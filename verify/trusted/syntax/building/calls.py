@@ -114,7 +114,7 @@ class Calls(Binders):
         return self.locals.get(name) or variable(name)
 
     def _as_lambda(self, name: str, sort: Sort | None) -> Term:
-        """A definition says nothing of its argument's sort, so unless the caller knows it, the first that fits is taken."""
+        """A definition does not say its argument's sort. Unless the caller knows it, the one that fits is taken."""
         _, entry = self._function(name) or ("", None)
         if arity(entry) > 1:
             raise SortError(f"{name} is not a function of one argument")
