@@ -12,7 +12,7 @@ from typing import NamedTuple
 from lemmacheck.verify.trusted.terms.applications import needing
 from lemmacheck.verify.trusted.terms.calculus import undefined
 from lemmacheck.verify.trusted.terms.functions import erfc, exp, sqrt
-from lemmacheck.verify.trusted.terms.logic import FALSE, all_of, any_of, less, literal, literals
+from lemmacheck.verify.trusted.terms.logic import all_of, any_of, less, literal, literals
 from lemmacheck.verify.trusted.terms.tree import (
     HALF,
     MINUS_OO,
@@ -167,7 +167,7 @@ def _mean(body: Expr, x: Expr, law: Law) -> Expr:
         # The body need not be defined at a value that has no weight.
         terms = [
             weight * value
-            if undefined(value) is FALSE or weight is HALF
+            if undefined(value).is_nowhere or weight is HALF
             else node("piecewise", weight * value, less(0, weight), ZERO)
             for value, weight in outcomes
         ]
@@ -214,7 +214,9 @@ def _mass(event: Expr, x: Expr, law: Continuous) -> Expr:
 
 def _chance(event: Expr, x: Expr, law: Law) -> Expr:
     distribution, tests = _distribution(law), literals(event)
-    is_plain = x not in undefined(event).free and (len(tests) == 1 or all(undefined(test) is FALSE for test in tests))
+    is_plain = x not in undefined(event).cover.free and (
+        len(tests) == 1 or all(undefined(test).is_nowhere for test in tests)
+    )
     kinks = sum(part.op == "abs" and x in part.free for part in subterms(event))
     is_short = len(tests) + kinks <= _MOST_TESTS and event.size <= _LONGEST_EVENT
     if isinstance(distribution, Continuous) and is_plain and is_short:
