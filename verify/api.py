@@ -8,7 +8,7 @@ from lemmacheck.reports.record import ClaimResult, Record
 from lemmacheck.reports.wording import account
 from lemmacheck.verify.results.check import Options
 from lemmacheck.verify.run import sources
-from lemmacheck.verify.run.runner import Run
+from lemmacheck.verify.run.runner import Run, check_alone
 from lemmacheck.verify.runtime.remote import RemoteWorkers
 from lemmacheck.verify.runtime.settings import (
     DEFAULT_DIGITS,
@@ -19,7 +19,6 @@ from lemmacheck.verify.runtime.settings import (
     checked_memory,
     checked_timeout,
 )
-from lemmacheck.verify.runtime.standby import standby_worker
 from lemmacheck.verify.trusted.claims.confinement import Paths, reading
 from lemmacheck.verify.trusted.claims.model import Claim, Formula, Paper
 
@@ -63,8 +62,7 @@ def check(
 
 def _check_alone(claim: Claim, networks: Mapping[str, object] | None, options: Options) -> ClaimResult:
     source = sources.from_paper(Paper([claim], networks=networks or {}))
-    with standby_worker() as worker:
-        return Run([source], options, pool=worker).complete().claims[0]
+    return check_alone(source.tasks[0], options, source.origin)
 
 
 def prove(

@@ -13,11 +13,10 @@ from lemmacheck.verify.experiments.comparing import is_close_call, statement_cha
 from lemmacheck.verify.results.check import Options
 from lemmacheck.verify.run import tightening
 from lemmacheck.verify.run.growth import Errors, Finding
-from lemmacheck.verify.runtime.deadline import OutOfTime
-from lemmacheck.verify.runtime.standby import standby_worker
+from lemmacheck.verify.run.runner import check_alone
 from lemmacheck.verify.trusted.claims.entries import task_of
 from lemmacheck.verify.trusted.claims.model import InputError
-from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
+from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.syntax.names import canonical
 
 
@@ -60,18 +59,10 @@ class _Comparer:
     def __init__(self, old: Record, new: Record, options: Options) -> None:
         self._options, self._errors = options, Errors(old, new, options)
 
-    def _unproved(self, problems: dict[str, Problem], seconds: float) -> str:
-        seed, folder = self._options.seed, self._options.cache and self._options.cache.resolve()
-        with standby_worker() as worker:
-            for why, problem in problems.items():
-                try:
-                    if not worker.submit(
-                        tightening.is_proved, problem, seed, seconds, folder, seconds=seconds
-                    ).result():
-                        return why
-                except (Exception, OutOfTime):
-                    return why
-        return ""
+    def _unproved(self, obligations: dict[str, Task]) -> str:
+        return next(
+            (why for why, task in obligations.items() if check_alone(task, self._options).verdict != "proved"), ""
+        )
 
     def _statement_change(self, old: ClaimResult, new: ClaimResult) -> Finding | None:
         if old.statement.split() != new.statement.split():
@@ -86,7 +77,7 @@ class _Comparer:
                 raise tightening.NotTighter("other names are computed")
             if not (problems := tightening.obligations(before, after, list(map(canonical, new.computed)))):
                 return None
-            why = f"it is {new.verdict}" if new.verdict != "proved" else self._unproved(problems, self._options.timeout)
+            why = f"it is {new.verdict}" if new.verdict != "proved" else self._unproved(problems)
         except InputError as error:
             why = f"the old one cannot be read: {error.message}"
         except tightening.NotTighter as error:

@@ -7,13 +7,11 @@ from functools import cache
 import msgspec
 from msgspec.structs import replace
 
-from lemmacheck.reports.record import ChangeKind, ClaimResult, Comparison, Origin, Record
+from lemmacheck.reports.record import ChangeKind, ClaimResult, Comparison, Record
 from lemmacheck.verify.experiments.comparing import shifts
 from lemmacheck.verify.results.check import Options
 from lemmacheck.verify.run import largest_error
-from lemmacheck.verify.run.runner import Run
-from lemmacheck.verify.run.sources import Source
-from lemmacheck.verify.runtime.standby import standby_worker
+from lemmacheck.verify.run.runner import check_alone
 from lemmacheck.verify.trusted.claims.entries import origin_of, scope_of, task_of
 from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.claims.quantifiers import Trait
@@ -105,9 +103,7 @@ class Errors:
         options = self._options._replace(digits=largest_error.DIGITS, timeout=seconds)
 
         def check(stated: ClaimResult) -> ClaimResult:
-            source = Source(Origin(name=""), [task_of(stated, *self.scope(old.origin, new_origin))])
-            with standby_worker() as worker:
-                return Run([source], options, pool=worker).complete().claims[0]
+            return check_alone(task_of(stated, *self.scope(old.origin, new_origin)), options)
 
         return check
 

@@ -10,12 +10,13 @@ from pathlib import Path
 from time import perf_counter
 from typing import Protocol
 
-from lemmacheck.reports.record import ClaimResult, Record
+from lemmacheck.reports.record import ClaimResult, Origin, Record
 from lemmacheck.verify.results.check import Options, check_task
 from lemmacheck.verify.run import reproduce
 from lemmacheck.verify.run.scripts import send_scripts_by_value
 from lemmacheck.verify.run.sources import Source
 from lemmacheck.verify.runtime.deadline import OutOfTime
+from lemmacheck.verify.runtime.standby import standby_worker
 from lemmacheck.verify.runtime.version import VERSION
 from lemmacheck.verify.runtime.workers import GRACE_SECONDS, can_fork, workers
 from lemmacheck.verify.trusted.claims.entries import described
@@ -170,3 +171,9 @@ class Run:
                 link.line = line
         self.results[k] = result
         return result
+
+
+def check_alone(task: Task, options: Options, origin: Origin | None = None) -> ClaimResult:
+    """In the worker that stays between calls, so the claim must hold none of the caller's code."""
+    with standby_worker() as worker:
+        return Run([Source(origin or Origin(name=""), [task])], options, pool=worker).complete().claims[0]

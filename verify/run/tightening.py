@@ -1,76 +1,127 @@
-"""Whether a claim says what it said before, or bounds the same quantity more tightly."""
+"""Whether a claim says what it said before, or bounds the same quantity more tightly.
 
-from pathlib import Path
-from time import perf_counter
+Formulas are compared as they are written, with definitions expanded. In the kernel's form, any two true statements
+about numbers may be the same.
+"""
 
-from lemmacheck.verify.search.proposals import propose
-from lemmacheck.verify.search.quantified.strategy import new_solver
+from dataclasses import replace
+from typing import NamedTuple
+
+from lemmacheck.verify.trusted.claims.model import Claim
 from lemmacheck.verify.trusted.claims.parse import Task
-from lemmacheck.verify.trusted.claims.problem import printed_values, problem_of
-from lemmacheck.verify.trusted.derivation.conclusion import checked
-from lemmacheck.verify.trusted.kernel.core import Statement
-from lemmacheck.verify.trusted.kernel.reductions.problem import Problem, conjuncts
-from lemmacheck.verify.trusted.terms.logic import at_most, less, links, meaning
-from lemmacheck.verify.trusted.terms.printing import brief
-from lemmacheck.verify.trusted.terms.tree import Expr, is_infinite, substitute
+from lemmacheck.verify.trusted.kernel.reductions.problem import conjuncts
+from lemmacheck.verify.trusted.syntax.scope import Law, Vector
+from lemmacheck.verify.trusted.terms.logic import links, meaning
+from lemmacheck.verify.trusted.terms.printing import brief, to_text
+from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, folded, is_infinite, node, substitute, subterms
 
 
 class NotTighter(Exception):
     """Says why."""
 
 
-def _hypotheses(task: Task, computed: list[str]) -> frozenset[Expr]:
-    """The givens, apart from those that report a computed value."""
-    givens = zip(task.given_texts, problem_of(task, {}).statement.givens, strict=True)
+class _Inequality(NamedTuple):
+    sides: tuple[Expr, Expr]  # the smaller and the larger, as written
+    is_strict: bool
+    left: int  # which of them is written first
+
+
+def _chain(left: Expr, relation: str, right: Expr) -> Expr:
+    return node("chain", left, right, value=(relation,))
+
+
+def _unspelt(term: Expr) -> Expr:
+    """The same for two terms that differ only in spelling, such as 0.5 and 1/2. No other arithmetic is done."""
+    done: dict[Expr, Expr] = {}
+    for part in subterms(term):
+        args = [done[arg] for arg in part.args]
+        if part.op in ("call", "decimal"):
+            done[part] = args[0]
+        elif part.op == "chain" and len(args) == 2 and ">" in part.value[0]:
+            done[part] = _chain(args[1], part.value[0].replace(">", "<"), args[0])
+        elif args:
+            done[part] = (folded if part.op in ("div", "neg") else node)(part.op, *args, value=part.value)
+        else:
+            done[part] = part
+    return done[term]
+
+
+def _with_constants(task: Task, term: Expr) -> Expr:
+    return substitute(term, dict(task.printed)) if task.printed else term
+
+
+def _hypotheses(task: Task, computed: list[str]) -> dict[Expr, Expr]:
+    """Each part of each given, apart from those that report a computed value, with the given that it is part of."""
     prefixes = tuple(f"{name} == " for name in computed)
-    return frozenset(conjuncts(*(given for text, given in givens if not text.startswith(prefixes))))
+    stated = (given for text, given in zip(task.given_texts, task.givens, strict=True) if not text.startswith(prefixes))
+    givens = [_with_constants(task, given) for given in stated]
+    return {part: given for given in givens for part in conjuncts(meaning(given))}
 
 
-def _bound(task: Task, link: Expr) -> tuple[Expr, Expr, bool]:
-    """The smaller side, the larger, and whether strictly so."""
+def _declarations(task: Task) -> object:
+    return {name: entry for name, entry in task.scope.items() if isinstance(entry, Law | Vector)}
+
+
+def _properties(task: Task) -> object:
+    return {(_unspelt(_with_constants(task, trait.formula)), trait.own) for trait in task.traits}
+
+
+def _inequality(link: Expr) -> _Inequality:
     if link.op != "chain" or link.value[0] in ("==", "!=") or any(map(is_infinite, link.args)):
         raise NotTighter("it is not a bound")
-    left, right = (meaning(substitute(meaning(side), printed_values(task))) for side in link.args)
+    left, right = link.args
     is_strict = "=" not in link.value[0]
-    return (left, right, is_strict) if "<" in link.value[0] else (right, left, is_strict)
+    return (
+        _Inequality((left, right), is_strict, 0) if "<" in link.value[0] else _Inequality((right, left), is_strict, 1)
+    )
 
 
-def _within(old: tuple[Expr, Expr, bool], new: tuple[Expr, Expr, bool]) -> Expr:
+def _is_quantity(stated: _Inequality, side: int) -> bool:
+    """Whether that side can be what is bounded. Between two formulas without variables, it is the left one."""
+    this, other = _unspelt(stated.sides[side]), _unspelt(stated.sides[1 - side])
+    return bool(this.free) or (not other.free and this.op != "num" and (other.op == "num" or side == stated.left))
+
+
+def _within(old: _Inequality, new: _Inequality) -> Expr:
     """That the new bound lies within the old."""
-    compare = less if old[2] and not new[2] else at_most
-    for shared, other in ((0, 1), (1, 0)):
-        quantity, bound = old[:2][shared], old[:2][other]
-        is_quantity = quantity.free or (quantity.op != "num" and not bound.free) or bound is new[other]
-        if quantity is new[shared] and is_quantity:
-            return compare(new[1], old[1]) if other else compare(old[0], new[0])
+    relation = "<" if old.is_strict and not new.is_strict else "<="
+    is_same = [_unspelt(was) is _unspelt(now) for was, now in zip(old.sides, new.sides, strict=True)]
+    if is_same[0] and (is_same[1] or _is_quantity(old, 0)):
+        return _chain(new.sides[1], relation, old.sides[1])
+    if is_same[1] and _is_quantity(old, 1):
+        return _chain(old.sides[0], relation, new.sides[0])
     raise NotTighter("another quantity is bounded")
 
 
-def obligations(old: Task, new: Task, computed: list[str]) -> dict[str, Problem]:
+def _posed(old: Task, givens: tuple[Expr, ...], goal: Expr) -> Task:
+    claim, texts = Claim(old.claim.id, show=to_text(goal)), tuple(map(to_text, givens))
+    stated = replace(old, claim=claim, givens=givens, given_texts=texts, show=goal, show_text=to_text(goal))
+    traits = tuple(trait._replace(formula=_with_constants(old, trait.formula)) for trait in old.traits)
+    return replace(stated, printed=(), unknowns=(), traits=traits)
+
+
+def obligations(old: Task, new: Task, computed: list[str]) -> dict[str, Task]:
     """What must be proved for the new claim to be a tightening, each under what it would mean if it were not.
 
     There are none if the two say the same.
     """
-    before, after = problem_of(old, {}), problem_of(new, {})
     had, has = _hypotheses(old, computed), _hypotheses(new, computed)
-    if set(before.properties) != set(after.properties):
+    if _declarations(old) != _declarations(new):
+        raise NotTighter("its vectors, functions or random variables are declared differently")
+    if _properties(old) != _properties(new):
         raise NotTighter("the properties of its functions differ")
-    if set(before.unknowns) != set(after.unknowns) or (before.unknowns and had != has):
+    if set(old.unknowns) != set(new.unknowns) or (old.unknowns and had.keys() != has.keys()):
         raise NotTighter("what is asked of its unknowns differs")
-    if len(before.statement.links) != len(after.statement.links):
+    before, after = (links(_with_constants(task, task.show)) if task.show else [] for task in (old, new))
+    if len(before) != len(after):
         raise NotTighter("its number of links differs")
-    wanted = {f"the old givens were not proved to imply {brief(given)}": given for given in has - had}
-    steps = zip(*(links(task.show) if task.show else [] for task in (old, new)), strict=True)
-    for (a, b), was, now in zip(steps, before.statement.links, after.statement.links, strict=True):
-        if was is not now:
-            wanted[f"{brief(b)} was not proved to lie within the old bound"] = _within(_bound(old, a), _bound(new, b))
-    if not wanted and had != has:
-        wanted["the old givens were not proved to be satisfiable"] = at_most(0, 0)
-    givens = tuple(sorted(had, key=lambda given: given.order))
-    return {why: Problem(Statement(givens, (goal,)), (), before.properties) for why, goal in sorted(wanted.items())}
-
-
-def is_proved(_: None, problem: Problem, seed: int, seconds: float, cache: Path | None) -> bool:
-    """Runs in a worker."""
-    found = checked(problem, propose(new_solver(seed, perf_counter() + seconds), problem, cache)[0].evidence)
-    return found is not None and found.status == "proved"
+    added = [given for part, given in has.items() if part not in had]
+    wanted = {f"the old givens were not proved to imply {brief(given)}": given for given in added}
+    for k, (was, now) in enumerate(zip(before, after, strict=True), start=1):
+        if _unspelt(was) is not _unspelt(now):
+            why = f"link {k}: " * (len(after) > 1) + f"{brief(now)} was not proved to lie within the old bound"
+            wanted[why] = _within(_inequality(was), _inequality(now))
+    if not wanted and had.keys() != has.keys():
+        wanted["the old givens were not proved to be satisfiable"] = _chain(ZERO, "<=", ZERO)
+    givens = tuple(dict.fromkeys(had.values()))
+    return {why: _posed(old, givens, goal) for why, goal in wanted.items()}

@@ -19,6 +19,7 @@ def claim(show, *given, **fields):
 
 
 SINE = claim("sin(x) <= 2", "x >= 0")
+NORMAL = "X ~ Normal(0, 1)"
 FALSE = claim("x^2 > 0")
 PASSING = [
     (SINE, SINE, []),
@@ -31,11 +32,34 @@ PASSING = [
     (claim("pi <= 4"), claim("pi <= 3.2"), ["tightened"]),
     (claim("-2 <= sin(x) <= 2"), claim("-1 <= sin(x) <= 2"), ["tightened"]),
     (claim("sin(x) <= C", constant={"C": 3}), claim("sin(x) <= C", constant={"C": 2}), ["tightened"]),
+    (claim("(1 - 1/100)^100 <= 0.37"), claim("(1 - 1/100)^100 <= 0.367"), ["tightened"]),
+    (claim("x <= -0.5", "x < -1"), claim("-1/2 >= x", "-1 > x"), []),
+    (*(Paper([claim("sin(x) <= B")], define={"B": value}) for value in ("2", "3/2")), ["tightened"]),
     (FALSE, FALSE, ["still failing"]),
     ([SINE], [SINE, Claim("d", show="1 < 2")], ["new"]),
     (claim("x^2 >= 0", cite="Someone"), claim("x^2 >= 0"), ["improved"]),
 ]
 FAILING = [
+    *(
+        (claim(old, *given), claim(new, *given), ["statement changed"])
+        for old, new, *given in [
+            ("(1 - 1/100)^100 <= 0.37", "(1 - 1/100)^100 <= 1000"),
+            ("(1 - 1/100)^100 <= 0.37", "0.37 <= 0.37"),
+            ("(1 - 1/100)^100 <= 1/e", "0.367 <= 1/e"),
+            ("2^10*3 == 3072", "0 == 0"),
+            ("2^10*3 == 3072", "3072 == 3072"),
+            ("2^10 > 1000 and x^2 >= 0", "2 > 1 and x^2 >= 0"),
+            ("2^10 > 1000 or x > 0", "2 > 1 or x > 0"),
+            ("2^10 in Z", "1 in Z"),
+            ("2^10 in [0, 2000]", "2^10 in [0, 9000]"),
+            ("0 < 2^10 <= 1024", "0 < 2^10 <= 9000"),
+            ("E[X^4] <= 3", "E[X^2] <= 100", NORMAL),
+        ]
+    ),
+    (*(claim("2^10 <= C", constant={"C": value}) for value in (1024, 9000)), ["statement changed"]),
+    (*(claim("E[X] <= 0", f"X ~ Normal(0, {v})") for v in ("2^2", "1")), ["statement changed"]),
+    (*(claim("norm(x) >= 0", f"x in R^{size}") for size in (3, 2)), ["statement changed"]),
+    (*(Paper([claim("K <= 2000")], define={"K": value}) for value in ("2^10", "1")), ["statement changed"]),
     (SINE, claim("sin(x) <= 3", "x >= 0"), ["statement changed"]),
     (SINE, claim("sin(x) <= 1", "x >= 1"), ["statement changed"]),
     (SINE, claim("cos(x) <= 1", "x >= 0"), ["statement changed"]),
