@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from onnx_models import mlp_of
 
 CLAIMS = """
 [claims.true]
@@ -69,3 +70,12 @@ def test_other_tools_files_are_left_alone(run):
 def test_a_slip_in_a_claims_file_is_not_passed_over(run):
     files = {"test_a.toml": "[claims.a]\nshow = 1 < 2", "claims.toml": '[claims.a]\nshwo = "1 < 2"'}
     assert "2 errors" in run(files)
+
+
+def test_a_network_elsewhere_is_read_once_that_is_allowed(run, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    (folder / "g.onnx").write_bytes(mlp_of([([[1.0]], [0.0])], "Tanh").SerializeToString())
+    files = {"claims.toml": f"[networks]\ng = '{folder}/g.onnx'\n[claims.a]\nshow = 'g(0) < 1'"}
+    assert "lemmacheck_allow_read" in run(files)
+    files["pytest.ini"] = f"[pytest]\nlemmacheck_allow_read = {folder}\nlemmacheck_memory = 1"
+    assert " 1 passed" in run(files)

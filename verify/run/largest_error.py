@@ -21,7 +21,7 @@ _NARROW, _NEGLIGIBLE = Decimal("0.002"), Decimal("1e-15")  # widths of an enclos
 Check = Callable[[ClaimResult], ClaimResult]  # gives the verdict on the claim that an entry states
 
 
-class Bound(NamedTuple):
+class StatedBound(NamedTuple):
     """One inequality or equation of a claim, as text."""
 
     measured: str
@@ -41,16 +41,16 @@ class _Measure(NamedTuple):
     direction: int  # in which the number is worse
 
 
-def _bound(left: Expr, relation: str, right: Expr) -> Bound | None:
+def _bound(left: Expr, relation: str, right: Expr) -> StatedBound | None:
     texts, direction = [to_text(left), to_text(right)], ("<" in relation) - (">" in relation)
     if relation == "!=" or {"oo", "-oo"}.intersection(texts):
         return None
     if right.free and not left.free:
-        return Bound(texts[1], texts[0], -direction, left)
-    return Bound(texts[0], texts[1], direction, None if right.free else right)
+        return StatedBound(texts[1], texts[0], -direction, left)
+    return StatedBound(texts[0], texts[1], direction, None if right.free else right)
 
 
-def bounds_in(show: Expr) -> list[Bound | None]:
+def bounds_in(show: Expr) -> list[StatedBound | None]:
     """Each part of a statement, or None for a part that bounds nothing, as a disjunction does."""
     if show.op == "and":
         return [bound for part in show.args for bound in bounds_in(part)]
@@ -68,7 +68,7 @@ class Versions(NamedTuple):
     check_old: Check
     check_new: Check
 
-    def _measures(self, bound: Bound, is_steady: bool) -> Iterator[_Measure]:
+    def _measures(self, bound: StatedBound, is_steady: bool) -> Iterator[_Measure]:
         """The most telling first. `is_steady` says that the claimed side is a number, and the same as before."""
         measured, claimed, direction = f"({bound.measured})", f"({bound.claimed})", bound.direction
         relation, extreme = ("<=", "largest") if direction > 0 else (">=", "least")
@@ -96,7 +96,7 @@ class Versions(NamedTuple):
         return "error grew", f"{measure.name} went from {was:g} to {now} (certified)"
 
     def growth(
-        self, bound: Bound, tolerance: float, *, is_steady: bool, recorded: Comparison | None
+        self, bound: StatedBound, tolerance: float, *, is_steady: bool, recorded: Comparison | None
     ) -> tuple[ChangeKind, str] | None:
         """`recorded` holds the old figures at some point, which stand in where the old error cannot be enclosed."""
         for measure in self._measures(bound, is_steady):
