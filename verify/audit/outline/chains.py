@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from lemmacheck.verify.audit.outline.marks import outermost_marks, relation_named
 from lemmacheck.verify.audit.outline.model import Brace, Chain, Link, Row
-from lemmacheck.verify.audit.outline.pieces import Piece, as_ranges, pieces_of
+from lemmacheck.verify.audit.outline.pieces import Stretch, as_ranges, pieces_of
 from lemmacheck.verify.trusted.claims.tex.decorations import RELATION, Note, blank, undecorated
 from lemmacheck.verify.trusted.claims.tex.rows import SPACE, trimmed
 
@@ -45,9 +45,9 @@ def _unwrapped(text: str) -> str:
 @dataclass
 class _Formula:
     follows: Literal["", "implies", "iff", "where"]
-    parts: list[Piece] = field(default_factory=list)
-    ranges: list[Piece] = field(default_factory=list)
-    reasons: list[Piece] = field(default_factory=list)
+    parts: list[Stretch] = field(default_factory=list)
+    ranges: list[Stretch] = field(default_factory=list)
+    reasons: list[Stretch] = field(default_factory=list)
 
 
 def _formulas(text: str) -> list[_Formula]:

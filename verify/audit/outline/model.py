@@ -8,7 +8,7 @@ from lemmacheck.verify.trusted.claims.model import InputError
 
 
 @dataclass(eq=False)
-class Enclosure:
+class Environment:
     """One use of an environment, such as a theorem or a proof. All the blocks inside it share the object."""
 
     name: str  # as in \begin{name}, without a star
@@ -57,7 +57,7 @@ class Brace(NamedTuple):
     note: str
 
 
-class Directive(NamedTuple):
+class Remark(NamedTuple):
     """What follows `% lemmacheck:` in a comment."""
 
     text: str
@@ -69,14 +69,14 @@ class DisplayBlock:
     file: str
     line: int
     last_line: int
-    within: tuple[Enclosure, ...]  # outermost first
+    within: tuple[Environment, ...]  # outermost first
     environment: str
     latex: str  # the whole body
     labels: tuple[str, ...] = ()
     rows: tuple[Row, ...] = ()
     chains: tuple[Chain, ...] = ()
     braces: tuple[Brace, ...] = ()
-    directives: tuple[Directive, ...] = ()  # in the display, or above it in the same paragraph
+    directives: tuple[Remark, ...] = ()  # in the display, or above it in the same paragraph
     problem: str = ""  # why it has no chains
 
 
@@ -95,7 +95,7 @@ class ProseBlock:
 
     file: str
     line: int
-    within: tuple[Enclosure, ...]
+    within: tuple[Environment, ...]
     text: str  # without comments, with its line ends, and with all mathematics between single dollars
     formulas: tuple[Inline, ...]
     references: tuple[str, ...]
@@ -111,7 +111,7 @@ class Outline:
     title: str = ""
     blocks: list[DisplayBlock | ProseBlock] = field(default_factory=list)  # in reading order
     files: list[Path] = field(default_factory=list)
-    loose_directives: list[tuple[str, Directive]] = field(default_factory=list)  # that no display follows, by file
+    loose_directives: list[tuple[str, Remark]] = field(default_factory=list)  # that no display follows, by file
     problems: list[InputError] = field(default_factory=list)  # includes that were not followed, and the like
 
     @property

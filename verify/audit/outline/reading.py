@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lemmacheck.verify.audit.outline.chains import last_side, layout_of, references_in
 from lemmacheck.verify.audit.outline.lenient import expand_display, expand_prose
-from lemmacheck.verify.audit.outline.model import Directive, DisplayBlock, Enclosure, Inline, Outline, ProseBlock
+from lemmacheck.verify.audit.outline.model import Remark, DisplayBlock, Environment, Inline, Outline, ProseBlock
 from lemmacheck.verify.trusted.claims.model import InputError
 from lemmacheck.verify.trusted.claims.tex.document import Walk
 from lemmacheck.verify.trusted.claims.tex.events import Boundary, Comment, Display, Mistake, Prose, Title
@@ -23,33 +23,33 @@ _LONGEST_DISPLAY = 100_000  # characters
 class _Reading:
     def __init__(self) -> None:
         self.outline = Outline()
-        self._within: tuple[Enclosure, ...] = ()
+        self._within: tuple[Environment, ...] = ()
         self._headings: dict[str, str] = {}  # of the environments that \newtheorem makes
-        self._directives: list[tuple[str, Directive]] = []  # that wait for a display
-        self._just_opened: Enclosure | None = None
+        self._directives: list[tuple[str, Remark]] = []  # that wait for a display
+        self._just_opened: Environment | None = None
         self._end_of_last = ""
 
     def boundary(self, event: Boundary) -> None:
         name = event.environment.removesuffix("*")
         if event.opens and name != "document":
             kind = self._headings.get(event.environment) or self._headings.get(name, name)
-            self._just_opened = Enclosure(name, kind, event.spot.file, event.spot.line)
+            self._just_opened = Environment(name, kind, event.spot.file, event.spot.line)
             self._within += (self._just_opened,)
         elif name in (names := [each.name for each in self._within]):
             self._within, self._just_opened = self._within[: len(names) - 1 - names[::-1].index(name)], None
 
     def comment(self, event: Comment) -> None:
-        self._directives.append((event.spot.file, Directive(event.text.strip(), event.spot.line)))
+        self._directives.append((event.spot.file, Remark(event.text.strip(), event.spot.line)))
 
     def end_paragraph(self) -> None:
         self.outline.loose_directives += self._directives
         self._directives = []
 
-    def _head(self, enclosure: Enclosure, text: str) -> None:
+    def _head(self, environment: Environment, text: str) -> None:
         title = _TITLE.match(text)
-        enclosure.title = " ".join(title[1].split()) if title else ""
-        if enclosure.name == "restatable" and (inner := _RESTATED.match(text, title.end() if title else 0)):
-            enclosure.kind = self._headings.get(inner[1], inner[1])
+        environment.title = " ".join(title[1].split()) if title else ""
+        if environment.name == "restatable" and (inner := _RESTATED.match(text, title.end() if title else 0)):
+            environment.kind = self._headings.get(inner[1], inner[1])
 
     def prose(self, event: Prose) -> None:
         self._headings |= {name: heading.strip().lower() for name, heading in _NEW_THEOREM.findall(event.text)}

@@ -1,36 +1,22 @@
-"""Terms by recursive descent, since a name's meaning decides how the brackets after it are read."""
+"""Sums, products and powers by recursive descent, since a name's meaning decides how what follows it is read."""
 
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
-from lemmacheck.verify.trusted.syntax.latex.names import NameReader, is_d, is_digit, is_letter
-from lemmacheck.verify.trusted.syntax.latex.tokens import END, WIDE, Symbol
-from lemmacheck.verify.trusted.syntax.latex.vocabulary import (
-    BINDERS,
-    BRACKETS,
-    ENDS_PRODUCT,
-    FENCES,
-    HINTS,
-    OPERATORS,
-    ORDERS,
-    PROSE,
-)
+from lemmacheck.verify.trusted.syntax.latex.arrays import ArrayReader, Factor
+from lemmacheck.verify.trusted.syntax.latex.guide import Guide, Unread
+from lemmacheck.verify.trusted.syntax.latex.names import is_d, is_digit, is_letter
+from lemmacheck.verify.trusted.syntax.latex.pieces import Phrase, Shape, marked
+from lemmacheck.verify.trusted.syntax.latex.tokens import END, WIDE, Glyph
+from lemmacheck.verify.trusted.syntax.latex.vocabulary import BINDERS, BRACKETS, ENDS_PRODUCT, OPERATORS, PROSE
 from lemmacheck.verify.trusted.syntax.limits import DEEPEST_NESTING
-from lemmacheck.verify.trusted.syntax.names import stem_and_subscript
 from lemmacheck.verify.trusted.syntax.scope import Scope
 
-MARK = re.compile(r"\0(\d+);")  # in a transcription: where in the source the text after it comes from
 _NUMERIC_FRACTION = re.compile(r"\(+\(\d+\)/\(\d+\)\)+")
-
-
-class Term(NamedTuple):
-    text: str
-    # Or number, letter, lone (one of those in brackets), power, fraction, quotient, sum, function, open or condition.
-    kind: str = "compound"
 
 
 class Use(NamedTuple):
@@ -38,7 +24,12 @@ class Use(NamedTuple):
 
     name: str
     position: int
-    may_apply: bool  # to what follows, as f in f(x + 1) and Delta in \Delta t may
+    # What to write if it is not a variable here, as f in f(x + 1) and x' in x'y may not be. Empty if it surely is one.
+    otherwise: str = ""
+
+    @property
+    def may_apply(self) -> bool:
+        return bool(self.otherwise)
 
 
 @dataclass
@@ -49,10 +40,11 @@ class Level:
     integral: bool = False
     differential: str = ""  # once it has been met
     binder: str = ""
+    variables: tuple[str, ...] = ()  # of the binder
     is_linear: bool = True  # whether a constant factor means the same inside the binder as after it
 
 
-def is_derivative(above: list[Symbol], below: list[Symbol]) -> bool:
+def is_derivative(above: list[Glyph], below: list[Glyph]) -> bool:
     """Whether a fraction whose parts start so looks like dy/dx."""
     if not above or len(below) < 2 or not all(is_d(part[0]) or part[0].text == r"\partial" for part in (above, below)):
         return False
@@ -60,30 +52,33 @@ def is_derivative(above: list[Symbol], below: list[Symbol]) -> bool:
     return not is_sum and (is_letter(below[1]) or below[1].text[1:].isalpha())
 
 
-def marked(position: int, text: str) -> str:
-    return f"\0{position};{text}"
-
-
-class TermReader(NameReader):
-    def __init__(self, text: str, scope: Scope) -> None:
-        super().__init__(text, scope)
+class TermReader(ArrayReader):
+    def __init__(self, text: str, symbols: list[Glyph], scope: Scope, guide: Guide | None) -> None:
+        super().__init__(text, symbols, scope, guide)
         self.levels = [Level()]
         self.uses: list[Use] = []
         self.members: dict[str, int] = {}  # labels such as a0 that were read as a function's values, and where
         self.indices: dict[str, str] = {}  # each name that was bound, with its operator if the end of that is unmarked
         self.special: dict[str, int] = {}  # Greek letters that were read as special functions
         self.integrated: set[str] = set()
+        self.indexing: dict[str, set[str]] = {}  # the sizes of the vectors that a name indexes, and "" for a sequence
+        self.passed_as: dict[str, Shape] = {}  # what a declared function takes where a name is its argument
+        self.aliases: dict[str, str] = {}  # what a bound name is written as
         self.loose_bar: int | None = None  # a closing bar that might have been meant to open
 
-    def condition(self) -> Term:
+    def condition(self) -> Phrase:
         raise NotImplementedError
 
-    def named(self) -> Term:
-        """What a name starts."""
+    def statement(self) -> Phrase:
+        """A condition with the ranges over which it holds."""
         raise NotImplementedError
 
-    def construct(self) -> Term | None:
-        """What a command that is not a name starts."""
+    def atom(self) -> Phrase:
+        """A factor without its powers."""
+        raise NotImplementedError
+
+    def raised(self, term: Phrase) -> Phrase:
+        """With the scripts and factorials that follow."""
         raise NotImplementedError
 
     @contextmanager
@@ -94,11 +89,28 @@ class TermReader(NameReader):
         yield level
         self.levels.pop()
 
-    def enclosed(self, closer: str, read: Callable[[], Term]) -> Term:
+    def enclosed(self, closer: str, read: Callable[[], Phrase]) -> Phrase:
         with self.inside(Level(bar=closer)):
             inner = read()
         self.expect(closer)
         return inner
+
+    def _attempt(self, level: Literal["factor", "product", "sum"], read: Callable[[], Phrase]) -> Phrase:
+        """What is read, or else what the guide puts in its place."""
+        if self.guide is None:
+            return read()
+        start, depth, uses, bound, aliases = self.index, len(self.levels), len(self.uses), self.bound, self.aliases
+        try:
+            return read()
+        except FormulaError as error:
+            del self.levels[depth:], self.uses[uses:]
+            self.bound, self.aliases, self.loose_bar, outer = bound, aliases, None, self.levels[-1]
+            unread = Unread(level, self.text, self.symbols, start, outer.bar, outer.integral, bound, error)
+            if not (found := self.guide.opaque(unread)):
+                raise
+        self.index, phrase = found
+        self.uses += [Use(name, self.symbols[start].start) for name in re.findall(r"[\w']+", phrase.text)]
+        return phrase
 
     @property
     def at_differential(self) -> bool:
@@ -112,102 +124,110 @@ class TermReader(NameReader):
         return symbol.text not in ENDS_PRODUCT or self.at_number
 
     @property
+    def at_binder(self) -> bool:
+        return self.next.text in BINDERS or (self.next.text in (r"\max", r"\min") and self.ahead(1).text == "_")
+
+    @property
     def at_operator(self) -> bool:
         """A function or a big operator, which ends an argument that has no brackets."""
         name = self.next.word or self.next.text.removeprefix("\\")
-        return name in (*OPERATORS, "max", "min") or self.next.text in (*BINDERS, r"\operatorname")
+        is_command = self.next.text in (*BINDERS, r"\operatorname", r"\mathbb", r"\Pr", r"\det")
+        return is_command or name in (*OPERATORS, "max", "min")
 
-    def sum(self) -> Term:
+    def sum(self) -> Phrase:
+        return self._attempt("sum", self._sum)
+
+    def _sum(self) -> Phrase:
         sign = self.accept("+", "-")
-        first = self.product()
-        parts = [sign.text + first.text if sign else first.text]
+        signs, terms = [sign.text if sign else ""], [self.product()]
         while not self.levels[-1].differential and (operator := self.accept("+", "-")):
             if operator.space == WIDE and self.next.space != WIDE:
-                raise self.two_readings(self.index - 1, "the sum without the gap", "the two formulas apart")
-            parts += [operator.text, self._signed(self.product).text]
-        return Term(" ".join(parts), "sum") if sign or len(parts) > 1 else first
+                self.choose("gap", self.index - 1, "the sum without the gap", "the two formulas apart")
+            signs.append(f" {operator.text} ")
+            terms.append(self.signed(self.product))
+        return self.added(signs, terms) if sign or len(terms) > 1 else terms[0]
 
-    def _signed(self, read: Callable[[], Term]) -> Term:
-        return Term(f"(-{read().text})") if self.accept("-") else read()
+    def signed(self, read: Callable[[], Phrase]) -> Phrase:
+        return read().within("(-", ")", "compound") if self.accept("-") else read()
 
-    def product(self) -> Term:
+    def product(self) -> Phrase:
+        return self._attempt("product", self._product)
+
+    def _product(self) -> Phrase:
         first = start = self.index
-        last, operator = self.factor(), ""
-        parts, kind = [last.text], last.kind
+        factors = [Factor("*", self.factor())]
         while not self.levels[-1].differential:
             middle, sign = self.index, self.accept("*", "/")
             if not sign and not self.at_factor:
                 break
-            following, uses = self.index, len(self.uses)
-            is_bar = self.next.text == "|"
+            following, uses, (operator, last) = self.index, len(self.uses), factors[-1]
             if not sign and self.next.space == WIDE:
-                raise self.unexpected("a wide space ends a formula; join the parts with an operator")
-            if not sign and is_bar and self.loose_bar is not None:
+                self.allow("gap", self.unexpected("a wide space ends a formula; join the parts with an operator"))
+            if not sign and self.next.text == "|" and self.loose_bar is not None:
                 raise self.two_readings(self.loose_bar, "nested bars", r"separate ones with \lvert and \rvert")
-            is_binder, is_spaced = self.next.text in BINDERS, self.next.space
-            factor = self._signed(self.factor) if sign else self.factor()
-            if (not sign and operator == "/") or (sign and sign.text == "/" and last.kind == "open"):
+            is_binder, is_spaced = self.at_binder, bool(self.next.space)
+            factor = self.signed(self.factor) if sign else self.factor()
+            divides = sign is not None and sign.text == "/"
+            if divides and last.kind == "open":
+                a, b = self.source(start, middle), self.source(following)
+                if self.choose("argument", middle, f"({a})/{b}", f"brackets round an argument that ends in /{b}"):
+                    self.reread(self.last_operand, self.index, "(", ")")
+            elif not sign and operator == "/":
                 whole, a, b = self.source(first, middle), self.source(start, middle), self.source(following)
-                if sign:
-                    raise self.two_readings(middle, f"({a})/{b}", f"brackets round an argument that ends in /{b}")
-                raise self.two_readings(middle, f"({whole}) {b}", f"{self.source(first, start)}({a} {b})")
-            if not sign:
+                below = f"{self.source(first, start)}({a} {b})"
+                if not self.choose("quotient", middle, below, f"({whole}) {b}", name=a, about=b):
+                    self.reread(start, self.index, "(", ")")
+            elif not sign:
                 self._check_neighbours(last, factor, start, middle)
-            if binder := self.levels[-1].binder:
-                is_constant = all(use.name != self.bound[-1] for use in self.uses[uses:])
-                divides = sign is not None and sign.text == "/"
-                may_be_outside = not self.levels[-1].is_linear and is_constant and (sign or is_binder or is_spaced)
-                if (is_binder and divides) or may_be_outside:
-                    raise self.two_readings(middle, f"{binder} (... {self.source(middle)})", f"({binder} ...) ...")
-            operator, last, start = sign.text if sign else "", factor, following
-            parts += [operator or "*", factor.text]
-            kind = "quotient" if operator == "/" else "compound"
-        self.refuse_growth(sum(map(len, parts)))
-        return Term("".join(parts), kind)
+            if self._leaves_binder(middle, uses, divides=divides, is_binder=is_binder, is_spaced=is_spaced):
+                self.index = middle
+                break
+            is_dot = sign is not None and self.text.startswith((r"\cdot", "·", "⋅"), sign.start)
+            factors.append(Factor("/" if divides else "." if is_dot else "*", factor))
+            start = following
+        self.refuse_growth(sum(len(factor.phrase.text) for factor in factors))
+        return self.multiplied(factors, "quotient" if factors[-1].operator == "/" else "compound")
+
+    last_operand = -1  # where the latest argument that has no brackets starts
+
+    def _leaves_binder(self, middle: int, uses: int, *, divides: bool, is_binder: bool, is_spaced: bool) -> bool:
+        """Whether the factor that was just read stands after the big operator that is open, and not under it."""
+        level = self.levels[-1]
+        if not level.binder:
+            return False
+        is_constant = all(use.name not in level.variables for use in self.uses[uses:])
+        is_apart = self.symbols[middle].text in ("*", "/") or is_binder or (is_spaced and level.binder in BINDERS[:2])
+        if not ((is_binder and divides) or (not level.is_linear and is_constant and is_apart)):
+            return False
+        inside = f"{level.binder} (... {self.source(middle)})"
+        return not self.choose("extent", middle, f"({level.binder} ...) ...", inside, name="" if is_constant else "/")
 
     def refuse_growth(self, length: int) -> None:
         """Marks lengthen a transcription by a factor, but cot and its kin double their argument at each level."""
         if length > 30 * len(self.text) + 100_000:
             raise FormulaError("written out, the formula is too long", self.next.start)
 
-    def _check_neighbours(self, left: Term, right: Term, start: int, at: int) -> None:
-        if left.kind == "number" and right.kind == "fraction" and _NUMERIC_FRACTION.fullmatch(MARK.sub("", right.text)):
+    def _check_neighbours(self, left: Phrase, right: Phrase, start: int, at: int) -> None:
+        if left.kind == "number" and right.kind == "fraction" and _NUMERIC_FRACTION.fullmatch(right.bare):
             other = "{} + {}"
-        elif left.kind in ("letter", "power") and right.kind == "lone":
+        elif left.kind in ("letter", "power") and right.kind == "lone" and not left.shape.is_array:
             other = "a definition of the function"
         elif left.kind in ("number", "letter") and right.kind == "number":
             other = "{}_{{{}}}" if left.kind == "letter" else "{}{}"
         else:
             return
         a, b = self.source(start, at), self.source(at)
-        raise self.two_readings(at, rf"{a} \cdot {b}", other.format(a, b))
+        self.choose("neighbours", at, rf"{a} \cdot {b}", other.format(a, b), name=a, about=b)
 
-    def factor(self) -> Term:
-        start, first = self.next.start, self.index
-        term = self._atom()
-        if term.kind == "sum":
-            if self.next.text in ("^", "!"):
-                raise self.two_readings(first, f"({self.source(first)})", "it without the braces, which do not show")
-            term = Term(f"({term.text})")
-        return self.raised(Term(marked(start, term.text), term.kind))
+    def factor(self) -> Phrase:
+        self.unbrace_name()
+        return self._attempt("factor", self._factor)
 
-    def raised(self, term: Term) -> Term:
-        """With the powers and factorials that follow."""
-        while mark := self.accept("^", "!"):
-            if mark.text == "!":
-                if self.text.startswith("=", mark.end) and self.ahead(1).text == "0":
-                    raise self.two_readings(self.index - 1, r"\ne", "a blank after the factorial")
-                term = Term(f"{term.text}{marked(mark.start, '!')} ", "power")
-                continue
-            first, exponent = self.index, self.script(may_run_on=term.kind != "number" or self.ahead(2).text == "^")
-            if exponent.kind == "lone":
-                raise self.two_readings(first, "the power without its brackets", "a name for the derivative or member")
-            term = Term(f"(({term.text})^({exponent.text}))", "power")
-            if self.next.text in ("^", "_"):
-                raise self.unexpected("put braces round a power of a power")
-        return term
+    def _factor(self) -> Phrase:
+        start = self.next.start
+        return self.raised(self.atom().within(marked(start, ""), ""))
 
-    def script(self, *, may_run_on: bool = False) -> Term:
+    def script(self, *, may_run_on: bool = False) -> Phrase:
         """x^23 is x squared times 3, as TeX sets it; but nobody means the like by x^12, 2^32, a_10 or a root."""
         first, term = self.index, self.argument()
         runs_on = self.index == first + 1 and is_digit(self.ahead(-1)) and self.next.start == self.ahead(-1).end
@@ -216,112 +236,41 @@ class TermReader(NameReader):
             raise self.two_readings(first, "{{{}{}}}".format(*digits), "{{{}}} {}, as TeX sets it".format(*digits))
         return term
 
-    def argument(self) -> Term:
+    def argument(self) -> Phrase:
         """As TeX takes one: a group, or a single symbol."""
         if self.accept("{"):
-            return self.enclosed("}", self._group)
+            return self.enclosed("}", self.group)
         if is_digit(self.next):
-            return Term(self.take().text, "number")
+            return Phrase(self.take().text, "number")
         if self.at_name and not self.at_operator:
             start = self.next.start
-            return self._variable(self.stem(alone=True), start)
+            return self.variable(self.stem(alone=True), start)
         if self.next.text in (r"\infty", r"\frac"):
-            return self._atom()
+            return self.atom()
         raise self.unexpected("TeX takes one symbol here; put braces round what is meant")
 
-    def _group(self) -> Term:
+    def group(self) -> Phrase:
+        """What stands between braces."""
         first, above = self.index, self.sum()
         if self.accept(r"\over"):
             if is_derivative(self.unbraced(first - self.index, 4), self.unbraced(0, 5)):
                 raise self.two_readings(first, r"\frac{d}{dx} for a derivative", r"d \cdot x for a product")
-            return Term(f"(({above.text})/({self.sum().text}))", "fraction")
-        return Term(f"binomial({above.text}, {self.sum().text})") if self.accept(r"\choose") else above
+            return above.within("((", f")/({self.sum().text}))", "fraction")
+        return Phrase(f"binomial({above.text}, {self.sum().text})") if self.accept(r"\choose") else above
 
-    def _atom(self) -> Term:
-        if self.next.text == "{" and is_letter(self.ahead(1)) and [self.ahead(k).text for k in (2, 3)] == ["}", "_"]:
-            # {x}_k is x_k.
-            self.symbols[self.index + 2] = self.ahead(1)
-            self.index += 2
-        first, symbol = self.index, self.next
-        if self.at_number:
-            return Term(self.number(), "number")
-        if self.accept(r"\infty"):
-            return Term("oo")
-        if self.accept("{"):
-            return self._braced(first)
-        if symbol.text in BRACKETS:
-            return self._bracketed()
-        if symbol.text in FENCES:
-            return self._fenced()
-        with self.inside(self.levels[-1]):
-            if constructed := self.construct():
-                return constructed
-        if self.at_name and symbol.word not in PROSE:
-            return self.named()
-        if symbol.text in HINTS or (symbol.text[1:].isalpha() and symbol.text not in ENDS_PRODUCT):
-            advice = HINTS.get(symbol.text, "define it, or write it out")
-            raise FormulaError(f"{self.text[symbol.start : symbol.end]} is not read", symbol.start, advice)
-        raise self.unexpected("a number, a name or a bracket should come here")
-
-    def _braced(self, first: int) -> Term:
-        """Braces do not show, so they may not change the reading."""
-        inner = self.enclosed("}", self._group)
-        before = self.symbols[first - 1].text if first else "+"
-        is_free = before in ("+", "(", "{", "<", "<=", ">", ">=", "=", "!=", ",") and not self.at_factor
-        is_free = is_free and self.next.text not in ("*", "/", "^", "!")
-        binds = self.next.text in ("^", "!") or before == "/"
-        is_split = binds and ((inner.kind == "open" and before != "/") or "*" in _outermost(inner.text))
-        if (inner.kind in ("sum", "quotient") and not is_free) or is_split:
-            typed = self.source(first)[1:-1]
-            raise self.two_readings(first, f"({typed})", f"{typed} without the braces, which do not show")
-        if inner.kind == "letter" and self.next.text == "(" and self.ahead(2).text == ")":
-            raise self.two_readings(first, "the function without braces", rf"{self.source(first)} \cdot (...)")
-        return Term(f"({inner.text})", "compound" if inner.kind == "sum" else inner.kind)
-
-    def _bracketed(self) -> Term:
-        first, opener = self.index, self.take().text
-        inner = self.enclosed(BRACKETS[opener], self.condition)
-        is_simple = inner.kind in ("number", "letter", "fraction", "quotient", "power")
-        if opener != "(" and is_simple and (opener != "[" or self.next.text != "^"):
-            typed = self.source(first + 1, self.index - 1)
-            part = rf"\lfloor {typed} \rfloor"
-            raise self.two_readings(first, f"({typed})", part if opener == "[" else f"{typed} - {part}")
-        return Term(f"({inner.text})", "lone" if inner.kind in ("letter", "number") else "compound")
-
-    def _fenced(self) -> Term:
-        closer, pattern = FENCES[self.take().text]
-        text = self.enclosed(closer, self.sum).text
-        if closer == "|" and self.at_factor and self.next.text != "|":
-            self.loose_bar = self.index - 1
-        if pattern.startswith("norm") and self.accept("_"):
-            uses = len(self.uses)
-            text += f", {self.script().text}"
-            for name, position, _ in self.uses[uses:]:
-                if stem_and_subscript(name)[0] not in ORDERS and name not in self.scope:
-                    raise FormulaError("this norm is not read", position, r"its order is a number, p or \infty")
-        return Term(f"({pattern.replace('#', f'({text})' if '|' in pattern else text)})")
-
-    def arguments(self) -> list[Term]:
+    def arguments(self) -> list[Phrase]:
         opener = self.expect(*BRACKETS).text
         with self.inside(Level()):
             found = [self.condition()]
-            while self.accept(","):
+            while self.accept(",", ";"):
                 found.append(self.condition())
         self.expect(BRACKETS[opener])
         return found
 
-    def call(self, name: str, *before: Term) -> Term:
-        return Term(f"{name}({', '.join(term.text for term in (*before, *self.arguments()))})", "function")
+    def call(self, name: str) -> Phrase:
+        return Phrase(f"{name}({', '.join(term.text for term in self.arguments())})", "function")
 
-    def _variable(self, name: str, start: int, *, may_apply: bool = False) -> Term:
-        self.uses.append(Use(name, start, may_apply))
-        return Term(f"({marked(start, name)})" if name in ("in", "or") else marked(start, name), "letter")
-
-
-def _outermost(text: str) -> str:
-    """What no bracket encloses."""
-    depth, kept = 0, []
-    for character in text:
-        depth += (character == "(") - (character == ")")
-        kept += [character] * (depth == 0)
-    return "".join(kept)
+    def variable(self, name: str, start: int, otherwise: str = "") -> Phrase:
+        self.uses.append(Use(name, start, otherwise))
+        text = f"({marked(start, name)})" if name in ("in", "or") else marked(start, self.aliases.get(name, name))
+        return Phrase(text, "letter", self.shape(name))

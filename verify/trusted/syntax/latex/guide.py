@@ -1,0 +1,76 @@
+"""How a caller makes the reader go on where it would refuse. All guessing is the caller's, and `check` has no guide."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple, Protocol
+
+from lemmacheck.verify.trusted.syntax.grammar import FormulaError
+from lemmacheck.verify.trusted.syntax.latex.pieces import Phrase, Shape
+from lemmacheck.verify.trusted.syntax.latex.tokens import Glyph
+
+# Each kind of doubt, with its readings in order. Those that say `?` arise only with a guide.
+DoubtKind = Literal[
+    "quotient",  # a/bc: a/(bc), (a/b)c
+    "argument",  # \log n/n, \sin x\,y: the argument ends early, it goes on
+    "power",  # \log(1+x)^2, \mathbb{E}(X-1)^2: of the value, of the argument
+    "braces",  # 2{a+b}: as brackets, as nothing
+    "brackets",  # [x]: as round ones
+    "neighbours",  # 2\frac12, x2: a product
+    "extent",  # \prod_k k \cdot x, \sum_k k + k^2: the operator ends early, it goes on
+    "command",  # log(x): as \log, as a product
+    "word",  # ? abc: a product, one name
+    "application",  # ? f(x) for an undeclared f: a product, a function's value
+    "subscript",  # ? x_t for an undeclared x: part of the name, an index
+    "superscript",  # ? x^k or x^{(k)} for an undeclared x: a power, an index
+    "component",  # ? x_t for a vector x: a component, a member of a sequence of that name
+    "name",  # \mathbf{x} for no vector, x^+, \mathrm{Var}: a name like any other
+    "transpose",  # A' or A^T for a matrix: the transpose, another matrix or a power
+    "norm",  # \|A\|: the operator norm, Frobenius's
+    "mean",  # \mathbb{E}_t[X]: the mean over everything
+    "half-line",  # \mathbb{N}, \mathbb{R}_+: with 0, without
+    "domain",  # \max_{1 \le t \le T}: over the integers, over the reals
+    "order",  # \prod_k A_k for matrices: later factors on the left
+    "gap",  # a \quad b: one formula
+]
+
+
+class Doubt(NamedTuple):
+    kind: DoubtKind
+    position: int  # in the source
+    readings: tuple[str, ...]  # as LaTeX, or in words
+    name: str = ""  # that it is about, if any
+    about: str = ""  # the script or the bracket after that name, as LaTeX
+
+
+class Unread(NamedTuple):
+    """A term that starts at `symbols[start]` and could not be read."""
+
+    level: Literal["factor", "product", "sum"]
+    source: str
+    symbols: Sequence[Glyph]
+    start: int
+    closing_bar: str  # the bar that would end it, if it stands between bars
+    in_integral: bool
+    bound: Mapping[str, Shape]  # the variables of the sums and the like that enclose it
+    error: FormulaError
+
+
+class Application(NamedTuple):
+    """An undeclared name with indices or arguments."""
+
+    name: str
+    indices: tuple[Phrase, ...]
+    arguments: tuple[Phrase, ...]
+
+
+class Guide(Protocol):
+    def choose(self, doubt: Doubt) -> int | None:
+        """The number of the reading to take, or None to leave the term unread."""
+
+    def opaque(self, unread: Unread) -> tuple[int, Phrase] | None:
+        """The index of the symbol after the term and what stands for it, or None to give up the term round it too."""
+
+    def applied(self, application: Application) -> tuple[str, Shape]:
+        """The name of the function that it is to be a value of, and the shape of the value."""
+
+    def range_of(self, index: str) -> tuple[str, str] | None:
+        """The ends, in plain text, for an operator such as \\sum_i that gives none."""
