@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from lemmacheck.verify.audit.outline.marks import outermost_marks, relation_named
-from lemmacheck.verify.audit.outline.model import Brace, Chain, Link, Row
+from lemmacheck.verify.audit.outline.model import Brace, Chain, DisplayRow, Link
 from lemmacheck.verify.audit.outline.pieces import Stretch, as_ranges, pieces_of
 from lemmacheck.verify.trusted.claims.tex.decorations import RELATION, Note, blank, undecorated
 from lemmacheck.verify.trusted.claims.tex.rows import SPACE, trimmed
@@ -22,7 +22,7 @@ _EDGE = re.compile(rf"{SPACE}*")
 
 class Layout(NamedTuple):
     labels: tuple[str, ...]
-    rows: tuple[Row, ...]
+    rows: tuple[DisplayRow, ...]
     chains: tuple[Chain, ...]
     braces: tuple[Brace, ...]
 
@@ -92,11 +92,11 @@ class _Display:
         notes = (note for note in self.notes if note.kind == "label")
         return tuple(note.text for note in notes if first_row <= self._row(note.position) <= last_row)
 
-    def rows(self) -> tuple[Row, ...]:
+    def rows(self) -> tuple[DisplayRow, ...]:
         ends = [*(mark.start for mark in self._row_ends), len(self.text)]
         texts = [self._plain[start:end] for start, end in zip(self._row_starts, ends, strict=True)]
         return tuple(
-            Row(_tidied(text), self._line(start + len(text) - len(text.lstrip())), self._labels(k, k))
+            DisplayRow(_tidied(text), self._line(start + len(text) - len(text.lstrip())), self._labels(k, k))
             for k, (start, text) in enumerate(zip(self._row_starts, texts, strict=True))
             if text.strip()
         )

@@ -44,7 +44,7 @@ class Chain(NamedTuple):
     continues: bool = False  # whether its first left side was taken from the chain or display before it
 
 
-class Row(NamedTuple):
+class DisplayRow(NamedTuple):
     latex: str
     line: int
     labels: tuple[str, ...]
@@ -73,7 +73,7 @@ class DisplayBlock:
     environment: str
     latex: str  # the whole body
     labels: tuple[str, ...] = ()
-    rows: tuple[Row, ...] = ()
+    rows: tuple[DisplayRow, ...] = ()
     chains: tuple[Chain, ...] = ()
     braces: tuple[Brace, ...] = ()
     directives: tuple[Remark, ...] = ()  # in the display, or above it in the same paragraph

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lemmacheck.verify.audit.outline.chains import last_side, layout_of, references_in
 from lemmacheck.verify.audit.outline.lenient import expand_display, expand_prose
-from lemmacheck.verify.audit.outline.model import Remark, DisplayBlock, Environment, Inline, Outline, ProseBlock
+from lemmacheck.verify.audit.outline.model import DisplayBlock, Environment, Inline, Outline, ProseBlock, Remark
 from lemmacheck.verify.trusted.claims.model import InputError
 from lemmacheck.verify.trusted.claims.tex.document import Walk
 from lemmacheck.verify.trusted.claims.tex.events import Boundary, Comment, Display, Mistake, Prose, Title

@@ -6,8 +6,8 @@ from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.latex.names import is_d
 from lemmacheck.verify.trusted.syntax.latex.pieces import MARK, NUMBER, Phrase
 from lemmacheck.verify.trusted.syntax.latex.ranges import RangeReader, Ranges, Runner
-from lemmacheck.verify.trusted.syntax.latex.sets import Region
-from lemmacheck.verify.trusted.syntax.latex.terms import Level
+from lemmacheck.verify.trusted.syntax.latex.sets import WrittenSet
+from lemmacheck.verify.trusted.syntax.latex.terms import Nesting
 from lemmacheck.verify.trusted.syntax.latex.tokens import Glyph
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import BINDERS, ENDS_PRODUCT
 from lemmacheck.verify.trusted.syntax.names import canonical
@@ -24,7 +24,7 @@ class BinderReader(RangeReader):
     def _body(self, head: Glyph, ranges: Ranges, *, is_linear: bool) -> Phrase:
         """It reaches to the next + or -, or with a guide over all the terms that hold its variable."""
         outer, names = self.levels[-1], tuple(runner.name for runner in ranges.runners)
-        with self.inside(Level(outer.bar, outer.integral, "", head.text, names, is_linear)) as level:
+        with self.inside(Nesting(outer.bar, outer.integral, "", head.text, names, is_linear)) as level:
             signs, terms = [""], [self.signed(self.product)]
             while not level.differential and self.next.text in ("+", "-") and self._recurs(names):
                 if not self.choose(
@@ -55,13 +55,13 @@ class BinderReader(RangeReader):
             raise self.unexpected(f"write {head.text}_{{k=1}}^{{n}}")
         if self.accept("{"):
             is_stacked = self.accept(r"\substack") and self.expect("{")
-            with self.inside(Level()):
+            with self.inside(Nesting()):
                 self.ranges(ranges)
             for _ in range(2 if is_stacked else 1):
                 self.expect("}")
         elif self.at_name:
             start = self.index
-            self.bind(ranges, self.stem(alone=True), Region(), start)
+            self.bind(ranges, self.stem(alone=True), WrittenSet(), start)
         else:
             raise self.unexpected("a variable should come here")
         open_ended = [runner.domain for runner in ranges.runners if not runner.domain.upper]
@@ -178,7 +178,7 @@ class BinderReader(RangeReader):
         place, aliases = self.enclosed("}", self.sum), self.aliases
         is_one_sided = side and place.bare.strip("+-") != "oo"
         with self.binding() as ranges:
-            self.bind(ranges, x, Region(is_whole=False), start)
+            self.bind(ranges, x, WrittenSet(is_whole=False), start)
             # From one side, it is a limit at infinity.
             self.aliases = {**aliases, x: f"({place.text} {side} 1/{x})" if is_one_sided else x}
             body = self._body(head, ranges, is_linear=self.ahead(-2).text != "/")
@@ -222,7 +222,7 @@ class BinderReader(RangeReader):
         # The guide's atoms must follow the variable, which is named only at the end.
         foreseen = self._variable_ahead() if self.guide else ""
         self.bound = {**outer, foreseen: NUMBER} if foreseen else outer
-        with self.inside(Level(integral=True)) as level:
+        with self.inside(Nesting(integral=True)) as level:
             body = Phrase("1") if self.at_differential else self.sum()
             if not level.differential and not self.at_differential:
                 raise self.unexpected("the integral's differential, such as dx, should come here")
@@ -235,7 +235,7 @@ class BinderReader(RangeReader):
         if (self.at_factor and self.next.text != r"\int" and runs_on) or (foreseen and foreseen != x):
             raise self.two_readings(self.index, "the differential last", "brackets round the integral")
         with self.binding() as ranges:
-            self.bind(ranges, x, Region(is_whole=False), self.index - 1)
+            self.bind(ranges, x, WrittenSet(is_whole=False), self.index - 1)
         self.uses[uses:] = [use for use in self.uses[uses:] if use.name != x]
         self.indices[x] = head.text * is_open
         self.integrated.add(x)

@@ -1,10 +1,10 @@
 """Means, variances, probabilities, indicators and named laws."""
 
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
-from lemmacheck.verify.trusted.syntax.latex.arrays import Factor
+from lemmacheck.verify.trusted.syntax.latex.arrays import Multiplicand
 from lemmacheck.verify.trusted.syntax.latex.binders import BinderReader
 from lemmacheck.verify.trusted.syntax.latex.pieces import Phrase, marked
-from lemmacheck.verify.trusted.syntax.latex.terms import Level
+from lemmacheck.verify.trusted.syntax.latex.terms import Nesting
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import (
     BOLD,
     BRACKETS,
@@ -81,9 +81,9 @@ class ChanceReader(BinderReader):
 
     def _bare_mean(self) -> Phrase:
         """E XY takes the whole product, up to the next such operator."""
-        factors = [Factor("*", self.factor())]
+        factors = [Multiplicand("*", self.factor())]
         while self.at_factor and not self._operator_ahead()[0]:
-            factors.append(Factor("*", self.factor()))
+            factors.append(Multiplicand("*", self.factor()))
         return self.multiplied(factors, "compound").within("E[", "]")
 
     def _mark_conditioning(self) -> None:
@@ -105,7 +105,7 @@ class ChanceReader(BinderReader):
         """Its kind is "open" if a power after it may be meant for what is inside: E(X - m)^2 is often the variance."""
         opener = self.expect(*BRACKETS)
         self._mark_conditioning()
-        with self.inside(Level()):
+        with self.inside(Nesting()):
             inner, middle = self._list(), self.index
             uses = len(self.uses)
             given = self._list() if self.accept(r"\mid") else []
@@ -151,7 +151,7 @@ class ChanceReader(BinderReader):
         if (is_below or is_bracketed) and self._compares(self.index + offset + is_bracketed):
             self.index += offset
             closer = BRACKETS[self.take().text] if is_bracketed else ""
-            with self.inside(Level()):
+            with self.inside(Nesting()):
                 event = self._list()
             for each in filter(None, (closer, "}" * is_below)):
                 self.expect(each)

@@ -6,7 +6,7 @@ from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.latex.linear import LinearReader
 from lemmacheck.verify.trusted.syntax.latex.names import is_d, is_letter
 from lemmacheck.verify.trusted.syntax.latex.pieces import Phrase
-from lemmacheck.verify.trusted.syntax.latex.terms import Level, is_derivative
+from lemmacheck.verify.trusted.syntax.latex.terms import Nesting, is_derivative
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import (
     BOLD,
     BRACKETS,
@@ -133,7 +133,7 @@ class ConstructReader(LinearReader):
         if slope := self._slope():
             return slope
         if level.integral and self.accept("{"):
-            with self.inside(Level(integral=True)):
+            with self.inside(Nesting(integral=True)):
                 above = Phrase("1") if self.at_differential else self.group()
                 if self.at_differential and above.kind != "sum":
                     level.differential = self.differential()
@@ -190,7 +190,7 @@ class ConstructReader(LinearReader):
 
     def _cases(self) -> Phrase:
         parts: list[Phrase] = []
-        with self.inside(Level()):
+        with self.inside(Nesting()):
             while self.next.text != r"\end{cases}":
                 if len(parts) % 2:
                     raise self.unexpected("`otherwise` is the last case")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NoReturn
 
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
-from lemmacheck.verify.trusted.syntax.latex.guide import Doubt, DoubtKind, Guide
+from lemmacheck.verify.trusted.syntax.latex.guide import Ambiguity, AmbiguityKind, Guide
 from lemmacheck.verify.trusted.syntax.latex.tokens import END, Glyph
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import CLOSERS, OPENERS
 
@@ -92,16 +92,16 @@ class Cursor:
     def two_readings(self, at: int, one: str, other: str) -> FormulaError:
         return FormulaError("this can be read in two ways", self.symbols[at].start, f"write {one} or {other}")
 
-    def choose(self, kind: DoubtKind, at: int, one: str, other: str, *, name: str = "", about: str = "") -> int:
+    def choose(self, kind: AmbiguityKind, at: int, one: str, other: str, *, name: str = "", about: str = "") -> int:
         """Which of two readings the guide takes. Without a guide the formula is refused."""
-        doubt = Doubt(kind, self.symbols[at].start, (one, other), name, about)
+        doubt = Ambiguity(kind, self.symbols[at].start, (one, other), name, about)
         if (choice := self.guide.choose(doubt) if self.guide else None) is None:
             raise self.two_readings(at, one, other)
         return choice
 
-    def allow(self, kind: DoubtKind, refusal: FormulaError, name: str = "") -> None:
+    def allow(self, kind: AmbiguityKind, refusal: FormulaError, name: str = "") -> None:
         """Goes on with the one reading that there is for what is refused, if the guide takes it."""
-        if not self.guide or self.guide.choose(Doubt(kind, refusal.position, (refusal.message,), name)) != 0:
+        if not self.guide or self.guide.choose(Ambiguity(kind, refusal.position, (refusal.message,), name)) != 0:
             raise refusal
 
     def reread(self, first: int, last: int, before: str, after: str, *, replacing: bool = False) -> NoReturn:

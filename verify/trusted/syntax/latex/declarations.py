@@ -3,13 +3,16 @@
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.latex.constructs import ConstructReader
 from lemmacheck.verify.trusted.syntax.latex.pieces import Phrase, marked
-from lemmacheck.verify.trusted.syntax.latex.sets import Region
-from lemmacheck.verify.trusted.syntax.latex.terms import Level, Use
+from lemmacheck.verify.trusted.syntax.latex.sets import WrittenSet
+from lemmacheck.verify.trusted.syntax.latex.terms import Nesting, Use
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import PROPERTIES, RELATIONS, UPRIGHT
 
 _IN_WORDS = {
     **{name: name for name in PROPERTIES},
-    "positive semidefinite": "psd", "positive definite": "pd", "PSD": "psd", "nondecreasing": "increasing",
+    "positive semidefinite": "psd",
+    "positive definite": "pd",
+    "PSD": "psd",
+    "nondecreasing": "increasing",
 }
 
 
@@ -32,7 +35,7 @@ class DeclarationReader(ConstructReader):
         """Its arguments may be functions and sequences, which stand without arguments of their own."""
         start, parts = self.take().start, list[str]()
         self.take()
-        with self.inside(Level()):
+        with self.inside(Nesting()):
             while not parts or self.accept(","):
                 position, mark = self.next.start, self.index
                 names = self.names_before(",", ")")
@@ -80,7 +83,7 @@ class DeclarationReader(ConstructReader):
             return "Z"
         return self._whole_space(self.domain(), start)
 
-    def _whole_space(self, domain: Region, start: int) -> str:
+    def _whole_space(self, domain: WrittenSet, start: int) -> str:
         if not domain.is_whole and (domain.lower or domain.upper or domain.items or domain.property):
             advice = r"write \mathbb{Z}, \mathbb{R} or \mathbb{R}^d, and put a bound on the values in another given"
             raise FormulaError("a function is declared on a whole space", start, advice)
@@ -133,6 +136,6 @@ class DeclarationReader(ConstructReader):
             relation = self.expect(*RELATIONS).text
             return Phrase(f"({head}({k}) {relation} {self.sum().text}{over})", "condition")
         domain = self.domain()
-        if domain == Region(domain.shape, False):
+        if domain == WrittenSet(domain.shape, False):
             return Phrase(f"{head}: Z -> {domain.shape.space}", "declaration")
         return Phrase(f"({domain.holds(f'{head}({k})')}{over})", "condition")

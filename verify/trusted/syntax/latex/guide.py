@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
-from lemmacheck.verify.trusted.syntax.latex.pieces import Phrase, Shape
+from lemmacheck.verify.trusted.syntax.latex.pieces import Phrase, ValueShape
 from lemmacheck.verify.trusted.syntax.latex.tokens import Glyph
 
 # Each kind of doubt, with its readings in order. Those that say `?` arise only with a guide.
-DoubtKind = Literal[
+AmbiguityKind = Literal[
     "quotient",  # a/bc: a/(bc), (a/b)c
     "argument",  # \log n/n, \sin x\,y: the argument ends early, it goes on
     "power",  # \log(1+x)^2, \mathbb{E}(X-1)^2: of the value, of the argument
@@ -33,8 +33,8 @@ DoubtKind = Literal[
 ]
 
 
-class Doubt(NamedTuple):
-    kind: DoubtKind
+class Ambiguity(NamedTuple):
+    kind: AmbiguityKind
     position: int  # in the source
     readings: tuple[str, ...]  # as LaTeX, or in words
     name: str = ""  # that it is about, if any
@@ -50,7 +50,7 @@ class Unread(NamedTuple):
     start: int
     closing_bar: str  # the bar that would end it, if it stands between bars
     in_integral: bool
-    bound: Mapping[str, Shape]  # the variables of the sums and the like that enclose it
+    bound: Mapping[str, ValueShape]  # the variables of the sums and the like that enclose it
     error: FormulaError
 
 
@@ -63,13 +63,13 @@ class Application(NamedTuple):
 
 
 class Guide(Protocol):
-    def choose(self, doubt: Doubt) -> int | None:
+    def choose(self, doubt: Ambiguity) -> int | None:
         """The number of the reading to take, or None to leave the term unread."""
 
     def opaque(self, unread: Unread) -> tuple[int, Phrase] | None:
         """The index of the symbol after the term and what stands for it, or None to give up the term round it too."""
 
-    def applied(self, application: Application) -> tuple[str, Shape]:
+    def applied(self, application: Application) -> tuple[str, ValueShape]:
         """The name of the function that it is to be a value of, and the shape of the value."""
 
     def range_of(self, index: str) -> tuple[str, str] | None:

@@ -7,7 +7,7 @@ from unicodedata import category
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.latex.cursor import Cursor, RewrittenError
 from lemmacheck.verify.trusted.syntax.latex.guide import Guide
-from lemmacheck.verify.trusted.syntax.latex.pieces import ANY, Shape, shape_of
+from lemmacheck.verify.trusted.syntax.latex.pieces import ANY, ValueShape, shape_of
 from lemmacheck.verify.trusted.syntax.latex.tokens import THIN, Glyph
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import (
     ACCENTS,
@@ -42,7 +42,7 @@ class NameReader(Cursor):
     def __init__(self, text: str, symbols: list[Glyph], scope: Scope, guide: Guide | None) -> None:
         super().__init__(text, symbols, guide)
         self.scope = scope
-        self.bound: dict[str, Shape] = {}  # by the sums, quantifiers and the like that are open
+        self.bound: dict[str, ValueShape] = {}  # by the sums, quantifiers and the like that are open
 
     def entry(self, name: str) -> Entry | None:
         return None if name in self.bound else self.scope.get(name)
@@ -53,13 +53,13 @@ class NameReader(Cursor):
     def is_function(self, name: str) -> bool:
         return is_function(self.entry(name))
 
-    def shape(self, name: str) -> Shape:
+    def shape(self, name: str) -> ValueShape:
         """That of a variable, or of a function's values."""
         if name in self.bound:
             return self.bound[name]
         return ANY if isinstance(entry := self.scope.get(name), Defined) else shape_of(value_sort(entry))
 
-    def inputs(self, name: str) -> list[Shape | None]:
+    def inputs(self, name: str) -> list[ValueShape | None]:
         """Those of a declared function. None stands for an index."""
         sorts = entry.inputs if isinstance(entry := self.entry(name), Symbol) else ()
         return [None if sort.kind == "integer" else shape_of(sort) for sort in sorts]
@@ -67,7 +67,7 @@ class NameReader(Cursor):
     def is_random(self, name: str) -> bool:
         return bool(getattr(self.entry(name), "random", False))
 
-    def declared_shapes(self) -> Iterator[Shape]:
+    def declared_shapes(self) -> Iterator[ValueShape]:
         for name in (*self.scope, *self.bound):
             yield from filter(None, (self.shape(name), *self.inputs(name)))
 

@@ -10,7 +10,7 @@ DEFERRED = re.compile(r"\x01(\d+);")  # in a transcription: a text that only the
 ROW = "\2"  # before the text of a vector that is transposed, until a product uses it up
 
 
-class Shape(NamedTuple):
+class ValueShape(NamedTuple):
     # That of a definition is "any", since only the parser works it out.
     kind: Literal["number", "vector", "row", "matrix", "any"] = "number"
     sizes: tuple[str, ...] = ()  # as plain text; an empty one is not known yet
@@ -25,15 +25,15 @@ class Shape(NamedTuple):
         return f"R^({' x '.join(self.sizes)})" if self.sizes[1:] else f"R^{self.sizes[0]}" if self.sizes else "R"
 
 
-NUMBER, ANY = Shape(), Shape("any")
+NUMBER, ANY = ValueShape(), ValueShape("any")
 
 
-def shape_of(sort: Sort) -> Shape:
+def shape_of(sort: Sort) -> ValueShape:
     return shape_with(*(size.value.name if size.op == "var" else str(size.value) for size in sort.sizes))
 
 
-def shape_with(*sizes: str) -> Shape:
-    return Shape("matrix" if sizes[1:] else "vector", sizes) if sizes else NUMBER
+def shape_with(*sizes: str) -> ValueShape:
+    return ValueShape("matrix" if sizes[1:] else "vector", sizes) if sizes else NUMBER
 
 
 class Phrase(NamedTuple):
@@ -41,7 +41,7 @@ class Phrase(NamedTuple):
     # Or number, letter, lone (one of those in brackets), power, fraction, quotient, sum, function, open, condition
     # or declaration.
     kind: str = "compound"
-    shape: Shape = NUMBER
+    shape: ValueShape = NUMBER
     units: tuple[int, ...] = ()  # the deferred texts of the I that it is a multiple of
 
     @property

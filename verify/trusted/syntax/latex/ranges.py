@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from lemmacheck.verify.trusted.syntax.grammar import CONSTANTS, FormulaError
 from lemmacheck.verify.trusted.syntax.latex.pieces import MARK, NUMBER, Phrase, shape_with
-from lemmacheck.verify.trusted.syntax.latex.sets import Region, SetReader
+from lemmacheck.verify.trusted.syntax.latex.sets import SetReader, WrittenSet
 from lemmacheck.verify.trusted.syntax.latex.tokens import END
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import (
     CLOSERS,
@@ -30,7 +30,7 @@ class Runner:
     """A variable that is being bound."""
 
     name: str
-    domain: Region
+    domain: WrittenSet
     start: int  # the index of its first symbol
 
 
@@ -66,12 +66,12 @@ class RangeReader(SetReader):
         for name in names:
             self.indexing.pop(name, None)
 
-    def bind(self, ranges: Ranges, name: str, domain: Region, start: int) -> None:
+    def bind(self, ranges: Ranges, name: str, domain: WrittenSet, start: int) -> None:
         entry = self.entry(name)
         if name in CONSTANTS or self.is_function(name) or not (entry is None or isinstance(entry, Symbol)):
             raise FormulaError(f"{name} has a meaning already", self.symbols[start].start, "choose another index")
-        if domain == Region():
-            domain = Region(self.shape(name))
+        if domain == WrittenSet():
+            domain = WrittenSet(self.shape(name))
         self.bound[name] = domain.shape
         self.indexing.pop(name, None)
         self.passed_as.pop(name, None)
@@ -115,15 +115,15 @@ class RangeReader(SetReader):
         if not names or is_chain:
             self.index = start
             return self._chain(ranges)
-        domain, relation = Region(), self.accept("in", *RELATIONS)
+        domain, relation = WrittenSet(), self.accept("in", *RELATIONS)
         if relation and relation.text == "in":
             domain = self.domain()
         elif relation and relation.text == "=":
-            domain = self.listed() if self.at_counting(self.index) else Region(NUMBER, True, self.sum().text)
+            domain = self.listed() if self.at_counting(self.index) else WrittenSet(NUMBER, True, self.sum().text)
         elif relation:
             other, end = self.index, self.sum()
             if len(names) == 1 and end.kind == "letter" and not (self.is_known(end.bare) or self.is_integer(end.bare)):
-                ranges.partner = Runner(end.bare, Region(), other)
+                ranges.partner = Runner(end.bare, WrittenSet(), other)
             if relation.text == "!=":
                 ranges.conditions += [f"{name} != {end.text}" for name in names]
             else:
@@ -149,7 +149,7 @@ class RangeReader(SetReader):
             is_vector = "norm" in FENCES[opener][1] and not self.shape(names[0]).is_array
             if is_vector and not self.only_size():
                 raise FormulaError(f"the size of {names[0]} is not clear", self.next.start, r"add x \in \mathbb{R}^d")
-            self.bind(ranges, names[0], Region(shape_with(self.only_size())) if is_vector else Region(), start)
+            self.bind(ranges, names[0], WrittenSet(shape_with(self.only_size())) if is_vector else WrittenSet(), start)
         return False
 
     def _chain(self, ranges: Ranges) -> bool:
@@ -167,7 +167,7 @@ class RangeReader(SetReader):
             return False
         upper, end = self.sum().text if relation else "", lower.text
         for below, names in inner:
-            domain = Region().bounded(below.replace("<", ">"), end)
+            domain = WrittenSet().bounded(below.replace("<", ">"), end)
             for name in names:
                 self.bind(ranges, name, domain.bounded(relation.text, upper) if relation else domain, start)
             if inner[1:] and names[1:]:
@@ -181,8 +181,7 @@ class RangeReader(SetReader):
         if (
             domain.is_whole is not None
             or domain.shape != NUMBER
-            or (name in self.passed_as
-            and self.passed_as[name].is_array)
+            or (name in self.passed_as and self.passed_as[name].is_array)
         ):
             return bool(domain.is_whole)
         if name in self.indexing or name in USUALLY_INTEGERS or name in facts_of(self.scope).integers:
@@ -219,7 +218,7 @@ class RangeReader(SetReader):
             return f"{runner.name} in " + (f"{lower or '-oo'}..{upper or 'oo'}" if lower or upper else "Z")
         if domain.lower or domain.upper:
             return f"{runner.name} in {domain.interval()}"
-        shape = self.passed_as.get(runner.name, NUMBER) if domain == Region() else domain.shape
+        shape = self.passed_as.get(runner.name, NUMBER) if domain == WrittenSet() else domain.shape
         return f"{runner.name} in {shape.space}"
 
     def guard(self, ranges: Ranges) -> str:

@@ -6,7 +6,7 @@ from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.latex.arrays import transposed
 from lemmacheck.verify.trusted.syntax.latex.names import is_digit, is_letter
 from lemmacheck.verify.trusted.syntax.latex.pieces import ANY, NUMBER, Phrase, marked
-from lemmacheck.verify.trusted.syntax.latex.terms import Level, TermReader
+from lemmacheck.verify.trusted.syntax.latex.terms import Nesting, TermReader
 from lemmacheck.verify.trusted.syntax.scope import facts_of
 
 
@@ -105,7 +105,7 @@ class ScriptReader(TermReader):
             self.expect("}")
         elif self.accept("{"):
             is_bracketed = mark == "^" and self.accept("(")
-            with self.inside(Level()):
+            with self.inside(Nesting()):
                 while not found or self.accept(","):
                     found.append(self.group())
             if is_bracketed:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.latex.named import NamedReader
-from lemmacheck.verify.trusted.syntax.latex.pieces import MARK, NUMBER, Shape, shape_with
-from lemmacheck.verify.trusted.syntax.latex.terms import Level
+from lemmacheck.verify.trusted.syntax.latex.pieces import MARK, NUMBER, ValueShape, shape_with
+from lemmacheck.verify.trusted.syntax.latex.terms import Nesting
 
 _LETTERS = {"ℤ": "Z", "ℝ": "R", "ℕ": "N"}
 _CONES = {"+": "psd", "+ +": "pd"}
@@ -13,8 +13,8 @@ _LONGEST_NUMERAL = 20
 
 
 @dataclass
-class Region:
-    shape: Shape = NUMBER
+class WrittenSet:
+    shape: ValueShape = NUMBER
     is_whole: bool | None = None  # None if the notation does not say whether it holds only integers
     lower: str = ""  # each end is empty if there is none
     upper: str = ""
@@ -41,7 +41,7 @@ class Region:
             return f"({x} in Z and {x} {bound})"
         return f"{x} in Z"
 
-    def bounded(self, relation: str, end: str) -> "Region":
+    def bounded(self, relation: str, end: str) -> "WrittenSet":
         """The same domain, whose members now stand in this relation to the end."""
         if relation[0] == ">":
             self.lower, self.is_open = end, (relation == ">", self.is_open[1])
@@ -51,15 +51,15 @@ class Region:
 
 
 class SetReader(NamedReader):
-    def domain(self) -> Region:
+    def domain(self) -> WrittenSet:
         if opener := self.accept("(", "["):
-            with self.inside(Level()):
+            with self.inside(Nesting()):
                 lower = self.sum()
                 if opener.text == "[" and self.accept("]"):
-                    return Region(is_whole=True, lower="1", upper=lower.text)
+                    return WrittenSet(is_whole=True, lower="1", upper=lower.text)
                 self.expect(",")
                 upper = self.sum()
-            return Region(
+            return WrittenSet(
                 NUMBER, False, lower.text, upper.text, (opener.text == "(", self.expect(")", "]").text == ")")
             )
         if self.accept(r"\{"):
@@ -74,31 +74,31 @@ class SetReader(NamedReader):
         symbol = self.take()
         return _LETTERS.get(symbol.text, symbol.word or symbol.text)
 
-    def _sizes(self) -> Shape:
+    def _sizes(self) -> ValueShape:
         """What the superscript of R says."""
         if not (self.ahead(1).text == "{" and r" * " in self.script_spelling("^")):
             self.expect("^")
             return shape_with(self.argument().text)
         self.index += 2
-        with self.inside(Level()):
+        with self.inside(Nesting()):
             rows = self.factor().text
             self.expect("*")
             columns = self.factor().text
         self.expect("}")
         return shape_with(rows, columns)
 
-    def _lettered(self) -> Region:
+    def _lettered(self) -> WrittenSet:
         first, name = self.index, self._letter()
         self.put_subscript_first()
         sign = self.script_spelling("_") or self.script_spelling("^")
         if name == "S" and sign in _CONES and self.script_length("^", self.script_length("_")):
             self.index += self.script_length("_") + 1
             size = self.argument().bare
-            return Region(shape_with(size, size), property=_CONES[sign])
+            return WrittenSet(shape_with(size, size), property=_CONES[sign])
         if name not in ("Z", "R", "N"):
             advice = r"write \mathbb{Z}, \mathbb{R}, \mathbb{R}^d, [n] or an interval"
             raise FormulaError("this set is not read", self.symbols[first].start, advice)
-        domain, numbers = Region(is_whole=name != "R"), rf"\mathbb{{{name.replace('N', 'Z')}}}"
+        domain, numbers = WrittenSet(is_whole=name != "R"), rf"\mathbb{{{name.replace('N', 'Z')}}}"
         if sign == "+ +" or (name == "N" and sign in ("+", "*", "0")):
             domain.bounded(">=" if sign == "0" else ">", "0")
         elif sign == "+" or (name == "N" and not sign):
@@ -118,28 +118,28 @@ class SetReader(NamedReader):
         self.index += self.script_length("_") or self.script_length("^")
         return self._unraised(domain)
 
-    def _unraised(self, domain: Region) -> Region:
+    def _unraised(self, domain: WrittenSet) -> WrittenSet:
         if self.next.text == "^":
             raise self.unexpected(r"declare the vector in \mathbb{R}^d, and bound its components in another given")
         return domain
 
-    def listed(self) -> Region:
+    def listed(self) -> WrittenSet:
         """Values between commas, or integers that dots stand among."""
         start, items = self.next.start, list[str]()
-        with self.inside(Level()):
+        with self.inside(Nesting()):
             while not items or (("..." not in items[:-1] or self.ahead(1).text == r"\dots") and self.accept(",")):
                 items.append("..." if self.accept(r"\dots") else self.sum().text)
                 if items[-1] == "..." and self.at_factor:
                     items.append(self.sum().text)
         if "..." not in items:
-            return Region(items=tuple(items))
+            return WrittenSet(items=tuple(items))
         dots = items.index("...")
         first = [MARK.sub("", item) for item in items[:dots]]
         is_numeral = bool(first) and first[0].isdecimal() and len(first[0]) < _LONGEST_NUMERAL
         counted = [str(int(first[0]) + k) if is_numeral else f"{first[0]} + {k}" for k in range(1, len(first))]
         if first[1:] != counted or len(items) > dots + 2 or len(items) == 1:
             raise FormulaError("this set is not read", start, r"write \{1, \dots, n\}")
-        return Region(is_whole=True, lower=items[0] if dots else "", upper="".join(items[dots + 1 :]))
+        return WrittenSet(is_whole=True, lower=items[0] if dots else "", upper="".join(items[dots + 1 :]))
 
     def member(self, x: str) -> str:
         domain = self.domain()

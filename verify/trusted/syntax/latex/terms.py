@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
-from lemmacheck.verify.trusted.syntax.latex.arrays import ArrayReader, Factor
+from lemmacheck.verify.trusted.syntax.latex.arrays import ArrayReader, Multiplicand
 from lemmacheck.verify.trusted.syntax.latex.guide import Guide, Unread
 from lemmacheck.verify.trusted.syntax.latex.names import is_d, is_digit, is_letter
-from lemmacheck.verify.trusted.syntax.latex.pieces import Phrase, Shape, marked
+from lemmacheck.verify.trusted.syntax.latex.pieces import Phrase, ValueShape, marked
 from lemmacheck.verify.trusted.syntax.latex.tokens import END, WIDE, Glyph
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import BINDERS, BRACKETS, ENDS_PRODUCT, OPERATORS, PROSE
 from lemmacheck.verify.trusted.syntax.limits import DEEPEST_NESTING
@@ -33,7 +33,7 @@ class Use(NamedTuple):
 
 
 @dataclass
-class Level:
+class Nesting:
     """What the innermost bracket is waiting for."""
 
     bar: str = ""  # the bar that would close it
@@ -55,14 +55,14 @@ def is_derivative(above: list[Glyph], below: list[Glyph]) -> bool:
 class TermReader(ArrayReader):
     def __init__(self, text: str, symbols: list[Glyph], scope: Scope, guide: Guide | None) -> None:
         super().__init__(text, symbols, scope, guide)
-        self.levels = [Level()]
+        self.levels = [Nesting()]
         self.uses: list[Use] = []
         self.members: dict[str, int] = {}  # labels such as a0 that were read as a function's values, and where
         self.indices: dict[str, str] = {}  # each name that was bound, with its operator if the end of that is unmarked
         self.special: dict[str, int] = {}  # Greek letters that were read as special functions
         self.integrated: set[str] = set()
         self.indexing: dict[str, set[str]] = {}  # the sizes of the vectors that a name indexes, and "" for a sequence
-        self.passed_as: dict[str, Shape] = {}  # what a declared function takes where a name is its argument
+        self.passed_as: dict[str, ValueShape] = {}  # what a declared function takes where a name is its argument
         self.aliases: dict[str, str] = {}  # what a bound name is written as
         self.loose_bar: int | None = None  # a closing bar that might have been meant to open
 
@@ -82,7 +82,7 @@ class TermReader(ArrayReader):
         raise NotImplementedError
 
     @contextmanager
-    def inside(self, level: Level) -> Iterator[Level]:
+    def inside(self, level: Nesting) -> Iterator[Nesting]:
         if len(self.levels) > DEEPEST_NESTING:
             raise FormulaError("the formula nests too deeply", self.next.start)
         self.levels.append(level)
@@ -90,7 +90,7 @@ class TermReader(ArrayReader):
         self.levels.pop()
 
     def enclosed(self, closer: str, read: Callable[[], Phrase]) -> Phrase:
-        with self.inside(Level(bar=closer)):
+        with self.inside(Nesting(bar=closer)):
             inner = read()
         self.expect(closer)
         return inner
@@ -155,7 +155,7 @@ class TermReader(ArrayReader):
 
     def _product(self) -> Phrase:
         first = start = self.index
-        factors = [Factor("*", self.factor())]
+        factors = [Multiplicand("*", self.factor())]
         while not self.levels[-1].differential:
             middle, sign = self.index, self.accept("*", "/")
             if not sign and not self.at_factor:
@@ -183,7 +183,7 @@ class TermReader(ArrayReader):
                 self.index = middle
                 break
             is_dot = sign is not None and self.text.startswith((r"\cdot", "·", "⋅"), sign.start)
-            factors.append(Factor("/" if divides else "." if is_dot else "*", factor))
+            factors.append(Multiplicand("/" if divides else "." if is_dot else "*", factor))
             start = following
         self.refuse_growth(sum(len(factor.phrase.text) for factor in factors))
         return self.multiplied(factors, "quotient" if factors[-1].operator == "/" else "compound")
@@ -260,7 +260,7 @@ class TermReader(ArrayReader):
 
     def arguments(self) -> list[Phrase]:
         opener = self.expect(*BRACKETS).text
-        with self.inside(Level()):
+        with self.inside(Nesting()):
             found = [self.condition()]
             while self.accept(",", ";"):
                 found.append(self.condition())

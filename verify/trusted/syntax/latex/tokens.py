@@ -57,8 +57,14 @@ _SPELLINGS = {
 }
 _SYMBOLS = {spelling: symbol for symbol, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _SIDED = {
-    ("l", "|"): r"\lvert", ("r", "|"): r"\rvert", ("l", r"\|"): r"\lVert", ("r", r"\|"): r"\rVert",
-    ("l", "<"): r"\langle", ("r", ">"): r"\rangle", ("m", "|"): r"\mid", ("l", "."): r"\left.",
+    ("l", "|"): r"\lvert",
+    ("r", "|"): r"\rvert",
+    ("l", r"\|"): r"\lVert",
+    ("r", r"\|"): r"\rVert",
+    ("l", "<"): r"\langle",
+    ("r", ">"): r"\rangle",
+    ("m", "|"): r"\mid",
+    ("l", "."): r"\left.",
 }
 _WORDS = ("and", "or", "not", "in", "implies")
 _TOKEN = re.compile(
