@@ -51,7 +51,7 @@ def test_a_tails_first_index_is_not_hidden_from_the_test_of_continuity(start):
     ],
 )
 def test_a_hypothesis_about_a_function_does_not_become_a_requirement(given, show, exists):
-    assert result_of(given=given, show=show, exists=exists).verdict in ("proved", "unknown")
+    assert result_of(given=given, show=show, exists=exists, timeout=30).verdict == "proved"
 
 
 def test_an_example_leaves_the_requirements_as_they_were():

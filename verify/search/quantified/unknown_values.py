@@ -1,6 +1,7 @@
 """Explicit values for unknowns: the simplest that survive sampling go to the provers."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 
 from flint import fmpq
@@ -8,8 +9,9 @@ from flint import fmpq
 from lemmacheck.verify.search.quantified.screening import computed, failures, neat
 from lemmacheck.verify.search.quantified.solver import Solver
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, goals_of
+from lemmacheck.verify.trusted.kernel.reductions.arbitrary import Instances
 from lemmacheck.verify.trusted.kernel.reductions.existence import Choose, Regardless
-from lemmacheck.verify.trusted.kernel.reductions.problem import Problem, Unknown, conjuncts
+from lemmacheck.verify.trusted.kernel.reductions.problem import Goal, Problem, Unknown, conjuncts
 from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.terms.calculus import undefined
 from lemmacheck.verify.trusted.terms.functions import exp, log, sqrt
@@ -48,6 +50,10 @@ def _growths(x: Expr) -> list[Expr]:
 
 def _candidates(problem: Problem, unknown: Unknown) -> list[Expr]:
     values = list(map(number, LADDER))
+    if problem.properties and not unknown.depends:
+        # Sampling cannot screen values here, so few are tried. The claim's own numbers are the likeliest.
+        stated = [number(abs(term.value)) for term in subterms(*problem.statement.links) if term.op == "num"]
+        values = list(dict.fromkeys([*stated, *values]))
     if unknown.depends:
         terms = subterms(*problem.statement.links, *problem.statement.givens)
         own = [t for t in terms if t.args and t.free and t.free <= set(unknown.depends) and sort_of(t) == "term"]
@@ -64,11 +70,20 @@ def _candidates(problem: Problem, unknown: Unknown) -> list[Expr]:
     return values
 
 
+def _with_free_values(goal: Goal) -> Goal:
+    """Functions that have no properties may take any values, so sampling can treat those as variables."""
+    with suppress(Rejected):
+        if goal.problem.has_functions and not goal.problem.properties:
+            return goals_of(goal.problem, Instances(()))[0]
+    return goal
+
+
 def _is_plausible(solver: Solver, problem: Problem, choice: Choose) -> bool:
     try:
         goals = goals_of(problem, choice)
     except Rejected:
         return False
+    goals = list(map(_with_free_values, goals))
     known = [computed(point) for point in solver.counterexamples[-12:]]
     for statement in (goal.problem.statement for goal in goals if goal.problem.is_ordinary):
         if statement.region().is_evidently_empty or failures(statement, solver.seed, known)[0]:
