@@ -27,7 +27,7 @@ from .mutants import live_functions, mutants_of
 KERNEL, HERE = Path(kernel.__file__).parent, Path(__file__).parent
 TARGETS = [KERNEL / "core.py", *sorted(KERNEL.glob("rules/*.py")), *sorted(KERNEL.glob("reductions/*.py"))]
 TARGETS += [KERNEL / "step.py", *(KERNEL.parent / "derivation" / name for name in ("best.py", "conclusion.py"))]
-_QUICK = ("*rules", "*reductions", "forged_evidence", "refusals", "subcases")
+_QUICK = ("*rules", "*reductions", "forged_evidence", "implication", "refusals", "subcases")
 TESTS = [path for name in _QUICK for path in sorted(HERE.parent.glob(f"verify/trusted/kernel/test_{name}.py"))]
 _SECONDS = 10  # of processor time, after which a mutant counts as caught in a loop
 

@@ -69,7 +69,7 @@ def _closed(term: Expr, precision: int) -> tuple[Interval, bool]:
 
 
 def _enclose(term: Expr, box: Evaluator) -> tuple[Interval, bool]:
-    body = Binder(term.args[0], term.args[1], box)
+    body = BinderSolver(term.args[0], term.args[1], box)
     try:
         match term.op:
             case "diff":
@@ -100,7 +100,7 @@ class _End(NamedTuple):
     start: Callable[[], Interval]  # of the rest, at the present precision
 
 
-class Binder(BinderBody):
+class BinderSolver(BinderBody):
     """Integrates, sums or solves its body."""
 
     def _place(self, end: Expr) -> Interval:
@@ -198,7 +198,7 @@ class Binder(BinderBody):
         if lower is OO or upper is MINUS_OO:
             raise NoEnclosure
         if lower is MINUS_OO:
-            mirrored = Binder(substitute(self.term, {self.x: -self.x}), self.x, self.box)
+            mirrored = BinderSolver(substitute(self.term, {self.x: -self.x}), self.x, self.box)
             if upper is not OO:
                 return mirrored.series(op, -upper, OO)
             halves = mirrored.series(op, ONE, OO), self.series(op, ZERO, OO)
@@ -212,7 +212,7 @@ class Binder(BinderBody):
         if stop is None or stop > middle + FEW_TERMS:
             # That the logarithm is undefined or diverges does not leave the product without a value.
             with suppress(Empty, NoEnclosure, NoExpansion):
-                late = enclosures.exp(Binder(log(self.term), self.x, self.box)._sum(middle, stop))
+                late = enclosures.exp(BinderSolver(log(self.term), self.x, self.box)._sum(middle, stop))
                 return self._product(first, middle) * late
         if stop is None or stop - first > self.most_terms:
             raise NoEnclosure
@@ -258,7 +258,7 @@ class Binder(BinderBody):
                 raise Empty if is_infinite(end) or 0 not in self.box.signs(end) else NoEnclosure
         else:
             loose += self.items(stop - stop % 2, stop)
-        pairs = Binder(node("add", even, odd), self.x, self.box)
+        pairs = BinderSolver(node("add", even, odd), self.x, self.box)
         return sum(loose, pairs._sum((first + 1) // 2, None if stop is None else stop // 2))
 
     def _alternates(self, term: Expr) -> bool:

@@ -82,7 +82,7 @@ class Problem(NamedTuple):
             reach = {x for name, depends in unknowns if name in given.free for x in (name, *depends)}
             return bool(reach) and given.free <= reach and not applications(given)
 
-        requirements = tuple(filter(is_requirement, conjuncts(*self.statement.givens))) if unknowns else ()
+        requirements = tuple(filter(is_requirement, conjuncts(*self.statement.givens)))
         return self._replace(unknowns=unknowns, requirements=requirements)
 
     def sorted_givens(self) -> Givens:
