@@ -24,9 +24,9 @@ from lemmacheck.verify.run.runner import Run
 from lemmacheck.verify.run.sources import from_paper
 from lemmacheck.verify.trusted.claims.networks.definitions import read_networks
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
-from lemmacheck.verify.trusted.syntax.parser import parse_term
-from lemmacheck.verify.trusted.terms.logic import meaning
+from lemmacheck.verify.trusted.syntax.reading import parse_term
 from lemmacheck.verify.trusted.terms.tree import by_name
+from lemmacheck.verify.trusted.written.lowering import meaning
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
 from torch_networks import Radial, SplineLayer, fitted, mlp

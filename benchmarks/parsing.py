@@ -6,8 +6,8 @@ from pathlib import Path
 from random import Random
 
 from lemmacheck.verify.run.sources import from_file
-from lemmacheck.verify.trusted.syntax.parser import parse_condition
-from lemmacheck.verify.trusted.terms.printing import to_latex
+from lemmacheck.verify.trusted.syntax.reading import parse_condition
+from lemmacheck.verify.trusted.written.printing import to_latex
 
 SHAPES = ["{} + {}", "({} - {})*({})", "({})/({} + 2)", "sqrt({}) + {}", "log({})*({})", "({})^2 + exp({})"]
 SIZES = {"10 claims": (10, 1), "1,000 claims": (1000, 1), "10,000 claims": (10_000, 1)}

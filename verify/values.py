@@ -12,10 +12,10 @@ from lemmacheck.verify.trusted.claims.formulas import read_constant
 from lemmacheck.verify.trusted.claims.model import Formula
 from lemmacheck.verify.trusted.claims.networks.definitions import read_networks
 from lemmacheck.verify.trusted.digits import MOST_DIGITS, NoValue, Value, refinements, value_from
-from lemmacheck.verify.trusted.terms.tree import Expr
+from lemmacheck.verify.trusted.written.tree import Term
 
 
-def evaluate_term(term: Expr, digits: int, seconds: float) -> Value:
+def evaluate_term(term: Term, digits: int, seconds: float) -> Value:
     """In this process, with as many of the digits as there is time for."""
     best = None
     with suppress(OutOfTime), interrupted_at(perf_counter() + seconds):
@@ -24,7 +24,7 @@ def evaluate_term(term: Expr, digits: int, seconds: float) -> Value:
     return value_from(best, digits)
 
 
-def _work(_: None, term: Expr, digits: int, seconds: float) -> Value:
+def _work(_: None, term: Term, digits: int, seconds: float) -> Value:
     return evaluate_term(term, digits, seconds)
 
 
@@ -39,11 +39,11 @@ def evaluate(
     return value_of(read_term(formula, networks or {}), digits, timeout)
 
 
-def read_term(formula: Formula, networks: Mapping[str, object]) -> Expr:
+def read_term(formula: Formula, networks: Mapping[str, object]) -> Term:
     return read_constant(formula, read_networks(with_formulas(networks)), ())
 
 
-def value_of(term: Expr, digits: int, timeout: float) -> Value:
+def value_of(term: Term, digits: int, timeout: float) -> Value:
     checked_digits(digits, MOST_DIGITS)
     with standby_worker() as worker:
         work = worker.submit(_work, term, digits, timeout, seconds=checked_timeout(timeout))

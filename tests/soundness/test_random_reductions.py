@@ -16,11 +16,12 @@ from lemmacheck.verify.trusted.kernel.reductions.existence import Choose, Regard
 from lemmacheck.verify.trusted.kernel.reductions.family import Family
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem, Property, Unknown
 from lemmacheck.verify.trusted.kernel.step import Rejected
-from lemmacheck.verify.trusted.syntax.parser import parse_condition
+from lemmacheck.verify.trusted.syntax.reading import parse_condition
 from lemmacheck.verify.trusted.syntax.scope import Arbitrary
 from lemmacheck.verify.trusted.terms.applications import applications
-from lemmacheck.verify.trusted.terms.logic import all_of, meaning, negate
+from lemmacheck.verify.trusted.terms.logic import all_of, negate
 from lemmacheck.verify.trusted.terms.tree import subterms, variable
+from lemmacheck.verify.trusted.written.lowering import meaning
 
 from .judging import solver_for
 from .spans import put

@@ -3,10 +3,10 @@
 from lemmacheck.verify import Claim, Paper
 from lemmacheck.verify.trusted.claims.parse import read_paper
 from lemmacheck.verify.trusted.claims.problem import problem_of
-from lemmacheck.verify.trusted.syntax.parser import parse_term
+from lemmacheck.verify.trusted.syntax.reading import parse_term
 from lemmacheck.verify.trusted.syntax.scope import Arbitrary
-from lemmacheck.verify.trusted.terms.logic import meaning
 from lemmacheck.verify.trusted.terms.tree import variable
+from lemmacheck.verify.trusted.written.lowering import meaning
 
 
 def term(text):

@@ -9,10 +9,10 @@ from lemmacheck.numerics.certified.interval import INFINITY, MINUS_INFINITY, Int
 from lemmacheck.verify.search.settle import settle
 from lemmacheck.verify.trusted.kernel.case import case_of
 from lemmacheck.verify.trusted.kernel.core import Statement
-from lemmacheck.verify.trusted.syntax.parser import parse_condition, parse_term
+from lemmacheck.verify.trusted.syntax.reading import parse_condition, parse_term
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
-from lemmacheck.verify.trusted.terms.logic import meaning
 from lemmacheck.verify.trusted.terms.tree import node
+from lemmacheck.verify.trusted.written.lowering import meaning
 
 NAMED = sorted(set(FUNCTIONS) - {"div", "pow", "between"})
 ELEMENTARY = ["exp", "log", "sqrt", "abs", "sin", "cos", "atan", "max", "min", "floor"]

@@ -10,9 +10,9 @@ from lemmacheck.reports.record import Plot, Series, drawable
 from lemmacheck.verify.experiments.estimating import Estimates, Measurements
 from lemmacheck.verify.experiments.judging import Findings, Relation, at_each_place, relations
 from lemmacheck.verify.experiments.setups import as_python
-from lemmacheck.verify.trusted.terms.logic import meaning
-from lemmacheck.verify.trusted.terms.printing import to_text
-from lemmacheck.verify.trusted.terms.tree import Expr
+from lemmacheck.verify.trusted.written.lowering import meaning
+from lemmacheck.verify.trusted.written.printing import to_text
+from lemmacheck.verify.trusted.written.tree import Term
 
 _MOST_SERIES, _SHARES, _STAGES = 12, 41, 7
 
@@ -24,7 +24,7 @@ def _band(name: str, estimates: Sequence[Estimate]) -> Series:
 
 def _sides(sample: Measurements, chosen: list[Relation], along: Sequence[Findings]) -> list[Series]:
     """Those with a statistic in them have a band."""
-    statistics, series = sample.plan.assertion.statistics, dict[tuple[Expr, ...], Series]()
+    statistics, series = sample.plan.assertion.statistics, dict[tuple[Term, ...], Series]()
     for side in (side for relation in chosen for side in ((relation.measured,), relation.claimed)):
         first, *last = ([found.estimate(term) for found in along] for term in side)
         values = [drawable(each.value for each in estimates) for estimates in (first, *last)]

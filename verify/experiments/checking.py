@@ -16,9 +16,9 @@ from lemmacheck.verify.experiments.plan import MOST_SEEDS, Plan
 from lemmacheck.verify.runtime.code import name_of
 from lemmacheck.verify.trusted.claims.formulas import did_you_mean
 from lemmacheck.verify.trusted.claims.model import InputError
-from lemmacheck.verify.trusted.terms.logic import meaning
-from lemmacheck.verify.trusted.terms.printing import to_text
 from lemmacheck.verify.trusted.terms.tree import Expr
+from lemmacheck.verify.trusted.written.lowering import meaning
+from lemmacheck.verify.trusted.written.printing import to_text
 
 _MOST_TRIAL_PLOTS = 24
 _REASONS = {

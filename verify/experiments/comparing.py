@@ -6,8 +6,10 @@ from lemmacheck.reports.record import ChangeKind, ClaimResult, Runs, Statistic
 from lemmacheck.verify.experiments.notation import Vocabulary, parse_assertion, with_parameters
 from lemmacheck.verify.trusted.claims.formulas import parsed, read_constant
 from lemmacheck.verify.trusted.syntax.scope import Scope
-from lemmacheck.verify.trusted.terms.logic import links, meaning
 from lemmacheck.verify.trusted.terms.tree import Expr, variable
+from lemmacheck.verify.trusted.written.lowering import meaning
+from lemmacheck.verify.trusted.written.notation import links
+from lemmacheck.verify.trusted.written.tree import Term
 
 
 def _pairs(old: ClaimResult, new: ClaimResult) -> list[tuple[Statistic, Statistic]]:
@@ -46,7 +48,7 @@ def shifts(old: ClaimResult, new: ClaimResult) -> Iterator[str]:
                 yield f"{now.name}{at} went from {was.value.text} to {now.value.text} (estimated)"
 
 
-def _steps(claim: ClaimResult, runs: Runs, scope: Scope) -> list[Expr]:
+def _steps(claim: ClaimResult, runs: Runs, scope: Scope) -> list[Term]:
     def values(texts: list[str]) -> list[Expr]:
         return [meaning(read_constant(text, scope, ())) for text in texts]
 
@@ -57,7 +59,7 @@ def _steps(claim: ClaimResult, runs: Runs, scope: Scope) -> list[Expr]:
     return links(parsed(lambda text: parse_assertion(text, swept, vocabulary), claim.show, ()).written)
 
 
-def _is_tighter(old: Expr, new: Expr) -> bool:
+def _is_tighter(old: Term, new: Term) -> bool:
     """The same quantity, against a number that is harder to meet."""
     if not (old.op == new.op == "chain" and old.value == new.value and old.value[0] not in ("==", "!=")):
         return False

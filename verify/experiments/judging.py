@@ -20,8 +20,11 @@ from lemmacheck.verify.experiments.estimating import Estimates
 from lemmacheck.verify.experiments.plan import Plan
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.terms.calculus import untrue
-from lemmacheck.verify.trusted.terms.logic import links, meaning, negate
+from lemmacheck.verify.trusted.terms.logic import negate
 from lemmacheck.verify.trusted.terms.tree import Expr, is_infinite, node
+from lemmacheck.verify.trusted.written.lowering import meaning
+from lemmacheck.verify.trusted.written.notation import links
+from lemmacheck.verify.trusted.written.tree import INFINITY, Term
 
 Judgement = Literal["contradicted", "unknown", "supported"]
 _GRAVITY: tuple[Judgement, ...] = ("contradicted", "unknown", "supported")
@@ -33,16 +36,16 @@ class Relation(NamedTuple):
     """One comparison within the claim. The terms are as written."""
 
     formula: Expr
-    measured: Expr
-    claimed: tuple[Expr, ...]  # two for a range
+    measured: Term
+    claimed: tuple[Term, ...]  # two for a range
     bound: Bound
 
 
-def relations(plan: Plan, part: Expr | None = None, is_denied: bool = False) -> Iterator[Relation]:
-    def is_measured(term: Expr) -> bool:
+def relations(plan: Plan, part: Term | None = None, is_denied: bool = False) -> Iterator[Relation]:
+    def is_measured(term: Term) -> bool:
         return not meaning(term).free.isdisjoint(plan.assertion.statistics)
 
-    def relation(formula: Expr, measured: Expr, claimed: tuple[Expr, ...], bound: Bound) -> Relation:
+    def relation(formula: Term, measured: Term, claimed: tuple[Term, ...], bound: Bound) -> Relation:
         if is_denied:
             return Relation(negate(meaning(formula)), measured, claimed, _OPPOSITE.get(bound, "exact"))
         return Relation(meaning(formula), measured, claimed, bound)
@@ -57,8 +60,8 @@ def relations(plan: Plan, part: Expr | None = None, is_denied: bool = False) -> 
             by_sign: dict[str, Bound] = {"==": "exact", "!=": "outside"}
             bound = by_sign.get(sign, "upper" if ("<" in sign) != flipped else "lower")
             yield relation(link, *((right, (left,)) if flipped else (left, (right,))), bound)
-    elif part.op in ("and", "or", "not", "call"):
-        for inner in part.args[:1] if part.op == "call" else part.args:
+    elif part.op in ("and", "or", "not", "shown"):
+        for inner in part.args[:1] if part.op == "shown" else part.args:
             yield from relations(plan, inner, is_denied != (part.op == "not"))
 
 
@@ -100,11 +103,12 @@ class Findings:
             return "supported"
         return "unknown" if self._within.may_hold(untrue(negate(formula))) else "contradicted"
 
-    def estimate(self, written: Expr) -> Estimate:
+    def estimate(self, term: Term | Expr) -> Estimate:
+        written = meaning(term) if isinstance(term, Term) else term
         if is_infinite(written):
             return Estimate(*[math.inf if written.op == "oo" else -math.inf] * 3)
         with suppress(Empty):
-            at, within = (each.enclose(meaning(written)) for each in (self._at, self._within))
+            at, within = (each.enclose(written) for each in (self._at, self._within))
             ends = [float(end) for end in (at.lo, at.hi, within.lo, within.hi)]
             low, high, lower, upper = (end * math.inf if abs(end) == sys.float_info.max else end for end in ends)
             value = low / 2 + high / 2
@@ -112,12 +116,13 @@ class Findings:
         return Estimate(math.nan)
 
     def margin(self, relation: Relation) -> Estimate:
-        finite = [(k, end) for k, end in enumerate(relation.claimed) if not is_infinite(end)]
+        finite = [(k, meaning(end)) for k, end in enumerate(relation.claimed) if end.sort != INFINITY]
         if not finite:
             return Estimate(math.inf, math.inf)
-        gaps = [end - relation.measured if k else relation.measured - end for k, end in finite]
+        measured = meaning(relation.measured)
+        gaps = [end - measured if k else measured - end for k, end in finite]
         if len(relation.claimed) == 2:
-            inside = node("min", *gaps)
+            inside = node("min", *gaps) if gaps[1:] else gaps[0]
         else:
             inside = {"upper": -gaps[0], "lower": gaps[0]}.get(relation.bound, -node("abs", gaps[0]))
         return self.estimate(-inside if relation.bound == "outside" else inside)
@@ -129,7 +134,7 @@ class Findings:
             first, last = (_number_text(end.value) for end in ends)
             claimed = Figure(lower=first, upper=last, text=f"[{first}, {last}]")
         elif 0 < ends[0].lower < math.inf:
-            ratio = figure(self.estimate(node("div", relation.measured, relation.claimed[0])))
+            ratio = figure(self.estimate(node("div", *map(meaning, (relation.measured, relation.claimed[0])))))
         return Comparison(
             bound=relation.bound,
             claimed=claimed,

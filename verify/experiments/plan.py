@@ -17,15 +17,18 @@ from lemmacheck.verify.experiments.setups import SETUP_KEYS, Setup, StatedSettin
 from lemmacheck.verify.experiments.training import MEASUREMENTS
 from lemmacheck.verify.runtime.code import name_of
 from lemmacheck.verify.trusted.claims import sweeps
+from lemmacheck.verify.trusted.claims.definitions import body_of
 from lemmacheck.verify.trusted.claims.formulas import as_text, listed, parsed
 from lemmacheck.verify.trusted.claims.model import Claim, Experiment, InputError, Place
-from lemmacheck.verify.trusted.syntax import parser
-from lemmacheck.verify.trusted.syntax.grammar import FormulaError, names_in
+from lemmacheck.verify.trusted.syntax import reading
+from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.names import canonical
 from lemmacheck.verify.trusted.syntax.scope import Definition, Scope
-from lemmacheck.verify.trusted.terms.logic import meaning
-from lemmacheck.verify.trusted.terms.printing import as_decimal, brief, to_text
+from lemmacheck.verify.trusted.syntax.transcribing import names_in
 from lemmacheck.verify.trusted.terms.tree import Expr, variable
+from lemmacheck.verify.trusted.written.lowering import meaning
+from lemmacheck.verify.trusted.written.printing import as_decimal, brief, to_text
+from lemmacheck.verify.trusted.written.tree import Term
 
 MOST_SEEDS = 1_000_000
 _MOST_PLACES = 200
@@ -109,7 +112,7 @@ def _axis(experiment: Experiment, scope: Scope, place: Place) -> tuple[str, list
     (name, stated), *others = experiment.over.items()
     if others:
         raise InputError("an experiment runs over one parameter", place, suggestion="put the others in `sweep`")
-    if canonical(name) in scope or parsed(parser.parse_term, name, (*place, name)).op != "var":
+    if canonical(name) in scope or parsed(reading.parse_term, name, (*place, name)).op != "var":
         raise InputError(f"{name} has a meaning already", (*place, name))
     values = sweeps.listed_values(stated.tolist() if hasattr(stated, "tolist") else stated, (*place, name))
     if len(values) > _MOST_PLACES:
@@ -154,8 +157,9 @@ def _definitions(texts: list[str], scope: Scope) -> dict[str, str]:
     for text in texts:
         with suppress(FormulaError):
             names |= names_in(text, scope)
-    used = {name: entry for name in sorted(names) if type(entry := scope.get(name)) is Definition}
-    return {f"definition of {name}": brief(meaning(entry.body), 500) for name, entry in used.items()}
+    used = {name: entry for name in sorted(names) if isinstance(entry := scope.get(name), Definition | Term)}
+    bodies = {name: entry if isinstance(entry, Term) else body_of(entry, scope) for name, entry in used.items()}
+    return {f"definition of {name}": brief(meaning(body), 500) for name, body in bodies.items()}
 
 
 class _Made(NamedTuple):

@@ -16,8 +16,8 @@ from lemmacheck.verify.search.sampling.floats import values_at
 from lemmacheck.verify.trusted.claims.formulas import as_text, did_you_mean, listed, read_constant
 from lemmacheck.verify.trusted.claims.model import InputError, Place
 from lemmacheck.verify.trusted.syntax.scope import Scope
-from lemmacheck.verify.trusted.terms.logic import meaning
 from lemmacheck.verify.trusted.terms.tree import Expr, integer_value
+from lemmacheck.verify.trusted.written.lowering import meaning
 
 SETUP_KEYS = ("target", "domain", "inputs", "model", "points", "protocol")
 PROTOCOL_KEYS = tuple(each.name for each in fields(Protocol))

@@ -11,13 +11,14 @@ import numpy as np
 from lemmacheck.numerics.certified.interval import Empty, Interval
 from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.verify.search.sampling.floats import values_at
-from lemmacheck.verify.trusted.claims.formulas import as_text, listed, parsed
+from lemmacheck.verify.trusted.claims.formulas import as_text, listed, lowered, parsed
 from lemmacheck.verify.trusted.claims.model import Formula, InputError, Place
 from lemmacheck.verify.trusted.kernel.case import Case, case_of
-from lemmacheck.verify.trusted.syntax import parser
+from lemmacheck.verify.trusted.syntax import reading
 from lemmacheck.verify.trusted.syntax.scope import Scope
-from lemmacheck.verify.trusted.terms.logic import all_of, is_integer, meaning
+from lemmacheck.verify.trusted.terms.logic import all_of, is_integer
 from lemmacheck.verify.trusted.terms.tree import Expr
+from lemmacheck.verify.trusted.written.tree import Term
 
 _MOST_CANDIDATES = 1 << 21
 
@@ -104,12 +105,12 @@ def read_target(
 ) -> TrainingTarget:
     """A formula for each output. Mistakes are placed under the keys `target` and `given`."""
 
-    def read(parse: partial[Expr], stated: Formula | Sequence[Formula], key: str) -> list[Expr]:
+    def read(parse: partial[Term], stated: Formula | Sequence[Formula], key: str) -> list[Expr]:
         places = [(formula, (*place, key, k)) for k, formula in enumerate(listed(stated))]
-        return [meaning(parsed(parse, as_text(formula, at), at)) for formula, at in places]
+        return [lowered(parsed(parse, text := as_text(formula, at), at), text, at) for formula, at in places]
 
-    outputs = read(partial(parser.parse_term, definitions=scope), formulas, "target")
-    givens = read(partial(parser.parse_condition, definitions=scope), given, "given")
+    outputs = read(partial(reading.parse_term, scope=scope), formulas, "target")
+    givens = read(partial(reading.parse_condition, scope=scope), given, "given")
     variables = sorted({x for formula in (*outputs, *givens) for x in formula.free}, key=_alphabetical)
     if not variables or not outputs:
         raise InputError(

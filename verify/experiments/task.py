@@ -8,7 +8,7 @@ from lemmacheck.reports.record import Runs
 from lemmacheck.verify.experiments.plan import Plan, read_plan
 from lemmacheck.verify.trusted.claims.model import Experiment, Place
 from lemmacheck.verify.trusted.claims.parse import Task
-from lemmacheck.verify.trusted.terms.tree import Expr
+from lemmacheck.verify.trusted.written.tree import Term
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,7 +18,7 @@ class ExperimentTask(Task):
     plan: Plan
 
     @property
-    def displayed(self) -> Expr | None:
+    def displayed(self) -> Term | None:
         return self.plan.assertion.written
 
     @property

@@ -17,9 +17,9 @@ from lemmacheck.verify.search.tactics.networks.bounds import box_of, interior
 from lemmacheck.verify.trusted.claims.model import Claim, Paper
 from lemmacheck.verify.trusted.claims.networks.definitions import read_networks
 from lemmacheck.verify.trusted.kernel.case import case_of
-from lemmacheck.verify.trusted.syntax.parser import parse_term
-from lemmacheck.verify.trusted.terms.logic import meaning
+from lemmacheck.verify.trusted.syntax.reading import parse_term
 from lemmacheck.verify.trusted.terms.tree import Expr
+from lemmacheck.verify.trusted.written.lowering import meaning
 
 # With several variables a proof's cost grows steeply as its bound falls, so the bound is lowered by strides.
 _EASY, _STRIDE, _QUICK_SECONDS, _TIGHTENING_SECONDS = 1e-3, 8, 0.1, 20.0

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from lemmacheck.numerics.training.architecture import Architecture, parse_architecture
 from lemmacheck.reports.wording import counted
 from lemmacheck.verify.experiments.targets import TrainingTarget, read_target
-from lemmacheck.verify.trusted.claims.formulas import as_text, listed
+from lemmacheck.verify.trusted.claims.formulas import as_text, listed, lowered
 from lemmacheck.verify.trusted.claims.model import Formula, InputError
 from lemmacheck.verify.trusted.claims.networks.onnx_graph import MOST_INPUTS, MOST_WEIGHTS
-from lemmacheck.verify.trusted.syntax import parser
-from lemmacheck.verify.trusted.terms.printing import to_text
+from lemmacheck.verify.trusted.syntax import reading
+from lemmacheck.verify.trusted.written.printing import to_text
 
 
 class Request(NamedTuple):
@@ -63,5 +63,8 @@ def read_request(formulas: Formula | Sequence[Formula], given: Formula | Sequenc
             f"the error of a network with over {MOST_INPUTS} inputs or {MOST_WEIGHTS:,} weights cannot be certified"
         )
         raise InputError(message, ("model",))
-    texts = [to_text(parser.parse_term(as_text(formula, ()))) for formula in listed(formulas)]
+    written = [(reading.parse_term(text := as_text(formula, ())), text) for formula in listed(formulas)]
+    for term, text in written:
+        lowered(term, text, ())
+    texts = [to_text(term) for term, _ in written]
     return Request(target, texts, [as_text(formula, ()) for formula in listed(given)], model, architecture)

@@ -20,8 +20,8 @@ from lemmacheck.verify.search.quantified.strategy import new_solver
 from lemmacheck.verify.trusted.claims.entries import described
 from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.claims.problem import Posed, pose
-from lemmacheck.verify.trusted.terms.logic import meaning
 from lemmacheck.verify.trusted.verdict import Offer, Sharpest, certify
+from lemmacheck.verify.trusted.written.lowering import meaning
 
 
 class Options(NamedTuple):
@@ -94,6 +94,8 @@ def _by_kernel(task: Task, lemmas: Mapping[str, Task], options: Options, started
         return described(
             task, "unknown", f"Its values were not computed within {options.timeout:g} s.", options.timeout
         )
+    if not task.is_scalar:
+        return described(task, "unknown", "No method is known for a claim in this notation.")
     posed, solver = pose(task, lemmas), new_solver(options.seed, started + options.timeout)
     offer, proposals, spared = _search(posed, solver, options)
     certified = certify(posed, offer, trusted_code)

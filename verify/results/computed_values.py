@@ -13,9 +13,10 @@ from lemmacheck.verify.runtime.code import file_digests, function_in, name_of
 from lemmacheck.verify.trusted.claims.computed import term_for
 from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.syntax.names import canonical
-from lemmacheck.verify.trusted.syntax.parser import parse_term
-from lemmacheck.verify.trusted.terms.printing import to_text
-from lemmacheck.verify.trusted.terms.tree import node, variable
+from lemmacheck.verify.trusted.syntax.reading import parse_term
+from lemmacheck.verify.trusted.written.notation import chain
+from lemmacheck.verify.trusted.written.printing import to_text
+from lemmacheck.verify.trusted.written.tree import variable
 
 
 class Computation(NamedTuple):
@@ -44,7 +45,7 @@ def _compute(task: Task, name: str, position: int, folder: Path | None) -> Compu
     value = recalled or term_for(name, code(), position)
     if not recalled:
         entry.keep(lambda: to_text(value))
-    given = node("chain", variable(canonical(name)), value, value=("==",))
+    given = chain(variable(canonical(name)), "==", value)
     extended = replace(task, givens=(*task.givens, given), given_texts=(*task.given_texts, to_text(given)))
     return Computation(extended, [f"{name_of(code)}, which computed {name}" + " in an earlier run" * bool(recalled)])
 

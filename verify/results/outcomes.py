@@ -21,9 +21,10 @@ from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.core import Decision, Statement
 from lemmacheck.verify.trusted.kernel.reductions.arbitrary import Exhibit
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
-from lemmacheck.verify.trusted.terms.logic import links
 from lemmacheck.verify.trusted.terms.tree import Expr
 from lemmacheck.verify.trusted.verdict import Certified, witness_of
+from lemmacheck.verify.trusted.written.notation import links
+from lemmacheck.verify.trusted.written.tree import Term
 
 MEASURING_SECONDS = 0.7
 
@@ -36,7 +37,7 @@ class Subject(NamedTuple):
     witness: dict[Expr, Expr] | None
 
 
-def _subject(posed: Posed, link: Expr, position: int, problem: Problem, found: Conclusion | None) -> Subject | None:
+def _subject(posed: Posed, link: Term, position: int, problem: Problem, found: Conclusion | None) -> Subject | None:
     """`link` is as written, and stands at that position among the problem's links."""
     witness = found and witness_of(found, posed.task.variables)
     if found and (found.chosen or isinstance(found.ground, Exhibit)):

@@ -13,8 +13,9 @@ from lemmacheck.verify.trusted.kernel.reductions.arbitrary import Exhibit, Induc
 from lemmacheck.verify.trusted.kernel.reductions.existence import Choose, Regardless
 from lemmacheck.verify.trusted.kernel.reductions.family import Family
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
-from lemmacheck.verify.trusted.terms.printing import brief, with_plain_places
+from lemmacheck.verify.trusted.terms.arranging import with_plain_places
 from lemmacheck.verify.trusted.verdict import equations, why_no_value_serves
+from lemmacheck.verify.trusted.written.printing import brief
 
 _LONGEST_ARGUMENT = 60
 _GENERAL_FACTS = {

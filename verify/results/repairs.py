@@ -18,9 +18,10 @@ from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, Support
 from lemmacheck.verify.trusted.kernel.core import Counterexample, Values
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
 from lemmacheck.verify.trusted.kernel.step import Rejected
-from lemmacheck.verify.trusted.terms.printing import as_decimal, to_text
-from lemmacheck.verify.trusted.terms.tree import node
 from lemmacheck.verify.trusted.verdict import narrowed
+from lemmacheck.verify.trusted.written.lifting import lifted
+from lemmacheck.verify.trusted.written.notation import chain
+from lemmacheck.verify.trusted.written.printing import as_decimal, to_text
 
 RANGE_SECONDS = 0.5
 
@@ -69,7 +70,7 @@ def _ranges(solver: Solver, problem: Problem, witness: Values) -> list[tuple[str
         found = true_range(solver, problem.statement, witness)
     if not found:
         return []
-    given = node("chain", found.x, as_decimal(found.bound), value=("<=" if found.side > 0 else ">=",))
+    given = chain(lifted(found.x), "<=" if found.side > 0 else ">=", as_decimal(found.bound))
     return [(to_text(given), found.conclusion)]
 
 

@@ -15,8 +15,8 @@ from lemmacheck.verify.trusted.kernel.rules.sieve import Sieve
 from lemmacheck.verify.trusted.kernel.rules.steepness import Steepness
 from lemmacheck.verify.trusted.kernel.rules.termwise import Dominated, Telescoping, Termwise
 from lemmacheck.verify.trusted.kernel.step import Step
-from lemmacheck.verify.trusted.terms.printing import brief
 from lemmacheck.verify.trusted.terms.tree import Expr, is_infinite
+from lemmacheck.verify.trusted.written.printing import brief
 
 _BOX_METHODS = {paving.TAYLOR: "Taylor models", paving.SLOPES: "mean value forms", paving.EXACT: "exact values"}
 

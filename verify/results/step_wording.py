@@ -17,8 +17,8 @@ from lemmacheck.verify.trusted.kernel.core import (
 from lemmacheck.verify.trusted.kernel.rules import logic, rewriting
 from lemmacheck.verify.trusted.kernel.step import Proof, Step
 from lemmacheck.verify.trusted.terms.logic import all_of, any_of
-from lemmacheck.verify.trusted.terms.printing import brief
 from lemmacheck.verify.trusted.terms.tree import Expr
+from lemmacheck.verify.trusted.written.printing import brief
 
 _LONGEST_ARGUMENT = 25
 

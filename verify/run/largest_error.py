@@ -11,8 +11,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from lemmacheck.reports.record import ChangeKind, ClaimResult, Comparison
-from lemmacheck.verify.trusted.terms.printing import to_text
-from lemmacheck.verify.trusted.terms.tree import Expr
+from lemmacheck.verify.trusted.written.printing import to_text
+from lemmacheck.verify.trusted.written.tree import Term
 
 DIGITS = 4  # of the enclosures
 _LIMIT = "largest"  # the name of the constant that stands for the largest error
@@ -27,7 +27,7 @@ class StatedBound(NamedTuple):
     measured: str
     claimed: str
     direction: int  # 1 if the claimed side is an upper bound, -1 if a lower one, and 0 for an equation
-    constant: Expr | None  # the claimed side, if it has no variable
+    constant: Term | None  # the claimed side, if it has no variable
 
     def __str__(self) -> str:
         return f"{self.measured} {('==', '<=', '>=')[self.direction]} {self.claimed}"
@@ -41,7 +41,7 @@ class _Measure(NamedTuple):
     direction: int  # in which the number is worse
 
 
-def _bound(left: Expr, relation: str, right: Expr) -> StatedBound | None:
+def _bound(left: Term, relation: str, right: Term) -> StatedBound | None:
     texts, direction = [to_text(left), to_text(right)], ("<" in relation) - (">" in relation)
     if relation == "!=" or {"oo", "-oo"}.intersection(texts):
         return None
@@ -50,7 +50,7 @@ def _bound(left: Expr, relation: str, right: Expr) -> StatedBound | None:
     return StatedBound(texts[0], texts[1], direction, None if right.free else right)
 
 
-def bounds_in(show: Expr) -> list[StatedBound | None]:
+def bounds_in(show: Term) -> list[StatedBound | None]:
     """Each part of a statement, or None for a part that bounds nothing, as a disjunction does."""
     if show.op == "and":
         return [bound for part in show.args for bound in bounds_in(part)]

@@ -9,11 +9,16 @@ from typing import NamedTuple
 
 from lemmacheck.verify.trusted.claims.model import Claim
 from lemmacheck.verify.trusted.claims.parse import Task
-from lemmacheck.verify.trusted.kernel.reductions.problem import conjuncts
-from lemmacheck.verify.trusted.syntax.scope import Law, Vector
-from lemmacheck.verify.trusted.terms.logic import links, meaning
-from lemmacheck.verify.trusted.terms.printing import brief, to_text
-from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, folded, is_infinite, node, substitute, subterms
+from lemmacheck.verify.trusted.kernel.reductions import problem
+from lemmacheck.verify.trusted.syntax.scope import facts_of
+from lemmacheck.verify.trusted.terms.tree import Expr
+from lemmacheck.verify.trusted.written.binding import rebuilt, substitute
+from lemmacheck.verify.trusted.written.lowering import NotScalar, meaning
+from lemmacheck.verify.trusted.written.notation import chain, links
+from lemmacheck.verify.trusted.written.operations import conjuncts, make
+from lemmacheck.verify.trusted.written.plain import plain
+from lemmacheck.verify.trusted.written.printing import brief, to_text
+from lemmacheck.verify.trusted.written.tree import REAL, ZERO, Symbol, Term, number, subterms
 
 
 class NotTighter(Exception):
@@ -21,53 +26,58 @@ class NotTighter(Exception):
 
 
 class _Inequality(NamedTuple):
-    sides: tuple[Expr, Expr]  # the smaller and the larger, as written
+    sides: tuple[Term, Term]  # the smaller and the larger, as written
     is_strict: bool
     left: int  # which of them is written first
 
 
-def _chain(left: Expr, relation: str, right: Expr) -> Expr:
-    return node("chain", left, right, value=(relation,))
-
-
-def _unspelt(term: Expr) -> Expr:
+def _unspelt(term: Term) -> Term:
     """The same for two terms that differ only in spelling, such as 0.5 and 1/2. No other arithmetic is done."""
-    done: dict[Expr, Expr] = {}
-    for part in subterms(term):
+    done: dict[Term, Term] = {}
+    for part in subterms(whole := plain(term)):
         args = [done[arg] for arg in part.args]
-        if part.op in ("call", "decimal"):
-            done[part] = args[0]
-        elif part.op == "chain" and len(args) == 2 and ">" in part.value[0]:
-            done[part] = _chain(args[1], part.value[0].replace(">", "<"), args[0])
-        elif args:
-            done[part] = (folded if part.op in ("div", "neg") else node)(part.op, *args, value=part.value)
+        if part.op in ("div", "neg") and all(arg.op == "num" for arg in args) and args[-1] is not ZERO:
+            done[part] = number(-args[0].value if part.op == "neg" else args[0].value / args[1].value)
+        elif part.op == "network":
+            done[part] = make(part.op, *args, value=part.value._replace(name="", source=""))
         else:
-            done[part] = part
-    return done[term]
+            done[part] = rebuilt(part, args)
+    return done[whole]
 
 
-def _with_constants(task: Task, term: Expr) -> Expr:
-    return substitute(term, dict(task.printed)) if task.printed else term
+def _with_constants(task: Task, term: Term) -> Term:
+    return substitute(term, {Symbol(name.value): value for name, value in task.printed})
 
 
-def _hypotheses(task: Task, computed: list[str]) -> dict[Expr, Expr]:
-    """Each part of each given, apart from those that report a computed value, with the given that it is part of."""
+def _stated(task: Task, computed: list[str]) -> tuple[Term, ...]:
+    """The givens, apart from those that report a computed value."""
     prefixes = tuple(f"{name} == " for name in computed)
-    stated = (given for text, given in zip(task.given_texts, task.givens, strict=True) if not text.startswith(prefixes))
-    givens = [_with_constants(task, given) for given in stated]
-    return {part: given for given in givens for part in conjuncts(meaning(given))}
+    givens = zip(task.given_texts, task.givens, strict=True)
+    return tuple(_with_constants(task, given) for text, given in givens if not text.startswith(prefixes))
+
+
+def _parts(given: Term) -> tuple[Expr | Term, ...]:
+    try:
+        return problem.conjuncts(meaning(given))
+    except NotScalar:
+        return conjuncts(_unspelt(given))
+
+
+def _hypotheses(task: Task, computed: list[str]) -> dict[Expr | Term, Term]:
+    """Each part of each given, with the given that it is part of."""
+    return {part: given for given in _stated(task, computed) for part in _parts(given)}
 
 
 def _declarations(task: Task) -> object:
-    return {name: entry for name, entry in task.scope.items() if isinstance(entry, Law | Vector)}
+    return task.declared, {_unspelt(_with_constants(task, law)) for law in facts_of(task.scope).laws}
 
 
 def _properties(task: Task) -> object:
     return {(_unspelt(_with_constants(task, trait.formula)), trait.own) for trait in task.traits}
 
 
-def _inequality(link: Expr) -> _Inequality:
-    if link.op != "chain" or link.value[0] in ("==", "!=") or any(map(is_infinite, link.args)):
+def _inequality(link: Term) -> _Inequality:
+    if link.op != "chain" or link.value[0] in ("==", "!=") or any(side.sort != REAL for side in link.args):
         raise NotTighter("it is not a bound")
     left, right = link.args
     is_strict = "=" not in link.value[0]
@@ -82,18 +92,18 @@ def _is_quantity(stated: _Inequality, side: int) -> bool:
     return bool(this.free) or (not other.free and this.op != "num" and (other.op == "num" or side == stated.left))
 
 
-def _within(old: _Inequality, new: _Inequality) -> Expr:
+def _within(old: _Inequality, new: _Inequality) -> Term:
     """That the new bound lies within the old."""
     relation = "<" if old.is_strict and not new.is_strict else "<="
     is_same = [_unspelt(was) is _unspelt(now) for was, now in zip(old.sides, new.sides, strict=True)]
     if is_same[0] and (is_same[1] or _is_quantity(old, 0)):
-        return _chain(new.sides[1], relation, old.sides[1])
+        return chain(new.sides[1], relation, old.sides[1])
     if is_same[1] and _is_quantity(old, 1):
-        return _chain(old.sides[0], relation, new.sides[0])
+        return chain(old.sides[0], relation, new.sides[0])
     raise NotTighter("another quantity is bounded")
 
 
-def _posed(old: Task, givens: tuple[Expr, ...], goal: Expr) -> Task:
+def _posed(old: Task, givens: tuple[Term, ...], goal: Term) -> Task:
     claim, texts = Claim(old.claim.id, show=to_text(goal)), tuple(map(to_text, givens))
     stated = replace(old, claim=claim, givens=givens, given_texts=texts, show=goal, show_text=to_text(goal))
     traits = tuple(trait._replace(formula=_with_constants(old, trait.formula)) for trait in old.traits)
@@ -122,6 +132,6 @@ def obligations(old: Task, new: Task, computed: list[str]) -> dict[str, Task]:
             why = f"link {k}: " * (len(after) > 1) + f"{brief(now)} was not proved to lie within the old bound"
             wanted[why] = _within(_inequality(was), _inequality(now))
     if not wanted and had.keys() != has.keys():
-        wanted["the old givens were not proved to be satisfiable"] = _chain(ZERO, "<=", ZERO)
-    givens = tuple(dict.fromkeys(had.values()))
+        wanted["the old givens were not proved to be satisfiable"] = chain(ZERO, "<=", ZERO)
+    givens = _stated(old, computed)
     return {why: _posed(old, givens, goal) for why, goal in wanted.items()}

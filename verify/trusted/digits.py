@@ -11,9 +11,9 @@ from lemmacheck.numerics.certified.interval import REALS, Interval, to_rational
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.kernel.enclose.point import Point, Undecided, Undefined
-from lemmacheck.verify.trusted.terms.logic import meaning
-from lemmacheck.verify.trusted.terms.printing import brief
-from lemmacheck.verify.trusted.terms.tree import Expr
+from lemmacheck.verify.trusted.written.lowering import meaning
+from lemmacheck.verify.trusted.written.printing import brief
+from lemmacheck.verify.trusted.written.tree import Term
 
 MOST_DIGITS = 100_000
 
@@ -56,7 +56,7 @@ def value_from(bounds: Interval | fmpq | None, count: int) -> Value:
     return Value(*decimals.outward(bounds, count + 3), _digits(bounds, count), exact, _is_sharp(bounds, count))
 
 
-def refinements(written: Expr, count: int) -> Iterator[Interval | fmpq]:
+def refinements(written: Term, count: int) -> Iterator[Interval | fmpq]:
     """Ever closer bounds, until that many digits are certain or more precision stops helping. The caller keeps time."""
     try:
         term = Point().value(meaning(written))

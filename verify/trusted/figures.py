@@ -15,9 +15,10 @@ from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.kernel.enclose.point import precisions
 from lemmacheck.verify.trusted.kernel.reductions.arbitrary import Exhibit
 from lemmacheck.verify.trusted.terms.applications import with_bodies
-from lemmacheck.verify.trusted.terms.logic import meaning
-from lemmacheck.verify.trusted.terms.printing import to_text
-from lemmacheck.verify.trusted.terms.tree import Expr, is_infinite, node, substitute, subterms
+from lemmacheck.verify.trusted.terms.tree import Expr, node, substitute, subterms
+from lemmacheck.verify.trusted.written.lowering import meaning, tidied
+from lemmacheck.verify.trusted.written.printing import to_text
+from lemmacheck.verify.trusted.written.tree import REAL, Term
 
 _DIGITS = 12
 _UNKNOWN = "?"
@@ -34,22 +35,20 @@ class Sides(NamedTuple):
         return {"upper": -gap, "lower": gap, "exact": -node("abs", gap)}[self.bound]
 
 
-def sides_of(link: Expr) -> Sides | None:
-    """The right side is the claimed one, unless only the left is a constant."""
-    if link.op != "chain" or link.value == ("!=",) or any(map(is_infinite, link.args)):
+def sides_of(link: Term, values: Mapping[Expr, Expr]) -> Sides | None:
+    """With these values put in. The right side is the claimed one, unless only the left is a constant."""
+    if link.op != "chain" or link.value == ("!=",) or any(side.sort != REAL for side in link.args):
         return None
-    left, right = map(meaning, link.args)
+    left, right = (tidied(substitute(meaning(side), values)) if values else meaning(side) for side in link.args)
     flipped = (right.free and not left.free) or (left.op == "num" and right.op != "num")
     bound: Literal["upper", "lower"] = "upper" if ("<" in link.value[0]) != bool(flipped) else "lower"
     return Sides(*((right, left) if flipped else (left, right)), "exact" if link.value == ("==",) else bound)
 
 
-def concrete_sides(link: Expr, printed: Mapping[Expr, Expr], found: Conclusion | None) -> Sides | None:
+def concrete_sides(link: Term, printed: Mapping[Expr, Expr], found: Conclusion | None) -> Sides | None:
     """With the printed constants put in, and the values and functions that the conclusion gives."""
     values = {**printed, **(found.chosen if found else {})}
-    if link.op == "chain" and values:
-        link = node("chain", *(substitute(side, values) for side in link.args), value=link.value)
-    sides = sides_of(link)
+    sides = sides_of(link, values)
     if sides and found and isinstance(found.ground, Exhibit):
         measured, claimed = (with_bodies(side, found.ground.bodies) for side in sides[:2])
         return Sides(measured, claimed, sides.bound)

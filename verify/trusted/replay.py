@@ -20,10 +20,9 @@ from lemmacheck.verify.trusted.derivation.conclusion import checked
 from lemmacheck.verify.trusted.figures import Sides, compare, concrete_sides
 from lemmacheck.verify.trusted.kernel.step import Rejected, require
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
-from lemmacheck.verify.trusted.syntax.parser import parse_term
+from lemmacheck.verify.trusted.syntax.reading import parse_term
 from lemmacheck.verify.trusted.syntax.scope import Scope
 from lemmacheck.verify.trusted.terms.applications import applications
-from lemmacheck.verify.trusted.terms.logic import links, meaning
 from lemmacheck.verify.trusted.terms.tree import variable
 from lemmacheck.verify.trusted.verdict import (
     CERTIFIED,
@@ -36,6 +35,8 @@ from lemmacheck.verify.trusted.verdict import (
     narrowed,
     serving,
 )
+from lemmacheck.verify.trusted.written.lowering import meaning
+from lemmacheck.verify.trusted.written.notation import links
 
 _SHOWN = ("show_latex", "given_latex", "definitions_latex", "properties")  # what the reports print of a statement
 _FIGURES = ("claimed", "measured", "ratio", "margin")

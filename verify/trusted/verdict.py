@@ -24,10 +24,11 @@ from lemmacheck.verify.trusted.kernel.reductions.family import Family
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
 from lemmacheck.verify.trusted.kernel.step import Rejected, require
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
-from lemmacheck.verify.trusted.syntax.parser import parse_condition
-from lemmacheck.verify.trusted.terms.logic import links, meaning
-from lemmacheck.verify.trusted.terms.printing import as_decimal, brief, to_latex, to_text
+from lemmacheck.verify.trusted.syntax.reading import parse_condition
 from lemmacheck.verify.trusted.terms.tree import ONE, Expr
+from lemmacheck.verify.trusted.written.lowering import meaning
+from lemmacheck.verify.trusted.written.notation import links
+from lemmacheck.verify.trusted.written.printing import as_decimal, brief, to_latex, to_text
 
 T = TypeVar("T")
 CERTIFIED = ("proved", "refuted", "ill-posed")

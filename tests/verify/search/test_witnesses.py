@@ -3,7 +3,7 @@
 import pytest
 from samples import decision
 
-from lemmacheck.verify.trusted.terms.printing import to_text
+from lemmacheck.verify.trusted.written.printing import to_text
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ from flint import ctx
 from samples import decision, term, verdict
 
 from lemmacheck.verify import NoValue
-from lemmacheck.verify.trusted.syntax.parser import FormulaError, parse_condition, parse_term
+from lemmacheck.verify.trusted.syntax.grammar import FormulaError
+from lemmacheck.verify.trusted.syntax.reading import parse_condition, parse_term
 from lemmacheck.verify.trusted.terms.tree import variable
 from lemmacheck.verify.values import evaluate_term
 

@@ -25,8 +25,8 @@ from lemmacheck.verify.trusted.kernel.reductions.arbitrary import (
 from lemmacheck.verify.trusted.kernel.reductions.problem import HOLDS, Problem, Property, conjuncts
 from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.terms.applications import applications
+from lemmacheck.verify.trusted.terms.arranging import collected
 from lemmacheck.verify.trusted.terms.logic import SIGNS, is_integer, literals, negate
-from lemmacheck.verify.trusted.terms.printing import collected
 from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, linear_parts, subterms
 
 _MOST_PER_PROPERTY = 64

@@ -5,9 +5,10 @@ from functools import cache
 from typing import NamedTuple
 
 from lemmacheck.verify.search.tactics.lemmas import Matching, match
-from lemmacheck.verify.trusted.syntax.parser import parse_condition, parse_term
-from lemmacheck.verify.trusted.terms.logic import TRUE, at_most, meaning
+from lemmacheck.verify.trusted.syntax.reading import parse_condition, parse_term
+from lemmacheck.verify.trusted.terms.logic import TRUE, at_most
 from lemmacheck.verify.trusted.terms.tree import Expr, substitute
+from lemmacheck.verify.trusted.written.lowering import meaning
 
 _STIRLING = "(x - 1/2)*log(x - 1) - x + 1"  # about (x - 1)!, since the normal form writes n! as gamma(n + 1)
 # By operation: a pattern, which side of it the bound is on, the bound, and where it holds. The crudest come first.

@@ -7,13 +7,15 @@ from flint import arb, fmpq
 
 from lemmacheck.numerics.certified import decimals
 from lemmacheck.numerics.certified.interval import Interval
-from lemmacheck.verify.trusted.terms.tree import Expr, node, number
+from lemmacheck.verify.trusted.written.notation import shown
+from lemmacheck.verify.trusted.written.operations import make
+from lemmacheck.verify.trusted.written.tree import Term, number
 
 Computed = int | Fraction | fmpq | arb | Interval
 _DIGITS = 30
 
 
-def term_for(name: str, value: object, position: int) -> Expr:
+def term_for(name: str, value: object, position: int) -> Term:
     """An enclosure becomes a constant of which the kernel knows the bounds alone, so that any verdict holds for every
     value between them. The position keeps two values with the same bounds apart."""
     if isinstance(value, int | Fraction | fmpq):
@@ -27,7 +29,7 @@ def term_for(name: str, value: object, position: int) -> Expr:
     if (exact := span.rational()) is not None:
         return number(exact)
     ends = (
-        node("decimal", number(fmpq(*Decimal(text).as_integer_ratio())), value=text)
+        shown("decimal", number(fmpq(*Decimal(text).as_integer_ratio())), text=text)
         for text in decimals.outward(span, _DIGITS)
     )
-    return node("between", *ends, number(position))
+    return make("between", *ends, number(position))

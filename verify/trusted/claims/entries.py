@@ -1,30 +1,41 @@
 """The part of a record's entry that the claim itself gives, and the way back from an entry to the parsed claim."""
 
+from contextlib import suppress
+
 from lemmacheck.reports.record import ClaimResult, Origin, Record, StatedProperty, Verdict
+from lemmacheck.verify.trusted.claims.definitions import body_of
 from lemmacheck.verify.trusted.claims.formulas import listed
 from lemmacheck.verify.trusted.claims.model import Claim
 from lemmacheck.verify.trusted.claims.networks.definitions import restored
 from lemmacheck.verify.trusted.claims.parse import Task, read_claim, read_scope
 from lemmacheck.verify.trusted.claims.quantifiers import Trait
+from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.scope import Definition, Scope
-from lemmacheck.verify.trusted.terms.printing import to_latex, to_text
-from lemmacheck.verify.trusted.terms.tree import ONE, by_name, node, subterms
+from lemmacheck.verify.trusted.terms.tree import by_name
+from lemmacheck.verify.trusted.written.notation import calls_in, shown
+from lemmacheck.verify.trusted.written.printing import to_latex, to_text
+from lemmacheck.verify.trusted.written.tree import Term, variable
 
 
 def _property(trait: Trait) -> StatedProperty:
-    own, parameters = ([x.value for x in names] for names in (trait.own, by_name(trait.formula.free - set(trait.own))))
+    own, parameters = ([x.value for x in names] for names in (trait.own, by_name(trait.parameters)))
     return StatedProperty(text=trait.text, latex=to_latex(trait.formula), own=own, parameters=parameters)
+
+
+def _definition(name: str, use: Term, scope: Scope) -> str:
+    """In LaTeX, with the sorts that it has in this use; empty if it cannot be shown."""
+    if isinstance(entry := scope[name], Definition):
+        with suppress(FormulaError):
+            heading = shown("call", use, *map(variable, entry.parameters or ()), text=name)
+            body = to_latex(body_of(entry, scope, use.args[1:]))
+            return body and f"{to_latex(heading)} = {body}"
+    return ""
 
 
 def described(task: Task, verdict: Verdict, reason: str = "", seconds: float = 0.0) -> ClaimResult:
     claim, show = task.claim, task.displayed
-    formulas = [*task.givens, *filter(None, [show]), *(trait.formula for trait in task.traits)]
-    calls = {part.value for part in subterms(*formulas) if part.op == "call"}
-    definitions = [
-        f"{to_latex(node('call', ONE, *(entry.parameters or ()), value=name))} = {to_latex(entry.body)}"
-        for name, entry in task.scope.items()
-        if name in calls and type(entry) is Definition and to_latex(entry.body)
-    ]
+    calls = calls_in(*task.givens, *filter(None, [show]), *(trait.formula for trait in task.traits))
+    definitions = [_definition(name, calls[name], task.scope) for name in task.scope if name in calls]
     return ClaimResult(
         id=claim.id,
         verdict=verdict,
@@ -35,7 +46,7 @@ def described(task: Task, verdict: Verdict, reason: str = "", seconds: float = 0
         show_latex=to_latex(show) if show else "",
         given=list(task.given_texts),
         given_latex=list(map(to_latex, task.givens)),
-        definitions_latex=definitions,
+        definitions_latex=list(filter(None, definitions)),
         constant={name.value: to_text(value) for name, value in task.printed}
         or ({task.constant.value: ""} if task.constant else {}),
         exists=list(map(str, listed(claim.exists))),

@@ -7,11 +7,13 @@ from fractions import Fraction
 from typing import TypeVar, cast
 
 from lemmacheck.verify.trusted.claims.model import Formula, InputError, Place
-from lemmacheck.verify.trusted.syntax import parser
-from lemmacheck.verify.trusted.syntax.grammar import FormulaError, find_name
+from lemmacheck.verify.trusted.syntax import reading
+from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.scope import Scope
-from lemmacheck.verify.trusted.terms.applications import applications
-from lemmacheck.verify.trusted.terms.tree import Expr, by_name
+from lemmacheck.verify.trusted.syntax.transcribing import find_name
+from lemmacheck.verify.trusted.terms.tree import Expr
+from lemmacheck.verify.trusted.written.lowering import NotScalar, meaning
+from lemmacheck.verify.trusted.written.tree import SortError, Term
 
 T = TypeVar("T")
 _ESCAPES = dict(zip("\a\b\f\v\t\r\n", "abfvtrn", strict=True))
@@ -46,12 +48,16 @@ def as_text(formula: Formula, place: Place) -> str:
         raise InputError(str(error), place) from None
 
 
-def parsed(parse: Callable[[str], T], text: str, place: Place) -> T:
+def refuse_damage(text: str, place: Place) -> None:
     if damaged := _DAMAGED.search(text):
         message = f"the start of \\{_ESCAPES[damaged[0][0]]}{damaged[0][1:]} was read as a control character"
         advice = "put the formula in single quotes, or in Python in a raw string"
         advice += "; if the white space is meant, add a blank after it" * (damaged[0][0] in "\t\r\n")
         raise InputError(message, place, suggestion=advice, text=text, position=damaged.start())
+
+
+def parsed(parse: Callable[[str], T], text: str, place: Place) -> T:
+    refuse_damage(text, place)
     try:
         return parse(text)
     except FormulaError as error:
@@ -65,13 +71,23 @@ def listed(formulas: Formula | Sequence[Formula]) -> Sequence[Formula]:
     return cast(Sequence[Formula], formulas if several else [formulas])
 
 
-def read_constant(formula: Formula, definitions: Scope, place: Place) -> Expr:
+def lowered(written: Term, text: str, place: Place) -> Expr:
+    """For a formula that stands outside a claim's givens and `show`, and so must be about real numbers alone."""
+    try:
+        return meaning(written)
+    except NotScalar as error:
+        raise InputError(f"this cannot stand here: {error}", place, text=text) from None
+    except SortError as error:
+        raise InputError(error.message, place, suggestion=error.suggestion, text=text) from None
+
+
+def read_constant(formula: Formula, scope: Scope, place: Place) -> Term:
     text = as_text(formula, place)
-    term = parsed(lambda text: parser.parse_term(text, definitions), text, place)
-    if loose := [*by_name(term.free), *applications(term)]:
-        name = loose[0].value
-        position = find_name(text, name, definitions) or 0
+    term = parsed(lambda text: reading.parse_term(text, scope), text, place)
+    for name in sorted(x.name for x in term.free if not x.random):
+        position = find_name(text, name, scope) or 0
         raise InputError(
             f"{name} has no value", place, suggestion="a number is needed here", text=text, position=position
         )
+    lowered(term, text, place)
     return term

@@ -1,27 +1,38 @@
 """From claims as stated to parsed tasks, with every mistake found before anything is checked."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from graphlib import CycleError, TopologicalSorter
+from functools import cached_property, partial
 from time import perf_counter
 from typing import get_args
 
 from lemmacheck.reports.record import Runs, Verdict
 from lemmacheck.verify.trusted.claims import quantifiers, sweeps
-from lemmacheck.verify.trusted.claims.formulas import as_text, did_you_mean, listed, parsed, read_constant
+from lemmacheck.verify.trusted.claims.definitions import check_definitions, in_order, read_definitions
+from lemmacheck.verify.trusted.claims.formulas import (
+    as_text,
+    did_you_mean,
+    listed,
+    parsed,
+    read_constant,
+    refuse_damage,
+)
 from lemmacheck.verify.trusted.claims.model import Claim, Experiment, Formula, InputError, Paper, Place
 from lemmacheck.verify.trusted.claims.networks.definitions import read_networks
 from lemmacheck.verify.trusted.claims.quantifiers import Functions, Trait
-from lemmacheck.verify.trusted.claims.typos import Written, refuse_misreadings, refuse_typos
+from lemmacheck.verify.trusted.claims.typos import Written, refuse_false_friends, refuse_misreadings, refuse_typos
 from lemmacheck.verify.trusted.kernel.reductions.problem import Unknown
-from lemmacheck.verify.trusted.syntax import parser
-from lemmacheck.verify.trusted.syntax.grammar import find_name, names_in
+from lemmacheck.verify.trusted.syntax import reading
+from lemmacheck.verify.trusted.syntax.declarations import GivenError, scope_of
+from lemmacheck.verify.trusted.syntax.limits import MOST_VARIABLES
 from lemmacheck.verify.trusted.syntax.names import canonical
-from lemmacheck.verify.trusted.syntax.scope import Definition, Law, Scope, Vector
-from lemmacheck.verify.trusted.terms.logic import TRUE
-from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, by_name, variable
+from lemmacheck.verify.trusted.syntax.scope import FACTS, Definition, Scope, facts_of
+from lemmacheck.verify.trusted.terms.tree import Expr, by_name, variable
+from lemmacheck.verify.trusted.written.lowering import NotScalar, meaning, variables_in
+from lemmacheck.verify.trusted.written.notation import links
+from lemmacheck.verify.trusted.written.operations import TRUE
+from lemmacheck.verify.trusted.written.tree import SortError, Symbol, Term, symbols_of
 
 
 @dataclass(frozen=True)
@@ -32,18 +43,18 @@ class Task:
     scope: Scope
     given_texts: tuple[str, ...]
     show_text: str
-    givens: tuple[Expr, ...]
-    show: Expr | None
-    witness: tuple[tuple[Expr, Expr], ...]
+    givens: tuple[Term, ...]
+    show: Term | None
+    witness: tuple[tuple[Expr, Term], ...]
     seconds: float
-    printed: tuple[tuple[Expr, Expr], ...] = ()  # the constants' values
+    printed: tuple[tuple[Expr, Term], ...] = ()  # the constants' values
     unknowns: tuple[Unknown, ...] = ()
     traits: tuple[Trait, ...] = ()
     sweep: str = ""  # the id of the claim of whose grid this is a point
     swept: Mapping[str, str] = field(default_factory=dict)
 
     @property
-    def displayed(self) -> Expr | None:
+    def displayed(self) -> Term | None:
         """The statement that a report shows."""
         return self.show
 
@@ -58,10 +69,33 @@ class Task:
         return frozenset()
 
     @property
+    def formulas(self) -> list[Term]:
+        return [*self.givens, *filter(None, [self.show])]
+
+    @property
+    def declared(self) -> frozenset[Symbol]:
+        """Its vectors, matrices, random names, and the sequences and functions that its givens declare."""
+        return frozenset(entry for entry in self.scope.values() if isinstance(entry, Symbol))
+
+    @cached_property
+    def is_scalar(self) -> bool:
+        """Whether the kernel can be asked about it as it stands. Any other claim is for the theories."""
+        sought = {x.value for name, depends in self.unknowns for x in (name, *depends)}
+        try:
+            for formula in (*self.givens, *(links(self.show) if self.show else ()), *(t.formula for t in self.traits)):
+                meaning(formula)
+        except NotScalar:
+            return False
+        return sought.isdisjoint(symbol.name for symbol in self.declared)
+
+    def variables_of(self, formulas: Sequence[Term]) -> frozenset[Expr]:
+        """The names of real numbers. In a scalar claim those include the components of vectors."""
+        has_components = any(x.sort.sizes for x in self.declared) and self.is_scalar
+        return variables_in(*formulas).union(*(meaning(formula).free for formula in formulas if has_components))
+
+    @cached_property
     def names(self) -> list[Expr]:
-        formulas = filter(None, (*self.givens, self.show))
-        parameters = (trait.formula.free.difference(trait.own) for trait in self.traits)
-        return by_name(frozenset[Expr]().union(*(formula.free for formula in formulas), *parameters))
+        return by_name(self.variables_of(self.formulas).union(*(trait.parameters for trait in self.traits)))
 
     @property
     def variables(self) -> list[Expr]:
@@ -88,40 +122,8 @@ def read_scope(
     if twice := sorted(arbitrary.keys() & (networks or {}).keys()):
         raise InputError(f"{twice[0]} is defined twice", ("networks", twice[0]))
     declared: Scope = {**(networks or {}), **arbitrary}
-    scope: Scope = {**declared, **_read_definitions(define, declared)}
+    scope: Scope = {**declared, **read_definitions(define, declared)}
     return scope, quantifiers.read_traits(functions, scope)
-
-
-def _read_definitions(define: Mapping[str, Formula], functions: Scope) -> dict[str, Definition]:
-    """In any order, but not in a circle."""
-    entries: dict[str, tuple[str, tuple[Expr, ...] | None, str]] = {}
-    for heading, formula in define.items():
-        name, parameters = parsed(parser.parse_heading, heading, ("define", heading))
-        if name in entries or name in functions:
-            raise InputError(f"{name} is defined twice", ("define", heading))
-        entries[name] = heading, parameters, as_text(formula, ("define", heading))
-    shadowed = {name: {parameter.value for parameter in entry[1] or ()} for name, entry in entries.items()}
-    # Which names are functions decides how LaTeX is read, even before their bodies are known.
-    outline: Scope = {**functions, **{name: Definition(entry[1], ZERO) for name, entry in entries.items()}}
-    needs = {
-        name: entries.keys() & (parsed(partial(names_in, scope=outline), text, ("define", heading)) - shadowed[name])
-        for name, (heading, _, text) in entries.items()
-    }
-    definitions: dict[str, Definition] = {}
-    for name in _in_order(needs, lambda name: ("define", entries[name][0]), "definitions"):
-        heading, parameters, text = entries[name]
-        visible: Scope = {**functions, **{other: definitions[other] for other in needs[name]}}
-        body = parsed(partial(parser.parse_term, definitions=visible), text, ("define", heading))
-        definitions[name] = Definition(parameters, body)
-    return definitions
-
-
-def _in_order(needs: Mapping[str, Iterable[str]], place: Callable[[str], Place], what: str) -> list[str]:
-    try:
-        return list(TopologicalSorter(needs).static_order())
-    except CycleError as error:
-        circle = error.args[1]
-        raise InputError(f"these {what} rest on one another: {' -> '.join(circle)}", place(circle[0])) from None
 
 
 def _given_texts(claim: Claim, place: Place) -> list[str]:
@@ -142,52 +144,52 @@ def _refuse_slips(task: Task, place: Place) -> None:
     givens = [Written(task.given_texts[k], (*place, "given", k), given) for k, given in enumerate(task.givens)]
     settled = set(map(canonical, task.claim.computed))
     refuse_typos(show, givens, task.variables, {x.value for x in task.names}, settled, task.scope)
+    if task.show:
+        fixed = {x.value for x in task.names if x not in task.variables}
+        refuse_false_friends(show, givens, settled | fixed, task.scope)
     refuse_misreadings(show, givens, [x for x in task.variables if x.value not in settled], task.scope)
 
 
 def _with_declarations(scope: Scope, given_texts: Sequence[str], place: Place) -> Scope:
-    """The paper's scope with the claim's vectors and random variables."""
-    whole = dict(scope)
-    for k, text in enumerate(given_texts):
-        for name, entry in parsed(partial(parser.declarations, definitions=whole), text, (*place, "given", k)):
-            if name in whole:
-                position = find_name(text, name, whole) or 0
-                raise InputError(f"{name} has a meaning already", (*place, "given", k), text=text, position=position)
-            whole[name] = entry
-    return whole
+    """The paper's scope with the names that the claim declares."""
+    try:
+        return scope_of(given_texts, scope)
+    except GivenError as error:
+        text, at = given_texts[error.index], (*place, "given", error.index)
+        refuse_damage(text, at)
+        raise InputError(error.message, at, suggestion=error.suggestion, text=text, position=error.position) from None
 
 
-def _refuse_loose_names(task: Task, place: Place) -> None:
-    """A vector or a random variable that has got in as a real variable."""
-    for x in task.names:
-        entry = task.scope.get(x.value)
-        if isinstance(entry, Law):
-            advice = "a random variable stands only inside E[...] or P[...], and in no law's parameters"
-            raise InputError(f"{x.value} is random", place, suggestion=advice)
-        if isinstance(entry, Vector):
-            raise InputError(f"{x.value} is a vector, but is used as a number, perhaps in a definition", place)
+def _refuse_oversize(task: Task, place: Place) -> None:
+    """Vectors and means are written out now, since the limits on that are limits of reading."""
+    if task.declared or any(symbol.sort.sizes for symbol in symbols_of(*task.formulas)):
+        try:
+            if task.is_scalar and len(task.names) > MOST_VARIABLES:
+                raise SortError(f"written out, the claim has more than {MOST_VARIABLES:,} variables")
+        except SortError as error:
+            raise InputError(error.message, place, suggestion=error.suggestion) from None
 
 
 def _refuse_strangers(task: Task, place: Place) -> None:
-    claim = task.claim
+    claim, declared = task.claim, [variable(symbol.name) for symbol in task.declared]
     for key, mentioned, known in (
         ("witness", list(claim.witness), task.variables),
         ("computed", list(claim.computed), task.variables),
         ("constant", quantifiers.constant_names(claim), task.names),
-        ("exists", [unknown.name.value for unknown in task.unknowns], task.names),
+        ("exists", [unknown.name.value for unknown in task.unknowns], [*task.names, *declared]),
     ):
         names = [x.value for x in known]
         for name in mentioned:
             if canonical(name) not in names:
                 advice = did_you_mean(name, names)
                 raise InputError(f"the claim has no variable {name}", (*place, key, name), suggestion=advice)
-    stated = filter(None, (*task.givens[: len(task.givens) - len(claim.sweep)], task.show))
-    used = {x.value for formula in stated for x in formula.free}.intersection(x.value for x in task.variables)
+    stated = [*task.givens[: len(task.givens) - len(claim.sweep)], *filter(None, [task.show])]
+    used = {x.value for x in task.variables_of(stated).intersection(task.variables)} if claim.sweep else set()
     for name in () if claim.computed else claim.sweep:
         if canonical(name) not in used:
             advice = did_you_mean(name, used)
             raise InputError(f"the claim has no variable {name}", (*place, "sweep", name), suggestion=advice)
-    quantifiers.check_unknowns(task.unknowns, task.variables, task.traits, (*place, "exists"))
+    quantifiers.check_unknowns(task.unknowns, [*task.variables, *declared], task.traits, (*place, "exists"))
 
 
 def _check_settings(claim: Claim, place: Place) -> None:
@@ -209,7 +211,7 @@ def _read_experiment(claim: Claim, scope: Scope, place: Place) -> Task:
     """Only its givens, since the rest never reaches the kernel."""
     started = perf_counter()
     _check_settings(claim, place)
-    texts, condition = tuple(_given_texts(claim, place)), partial(parser.parse_condition, definitions=scope)
+    texts, condition = tuple(_given_texts(claim, place)), partial(reading.parse_condition, scope=scope)
     givens = tuple(parsed(condition, text, (*place, "given", k)) for k, text in enumerate(texts))
     show_text = as_text(claim.show or "", (*place, "show"))
     return Task(claim, scope, texts, show_text, givens, None, (), perf_counter() - started)
@@ -219,12 +221,16 @@ def read_claim(claim: Claim, paper_scope: Scope, place: Place, traits: Sequence[
     started = perf_counter()
     _check_settings(claim, place)
 
-    def condition(text: str, *keys: str | int) -> Expr:
-        return parsed(lambda text: parser.parse_condition(text, scope), text, (*place, *keys))
+    def condition(text: str, *keys: str | int) -> Term:
+        return parsed(lambda text: reading.parse_condition(text, scope), text, (*place, *keys))
 
     given_texts = _given_texts(claim, place)
     scope = _with_declarations(paper_scope, given_texts, place)
     givens = tuple(condition(text, "given", k) for k, text in enumerate(given_texts))
+    constants = {name for entry in paper_scope.values() if isinstance(entry, Definition) for name in entry.constants}
+    if own := constants and constants & {x.value for x in variables_in(*givens)}:
+        scope = {**scope, FACTS: facts_of(scope)._replace(own=frozenset(own))}
+        givens = tuple(condition(text, "given", k) for k, text in enumerate(given_texts))
     show_text = "" if claim.show is None else as_text(claim.show, (*place, "show"))
     show = None if claim.show is None else condition(show_text, "show")
     witness = tuple(
@@ -236,14 +242,24 @@ def read_claim(claim: Claim, paper_scope: Scope, place: Place, traits: Sequence[
     known = quantifiers.traits_of(traits, scope, givens, show, fixed, place)
     seconds = perf_counter() - started
     task = Task(claim, scope, tuple(given_texts), show_text, givens, show, witness, seconds, printed, unknowns, known)
-    _refuse_loose_names(task, place)
+    _refuse_oversize(task, place)
     _refuse_strangers(task, place)
     _refuse_slips(task, place)
     return task
 
 
+def _declares(claim: Claim, scope: Scope) -> bool:
+    texts = [given for given in listed(claim.given) if isinstance(given, str)]
+    try:
+        return any(isinstance(entry, Symbol) for entry in scope_of(texts, scope).values())
+    except GivenError:
+        return True  # the mistake is reported with its claim
+
+
 def read_paper(paper: Paper, plan: Planner = lambda task, *_: task) -> list[Task]:
     scope, traits = read_scope(paper.define, paper.functions, read_networks(paper.networks))
+    if paper.define and not any(_declares(claim, scope) for claim in paper.claims):
+        check_definitions(paper.define, scope)
     tasks: dict[str, Task] = {}
     parts: dict[str, list[str]] = {}  # the ids of each claim's tasks
     for claim in paper.claims:
@@ -265,7 +281,7 @@ def read_paper(paper: Paper, plan: Planner = lambda task, *_: task) -> list[Task
                 if other not in known or other == claim.id:
                     advice = did_you_mean(other, known - {claim.id})
                     raise InputError(f"there is no other claim {other!r}", ("claims", claim.id, key), suggestion=advice)
-    _in_order({claim.id: claim.uses for claim in paper.claims}, lambda name: ("claims", name, "uses"), "claims")
+    in_order({claim.id: claim.uses for claim in paper.claims}, lambda name: ("claims", name, "uses"), "claims")
     return [
         replace(task, claim=replace(task.claim, uses=[part for name in task.claim.uses for part in parts[name]]))
         for task in tasks.values()

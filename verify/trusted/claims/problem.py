@@ -6,8 +6,11 @@ from typing import NamedTuple
 from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.kernel.core import Statement
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem, Property, Unknown
-from lemmacheck.verify.trusted.terms.logic import all_of, any_of, links, meaning, negate
+from lemmacheck.verify.trusted.terms.logic import all_of, any_of, negate
 from lemmacheck.verify.trusted.terms.tree import Expr, by_name, substitute
+from lemmacheck.verify.trusted.written.lowering import meaning
+from lemmacheck.verify.trusted.written.notation import links
+from lemmacheck.verify.trusted.written.tree import Term
 
 
 class Posed(NamedTuple):
@@ -23,7 +26,7 @@ def printed_values(task: Task) -> dict[Expr, Expr]:
 
 
 def _alone(task: Task, values: Mapping[Expr, Expr]) -> Problem:
-    def read(written: Expr, own: tuple[Expr, ...] = ()) -> Expr:
+    def read(written: Term, own: tuple[Expr, ...] = ()) -> Expr:
         outside = {x: value for x, value in values.items() if x not in own}
         return substitute(meaning(written), outside) if outside else meaning(written)
 
@@ -36,6 +39,8 @@ def _alone(task: Task, values: Mapping[Expr, Expr]) -> Problem:
 def _with_lemmas(problem: Problem, lemmas: Mapping[str, Task]) -> Problem:
     ordinary, about_functions = [], []
     for name, task in lemmas.items():
+        if not task.is_scalar:
+            continue
         lemma = _alone(task, printed_values(task))
         # What holds for some value of an unknown, or for a computed one, does not hold for all.
         if not task.show or task.claim.computed or lemma.unknowns:

@@ -12,7 +12,7 @@ from lemmacheck.verify.trusted.claims.formulas import listed, read_constant
 from lemmacheck.verify.trusted.claims.model import Claim, InputError, Place
 from lemmacheck.verify.trusted.syntax.names import canonical
 from lemmacheck.verify.trusted.syntax.scope import Scope
-from lemmacheck.verify.trusted.terms.printing import to_text
+from lemmacheck.verify.trusted.written.printing import to_text
 
 MOST_POINTS = 10_000
 MOST_POINTS_IN_ALL = 100_000

@@ -5,25 +5,50 @@ from typing import NamedTuple
 
 from lemmacheck.verify.trusted.claims.model import InputError, Place
 from lemmacheck.verify.trusted.syntax.ambiguities import refuse_listing
-from lemmacheck.verify.trusted.syntax.grammar import FormulaError, find_name, in_plain_text, is_latex
+from lemmacheck.verify.trusted.syntax.grammar import FormulaError, is_latex
 from lemmacheck.verify.trusted.syntax.names import GREEK, clashing_spellings, likely_meaning, may_clash
-from lemmacheck.verify.trusted.syntax.scope import Scope
-from lemmacheck.verify.trusted.terms.tree import Expr, subterms
+from lemmacheck.verify.trusted.syntax.scope import Scope, facts_of
+from lemmacheck.verify.trusted.syntax.transcribing import find_name, in_plain_text
+from lemmacheck.verify.trusted.terms.tree import Expr
+from lemmacheck.verify.trusted.written.lowering import variables_in
+from lemmacheck.verify.trusted.written.operations import FUNCTION_PROPERTIES
+from lemmacheck.verify.trusted.written.plain import plain
+from lemmacheck.verify.trusted.written.spelling import stem_and_subscript
+from lemmacheck.verify.trusted.written.tree import INTEGER, Symbol, Term, subterms, symbols_of, variable
 
 
 class Written(NamedTuple):
     text: str
     place: Place
-    formula: Expr
+    formula: Term
 
     def error(self, message: str, advice: str, position: int | None) -> InputError:
         return InputError(message, self.place, suggestion=advice, text=self.text, position=position or 0)
 
 
-def _standing_alone(givens: Iterable[Expr]) -> set[Expr]:
+def _names(*formulas: Term) -> set[str]:
+    return {x.value for x in variables_in(*formulas)}
+
+
+def _standing_alone(givens: Iterable[Term], scope: Scope) -> set[str]:
     """The names that some given is about in their own right."""
-    conditions = [part for part in subterms(*givens) if part.op in ("chain", "in", "integer", "real")]
-    return {x for part in conditions for x in (part.free if len(part.free) == 1 else part.args)}
+    found = set(facts_of(scope).integers)
+    for part in subterms(*givens):
+        if part.op in ("chain", "in", "integer", "real", "law", *FUNCTION_PROPERTIES):
+            found |= _names(part) if len(part.free) == 1 else _names(*(arg for arg in part.args if arg.op == "var"))
+    return found
+
+
+def _as_member(name: str, names: set[str], scope: Scope) -> tuple[str, bool] | None:
+    """What a name such as a_n or x1 would be if it were a term of a sequence or a component, and whether the latter."""
+    stem, subscript = stem_and_subscript(name)
+    entry = scope.get(stem)
+    if isinstance(entry, Symbol) and (subscript.isdecimal() or subscript in names) and not name.endswith("'"):
+        if {*entry.inputs} == {INTEGER}:
+            return f"{stem}({subscript})", False
+        if entry.sort.sizes and not entry.inputs and entry.sort.sizes[0].op != "num":
+            return f"{stem}[{subscript}]", subscript != "0"
+    return None
 
 
 def refuse_typos(
@@ -35,16 +60,22 @@ def refuse_typos(
     scope: Scope,
 ) -> None:
     """`names` are all of the claim's, and `settled` those of its variables that get a value without a given."""
-    constrained = {x.value for given in givens for x in given.formula.free} | settled
-    shown = {x.value for x in show.formula.free}
     if not (long := [x for x in variables if len(x.value) > 1 and x.value not in settled]):
         return
-    alone, known = _standing_alone(given.formula for given in givens), names | scope.keys()
+    formulas = [given.formula for given in givens]
+    constrained, shown = _names(*formulas) | settled, _names(show.formula)
+    alone, known = _standing_alone(formulas, scope), names | scope.keys()
+    real = {part.args[0] for part in subterms(*formulas) if part.op in ("real", "integer")}
     for x in long:
-        written = next((each for each in (show, *givens) if x in each.formula.free), show)
-        message, advice = "", ""
-        if x not in alone:
-            if meaning := likely_meaning(x.value, known, constrained):
+        written = next((each for each in (show, *givens) if Symbol(x.value) in each.formula.free), None)
+        if written is None and x.value not in _names(*formulas) and stem_and_subscript(x.value)[1].isdecimal():
+            continue  # a component of a vector
+        written, member, message, advice = written or show, _as_member(x.value, names, scope), "", ""
+        if member and member[1] and variable(x.value) not in real:
+            message = f"{x.value} is one name here, and not {member[0]}"
+            advice = f"write {member[0]}, or add the given '{x.value} in R'"
+        elif x.value not in alone:
+            if meaning := member[0] if member else likely_meaning(x.value, known, constrained):
                 message = f"no given says what {x.value} is"
                 advice = f"did you mean {meaning}? If not, add the given '{x.value} in R'"
         elif is_latex(show.text) and x.value not in shown and x.value not in GREEK and not is_latex(written.text):
@@ -53,6 +84,47 @@ def refuse_typos(
                 message, advice = f"{x.value} is one name here, and is not in the claim", f"did you mean {meaning}?"
         if message:
             raise written.error(message, advice, find_name(written.text, x.value, scope))
+
+
+def _is_linear(term: Term) -> bool:
+    """Whether it could be a vector or a matrix whose declaration was left out."""
+    if term.op == "pow":
+        return _is_linear(term.args[0]) and not term.args[1].free - {Symbol("T")}
+    if term.op == "mul":
+        return any(map(_is_linear, term.args))
+    return term.op in ("var", "apply", "bound") or (term.op in ("add", "neg") and all(map(_is_linear, term.args)))
+
+
+def _in_exponent(term: Term, x: Term) -> bool:
+    """Whether x is a factor of the term, or of one of its summands."""
+    parts = term.args[:1] if term.op == "div" else term.args if term.op in ("add", "neg", "mul") else ()
+    return term is x or any(_in_exponent(part, x) for part in parts)
+
+
+def refuse_false_friends(show: Written, givens: Sequence[Written], settled: set[str], scope: Scope) -> None:
+    """A T that only ever stands where a transpose would, and an i that stands where the imaginary unit would."""
+    formulas = [each.formula for each in (show, *givens)]
+    free = {symbol.name for symbol in symbols_of(*formulas) if symbol == Symbol(symbol.name)} - settled
+    for name in sorted(free & {"T", "top", "i", "I"}):
+        x, is_transpose = variable(name), name in ("T", "top")
+        if name in _standing_alone(formulas[1:], scope):
+            continue
+        parts = list(subterms(*map(plain, formulas)))
+        if is_transpose:
+            users = [part for part in parts if x in part.args]
+            is_likely = all(part.op == "pow" and part.args[0] is not x and _is_linear(part.args[0]) for part in users)
+            advice = "declare vectors and matrices, as in x, y in R^d, and write dot(x, y) or transpose(A)"
+        else:
+            powers = [
+                part.args[-1] for part in parts if part.op == "exp" or (part.op == "pow" and part.args[0].op == "e")
+            ]
+            users = [power for power in powers if power is not x and _in_exponent(power, x)]
+            is_likely, advice = True, "all values are real, so write the cosine and the sine"
+        if users and is_likely:
+            written = next(each for each in (show, *givens) if x.value in each.formula.free)
+            message = f"{name} looks like {'a transpose' if is_transpose else 'the imaginary unit'}, but is a variable"
+            position = find_name(written.text, name, scope)
+            raise written.error(message, f"{advice}; or add the given '{name} in R'", position)
 
 
 def refuse_misreadings(show: Written, givens: Sequence[Written], variables: Sequence[Expr], scope: Scope) -> None:
@@ -69,8 +141,8 @@ def _refuse_commas(show: Written, scope: Scope) -> None:
     """What follows a comma is as often the range of the claim as a part of it."""
     if show.formula.op == "and" and "," in show.text:
         try:
-            with in_plain_text(show.text, scope) as plain:
-                refuse_listing(plain, "join the parts with `and` if both are claimed, or make the second a `given`")
+            with in_plain_text(show.text, scope) as text:
+                refuse_listing(text, "join the parts with `and` if both are claimed, or make the second a `given`")
         except FormulaError as error:
             raise show.error(error.message, error.suggestion, error.position) from None
 
@@ -87,7 +159,7 @@ def _refuse_unclear_names(formulas: Sequence[Written], names: set[str], scope: S
     from lemmacheck.verify.trusted.syntax.latex.reader import transcribe
 
     read = {each: transcribe(each.text, scope) for each in formulas if is_latex(each.text)}
-    numbers = {x.value for each in formulas if each not in read for x in each.formula.free}
+    numbers = _names(*(each.formula for each in formulas if each not in read))
     numbers |= {use.name for found in read.values() for use in found.uses if not use.may_apply}
     for each, found in read.items():
         for name, position, _ in found.uses:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
-from typing import Any
 
 from lark import Tree
 
@@ -20,9 +19,7 @@ from lemmacheck.verify.trusted.syntax.grammar import (
     unsigned,
 )
 from lemmacheck.verify.trusted.syntax.names import stem_and_subscript
-from lemmacheck.verify.trusted.syntax.scope import NotationError
-from lemmacheck.verify.trusted.terms.tree import Expr, by_name, subterms
-from lemmacheck.verify.trusted.written.tree import OPENED
+from lemmacheck.verify.trusted.written.tree import OPENED, SortError, Term, subterms
 
 
 def _unclear_list(second: Parsed) -> FormulaError:
@@ -52,7 +49,7 @@ def refuse_unclear_list(items: Sequence[Parsed]) -> None:
         raise _unclear_list(items[1])
 
 
-def refuse_shared_links(items: Sequence[Parsed], conditions: Sequence[Any]) -> None:
+def refuse_shared_links(items: Sequence[Parsed], conditions: Sequence[Term]) -> None:
     """Two neighbours could be one chain, as `a <= |x|, |y| <= b` is."""
     for second, (a, b) in zip(items[1:], pairwise(conditions), strict=True):
         while a.op == "and":
@@ -71,15 +68,11 @@ def refuse_listing(text: str, advice: str) -> None:
         raise FormulaError("this can be read in two ways", start_of(parsed.children[1]), advice)
 
 
-def refuse_factorial_equation(left: Parsed, sign: Parsed, right: Any) -> None:
+def refuse_factorial_equation(left: Parsed, sign: Parsed, right: Term) -> None:
     """`5!=120` and `n!=n*(n - 1)!`"""
     if sign == "!=" and first_token(left, -1).end_pos == start_of(sign):
         if not (kind_of(left) or is_name(left)) or any(part.op == "factorial" for part in subterms(right)):
             raise FormulaError("this can be read in two ways", start_of(sign), "put a blank before or after the !")
-
-
-def refuse_labels(body: Expr, indices: Collection[Expr]) -> None:
-    refuse_index_labels((x.value for x in by_name(body.free)), {index.value for index in indices})
 
 
 def refuse_index_labels(names: Iterable[str], indices: Collection[str]) -> None:
@@ -88,7 +81,7 @@ def refuse_index_labels(names: Iterable[str], indices: Collection[str]) -> None:
         stem, subscript = stem_and_subscript(name)
         if subscript in indices and not name.startswith(OPENED):
             advice = f"write {stem}({subscript}) for a sequence or {stem}[{subscript}] for a vector, or rename it"
-            raise NotationError(f"{name} has the index {subscript}, but is one variable", advice)
+            raise SortError(f"{name} has the index {subscript}, but is one variable", advice)
 
 
 def refuse_juxtaposition(text: str, left: Parsed, right: Parsed, *, divided: bool, head_is: str) -> None:

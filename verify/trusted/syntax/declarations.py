@@ -11,7 +11,6 @@ from lemmacheck.verify.trusted.syntax.grammar import (
     FormulaError,
     Parsed,
     first_token,
-    in_plain_text,
     is_name,
     kind_of,
     parts_of,
@@ -21,6 +20,7 @@ from lemmacheck.verify.trusted.syntax.grammar import (
 )
 from lemmacheck.verify.trusted.syntax.names import canonical
 from lemmacheck.verify.trusted.syntax.scope import FACTS, Entry, Facts, Scope, facts_of
+from lemmacheck.verify.trusted.syntax.transcribing import in_plain_text
 from lemmacheck.verify.trusted.written.operations import compare, make
 from lemmacheck.verify.trusted.written.spelling import component_name, stem_and_subscript
 from lemmacheck.verify.trusted.written.tree import INTEGER, ONE, REAL, Symbol, Term, subterms, symbols_of, variable

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import cache, lru_cache
 from itertools import chain, pairwise
 from unicodedata import normalize
@@ -10,13 +9,11 @@ from unicodedata import normalize
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 from lark.lark import PostLex
 
-from lemmacheck.verify.trusted.syntax.limits import DEEPEST_NESTING, LONGEST_FORMULA, LONGEST_NAME, allow_deep_trees
-from lemmacheck.verify.trusted.syntax.names import GREEK, canonical, clashing_spellings, may_clash, stem_and_subscript
+from lemmacheck.verify.trusted.syntax.limits import DEEPEST_NESTING, LONGEST_FORMULA, LONGEST_NAME
+from lemmacheck.verify.trusted.syntax.names import GREEK, canonical, stem_and_subscript
 from lemmacheck.verify.trusted.syntax.repeats import parse_sharing
-from lemmacheck.verify.trusted.syntax.scope import Scope
-from lemmacheck.verify.trusted.terms.tree import OO, PI, E
 
-CONSTANTS = {"pi": PI, "e": E, "oo": OO}
+CONSTANTS = ("pi", "e", "oo")
 NAMES = ("NAME", "CALLED", "INDEXED")
 _COMMANDS = GREEK | {"eps", "ell", "oo"}
 _CLOSERS = ("RPAR", "RSQB", "CLOSING_BAR", "END_FLOOR", "END_CEIL")
@@ -120,33 +117,14 @@ def is_latex(text: str) -> bool:
     return "$" in text
 
 
-@contextmanager
-def in_plain_text(text: str, scope: Scope, *, heading: bool = False) -> Iterator[str]:
-    """The formula in plain text. A mistake that the block finds in it is moved back to its place in the LaTeX."""
-    _refuse_long(text)
-    allow_deep_trees()
-    if may_clash(text) and (clash := clashing_spellings([text])):
-        raise FormulaError(f"{clash[0]} and {clash[1][0]} are one name", clash[1].start(), "rename one of them")
-    if not is_latex(text):
-        yield text
-        return
-    from lemmacheck.verify.trusted.syntax.latex.reader import transcribe
-
-    plain = transcribe(text, scope, heading=heading)
-    try:
-        yield plain.text
-    except FormulaError as error:
-        raise FormulaError(error.message, plain.origin(error.position), error.suggestion) from None
-
-
-def _refuse_long(text: str) -> None:
+def refuse_long(text: str) -> None:
     if len(text) > LONGEST_FORMULA:
         raise FormulaError(f"the formula is longer than {LONGEST_FORMULA:,} characters")
 
 
 @lru_cache(maxsize=64)
 def syntax_tree(text: str) -> Parsed:
-    _refuse_long(text)
+    refuse_long(text)
     if not text.strip():
         raise FormulaError("the formula is empty")
     try:
@@ -185,26 +163,6 @@ def shared_out(items: Sequence[Parsed]) -> list[Parsed] | None:
         if all(map(is_name, (*names, last.children[0]))):
             return [*(Tree(last.data, [name, *last.children[1:]]) for name in names), last]
     return None
-
-
-def _tokens(text: str, *kinds: str) -> list[Token]:
-    parts = (part for tree in Tree("", [syntax_tree(text)]).iter_subtrees() for part in tree.children)
-    return [part for part in parts if isinstance(part, Token) and part.type in kinds]
-
-
-def find_name(text: str, name: str, scope: Scope) -> int | None:
-    """Where a variable first stands in a formula."""
-    if is_latex(text):
-        from lemmacheck.verify.trusted.syntax.latex.reader import transcribe
-
-        return next((use.position for use in transcribe(text, scope).uses if use.name == name), None)
-    return min((start_of(token) for token in _tokens(text, *NAMES) if canonical(token) == name), default=None)
-
-
-def names_in(text: str, scope: Scope) -> set[str]:
-    with in_plain_text(text, scope) as plain:
-        raised = (names_in(lowered(token), scope) for token in _tokens(plain, "SUPERSCRIPT"))
-        return set(map(canonical, _tokens(plain, *NAMES))).union(*raised)
 
 
 def lowered(superscript: Token) -> str:

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from lemmacheck.verify.trusted.syntax.scope import NotationError
 from lemmacheck.verify.trusted.terms.tree import Expr, subterms
+from lemmacheck.verify.trusted.written.tree import SortError
 from lemmacheck.verify.trusted.written.tree import allow_deep_trees as allow_deep_trees
 
 LONGEST_FORMULA = 2_000_000  # characters
@@ -12,15 +12,8 @@ DEEPEST_TREE = 4 * DEEPEST_NESTING
 LONGEST_NAME = 100
 MOST_VARIABLES = 1000
 MOST_DIGITS = 50_000  # of a number, its exponent included
-MOST_USES = 10_000  # of definitions, and terms of sums over components
+MOST_USES = 10_000  # of definitions
 MOST_PARTS = 3_000_000
-
-
-@lru_cache(maxsize=256)
-def bulk(expr: Expr) -> tuple[int, int]:
-    """How many uses of definitions it holds, and how many parts."""
-    ops = [part.op for part in subterms(expr)]
-    return ops.count("call"), len(ops)
 
 
 @lru_cache(maxsize=256)
@@ -38,4 +31,4 @@ class Tally:
         self._uses, self._parts = self._uses + uses, self._parts + parts
         if self._uses > MOST_USES or self._parts > MOST_PARTS:
             size = f"{MOST_USES:,} uses of definitions" if self._uses > MOST_USES else f"{MOST_PARTS:,} parts"
-            raise NotationError(f"written out, the formula has more than {size}", "split it into smaller claims")
+            raise SortError(f"written out, the formula has more than {size}", "split it into smaller claims")

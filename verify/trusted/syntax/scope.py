@@ -3,31 +3,16 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, node
-from lemmacheck.verify.trusted.written.tree import REAL, Network, Sort, SortError, Symbol, Term, number, vector_of
-
-
-class Definition(NamedTuple):
-    parameters: tuple[Expr, ...] | None  # None for a plain abbreviation
-    body: Expr
+from lemmacheck.verify.trusted.written.tree import REAL, Network, Sort, Symbol, Term
 
 
 class Arbitrary(NamedTuple):
     """A function known only by its properties."""
 
-    own: tuple[Expr, ...] = ()  # the parameters in its heading, which no claim can take over
+    own: tuple[str, ...] = ()  # the parameters in its heading, which no claim can take over
 
 
-class Vector(NamedTuple):
-    size: int
-
-
-class Law(NamedTuple):
-    name: str
-    parameters: tuple[Expr, ...]  # as written
-
-
-class Defined(NamedTuple):
+class Definition(NamedTuple):
     """An entry of [define]. It is read where it is used, when the sorts of its arguments are known."""
 
     parameters: tuple[str, ...] | None  # None for a plain abbreviation
@@ -45,7 +30,7 @@ class Facts(NamedTuple):
 
 FACTS = "#"  # their key in a scope, which is no name
 # A Term is a name for a value that is known already.
-Entry = Definition | Arbitrary | Vector | Law | Symbol | Defined | Network | Term | Facts
+Entry = Symbol | Arbitrary | Definition | Network | Term | Facts
 Scope = Mapping[str, Entry]
 Entries = tuple[tuple[str, Entry], ...]  # a scope, as a cache's key
 
@@ -60,33 +45,16 @@ def is_function(entry: Entry | None) -> bool:
 
 def arity(entry: Entry | None) -> int:
     """How many arguments it takes; 0 also for an arbitrary function whose heading does not say."""
-    if isinstance(entry, Definition | Defined | Network):
+    if isinstance(entry, Definition | Network):
         return len(entry.parameters or ())
     return len(entry.inputs) if isinstance(entry, Symbol) else len(entry.own) if isinstance(entry, Arbitrary) else 0
 
 
 def value_sort(entry: Entry | None) -> Sort:
     """That of a definition depends on its use, and is given as real."""
-    if isinstance(entry, Vector):
-        return vector_of(number(entry.size))
     return entry.sort if isinstance(entry, Symbol | Term) else REAL
 
 
 def constants_in(entry: Entry | None) -> frozenset[str]:
     """The names that a definition takes from the claim."""
-    if isinstance(entry, Definition):
-        return frozenset(x.value for x in entry.body.free.difference(entry.parameters or ()))
-    return entry.constants if isinstance(entry, Defined) else frozenset()
-
-
-NotationError = SortError
-
-
-def notation(kind: str, expansion: Expr, *shown: Expr) -> Expr:
-    """It means the expansion. The rest is for the printer."""
-    return node("call", expansion, *shown, value=f"#{kind}")
-
-
-def label(name: str) -> Expr:
-    """Prints as the name, and has no variable."""
-    return node("call", ZERO, value=name)
+    return entry.constants if isinstance(entry, Definition) else frozenset()

@@ -13,7 +13,6 @@ from lemmacheck.verify.trusted.terms.tree import (
     ZERO,
     Expr,
     Operand,
-    folded,
     is_infinite,
     lift,
     node,
@@ -98,45 +97,3 @@ def comparison(left: Expr, relation: str, right: Expr) -> Expr:
         defined = where_defined(right if is_infinite(left) else left)
         return defined if holds else negate(defined)
     return {"<": less, "<=": at_most, "==": equal, "!=": unequal}[relation](left, right)
-
-
-def meaning(written: Expr) -> Expr:
-    """A term or statement as written, in the kernel's shape: definitions expanded and rational arithmetic done."""
-    done: dict[Expr, Expr] = {}
-    for part in subterms(written):
-        args = [done[arg] for arg in part.args]
-        match part.op:
-            case "num":
-                result = part
-            case "call" | "decimal":
-                result = args[0]
-            case "chain":
-                result = all_of(*map(comparison, args, part.value, args[1:]))
-            case "in":
-                lower, upper = ("<" if is_open else "<=" for is_open in part.value)
-                result = all_of(comparison(args[1], lower, args[0]), comparison(args[0], upper, args[2]))
-            case "real":
-                result = where_defined(args[0])
-            case "integer":
-                result = is_integer(args[0])
-            case "not":
-                result = negate(args[0])
-            case "and" | "or":
-                result = (all_of if part.op == "and" else any_of)(*args)
-            case "neg":
-                result = -args[0]
-            case "min" | "max":
-                result = args[0]
-                for arg in args[1:]:
-                    result = node(part.op, result, arg)
-            case _:
-                result = folded(part.op, *args, value=part.value)
-        done[part] = result
-    return done[written]
-
-
-def links(written: Expr) -> list[Expr]:
-    """The steps of a chain, each a statement of its own; any other statement is its only link."""
-    if written.op != "chain":
-        return [written]
-    return [node("chain", *written.args[k : k + 2], value=(relation,)) for k, relation in enumerate(written.value)]

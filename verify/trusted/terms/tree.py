@@ -2,7 +2,6 @@
 
 Terms      num, var, pi, e, oo, add and mul (any number of arguments), neg, div, pow, the functions of the table,
            piecewise(value, condition, ..., otherwise), and the binders (body, variable, limits or point).
-As written call(expansion, arguments...), decimal(number), chain, in, real, not, and also integer, and, or.
 Formulas   and, or, and the literals of `logic`.
 """
 
@@ -27,7 +26,7 @@ class Expr:
 
     op: str
     args: tuple[Expr, ...]
-    value: Any  # a number's fmpq, a variable's or call's name, a chain's relations, an interval's open ends
+    value: Any  # a number's fmpq, or the name of a variable or of an arbitrary function
     free: frozenset[Expr]
     size: int
     depth: int

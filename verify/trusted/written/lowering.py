@@ -44,7 +44,7 @@ _POINTWISE = {*FUNCTIONS, "add", "mul", "neg", "pi", "e", "oo", "piecewise", "an
 _LITERAL_OF = {relation: op for op, relation in RELATION_OF.items()}
 
 
-class NotScalar(Exception):
+class NotScalar(ValueError):
     """The term has no counterpart in the kernel's tree, and is for the theories to decide."""
 
 
@@ -80,8 +80,8 @@ def components(symbol: Symbol) -> tuple[Expr, ...]:
     return tuple(variable(component_name(symbol.name, k + 1)) for k in range(size_of(symbol.sort)))
 
 
-def _variables_in(value: Value) -> frozenset[Expr]:
-    return value.free if isinstance(value, Expr) else frozenset[Expr]().union(*map(_variables_in, value))
+def _held_by(value: Value) -> frozenset[Expr]:
+    return value.free if isinstance(value, Expr) else frozenset[Expr]().union(*map(_held_by, value))
 
 
 @lru_cache(maxsize=4096)
@@ -224,11 +224,11 @@ class Lowering:
         """For the kernel's binder: the name that was written, unless the body uses that for something else."""
         laws = [self.laws[symbol] for symbol in function.free if symbol in self.laws]
         taken = {variable(symbol.name) for symbol in written.symbols_of(function, *laws) if not symbol.inputs}
-        taken = taken.union(*(_variables_in(bound[-1 - depth]) for depth in written.loose_variables(function)))
+        taken = taken.union(*(_held_by(bound[-1 - depth]) for depth in written.loose_variables(function)))
         name = function.value.name or "t"
         if any(x.sort.sizes and name.startswith(x.name) and name != x.name for x in function.free):
             # Which components the body names shows only when it is written out.
-            taken |= _variables_in(self.at(function, variable(f"{written.OPENED}{len(bound)}"), bound))
+            taken |= _held_by(self.at(function, variable(f"{written.OPENED}{len(bound)}"), bound))
         return fresh(name, taken)
 
     def binder(self, term: Term, bound: Bound) -> Value:
@@ -306,3 +306,8 @@ def meaning(term: Term) -> Expr:
         raise NotScalar(describe(term.sort))
     value: Expr = Lowering().value(term)
     return value
+
+
+def variables_in(*terms: Term) -> frozenset[Expr]:
+    """The free names that stand for real numbers and are not random, as variables of the kernel."""
+    return frozenset(variable(x.name) for x in written.symbols_of(*terms) if x == Symbol(x.name))

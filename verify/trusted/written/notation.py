@@ -16,13 +16,13 @@ from lemmacheck.verify.trusted.written.tree import ZERO, Symbol, Term, subterms,
 Kind = Literal["call", "as", "decimal", "implies", "root", "mean", "declared", "random", "law", "range", "over", "bare"]
 
 
-class Shown(NamedTuple):
+class Notation(NamedTuple):
     kind: Kind
     text: str = ""  # the name that is called, or the numeral
 
 
 def shown(kind: Kind, meant: Term, *parts: Term, text: str = "") -> Term:
-    return make("shown", meant, *parts, value=Shown(kind, text))
+    return make("shown", meant, *parts, value=Notation(kind, text))
 
 
 def kind_shown(term: Term) -> Kind | None:

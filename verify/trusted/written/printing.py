@@ -1,6 +1,6 @@
 """Terms of either tree as plain text that the parser reads back, and as LaTeX."""
 
-from lemmacheck.verify.trusted.terms.printing import sides
+from lemmacheck.verify.trusted.terms.arranging import sides
 from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, total
 from lemmacheck.verify.trusted.written.layout import FOR, Text, decimal_of
 from lemmacheck.verify.trusted.written.lifting import RELATION_OF, lifted

@@ -5,8 +5,8 @@ import sympy
 
 from lemmacheck.verify import Claim, InputError, Paper, prove
 from lemmacheck.verify.trusted.claims.parse import read_paper
-from lemmacheck.verify.trusted.terms.logic import meaning
 from lemmacheck.verify.trusted.terms.tree import subterms
+from lemmacheck.verify.trusted.written.lowering import meaning
 
 DEFINE = {"q(t)": "a*t", "u(t)": "t", "u_1(t)": "2*t", "w(k)": "1 + a_k"}
 NORMAL, PLANE = "X ~ normal(0, 1)", "v in R^2"

@@ -5,8 +5,8 @@ import pytest
 from lemmacheck.reports.terminal import claim_lines, summary_line
 from lemmacheck.verify import InputError, check
 from lemmacheck.verify.run.sources import from_file
-from lemmacheck.verify.trusted.syntax.parser import parse_condition
-from lemmacheck.verify.trusted.terms.logic import meaning
+from lemmacheck.verify.trusted.syntax.reading import parse_condition
+from lemmacheck.verify.trusted.written.lowering import meaning
 
 ON = "% lemmacheck: check\n"
 

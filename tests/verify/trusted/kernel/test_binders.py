@@ -10,7 +10,7 @@ from lemmacheck.numerics.certified.interval import Empty, Interval
 from lemmacheck.verify.trusted.kernel.enclose.binders import enclose_binder
 from lemmacheck.verify.trusted.kernel.enclose.continuation import Continuation
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
-from lemmacheck.verify.trusted.syntax.parser import parse_term
+from lemmacheck.verify.trusted.syntax.reading import parse_term
 from lemmacheck.verify.trusted.terms.tree import variable
 from lemmacheck.verify.values import evaluate_term
 

@@ -31,8 +31,8 @@ from lemmacheck.verify.trusted.kernel.rules import (
 )
 from lemmacheck.verify.trusted.terms.calculus import undefined
 from lemmacheck.verify.trusted.terms.logic import FALSE, TRUE
-from lemmacheck.verify.trusted.terms.printing import to_text
 from lemmacheck.verify.trusted.terms.tree import MINUS_OO, ONE, OO, ZERO, node, variable
+from lemmacheck.verify.trusted.written.printing import to_text
 
 EXPECTED = tomllib.loads(Path(__file__).with_name("subcases.toml").read_text(encoding="utf-8"))
 N, T, U, X, Y = map(variable, "ntuxy")

@@ -13,9 +13,9 @@ from lemmacheck.verify import Claim, InputError, Paper
 from lemmacheck.verify.run.sources import from_file
 from lemmacheck.verify.trusted.claims.parse import read_paper
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
-from lemmacheck.verify.trusted.syntax.parser import parse_condition, parse_term
-from lemmacheck.verify.trusted.terms.logic import meaning
-from lemmacheck.verify.trusted.terms.printing import to_latex, to_text
+from lemmacheck.verify.trusted.syntax.reading import parse_condition, parse_term
+from lemmacheck.verify.trusted.written.lowering import meaning
+from lemmacheck.verify.trusted.written.printing import to_latex, to_text
 
 each_round = pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_ROUNDS", "1"))))
 AT = {name: Fraction(*value) for name, value in POINT.items()}

@@ -5,12 +5,15 @@ import pytest
 from lemmacheck.verify import Claim, InputError, Paper, check, evaluate, prove
 from lemmacheck.verify.trusted.claims.parse import read_paper, read_scope
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
-from lemmacheck.verify.trusted.syntax.parser import parse_condition, parse_term
-from lemmacheck.verify.trusted.syntax.scope import Vector
-from lemmacheck.verify.trusted.terms.logic import meaning
-from lemmacheck.verify.trusted.terms.printing import to_latex
+from lemmacheck.verify.trusted.syntax.reading import parse_condition, parse_term
+from lemmacheck.verify.trusted.written.lowering import meaning
+from lemmacheck.verify.trusted.written.printing import to_latex
+from lemmacheck.verify.trusted.written.tree import Symbol, number, vector_of
 
-SCOPE = {**read_scope({"g(x)": "x^2", "gelu(x)": "x", "R_d": "d + 1"}, {"u": []})[0], "v": Vector(2)}
+SCOPE = {
+    **read_scope({"g(x)": "x^2", "gelu(x)": "x", "R_d": "d + 1"}, {"u": []})[0],
+    "v": Symbol("v", vector_of(number(2))),
+}
 
 TERMS = [
     (r"\frac{2RL}{\sqrt{r}\delta}\cdot\max(R,L)", "(2*R*L)/(sqrt(r)*delta)*max(R, L)"),

@@ -6,9 +6,10 @@ import pytest
 from lemmacheck.reports import latex
 from lemmacheck.reports.mathml import to_mathml
 from lemmacheck.verify import Claim, InputError, check, evaluate, prove
-from lemmacheck.verify.trusted.syntax.parser import declarations, parse_condition, parse_term
-from lemmacheck.verify.trusted.terms.logic import meaning
-from lemmacheck.verify.trusted.terms.printing import to_latex, to_text
+from lemmacheck.verify.trusted.syntax.declarations import scope_of
+from lemmacheck.verify.trusted.syntax.reading import parse_condition, parse_term
+from lemmacheck.verify.trusted.written.lowering import meaning
+from lemmacheck.verify.trusted.written.printing import to_latex, to_text
 
 NORMAL = "X ~ normal(0, 1)"
 
@@ -78,7 +79,7 @@ LAWS = {
 )
 def test_values_against_quadrature(law, text, body):
     density, knots = LAWS[law]
-    value = evaluate(to_text(meaning(parse_term(text, dict(declarations(law, {}))))), digits=12)
+    value = evaluate(to_text(meaning(parse_term(text, scope_of([law])))), digits=12)
     expected = mpmath.quad(lambda x: body(x) * density(x), knots)
     assert float(value.lower) == pytest.approx(float(expected), abs=1e-8)
 
@@ -95,7 +96,7 @@ def test_values_against_quadrature(law, text, body):
     ],
 )
 def test_notation_prints_as_it_was_written(text):
-    scope = dict(declarations(f"x in R^3 and y in R^3 and {NORMAL}", {}))
+    scope = scope_of([f"x in R^3 and y in R^3 and {NORMAL}"])
     written = parse_condition(text, scope)
     assert to_text(written) == text
     pieces = latex.pieces(to_latex(written))

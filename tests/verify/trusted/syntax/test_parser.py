@@ -8,10 +8,10 @@ import pytest
 from lemmacheck.verify import Claim, InputError, Paper, prove
 from lemmacheck.verify.trusted.claims.parse import read_paper
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
-from lemmacheck.verify.trusted.syntax.parser import parse_condition, parse_term
-from lemmacheck.verify.trusted.terms.logic import meaning
-from lemmacheck.verify.trusted.terms.printing import to_latex, to_text
+from lemmacheck.verify.trusted.syntax.reading import parse_condition, parse_term
 from lemmacheck.verify.trusted.terms.tree import number
+from lemmacheck.verify.trusted.written.lowering import meaning
+from lemmacheck.verify.trusted.written.printing import to_latex, to_text
 
 
 @pytest.mark.parametrize(

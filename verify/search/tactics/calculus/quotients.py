@@ -9,8 +9,8 @@ from lemmacheck.verify.search.tactics.calculus import monotonicity
 from lemmacheck.verify.search.tactics.normalise import restatements
 from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
 from lemmacheck.verify.search.tactics.relaxation import by_relaxing
+from lemmacheck.verify.trusted.terms.arranging import sides
 from lemmacheck.verify.trusted.terms.functions import log
-from lemmacheck.verify.trusted.terms.printing import sides
 from lemmacheck.verify.trusted.terms.tree import Expr
 
 # Difficulties, on the scale of `approaches`.

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from lemmacheck.verify.search.shapes import affine_in, atoms, is_exponential
 from lemmacheck.verify.trusted.kernel.algebra.identities import factorise
 from lemmacheck.verify.trusted.kernel.algebra.normal_form import Context, TooHard
+from lemmacheck.verify.trusted.terms.arranging import sides
 from lemmacheck.verify.trusted.terms.functions import exp, log, sqrt
-from lemmacheck.verify.trusted.terms.printing import sides
 from lemmacheck.verify.trusted.terms.tree import Expr
 
 

@@ -18,9 +18,9 @@ from lemmacheck.verify.trusted.kernel.case import affine
 from lemmacheck.verify.trusted.kernel.rules.logic import Forget
 from lemmacheck.verify.trusted.kernel.rules.rewriting import ChangeVariable, Increasing, Replace
 from lemmacheck.verify.trusted.kernel.step import Proof
+from lemmacheck.verify.trusted.terms.arranging import sides
 from lemmacheck.verify.trusted.terms.functions import exp, log
 from lemmacheck.verify.trusted.terms.logic import SIGNS, TRUE, at_most, is_integer, less
-from lemmacheck.verify.trusted.terms.printing import sides
 from lemmacheck.verify.trusted.terms.tree import Expr, by_name, fresh, linear_parts, node, product, total
 
 _ROWS = range(3, 8)  # the first samples are special values

@@ -27,9 +27,9 @@ from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.rules.logic import Cut, Forget
 from lemmacheck.verify.trusted.kernel.rules.rewriting import ChangeVariable, Combine, Increasing, Replace
 from lemmacheck.verify.trusted.kernel.step import Proof
+from lemmacheck.verify.trusted.terms.arranging import sides
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
 from lemmacheck.verify.trusted.terms.logic import SIGNS, at_most, is_integer, less
-from lemmacheck.verify.trusted.terms.printing import sides
 from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, by_name, fresh, linear_parts, node, number, total
 
 

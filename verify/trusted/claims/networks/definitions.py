@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 from lemmacheck.verify.trusted.claims.formulas import parsed
 from lemmacheck.verify.trusted.claims.model import InputError
 from lemmacheck.verify.trusted.derivation import certificate
-from lemmacheck.verify.trusted.syntax import parser
-from lemmacheck.verify.trusted.syntax.builder import is_built_in
-from lemmacheck.verify.trusted.syntax.scope import Definition, Scope
+from lemmacheck.verify.trusted.syntax import reading
+from lemmacheck.verify.trusted.syntax.names import is_built_in
+from lemmacheck.verify.trusted.syntax.scope import Scope
 from lemmacheck.verify.trusted.terms.tree import Expr, subterms, variable
 from lemmacheck.verify.trusted.terms.well_formed import sort_of
+from lemmacheck.verify.trusted.written import tree as written
+from lemmacheck.verify.trusted.written.tree import Network, Term
 
 Stored = dict[str, Any]
 MOST_TERMS = 2_000_000  # the record keeps each output apart, with all that it shares with the others
@@ -25,16 +27,8 @@ class NetworkFormulas(NamedTuple):
     source: str
 
 
-class Network(Definition):
-    """One output of a network."""
-
-    source: str  # what it was read from
-
-
-def _network(inputs: int, body: Expr, source: str) -> Network:
-    network = Network(tuple(variable(f"x{k + 1}") for k in range(inputs)), body)
-    network.source = source
-    return network
+def _network(name: str, inputs: int, body: Expr, source: str) -> Network:
+    return Network(name, tuple(variable(f"x{k + 1}") for k in range(inputs)), body, source)
 
 
 def _read(model: object) -> tuple[int, list[Expr], str]:
@@ -60,7 +54,7 @@ def read_networks(models: Mapping[str, object]) -> dict[str, Network]:
     networks, terms = {}, 0
     for heading, model in models.items():
         place = ("networks", heading)
-        name, parameters = parsed(parser.parse_heading, heading, place)
+        name, parameters = parsed(reading.parse_heading, heading, place)
         if parameters is not None or is_built_in(name):
             raise InputError(f"{heading} cannot name a network", place, suggestion="choose a plain new name, such as g")
         try:
@@ -74,7 +68,7 @@ def read_networks(models: Mapping[str, object]) -> dict[str, Network]:
             key = name if len(outputs) == 1 else f"{name}{k}"
             if key in networks:
                 raise InputError(f"{key} is defined twice", place)
-            networks[key] = _network(inputs, body, source if len(outputs) == 1 else f"output {k} of {source}")
+            networks[key] = _network(key, inputs, body, source if len(outputs) == 1 else f"output {k} of {source}")
             if (terms := terms + sum(1 for _ in subterms(body))) > MOST_TERMS:
                 message = f"the networks' outputs have more than {MOST_TERMS:,} terms in all"
                 raise InputError(message, place, suggestion="export only the outputs that the claims need")
@@ -88,7 +82,7 @@ def stored(scope: Scope) -> dict[str, Stored]:
         if isinstance(entry, Network):
             table = certificate.Table()
             table.row(entry.body)
-            found[name] = {"source": entry.source, "inputs": len(entry.parameters or ()), "terms": table.rows}
+            found[name] = {"source": entry.source, "inputs": len(entry.parameters), "terms": table.rows}
     return found
 
 
@@ -96,18 +90,19 @@ def restored(entries: Mapping[str, Stored]) -> dict[str, Network]:
     networks = {}
     for name, entry in entries.items():
         try:
-            network = _network(entry["inputs"], certificate.terms_of(entry["terms"])[-1], entry["source"])
+            network = _network(name, entry["inputs"], certificate.terms_of(entry["terms"])[-1], entry["source"])
         except (ArithmeticError, LookupError, TypeError, ValueError) as error:
             raise InputError(f"the network is damaged: {error!r}", ("networks", name)) from None
-        if sort_of(network.body) != "term" or not network.body.free <= set(network.parameters or ()):
+        if sort_of(network.body) != "term" or not network.body.free <= set(network.parameters):
             raise InputError("the network is not a function of its inputs", ("networks", name))
         networks[name] = network
     return networks
 
 
-def trusted(scope: Scope, formulas: Iterable[Expr | None]) -> list[str]:
+def trusted(scope: Scope, formulas: Iterable[Term | None]) -> list[str]:
     networks = {name: entry for name, entry in scope.items() if isinstance(entry, Network)}
-    calls = {part.value for part in subterms(*filter(None, formulas)) if part.op == "call"} if networks else set()
+    parts = written.subterms(*filter(None, formulas)) if networks else ()
+    calls = {part.value.name for part in parts if part.op == "network"}
     return [
         f"the reading of {entry.source} as the real-valued function {name}"
         for name, entry in networks.items()

@@ -22,7 +22,8 @@ from lemmacheck.verify.trusted.syntax.latex.names import is_letter
 from lemmacheck.verify.trusted.syntax.latex.reader import transcribe
 from lemmacheck.verify.trusted.syntax.latex.tokens import symbols
 from lemmacheck.verify.trusted.syntax.limits import LONGEST_FORMULA
-from lemmacheck.verify.trusted.terms.logic import TRUE, links
+from lemmacheck.verify.trusted.written.notation import links
+from lemmacheck.verify.trusted.written.operations import TRUE
 
 _LONGEST_TITLE = 2000  # characters
 

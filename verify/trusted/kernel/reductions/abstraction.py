@@ -10,9 +10,9 @@ from lemmacheck.verify.trusted.kernel.case import case_of
 from lemmacheck.verify.trusted.kernel.reductions.problem import conjuncts
 from lemmacheck.verify.trusted.kernel.step import require
 from lemmacheck.verify.trusted.terms.applications import applications, needing
+from lemmacheck.verify.trusted.terms.arranging import with_plain_places
 from lemmacheck.verify.trusted.terms.calculus import undefined
 from lemmacheck.verify.trusted.terms.logic import all_of, at_most, is_integer
-from lemmacheck.verify.trusted.terms.printing import brief, with_plain_places
 from lemmacheck.verify.trusted.terms.tree import (
     BINDERS,
     Expr,
@@ -23,6 +23,7 @@ from lemmacheck.verify.trusted.terms.tree import (
     substitute,
     subterms,
 )
+from lemmacheck.verify.trusted.written.printing import brief
 
 
 def is_opaque(term: Expr) -> bool:

@@ -22,7 +22,7 @@ from lemmacheck.verify.trusted.syntax.grammar import (
     start_of,
 )
 from lemmacheck.verify.trusted.syntax.names import canonical
-from lemmacheck.verify.trusted.syntax.scope import Defined
+from lemmacheck.verify.trusted.syntax.scope import Definition
 from lemmacheck.verify.trusted.written.binding import bind
 from lemmacheck.verify.trusted.written.notation import chain, shown
 from lemmacheck.verify.trusted.written.operations import OO, is_size, make, zero_of
@@ -221,7 +221,7 @@ class Binders(Arithmetic):
             return make(op, self._function_of(self.new_name(marked[0], usage), body), *places)
         name = self.new_name(bound, usage)
         if op == "diff":
-            if isinstance(self.entry(name), Defined) or self.term(bound).random:
+            if isinstance(self.entry(name), Definition) or self.term(bound).random:
                 raise FormulaError("a variable should stand here", start_of(bound), usage)
             return make(op, self._function_of(name, body, is_derivative=True), self.term(bound))
         if op == "limit" and name in self.facts.integers:

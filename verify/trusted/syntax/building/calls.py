@@ -20,7 +20,7 @@ from lemmacheck.verify.trusted.syntax.grammar import (
 )
 from lemmacheck.verify.trusted.syntax.limits import parts_in
 from lemmacheck.verify.trusted.syntax.names import ALIASES, BUILT_IN, canonical
-from lemmacheck.verify.trusted.syntax.scope import FACTS, Arbitrary, Defined, Entry, arity, is_function
+from lemmacheck.verify.trusted.syntax.scope import FACTS, Arbitrary, Definition, Entry, arity, is_function
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
 from lemmacheck.verify.trusted.written.binding import bind, substitute
 from lemmacheck.verify.trusted.written.laws import conditions_of
@@ -104,7 +104,7 @@ class Calls(Binders):
             self.tally.add(0, parts_in(entry.body))
             refuse_deep(_network_depth(applied := make("network", *args, value=entry)))
             return applied
-        if isinstance(entry, Defined):
+        if isinstance(entry, Definition):
             moved = [x for x, value in zip(entry.parameters or (), args, strict=True) if value is not self._as_is(x)]
             ambiguities.refuse_index_labels(entry.constants.difference(self.scope), moved)
             return shown("call", self.expanded(name, args), *args, text=name)
@@ -123,7 +123,7 @@ class Calls(Binders):
                 raise SortError(f"{name} is a sequence, and a function is needed here")
             sort = REAL if entry.inputs[0] == INTEGER else entry.inputs[0]
         sorts = [sort] if sort else [REAL]
-        if not sort and isinstance(entry, Defined):
+        if not sort and isinstance(entry, Definition):
             declared = [each for each in self.scope.values() if isinstance(each, Symbol)]
             found = (Sort("vector", (size,)) for x in declared for s in (x.sort, *x.inputs) for size in s.sizes)
             sorts += dict.fromkeys(found)
@@ -156,7 +156,7 @@ class Calls(Binders):
         name, args = canonical(token), items[1:-1]
         if found := self._function(name):
             stem, entry = found
-            own = entry.parameters if isinstance(entry, Defined) else None
+            own = entry.parameters if isinstance(entry, Definition) else None
             usage = ", ".join(own or [f"x{k + 1}" for k in range(arity(entry))])
             _expect(token, args, arity(entry) in (0, len(args)) and (stem == name or len(args) == 1), usage)
             return self._apply(name, list(map(self.value, args)))

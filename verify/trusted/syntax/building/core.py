@@ -11,7 +11,6 @@ from lemmacheck.verify.trusted.syntax.grammar import (
     CONSTANTS,
     FormulaError,
     Parsed,
-    in_plain_text,
     is_latex,
     start_of,
     syntax_tree,
@@ -19,7 +18,8 @@ from lemmacheck.verify.trusted.syntax.grammar import (
 )
 from lemmacheck.verify.trusted.syntax.limits import DEEPEST_TREE, MOST_DIGITS, MOST_VARIABLES, Tally
 from lemmacheck.verify.trusted.syntax.names import canonical
-from lemmacheck.verify.trusted.syntax.scope import Defined, Entry, Scope, facts_of, is_function
+from lemmacheck.verify.trusted.syntax.scope import Definition, Entry, Scope, facts_of, is_function
+from lemmacheck.verify.trusted.syntax.transcribing import in_plain_text
 from lemmacheck.verify.trusted.terms.tree import Expr
 from lemmacheck.verify.trusted.written.lowering import MOST_COMPONENTS, NotScalar, meaning
 from lemmacheck.verify.trusted.written.notation import label, shown
@@ -217,7 +217,7 @@ class Core:
     def expanded(self, name: str, args: list[Term]) -> Term:
         """The body of a definition. It sees the binders round its use, but no other definition's parameters."""
         entry = self.scope[name]
-        if not isinstance(entry, Defined):
+        if not isinstance(entry, Definition):
             raise SortError(f"{name} has no definition")
         seen = (each for each in self.binders if each.reaches_functions or entry.parameters is None)
         names = {each.name: each.value for each in seen} | dict(zip(entry.parameters or (), args, strict=True))

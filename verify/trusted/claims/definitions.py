@@ -1,0 +1,56 @@
+"""Reads a paper's [define]. A definition stays text until it is used, since only then are its sorts known."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from graphlib import CycleError, TopologicalSorter
+
+from lemmacheck.verify.trusted.claims.formulas import as_text, parsed
+from lemmacheck.verify.trusted.claims.model import Formula, InputError, Place
+from lemmacheck.verify.trusted.syntax.names import canonical
+from lemmacheck.verify.trusted.syntax.reading import parse_heading, parse_term
+from lemmacheck.verify.trusted.syntax.scope import Definition, Scope
+from lemmacheck.verify.trusted.syntax.transcribing import names_in
+from lemmacheck.verify.trusted.written.tree import Symbol, Term
+
+
+def in_order(needs: Mapping[str, Iterable[str]], place: Callable[[str], Place], what: str) -> list[str]:
+    try:
+        return list(TopologicalSorter(needs).static_order())
+    except CycleError as error:
+        circle = error.args[1]
+        raise InputError(f"these {what} rest on one another: {' -> '.join(circle)}", place(circle[0])) from None
+
+
+def read_definitions(define: Mapping[str, Formula], functions: Scope) -> dict[str, Definition]:
+    """In any order, but not in a circle. The result has each after those that it uses."""
+    outline: dict[str, Definition] = {}
+    places: dict[str, Place] = {}
+    for heading, formula in define.items():
+        name, parameters = parsed(parse_heading, heading, place := ("define", heading))
+        if name in outline or name in functions:
+            raise InputError(f"{name} is defined twice", place)
+        outline[name], places[name] = Definition(parameters, as_text(formula, place)), place
+    read = partial(names_in, scope={**functions, **outline})
+    names = {name: parsed(read, each.text, places[name]) - {*(each.parameters or ())} for name, each in outline.items()}
+    needs = {name: outline.keys() & names[name] for name in outline}
+    definitions: dict[str, Definition] = {}
+    for name in in_order(needs, places.__getitem__, "definitions"):
+        constants = frozenset(names[name] - needs[name]).union(*(definitions[each].constants for each in needs[name]))
+        definitions[name] = outline[name]._replace(constants=constants)
+    return definitions
+
+
+def body_of(entry: Definition, scope: Scope, like: Sequence[Term] = ()) -> Term:
+    """In terms of its parameters, which have the sorts of these arguments, or else are real."""
+    parameters = entry.parameters or ()
+    visible = {name: each for name, each in scope.items() if name not in parameters}
+    sorted_ = (Symbol(name, arg.sort, (), arg.random) for name, arg in zip(parameters, like, strict=False))
+    return parse_term(entry.text, visible | {x.name: x for x in sorted_ if x != Symbol(x.name)})
+
+
+def check_definitions(define: Mapping[str, Formula], scope: Scope) -> None:
+    """For a paper whose claims declare nothing, so that each definition must read as it stands."""
+    headings = {canonical(parse_heading(heading)[0]): heading for heading in define}
+    for name, entry in scope.items():
+        if isinstance(entry, Definition):
+            parsed(lambda _, entry=entry: body_of(entry, scope), entry.text, ("define", headings[name]))  # type: ignore[misc]
