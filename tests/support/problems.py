@@ -6,11 +6,11 @@ from lemmacheck.verify.trusted.claims.problem import problem_of
 from lemmacheck.verify.trusted.syntax.reading import parse_term
 from lemmacheck.verify.trusted.syntax.scope import Arbitrary
 from lemmacheck.verify.trusted.terms.tree import variable
-from lemmacheck.verify.trusted.written.lowering import meaning
+from lemmacheck.verify.trusted.written.lowering import in_kernel_form
 
 
 def term(text):
-    return meaning(parse_term(text, {"f": Arbitrary(), "g": Arbitrary()}))
+    return in_kernel_form(parse_term(text, {"f": Arbitrary(), "g": Arbitrary()}))
 
 
 def values(**texts):

@@ -91,7 +91,9 @@ def _conclude(result: ClaimResult, sample: Measurements, estimates: Estimates) -
     result.verdict, result.reason = _judged(sample, estimates)
     if lead := judging.leading(plan, estimates):
         found, relation = lead
-        if (result.verdict, relation.bound) == ("contradicted", "range") and relation.claimed in plan.assertion.counts:
+        if (result.verdict, relation.bound) == ("contradicted", "range") and tuple(
+            map(meaning, relation.claimed)
+        ) in plan.assertion.counts:
             result.reason = _NOT_REPRODUCED
         result.comparison = found.comparison(relation)
         result.comparison.point = plan.point(found.place) if charts.varies(sample, relation) else {}

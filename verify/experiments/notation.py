@@ -206,7 +206,7 @@ class _AssertionReader(Builder):
         statistic = self.statistics[meaning(inner)]
         if statistic.trend:
             raise FormulaError(f"a slope has no {name}", start_of(parsed))
-        return self._named(name, statistic._replace(trend=1 if name == "slope" else -1), inner, axis)
+        return self._named(name, statistic._replace(trend=1 if name == "slope" else -1), inner, lifted(axis))
 
     def _compatible(self, first: Parsed, second: Parsed, event: Parsed, *level: Parsed) -> Term:
         parts = [self.term(first), self.term(second)]

@@ -8,7 +8,7 @@ from lemmacheck.verify.trusted.kernel.core import Statement
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem, Property, Unknown
 from lemmacheck.verify.trusted.terms.logic import all_of, any_of, negate
 from lemmacheck.verify.trusted.terms.tree import Expr, by_name, substitute
-from lemmacheck.verify.trusted.written.lowering import meaning
+from lemmacheck.verify.trusted.written.lowering import in_kernel_form, meaning
 from lemmacheck.verify.trusted.written.notation import links
 from lemmacheck.verify.trusted.written.tree import Term
 
@@ -28,7 +28,7 @@ def printed_values(task: Task) -> dict[Expr, Expr]:
 def _alone(task: Task, values: Mapping[Expr, Expr]) -> Problem:
     def read(written: Term, own: tuple[Expr, ...] = ()) -> Expr:
         outside = {x: value for x, value in values.items() if x not in own}
-        return substitute(meaning(written), outside) if outside else meaning(written)
+        return substitute(in_kernel_form(written), outside) if outside else in_kernel_form(written)
 
     steps = links(task.show) if task.show else []
     properties = tuple(Property(read(trait.formula, trait.own), trait.own) for trait in task.traits)

@@ -239,14 +239,7 @@ class Lowering:
             terms = (self.at(function, number(k), bound) for k in positions)
             return combined("add" if term.op == "sum" else "mul", *terms)
         x = self.new_variable(function, bound)
-        return self.checked(node(term.op, self.at(function, x, bound), x, *places))
-
-    def checked(self, expr: Expr) -> Expr:
-        """The kernel's reductions know only the values of an arbitrary function at finitely many points."""
-        is_finite = expr.op in ("sum", "product") and not any(map(is_infinite, expr.args[2:]))
-        if expr.op in BINDERS and not is_finite and applications(expr.args[0]):
-            raise NotScalar(f"a {expr.op} of an arbitrary function")
-        return expr
+        return node(term.op, self.at(function, x, bound), x, *places)
 
     def _positions(self, function: Term, lower: Expr, upper: Expr) -> range | None:
         """The range of a sum over components, which is written out so that each term names its own."""
@@ -281,10 +274,7 @@ class Lowering:
         laws = {x: self._law(self.laws[names[x]], bound) for x in value.free & names.keys()}
         if not laws:
             return value if kind == "E" else node("piecewise", ONE, value, ZERO)
-        mean = tidied(averaged(kind, value, laws))
-        for part in subterms(mean) if applications(value) else ():
-            self.checked(part)
-        return mean
+        return tidied(averaged(kind, value, laws))
 
     def on_E(self, term: Term, bound: Bound) -> Value:
         return self._mean(term.op, term.args[0], bound)
@@ -297,14 +287,25 @@ class Lowering:
 
 
 @lru_cache(maxsize=256)
-def meaning(term: Term) -> Expr:
-    """A number or a condition in the kernel's shape: definitions expanded and rational arithmetic done.
-
-    Raises NotScalar if it has no such form, and SortError if that form is past a limit of size.
-    """
+def in_kernel_form(term: Term) -> Expr:
+    """As `meaning`, but an arbitrary function may stand under any binder."""
     if term.sort.sizes:
         raise NotScalar(describe(term.sort))
     value: Expr = Lowering().value(term)
+    return value
+
+
+def meaning(term: Term) -> Expr:
+    """A number or a condition in the kernel's shape: definitions expanded and rational arithmetic done.
+
+    Raises NotScalar if it has no such form, and SortError if that form is past a limit of size. The kernel's reductions
+    know only the values of an arbitrary function at finitely many points, so its integrals and derivatives have none.
+    """
+    value = in_kernel_form(term)
+    for part in subterms(value) if any(symbol.inputs for symbol in term.free) else ():
+        is_finite = part.op in ("sum", "product") and not any(map(is_infinite, part.args[2:]))
+        if part.op in BINDERS and not is_finite and applications(part.args[0]):
+            raise NotScalar(f"the {part.op} of an arbitrary function")
     return value
 
 

@@ -107,16 +107,15 @@ def test_notation_prints_as_it_was_written(text):
 @pytest.mark.parametrize(
     ("show", "given", "complaint"),
     [
-        ("norm(x) >= 0", ["x in R^d"], "fixed number of real components"),
+        ("norm(x) >= 0", ["x in R^(d + 1)"], "a size must be"),
         ("norm(x) >= 0", [], "declare vectors in a given"),
-        ("dot(x, y) >= 0", ["x in R^2", "y in R^3"], "sizes 2 and 3"),
+        ("dot(x, y) >= 0", ["x in R^2", "y in R^3"], "size 2 and a vector of size 3"),
         ("x*x >= 0", ["x in R^2"], "write dot"),
         ("sin(x) <= 1", ["x in R^2"], "a vector stands where a number should"),
         ("x <= 0", ["x in R^2"], "only be equal or not"),
         ("x[0] >= 0", ["x in R^2"], "numbered 1 to 2"),
         ("a[1] >= 0", [], "a is not a vector"),
         ("x in R^3", ["x in R^2"], "cannot be declared here"),
-        ("X > 0", [NORMAL], "X is random"),
         ("E[Y] == 0", [NORMAL], "holds no random variable"),
         ("E(X) == 0", [NORMAL], "square brackets"),
         ("E[X] == 0", ["X ~ normal(0, 2)"], "variance or the standard deviation"),

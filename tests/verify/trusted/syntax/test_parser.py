@@ -46,7 +46,7 @@ def test_numbers_are_exact(text, value):
 
 
 def test_names_that_other_systems_reserve_are_variables():
-    assert {x.value for x in parse_term("N + E + I + gamma + lambda + S").free} == {
+    assert {x.name for x in parse_term("N + E + I + gamma + lambda + S").free} == {
         "N",
         "E",
         "I",

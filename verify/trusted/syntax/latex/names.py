@@ -20,7 +20,7 @@ from lemmacheck.verify.trusted.syntax.latex.vocabulary import (
     UPRIGHT,
 )
 from lemmacheck.verify.trusted.syntax.names import canonical, stem_and_subscript
-from lemmacheck.verify.trusted.syntax.scope import Defined, Entry, Scope, is_function, value_sort
+from lemmacheck.verify.trusted.syntax.scope import Definition, Entry, Scope, is_function, value_sort
 from lemmacheck.verify.trusted.written.tree import Symbol
 
 _RUN = re.compile(r"[A-Za-z]{2,}")
@@ -57,7 +57,7 @@ class NameReader(Cursor):
         """That of a variable, or of a function's values."""
         if name in self.bound:
             return self.bound[name]
-        return ANY if isinstance(entry := self.scope.get(name), Defined) else shape_of(value_sort(entry))
+        return ANY if isinstance(entry := self.scope.get(name), Definition) else shape_of(value_sort(entry))
 
     def inputs(self, name: str) -> list[ValueShape | None]:
         """Those of a declared function. None stands for an index."""
