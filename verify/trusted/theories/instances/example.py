@@ -1,0 +1,170 @@
+"""The reduction that refutes a claim with sorts, or shows that its givens can be met, by one concrete example."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from lemmacheck.verify.trusted.kernel.core import Statement
+from lemmacheck.verify.trusted.kernel.enclose.expansion import NoExpansion
+from lemmacheck.verify.trusted.kernel.enclose.point import Undecided, Undefined
+from lemmacheck.verify.trusted.kernel.reductions.problem import (
+    FAILS,
+    HOLDS,
+    REFUTED,
+    Goal,
+    Problem,
+    Unknown,
+    conjuncts,
+    defined,
+)
+from lemmacheck.verify.trusted.kernel.step import Rejected, require
+from lemmacheck.verify.trusted.terms.calculus import NoDerivative
+from lemmacheck.verify.trusted.terms.logic import all_of, at_most, equal, is_integer, less
+from lemmacheck.verify.trusted.terms.tree import Expr, by_name, number, total, variable
+from lemmacheck.verify.trusted.terms.well_formed import sort_of
+from lemmacheck.verify.trusted.theories.instances.conditions import ExampleScope
+from lemmacheck.verify.trusted.theories.instances.data import Coin, Concrete, Peak
+from lemmacheck.verify.trusted.theories.instances.matrices import Array, array
+from lemmacheck.verify.trusted.theories.instances.values import variables_in
+from lemmacheck.verify.trusted.theories.instances.world import PeakFinder, Untossed, World
+from lemmacheck.verify.trusted.theories.problem import SortedProblem, SortedReduction
+from lemmacheck.verify.trusted.written import operations
+from lemmacheck.verify.trusted.written.laws import LAWS
+from lemmacheck.verify.trusted.written.plain import plain
+from lemmacheck.verify.trusted.written.tree import INTEGER, OPENED, Symbol, Term, symbols_of
+
+OUT_OF_REACH = (
+    NoExpansion,
+    NoDerivative,
+    Undecided,
+    Undefined,
+    Untossed,
+    RecursionError,
+    LookupError,
+    TypeError,
+    ValueError,
+)
+_FARTHEST_HORIZON = 5000
+
+
+class Example(SortedReduction, frozen=True):
+    """Objects that meet the givens, and for which the link at that position fails.
+
+    A real variable that is given no value stays a variable, so that a family of examples can defeat an unknown."""
+
+    objects: tuple[Concrete, ...]
+    coins: tuple[Coin, ...] = ()
+    peaks: tuple[Peak, ...] = ()  # for the suprema and infima, in the order in which they are met
+    link: int = 0
+    horizon: int = 0  # a condition on all integers from some point on is checked one by one up to here
+
+    def goals(self, problem: SortedProblem) -> list[Goal]:
+        try:
+            return self.goals_in(self.scope(problem), problem)
+        except OUT_OF_REACH as error:
+            raise Rejected(f"the example could not be written out: {error!r}") from error
+
+    def scope(self, problem: SortedProblem, find_peak: PeakFinder | None = None) -> ExampleScope:
+        """Where terms can be evaluated. A search passes `find_peak` to choose the peaks as they are met."""
+        self._check_form({unknown.name for unknown in problem.unknowns})
+        objects, coins = {each.symbol: each for each in self.objects}, {coin.head.value: coin for coin in self.coins}
+        peaks = iter(self.peaks)
+        world = World(objects, coins, self.horizon, find_peak or (lambda *_: next(peaks, Peak(()))))
+        stated = (given.args[0] for given in operations.conjuncts(*problem.givens) if given.op == "integer")
+        world.integers.update(variable(x.value.name) for x in stated if x.op == "var" and x.value not in objects)
+        return ExampleScope(world).home()
+
+    def _check_form(self, unknowns: set[Symbol]) -> None:
+        heads = [*(each.head for each in self.objects), *(coin.head for coin in self.coins)]
+        require(all(head.op in ("var", "apply") for head in heads), "not a symbol")
+        names = [symbol.name for symbol in (*(head.value for head in heads), *unknowns)]
+        require(len(set(names)) == len(names), "a name is given twice")
+        require(0 <= self.horizon <= _FARTHEST_HORIZON, "not a horizon")
+        fixed = [term for coin in self.coins for terms in (*coin.outcomes, coin.parameters) for term in terms]
+        random: list[Term] = []
+        for coin in self.coins:
+            require(coin.head.value == Symbol(coin.head.value.name, random=True), "a coin is not a random number")
+        for head, body, table, start, invariant in self.objects:
+            inputs, is_plain = head.value.inputs, all(x.op == "var" and not x.random for x in head.args)
+            require(is_plain and len(set(head.args)) == len(head.args), "the parameters are not distinct variables")
+            require(all((INTEGER,) * len(key) == inputs != () for key, _ in table), "not the table of a sequence")
+            require(len(dict(table)) == len(table) and all(entries for _, entries in table), "not a table")
+            require(all(abs(k) < self.horizon for key, _ in table for k in key), "a table passes the horizon")
+            require(start is None or (inputs == (INTEGER,) and abs(start) <= self.horizon), "not a start")
+            if invariant is not None:
+                require(
+                    start is not None and invariant.op == "lambda" and invariant.value.sort == head.sort,
+                    "not an invariant",
+                )
+                fixed.append(invariant)
+            (random if head.random else fixed).extend([*body, *(term for _, entries in table for term in entries)])
+        used = symbols_of(*heads, *fixed, *random)
+        require(not any(symbol.name.startswith(OPENED) for symbol in used), "a name is reserved")
+        fixed += [term for peak in self.peaks for term in (*peak.place, peak.bound) if term]
+        require(not any(term.random for term in fixed), "a value that is not random depends on a coin")
+        require(not any(term.loose for term in (*fixed, *random)), "a variable is not bound")
+        require(unknowns.isdisjoint(used | symbols_of(*fixed)), "the example uses an unknown")
+
+    def _is_a_space(self, home: ExampleScope) -> Iterator[Expr]:
+        for coin in self.coins:
+            if coin.law:
+                yield from (home.holds(plain(condition)) for condition in LAWS[coin.law].conditions(*coin.parameters))
+                continue
+            outcomes = home.outcomes(coin.head.value)
+            yield from (all_of(defined(value), less(0, chance)) for value, chance in outcomes)
+            yield equal(total([chance for _, chance in outcomes]), 1)
+
+    def _demand_values(self, home: ExampleScope, concrete: Concrete) -> None:
+        """That the object has a value everywhere, and that a recurrence keeps its invariant."""
+        world, start, inputs = home.world, concrete.start, concrete.symbol.inputs
+
+        def demand(places: list[Array], *context: Expr) -> None:
+            home.demand(home.almost_surely(partial(ExampleScope.meets, concrete=concrete, places=places)), *context)
+
+        listed = [(k,) for k in range(start, self.horizon)] if start is not None else []
+        for key in [*dict(concrete.table), *listed]:
+            demand([array(number(k)) for k in key])
+        if start is not None:
+            world.inductive.add(k := world.index_from(self.horizon))
+            demand([array(k)], is_integer(k), at_most(self.horizon, k))
+            return
+        places = [
+            array(world.index_from(None)) if sort == INTEGER else world.fresh(home.shape(sort)) for sort in inputs
+        ]
+        demand(places, *(is_integer(x.item()) for x, sort in zip(places, inputs, strict=True) if sort == INTEGER))
+
+    def goals_in(self, home: ExampleScope, problem: SortedProblem) -> list[Goal]:
+        world, names = home.world, {variable(unknown.name.name) for unknown in problem.unknowns}
+        require(0 <= self.link < len(problem.links), "not a link")
+        givens = [
+            *self._is_a_space(home),
+            *(home.surely(given, True) for given in operations.conjuncts(*problem.givens)),
+        ]
+        link, requirements = home.surely(problem.links[self.link], False), tuple(map(home.holds, problem.requirements))
+        for concrete in self.objects:
+            self._demand_values(home, concrete)
+
+        assumed = [given for given in conjuncts(*givens) if given.free and names.isdisjoint(given.free)]
+        goals = []
+        for duty in world.duties:
+            require(names.isdisjoint(duty.variables), "a property depends on an unknown")
+            if duty.givens or duty.variables:
+                invariants = [world.invariants[x] for x in duty.variables if x in world.invariants]
+                goals.append(Goal(Problem(duty._replace(givens=conjuncts(*assumed, *duty.givens, *invariants))), HOLDS))
+            else:
+                givens += duty.links
+        statement = Statement(conjuncts(*givens), (link,))
+        require({*world.laws, *world.invariants}.isdisjoint(statement.variables), "a bound variable has got loose")
+
+        def reach(symbol: Symbol) -> frozenset[Expr]:
+            """The variables on which the symbol's value may depend."""
+            is_constant = not symbol.inputs and not symbol.random
+            return (variables_in(home.symbol(symbol)) if is_constant else frozenset(statement.variables)) - names
+
+        unknowns = tuple(
+            Unknown(variable(name.name), tuple(by_name(frozenset[Expr]().union(*map(reach, depends)))))
+            for name, depends in problem.unknowns
+        )
+        goals.append(Goal(Problem(statement, unknowns, (), requirements), REFUTED if unknowns else FAILS))
+        formulas = (formula for goal in goals for part in goal.problem.statement[:2] for formula in part)
+        require(all(sort_of(formula) == "formula" for formula in formulas), "the example is malformed")
+        return goals
