@@ -69,7 +69,7 @@ class Dials:
 
     def __init__(self, blocks: Mapping[Symbol, Block]) -> None:
         self.blocks, self.rows, first = dict(blocks), dict[Symbol, slice](), 0
-        owners, kinds, positions = [], list[Kind](), [np.zeros(0)]
+        owners, kinds, positions = [], list[Kind](), list[Numbers]([np.zeros(0)])
         for k, (symbol, block) in enumerate(blocks.items()):
             width = len(block.free_components)
             count = block.entries * block.outcomes * width
