@@ -6,7 +6,7 @@ import numpy as np
 
 from lemmacheck.numerics.templates.fields import Field, evaluate, subsets_up_to
 from lemmacheck.numerics.templates.polynomial import FieldPolynomial
-from lemmacheck.numerics.templates.sample import TooLarge, cube
+from lemmacheck.numerics.templates.sample import SampleTooLarge, cube
 
 MOST_VARIABLES = 4
 
@@ -30,7 +30,7 @@ def capacity_bound(field: Field, variables: int, terms: int, rank: int, bits: in
 def vc_dimension(variables: int, terms: int, rank: int) -> int:
     """Of the polynomials over GF(2) with at most this many terms and this rank, on the Boolean cube."""
     if variables > MOST_VARIABLES:
-        raise TooLarge(f"the exact VC dimension is computed for at most {MOST_VARIABLES} variables")
+        raise SampleTooLarge(f"the exact VC dimension is computed for at most {MOST_VARIABLES} variables")
     points = Field.GF2.array(cube(variables))
     bits = 1 << np.arange(len(points))
     monomials = (evaluate(list(Field.GF2.monomials(variables, rank)), points) @ bits).tolist()

@@ -11,14 +11,14 @@ import numpy as np
 from lemmacheck.numerics.templates.fields import Field, Monomial, evaluate, subsets_up_to
 from lemmacheck.numerics.templates.minimal import minimal_template
 from lemmacheck.numerics.templates.polynomial import PolynomialTemplate
-from lemmacheck.numerics.templates.sample import LabelledSample, Point, SampleError, TooLarge
+from lemmacheck.numerics.templates.sample import LabelledSample, Point, SampleError, SampleTooLarge
 
 MOST_POINTS = {Field.GF2: 20, Field.RATIONAL: 10}  # where every labelling is counted
 
 
 def _require_countable(field: Field, inputs: Sequence[Point]) -> None:
     if len(inputs) > MOST_POINTS[field]:
-        raise TooLarge(f"labellings are counted on at most {MOST_POINTS[field]} inputs")
+        raise SampleTooLarge(f"labellings are counted on at most {MOST_POINTS[field]} inputs")
     if len(set(inputs)) < len(inputs):
         raise SampleError("the inputs must be distinct")
 

@@ -10,7 +10,7 @@ from lemmacheck.numerics.templates.fields import Field, Monomial, evaluate
 from lemmacheck.numerics.templates.gf2_search import Gf2Search
 from lemmacheck.numerics.templates.polynomial import FieldPolynomial, PolynomialTemplate
 from lemmacheck.numerics.templates.rational_search import RationalSearch
-from lemmacheck.numerics.templates.sample import LabelledSample, SampleError, TooLarge
+from lemmacheck.numerics.templates.sample import LabelledSample, SampleError, SampleTooLarge
 from lemmacheck.numerics.templates.search import Search, Step
 
 MOST_MONOMIALS = 100_000
@@ -48,10 +48,10 @@ def _monomials(field: Field, sample: LabelledSample, rank: int) -> list[Monomial
     if rank < 0:
         raise SampleError("the rank cannot be negative")
     if field is Field.RATIONAL and rank > HIGHEST_RANK:
-        raise TooLarge(f"the rank can be at most {HIGHEST_RANK}")
+        raise SampleTooLarge(f"the rank can be at most {HIGHEST_RANK}")
     most = min(MOST_MONOMIALS, MOST_ENTRIES[field] // len(sample))
     if field.count_monomials(sample.variables, rank) > most:
-        raise TooLarge(
+        raise SampleTooLarge(
             f"rank {rank} in {sample.variables} variables gives more than {most:,} monomials, "
             f"the limit for {len(sample):,} rows"
         )

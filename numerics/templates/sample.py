@@ -13,7 +13,7 @@ class SampleError(ValueError):
     """A sample that cannot be read or used."""
 
 
-class TooLarge(SampleError):
+class SampleTooLarge(SampleError):
     """A problem past a stated limit."""
 
 

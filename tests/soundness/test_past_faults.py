@@ -8,11 +8,12 @@ from samples import case
 
 from lemmacheck.reports.storage import load
 from lemmacheck.verify import Claim, Paper, check
-from lemmacheck.verify.trusted.derivation.conclusion import goals_of
-from lemmacheck.verify.trusted.kernel.core import apply
+from lemmacheck.verify.trusted.derivation.conclusion import checked, goals_of
+from lemmacheck.verify.trusted.kernel.core import Argument, apply
 from lemmacheck.verify.trusted.kernel.reductions.arbitrary import Exhibit, Instances
+from lemmacheck.verify.trusted.kernel.rules.logic import Evident
 from lemmacheck.verify.trusted.kernel.rules.series_tails import Eventually
-from lemmacheck.verify.trusted.kernel.step import Rejected
+from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
 from lemmacheck.verify.trusted.replay import SavedRecord
 from lemmacheck.verify.trusted.terms.tree import variable
 
@@ -89,8 +90,9 @@ def test_a_derivative_in_a_property(rising):
 @pytest.mark.parametrize("rising", ["diff(f(u), u) >= 0", "u > -9 implies diff(f(u), u) >= 0"])
 def test_a_function_with_a_jump_lacks_a_property_of_its_derivative(rising):
     falling = Exhibit((("f", (variable("u"),), term("-sign(u)")),), ())
-    (breach,) = goals_of(problem("f(x) <= f(y)", ["x <= y"], f=[rising]), falling)[0].problem.statement.givens
-    assert case("u == 0").may_hold(breach)
+    breach = goals_of(problem("f(x) <= f(y)", ["x <= y"], f=[rising]), falling)[0].problem
+    evident = (Proof(Evident()),)
+    assert checked(breach, Argument(((variable("u"), term("0")),), evident, evident))
 
 
 def test_a_sum_of_derivatives_of_an_arbitrary_function_may_have_no_value():

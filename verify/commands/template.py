@@ -51,7 +51,7 @@ def _search(_: None, request: _Request) -> Iterator[Answer]:
     """Runs in a worker and yields each advance, since one exact elimination can outlast any time-out."""
     from lemmacheck.numerics.templates.answer import answers
     from lemmacheck.numerics.templates.fields import Field
-    from lemmacheck.numerics.templates.sample import SampleError, TooLarge
+    from lemmacheck.numerics.templates.sample import SampleError, SampleTooLarge
     from lemmacheck.verify.spreadsheets.samples import AmbiguousMark, TextColumn, load_sample
 
     path, field, rank, eta, layout, seed, deadline = request
@@ -61,7 +61,7 @@ def _search(_: None, request: _Request) -> Iterator[Answer]:
     }
     try:
         sample = load_sample(path, layout)
-        advice[TooLarge] = "choose a lower --rank"
+        advice[SampleTooLarge] = "choose a lower --rank"
         yield from answers(Field(field), sample, rank, eta, deadline=deadline, seed=seed)
     except SampleError as error:
         raise InputError(f"{path}: {error}", suggestion=advice.get(type(error), "")) from None

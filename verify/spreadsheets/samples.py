@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from lemmacheck.numerics.templates.sample import Exact, LabelledSample, SampleError, TooLarge
+from lemmacheck.numerics.templates.sample import Exact, LabelledSample, SampleError, SampleTooLarge
 from lemmacheck.verify.spreadsheets.numerals import MARKS, is_number, number
 
 LONGEST_TEXT = 8 << 20
@@ -190,5 +190,5 @@ def load_sample(path: Path, layout: SheetLayout | None = None) -> LabelledSample
     except UnicodeDecodeError:
         raise SampleError("the file is not UTF-8 text; save it as CSV UTF-8") from None
     if len(text) > LONGEST_TEXT:
-        raise TooLarge(f"the file is larger than {LONGEST_TEXT >> 20} MB")
+        raise SampleTooLarge(f"the file is larger than {LONGEST_TEXT >> 20} MB")
     return read_sample(text, layout)

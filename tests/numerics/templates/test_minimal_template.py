@@ -16,7 +16,7 @@ from lemmacheck.numerics.templates.fields import Field, evaluate
 from lemmacheck.numerics.templates.gf2_search import Gf2Search
 from lemmacheck.numerics.templates.minimal import default_rank, minimal_template, standings
 from lemmacheck.numerics.templates.rational_search import RationalSearch
-from lemmacheck.numerics.templates.sample import LabelledSample, SampleError, TooLarge, cube
+from lemmacheck.numerics.templates.sample import LabelledSample, SampleError, SampleTooLarge, cube
 
 
 def planted(field, variables, rows, rank, terms, seed):
@@ -150,7 +150,7 @@ def test_edge_samples(field):
 
 def test_limits_and_defaults():
     wide = LabelledSample.of([(0,) * 60, (1,) * 60], [0, 1])
-    with pytest.raises(TooLarge, match="monomials"):
+    with pytest.raises(SampleTooLarge, match="monomials"):
         minimal_template(Field.GF2, wide, 30)
     with pytest.raises(SampleError, match="row 2, column x1: the value is 2"):
         minimal_template(Field.GF2, LabelledSample.of([(0,), (2,)], [0, 1]), 1)

@@ -13,7 +13,7 @@ from lemmacheck.numerics.templates.chance import any_template_probability, chanc
 from lemmacheck.numerics.templates.fields import Field
 from lemmacheck.numerics.templates.minimal import minimal_template
 from lemmacheck.numerics.templates.polynomial import FieldPolynomial, PolynomialTemplate, interpolating_template
-from lemmacheck.numerics.templates.sample import LabelledSample, SampleError, TooLarge, cube
+from lemmacheck.numerics.templates.sample import LabelledSample, SampleError, SampleTooLarge, cube
 from lemmacheck.numerics.templates.structured import StructuredTemplate
 
 XOR = LabelledSample.of(cube(2), [0, 1, 1, 0])
@@ -72,7 +72,7 @@ def test_capacity(variables, terms, rank, exact, bound):
 def test_the_capacity_of_a_whole_linear_space_is_its_dimension():
     assert [vc_dimension(3, 8, rank) for rank in range(4)] == [1, 4, 7, 8]
     assert vc_dimension(3, 0, 3) == 0
-    with pytest.raises(TooLarge):
+    with pytest.raises(SampleTooLarge):
         vc_dimension(5, 1, 1)
 
 

@@ -55,7 +55,8 @@ def test_a_conclusion_names_the_lemmas_that_its_reductions_use():
 )
 def test_only_its_own_variables_excuse_a_property_that_is_undefined(known, is_excused_at_zero):
     goals = goals_of(problem("f(x) <= 0", f=[known]), Exhibit((("f", (U,), term("sign(u)")),), ()))
-    assert case("u == 0").may_hold(*goals[0].problem.statement.givens) is not is_excused_at_zero
+    breach_at_zero = checked(goals[0].problem, Argument(((U, term("0")),), EVIDENT, EVIDENT))
+    assert (breach_at_zero is None) is is_excused_at_zero
 
 
 @pytest.mark.parametrize(
