@@ -73,6 +73,11 @@ def test_a_value_that_was_computed_again(claim, old, new, kinds):
     assert changes(computing(old, *claim), computing(new, *claim))[0] == kinds
 
 
+def test_a_given_cannot_pose_as_a_computed_value():
+    old, new = (computing(1, "err*x^2 >= 0", *given) for given in ([], ["err == 1 and x == 0"]))
+    assert changes(old, new)[0] == ["statement changed"]
+
+
 def test_a_value_that_can_no_longer_be_computed():
     broken = Claim("c", show="err <= 1", computed={"err": lambda: 1 / 0})
     assert not changes(computing(2, "err <= 1"), broken)[1].passed

@@ -1,5 +1,6 @@
 """The gate: what changed since an earlier record, and which of the changes are for the worse."""
 
+import dataclasses
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -12,12 +13,13 @@ from lemmacheck.reports.storage import load
 from lemmacheck.verify.experiments.comparing import is_close_call, statement_change
 from lemmacheck.verify.results.check import Options
 from lemmacheck.verify.run import tightening
-from lemmacheck.verify.run.growth import Errors, Finding
+from lemmacheck.verify.run.growth import Errors, Finding, own_givens
 from lemmacheck.verify.run.runner import check_alone
 from lemmacheck.verify.trusted.claims.entries import task_of
 from lemmacheck.verify.trusted.claims.model import InputError
 from lemmacheck.verify.trusted.claims.parse import Task
-from lemmacheck.verify.trusted.syntax.names import canonical
+from lemmacheck.verify.trusted.claims.quantifiers import Trait
+from lemmacheck.verify.trusted.syntax.scope import Scope
 
 
 def _pairs(old: list[Standing], new: list[Standing]) -> dict[Standing, Standing]:
@@ -55,6 +57,11 @@ def _stated(claim: ClaimResult) -> str:
     return (claim.show or claim.statement) + givens + f" with {printed}" * bool(printed)
 
 
+def _without_values(claim: ClaimResult, scope: tuple[Scope, list[Trait]]) -> Task:
+    task, count = task_of(claim, *scope), len(own_givens(claim))
+    return dataclasses.replace(task, givens=task.givens[:count], given_texts=task.given_texts[:count])
+
+
 class _Comparer:
     def __init__(self, old: Record, new: Record, options: Options) -> None:
         self._options, self._errors = options, Errors(old, new, options)
@@ -72,10 +79,10 @@ class _Comparer:
             scopes = self._errors.scope(old.origin, new.origin), self._errors.scope(None, new.origin)
             if old.experiment or new.experiment:
                 return statement_change(old, new, scopes[0][0], scopes[1][0])
-            before, after = task_of(old, *scopes[0]), task_of(new, *scopes[1])
+            before, after = _without_values(old, scopes[0]), _without_values(new, scopes[1])
             if sorted(old.computed) != sorted(new.computed):
                 raise tightening.NotTighter("other names are computed")
-            if not (problems := tightening.obligations(before, after, list(map(canonical, new.computed)))):
+            if not (problems := tightening.obligations(before, after)):
                 return None
             why = f"it is {new.verdict}" if new.verdict != "proved" else self._unproved(problems)
         except InputError as error:

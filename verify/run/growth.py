@@ -77,8 +77,17 @@ def _recorded_growth(old: ClaimResult, new: ClaimResult, *, same_bound: bool, an
 
 
 def _computed_givens(claim: ClaimResult) -> list[str]:
-    prefixes = tuple(f"{canonical(name)} == " for name in claim.computed)
-    return [given for given in claim.given if given.startswith(prefixes)]
+    """They come last, if the code ran. An author's own given may start in the same way."""
+    last, prefixes = (
+        claim.given[len(claim.given) - len(claim.computed) :],
+        [f"{canonical(x)} == " for x in claim.computed],
+    )
+    return last if len(last) == len(prefixes) and all(map(str.startswith, last, prefixes)) else []
+
+
+def own_givens(claim: ClaimResult) -> list[str]:
+    """Those that its author stated."""
+    return claim.given[: len(claim.given) - len(_computed_givens(claim))]
 
 
 class Errors:
@@ -114,7 +123,7 @@ class Errors:
         if old.exists or not (before.show and after.show) or len(values) != len(new_values):
             yield from [unmeasurable] * (new.verdict not in ("proved", "assumed"))
             return
-        renewed = replace(old, given=[*(given for given in old.given if given not in values), *new_values])
+        renewed = replace(old, given=[*own_givens(old), *new_values])
         # A claim that has been given more time than the run's needs it here too.
         seconds = max(self._options.timeout, _TIME_TO_MEASURE * old.seconds, _TIME_TO_MEASURE * new.seconds)
         checks = self._checker(old, None, seconds), self._checker(old, new.origin, seconds)

@@ -49,11 +49,8 @@ def _with_constants(task: Task, term: Term) -> Term:
     return substitute(term, {Symbol(name.value): value for name, value in task.printed})
 
 
-def _stated(task: Task, computed: list[str]) -> tuple[Term, ...]:
-    """The givens, apart from those that report a computed value."""
-    prefixes = tuple(f"{name} == " for name in computed)
-    givens = zip(task.given_texts, task.givens, strict=True)
-    return tuple(_with_constants(task, given) for text, given in givens if not text.startswith(prefixes))
+def _stated(task: Task) -> tuple[Term, ...]:
+    return tuple(_with_constants(task, given) for given in task.givens)
 
 
 def _parts(given: Term) -> tuple[Expr | Term, ...]:
@@ -63,9 +60,9 @@ def _parts(given: Term) -> tuple[Expr | Term, ...]:
         return conjuncts(_unspelt(given))
 
 
-def _hypotheses(task: Task, computed: list[str]) -> dict[Expr | Term, Term]:
+def _hypotheses(task: Task) -> dict[Expr | Term, Term]:
     """Each part of each given, with the given that it is part of."""
-    return {part: given for given in _stated(task, computed) for part in _parts(given)}
+    return {part: given for given in _stated(task) for part in _parts(given)}
 
 
 def _declarations(task: Task) -> object:
@@ -110,12 +107,12 @@ def _posed(old: Task, givens: tuple[Term, ...], goal: Term) -> Task:
     return replace(stated, printed=(), unknowns=(), traits=traits)
 
 
-def obligations(old: Task, new: Task, computed: list[str]) -> dict[str, Task]:
+def obligations(old: Task, new: Task) -> dict[str, Task]:
     """What must be proved for the new claim to be a tightening, each under what it would mean if it were not.
 
-    There are none if the two say the same.
+    There are none if the two say the same. Neither may have the givens that report its computed values.
     """
-    had, has = _hypotheses(old, computed), _hypotheses(new, computed)
+    had, has = _hypotheses(old), _hypotheses(new)
     if _declarations(old) != _declarations(new):
         raise NotTighter("its vectors, functions or random variables are declared differently")
     if _properties(old) != _properties(new):
@@ -133,5 +130,5 @@ def obligations(old: Task, new: Task, computed: list[str]) -> dict[str, Task]:
             wanted[why] = _within(_inequality(was), _inequality(now))
     if not wanted and had.keys() != has.keys():
         wanted["the old givens were not proved to be satisfiable"] = chain(ZERO, "<=", ZERO)
-    givens = _stated(old, computed)
+    givens = _stated(old)
     return {why: _posed(old, givens, goal) for why, goal in wanted.items()}

@@ -6,6 +6,8 @@ import pytest
 
 from lemmacheck.reports.baseline import render_baseline
 from lemmacheck.verify import Claim, Paper, check
+from lemmacheck.verify.run.sources import from_paper
+from lemmacheck.verify.run.tightening import NotTighter, obligations
 
 
 def changes(old, new, tmp_path):
@@ -33,6 +35,9 @@ PASSING = [
     (claim("-2 <= sin(x) <= 2"), claim("-1 <= sin(x) <= 2"), ["tightened"]),
     (claim("sin(x) <= C", constant={"C": 3}), claim("sin(x) <= C", constant={"C": 2}), ["tightened"]),
     (claim("(1 - 1/100)^100 <= 0.37"), claim("(1 - 1/100)^100 <= 0.367"), ["tightened"]),
+    (claim("E[X^4] <= 4", NORMAL), claim("E[X^4] <= 3", NORMAL), ["tightened"]),
+    (claim("x^2 <= 1", "x in [0, 1]"), claim("x^2 <= 1", "x >= 0", "x <= 1"), []),
+    (claim("sum(k, k, 1, 3) <= 9"), claim("sum(j, j, 1, 3) <= 9"), []),
     (claim("x <= -0.5", "x < -1"), claim("-1/2 >= x", "-1 > x"), []),
     (*(Paper([claim("sin(x) <= B")], define={"B": value}) for value in ("2", "3/2")), ["tightened"]),
     (FALSE, FALSE, ["still failing"]),
@@ -54,6 +59,9 @@ FAILING = [
             ("2^10 in [0, 2000]", "2^10 in [0, 9000]"),
             ("0 < 2^10 <= 1024", "0 < 2^10 <= 9000"),
             ("E[X^4] <= 3", "E[X^2] <= 100", NORMAL),
+            ("E[X^4] <= 3", "E[3*X^2] <= 3", NORMAL),
+            ("E[X^4] == 3", "3 == 3", NORMAL),
+            ("norm(x)^2 >= 0", "x[1]^2 >= 0", "x in R^1"),
         ]
     ),
     (*(claim("2^10 <= C", constant={"C": value}) for value in (1024, 9000)), ["statement changed"]),
@@ -113,3 +121,31 @@ def test_fails(old, new, kinds, tmp_path):
 def test_an_error_may_grow_within_its_tolerance(show, thousandths, fields, kinds, tmp_path):
     old, new = (claim(show, computed={"err": lambda k=k: Fraction(k, 1000)}, **fields) for k in (100, thousandths))
     assert changes(old, new, tmp_path) == (kinds, not kinds)
+
+
+def stated(show, *given):
+    return from_paper(Paper([claim(show, *given)])).tasks[0]
+
+
+SEQUENCE = "a: Z -> R", "n in Z", "n >= 1"
+SUM = "sum(a(k), k, 1, n)"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "goals"),
+    [
+        ((f"{SUM} <= n^2", *SEQUENCE), ("n^2 >= sum(a(j), j, 1, n)", *SEQUENCE[::-1]), []),
+        ((f"{SUM} <= n^2", *SEQUENCE), (f"{SUM} <= n", *SEQUENCE), ["n <= n^2"]),
+        ((f"{SUM} <= n", *SEQUENCE), (f"{SUM} <= n", *SEQUENCE, "a(1) == 0"), ["a(1) == 0"]),
+        (("norm(x) >= 0", "x in R^d"), ("norm(x) >= -1", "x in R^d"), ["0 <= -1"]),
+        ((f"{SUM} <= n", *SEQUENCE), ("a(1) <= 1", *SEQUENCE), None),
+        (("norm(x) >= 0", "x in R^d"), ("norm(x) >= 0", "x in R^2"), None),
+        (("E[X^2] >= 0", "random(X)"), ("E[X^2] >= 0", NORMAL), None),
+    ],
+)
+def test_what_a_tightening_needs_where_names_have_sorts(old, new, goals):
+    if goals is None:
+        with pytest.raises(NotTighter):
+            obligations(stated(*old), stated(*new))
+    else:
+        assert [task.show_text for task in obligations(stated(*old), stated(*new)).values()] == goals
