@@ -6,11 +6,12 @@ from graphlib import CycleError, TopologicalSorter
 
 from lemmacheck.verify.trusted.claims.formulas import as_text, parsed
 from lemmacheck.verify.trusted.claims.model import Formula, InputError, Place
-from lemmacheck.verify.trusted.syntax.names import canonical
+from lemmacheck.verify.trusted.syntax.building.conditions import Builder
+from lemmacheck.verify.trusted.syntax.limits import Tally
 from lemmacheck.verify.trusted.syntax.reading import parse_heading, parse_term
 from lemmacheck.verify.trusted.syntax.scope import Definition, Scope
 from lemmacheck.verify.trusted.syntax.transcribing import names_in
-from lemmacheck.verify.trusted.written.tree import Symbol, Term
+from lemmacheck.verify.trusted.written.tree import SortError, Symbol, Term, variable
 
 
 def in_order(needs: Mapping[str, Iterable[str]], place: Callable[[str], Place], what: str) -> list[str]:
@@ -40,17 +41,28 @@ def read_definitions(define: Mapping[str, Formula], functions: Scope) -> dict[st
     return definitions
 
 
+def _within(entry: Definition, scope: Scope, like: Sequence[Term] = ()) -> Scope:
+    parameters = entry.parameters or ()
+    symbols = (Symbol(name, arg.sort, (), arg.random) for name, arg in zip(parameters, like, strict=False))
+    visible = {name: each for name, each in scope.items() if name not in parameters}
+    return visible | {x.name: x for x in symbols if x != Symbol(x.name)}
+
+
 def body_of(entry: Definition, scope: Scope, like: Sequence[Term] = ()) -> Term:
     """In terms of its parameters, which have the sorts of these arguments, or else are real."""
-    parameters = entry.parameters or ()
-    visible = {name: each for name, each in scope.items() if name not in parameters}
-    sorted_ = (Symbol(name, arg.sort, (), arg.random) for name, arg in zip(parameters, like, strict=False))
-    return parse_term(entry.text, visible | {x.name: x for x in sorted_ if x != Symbol(x.name)})
+    return parse_term(entry.text, _within(entry, scope, like))
 
 
 def check_definitions(define: Mapping[str, Formula], scope: Scope) -> None:
     """For a paper whose claims declare nothing, so that each definition must read as it stands."""
-    headings = {canonical(parse_heading(heading)[0]): heading for heading in define}
+    headings, builder = {parse_heading(heading)[0]: heading for heading in define}, Builder("", scope)
     for name, entry in scope.items():
         if isinstance(entry, Definition):
-            parsed(lambda _, entry=entry: body_of(entry, scope), entry.text, ("define", headings[name]))  # type: ignore[misc]
+            # One builder remembers those that it has read, but cannot say where a mistake lies.
+            builder.tally = Tally()
+            try:
+                builder.expanded(name, list(map(variable, entry.parameters or ())))
+            except SortError as error:
+                place = "define", headings[name]
+                parsed(partial(parse_term, scope=_within(entry, scope)), entry.text, place)
+                raise InputError(error.message, place, suggestion=error.suggestion) from None

@@ -131,10 +131,14 @@ def _given_texts(claim: Claim, place: Place) -> list[str]:
     texts = [as_text(formula, (*place, "given", k)) for k, formula in enumerate(formulas)]
     own = len(texts) - len(claim.sweep)
     texts, grid = texts[:own], texts[own:]
-    for formula in (*formulas, claim.show):
-        if hasattr(formula, "free_symbols"):
-            from lemmacheck.verify.trusted.syntax import from_sympy
+    if objects := [formula for formula in (*formulas, claim.show) if hasattr(formula, "free_symbols")]:
+        from lemmacheck.verify.trusted.syntax import from_sympy
 
+        try:
+            from_sympy.refuse_namesakes(*objects)
+        except ValueError as error:
+            raise InputError(str(error), place) from None
+        for formula in objects:
             texts += [text for text in from_sympy.assumptions(formula) if text not in texts]
     return texts + grid
 
@@ -228,7 +232,7 @@ def read_claim(claim: Claim, paper_scope: Scope, place: Place, traits: Sequence[
     scope = _with_declarations(paper_scope, given_texts, place)
     givens = tuple(condition(text, "given", k) for k, text in enumerate(given_texts))
     constants = {name for entry in paper_scope.values() if isinstance(entry, Definition) for name in entry.constants}
-    if own := constants and constants & {x.value for x in variables_in(*givens)}:
+    if own := constants and constants & {symbol.name for symbol in symbols_of(*givens)}:
         scope = {**scope, FACTS: facts_of(scope)._replace(own=frozenset(own))}
         givens = tuple(condition(text, "given", k) for k, text in enumerate(given_texts))
     show_text = "" if claim.show is None else as_text(claim.show, (*place, "show"))

@@ -3,6 +3,9 @@
 SymPy simplifies as it builds, so that x/x arrives here as 1: the claim checked is the one that the record shows.
 """
 
+from collections.abc import Callable, Mapping
+from functools import partial
+
 import sympy
 
 from lemmacheck.verify.trusted.syntax.grammar import CONSTANTS
@@ -38,6 +41,7 @@ _ASSUMPTIONS = {
     "nonpositive": "{} <= 0",
     "nonzero": "{} != 0",
 }
+Names = Mapping[sympy.Symbol, str]
 _NOT_REAL = ("commutative=False", "imaginary=True")
 
 
@@ -67,24 +71,54 @@ def _stated(symbol: sympy.Symbol) -> tuple[list[str], str]:
     return list(stated), min(lost, key=lambda text: (text not in _NOT_REAL, "False" in text, len(text)), default="")
 
 
+def _clash(symbol: sympy.Symbol, other: sympy.Symbol) -> bool:
+    return other != symbol and canonical(other.name) == canonical(symbol.name)
+
+
+def refuse_namesakes(*exprs: sympy.Basic) -> None:
+    """Free symbols that differ only in their assumptions are taken to be one variable. No others are."""
+    seen: dict[str, sympy.Symbol] = {}
+    for symbol in sorted({symbol for expr in exprs for symbol in expr.free_symbols if symbol.is_Symbol}, key=str):
+        other = seen.setdefault(canonical(symbol.name), symbol)
+        if other != symbol and (other.is_Dummy or symbol.is_Dummy or other.name != symbol.name):
+            raise ValueError(f"two symbols would both be called {canonical(symbol.name)}")
+
+
+def _bound_names(expr: sympy.Basic) -> Names:
+    """A name of its own for each bound symbol that would otherwise be taken for another."""
+    symbols = sorted(expr.atoms(sympy.Symbol), key=sympy.default_sort_key)
+    bound = {limit[0] for binder in expr.atoms(*_BINDERS) for limit in binder.limits}
+    names: dict[sympy.Symbol, str] = {}
+    for symbol in filter(bound.__contains__, symbols):
+        namesakes = [other for other in symbols if _clash(symbol, other)]
+        if namesakes and symbol not in expr.free_symbols:
+            names[symbol] = _name(symbol) + "'" * (1 + sum(other in names for other in namesakes))
+        elif expr.free_symbols.intersection(namesakes):
+            raise ValueError(f"two symbols would both be called {canonical(symbol.name)}")
+    for x in (x for derivative in expr.atoms(sympy.Derivative) for x in derivative.variables if x.is_Symbol):
+        if any(_clash(x, other) for other in expr.free_symbols):
+            raise ValueError(f"two symbols would both be called {canonical(x.name)}")
+    return names
+
+
 def formula(expr: sympy.Basic) -> str:
     """Raises ValueError if the text would say something else."""
-    seen: dict[str, sympy.Symbol] = {}
     for symbol in sorted(expr.free_symbols, key=str):
         if not symbol.is_Symbol:
             raise ValueError(f"{symbol} has no counterpart among real formulas")
         if lost := _stated(symbol)[1]:
             raise ValueError(f"{symbol.name} is declared with {lost}, which no given can say")
-        other = seen.setdefault(canonical(symbol.name), symbol)
-        if other != symbol and (other.is_Dummy or symbol.is_Dummy or other.name != symbol.name):
-            raise ValueError(f"two symbols would both be called {canonical(symbol.name)}")
-    text = to_text(expr)
+    if expr.has(sympy.I):
+        raise ValueError("the imaginary unit I has no counterpart among real formulas")
+    refuse_namesakes(expr)
+    text = _text(expr, _bound_names(expr))
     return text[1:-1] if text[0] == "(" else text
 
 
-def to_text(expr: sympy.Basic) -> str:
+def _text(expr: sympy.Basic, names: Names) -> str:
+    to_text = partial(_text, names=names)
     if expr.is_Symbol:
-        return _name(expr)
+        return names.get(expr) or _name(expr)
     if expr.is_Rational or expr.is_Float:
         text = _decimal(expr) if expr.is_Float else str(expr)
         return text if text[0] != "-" and "/" not in text else f"({text})"
@@ -98,10 +132,10 @@ def to_text(expr: sympy.Basic) -> str:
         return f"({_INFIX[expr.func].join(map(to_text, expr.args))})"
     if expr.is_Relational:
         return f"({to_text(expr.lhs)} {expr.rel_op} {to_text(expr.rhs)})"
-    return _applied(expr)
+    return _applied(expr, to_text)
 
 
-def _applied(expr: sympy.Basic) -> str:
+def _applied(expr: sympy.Basic, to_text: Callable[[sympy.Basic], str]) -> str:
     if expr.func is sympy.Not:
         return f"(not {to_text(expr.args[0])})"
     if expr.func in _BINDERS or expr.is_Derivative:

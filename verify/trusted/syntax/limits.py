@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from lemmacheck.verify.trusted.terms.tree import Expr, subterms
+from lemmacheck.verify.trusted.written.lowering import MOST_PARTS
 from lemmacheck.verify.trusted.written.tree import SortError
 from lemmacheck.verify.trusted.written.tree import allow_deep_trees as allow_deep_trees
 
@@ -13,7 +14,6 @@ LONGEST_NAME = 100
 MOST_VARIABLES = 1000
 MOST_DIGITS = 50_000  # of a number, its exponent included
 MOST_USES = 10_000  # of definitions
-MOST_PARTS = 3_000_000
 
 
 @lru_cache(maxsize=256)

@@ -37,6 +37,8 @@ from lemmacheck.verify.trusted.written.tree import REAL, Sort, SortError, Symbol
 
 MOST_COMPONENTS = 64
 MOST_TERMS_WRITTEN_OUT = 10_000  # of all the sums over components in one formula
+MOST_PARTS = 3_000_000  # of one formula, with its definitions or its components written out
+_PARTS_OF_A_COMPONENT = 8  # what one costs, in the time that it takes to write
 NO_VALUE = node("div", ZERO, ZERO)
 Value = Any  # an Expr for a number or a condition, and a tuple of them for a vector
 Bound = tuple[Value, ...]  # the values of the variables of the `lambda`s round a term, the innermost last
@@ -101,7 +103,7 @@ class Lowering:
     def __init__(self, laws: Mapping[Symbol, Term] | None = None) -> None:
         self.laws = dict(laws or {})
         self._done: dict[tuple[Term, Bound, bool], Value] = {}
-        self._is_averaging, self._terms_written_out = False, 0
+        self._is_averaging, self._terms_written_out, self._parts = False, 0, 0
         allow_deep_trees()
 
     def value(self, term: Term, bound: Bound = ()) -> Value:
@@ -129,6 +131,7 @@ class Lowering:
         args = self.arguments(term, bound)
         if not term.sort.sizes:
             return combined(term.op, *args)
+        self._count(0, _PARTS_OF_A_COMPONENT * len(args) * size_of(term.sort))
         rows = ([arg if isinstance(arg, Expr) else arg[k] for arg in args] for k in range(size_of(term.sort)))
         return tuple(combined(term.op, *row) for row in rows)
 
@@ -241,6 +244,12 @@ class Lowering:
         x = self.new_variable(function, bound)
         return node(term.op, self.at(function, x, bound), x, *places)
 
+    def _count(self, terms: int, parts: int) -> None:
+        self._terms_written_out, self._parts = self._terms_written_out + terms, self._parts + parts
+        if self._terms_written_out > MOST_TERMS_WRITTEN_OUT or self._parts > MOST_PARTS:
+            size = f"{MOST_PARTS:,} parts" if self._parts > MOST_PARTS else f"{MOST_TERMS_WRITTEN_OUT:,} terms of sums"
+            raise SortError(f"written out, the formula has more than {size}", "split it into smaller claims")
+
     def _positions(self, function: Term, lower: Expr, upper: Expr) -> range | None:
         """The range of a sum over components, which is written out so that each term names its own."""
         first, last = integer_value(lower), integer_value(upper)
@@ -248,10 +257,7 @@ class Lowering:
             return None
         if not _indexes_by(function.args[0], 0):
             return None
-        self._terms_written_out += last - first + 1
-        if self._terms_written_out > MOST_TERMS_WRITTEN_OUT:
-            message = f"written out, the formula has more than {MOST_TERMS_WRITTEN_OUT:,} terms of sums over components"
-            raise SortError(message, "split it into smaller claims")
+        self._count(last - first + 1, (last - first + 1) * sum(1 for _ in written.subterms(function)))
         return range(first, last + 1)
 
     def _law(self, law: Term, bound: Bound) -> Law:

@@ -72,9 +72,9 @@ def test_a_deep_formula_gets_its_verdict():
         ("f40(x) > 0", (), doubling("f#(x)", "f#(x + 1) + f#(2*x)", "x^2"), "uses of definitions"),
         ("f40(x) > 0", (), doubling("f#(x)", "f#(f#(x))", "x^2"), "nests"),
         ("a500 > 0", (), doubling("a#", "a# + 1", "x", 500), "nests"),
-        ("norm(v) > 0", "v in R^1000000000000", {}, "fixed number"),
+        ("norm(v) > 0", "v in R^1000000000000", {}, "a size must be"),
         (
-            nested("sum(v[k] + #, k, 1, 64)", 1, "sum(sum(v[i]*v[j], i, 1, 64), j, 1, 64)") + " > 0",
+            nested("sum(v[k] + #, k, 1, 64)", 1, "sum(sum(v[i]*v[j]*k, i, 1, 64), j, 1, 64)") + " > 0",
             "v in R^64",
             {},
             "written",

@@ -143,7 +143,7 @@ def test_any_formula_is_read_or_refused_at_a_place(seed, latex):
             continue
         read += 1
         printed = to_text(task.show)
-        assert to_latex(task.show) and meaning(task.show)
+        assert to_latex(task.show) and (not task.is_scalar or meaning(task.show))
         assert to_text(parse_condition(printed, task.scope)) == printed, text
     assert read > 30
 

@@ -15,8 +15,8 @@ from lemmacheck.verify.trusted.syntax.grammar import (
     unsigned,
 )
 from lemmacheck.verify.trusted.syntax.names import canonical, is_built_in
-from lemmacheck.verify.trusted.written.operations import OO, make
-from lemmacheck.verify.trusted.written.tree import INFINITY, TWO, SortError, Term
+from lemmacheck.verify.trusted.written.operations import OO, make, zero_of
+from lemmacheck.verify.trusted.written.tree import INFINITY, TWO, ZERO, Sort, SortError, Term, number
 
 TRANSPOSE_MARKS = ("T", "top")
 
@@ -40,6 +40,16 @@ def norm_of(vector: Term, order: Term = TWO) -> Term:
     if (order.sort == INFINITY and order is not OO) or ((p := numeral(order)) and p.value <= 0):
         raise SortError("the order of a norm is a positive number or oo")
     return make("norm", vector, order)
+
+
+def as_sort(term: Term, sort: Sort) -> Term:
+    """The numeral 0 serves for the zero of any sort."""
+    return zero_of(sort) if term is ZERO else term
+
+
+def with_zeros(terms: list[Term]) -> list[Term]:
+    sized = next((term.sort for term in terms if term.sort.sizes), None)
+    return [as_sort(term, sized) for term in terms] if sized else terms
 
 
 def need_vectors(*terms: Term) -> None:
@@ -104,6 +114,12 @@ class Arithmetic(Core):
             raise SortError(f"^{mark} is not read as a transpose", advice)
         if base.sort.kind == "vector":
             raise SortError("a vector has no powers", "write norm(x)^2, or x[i]^2")
+        if base.sort.sizes and (power := numeral(exponent)):
+            if power.value.q != 1:
+                raise SortError("a matrix has only whole powers")
+            if power.value < 0:
+                inverse = make("inverse", base)
+                return inverse if power.value == -1 else make("pow", inverse, number(-power.value))
         return make("pow", base, exponent)
 
     def _raised(self, base: Parsed, _: Token, exponent: Parsed) -> Term:

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from lark import Token
 
 from lemmacheck.verify.trusted.syntax import ambiguities
-from lemmacheck.verify.trusted.syntax.building.arithmetic import need_vectors, norm_of
+from lemmacheck.verify.trusted.syntax.building.arithmetic import as_sort, need_vectors, norm_of, with_zeros
 from lemmacheck.verify.trusted.syntax.building.binders import Binders
 from lemmacheck.verify.trusted.syntax.building.core import numeral, refuse_deep
 from lemmacheck.verify.trusted.syntax.grammar import (
@@ -108,7 +108,8 @@ class Calls(Binders):
             moved = [x for x, value in zip(entry.parameters or (), args, strict=True) if value is not self._as_is(x)]
             ambiguities.refuse_index_labels(entry.constants.difference(self.scope), moved)
             return shown("call", self.expanded(name, args), *args, text=name)
-        return make("apply", *args, value=entry)
+        sorts = entry.inputs if isinstance(entry, Symbol) else ()
+        return make("apply", *map(as_sort, args, sorts), value=entry)
 
     def _as_is(self, name: str) -> Term:
         return self.locals.get(name) or variable(name)
@@ -182,7 +183,8 @@ class Calls(Binders):
         match name:
             case "piecewise":
                 _expect(token, args, len(args) % 2 == 1 and len(args) > 1, "value, condition, ..., otherwise")
-                return make(name, *((self.condition if k % 2 else self.value)(arg) for k, arg in enumerate(args)))
+                parts = [(self.condition if k % 2 else self.value)(arg) for k, arg in enumerate(args)]
+                return make(name, *with_zeros(parts))
             case "root":
                 return _real_root(*map(self.term, args))
             case "vector":
@@ -196,8 +198,9 @@ class Calls(Binders):
                 return make(name, *vectors)
             case "grad":
                 place = self.value(args[1])
-                need_vectors(place)
-                return make(name, self.function(args[0], place.sort), place)
+                function = self.function(args[0], None if place is ZERO else place.sort)
+                need_vectors(place := as_sort(place, function.value.sort))
+                return make(name, function, place)
             case "identity" | "zeros":
                 if not all(map(is_size, sizes := tuple(map(self.term, args)))):
                     raise SortError("a size must be a positive whole number or a name")
@@ -263,6 +266,8 @@ class Calls(Binders):
         if not parameters:
             return shown("mean", mean, *laws) if laws else mean
         try:
+            if any(symbol.sort.sizes for symbol in mean.free):
+                raise NotScalar("a vector")
             moved = [substitute(law, {x: binders[x.name].value for x in parameters}) for law in laws]
             value = lifted(meaning(shown("mean", mean, *moved)))
         except (NotScalar, SortError):

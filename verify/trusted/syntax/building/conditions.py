@@ -6,6 +6,7 @@ from typing import Any
 from lark import Token
 
 from lemmacheck.verify.trusted.syntax import ambiguities
+from lemmacheck.verify.trusted.syntax.building.arithmetic import with_zeros
 from lemmacheck.verify.trusted.syntax.building.calls import Calls
 from lemmacheck.verify.trusted.syntax.building.core import numeral
 from lemmacheck.verify.trusted.syntax.grammar import (
@@ -21,8 +22,8 @@ from lemmacheck.verify.trusted.syntax.grammar import (
 from lemmacheck.verify.trusted.syntax.names import canonical
 from lemmacheck.verify.trusted.written.laws import LAWS, conditions_of
 from lemmacheck.verify.trusted.written.notation import shown, specimen
-from lemmacheck.verify.trusted.written.operations import TRUE, describe, make, zero_of
-from lemmacheck.verify.trusted.written.tree import INFINITY, INTEGER, REAL, TWO, ZERO, SortError, Symbol, Term
+from lemmacheck.verify.trusted.written.operations import TRUE, describe, make
+from lemmacheck.verify.trusted.written.tree import INFINITY, INTEGER, REAL, TWO, SortError, Symbol, Term
 
 _RELATIONS = {"=": "==", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!="}
 _LAW_ALIASES = {"n": "normal", "gaussian": "normal", "u": "uniform", "unif": "uniform", "ber": "bernoulli"}
@@ -62,8 +63,7 @@ class Builder(Calls):
         relations = tuple(_RELATIONS.get(str(sign), str(sign)) for sign in items[1::2])
         for left, sign, right in zip(items[::2], items[1::2], sides[1:], strict=False):
             ambiguities.refuse_factorial_equation(left, sign, right)
-        if sized := next((side.sort for side in sides if side.sort.sizes), None):
-            sides = [zero_of(sized) if side is ZERO else side for side in sides]
+        sides = with_zeros(sides)
         if any(a.sort == b.sort == INFINITY for a, b in pairwise(sides)):
             raise FormulaError("two infinities are compared", start_of(items[0]))
         return make("chain", *sides, value=relations)

@@ -167,10 +167,14 @@ class Core:
     def _component(self, name: str) -> tuple[str, Term, int] | None:
         """Which vector of a fixed size a name such as x1 is a component of: its name, its value, and the position."""
         stem, subscript = stem_and_subscript(name)
-        if subscript.isdecimal() and name == f"{stem}{int(subscript)}" and isinstance(self.scope.get(stem), Symbol):
-            vector = self.named(stem) if not is_function(self.scope[stem]) else None
-            if vector and vector.sort.kind == "vector" and vector.sort.sizes[0].op == "num":
-                return (stem, vector, int(subscript)) if 1 <= int(subscript) <= vector.sort.sizes[0].value else None
+        entry = self.entry(stem)
+        if not subscript.isdecimal() or name != f"{stem}{int(subscript)}" or not isinstance(entry, Symbol | Term):
+            return None
+        if entry.sort.kind == "vector" and not is_function(entry) and int(subscript):
+            if entry.sort.sizes[0].op == "num" and int(subscript) <= entry.sort.sizes[0].value:
+                return stem, self.named(stem), int(subscript)
+            if stem in self.locals:
+                raise SortError(f"{name} is one name here", f"write {stem}[{subscript}], or rename it")
         return None
 
     def _compound(self, name: str) -> Term | None:
@@ -220,7 +224,8 @@ class Core:
         if not isinstance(entry, Definition):
             raise SortError(f"{name} has no definition")
         seen = (each for each in self.binders if each.reaches_functions or entry.parameters is None)
-        names = {each.name: each.value for each in seen} | dict(zip(entry.parameters or (), args, strict=True))
+        names = {each.name: each.value for each in seen if not isinstance(self.scope.get(each.name), Definition)}
+        names |= zip(entry.parameters or (), args, strict=True)
         if (key := (name, self.binders, *args)) not in self._expansions:
             self.tally.add(1, len(entry.text) // 2)
             scope = self.scope
