@@ -16,7 +16,7 @@ from lemmacheck.verify.trusted.kernel.enclose.point import precisions
 from lemmacheck.verify.trusted.kernel.reductions.arbitrary import Exhibit
 from lemmacheck.verify.trusted.terms.applications import with_bodies
 from lemmacheck.verify.trusted.terms.tree import Expr, node, substitute, subterms
-from lemmacheck.verify.trusted.written.lowering import meaning, tidied
+from lemmacheck.verify.trusted.written.lowering import in_kernel_form, tidied
 from lemmacheck.verify.trusted.written.printing import to_text
 from lemmacheck.verify.trusted.written.tree import REAL, Term
 
@@ -39,7 +39,7 @@ def sides_of(link: Term, values: Mapping[Expr, Expr]) -> Sides | None:
     """With these values put in. The right side is the claimed one, unless only the left is a constant."""
     if link.op != "chain" or link.value == ("!=",) or any(side.sort != REAL for side in link.args):
         return None
-    left, right = (tidied(substitute(meaning(side), values)) if values else meaning(side) for side in link.args)
+    left, right = (tidied(substitute(side, values)) if values else side for side in map(in_kernel_form, link.args))
     flipped = (right.free and not left.free) or (left.op == "num" and right.op != "num")
     bound: Literal["upper", "lower"] = "upper" if ("<" in link.value[0]) != bool(flipped) else "lower"
     return Sides(*((right, left) if flipped else (left, right)), "exact" if link.value == ("==",) else bound)

@@ -1,5 +1,6 @@
 """Checks a saved record again with the kernel alone: its certified fields are made afresh, and compared."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from decimal import Decimal, InvalidOperation
@@ -38,7 +39,8 @@ from lemmacheck.verify.trusted.verdict import (
 from lemmacheck.verify.trusted.written.lowering import meaning
 from lemmacheck.verify.trusted.written.notation import links
 
-_SHOWN = ("show_latex", "given_latex", "definitions_latex", "properties")  # what the reports print of a statement
+# The first release showed `x, y in R^2` as a condition on each vector.
+_TWO_DECLARATIONS = re.compile(r"( \\in \\mathbb\{R\}\^\{\d+\}) \\land (?=[^ ]+\1)")
 _FIGURES = ("claimed", "measured", "ratio", "margin")
 _LINKS_NOT_CONFIRMED = "its links were stored without certificates, so their own verdicts are not confirmed"
 
@@ -142,6 +144,12 @@ def _compare_figures(posed: Posed, result: ClaimResult, certified: Certified) ->
     require(result.comparison in (None, *(outcome.comparison for outcome in outcomes)), "no link has the chain's sides")
 
 
+def _shown(result: ClaimResult) -> list[object]:
+    """What the reports print of a statement."""
+    givens = [_TWO_DECLARATIONS.sub(", ", given) for given in result.given_latex]
+    return [result.show_latex, givens, result.definitions_latex, result.properties]
+
+
 def _has_certified_fields(result: ClaimResult) -> bool:
     claimed = result.verdict in CERTIFIED or result.best or result.hopeless or result.holds_for or result.values
     return bool(claimed or result.certificate or result.certificate_file)
@@ -187,7 +195,7 @@ class SavedRecord:
         caveat = _compare_links(posed, result, certified, stored)
         _compare_figures(posed, result, certified)
         require(set(result.trusted) == set(made.trusted), "`trusted` is not what the certificate rests on")
-        is_shown = all(getattr(made, key) == getattr(result, key) for key in _SHOWN)
+        is_shown = _shown(made) == _shown(result)
         require(is_shown, "what the report shows is not the statement")
         return caveat
 

@@ -131,6 +131,14 @@ def test_an_altered_claim_is_rejected(saved, name, path, value):
     assert problems(data, name, *data["claims"][POSITION[name]].get("uses", ()))[name]
 
 
+def test_vectors_that_the_first_release_showed_one_by_one_replay():
+    data = json.loads(to_json(check(Claim("c", show="dot(x, y + z) == dot(z + y, x)", given="x, y, z in R^2"), jobs=1)))
+    for size, is_confirmed in ((2, True), (3, False)):
+        each = [rf"{name} \in \mathbb{{R}}^{{{size if name == 'y' else 2}}}" for name in "xyz"]
+        data["claims"][0]["given_latex"] = [r" \land ".join(each)]
+        assert (problems(data)["c"] == "") is is_confirmed
+
+
 def test_links_that_were_stored_without_certificates_are_not_called_confirmed(saved):
     data = json.loads(saved)
     chain = data["claims"][POSITION["chain"]]
