@@ -12,7 +12,7 @@ from lemmacheck.reports.record import Bound, ClaimResult, Plot
 from lemmacheck.verify.experiments import charts, judging
 from lemmacheck.verify.experiments.estimating import METHODS, Estimates, Measurements
 from lemmacheck.verify.experiments.measuring import Measured, Shelves, TrialError, measure
-from lemmacheck.verify.experiments.plan import MOST_SEEDS, Plan
+from lemmacheck.verify.experiments.plan import MOST_SEEDS, ExperimentPlan
 from lemmacheck.verify.runtime.code import name_of
 from lemmacheck.verify.trusted.claims.formulas import did_you_mean
 from lemmacheck.verify.trusted.claims.model import InputError
@@ -34,7 +34,7 @@ _LEANS_ON_NAN = (
 )
 
 
-def _sample(plan: Plan, measured: dict[tuple[str, int], Measured]) -> Measurements:
+def _sample(plan: ExperimentPlan, measured: dict[tuple[str, int], Measured]) -> Measurements:
     values = {}
     for x, column in plan.assertion.columns.items():
         for place in plan.places:
@@ -66,7 +66,7 @@ def _statistics(sample: Measurements, estimates: Estimates) -> list[record.Stati
     ]
 
 
-def _trial_plots(plan: Plan, measured: dict[tuple[str, int], Measured]) -> list[Plot]:
+def _trial_plots(plan: ExperimentPlan, measured: dict[tuple[str, int], Measured]) -> list[Plot]:
     return [
         structs.replace(plot, title=", ".join(filter(None, (method, wording.assignments(plan.point(k)), plot.title))))
         for (method, k), found in measured.items()
@@ -102,7 +102,7 @@ def _conclude(result: ClaimResult, sample: Measurements, estimates: Estimates) -
         result.plot = charts.claimed_against_measured(sample, estimates, found, relation)
 
 
-def run(result: ClaimResult, plan: Plan, seed: int, device: str, shelves: Shelves) -> None:
+def run(result: ClaimResult, plan: ExperimentPlan, seed: int, device: str, shelves: Shelves) -> None:
     """Fills in the claim's entry."""
     first = seed % 2**32 * MOST_SEEDS
     measured, is_recalled = dict[tuple[str, int], Measured](), False

@@ -9,7 +9,7 @@ import numpy as np
 from lemmacheck.numerics import statistics
 from lemmacheck.numerics.statistics import Estimate, Floats
 from lemmacheck.verify.experiments.notation import NamedStatistic
-from lemmacheck.verify.experiments.plan import Plan
+from lemmacheck.verify.experiments.plan import ExperimentPlan
 from lemmacheck.verify.experiments.setups import as_python
 from lemmacheck.verify.search.sampling.floats import values_at
 from lemmacheck.verify.trusted.terms.tree import Expr
@@ -21,7 +21,7 @@ METHODS = {"share": "exact binomial", "quantile": "exact, by order statistics", 
 
 @dataclass(frozen=True)
 class Measurements:
-    plan: Plan
+    plan: ExperimentPlan
     values: Mapping[tuple[Expr, int], Floats]  # by column and place
     nan_as: float = math.inf
 

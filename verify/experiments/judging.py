@@ -17,7 +17,7 @@ from lemmacheck.numerics.certified.interval import REALS, Empty, Interval
 from lemmacheck.numerics.statistics import Estimate
 from lemmacheck.reports.record import Bound, Comparison, Figure
 from lemmacheck.verify.experiments.estimating import Estimates
-from lemmacheck.verify.experiments.plan import Plan
+from lemmacheck.verify.experiments.plan import ExperimentPlan
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.terms.calculus import untrue
 from lemmacheck.verify.trusted.terms.logic import negate
@@ -41,7 +41,7 @@ class Relation(NamedTuple):
     bound: Bound
 
 
-def relations(plan: Plan, part: Term | None = None, is_denied: bool = False) -> Iterator[Relation]:
+def relations(plan: ExperimentPlan, part: Term | None = None, is_denied: bool = False) -> Iterator[Relation]:
     def is_measured(term: Term) -> bool:
         return not meaning(term).free.isdisjoint(plan.assertion.statistics)
 
@@ -87,7 +87,7 @@ def figure(estimate: Estimate) -> Figure:
 class Findings:
     """The statistics at one place on the axis."""
 
-    def __init__(self, plan: Plan, estimates: Estimates, place: int) -> None:
+    def __init__(self, plan: ExperimentPlan, estimates: Estimates, place: int) -> None:
         self.plan, self.place = plan, place
         here = {x: each for (x, at), each in estimates.items() if at in (None, place)}
         for ends, count in plan.assertion.counts.items():
@@ -145,17 +145,17 @@ class Findings:
         )
 
 
-def at_each_place(plan: Plan, estimates: Estimates) -> list[Findings]:
+def at_each_place(plan: ExperimentPlan, estimates: Estimates) -> list[Findings]:
     return [Findings(plan, estimates, place) for place in plan.places]
 
 
-def verdict(plan: Plan, estimates: Estimates) -> Judgement:
+def verdict(plan: ExperimentPlan, estimates: Estimates) -> Judgement:
     """The claim must hold at every place."""
     formula = meaning(plan.assertion.written)
     return min((found.judge(formula) for found in at_each_place(plan, estimates)), key=_GRAVITY.index)
 
 
-def leading(plan: Plan, estimates: Estimates) -> tuple[Findings, Relation] | None:
+def leading(plan: ExperimentPlan, estimates: Estimates) -> tuple[Findings, Relation] | None:
     """The comparison that best explains the verdict: the tightest of those that share it."""
     whole, formula = verdict(plan, estimates), meaning(plan.assertion.written)
 

@@ -46,7 +46,7 @@ class Trial(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan:
+class ExperimentPlan:
     assertion: Assertion
     vocabulary: Vocabulary
     trials: Mapping[tuple[str, int], Trial]  # by method and place on the axis, which are "" and 0 if there is none
@@ -196,7 +196,9 @@ def _refuse_idle(parameters: Mapping[str, Place], texts: list[str]) -> None:
             raise InputError(f"nothing depends on {name}", place, suggestion=advice)
 
 
-def read_plan(claim: Claim, experiment: Experiment, paper_scope: Scope, at: Mapping[str, str], place: Place) -> Plan:
+def read_plan(
+    claim: Claim, experiment: Experiment, paper_scope: Scope, at: Mapping[str, str], place: Place
+) -> ExperimentPlan:
     """`at` is the point of the claim's sweep."""
     _check_keys(claim, experiment, place)
     inner, show = _place_of(experiment, place), as_text(claim.show or "", (*place, "show"))
@@ -220,4 +222,6 @@ def read_plan(claim: Claim, experiment: Experiment, paper_scope: Scope, at: Mapp
     made = {method: each for method, each in made.items() if method in named}
     trials = {(method, k): trial for method, each in made.items() for k, trial in enumerate(each.trials)}
     protocol = _merged({method: each.words for method, each in made.items()})
-    return Plan(assertion, vocabulary, trials, experiment.seeds, experiment.error_rate, protocol, experiment.curves)
+    return ExperimentPlan(
+        assertion, vocabulary, trials, experiment.seeds, experiment.error_rate, protocol, experiment.curves
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from time import perf_counter
 
 from lemmacheck.reports.record import Runs
-from lemmacheck.verify.experiments.plan import Plan, read_plan
+from lemmacheck.verify.experiments.plan import ExperimentPlan, read_plan
 from lemmacheck.verify.trusted.claims.model import Experiment, Place
 from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.written.tree import Term
@@ -15,7 +15,7 @@ from lemmacheck.verify.trusted.written.tree import Term
 class ExperimentTask(Task):
     """It has no `show` for the kernel, or for another claim to use."""
 
-    plan: Plan
+    plan: ExperimentPlan
 
     @property
     def displayed(self) -> Term | None:

@@ -20,7 +20,7 @@ _GROUPED_RELATION = re.compile(rf"(?<![_^])\{{\s*({RELATION})\s*\}}")
 _EDGE = re.compile(rf"{SPACE}*")
 
 
-class Layout(NamedTuple):
+class ChainLayout(NamedTuple):
     labels: tuple[str, ...]
     rows: tuple[DisplayRow, ...]
     chains: tuple[Chain, ...]
@@ -152,7 +152,7 @@ class _Display:
         return tuple(condition for start, end in spans for condition in as_ranges(self._plain[start:end]))
 
 
-def layout_of(body: str, line: int, end_of_last: str = "") -> Layout:
+def layout_of(body: str, line: int, end_of_last: str = "") -> ChainLayout:
     """`end_of_last` is the last side of the display before, from which one that starts with a relation goes on."""
     display, chains = _Display(body, line), list[Chain]()
     for formula in _formulas(display.text):
@@ -160,7 +160,7 @@ def layout_of(body: str, line: int, end_of_last: str = "") -> Layout:
         end_of_last = last_side(chains[-1])
     labels = tuple(note.text for note in display.notes if note.kind == "label")
     braces = tuple(Brace(_tidied(note.subject), _tidied(note.text)) for note in display.notes if note.kind == "brace")
-    return Layout(labels, display.rows(), tuple(chains), braces)
+    return ChainLayout(labels, display.rows(), tuple(chains), braces)
 
 
 def last_side(chain: Chain) -> str:

@@ -9,7 +9,7 @@ from lemmacheck.verify.runtime.deadline import OutOfTime
 from lemmacheck.verify.search.quantified import families
 from lemmacheck.verify.search.quantified.bracketing import Bracketing
 from lemmacheck.verify.search.quantified.network_constants import sharpen_network
-from lemmacheck.verify.search.quantified.peak import Demand, Peak, demands, peaks
+from lemmacheck.verify.search.quantified.peak import Demand, RatioPeak, demands, peaks
 from lemmacheck.verify.search.quantified.screening import neat, simplest_between, value_of
 from lemmacheck.verify.search.quantified.solver import EFFORTS
 from lemmacheck.verify.search.quantified.unknown_values import LADDER
@@ -45,7 +45,7 @@ class Sharpening(Bracketing):
         return self.hopeless is not None
 
     def _by_peaks(self, found: list[Demand]) -> None:
-        highest: list[Peak] = []
+        highest: list[RatioPeak] = []
         for effort in EFFORTS:
             highest += [peak for demand in found for peak in peaks(self.solver, self.problem, demand, 2 + 2 * effort)]
             if not highest:
@@ -68,7 +68,7 @@ class Sharpening(Bracketing):
                     if digits >= self.digits or not self.try_value(self.decimal(top.height + slack, digits, 1), effort):
                         break
 
-    def _settle(self, top: Peak, slack: arb, effort: int) -> bool:
+    def _settle(self, top: RatioPeak, slack: arb, effort: int) -> bool:
         value, limits = self.side * top.height, [self.side * top.exact] if top.exact else []
         guesses = [
             *closed_forms(value, 4 * self.digits + 16),

@@ -32,7 +32,7 @@ class Demand(NamedTuple):
     samples: tuple[SamplePoint, ...]
 
 
-class Peak(NamedTuple):
+class RatioPeak(NamedTuple):
     height: arb  # of a demand's ratio
     demand: Demand
     point: SamplePoint | None = None  # found by descent; or else
@@ -63,7 +63,7 @@ def demands(problem: Problem, seed: int) -> tuple[int, list[Demand]] | None:
     return side, found
 
 
-def climb(solver: Solver, demand: Demand, starts: list[SamplePoint], count: int) -> list[Peak]:
+def climb(solver: Solver, demand: Demand, starts: list[SamplePoint], count: int) -> list[RatioPeak]:
     region, depth = demand.region, -demand.ratio
     points = [{slot.x: start.get(slot.x, arb(1)) for slot in region.slots} for start in starts]
     rounds = 12 if is_slow(depth) else 30
@@ -71,7 +71,7 @@ def climb(solver: Solver, demand: Demand, starts: list[SamplePoint], count: int)
         descend(region, depth, start, rounds, solver.check_time, floor=None)
         for start in lowest(region, depth, region.completed(points), count)
     ]
-    return [Peak(-height, demand, point) for height, point in ends]
+    return [RatioPeak(-height, demand, point) for height, point in ends]
 
 
 def _exact_points(point: SamplePoint) -> Iterator[dict[Expr, Expr]]:
@@ -81,7 +81,7 @@ def _exact_points(point: SamplePoint) -> Iterator[dict[Expr, Expr]]:
             yield {x: guess for x, guess in guesses.items() if guess}
 
 
-def _ends(solver: Solver, demand: Demand, candidates: list[Path], t: Expr) -> Iterator[Peak]:
+def _ends(solver: Solver, demand: Demand, candidates: list[Path], t: Expr) -> Iterator[RatioPeak]:
     """The exact limits along the paths that look highest."""
     if is_slow(demand.ratio):
         candidates = [path for path in candidates if not any(value.free for value in path.values())]
@@ -97,13 +97,13 @@ def _ends(solver: Solver, demand: Demand, candidates: list[Path], t: Expr) -> It
                 tail.signs(ratio)
                 end = limit(ratio, tail.expander)
                 if is_infinite(end):
-                    yield Peak(arb.pos_inf() if end.op == "oo" else arb.neg_inf(), demand, path=path)
+                    yield RatioPeak(arb.pos_inf() if end.op == "oo" else arb.neg_inf(), demand, path=path)
                 else:
-                    yield Peak(value_of(end), demand, path=path, exact=end)
+                    yield RatioPeak(value_of(end), demand, path=path, exact=end)
                 break
 
 
-def peaks(solver: Solver, problem: Problem, demand: Demand, starts: int) -> list[Peak]:
+def peaks(solver: Solver, problem: Problem, demand: Demand, starts: int) -> list[RatioPeak]:
     t = families.parameter(problem)
     known = list(map(computed, solver.counterexamples))
     climbed = climb(solver, demand, [*demand.samples, *known], starts)

@@ -16,7 +16,7 @@ from lemmacheck.verify.trusted.terms.tree import HALF, ONE, OO, ZERO, Expr, inte
 FEWEST_BITS = 144  # fewer would cost as much, and be asked for again with more
 
 
-class Shape(NamedTuple):
+class BesselShape(NamedTuple):
     """The integrand is defined, and is factor * t^power * J_order(rate*t)^2, for all t > 0 outside `fails`."""
 
     factor: Expr
@@ -37,7 +37,7 @@ class _OtherShape(Exception):
 
 
 @lru_cache(maxsize=256)
-def shape_of(integral: Expr) -> Shape | None:
+def shape_of(integral: Expr) -> BesselShape | None:
     body, t = integral.args[:2]
     needs: list[Expr] = []
     constants: list[Expr] = []
@@ -87,7 +87,7 @@ def shape_of(integral: Expr) -> Shape | None:
     if argument.power is not ONE or argument.bessels:
         return None
     fails = either(*map(undefined, constants), untrue(all_of(*needs, less(0, argument.factor))))
-    return Shape(factor, power, bessels[0].args[0], argument.factor, fails)
+    return BesselShape(factor, power, bessels[0].args[0], argument.factor, fails)
 
 
 def _rational(term: Expr, box: Evaluator) -> fmpq | None:

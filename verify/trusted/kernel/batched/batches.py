@@ -61,7 +61,7 @@ def _approximation(function: Expr, centre: float, radius: float) -> tuple[float,
         return (*values, error) if span.middle == centre and math.isfinite(error) and not error > doubt else best
 
 
-class Batch:
+class BoxBatch:
     """Each model holds wherever its term is defined."""
 
     def __init__(self, variables: list[Expr], lower: Floats, upper: Floats) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lemmacheck.numerics.certified.quadratic_models import Floats, Model
-from lemmacheck.verify.trusted.kernel.batched.batches import Batch, _approximation
+from lemmacheck.verify.trusted.kernel.batched.batches import BoxBatch, _approximation
 from lemmacheck.verify.trusted.kernel.batched.spline_models import Position, Spline, position, splines_in
 from lemmacheck.verify.trusted.terms.tree import BINDERS, ONE, Expr, linear_parts, node, subterms, variable
 
@@ -91,7 +91,7 @@ def _relu(z: Model) -> Model:
     return z.times(slope).plus(gap, gap)
 
 
-class LayeredBatch(Batch):
+class LayeredBatch(BoxBatch):
     def __init__(self, variables: list[Expr], lower: Floats, upper: Floats, layers: Mapping[Expr, Layer]) -> None:
         super().__init__(variables, lower, upper)
         self._layers = layers

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lemmacheck.numerics.certified.quadratic_models import MOST_VARIABLES, Floats, Model, layout
-from lemmacheck.verify.trusted.kernel.batched.batches import Batch, outward
+from lemmacheck.verify.trusted.kernel.batched.batches import BoxBatch, outward
 from lemmacheck.verify.trusted.kernel.batched.layers import LayeredBatch, layers_of
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.step import require
@@ -56,7 +56,7 @@ class Sifter:
         self._boxes = np.concatenate([waiting, boxes], axis=2)
         return True
 
-    def _shrunk(self, batch: Batch, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
+    def _shrunk(self, batch: BoxBatch, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
         for fact in self._curved:
             for sign in (1, -1) if fact.op == "eq0" else (1,):
                 start, stop = batch.model(fact.args[0]).where_not_positive(sign)
