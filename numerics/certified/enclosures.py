@@ -38,7 +38,7 @@ def hull(parts: list[Interval]) -> Interval:
     return reduce(Interval.__or__, parts)
 
 
-def _rising(function: Callable[[arb], arb], domain: Interval = REALS, image: Interval = REALS) -> Enclosure:
+def rising(function: Callable[[arb], arb], domain: Interval = REALS, image: Interval = REALS) -> Enclosure:
     """The enclosure of a function that increases strictly on its domain."""
 
     def enclose(x: Interval) -> Interval:
@@ -63,23 +63,23 @@ def _right_angles() -> Interval:
     return _CLOSED_UNIT * Interval.of(arb.pi() / 2)
 
 
-exp = _rising(arb.exp, image=POSITIVES)
-log = _rising(arb.log, POSITIVES)
-sqrt = _rising(arb.sqrt, NONNEGATIVES, NONNEGATIVES)
-sinh = _rising(arb.sinh)
-tanh = _rising(arb.tanh, image=_OPEN_UNIT)
-asinh = _rising(arb.asinh)
-acosh = _rising(arb.acosh, _FROM_ONE, NONNEGATIVES)
-atanh = _rising(arb.atanh, _OPEN_UNIT)
-erf = _rising(arb.erf, image=_OPEN_UNIT)
-_cosh = _rising(arb.cosh, NONNEGATIVES, _FROM_ONE)
-_asin = _rising(arb.asin, _CLOSED_UNIT)
-_minus_acos = _rising(lambda x: -x.acos(), _CLOSED_UNIT)
-_atan = _rising(arb.atan)
-_minus_erfc = _rising(lambda x: -x.erfc(), image=Interval(arb(-2), arb(0), True, True))
-_digamma = _rising(arb.digamma, POSITIVES)
-_minus_zeta = _rising(lambda x: -x.zeta(), _ABOVE_ONE, -_ABOVE_ONE)
-_lambertw = _rising(arb.lambertw, image=Interval(arb(-1), INFINITY))
+exp = rising(arb.exp, image=POSITIVES)
+log = rising(arb.log, POSITIVES)
+sqrt = rising(arb.sqrt, NONNEGATIVES, NONNEGATIVES)
+sinh = rising(arb.sinh)
+tanh = rising(arb.tanh, image=_OPEN_UNIT)
+asinh = rising(arb.asinh)
+acosh = rising(arb.acosh, _FROM_ONE, NONNEGATIVES)
+atanh = rising(arb.atanh, _OPEN_UNIT)
+erf = rising(arb.erf, image=_OPEN_UNIT)
+_cosh = rising(arb.cosh, NONNEGATIVES, _FROM_ONE)
+_asin = rising(arb.asin, _CLOSED_UNIT)
+_minus_acos = rising(lambda x: -x.acos(), _CLOSED_UNIT)
+_atan = rising(arb.atan)
+_minus_erfc = rising(lambda x: -x.erfc(), image=Interval(arb(-2), arb(0), True, True))
+_digamma = rising(arb.digamma, POSITIVES)
+_minus_zeta = rising(lambda x: -x.zeta(), _ABOVE_ONE, -_ABOVE_ONE)
+_lambertw = rising(arb.lambertw, image=Interval(arb(-1), INFINITY))
 
 
 def cosh(x: Interval) -> Interval:
@@ -140,7 +140,7 @@ def cos(x: Interval) -> Interval:
 
 
 def tan(x: Interval) -> Interval:
-    return _rising(arb.tan)(x) if x.is_bounded and not _may_meet(x, fmpq(1, 2), 1) else REALS
+    return rising(arb.tan)(x) if x.is_bounded and not _may_meet(x, fmpq(1, 2), 1) else REALS
 
 
 def floor(x: Interval) -> Interval:
@@ -227,5 +227,5 @@ def besseli(order: Interval, x: Interval) -> Interval:
     nu = order.ball()
     if order.is_bounded and order.signs <= NONNEGATIVE and x.signs <= NONNEGATIVE:
         image = POSITIVES if x.is_positive else NONNEGATIVES
-        return _rising(lambda end: end.bessel_i(nu), NONNEGATIVES, image)(x)
+        return rising(lambda end: end.bessel_i(nu), NONNEGATIVES, image)(x)
     return Interval.of(x.ball().bessel_i(nu))

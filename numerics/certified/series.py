@@ -75,21 +75,35 @@ def differentiated(function: Callable[[arb_series], arb_series], series: arb_ser
     return _compose([k * coefficient for k, coefficient in enumerate(primitive)][1:], series)
 
 
-def bessel(
-    enclose: Callable[[Interval, Interval], Interval], sign: int, order: arb_series, x: arb_series
-) -> arb_series:
-    """J (sign -1) or I (sign 1), by the derivative formulas DLMF 10.6.7 and 10.29.5."""
-    if not all(coefficient.is_zero() for coefficient in order.coeffs()[1:]):
+def steady(parameter: arb_series) -> arb:
+    """The value of an argument that a function has no derivative in."""
+    if not all(coefficient.is_zero() for coefficient in parameter.coeffs()[1:]):
         raise NoSeries
-    centre = Interval.of(x[0])
-    shifted = {j: enclose(Interval.of(order[0] + j), centre).ball() for j in range(1 - ctx.cap, ctx.cap)}
-    return _compose(
-        [
-            sum((sign**j * comb(k, j) * shifted[2 * j - k] for j in range(k + 1)), arb(0)) / (2**k * arb.fac_ui(k))
-            for k in range(ctx.cap)
-        ],
-        x,
-    )
+    return parameter[0]
+
+
+def from_derivatives(derivative: Callable[[int], arb], x: arb_series) -> arb_series:
+    """f(x), from each derivative of f on x's constant term."""
+    return _compose([derivative(k) / arb.fac_ui(k) for k in range(ctx.cap)], x)
+
+
+def primitive(value: arb, slope: arb_series, x: arb_series) -> arb_series:
+    """f(x), from f on x's constant term and the series of f'(x)."""
+    return (slope * x.derivative()).integral() + value if ctx.cap > 1 else constant(value)
+
+
+def bessel(
+    enclose: Callable[[Interval, Interval], Interval], sign: int, falls: int, order: arb_series, x: arb_series
+) -> arb_series:
+    """J or Y (sign -1), I (sign 1) or K (falls -1 as well), by the derivative formulas DLMF 10.6.7 and 10.29.5."""
+    nu, centre = steady(order), Interval.of(x[0])
+    shifted = {j: enclose(Interval.of(nu + j), centre).ball() for j in range(1 - ctx.cap, ctx.cap)}
+
+    def derivative(k: int) -> arb:
+        weighted: arb = sum((sign**j * comb(k, j) * shifted[2 * j - k] for j in range(k + 1)), arb(0))
+        return weighted / arb(2 * falls) ** k
+
+    return from_derivatives(derivative, x)
 
 
 def polynomial_range(terms: list[arb], offsets: Interval) -> Interval:

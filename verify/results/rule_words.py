@@ -9,6 +9,7 @@ from lemmacheck.verify.trusted.kernel.rules import logic, paving, polynomial, re
 from lemmacheck.verify.trusted.kernel.rules.bessel import WeberSchafheitlin
 from lemmacheck.verify.trusted.kernel.rules.bowl import Bowl
 from lemmacheck.verify.trusted.kernel.rules.breakpoints import Breakpoints, Chord
+from lemmacheck.verify.trusted.kernel.rules.classical import BinomialTheorem, Classical, KnownSeries
 from lemmacheck.verify.trusted.kernel.rules.cones import Cones
 from lemmacheck.verify.trusted.kernel.rules.neighbourhood import Neighbourhood
 from lemmacheck.verify.trusted.kernel.rules.sieve import Sieve
@@ -157,5 +158,11 @@ RULE_WORDS: dict[type[Step], RuleWords] = {
         _always("This is ruled out by quadratic Taylor models on a subdivision of the range."),
         "quadratic Taylor models on a subdivision of the range",
     ),
+    unfolding.Reversed: RuleWords(lambda s: f"Exchange the limits of {brief(s.term)}."),
+    Classical: RuleWords(lambda s: f"Use a classical relation for {brief(s.term)}.", "a classical relation"),
+    KnownSeries: RuleWords(
+        lambda s: f"By the ratio of its terms, {brief(s.term)} is the {s.name} series.", "the sum of a known series"
+    ),
+    BinomialTheorem: RuleWords(lambda s: f"Sum {brief(s.term)} by the binomial theorem.", "the binomial theorem"),
     logic.Evaluate: RuleWords(lambda s: f"Certified evaluation rules out {brief(s.fact)}.", "certified evaluation"),
 }

@@ -18,13 +18,14 @@ from lemmacheck.verify.search.subgoal import Approach, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.algebra import cones
 from lemmacheck.verify.search.tactics.algebra.radicals import by_rational_bounds
 from lemmacheck.verify.search.tactics.boxes.sieve import around_contact
-from lemmacheck.verify.search.tactics.calculus import monotonicity, quotients
+from lemmacheck.verify.search.tactics.calculus import monotonicity, one_variable, quotients
 from lemmacheck.verify.search.tactics.calculus.one_variable import along_the_line
 from lemmacheck.verify.search.tactics.calculus.unit_differences import unit_steps
 from lemmacheck.verify.search.tactics.normalise import fewer_variables, forced_steps, restatements
 from lemmacheck.verify.search.tactics.normalise.cancellation import cancellations
 from lemmacheck.verify.search.tactics.normalise.forced_steps import normal_forms, simplified
 from lemmacheck.verify.search.tactics.normalise.opaque_subterms import generalisations
+from lemmacheck.verify.search.tactics.normalise.relations import by_relations
 from lemmacheck.verify.search.tactics.relaxation import relaxations
 from lemmacheck.verify.search.tactics.sums import comparison, induction, series
 from lemmacheck.verify.search.tactics.sums.closed_forms import in_closed_form, telescoped
@@ -82,11 +83,11 @@ def _for_a_binder(goal: Subgoal, term: Expr) -> Source:
     return _where(
         always,
         Option(always, partial(in_closed_form, term=term), closed_form),
+        Option(lambda _: not is_sum, Found(partial(at_a_crossing, term=term)), 3),
         Option(both(it.has_one_variable, lambda goal: not is_sum and goal.effort > 1), along_the_line, 130),
         _where(
             it.is_inequality,
             Option(always, Found(partial(comparison.with_tidier_body, term=term)), 4),
-            Option(lambda _: not is_sum, Found(partial(at_a_crossing, term=term)), 3),
             Option(
                 lambda goal: goal.depth < _COMPARISONS,
                 partial(comparison.by_comparison, term=term),
@@ -124,6 +125,9 @@ _AS_WRITTEN = _where(
             Option(both(lambda goal: len(goal.target.free) == 2, it.has_several_roots), by_rational_bounds, 12),
         ),
         Option(always, Found(restatements.through_inverse), 25),
+        Option(always, Found(restatements.through_erf), 15),
+        Option(always, Found(by_relations), 62),
+        Option(it.has_one_variable, Each(one_variable.away_from_infinity), 64),
         Option(always, Found(restatements.exponentials), 26),
         Option(always, Found(restatements.whole_angles), 200),
         Option(it.may_touch_inside, around_contact, 105),

@@ -78,6 +78,17 @@ def suits_squares(goal: Subgoal) -> bool:
     return goal.effort > 1 and len(goal.case.variables) > 2
 
 
+def is_beyond_z3(goal: Subgoal) -> bool:
+    return not goal.is_algebraic or has_several_variables(goal)
+
+
+def calls_for_relations(goal: Subgoal) -> bool:
+    """Periods and whole powers hide facts from all other methods. Recurrences are urgent in an identity or a slope."""
+    if not goal.is_inequality:
+        return goal.target.op in SIGNS
+    return goal.depth > 0 or any(fact.op == "integer" for fact in goal.case.facts) or goal.touches
+
+
 def has_one_unknown(goal: Subgoal) -> bool:
     return len(unknowns(goal.term)) == 1
 

@@ -24,8 +24,10 @@ from lemmacheck.verify.search.tactics.lemmas import with_lemmas
 from lemmacheck.verify.search.tactics.networks.breakpoints import by_network_structure
 from lemmacheck.verify.search.tactics.normalise import forced_steps, restatements
 from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
+from lemmacheck.verify.search.tactics.normalise.named_roots import with_named_roots
 from lemmacheck.verify.search.tactics.normalise.opaque_subterms import without_rounding
-from lemmacheck.verify.search.tactics.relaxation import by_relaxing
+from lemmacheck.verify.search.tactics.normalise.relations import by_relations
+from lemmacheck.verify.search.tactics.relaxation import by_relaxing, by_the_binomial_theorem
 from lemmacheck.verify.search.tactics.sums.bessel_integrals import known_bessel_integral
 from lemmacheck.verify.trusted.kernel.rules.logic import Evident
 from lemmacheck.verify.trusted.kernel.step import Proof
@@ -172,10 +174,12 @@ SCHEDULE = Schedule(
     Stage(it.is_a_wide_statement, _ALL_AT_ONCE),
     Stage(always, Found(forced_steps.forced_move), LAST),
     Stage(has_sampled_point, give_up, LAST),
+    Stage(it.calls_for_relations, Found(by_relations), GUESS, effort.GUESS),
     # A wave's sign is seen between exact bounds such as pi/2, which |x| <= pi/2 hides.
     Stage(it.has_waves, Found(forced_steps.open_given)),
     # Lemmas match the terms as they were written, so they come before any variable is solved for.
     Stage(unless(it.is_nested), Found(partial(with_lemmas, then=_FROM_LEMMAS)), GUESS),
+    Stage(it.is_beyond_z3, Found(with_named_roots), TRY, effort.GUESS),
     Stage(it.may_be_symmetric, _WHILE_SYMMETRIC),
     Stage(always, Found(forced_steps.substitute_equation), LAST),
     Stage(both(it.has_several_disjunctions, it.is_algebraic), by_z3),
@@ -183,6 +187,7 @@ SCHEDULE = Schedule(
     Stage(unless(it.is_comparison), _ABOUT_DIVISIBILITY, LAST),
     Stage(both(it.touches, at_most_nodes(effort.LARGE)), _as_an_identity),
     Stage(it.is_simpler_in_normal_form, _in_normal_form(Subgoal.solve), LAST),
+    Stage(it.has_a_free_binomial, by_the_binomial_theorem, GUESS, effort.GUESS),
     Stage(it.has_a_free_binomial, by_relaxing, GUESS, effort.GUESS),
     Stage(it.has_few_kinks, _BRANCH_BY_BRANCH, LAST),
     Stage(restatements.positive_bases, _WITH_POSITIVE_BASES, LAST),

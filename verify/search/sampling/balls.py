@@ -17,6 +17,7 @@ SamplePoint = dict[Expr, arb]
 NO, MAYBE, YES = 0, 1, 2
 NAN = arb.nan()
 _ZERO = arb(0)
+_LARGEST_PARAMETER = 300
 _FARTHEST_LIMIT = {"integral": 200, "product": 2000, "sum": 2000}  # beyond which a column takes too long
 
 _TESTS: dict[str, Callable[[arb], int]] = {
@@ -27,6 +28,11 @@ _TESTS: dict[str, Callable[[arb], int]] = {
     "integer": lambda v: YES if v.is_integer() else MAYBE if v.contains_integer() else NO,
     "fractional": lambda v: NO if v.is_integer() else MAYBE if v.contains_integer() else YES,
 }
+
+
+def _is_tame(*args: arb) -> bool:
+    """A hypergeometric function with a large parameter, or on a wide ball, can take Arb half a second."""
+    return all(abs(parameter) < _LARGEST_PARAMETER for parameter in args[:-1]) and args[-1].rad() < 1
 
 
 class Columns:
@@ -73,6 +79,9 @@ class Columns:
             square = list(map(operator.mul, half, half))
             return list(map(operator.mul, square, self.values(args[0]))) if whole % 2 else square
         entry = FUNCTIONS.get(op)
+        if entry and entry.ball and entry.arity > 1 and not entry.is_reserved:
+            rows = zip(*map(self.values, args), strict=True)
+            return [entry.ball(*row) if self.count == 1 or _is_tame(*row) else NAN for row in rows]
         if entry and entry.ball:
             return list(map(entry.ball, *map(self.values, args)))
         if entry and entry.definition:

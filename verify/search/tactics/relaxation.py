@@ -10,9 +10,11 @@ from lemmacheck.verify.search.shapes import hardness, is_slow, parts
 from lemmacheck.verify.search.subgoal import MAIN, Approach, Subgoal
 from lemmacheck.verify.search.tactics.normalise.opaque_subterms import bounded_by
 from lemmacheck.verify.search.tactics.standard_bounds import BoundUse, uses
+from lemmacheck.verify.trusted.kernel.rules.classical import Classical
 from lemmacheck.verify.trusted.kernel.rules.logic import Lemma
 from lemmacheck.verify.trusted.kernel.step import Proof
-from lemmacheck.verify.trusted.terms.tree import Expr, substitute
+from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
+from lemmacheck.verify.trusted.terms.tree import ONE, Expr, substitute
 
 _MOST_PLANS, _MOST_TERMS, _MOST_MIXTURES = 3, 8, 16
 _EFFORT_FOR_A_STANDARD = 3
@@ -80,3 +82,21 @@ def _relax(goal: Subgoal, chosen: tuple[BoundUse, ...]) -> Proof | None:
 
     step = Lemma(standard.givens, standard.conclusion, tuple(use.values.items()))
     return goal.by(step, MAIN, then={-3: afresh, -1: with_bound})
+
+
+def by_the_binomial_theorem(goal: Subgoal) -> Proof | None:
+    """binomial(n, k) t^k is at most (1 + t)^n. The usual choices are t = 1, the best t, and one close to it."""
+    for term in parts(goal.term) if goal.is_inequality else ():
+        if term.op == "binomial" and term.free and all(map(goal.case.is_whole, term.args)):
+            n, k = term.args
+            for t in (ONE, k / n, k / (n - k)):
+                condition, bound, _ = FUNCTIONS[term.op].relations(n, k, t)[0]
+                margins = zip(
+                    *map(goal.study.samples.values, (substitute(goal.term, {term: bound}), goal.term)), strict=True
+                )
+                if NO in goal.study.samples.truth(condition) or any(new < 0 or new > old for new, old in margins):
+                    continue
+                then = partial(bounded_by, term=term, bound=bound, side=1, then=Subgoal.solve)
+                if proof := goal.by(Classical(term, 0, (t,)), MAIN, then=then):
+                    return proof
+    return None

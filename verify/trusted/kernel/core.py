@@ -18,6 +18,7 @@ from lemmacheck.verify.trusted.kernel.rules import (
     bessel,
     bowl,
     breakpoints,
+    classical,
     cones,
     logic,
     neighbourhood,
@@ -68,6 +69,7 @@ RULES: tuple[type[Step], ...] = (
     unfolding.LastTerm,
     unfolding.SplitRange,
     unfolding.WiderRange,
+    unfolding.Reversed,
     unfolding.Antiderivative,
     unfolding.Least,
     termwise.Telescoping,
@@ -88,6 +90,9 @@ RULES: tuple[type[Step], ...] = (
     breakpoints.Chord,
     steepness.Steepness,
     polynomial.Polynomial,
+    classical.Classical,
+    classical.KnownSeries,
+    classical.BinomialTheorem,
 )
 
 

@@ -11,14 +11,18 @@ from lemmacheck.verify.trusted.terms.tree import (
     ONE,
     ZERO,
     Expr,
+    integer_value,
     is_infinite,
     needed_arguments,
     node,
+    number,
     product,
     substitute,
     subterms,
     total,
 )
+
+_MOST_ITEMS = 64
 
 
 class NoDerivative(Exception):
@@ -105,6 +109,31 @@ def _rough_itself(term: Expr, moving: frozenset[Expr]) -> Expr:
     return negate(_interior((entry.smooth or entry.domain)(*term.args), moving))
 
 
+def _is_moved_within(term: Expr, moving: frozenset[Expr]) -> bool:
+    """A finite sum with steady limits, or an integral over a bounded range, whose body moves."""
+    body, bound, *places = term.args
+    is_steady = term.op == "integral" or (term.op == "sum" and not any(moving & place.free for place in places))
+    return is_steady and bool(moving & (body.free - bound.free)) and not any(map(is_infinite, places))
+
+
+def _items(term: Expr) -> list[Expr] | None:
+    """The terms of a short sum between numerals."""
+    first, last = map(integer_value, term.args[2:])
+    if term.op != "sum" or first is None or last is None or last - first > _MOST_ITEMS:
+        return None
+    return [substitute(term.args[0], {term.args[1]: number(k)}) for k in range(first, last + 1)]
+
+
+def _for_some(formula: Expr, x: Expr, *, is_whole: bool) -> Expr:
+    """A formula without x that is true wherever this one is for some x, or for some whole x."""
+    if x not in formula.free:
+        return formula
+    if formula.op in CONNECTIVES:
+        parts = (_for_some(part, x, is_whole=is_whole) for part in formula.args)
+        return all_of(*parts) if formula.op == "and" else any_of(*parts)
+    return FALSE if is_whole and formula is node("fractional", x) else TRUE
+
+
 def _rough_binder(term: Expr, moving: frozenset[Expr]) -> Expr:
     body, bound, *places = term.args
     if term.op == "diff":
@@ -113,6 +142,11 @@ def _rough_binder(term: Expr, moving: frozenset[Expr]) -> Expr:
         except NoDerivative:
             return TRUE
         return any_of(substitute(_rough(body, moving | bound.free), {bound: places[0]}), formula)
+    if _is_moved_within(term, moving):
+        if (items := _items(term)) is not None:
+            return any_of(*(_rough(item, moving) for item in items))
+        inner = _rough(body, (moving - bound.free) | (bound.free if term.op == "integral" else frozenset()))
+        return any_of(_undefined(term), _for_some(inner, bound, is_whole=term.op == "sum"))
     if term.op != "integral" or moving & (body.free - bound.free):
         return TRUE
     at_ends = (substitute(_rough(body, bound.free), {bound: place}) for place in places if moving & place.free)
@@ -167,12 +201,17 @@ def _binder_derivative(term: Expr, x: Expr) -> Expr:
         if not is_opaque_derivative(term):
             return derivative(written_out(term), x)
         return node("diff", node("diff", body, bound, bound), bound, places[0]) * derivative(places[0], x)
-    if term.op != "integral" or (x is not bound and x in body.free):
+    within = ZERO
+    if _is_moved_within(term, x.free):
+        if (items := _items(term)) is not None:
+            return total([derivative(item, x) for item in items])
+        within = node(term.op, derivative(body, x), bound, *places)
+    elif term.op != "integral" or (x is not bound and x in body.free):
         raise NoDerivative
     lower, upper = (
         ZERO if is_infinite(place) else substitute(body, {bound: place}) * derivative(place, x) for place in places
     )
-    return upper - lower
+    return within + (upper - lower)
 
 
 def is_opaque_derivative(term: Expr) -> bool:

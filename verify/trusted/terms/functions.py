@@ -1,15 +1,24 @@
-"""Everything that is known about each function, in one table. A new function is one entry and its tests."""
+"""The table of functions, with the entries of the elementary ones. A new function is one entry and its tests."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from math import factorial as _exact_factorial
+from operator import methodcaller
 from typing import Any
 
-from flint import arb, arb_series, fmpq
+from flint import acb, arb, arb_series, fmpq
 
 from lemmacheck.numerics.certified import enclosures, series
 from lemmacheck.numerics.certified.interval import Interval
+from lemmacheck.verify.trusted.terms.bessel_functions import BESSEL_FUNCTIONS
+from lemmacheck.verify.trusted.terms.function_entry import (
+    Branches,
+    Function,
+    KnownRelation,
+    builder,
+    off_negative_axis,
+    off_poles,
+    positive,
+)
 from lemmacheck.verify.trusted.terms.logic import (
     FALSE,
     TRUE,
@@ -22,6 +31,8 @@ from lemmacheck.verify.trusted.terms.logic import (
     negate,
     unequal,
 )
+from lemmacheck.verify.trusted.terms.orthogonal_polynomials import ORTHOGONAL_POLYNOMIALS
+from lemmacheck.verify.trusted.terms.special_functions import SPECIAL_FUNCTIONS
 from lemmacheck.verify.trusted.terms.tree import (
     HALF,
     ONE,
@@ -29,59 +40,18 @@ from lemmacheck.verify.trusted.terms.tree import (
     ZERO,
     E,
     Expr,
-    Operand,
     integer_value,
-    lift,
     node,
     number,
+    product,
 )
 
-Branches = list[tuple[Expr, Expr]]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Function:
-    """Each callable takes the function's arguments. Those that are missing follow from `definition` or `branches`."""
-
-    latex: str  # an operator's name, or a pattern with #1 and #2
-    arity: int = 1
-    # True exactly where the function is defined. It is smooth in the interior of that set, unless `smooth` says less.
-    domain: Callable[..., Expr] = lambda *args: TRUE
-    smooth: Callable[..., Expr] | None = None
-    continuous: bool = True  # on the whole domain, edges included
-    definition: Callable[..., Expr] | None = None  # equal to it, and defined, on the whole domain
-    branches: Callable[..., Branches] | None = None  # conditions that cover the domain, each with the value there
-    derivative: Callable[..., Expr] | None = None  # with respect to the last argument
-    enclose: Callable[..., Interval] | None = None
-    series: Callable[..., arb_series] | None = None
-    ball: Callable[..., arb] | None = None  # a quick value for searches, which decides nothing
-    exact: Callable[..., Expr | None] | None = None  # the value at some rational arguments
-    rising: bool = False  # strictly, on the whole domain
-    inverse: Callable[[Expr], Expr] | None = None  # inverse(f(x)) = x on the whole domain
-    odd: bool = False
-
-
-def _builder(name: str) -> Callable[..., Expr]:
-    def build(*args: Operand) -> Expr:
-        return node(name, *map(lift, args))
-
-    return build
-
-
-exp, log, sqrt, sin, cos, asin, atan = map(_builder, ("exp", "log", "sqrt", "sin", "cos", "asin", "atan"))
-erfc, gamma, loggamma, digamma = map(_builder, ("erfc", "gamma", "loggamma", "digamma"))
-
-
-def _positive(x: Expr) -> Expr:
-    return less(0, x)
+exp, log, sqrt, sin, cos, asin, atan = map(builder, ("exp", "log", "sqrt", "sin", "cos", "asin", "atan"))
+erfc, gamma, loggamma, digamma = map(builder, ("erfc", "gamma", "loggamma", "digamma"))
 
 
 def _within_one(x: Expr) -> Expr:
     return all_of(at_most(-1, x), at_most(x, 1))
-
-
-def _off_poles(x: Expr) -> Expr:
-    return any_of(less(0, x), negate(is_integer(x)))
 
 
 def _power_domain(x: Expr, y: Expr) -> Expr:
@@ -92,13 +62,9 @@ def _power_domain(x: Expr, y: Expr) -> Expr:
     return at_most(0, x) if y.value > 0 else less(0, x)
 
 
-def _bessel_domain(order: Expr, x: Expr) -> Expr:
-    return any_of(less(0, x), is_integer(order), all_of(equal(x, 0), less(0, order)))
-
-
 def _binomial_branches(n: Expr, k: Expr) -> Branches:
     return [
-        (all_of(*map(_off_poles, (n + 1, k + 1, n - k + 1))), gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1))),
+        (all_of(*map(off_poles, (n + 1, k + 1, n - k + 1))), gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1))),
         (all_of(is_integer(n), is_integer(k), any_of(less(k, 0), less(n, k))), ZERO),
     ]
 
@@ -110,6 +76,35 @@ def _atan2_branches(y: Expr, x: Expr) -> Branches:
         (less(y, 0), -PI / 2 - atan(node("div", x, y))),
         (all_of(equal(y, 0), less(x, 0)), PI),
     ]
+
+
+def _half_turns(name: str, x: Expr, k: Expr = ZERO) -> list[KnownRelation]:
+    turned = node(name, x - k * PI)
+    return [KnownRelation(is_integer(k), turned if name == "tan" else (-ONE) ** k * turned)] if k is not ZERO else []
+
+
+def _whole_powers(x: Expr, y: Expr, k: Expr = ZERO) -> list[KnownRelation]:
+    """For a base of any sign: k factors split off; or without k, an even power, parity, and each factor's power."""
+    if k is not ZERO:
+        return [KnownRelation(all_of(is_integer(y), is_integer(k)), node("mul", x**k, node("pow", x, y - k)))]
+    size = node("pow", -x, y)
+    return [
+        KnownRelation(is_integer(y / 2), node("pow", x**2, y / 2)),
+        KnownRelation(is_integer(y), node("piecewise", size, is_integer(y / 2), -size)),
+        KnownRelation(
+            is_integer(y), product([node("pow", factor, y) for factor in (x.args if x.op == "mul" else [x])])
+        ),
+    ]
+
+
+def _binomial_term(n: Expr, k: Expr, t: Expr = ONE) -> list[KnownRelation]:
+    """One term of (1 + t)^n is at most all of them."""
+    condition = all_of(is_integer(n), is_integer(k), at_most(0, n), positive(t))
+    return [KnownRelation(condition, (1 + t) ** n / t**k if t is not ONE else 2**n, "<=")]
+
+
+def _anywhere(z: acb) -> bool:
+    return True
 
 
 def _exact_gamma(x: fmpq) -> Expr | None:
@@ -134,26 +129,13 @@ def _ball_power(x: arb, y: arb) -> arb:
     return x * x if y == 2 else x**y
 
 
-def _bessel(letter: str, name: str, sign: int) -> Function:
-    enclose = getattr(enclosures, name)
-    return Function(
-        latex=letter + r"_{#1}\left(#2\right)",
-        arity=2,
-        domain=_bessel_domain,
-        derivative=lambda order, x: (node(name, order - 1, x) + sign * node(name, order + 1, x)) / 2,
-        enclose=enclose,
-        series=partial(series.bessel, enclose, sign),
-        ball=lambda order, x: getattr(x, "bessel_" + letter.lower())(order),
-    )
-
-
 def _from_arb(name: str, latex: str = "", arb_name: str = "", **facts: Any) -> Function:
     """A function that Arb computes, and that `enclosures` has under the same name."""
     method = arb_name or name
     return Function(
         latex=latex or "\\" + name,
         enclose=getattr(enclosures, name),
-        ball=getattr(arb, method),
+        ball=methodcaller(method),
         **{"series": getattr(arb_series, method, None), **facts},
     )
 
@@ -171,19 +153,24 @@ def _staircase(name: str) -> Function:
 
 
 def _logarithm(base: int) -> Function:
-    return Function(latex=rf"\log_{{{base}}}", domain=_positive, definition=lambda x: log(x) / log(base))
+    return Function(latex=rf"\log_{{{base}}}", domain=positive, definition=lambda x: log(x) / log(base))
 
 
 FUNCTIONS: dict[str, Function] = {
     "div": Function(latex="", arity=2, domain=lambda x, y: unequal(y, 0), enclose=Interval.__truediv__),
-    "pow": Function(latex="", arity=2, domain=_power_domain, enclose=enclosures.power, ball=_ball_power),
-    "exp": _from_arb("exp", derivative=exp, rising=True, inverse=log),
-    "log": _from_arb("log", domain=_positive, derivative=lambda x: 1 / x, rising=True, inverse=exp),
+    "pow": Function(
+        latex="", arity=2, domain=_power_domain, enclose=enclosures.power, ball=_ball_power, relations=_whole_powers
+    ),
+    "exp": _from_arb("exp", holomorphic=_anywhere, derivative=exp, rising=True, inverse=log),
+    "log": _from_arb(
+        "log", holomorphic=off_negative_axis, domain=positive, derivative=lambda x: 1 / x, rising=True, inverse=exp
+    ),
     "log2": _logarithm(2),
     "log10": _logarithm(10),
     "sqrt": _from_arb(
         "sqrt",
         r"\sqrt{#1}",
+        holomorphic=off_negative_axis,
         domain=lambda x: at_most(0, x),
         definition=lambda x: node("pow", x, HALF),
         derivative=lambda x: HALF / sqrt(x),
@@ -224,10 +211,12 @@ FUNCTIONS: dict[str, Function] = {
         derivative=lambda x: node("sigmoid", x) * node("sigmoid", -x),
         enclose=enclosures.sigmoid,
     ),
-    "sin": _from_arb("sin", derivative=cos),
-    "cos": _from_arb("cos", derivative=lambda x: -sin(x)),
+    "sin": _from_arb("sin", holomorphic=_anywhere, relations=partial(_half_turns, "sin"), derivative=cos),
+    "cos": _from_arb("cos", holomorphic=_anywhere, relations=partial(_half_turns, "cos"), derivative=lambda x: -sin(x)),
     "tan": _from_arb(
         "tan",
+        holomorphic=_anywhere,
+        relations=partial(_half_turns, "tan"),
         domain=lambda x: unequal(cos(x), 0),
         definition=lambda x: sin(x) / cos(x),
         derivative=lambda x: 1 + node("tan", x) ** 2,
@@ -239,7 +228,7 @@ FUNCTIONS: dict[str, Function] = {
         derivative=lambda x: 1 / sqrt(1 - x**2),
         rising=True,
         inverse=sin,
-        odd=True,
+        holomorphic=lambda z: off_negative_axis(1 - z) and off_negative_axis(1 + z),
     ),
     "acos": _from_arb(
         "acos",
@@ -249,7 +238,12 @@ FUNCTIONS: dict[str, Function] = {
         derivative=lambda x: -1 / sqrt(1 - x**2),
     ),
     "atan": _from_arb(
-        "atan", r"\arctan", derivative=lambda x: 1 / (1 + x**2), rising=True, inverse=_builder("tan"), odd=True
+        "atan",
+        r"\arctan",
+        derivative=lambda x: 1 / (1 + x**2),
+        rising=True,
+        inverse=builder("tan"),
+        holomorphic=lambda z: z.real > 0 or z.real < 0 or abs(z.imag) < 1,
     ),
     "atan2": Function(
         latex=r"\operatorname{atan2}",
@@ -259,10 +253,17 @@ FUNCTIONS: dict[str, Function] = {
         branches=_atan2_branches,
         ball=arb.atan2,
     ),
-    "sinh": _from_arb("sinh", definition=lambda x: (exp(x) - exp(-x)) / 2, derivative=_builder("cosh")),
-    "cosh": _from_arb("cosh", definition=lambda x: (exp(x) + exp(-x)) / 2, derivative=_builder("sinh")),
+    "sinh": _from_arb(
+        "sinh", holomorphic=_anywhere, definition=lambda x: (exp(x) - exp(-x)) / 2, derivative=builder("cosh")
+    ),
+    "cosh": _from_arb(
+        "cosh", holomorphic=_anywhere, definition=lambda x: (exp(x) + exp(-x)) / 2, derivative=builder("sinh")
+    ),
     "tanh": _from_arb(
-        "tanh", definition=lambda x: 1 - 2 / (exp(2 * x) + 1), derivative=lambda x: 1 / node("cosh", x) ** 2
+        "tanh",
+        holomorphic=_anywhere,
+        definition=lambda x: 1 - 2 / (exp(2 * x) + 1),
+        derivative=lambda x: 1 / node("cosh", x) ** 2,
     ),
     "asinh": _from_arb(
         "asinh",
@@ -287,38 +288,56 @@ FUNCTIONS: dict[str, Function] = {
     "erf": _from_arb(
         "erf",
         r"\operatorname{erf}",
+        holomorphic=_anywhere,
         definition=lambda x: 1 - erfc(x),
         derivative=lambda x: 2 * exp(-(x**2)) / sqrt(PI),
     ),
-    "erfc": _from_arb("erfc", r"\operatorname{erfc}", derivative=lambda x: -2 * exp(-(x**2)) / sqrt(PI)),
     "gamma": _from_arb(
-        "gamma", r"\Gamma", domain=_off_poles, derivative=lambda x: gamma(x) * digamma(x), exact=_exact_gamma
+        "gamma",
+        r"\Gamma",
+        holomorphic=_anywhere,
+        domain=off_poles,
+        derivative=lambda x: gamma(x) * digamma(x),
+        exact=_exact_gamma,
     ),
     "loggamma": _from_arb(
-        "loggamma", r"\log\Gamma", "lgamma", domain=_positive, definition=lambda x: log(gamma(x)), derivative=digamma
+        "loggamma",
+        r"\log\Gamma",
+        "lgamma",
+        holomorphic=off_negative_axis,
+        domain=positive,
+        definition=lambda x: log(gamma(x)),
+        derivative=digamma,
     ),
     "digamma": _from_arb(
-        "digamma", r"\psi", domain=_off_poles, series=partial(series.differentiated, arb_series.lgamma)
+        "digamma",
+        r"\psi",
+        holomorphic=_anywhere,
+        domain=off_poles,
+        series=partial(series.differentiated, arb_series.lgamma),
     ),
-    "factorial": Function(latex="#1!", domain=lambda x: _off_poles(x + 1), definition=lambda x: gamma(x + 1)),
+    "factorial": Function(latex="#1!", domain=lambda x: off_poles(x + 1), definition=lambda x: gamma(x + 1)),
     "binomial": Function(
         latex=r"\binom{#1}{#2}",
         arity=2,
         domain=lambda n, k: any_of(_binomial_branches(n, k)[0][0], all_of(is_integer(n), is_integer(k))),
         continuous=False,
         branches=_binomial_branches,
+        relations=_binomial_term,
     ),
-    "zeta": _from_arb("zeta", domain=lambda s: unequal(s, 1), exact=_exact_zeta),
+    "zeta": _from_arb("zeta", holomorphic=_anywhere, domain=lambda s: unequal(s, 1), exact=_exact_zeta),
     "lambertw": _from_arb(
         "lambertw",
         r"\operatorname{W}",
+        holomorphic=lambda z: off_negative_axis(z + arb(-1).exp()),
         domain=lambda x: at_most(-1, E * x),
         derivative=lambda x: exp(-node("lambertw", x)) / (1 + node("lambertw", x)),
         rising=True,
         inverse=lambda w: w * exp(w),
     ),
-    "besselj": _bessel("J", "besselj", -1),
-    "besseli": _bessel("I", "besseli", 1),
+    **SPECIAL_FUNCTIONS,
+    **BESSEL_FUNCTIONS,
+    **ORTHOGONAL_POLYNOMIALS,
     # The k-th of some unspecified numbers from a to b. A verdict holds whichever they are.
     "between": Function(
         latex=r"\left[#1,\ #2\right]",

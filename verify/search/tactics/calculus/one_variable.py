@@ -1,6 +1,8 @@
 """Goals in one variable: expansions where the two sides touch or an end is singular, and a paving of the rest."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from flint import arb, ctx, fmpq
 
@@ -8,7 +10,7 @@ from lemmacheck.numerics.certified.interval import INFINITY, Interval
 from lemmacheck.verify.search.sampling.balls import NO, Columns
 from lemmacheck.verify.search.sampling.simple_numbers import closed_forms
 from lemmacheck.verify.search.shapes import parts
-from lemmacheck.verify.search.subgoal import BOTH, EVERY, Subgoal
+from lemmacheck.verify.search.subgoal import BOTH, EVERY, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.boxes.paving import pave, pavement
 from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
 from lemmacheck.verify.search.tactics.normalise.restatements import by_factors, is_product
@@ -21,6 +23,7 @@ from lemmacheck.verify.trusted.terms.logic import SIGNS, at_most, is_integer
 from lemmacheck.verify.trusted.terms.tree import MINUS_OO, ONE, OO, ZERO, Expr, is_infinite
 
 _ORDERS = (1, 3, 6, 10, 16)
+_STOPS = (2, 16)
 _REACHES = (3, 5, 8, 16, 48, 400)
 
 
@@ -130,3 +133,14 @@ def along_the_line(goal: Subgoal) -> Proof | None:
         with ctx.workprec(256):
             goal.offer({x: _value(contact)})
     return goal.by(Cut(at_most(x, contact)), keep=BOTH) if contact else None
+
+
+def away_from_infinity(goal: Subgoal) -> Iterator[Tactic]:
+    """A wave has no expansion far out. There, algebra may do with its range alone, which it cannot near a contact."""
+    (x,) = goal.case.variables
+    span, has_waves = goal.case.enclose(x), any(part.op in ("sin", "cos") and part.free for part in parts(goal.term))
+    for side in (1, -1) if has_waves else ():
+        near, far = (span.lo, span.hi) if side > 0 else (-span.hi, -span.lo)
+        stop = next((stop for stop in _STOPS if near < stop), None)
+        if stop and not far.is_finite():
+            yield partial(Subgoal.by, step=Cut(at_most(stop, x) if side > 0 else at_most(x, -stop)), keep=BOTH)

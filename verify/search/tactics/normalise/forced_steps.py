@@ -13,6 +13,7 @@ from lemmacheck.verify.search.tactics.sums.split_integrals import at_a_crossing
 from lemmacheck.verify.trusted.kernel.case import Case, affine
 from lemmacheck.verify.trusted.kernel.core import apply
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
+from lemmacheck.verify.trusted.kernel.rules.classical import Classical
 from lemmacheck.verify.trusted.kernel.rules.logic import Branch, Cases, Cut, Evaluate, Forget
 from lemmacheck.verify.trusted.kernel.rules.rewriting import Replace, Simplify, Solve, solution
 from lemmacheck.verify.trusted.kernel.rules.unfolding import Differentiate, Singularity
@@ -24,6 +25,11 @@ from lemmacheck.verify.trusted.terms.tree import Expr, by_name, fresh, is_infini
 
 LARGEST_TO_SIMPLIFY = 1500
 _BULKY = 200  # nodes, beyond which a disjunction is better sieved than taken apart
+
+
+def _relation_for(fact: Expr) -> Classical | None:
+    applied = (term for term in parts(fact) if term.op in FUNCTIONS and term.op not in ("pow", "binomial"))
+    return next((Classical(term, 0) for term in applied if FUNCTIONS[term.op].relations(*term.args)), None)
 
 
 def _closed_facts(goal: Subgoal, facts: list[Expr]) -> Proof | None:
@@ -38,6 +44,8 @@ def _closed_facts(goal: Subgoal, facts: list[Expr]) -> Proof | None:
             return proof
     # Two algebraic numbers may be equal though their normal forms differ.
     if goal.target in doubtful and goal.target.op in SIGNS and (proof := simplified(goal, by_z3, (goal.target,))):
+        return proof
+    if goal.target in doubtful and (step := _relation_for(goal.target)) and (proof := goal.by(step)):
         return proof
     for term in parts(goal.target) if goal.target in doubtful and goal.effort else ():
         if term.op == "integral" and (tactic := at_a_crossing(goal, term)) and (proof := tactic(goal)):
@@ -77,6 +85,8 @@ def forced_move(goal: Subgoal) -> Tactic | None:
     for term in parts(*case.facts):
         if term.op == "diff" and not is_opaque_derivative(term) and _written(term) is not term:
             return partial(Subgoal.by, step=Differentiate(term), keep=MAIN, changes=[{term: _written(term)}])
+        if term.free and (simpler := _explicit(term)):
+            return partial(Subgoal.by, step=Replace(term, simpler), keep=MAIN, changes=[{term: simpler}])
     for fact in case.facts:
         if (
             fact.op == "or"
@@ -91,6 +101,13 @@ def forced_move(goal: Subgoal) -> Tactic | None:
     if goal.target.free and not is_bound(goal.target) and (step := _irrelevant(goal)):
         return partial(Subgoal.by, step=step, keep=MAIN)
     return None
+
+
+def _explicit(term: Expr) -> Expr | None:
+    """A special function at parameters that make it simpler. As a derivative it would only be harder to enclose."""
+    entry = FUNCTIONS.get(term.op)
+    simpler = entry.explicit(*term.args) if entry and entry.explicit else None
+    return simpler if simpler and simpler.op != "diff" else None
 
 
 def _written(term: Expr) -> Expr:

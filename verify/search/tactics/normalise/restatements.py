@@ -24,6 +24,7 @@ from lemmacheck.verify.search.shapes import (
 from lemmacheck.verify.search.subgoal import BOTH, MAIN, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
+from lemmacheck.verify.trusted.kernel.case import affine
 from lemmacheck.verify.trusted.kernel.rules.logic import Cut, Forget
 from lemmacheck.verify.trusted.kernel.rules.rewriting import ChangeVariable, Combine, Increasing, Replace
 from lemmacheck.verify.trusted.kernel.step import Proof
@@ -160,6 +161,18 @@ def through_inverse(goal: Subgoal) -> Tactic | None:
                 changes=[{x: step.through_new}],
                 then=partial(simplified, then=Subgoal.solve),
             )
+    return None
+
+
+def through_erf(goal: Subgoal) -> Tactic | None:
+    """A quantile of a line in one variable becomes the variable, so that only the normal law's tail is left."""
+    for term in parts(goal.term):
+        for x in by_name(term.free) if term.op in ("erfinv", "Phiinv") else ():
+            line, new = affine(term.args[0], x), fresh("w", goal.case.variables)
+            if line and 0 not in goal.case.signs(line[0]) and (inverse := FUNCTIONS[term.op].inverse):
+                step = ChangeVariable(x, (inverse(new) - line[1]) / line[0], new, term)
+                then = partial(simplified, then=Subgoal.solve)
+                return partial(Subgoal.by, step=step, keep=MAIN, changes=[{x: step.through_new}], then=then)
     return None
 
 

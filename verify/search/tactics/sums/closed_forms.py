@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from flint import fmpq
@@ -10,21 +10,28 @@ from flint import fmpq
 from lemmacheck.numerics.certified import interval
 from lemmacheck.numerics.certified.interval import Empty
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_at, off_the_clock
-from lemmacheck.verify.search.subgoal import MAIN, Subgoal, Tactic
+from lemmacheck.verify.search.sampling.balls import NO
+from lemmacheck.verify.search.subgoal import BOTH, MAIN, Subgoal, Tactic
+from lemmacheck.verify.search.tactics.sums.known_series import binomial_theorem, known_series
+from lemmacheck.verify.search.tactics.sums.special_integrals import special_antiderivative
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.case import Case
+from lemmacheck.verify.trusted.kernel.rules.classical import KnownSeries
+from lemmacheck.verify.trusted.kernel.rules.logic import Cut
 from lemmacheck.verify.trusted.kernel.rules.ranges import inside
 from lemmacheck.verify.trusted.kernel.rules.termwise import Telescoping
-from lemmacheck.verify.trusted.kernel.rules.unfolding import Antiderivative
-from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
+from lemmacheck.verify.trusted.kernel.rules.unfolding import Antiderivative, Reversed
+from lemmacheck.verify.trusted.kernel.step import Proof, Rejected, Step
 from lemmacheck.verify.trusted.terms.calculus import is_continuous
-from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
+from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, log
+from lemmacheck.verify.trusted.terms.logic import at_most, less
 from lemmacheck.verify.trusted.terms.tree import (
     PI,
     ZERO,
     E,
     Expr,
     fresh,
+    is_infinite,
     node,
     number,
     product,
@@ -77,7 +84,7 @@ def _from_sympy(expr: Any, variables: dict[Any, Expr]) -> Expr:
 def _primitive(body: Any, x: Any) -> Any:
     import sympy
 
-    if body.is_Pow and body.exp.free_symbols and body.base.is_Add and body.base.diff(x).has(x):
+    if body.is_Pow and body.exp.free_symbols and body.base.diff(x).has(x):
         raise ValueError  # SymPy takes long over (1 + x^2)^s, and answers with a hypergeometric function
     found = sympy.integrate(body, x, conds="none", manual=True)
     return sympy.integrate(body, x, conds="none", meijerg=False) if found.has(sympy.Integral) else found
@@ -165,8 +172,22 @@ def _suggestion(case: Case, method: Callable[..., Any], body: Expr, x: Expr) -> 
 
 
 def antiderivative(case: Case, body: Expr, x: Expr) -> Expr | None:
+    """SymPy is slow, and is not asked about an integrand that is plainly a special function's."""
+    special = special_antiderivative(case, body, x)
+    if special and (_has_free_exponent(body) or not any(part.op == "betainc" for part in subterms(special))):
+        return special
     found = _suggestion(case, _primitive, body, x)
-    return found and _continuous(found, case, x)
+    return (found and _continuous(_with_real_logarithms(found, case), case, x)) or special
+
+
+def _has_free_exponent(body: Expr) -> bool:
+    return any(part.op == "pow" and part.args[1].free for part in subterms(body))
+
+
+def _with_real_logarithms(term: Expr, case: Case) -> Expr:
+    """SymPy's log(u) stands for log(-u) where u is negative, since the two differ by a constant."""
+    logs = (part for part in subterms(term) if part.op == "log" and part.free)
+    return substitute(term, {part: log(-part.args[0]) for part in logs if 1 not in case.signs(part.args[0])})
 
 
 def _continuous(term: Expr, case: Case, x: Expr) -> Expr:
@@ -190,12 +211,15 @@ def _summed(case: Case, body: Expr, x: Expr) -> Expr | None:
     return found and _continuous(found, case, x)
 
 
-def closed_form(case: Case, term: Expr) -> tuple[Telescoping | Antiderivative, Expr] | None:
+def closed_form(case: Case, term: Expr) -> tuple[Step, Expr] | None:
     """The step that evaluates a sum or an integral, and the value that it gives."""
     x = fresh(term.args[1].value, case.variables)
     body, is_sum = substitute(term.args[0], {term.args[1]: x}), term.op == "sum"
     with suppress(Rejected, Empty):
         within = inside(case, term, x)
+        if is_sum and (known := known_series(case, term, x) or binomial_theorem(term, x)):
+            if isinstance(known, KnownSeries) or term in case.defined:
+                return known, known.value
         if any(part.op in ("abs", "min", "max", "relu") for part in subterms(body)):
             body = simplify(body, within)
         if primitive := _summed(within, body, x) if is_sum else antiderivative(within, body, x):
@@ -204,8 +228,27 @@ def closed_form(case: Case, term: Expr) -> tuple[Telescoping | Antiderivative, E
     return None
 
 
-def in_closed_form(goal: Subgoal, term: Expr, then: Tactic = Subgoal.solve) -> Proof | None:
+def _in_either_order(goal: Subgoal, term: Expr, then: Tactic) -> Proof | None:
+    """An antiderivative serves an integral whose limits are in order."""
+    body, bound, lower, upper = term.args
+    forward, mirror = partial(_evaluated, term=term, then=then), node("integral", body, bound, upper, lower)
+    backward: Tactic = partial(_evaluated, term=mirror, then=then)
+    change = {node("singular", term): node("singular", mirror), term: -mirror}
+    turned = partial(Subgoal.by, step=Reversed(term), keep=MAIN, changes=[change], then=backward)
+    otherwise = partial(Subgoal.by, step=Cut(less(upper, lower)), keep=BOTH, then=turned)
+    return goal.by(Cut(less(lower, upper)), BOTH, then={-2: otherwise, -1: forward})
+
+
+def _evaluated(goal: Subgoal, term: Expr, then: Tactic) -> Proof | None:
     if (found := closed_form(goal.case, term)) is None:
         return None
     step, value = found
     return goal.by(step, (-3, *MAIN), [{}, {}, {term: value}], then)
+
+
+def in_closed_form(goal: Subgoal, term: Expr, then: Tactic = Subgoal.solve) -> Proof | None:
+    lower, upper = term.args[2:]
+    if term.op == "integral" and not any(map(is_infinite, (lower, upper))) and 1 in goal.case.signs(lower - upper):
+        if NO in goal.study.samples.truth(at_most(lower, upper)) or not term.free:
+            return _in_either_order(goal, term, then)
+    return _evaluated(goal, term, then)

@@ -15,7 +15,7 @@ from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.terms.calculus import NoDerivative, derivative
 from lemmacheck.verify.trusted.terms.functions import branches
 from lemmacheck.verify.trusted.terms.logic import TRUE
-from lemmacheck.verify.trusted.terms.tree import ONE, Expr, is_infinite, node, substitute, total
+from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, is_infinite, node, substitute, total
 
 
 def _scales(body: Expr, x: Expr) -> Iterator[Expr]:
@@ -43,6 +43,7 @@ def _simpler_parts(part: Expr, x: Expr, ends: list[Expr], scales: list[Expr]) ->
 def _simpler_bodies(within: Case, term: Expr, body: Expr, x: Expr) -> Iterator[Expr]:
     ends = [end for end in term.args[2:] if not is_infinite(end)]
     scales = [scale for scale in _scales(body, x) if scale.free]
+    yield ZERO
     for part in reversed(parts(body)):
         if x in part.free and part is not x:
             yield from (substitute(body, {part: value}) for value in _simpler_parts(part, x, ends, scales))
@@ -89,7 +90,9 @@ def bounding_bodies(goal: Subgoal, term: Expr, x: Expr, side: int) -> Iterator[E
         return
     for other in _simpler_bodies(places.case, term, body, x):
         goal.search.check_time()
-        if other not in seen and (x in other.free or not any(map(is_infinite, term.args[2:]))):
+        if other not in seen and (
+            x in other.free or (other is ZERO and side) or not any(map(is_infinite, term.args[2:]))
+        ):
             seen.add(other)
             gaps = places.study.samples.values(side * (other - body) if side else other - node("abs", body))
             is_worth_it = any(gap > 0 for gap in gaps) or (gaps and not side and other.size < body.size)

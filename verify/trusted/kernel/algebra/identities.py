@@ -16,7 +16,7 @@ from lemmacheck.verify.trusted.kernel.algebra.normal_form import (
     constant,
 )
 from lemmacheck.verify.trusted.terms.calculus import untrue
-from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, branches, cos, erfc, exp, gamma, log, sin, sqrt
+from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, branches, cos, exp, gamma, log, sin, sqrt
 from lemmacheck.verify.trusted.terms.logic import unequal
 from lemmacheck.verify.trusted.terms.tree import (
     BINDERS,
@@ -112,7 +112,17 @@ def _convert(algebra: Algebra, term: Expr) -> Product:
         return _SPECIAL[op](algebra, op, values[0])
     if entry.definition:
         return algebra.convert(entry.definition(*args))
-    return _branch(algebra, node(op, *map(algebra.term, values)))
+    return _applied(algebra, op, values)
+
+
+def _applied(algebra: Algebra, op: str, values: list[Product]) -> Product:
+    """By what the function's entry says."""
+    entry = FUNCTIONS[op]
+    if entry.reflection is not None and values[0].coefficient < 0:
+        return algebra.add(constant(entry.reflection), _negated(_applied(algebra, op, [_negated(values[0])])))
+    args = list(map(algebra.term, values))
+    simpler = entry.explicit(*args) if entry.explicit else None
+    return algebra.convert(simpler) if simpler else _branch(algebra, node(op, *args))
 
 
 def _negated(value: Product) -> Product:
@@ -268,12 +278,6 @@ def _prime_angles(algebra: Algebra, slope: fmpq) -> Product:
     return algebra.add(*parts, algebra.convert(fmpq(quarters, 4) * PI))
 
 
-def _erfc(algebra: Algebra, op: str, argument: Product) -> Product:
-    if argument.coefficient < 0:
-        return algebra.add(constant(2), _negated(_erfc(algebra, op, _negated(argument))))
-    return algebra.atom(erfc(algebra.term(argument)))
-
-
 def _gamma(algebra: Algebra, op: str, argument: Product) -> Product:
     """Gamma or digamma, shifted until the constant in its argument lies in (0, 1], or as near as stays positive."""
     inner = algebra.term(argument)
@@ -329,7 +333,6 @@ _SPECIAL: dict[str, Callable[[Algebra, str, Product], Product]] = {
     "cos": _wave,
     "asin": _arc,
     "atan": _arc,
-    "erfc": _erfc,
     "gamma": _gamma,
     "digamma": _gamma,
     "floor": _staircase,

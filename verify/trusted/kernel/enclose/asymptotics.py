@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import factorial, prod
+from math import factorial
 from typing import Any, Protocol, TypeVar
 
 from flint import fmpq
 
-from lemmacheck.verify.trusted.terms.functions import atan, cos, digamma, erfc, exp, log, loggamma, sqrt
+from lemmacheck.verify.trusted.terms.functions import atan, cos, digamma, exp, log, loggamma, sqrt
 from lemmacheck.verify.trusted.terms.tree import (
     HALF,
     ONE,
     PI,
-    ZERO,
     Expr,
     integer_value,
     node,
@@ -48,17 +47,6 @@ def _asin(expander: Expanding[Form], u: Expr, large: bool) -> Form | None:
     if not sign or not expander.tends_to_zero(1 - sign * u):
         return None
     return expander.expand(sign * (PI / 2 - 2 * node("asin", sqrt((1 - sign * u) / 2))))
-
-
-def _erfc(expander: Expanding[Form], u: Expr, large: bool) -> Form | None:
-    """DLMF 7.12.1."""
-    if not large or not (sign := expander.sign(u)):
-        return None
-    if sign < 0:
-        return expander.expand(2 - erfc(-u))
-    front = exp(-(u**2)) / sqrt(PI)
-    weights = [fmpq((-1) ** m * prod(range(1, 2 * m, 2)), 2**m) for m in range(expander.order + 1)]
-    return expander.enveloped(ZERO, [front * weight * (1 / u) ** (2 * m + 1) for m, weight in enumerate(weights)])
 
 
 def _loggamma(expander: Expanding[Form], u: Expr, large: bool) -> Form | None:
@@ -145,7 +133,6 @@ _NEAR_SINGULARITIES: dict[str, Callable[..., Any]] = {
     "besselj": _besselj,
     "ceil": _ceil,
     "floor": _floor,
-    "erfc": _erfc,
     "loggamma": _loggamma,
     "digamma": _polygamma,
     "gamma": _gamma,

@@ -35,32 +35,16 @@ class _Operation(NamedTuple):
     is_holomorphic: Callable[..., bool] = lambda *args: True
 
 
-def _off_negative_axis(z: acb) -> bool:
-    return z.real > 0 or z.imag > 0 or z.imag < 0
-
-
-def _is_whole(z: acb) -> bool:
-    return z.imag.is_zero() and z.real.is_integer()
-
-
-_call = operator.methodcaller
 _OPERATIONS = {
     "add": _Operation(operator.add),
     "mul": _Operation(operator.mul),
     "neg": _Operation(operator.neg),
     "div": _Operation(operator.truediv),
     **{
-        name: _Operation(_call(name))
-        for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "erfc", "gamma", "digamma", "zeta")
+        name: _Operation(entry.ball, entry.holomorphic)
+        for name, entry in FUNCTIONS.items()
+        if entry.ball and entry.holomorphic
     },
-    "log": _Operation(_call("log"), _off_negative_axis),
-    "sqrt": _Operation(_call("sqrt"), _off_negative_axis),
-    "loggamma": _Operation(_call("lgamma"), _off_negative_axis),
-    "lambertw": _Operation(_call("lambertw"), lambda z: _off_negative_axis(z + arb(-1).exp())),
-    "asin": _Operation(_call("asin"), lambda z: _off_negative_axis(1 - z) and _off_negative_axis(1 + z)),
-    "atan": _Operation(_call("atan"), lambda z: z.real > 0 or z.real < 0 or abs(z.imag) < 1),
-    "besselj": _Operation(lambda order, z: z.bessel_j(order), lambda order, z: z.real > 0 or _is_whole(order)),
-    "besseli": _Operation(lambda order, z: z.bessel_i(order), lambda order, z: z.real > 0 or _is_whole(order)),
 }
 
 
@@ -81,6 +65,8 @@ def _in_operations(term: Expr) -> Expr:
         return total(items) if op == "sum" else product(items)
     if op == "pow":
         return _power(*args)
+    if op in FUNCTIONS and (explicit := FUNCTIONS[op].explicit) and (simpler := explicit(*args)):
+        return simpler
     if op in FUNCTIONS and (definition := FUNCTIONS[op].definition):
         return definition(*args)
     raise NoContinuation

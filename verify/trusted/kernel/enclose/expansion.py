@@ -30,9 +30,16 @@ from lemmacheck.verify.trusted.kernel.enclose.scales import (
     as_exponent,
     as_fmpq,
 )
-from lemmacheck.verify.trusted.terms.calculus import NoDerivative, derivative, is_opaque_derivative, rough
+from lemmacheck.verify.trusted.terms.calculus import (
+    NoDerivative,
+    derivative,
+    is_opaque_derivative,
+    rough,
+    undefined,
+    written_out,
+)
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, branches, exp, log
-from lemmacheck.verify.trusted.terms.logic import CONNECTIVES, SIGNS
+from lemmacheck.verify.trusted.terms.logic import CONNECTIVES, SIGNS, literals, negate
 from lemmacheck.verify.trusted.terms.tree import (
     BINDERS,
     MINUS_OO,
@@ -168,6 +175,8 @@ class Expander:
             return self._power(*args)
         if op == "diff" and is_opaque_derivative(term):
             return self._derivative(term)
+        if op == "diff" and self._is_never(undefined(term).cover):
+            return self.expand(written_out(term))
         if op in BINDERS:
             raise NoExpansion
         for condition, value in branches(term) or ():
@@ -186,6 +195,9 @@ class Expander:
         if formula.op not in SIGNS or not self._is_defined(formula.args[0]):
             return False
         return self.relative_range(self.expand(formula.args[0])).signs <= SIGNS[formula.op]
+
+    def _is_never(self, formula: Expr) -> bool:
+        return all(test.op in SIGNS for test in literals(formula)) and self._holds(negate(formula))
 
     def _is_defined(self, term: Expr) -> bool:
         """Whether the parts free of x are defined, which matters in a condition, where they need not be."""
@@ -270,14 +282,26 @@ class Expander:
                 return self._taylor(node(term.op, *term.args[:-1], _U), value)
             except NoExpansion:
                 pass
-        if formula := near_singularity(self, term, trend):
+        if formula := near_singularity(self, term, trend) or self._by_an_envelope(term, large):
             return formula
-        if entry.definition and term.op != "loggamma":
-            # A definition may be defined in more places than its function.
-            if not self._holds(entry.domain(*term.args)):
-                raise NoExpansion
-            return self.expand(entry.definition(*term.args))
-        raise NoExpansion
+        other = entry.explicit and entry.explicit(*term.args)
+        other = other or (entry.definition(*term.args) if entry.definition and term.op != "loggamma" else None)
+        # The other term may be defined in more places than the function.
+        if other is None or not self._holds(entry.domain(*term.args)):
+            raise NoExpansion
+        return self.expand(other)
+
+    def _by_an_envelope(self, term: Expr, large: bool) -> AsymptoticForm | None:
+        """Which envelope is chosen matters only for its sharpness, as each holds wherever its condition does."""
+        entry, u = FUNCTIONS[term.op], term.args[-1]
+        if large and entry.reflection is not None and self.sign(u) == -1:
+            return self.expand(entry.reflection - node(term.op, -u))
+        for place, formula in entry.envelopes.items():
+            if large if place is OO else self.tends_to_zero(u - place):
+                envelope = formula(*term.args, self.order)
+                if envelope and self._holds(envelope.condition):
+                    return self.enveloped(ZERO, envelope.terms)
+        return None
 
     def _derivative(self, term: Expr) -> AsymptoticForm:
         value = self.expand(term.args[-1])

@@ -3,6 +3,7 @@
 from lemmacheck.numerics.certified import interval
 from lemmacheck.verify.trusted.kernel.enclose.expansion import Expander, NoExpansion, limit
 from lemmacheck.verify.trusted.terms.calculus import is_continuous
+from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
 from lemmacheck.verify.trusted.terms.tree import (
     BINDERS,
     MINUS_OO,
@@ -61,6 +62,9 @@ class Limits:
         infinite = [end for end in ends if is_infinite(end)]
         if not infinite:
             return folded(term.op, *ends)
+        if term.op in FUNCTIONS and FUNCTIONS[term.op].vanishes_at_infinity and ends[-1] is OO:
+            if not any(self.expander.x in arg.free for arg in term.args[:-1]):
+                return ZERO
         if term.op == "add" and len(set(infinite)) == 1:
             return infinite[0]
         if term.op == "mul":
@@ -72,6 +76,8 @@ class Limits:
                 _U, ends[0], -1 if ends[0] is OO else 1, self.expander.scales.start, 2, self.expander.parameters
             )
             return limit(node(term.op, _U, *term.args[1:]), far)
+        elif term.op in FUNCTIONS and (definition := FUNCTIONS[term.op].definition):
+            return self.of(definition(*term.args))
         raise NoExpansion
 
     def _passes_limits_on(self, term: Expr) -> bool:

@@ -42,13 +42,15 @@ def compose(term: Expr, x: Expr, argument: arb_series, parameters: Evaluator) ->
             return series.differentiated(lambda inner: compose(args[0], args[1], inner, parameters), visit(args[2]))
         if op == "diff":
             return visit(written_out(part))
-        if op == "integral":
+        if op == "integral" and (x is args[1] or x not in args[0].free):
             ranges = {name: parameters.enclose(name) for name in part.free}
             value = Evaluator({**ranges, x: Interval.of(argument[0])}).enclose(part)
             return (visit(derivative(part, x)) * argument.derivative()).integral() + value.ball()
         entry = FUNCTIONS.get(op)
         if entry and entry.series:
             return entry.series(*[visit(arg) for arg in args])
+        if entry and entry.explicit and (simpler := entry.explicit(*args)):
+            return visit(simpler)
         if entry and entry.definition:
             return visit(entry.definition(*args))
         raise NoSeries

@@ -144,6 +144,18 @@ class SplitRange(Step, frozen=True):
         ]
 
 
+class Reversed(Step, frozen=True):
+    """An integral is the negative of the one with its limits exchanged, and has a value just where that one has."""
+
+    term: Expr
+
+    def subcases(self, case: Case) -> list[Case]:
+        require(self.term.op == "integral", "not an integral")
+        body, bound, lower, upper = self.term.args
+        mirror = node("integral", body, bound, upper, lower)
+        return [case.replacing({node("singular", self.term): node("singular", mirror), self.term: -mirror})]
+
+
 class WiderRange(Step, frozen=True):
     """An integral has a value if it has one over a range that contains its own."""
 
