@@ -165,6 +165,45 @@ def _within_one(x):
     return compare(abs(x), 1) <= 0
 
 
+def _several(domain, function):
+    """The last argument is the variable. mpmath is slow, or gives up, where the others are large."""
+
+    def compute(*args):
+        _need(domain(*args))
+        try:
+            return mpmath.re(function(*(_moderate(arg, 60) for arg in args[:-1]), _moderate(args[-1], 1000)))
+        except (ValueError, mpmath.libmp.NoConvergence):
+            raise Unclear from None
+
+    return compute
+
+
+def _is_natural(n):
+    return is_integer(n) and n >= 0
+
+
+def _polynomial(step):
+    """By its three-term recurrence, which is exact on fractions; mpmath's own are slow at their zeros."""
+
+    def compute(n, *rest):
+        _need(_is_natural(n) and all(compare(a, Fraction(-1, 2)) > 0 and sign(a) for a in rest[:-1]))
+        rest = rest if all(isinstance(x, Fraction) for x in rest) else list(map(real, rest))
+        before, now = 0, Fraction(1) if isinstance(rest[0], Fraction) else mpf(1)
+        for k in range(int(_moderate(n, 200))):
+            before, now = now, step(k, now, before, *rest)
+        return now
+
+    return compute
+
+
+def _upper_gamma(a, x):
+    return mpmath.gamma(a) if x == 0 else x**a * mpmath.expint(1 - a, x) if a <= 0 else mpmath.gammainc(a, x)
+
+
+def _share(x):
+    return sign(x) >= 0 and compare(x, 1) <= 0
+
+
 _FIXES_ZERO = {0: 0}
 FUNCTIONS = {
     "div": _quotient,
@@ -206,6 +245,32 @@ FUNCTIONS = {
     "lambertw": _on(lambda x: compare(x, -1 / mpmath.e) >= 0, mpmath.lambertw, exact=_FIXES_ZERO),
     "besselj": _bessel(mpmath.besselj),
     "besseli": _bessel(mpmath.besseli),
+    "bessely": _several(lambda nu, x: sign(x) > 0, mpmath.bessely),
+    "besselk": _several(lambda nu, x: sign(x) > 0, mpmath.besselk),
+    "erfinv": _on(lambda y: compare(abs(y), 1) < 0, mpmath.erfinv, exact=_FIXES_ZERO),
+    "Phi": _on(_anywhere, mpmath.ncdf, 10**4, {0: "1/2"}),
+    "Phiinv": _on(
+        lambda p: sign(p) > 0 and compare(p, 1) < 0, lambda p: mpmath.sqrt(2) * mpmath.erfinv(2 * p - 1), exact={0.5: 0}
+    ),
+    "gammainc_upper": _several(lambda a, x: sign(x) > 0 or (sign(x) == 0 and sign(a) > 0), _upper_gamma),
+    "gammainc_lower": _several(lambda a, x: sign(a) > 0 and sign(x) >= 0, lambda a, x: mpmath.gammainc(a, 0, x)),
+    "expint": _several(
+        lambda n, x: sign(x) > 0 or (sign(x) == 0 and compare(n, 1) > 0),
+        lambda n, x: mpmath.expint(n, x) if x else 1 / (n - 1),
+    ),
+    "beta": lambda a, b: _quotient(_product([_gamma(a), _gamma(b)]), _gamma(_sum([a, b]))),
+    "betainc": _several(
+        lambda a, b, x: sign(a) > 0 and sign(b) > 0 and _share(x),
+        lambda a, b, x: x if x in (0, 1) else mpmath.betainc(a, b, 0, x, regularized=True),
+    ),
+    "polygamma": _several(lambda n, x: _is_natural(n) and (sign(x) > 0 or not is_integer(x)), mpmath.polygamma),
+    "ellipk": _on(lambda m: compare(m, 1) < 0, mpmath.ellipk),
+    "ellipe": _on(lambda m: compare(m, 1) <= 0, mpmath.ellipe, exact={1: 1}),
+    "legendre": _polynomial(lambda k, p, q, x: ((2 * k + 1) * x * p - k * q) / (k + 1)),
+    "chebyshevt": _polynomial(lambda k, p, q, x: 2 * x * p - q if k else x),
+    "hermite": _polynomial(lambda k, p, q, x: 2 * x * p - 2 * k * q),
+    "laguerre": _polynomial(lambda k, p, q, x: ((2 * k + 1 - x) * p - k * q) / (k + 1)),
+    "gegenbauer": _polynomial(lambda k, p, q, a, x: (2 * (k + a) * x * p - (k + 2 * a - 1) * q) / (k + 1)),
     "between": _between,
     "xlogy": _xlogy,
 }

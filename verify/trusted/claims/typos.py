@@ -131,10 +131,20 @@ def refuse_misreadings(show: Written, givens: Sequence[Written], variables: Sequ
     """What only the whole claim can show to be unclear."""
     formulas = (show, *givens)
     _refuse_commas(show, scope)
+    if any(x.value == "Phi" for x in variables):
+        _refuse_the_normal_law(formulas, scope)
     for notation in (True, False):
         _refuse_clashes([each for each in formulas if is_latex(each.text) == notation])
     if any(is_latex(each.text) for each in formulas):
         _refuse_unclear_names(formulas, {x.value for x in variables}, scope)
+
+
+def _refuse_the_normal_law(formulas: Sequence[Written], scope: Scope) -> None:
+    """Beside a variable Phi, Phi(1 + x) is as likely a product."""
+    for each in formulas:
+        if any(part.op == "Phi" for part in subterms(each.formula)):
+            advice = "write Phi*(...) for a product, or rename the variable for the normal law"
+            raise each.error("Phi is both a variable and a function", advice, find_name(each.text, "Phi", scope))
 
 
 def _refuse_commas(show: Written, scope: Scope) -> None:

@@ -17,6 +17,10 @@ _RENAMED = {
     "Min": "min",
     "ceiling": "ceil",
     "LambertW": "lambertw",
+    "uppergamma": "gammainc_upper",
+    "lowergamma": "gammainc_lower",
+    "elliptic_k": "ellipk",
+    "elliptic_e": "ellipe",
 }
 _CONSTANTS = {
     sympy.pi: "pi",

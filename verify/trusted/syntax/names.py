@@ -13,7 +13,9 @@ from lemmacheck.verify.trusted.written.spelling import stem_and_subscript as ste
 ALIASES = {"ln": "log", "sgn": "sign", "ceiling": "ceil", "lgamma": "loggamma", "Gamma": "gamma", "prod": "product"}
 ALIASES |= {f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}
 # No definition may take these names. Any other built-in one, such as `trace` or `norm`, gives way to a definition.
-BUILT_IN = frozenset({*FUNCTIONS, "integral", "sum", "product", "rootof", "diff", "piecewise"} - {"div", "pow"})
+NAMED_FUNCTIONS = FUNCTIONS.keys() - {"div", "pow"}
+BUILT_IN = frozenset(name for name in NAMED_FUNCTIONS if FUNCTIONS[name].is_reserved)
+BUILT_IN |= {"integral", "sum", "product", "rootof", "diff", "piecewise"}
 _VARIANTS = re.compile(r"^var(epsilon|phi|theta|rho|sigma|kappa)")
 _UNBRACKETED = re.compile(r"(sqrt|sinh?|cosh?|tanh?|exp|log|ln)(\w*)")
 _CONSTANTS = {"ℤ": "Z", "ℝ": "R", "ℕ": "N", "∞": "oo", "infty": "oo", "inf": "oo", "infinity": "oo"}

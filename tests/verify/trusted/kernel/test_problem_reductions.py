@@ -49,7 +49,7 @@ def test_a_conclusion_names_the_lemmas_that_its_reductions_use():
     ("known", "is_excused_at_zero"),
     [
         ("u > -1 implies diff(f(u), u) >= 0", False),
-        ("f(u) + diff(integral(u*t, t, 0, 1), u) >= -9", False),
+        ("f(u) + diff(integral(abs(u - t), t, 0, 1), u) >= -9", False),
         ("f(u)^2 + diff(abs(u), u)^2 >= 0", True),
     ],
 )

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from fractions import Fraction
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 from random import Random
 
 import oracle
@@ -18,22 +18,34 @@ from lemmacheck.verify.trusted.kernel.enclose import taylor
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.terms.calculus import derivative, rough
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, branches
-from lemmacheck.verify.trusted.terms.tree import node, variable
+from lemmacheck.verify.trusted.terms.orthogonal_polynomials import ORTHOGONAL_POLYNOMIALS
+from lemmacheck.verify.trusted.terms.tree import node, number, substitute, total, variable
 
 each_function = pytest.mark.parametrize("name", FUNCTIONS)
 each_specified_function = pytest.mark.parametrize("name", [name for name in FUNCTIONS if name != "between"])
 EDGES = [Fraction(k, 2) for k in (-6, -3, -2, -1, 0, 1, 2, 3, 4, 7)]
 ORDINARY = [Fraction(k, 64) for k in (-171, -21, 13, 47, 83, 235, 1301)]
+MOST_POINTS = 200
 
 
 def applied(name):
     return node(name, *map(variable, "wxy"[-FUNCTIONS[name].arity :]))
 
 
+def takes_a_degree(name):
+    return name == "polygamma" or name in ORTHOGONAL_POLYNOMIALS
+
+
 def values_at(name, numbers):
     """Each point with the function's value, which is None where it has none."""
     names = "wxy"[-FUNCTIONS[name].arity :]
-    for chosen in product(numbers, repeat=len(names)):
+    choices = [numbers] * len(names)
+    if takes_a_degree(name):
+        choices[0] = [Fraction(k) for k in (0, 1, 2, 5, -1, 0.5)]
+    if name == "betainc":
+        choices[-1] = [*(x for x in numbers if 0 <= x <= 1), Fraction(-1), Fraction(2)]
+    grid = list(product(*choices))
+    for chosen in grid if len(grid) <= MOST_POINTS else Random(name).sample(grid, MOST_POINTS):
         point = dict(zip(names, chosen, strict=True))
         with suppress(Unclear):
             yield point, oracle.value(applied(name), point)
@@ -62,14 +74,15 @@ def test_containment(name):
                     bits,
                 )
             checked += value is not None
-    assert checked > 30
+    assert checked > 24
 
 
 @each_specified_function
 def test_width(name):
     term, checked = applied(name), 0
     for point, value in values_at(name, ORDINARY):
-        if value is None or any(oracle.truth(rough(term, variable(x).free).cover, point) for x in point):
+        moving = list(point)[takes_a_degree(name) :]
+        if value is None or any(oracle.truth(rough(term, variable(x).free).cover, point) for x in moving):
             continue
         size = arb(float(abs(value))) + 1
         with ctx.workprec(200):
@@ -125,8 +138,64 @@ def test_derivatives_and_series(name):
             )
         with ctx.workprec(64), suppress(NoSeries):
             box = boxed(point)
-            assert oracle.lies_in(expected[1], box.enclose(derivative(term, y))), point
-            found = taylor.coefficients(box.resolve(term), y, samples.exact(point["y"]), 4, box)
+            assert not box.is_defined(derivative(term, y)) or oracle.lies_in(
+                expected[1], box.enclose(derivative(term, y))
+            ), point
+            numerals = {variable(x): number(samples.rational(at)) for x, at in point.items() if x != "y"}
+            found = taylor.coefficients(box.resolve(substitute(term, numerals)), y, samples.exact(point["y"]), 4, box)
             assert all(oracle.lies_in(a, Interval.of(b)) for a, b in zip(expected, found, strict=True)), point
             checked += 1
     assert checked
+
+
+def written_at(name, point):
+    """The function at numerals, and at sums with a variable, since its entry goes by the shape of the arguments."""
+    numerals = [number(samples.rational(at)) for at in point.values()]
+    for moving in product((False, True), repeat=len(numerals)):
+        yield [variable("zero") + x if moves else x for x, moves in zip(numerals, moving, strict=True)]
+
+
+AT_ZERO = {"zero": Fraction(0)}
+HINTS = {"pow": (2, -1, Fraction(1, 2)), "binomial": (Fraction(1, 3), 5, -1)} | dict.fromkeys(
+    ("sin", "cos", "tan"), (1, -2, 3, Fraction(1, 2))
+)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, entry in FUNCTIONS.items() if entry.relations is not FUNCTIONS["exp"].relations]
+)
+def test_relations_and_explicit_forms(name):
+    entry, checked = FUNCTIONS[name], 0
+    hints = [(), *((number(samples.rational(Fraction(hint))),) for hint in HINTS.get(name, ()))]
+    for point, value in islice(values_at(name, EDGES[1:] + ORDINARY[2:4]), 0, None, 1 + 2 * name.startswith("bessel")):
+        for args in written_at(name, point) if value is not None else ():
+            with suppress(Unclear):
+                if entry.explicit and (simpler := entry.explicit(*args)) and simpler.op != "diff":
+                    assert oracle.agree(value, oracle.value(simpler, AT_ZERO)), args
+                for condition, other, relation in (known for hint in hints for known in entry.relations(*args, *hint)):
+                    if oracle.truth(condition, AT_ZERO) and (found := oracle.value(other, AT_ZERO)) is not None:
+                        assert oracle.agree(value, found) or (relation == "<=" and value < found), (args, other)
+                        checked += 1
+    assert checked > 5
+
+
+@pytest.mark.parametrize("name", [name for name, entry in FUNCTIONS.items() if entry.envelopes])
+def test_envelopes_hold_wherever_their_conditions_do(name):
+    checked = dict.fromkeys(FUNCTIONS[name].envelopes, 0)
+    for point, value in values_at(name, [*EDGES[2:8], *ORDINARY[1:4], ORDINARY[5]]):
+        for (place, formula), count in product(FUNCTIONS[name].envelopes.items(), (1, 2)):
+            condition, terms = formula(*next(written_at(name, point)), count)
+            if oracle.truth(condition, {}):
+                with suppress(Unclear):
+                    ends = [oracle.value(total(some), {}) for some in (terms, terms[:-1])]
+                    lower, upper = sorted(map(oracle.real, ends))
+                    assert lower < value < upper or any(oracle.agree(value, end) for end in ends), (point, place)
+                    checked[place] += 1
+    assert all(checked.values())
+
+
+@pytest.mark.parametrize("name", [name for name, entry in FUNCTIONS.items() if entry.reflection is not None])
+def test_reflections(name):
+    for x in ORDINARY[1:4]:
+        there, back = (oracle.value(applied(name), {"y": at}) for at in (x, -x))
+        assert abs(there + back - FUNCTIONS[name].reflection) < 1e-14

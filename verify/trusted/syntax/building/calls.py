@@ -19,7 +19,7 @@ from lemmacheck.verify.trusted.syntax.grammar import (
     start_of,
 )
 from lemmacheck.verify.trusted.syntax.limits import parts_in
-from lemmacheck.verify.trusted.syntax.names import ALIASES, BUILT_IN, canonical
+from lemmacheck.verify.trusted.syntax.names import ALIASES, BUILT_IN, NAMED_FUNCTIONS, canonical
 from lemmacheck.verify.trusted.syntax.scope import FACTS, Arbitrary, Definition, Entry, arity, is_function
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
 from lemmacheck.verify.trusted.written.binding import bind, substitute
@@ -48,7 +48,7 @@ _RANGING = ("sum", "product", "max", "min", "sup", "inf")
 _OF_MATRICES = ("transpose", "inverse", "trace", "det", "opnorm", "frobenius", "lambda_min", "lambda_max")
 # The arguments of each operation that needs no rule of its own, or whose rule counts on them.
 _USAGES = {
-    **{name: ", ".join("xyz"[: entry.arity]) for name, entry in FUNCTIONS.items() if name in BUILT_IN},
+    **{name: ", ".join("xyz"[: entry.arity]) for name, entry in FUNCTIONS.items() if name in NAMED_FUNCTIONS},
     **{name: "f" + ", c" * count for name, count in FUNCTION_PROPERTIES.items()},
     **dict.fromkeys((*_OF_MATRICES, *MATRIX_PROPERTIES), "A"),
     **dict.fromkeys(("dot", "outer"), "x, y"),
@@ -161,8 +161,11 @@ class Calls(Binders):
             usage = ", ".join(own or [f"x{k + 1}" for k in range(arity(entry))])
             _expect(token, args, arity(entry) in (0, len(args)) and (stem == name or len(args) == 1), usage)
             return self._apply(name, list(map(self.value, args)))
-        if name == "gamma" and token != name:
-            raise SortError(f"{token}(...) can be read in two ways", f"write gamma(...) or {token}*(...)")
+        if name in ("gamma", "Phi") and token != name:
+            raise SortError(f"{token}(...) can be read in two ways", f"write {name}(...) or {token}*(...)")
+        if name == "beta" and len(args) == 1:
+            advice = f"for a product write {token}*(...); the beta function is beta(a, b); or define your own"
+            raise SortError(f"{token} is not a function of one argument", advice)
         name = "inf" if token == "inf" else ALIASES.get(name, name)
         if name in _RANGING and kind_of(args[0]) == "quantified":
             return self.comprehension(name, *parts_of(args[0]))
@@ -175,7 +178,7 @@ class Calls(Binders):
             _expect(token, args, fits, _USAGES[name])
         if name in _BINDERS:
             return self._binder(name, f"write {name}({_BINDERS[name]})", *args)
-        if name in FUNCTIONS and name in BUILT_IN:
+        if name in NAMED_FUNCTIONS:
             return make(name, *map(self.term, args))
         return self._operation(token, name, args) or self._statement(token, name, args)
 

@@ -72,7 +72,7 @@ class NamedReader(GroupReader):
             return self._special(name, first)
         is_word = symbol.word and (len(symbol.word) > 1 or symbol.text == r"\operatorname")
         if is_word and self.next.text == "(" and (not self.guide or name.lower() in FUNCTIONS):
-            return self.call(name.lower() if len(name) > 2 else name)
+            return self.call(name.lower() if len(name) > 2 and name not in FUNCTIONS else name)
         return None
 
     def _other_meaning(self, name: str, first: int, power: int) -> str:

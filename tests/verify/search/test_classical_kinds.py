@@ -1,0 +1,85 @@
+"""Claims that rest on periods, whole powers, known series, special functions or many facts, each with a false twin."""
+
+import pytest
+from samples import decision, verdict
+
+from lemmacheck.verify import Claim, InputError, Paper, check
+
+WHOLE = ["n in Z", "n >= 0"]
+SHARES = [f"0 <= x{k} <= M" for k in range(7)]
+SQUARES, TOTAL = (" + ".join(f"x{k}{power}" for k in range(7)) for power in ("^2", ""))
+CYCLE = [f"x{k} + x{(k + 1) % 12} - x{(k + 3) % 12} <= x{(k + 2) % 12}/2 + 1" for k in range(12)]
+
+# In each claim, [true|false] marks the place where its twin differs.
+TWINS = [
+    ("sin([n|n/2]*pi) == 0", ["n in Z"]),
+    ("cos(x + [2|3]*pi*n) == cos(x)", ["n in Z"]),
+    ("cos(n*pi) == (-1)^[n|(n + 1)]", ["n in Z"]),
+    ("x^([2|3]*n) > 0", ["n in Z", "x != 0"]),
+    ("(x*y)^n == x^n*[y|abs(y)]^n", WHOLE),
+    ("binomial(n, k) <= [2|1.9]^n", [*WHOLE, "k in Z", "0 <= k <= n"]),
+    ("integral(1/t, t, -2, -1) == [-|]log(2)", []),
+    ("integral(t^2*exp(-t), t, b, a) == [|-]gammainc_upper(3, b) [-|+] gammainc_upper(3, a)", ["a > 0", "b > 0"]),
+    ("sum(x^k, k, [0|1], oo) == 1/(1 - x)", ["-1 < x < 1"]),
+    ("sum(x^k/factorial(k), k, [1|2], oo) == exp(x) - 1", []),
+    ("sum(binomial(n, k)*x^k*y^(n - k), k, 0, n) == (x [+|-] y)^n", WHOLE),
+    ("diff(sum(x^k, k, 0, [3|4]), x) == 1 + 2*x + 3*x^2", []),
+    ("atan(x) > [8|8.1]*x*S/(3*S + sqrt(75 + 80*x^2))", ["0 < x <= 1", "S > 0", "S^2 == 3"]),
+    ("sin(x)*cos(x) < tanh([x|0.9*x])", ["x > 0"]),
+    ("exp(x)*expint(1, x) < log(1 + [1|0.9]/x)", ["x > 0"]),
+    ("gammainc_upper(a + 1, x) == [a|(a + 1)]*gammainc_upper(a, x) + x^a*exp(-x)", ["a > 0", "x > 0"]),
+    ("betainc(a, b, x) + betainc([b, a|a, b], 1 - x) == 1", ["a > 0", "b > 0", "0 <= x <= 1"]),
+    ("polygamma(1, x) < 1/x + [1|0.9]/x^2", ["x > 0"]),
+    ("besselk(nu + 1, x) [-|+] besselk(nu - 1, x) == 2*nu/x*besselk(nu, x)", ["x > 0"]),
+    ("Phiinv(1 - d) <= sqrt([2|1.5]*log(1/d))", ["0 < d < 1/2"]),
+    ("ellipk(m) > log([4|4.1]/sqrt(1 - m))", ["0 < m < 1"]),
+    ("chebyshevt([n|n + 1], cos(t)) == cos(n*t)", WHOLE),
+    ("legendre(4, x)^2 > [1|1.1]*legendre(3, x)*legendre(5, x)", ["-1 < x < 1"]),
+    (f"{SQUARES} <= [1|0.9]*M*({TOTAL})", SHARES),
+    (" + ".join(f"x{k}" for k in range(12)) + " <= [24|23]", CYCLE),
+    ("a*p + b*q + c*r + d*s <= [1|0.9]", ["a^2 + b^2 + c^2 + d^2 <= 1", "p^2 + q^2 + r^2 + s^2 <= 1"]),
+]
+
+
+def twin(text, which):
+    head, *marked = text.split("[")
+    return head + "".join(part.split("]")[0].split("|")[which] + part.split("]")[1] for part in marked)
+
+
+@pytest.mark.parametrize(("text", "givens"), TWINS, ids=[text[:40] for text, _ in TWINS])
+def test_a_claim_is_proved_and_its_twin_refuted(text, givens):
+    assert verdict(twin(text, 0), *givens) == "proved"
+    assert verdict(twin(text, 1), *givens) == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("show", "givens"),
+    [("gammainc_upper(0, x) > 0", ["x >= 0"]), ("legendre(n, 1) == 1", ["n >= 0"]), ("ellipk(m) > 0", ["0 <= m <= 1"])],
+)
+def test_a_special_function_outside_its_domain_is_ill_posed(show, givens):
+    assert decision(show, *givens).verdict == "ill-posed"
+
+
+def checked(show, given=(), **tables):
+    return check(Paper(claims=[Claim(id="c", show=show, given=list(given))], **tables), jobs=1).claims[0].verdict
+
+
+def test_a_files_own_beta_and_phi_come_first():
+    assert checked("beta(1, 2) + Phi(0) == 10", define={"beta(a, b)": "a + b", "Phi(x)": "7"}) == "proved"
+    assert checked("beta*(1 - beta) <= Phi/4", ["0 < beta < 1", "Phi >= 1"]) == "proved"
+    assert checked("Phi(0) == 1/2", functions={"Phi": []}) == "refuted"
+    assert checked("Phi(0) == beta(1, 2)") == "proved"
+
+
+@pytest.mark.parametrize(
+    ("show", "complaint"),
+    [
+        ("beta(1 - beta) <= 1/4", "not a function of one argument"),
+        ("Phi(1 + x) >= Phi", "both a variable and a function"),
+        ("Φ(x) <= 1", "two ways"),
+        (r"$\Phi(x) \le 1$", "two ways"),
+    ],
+)
+def test_a_product_is_not_taken_for_a_special_function(show, complaint):
+    with pytest.raises(InputError, match=complaint):
+        checked(show)
