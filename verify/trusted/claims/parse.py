@@ -29,7 +29,7 @@ from lemmacheck.verify.trusted.syntax.limits import MOST_VARIABLES
 from lemmacheck.verify.trusted.syntax.names import canonical
 from lemmacheck.verify.trusted.syntax.scope import FACTS, Definition, Scope, facts_of
 from lemmacheck.verify.trusted.terms.tree import Expr, by_name, variable
-from lemmacheck.verify.trusted.written.lowering import NotScalar, meaning, variables_in
+from lemmacheck.verify.trusted.written.lowering import NotScalar, components_in, meaning, variables_in
 from lemmacheck.verify.trusted.written.notation import links
 from lemmacheck.verify.trusted.written.operations import TRUE
 from lemmacheck.verify.trusted.written.tree import SortError, Symbol, Term, symbols_of
@@ -91,7 +91,7 @@ class Task:
     def variables_of(self, formulas: Sequence[Term]) -> frozenset[Expr]:
         """The names of real numbers. In a scalar claim those include the components of vectors."""
         has_components = any(x.sort.sizes for x in self.declared) and self.is_scalar
-        return variables_in(*formulas).union(*(meaning(formula).free for formula in formulas if has_components))
+        return variables_in(*formulas).union(components_in(*formulas) if has_components else ())
 
     @cached_property
     def names(self) -> list[Expr]:

@@ -318,3 +318,20 @@ def meaning(term: Term) -> Expr:
 def variables_in(*terms: Term) -> frozenset[Expr]:
     """The free names that stand for real numbers and are not random, as variables of the kernel."""
     return frozenset(variable(x.name) for x in written.symbols_of(*terms) if x == Symbol(x.name))
+
+
+def components_in(*terms: Term) -> frozenset[Expr]:
+    """The components that the terms name, even those that drop out when they are lowered."""
+    found: set[Expr] = set()
+
+    def inner(part: Term) -> tuple[Term, ...]:
+        if part.op == "index" and part.args[0].op == "var" and not (part.args[1].free or part.args[1].loose):
+            found.update(meaning(part).free)
+            return ()
+        if part.op == "var" and part.sort.sizes:
+            found.update(components(part.value))
+        return () if kind_shown(part) == "declared" else part.args
+
+    for _ in written.subterms(*terms, into=inner):
+        pass
+    return frozenset(found)

@@ -165,3 +165,8 @@ def test_sympy_symbols_do_not_merge_and_the_imaginary_unit_is_no_variable():
         read(sympy.Symbol("k") > 0, [sympy.Dummy("k") > 0])
     with pytest.raises(InputError, match="imaginary unit"):
         read(sympy.Eq(sympy.exp(sympy.I * sympy.Symbol("t")), 1))
+
+
+def test_a_component_that_drops_out_is_still_a_variable():
+    task = read("-1 in [0, x[2]) or y != 0 or 0 < 1", ["x, y, z in R^2"])
+    assert [x.value for x in task.variables] == ["x2", "y1", "y2"]
