@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from lemmacheck.verify.trusted.claims.tex.decorations import without_fonts
-from lemmacheck.verify.trusted.claims.tex.rows import RANGE, RANGE_WORDS, TEXT, trimmed
+from lemmacheck.verify.trusted.claims.tex.rows import RANGE, TEXT, trimmed
 
 _WORDS = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*"
 _CITATION = r"\\(?:eq|c|C|auto)?ref\s*\{[^{}]*\}"
@@ -18,7 +18,6 @@ _QUALIFIES = re.compile(
     r"|dist\w*|approx\w*|asympt\w*|up to|eventually|false|wrong|a\.[se]|w\.h\.p|w\.p|whp|iid|st|lr|cx|icx|sd|d)\b|[?!]",
     re.IGNORECASE,
 )
-_RANGE_IN_WORDS = re.compile(rf"({TEXT}[\s~,]*{RANGE_WORDS}[\s~]*)\$([^$]*)\$[\s.,]*\}}([\s.,]*)$")
 
 
 class Reason(NamedTuple):
@@ -43,11 +42,6 @@ def is_reason(mark: str, relation: str) -> bool:
         return relation != r"\sim"
     is_in_words = re.search(TEXT, mark) or re.fullmatch(r"[\d.]+|[A-Z]\d+|\*|\\(?:star|dagger)", words)
     return bool(is_in_words) and not re.search("[$<>=]", words) and not _QUALIFIES.search(words)
-
-
-def with_plain_range(row: str) -> str:
-    """With \\text{for $x > 0$} at its end written as \\text{for} x > 0, which is as long."""
-    return _RANGE_IN_WORDS.sub(lambda found: f"{found[1]}}}{found[2]}".ljust(len(found[0])), row)
 
 
 def range_in(text: str) -> re.Match[str] | None:

@@ -16,6 +16,9 @@ _NEXT = re.compile(
     rf"""\\(?P<command>label|tag|vspace|hspace|mspace|(?:short)?intertext|condition|overset|stackrel|underset
         |underbrace|overbrace|underbracket|overbracket)(?![A-Za-z])\*?
     | (?P<cases>\\left\s*\\\{{\s*\\begin\{{(?P<inner>array|aligned|matrix)\}}(?:\s*\{{[lcr\s]*\}})?)
+    | (?P<invisible>\\left\s*\.)
+    | (?P<range>\\(?:text(?:rm|normal|up|it)?|mbox)\s*\{{[\s~,]*(?:for(?:\ all|\ every|\ any|\ each)?|when(?:ever)?|if)[\s~]*)
+        \$(?P<bound>[^$]*)\$[\s.,]*\}}
     | (?P<kern>\\(?:m?kern|[mh]skip)\s*{_LENGTH})
     | (?P<layout>\\(?:nonumber|notag|qedhere|hfill|IEEE(?:no|yes)(?:sub)?number\*?|IEEEQEDhereeqn)(?![A-Za-z])
         | \\(?:displaybreak|MoveEqLeft)(?![A-Za-z])(?:\[[\d.]+\])? | \\(?:left|right|[bB]igg?[lr]?)\s*\.
@@ -24,6 +27,7 @@ _NEXT = re.compile(
     | \\.""",
     re.VERBOSE | re.DOTALL,
 )
+_SIZED = re.compile(r"\\(?:(?P<left>left)|right)(?![A-Za-z])(?P<bar>\s*(?:\||\\r?vert\b)(?P<subscript>\s*_)?)?")
 _DEFINES = re.compile(r"(?i)def[a-z]*\.?|\\(?:Delta|triangle|bigtriangleup|vartriangle)")
 _FONTS = re.compile(r"\\(?:text[a-z]*|math[a-z]+|mbox|rm|it|sf|script[a-z]*style)(?![A-Za-z])|[{}$\s]")
 
@@ -91,7 +95,9 @@ class _Undecorating:
             argument = scanner.argument().strip()
             # A gap stays one, since it may part two formulas.
             is_gap = command in ("hspace", "mspace") and not argument.startswith("-") and not argument.endswith("mu")
-            if command == "condition":
+            if command == "condition" and (inner := re.fullmatch(r"\$([^$]*)\$[\s.,]*", argument)):
+                self._replace(start, scanner.position, r"&\text{if}" + inner[1].replace("\n", " "))
+            elif command == "condition":
                 self._replace(start, start + len(r"\condition"), r"&    \text")
             else:
                 self._replace(start, scanner.position, r"\quad" * is_gap)
@@ -107,6 +113,20 @@ class _Undecorating:
             self._replace(*closing.span(), r"\end{cases}")
             self._replaced.add(closing.start())
 
+    def _invisible(self, start: int, end: int) -> None:
+        """Unless it takes up a bracket of an earlier row, its bar means "given", or with a subscript "taken at"."""
+        source, depth = self._scanner.source, 1
+        is_resumed = re.compile(r"\\right\s*\.").search(source, 0, start)
+        for found in () if is_resumed else _SIZED.finditer(source, end):
+            depth += 1 if found["left"] else -1
+            if depth == 0:
+                if found["subscript"]:
+                    return
+                if found["bar"]:
+                    self._replace(*found.span(), r"\mid")
+                break
+        self._replace(start, end)
+
     def notes(self) -> Iterator[Note]:
         scanner = self._scanner
         while found := _NEXT.search(scanner.source, scanner.position):
@@ -115,6 +135,10 @@ class _Undecorating:
                 scanner.position = scanner.source.index(".", found.start()) + 1
             elif found["command"] and self.characters[found.start()] == "\\":
                 yield from self._command(found.start(), found["command"])
+            elif found["range"]:
+                self._replace(*found.span(), f"{found['range']}}}{found['bound']}".replace("\n", " "))
+            elif found["invisible"]:
+                self._invisible(*found.span())
             elif found["cases"]:
                 self._cases(found)
             elif found["layout"] or found["kern"]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lemmacheck.verify.trusted.claims.model import InputError
-from lemmacheck.verify.trusted.claims.tex.asides import is_reason, range_in, reason_in, with_plain_range
+from lemmacheck.verify.trusted.claims.tex.asides import is_reason, range_in, reason_in
 from lemmacheck.verify.trusted.claims.tex.decorations import RELATION, blank, undecorated
 from lemmacheck.verify.trusted.claims.tex.rows import CONNECTIVE, RANGE, SPACE, outermost, row_spans, trimmed
 
@@ -101,7 +101,6 @@ def equations(display: str, environment: str) -> list[Equation]:
         row, reasons = text[start:end], []
         if reason := reason_in(row):
             row, reasons = row[: reason.start] + blank(row[reason.start :]), [reason.text]
-        row = with_plain_range(row)
         at = start + len(row) - len(row.lstrip())
         if trimmed(row):
             advice = "give each formula a row of its own"

@@ -64,6 +64,9 @@ class ChanceReader(BinderReader):
             if kind == "E" and self.next.text in ("^", "!") and value.kind == "open":
                 if self.choose("power", self.index, r"(\mathbb{E}[...])^2", r"\mathbb{E}[(...)^2]", name="E"):
                     self.reread(bracket, self.index + max(self.script_length("^"), 1), "[", "]")
+        # Read as the mean of a constant, it would say what its author did not.
+        if self.guide and not any(self.is_random(use.name) for use in self.uses[uses:]):
+            raise FormulaError("nothing here is known to be random", self.symbols[first].start)
         if below:
             self._check_subscript(below, first, uses)
         return value._replace(kind="function")
@@ -113,7 +116,7 @@ class ChanceReader(BinderReader):
         if given and not any(self.is_random(use.name) for use in self.uses[uses:]):
             raise FormulaError("nothing here is random", self.symbols[middle].start, "declare it, as in random(X)")
         if kind == "P":
-            if any(each.kind not in ("condition", "compound") for each in inner) and self.guide:
+            if any(each.kind != "condition" for each in inner) and self.guide:
                 raise FormulaError("this event is not read", opener.start)
             inner = [Phrase(" and ".join(f"({each.text})" for each in inner))] if inner[1:] else inner
         if len(inner) != 1 + (kind == "Cov") or (kind != "E" and any(each.shape.is_array for each in inner)):

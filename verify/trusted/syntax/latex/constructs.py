@@ -203,6 +203,8 @@ class ConstructReader(LinearReader):
                     self.take()
                 if not is_last:
                     parts.append(self.condition())
+                    if parts[-1].kind != "condition":
+                        raise self.unexpected("a condition should come here")
                 self.accept(",", ".", ";")
                 if self.next.text != r"\end{cases}":
                     self.expect("\\\\")

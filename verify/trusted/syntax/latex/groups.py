@@ -51,6 +51,8 @@ class GroupReader(ScriptReader):
             typed = self.source(first + 1, self.index - 1)
             part = rf"\lfloor {typed} \rfloor"
             self.choose("brackets", first, f"({typed})", part if opener == "[" else f"{typed} - {part}", about=typed)
+        if inner.kind == "condition":
+            return inner.within("(", ")")
         return inner.within("(", ")", "lone" if inner.kind in ("letter", "number") else "compound")
 
     def _join_double_bars(self) -> None:

@@ -63,7 +63,7 @@ class Application(NamedTuple):
 
 
 class Guide(Protocol):
-    def choose(self, doubt: Ambiguity) -> int | None:
+    def choose(self, ambiguity: Ambiguity) -> int | None:
         """The number of the reading to take, or None to leave the term unread."""
 
     def opaque(self, unread: Unread) -> tuple[int, Phrase] | None:

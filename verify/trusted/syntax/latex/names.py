@@ -145,6 +145,9 @@ class NameReader(Cursor):
         if self.next.text != "{":
             return
         length, inner = self.argument_length(), 1
+        if (length == 3 and self.ahead(1).word) or (length == 4 and self.ahead(1).text == BOLD):
+            del self.symbols[self.index + length - 1], self.symbols[self.index]
+            return
         while self.ahead(inner).text in (*ACCENTS, BOLD):
             inner += 1
         is_name = is_letter(self.ahead(inner)) or self.ahead(inner).text in ALPHABETS or inner > 1
@@ -220,7 +223,7 @@ class NameReader(Cursor):
         siblings = (stem_and_subscript(other) for other in self.scope)
         is_member = any(other == stem and len(index) == 1 and index.isalpha() for other, index in siblings)
         is_multiple = parts[0].isdigit() and not parts[-1].isdigit()
-        if name not in self.scope and not self.guide and (is_member or is_multiple or self.bound.keys() & parts):
+        if name not in self.scope and (self.bound.keys() & parts or (not self.guide and (is_member or is_multiple))):
             raise self._no_sequence(stem, start)
         return name
 

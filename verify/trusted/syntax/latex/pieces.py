@@ -38,8 +38,8 @@ def shape_with(*sizes: str) -> ValueShape:
 
 class Phrase(NamedTuple):
     text: str
-    # Or number, letter, lone (one of those in brackets), power, fraction, quotient, sum, function, open, condition
-    # or declaration.
+    # Or number, letter, lone (one of those in brackets), power, fraction, quotient, sum, function, open, condition,
+    # declaration or opaque.
     kind: str = "compound"
     shape: ValueShape = NUMBER
     units: tuple[int, ...] = ()  # the deferred texts of the I that it is a multiple of

@@ -110,7 +110,7 @@ class TermReader(ArrayReader):
                 raise
         self.index, phrase = found
         self.uses += [Use(name, self.symbols[start].start) for name in re.findall(r"[\w']+", phrase.text)]
-        return phrase
+        return phrase._replace(kind="opaque")
 
     @property
     def at_differential(self) -> bool:
@@ -185,6 +185,9 @@ class TermReader(ArrayReader):
             is_dot = sign is not None and self.text.startswith((r"\cdot", "·", "⋅"), sign.start)
             factors.append(Multiplicand("/" if divides else "." if is_dot else "*", factor))
             start = following
+        if factors[1:] and any(factor.phrase.kind == "condition" for factor in factors):
+            advice = r"write \mathbb{P}[...] for its probability, or \mathbb{1}\{...\} for 1 or 0"
+            raise FormulaError("a condition stands where a value should", self.symbols[first].start, advice)
         self.refuse_growth(sum(len(factor.phrase.text) for factor in factors))
         return self.multiplied(factors, "quotient" if factors[-1].operator == "/" else "compound")
 
@@ -221,7 +224,8 @@ class TermReader(ArrayReader):
 
     def factor(self) -> Phrase:
         self.unbrace_name()
-        return self._attempt("factor", self._factor)
+        term = self._attempt("factor", self._factor)
+        return self.raised(term) if term.kind == "opaque" else term
 
     def _factor(self) -> Phrase:
         start = self.next.start

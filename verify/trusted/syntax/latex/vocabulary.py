@@ -52,7 +52,9 @@ RELATIONS = ("<", "<=", ">", ">=", "=", "!=")
 # Each order of matrices: the property of the difference, and whether the left side is the larger.
 MATRIX_ORDERS = {r"\preceq": ("psd", False), r"\prec": ("pd", False), r"\succeq": ("psd", True), r"\succ": ("pd", True)}
 BINDERS = (r"\sum", r"\prod", r"\int", r"\sup", r"\inf", r"\lim")
-OPENERS = frozenset((*BRACKETS, "{", r"\lvert", r"\lVert", r"\lfloor", r"\lceil", r"\langle", r"\begin{cases}"))
+OPENERS = frozenset(
+    (*BRACKETS, "{", r"\lvert", r"\lVert", r"\lfloor", r"\lceil", r"\langle", r"\left.", r"\begin{cases}")
+)
 CLOSERS = frozenset((*BRACKETS.values(), "}", r"\rvert", r"\rVert", r"\rfloor", r"\rceil", r"\rangle", r"\end{cases}"))
 # Whatever else comes after a factor starts another, or is refused as one.
 ENDS_PRODUCT = frozenset(

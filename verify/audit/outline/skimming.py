@@ -1,0 +1,145 @@
+"""Where a term ends that cannot be read, judged by its brackets and operators alone."""
+
+from collections.abc import Sequence
+
+from lemmacheck.verify.trusted.syntax.latex.guide import Unread
+from lemmacheck.verify.trusted.syntax.latex.names import is_d, is_letter
+from lemmacheck.verify.trusted.syntax.latex.tokens import END, Glyph
+from lemmacheck.verify.trusted.syntax.latex.vocabulary import (
+    ACCENTS,
+    BINDERS,
+    BOLD,
+    BRACKETS,
+    CLOSERS,
+    ENDS_PRODUCT,
+    OPENERS,
+    OPERATORS,
+    PROSE,
+)
+
+_BARS = ("|", r"\|")
+_PREFIXES = (*ACCENTS, BOLD, r"\dot", r"\ddot", r"\breve", r"\underline", r"\nabla", r"\partial", r"\#")
+_BIG = (
+    *BINDERS,
+    r"\bigcup",
+    r"\bigcap",
+    r"\bigoplus",
+    r"\bigotimes",
+    r"\iint",
+    r"\oint",
+    r"\limsup",
+    r"\liminf",
+    r"\arg",
+)
+_ARGUMENTS = {r"\frac": 2, r"\binom": 2, r"\sqrt": 1, r"\text": 1, r"\mathrm": 1, r"\overset": 2, r"\underset": 2}
+_BETWEEN_TERMS = frozenset(
+    r"\pm \mp \dots \otimes \oplus \odot \circ \star \cup \cap \setminus \backslash \bullet \bmod \mod".split()  # noqa: SIM905
+)
+_INSIDE_PRODUCTS = ("*", "/", "^", "_", "!", ".")
+
+
+class Skimmer:
+    def __init__(self, symbols: Sequence[Glyph], closing_bar: str = "", *, in_integral: bool = False) -> None:
+        self._symbols, self._closing_bar, self._in_integral = symbols, closing_bar, in_integral
+
+    def text(self, place: int) -> str:
+        return self._symbols[min(place, len(self._symbols) - 1)].text
+
+    def after_group(self, place: int) -> int:
+        """The place after the brackets, the bars or the lone symbol that start here."""
+        depth, bar = 0, self.text(place) if self.text(place) in _BARS else ""
+        for each in range(place, len(self._symbols) - 1):
+            text = self.text(each)
+            if text == bar:
+                follows_sign = self.text(each - 1) in ("+", "-", "*", ",") and self.text(each - 2) not in ("^", "_")
+                depth += 1 if each <= place + 1 or follows_sign or self.text(each - 1) in OPENERS else -1
+            depth += (text in OPENERS or text.startswith(r"\begin")) - (text in CLOSERS or text.startswith(r"\end"))
+            if depth <= 0:
+                return each + 1 if text == bar or not bar else place + 1
+        return place + 1 if bar else len(self._symbols) - 1
+
+    def after_scripts(self, place: int, *, keeps_power: bool) -> int:
+        """A numeral as the last power is left out unless it is kept, since the reader can raise the atom to it."""
+        while self.text(place) in ("_", "^", "'"):
+            end = place + 1 if self.text(place) == "'" else self.after_group(place + 1)
+            is_numeral = all(each.text in "{}0123456789/" for each in self._symbols[place + 1 : end])
+            if self.text(place) == "^" and is_numeral and not keeps_power and self.text(end) not in ("_", "("):
+                break
+            place = end
+        return place
+
+    def ends_product(self, place: int) -> bool:
+        symbol = self._symbols[place]
+        is_differential = self._in_integral and is_d(symbol) and is_letter(self._symbols[place + 1])
+        is_operator = symbol.text in ENDS_PRODUCT and symbol.text not in _INSIDE_PRODUCTS
+        return is_operator or is_differential or symbol.text in (END, self._closing_bar) or symbol.word in PROSE
+
+    def after_product(self, place: int, *, ends_at: Sequence[str] = ()) -> int:
+        start = place
+        while self.text(place) != END and (place == start or not self.ends_product(place)):
+            if self.text(place) in ends_at:
+                break
+            if self.text(place) in (r"\int", r"\iint"):
+                return self._after_integral(place)
+            is_signed = self.text(place) in ("_", "^") or (self.text(place) == "*" and self.text(place + 1) == "-")
+            place = self.after_group(place + is_signed)
+        return place
+
+    def _after_integral(self, place: int) -> int:
+        """It reaches to its last differential, which may be that of a measure, as in d\\mu(x)."""
+        inner, has_differential = Skimmer(self._symbols, self._closing_bar), False
+        place = self.after_scripts(place + 1, keeps_power=True)
+        while not inner.ends_product(place) or (self.text(place) in ("+", "-") and not has_differential):
+            has_differential = has_differential or is_d(self._symbols[place])
+            place = self.after_group(place + (self.text(place) in ("_", "^")))
+        return place
+
+    def after_sum(self, place: int) -> int:
+        while self.text(place) in ("+", "-") or not self.ends_product(place):
+            place = self.after_product(place)
+        return place
+
+    def after_factor(self, place: int) -> int | None:
+        """None if no factor starts here."""
+        symbol, start = self._symbols[place], place
+        if symbol.text in (*_BETWEEN_TERMS, *ENDS_PRODUCT, END):
+            return None
+        if symbol.text in _BARS and self.after_group(place) == place + 1:
+            return None
+        name = symbol.word or symbol.text.removeprefix("\\")
+        if symbol.text in _BIG or (name.startswith(("arg", "ess", "max", "min")) and self.text(place + 1) == "_"):
+            return self.after_product(place)
+        while self.text(place) in _PREFIXES:
+            place = self.after_scripts(place + 1, keeps_power=True)
+        head, place = self._symbols[place], self.after_group(place)
+        for _ in range(_ARGUMENTS.get(head.text, 0) * (not head.word)):
+            place = self.after_group(place)
+        is_operator = name in OPERATORS or head.text in (r"\operatorname", r"\Pr", r"\det") or head.word in ("E", "Var")
+        if (
+            head.text not in (*OPENERS, *_BARS, *_ARGUMENTS)
+            or head.word
+            or (start < place - 1 and symbol.text in _PREFIXES)
+        ):
+            applied = self.after_scripts(place, keeps_power=True)
+            if self.text(applied) in BRACKETS:
+                place = self.after_group(applied)
+            elif (is_operator or (symbol.text, head.text) == (BOLD, "E")) and not self.ends_product(applied):
+                return self.after_product(applied, ends_at=("/", "*"))
+        end = self.after_scripts(place, keeps_power=False)
+        # What is transposed does not commute with what follows it.
+        if any((each.word or each.text) in (r"\top", "T") for each in self._symbols[start:end][-2:]) and "^" in map(
+            self.text, range(max(end - 4, start), end)
+        ):
+            return self.after_product(start, ends_at=("/", "*"))
+        return end
+
+
+def extent(unread: Unread) -> int | None:
+    """The place after the term, or None if nothing that could be a term starts there."""
+    skimmer, start = Skimmer(unread.symbols, unread.closing_bar, in_integral=unread.in_integral), unread.start
+    if unread.level == "factor":
+        return skimmer.after_factor(start)
+    if unread.level == "sum":
+        return end if (end := skimmer.after_sum(start)) > start else None
+    # Dots among the terms of a sum stand for something else in each sum.
+    return None if skimmer.ends_product(start) or skimmer.text(start) == r"\dots" else skimmer.after_product(start)
