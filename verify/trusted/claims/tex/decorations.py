@@ -17,8 +17,8 @@ _NEXT = re.compile(
         |underbrace|overbrace|underbracket|overbracket)(?![A-Za-z])\*?
     | (?P<cases>\\left\s*\\\{{\s*\\begin\{{(?P<inner>array|aligned|matrix)\}}(?:\s*\{{[lcr\s]*\}})?)
     | (?P<invisible>\\left\s*\.)
-    | (?P<range>\\(?:text(?:rm|normal|up|it)?|mbox)\s*\{{[\s~,]*(?:for(?:\ all|\ every|\ any|\ each)?|when(?:ever)?|if)[\s~]*)
-        \$(?P<bound>[^$]*)\$[\s.,]*\}}
+    | (?P<range>\\(?:text(?:rm|normal|up|it)?|mbox)\s*\{{[\s~,]*
+        (?:for(?:\ all|\ every|\ any|\ each)?|when(?:ever)?|if)[\s~]*) \$(?P<bound>[^$]*)\$[\s.,]*\}}
     | (?P<kern>\\(?:m?kern|[mh]skip)\s*{_LENGTH})
     | (?P<layout>\\(?:nonumber|notag|qedhere|hfill|IEEE(?:no|yes)(?:sub)?number\*?|IEEEQEDhereeqn)(?![A-Za-z])
         | \\(?:displaybreak|MoveEqLeft)(?![A-Za-z])(?:\[[\d.]+\])? | \\(?:left|right|[bB]igg?[lr]?)\s*\.
