@@ -41,8 +41,8 @@ def _finding(standing: Standing, qualify: bool) -> str:
     facts += wording.evidence(claim)
     if indirect := [gap.id for gap in standing.gaps if gap.id not in claim.gaps]:
         facts.append(f"gap: rests on {', '.join(indirect)}, neither proved nor assumed")
-    if claim.best:
-        facts.append(wording.best_constant(claim.best))
+    if constant := wording.about_the_constant(claim):
+        facts.append(constant)
     facts += [f"repaired by {repair.claim.id} ({repair.label})" for repair in standing.repaired_by]
     verdict = ", ".join(filter(None, (standing.label, wording.expectation(claim))))
     head = f"- {_mark(claim.passed)} **{verdict}**: {_name(standing, qualify)}"

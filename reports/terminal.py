@@ -33,8 +33,8 @@ def claim_lines(result: ClaimResult, *, colour: bool, detail: bool = False) -> s
     )
     if result.values and not below and not result.best:
         below.append(one_line(f"with {wording.assignments(result.values)}"))
-    if result.best:
-        below.append(one_line(wording.best_constant(result.best)))
+    if constant := wording.about_the_constant(result):
+        below.append(one_line(constant))
     if detail:
         below += wording.grounds(result)
     head = f"{' '.join(columns)}  {', '.join(remarks)}".rstrip()

@@ -158,6 +158,20 @@ def best_constant(best: Best) -> str:
     return ", ".join(filter(None, (found, closed_form(best), best.printed and f"printed {best.printed}")))
 
 
+def about_the_constant(result: ClaimResult) -> str:
+    """The best constant, or that it was looked for in vain. Empty if the claim has none to look for."""
+    if result.best:
+        return best_constant(result.best)
+    is_sought = result.constant and not result.exists and not result.hopeless and not result.experiment
+    if (
+        is_sought
+        and result.verdict in ("proved", "refuted")
+        and (result.verdict == "proved" or all(result.constant.values()))
+    ):
+        return f"The best value of {next(iter(result.constant))} could not be enclosed."
+    return ""
+
+
 def remedies(result: ClaimResult) -> list[str]:
     """What was proved about a refuted claim, beyond its being false."""
     best = result.best if result.verdict == "refuted" and result.best and result.best.safe else None
@@ -247,7 +261,7 @@ def account(result: ClaimResult) -> str:
         f"{', '.join(filter(None, (result.verdict, expectation(result))))}: {result.show or result.statement}",
         *(f"given: {given}" for given in result.given),
         *evidence(result),
-        best_constant(result.best) if result.best else "",
+        about_the_constant(result),
         result.reproduce and f"reproduce: {result.reproduce}",
     ]
     return "\n".join(_tidy(lines))

@@ -223,6 +223,4 @@ def sharpen(
     source = _single(claim, network, allow_read, json, html, pdf)
     options = Options(checked_timeout(timeout), seed, digits=checked_digits(digits), memory=checked_memory(memory))
     (result,) = _run([source], options, json=json, html=html, pdf=pdf).claims
-    if result.best is None and result.verdict == "proved":
-        print(f"A value of {constant} serves, but the best one could not be enclosed.", file=sys.stderr)
     raise Exit(0 if result.best else 1)

@@ -11,7 +11,7 @@ from lemmacheck.verify.search.quantified import families
 from lemmacheck.verify.search.quantified.families import Path
 from lemmacheck.verify.search.quantified.screening import computed, sampled, value_of
 from lemmacheck.verify.search.quantified.solver import Solver
-from lemmacheck.verify.search.sampling.balls import YES, Columns, SamplePoint
+from lemmacheck.verify.search.sampling.balls import NO, YES, Columns, SamplePoint
 from lemmacheck.verify.search.sampling.minimise import descend, lowest
 from lemmacheck.verify.search.sampling.region import Region
 from lemmacheck.verify.search.sampling.simple_numbers import closed_forms
@@ -20,8 +20,10 @@ from lemmacheck.verify.trusted.kernel.case import affine, case_of
 from lemmacheck.verify.trusted.kernel.enclose.expansion import NoExpansion, limit
 from lemmacheck.verify.trusted.kernel.reductions.family import FarOut
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem, conjuncts
-from lemmacheck.verify.trusted.terms.logic import less
+from lemmacheck.verify.trusted.terms.logic import all_of, equal, less
 from lemmacheck.verify.trusted.terms.tree import Expr, is_infinite, node, substitute
+
+_TINY, _CLOSE = 1e-9, 1e-2
 
 
 class Demand(NamedTuple):
@@ -74,9 +76,30 @@ def climb(solver: Solver, demand: Demand, starts: list[SamplePoint], count: int)
     return [RatioPeak(-height, demand, point) for height, point in ends]
 
 
+def _on_a_face(solver: Solver, demand: Demand, climbed: list[RatioPeak]) -> list[RatioPeak]:
+    """A descent only creeps towards a bound on a variable that is solved for. On the bound, another one is."""
+    top, region = max(climbed, key=lambda peak: peak.height.mid(), default=None), demand.region
+    if not (top and top.point):
+        return []
+    edges = [
+        equal(slot.x, bound.value)
+        for slot in region.slots
+        for bound in (*slot.lower, *slot.upper)
+        if slot.equation and not bound.strict and abs(value_of(slot.x - bound.value, top.point)) < _CLOSE
+    ]
+    face = region.case.adding(*edges[:1])
+    if not edges or face.is_evidently_empty:
+        return []
+    return climb(solver, demand._replace(region=Region(face, frozenset(top.point))), [top.point], 1)
+
+
 def _exact_points(point: SamplePoint) -> Iterator[dict[Expr, Expr]]:
-    for bits in (48, 24):
-        guesses = {x: next(closed_forms(value, bits), None) for x, value in point.items()}
+    """Where scaling or shifting all variables changes nothing, only their ratios or differences are simple."""
+    unit = min((value for value in point.values() if abs(value) > _TINY), key=lambda v: abs(v).mid(), default=arb(1))
+    scaled = {x: value / abs(unit) for x, value in point.items()}
+    shifted = {x: value - unit for x, value in point.items()}
+    for near, bits in ((point, 48), (point, 24), *(((scaled, 32), (shifted, 32)) if len(point) > 1 else ())):
+        guesses = {x: next(closed_forms(value, bits), None) for x, value in near.items()}
         if None not in guesses.values():
             yield {x: guess for x, guess in guesses.items() if guess}
 
@@ -87,7 +110,12 @@ def _ends(solver: Solver, demand: Demand, candidates: list[Path], t: Expr) -> It
         candidates = [path for path in candidates if not any(value.free for value in path.values())]
     with ctx.workprec(max(families.FAR_BITS, ctx.prec)):
         columns = families.far_out(candidates, t, 80)
-        rows = zip(columns.values(demand.ratio), demand.region.truth(columns), candidates, strict=True)
+        # The region takes its equations for solved, which a path has not done.
+        equations = columns.truth(all_of(*(fact for fact in demand.region.case.facts if fact.op == "eq0")))
+        truths = (
+            truth if tie != NO else NO for truth, tie in zip(demand.region.truth(columns), equations, strict=True)
+        )
+        rows = zip(columns.values(demand.ratio), truths, candidates, strict=True)
         heights = [(float(value.lower()), path) for value, truth, path in rows if truth == YES and value.is_finite()]
     for _, path in sorted(heights, key=lambda entry: -entry[0])[:4]:
         for reach, order in families.EXPANSIONS:
@@ -107,6 +135,7 @@ def peaks(solver: Solver, problem: Problem, demand: Demand, starts: int) -> list
     t = families.parameter(problem)
     known = list(map(computed, solver.counterexamples))
     climbed = climb(solver, demand, [*demand.samples, *known], starts)
+    climbed += _on_a_face(solver, demand, climbed)
     top = max(climbed, key=lambda peak: peak.height.mid(), default=None)
     guessed = (
         [path for point in _exact_points(top.point) for path in families.around(point, t)] if top and top.point else []

@@ -196,6 +196,7 @@ def _inside(value: arb, lower: _Edge | None, upper: _Edge | None, whole: bool) -
 def _solve(slot: Slot, equation: Expr, columns: Columns, column: Column, ends: list[Ends]) -> Column:
     """Newton's method from the proposed values, kept inside the bounds. nan where it does not converge."""
     steps, column = [NAN] * columns.count, [value.mid() for value in column]
+    heights = slopes = steps
     with suppress(NoDerivative):
         for _ in range(24 + ctx.prec // 16):
             trial = Columns({**columns.variables, slot.x: column}, columns.count)
@@ -209,7 +210,11 @@ def _solve(slot: Slot, equation: Expr, columns: Columns, column: Column, ends: l
     tiny = arb((1, 12 - ctx.prec))
     solved = [value if abs(step) <= tiny * abs(value) else NAN for value, step in zip(column, steps, strict=True)]
     if not slot.whole:
-        return [value + arb(0, 1) * tiny * value for value in solved]
+        # Next to zero, rounding in the equation blurs the root by far more than a share of its size.
+        blurs = (
+            height.rad() / abs(slope) if slope != 0 else arb(0) for height, slope in zip(heights, slopes, strict=True)
+        )
+        return [value + arb(0, 1) * (tiny * abs(value) + blur) for value, blur in zip(solved, blurs, strict=True)]
     nearest = [(value + 0.5).mid().floor() for value in solved]
     return [n if abs(n - value) <= tiny * (1 + abs(n)) else NAN for n, value in zip(nearest, solved, strict=True)]
 

@@ -68,7 +68,7 @@ def _irrelevant(goal: Subgoal) -> Forget | None:
         about = [fact for fact in goal.case.facts if x in fact.free]
         lines = [affine(fact.args[0], x) if fact.op in ("lt0", "le0") else None for fact in about]
         plain = all(map(is_bound, about))
-        if plain or all(line and len(goal.case.signs(line[0])) == 1 for line in lines):
+        if plain or all(line and goal.case.signs(line[0]) in ({1}, {-1}) for line in lines):
             return Forget(variables=(x,))
     return None
 
