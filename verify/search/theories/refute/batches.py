@@ -49,6 +49,7 @@ class Layout:
         self.reach = max([reach, *lengths]) + _MARGIN
         self.windows: dict[Symbol, Window] = {}
         self.tosses: list[Toss] = []
+        self.branches: dict[tuple[Symbol, int], Term] = {}
         probe = _Probe(self)
         with np.errstate(all="ignore"):
             for term in (*terms, *plan.checks):
@@ -234,7 +235,7 @@ class Batch:
                 raise Unsupported
             return self._free(symbol, args) if knob is None or knob.kind in DOMAINS else self._fixed(symbol, knob.kind)
         if symbol in layout.recursive:
-            return self._recurrence(symbol, recipe, snapped(args[0]))
+            return self._recurrence(symbol, recipe, args[0] if args[0].size == 1 else snapped(args[0]))
         if not symbol.inputs:
             with self._working_out(symbol):
                 return self._by_entries(symbol, recipe) if recipe.by_entries else self.root.value(recipe.body)
@@ -265,7 +266,18 @@ class Batch:
         value = Frame(self, dict(zip(recipe.parameters, places, strict=True)), len(shape)).value(recipe.body)
         return np.moveaxis(np.broadcast_to(value, shape + value.shape[-2:]), (-2, -1), (0, 1))
 
+    def _branch(self, symbol: Symbol, recipe: Recipe, k: int, frame: Frame) -> Term:
+        """The part of the recipe that applies at the index. It is the same in every batch if the counts decide it."""
+        if (body := self.layout.branches.get((symbol, k))) is None:
+            body = recipe.body
+            if body.op == "piecewise" and body.args[1].free <= {*recipe.parameters, *self.layout.counts}:
+                body = body.args[0 if frame.value(body.args[1]).item() > 0 else 2] if len(body.args) == 3 else body
+            self.layout.branches[symbol, k] = body
+        return body
+
     def _recurrence(self, symbol: Symbol, recipe: Recipe, index: Numbers) -> Numbers:
+        if index.size == 1 and (row := self._known.get((symbol, index.item()))) is not None:
+            return row
         known = index[np.isfinite(index)]
         first, last = (int(known.min()), int(known.max())) if known.size else (0, 0)
         window = range(max(first, -self.reach), min(last, max(_LONGEST_RECURRENCE, self.reach + _MARGIN)) + 1) or range(
@@ -277,9 +289,8 @@ class Batch:
                 if k < -self.reach:
                     raise Unsupported
                 with self._working_out((symbol, k)):
-                    row = self._known[symbol, k] = Frame(self, {recipe.parameters[0]: np.array([[float(k)]])}).value(
-                        recipe.body
-                    )
+                    frame = Frame(self, {recipe.parameters[0]: np.array([[float(k)]])})
+                    row = self._known[symbol, k] = frame.value(self._branch(symbol, recipe, k, frame))
             rows.append(row)
         return _looked_up(np.stack(np.broadcast_arrays(*rows)), (window,), [index], len(symbol.sort.sizes), np.nan)
 

@@ -21,7 +21,7 @@ from lemmacheck.verify.trusted.theories.instances.matrices import Array
 from lemmacheck.verify.trusted.theories.problem import SortedProblem
 from lemmacheck.verify.trusted.written.tree import Symbol
 
-_MOST_CONTINUATIONS = 6
+_MOST_CONTINUATIONS = 8
 
 
 def _solved(solver: Solver, goal: Goal, effort: int) -> Conclusion | None:

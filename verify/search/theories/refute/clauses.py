@@ -7,9 +7,9 @@ from flint import fmpq
 
 from lemmacheck.verify.search.theories.refute.evaluation import ends_of
 from lemmacheck.verify.search.theories.refute.plan import applied
-from lemmacheck.verify.trusted.written.binding import at, bind, substitute
+from lemmacheck.verify.trusted.written.binding import at, bind, rewritten, substitute
 from lemmacheck.verify.trusted.written.operations import TRUE, all_of, compare, conjuncts, make, minus, times, total
-from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, Symbol, Term, number, variable
+from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, Symbol, Term, number, subterms, variable
 
 _LINEAR_IN_BODY = (
     "sum",
@@ -27,7 +27,7 @@ _LINEAR_IN_BODY = (
 _OF_DEGREE_ONE = ("abs", "norm", "opnorm", "frobenius", "maximum", "minimum", "relu", "lambda_max", "lambda_min")
 
 
-class Clause(NamedTuple):
+class GivenClause(NamedTuple):
     """The condition holds for all values of the variables that meet the guard."""
 
     variables: tuple[Symbol, ...]
@@ -47,7 +47,7 @@ class Clause(NamedTuple):
         return found
 
 
-def clauses_of(condition: Term, variables: tuple[Symbol, ...] = (), guard: Term = TRUE) -> Iterator[Clause]:
+def clauses_of(condition: Term, variables: tuple[Symbol, ...] = (), guard: Term = TRUE) -> Iterator[GivenClause]:
     if condition.op == "and":
         for part in condition.args:
             yield from clauses_of(part, variables, guard)
@@ -56,7 +56,7 @@ def clauses_of(condition: Term, variables: tuple[Symbol, ...] = (), guard: Term 
         test, body = (at(part, variable(x)) for part in condition.args)
         yield from clauses_of(body, (*variables, x), all_of(guard, test))
     else:
-        yield Clause(variables, guard, condition)
+        yield GivenClause(variables, guard, condition)
 
 
 def parameters_of(symbol: Symbol, *, by_entries: bool = False) -> tuple[Symbol, ...]:
@@ -80,7 +80,11 @@ def shift_of(index: Term) -> tuple[Term, int] | None:
     return (moving[0][1], int(offset.p)) if len(moving) == 1 and moving[0][0] > 0 and offset.q == 1 else None
 
 
-class Slot(NamedTuple):
+def _shifted(index: Term, offset: int) -> Term:
+    return minus(index, -offset) if offset < 0 else total([index, offset])
+
+
+class SymbolSlot(NamedTuple):
     """A symbol at its parameters, or an entry of it, for those parameters that meet the guard."""
 
     symbol: Symbol
@@ -100,10 +104,14 @@ class Slot(NamedTuple):
         return applied(symbol, self.parameters)
 
     def renamed(self, term: Term) -> Term:
-        return substitute(term, self.renaming) if self.renaming else term
+        if not self.renaming:
+            return term
+        term = substitute(term, self.renaming)
+        shifts = ((part, shift_of(part)) for part in subterms(term) if part.op == "add" and not part.loose)
+        return rewritten(term, {part: _shifted(*shift) for part, shift in shifts if shift and shift[0].op == "var"})
 
 
-def slot_of(term: Term, clause: Clause, *, any_place: bool = False) -> Slot | None:
+def slot_of(term: Term, clause: GivenClause, *, any_place: bool = False) -> SymbolSlot | None:
     """None unless each index is one of the clause's variables plus a constant, or is free of them. With `any_place`
     an index of the second kind stands for all its values."""
     by_entries = term.op == "index" and term.args[0].op == "var"
@@ -118,14 +126,14 @@ def slot_of(term: Term, clause: Clause, *, any_place: bool = False) -> Slot | No
         x, offset = shift_of(place) or (place, 0)
         offsets.append(offset)
         if x.op == "var" and x.value in clause.variables and x.value not in renaming:
-            renaming[x.value] = minus(parameter, number(offset)) if offset else parameter
+            renaming[x.value] = _shifted(parameter, -offset)
         elif not place.free.isdisjoint(clause.variables) or (place.loose and not any_place):
             return None
         elif not any_place:
             tests.append(compare(parameter, "==", place))
     own = (part for part in conjuncts(clause.guard) if part.free.intersection(clause.variables) <= renaming.keys())
     guard = all_of(*(substitute(part, renaming) for part in own if part.op != "real"), *tests)
-    return Slot(symbol, by_entries, guard, renaming, offsets[0] if offsets else 0)
+    return SymbolSlot(symbol, by_entries, guard, renaming, offsets[0] if offsets else 0)
 
 
 def isolations(difference: list[tuple[int, Term]]) -> Iterator[tuple[Term, int, Term]]:

@@ -277,7 +277,22 @@ class Frame:
         nudges = self.along(grids.nudges(shape), len(shape))
         blocks = [spread, *(point + nudges for point in named)]
         common = np.broadcast_shapes(*(block.shape[1:] for block in blocks))
-        return np.concatenate([np.broadcast_to(block, (len(block), *common)) for block in blocks])
+        return self._drawn_in(
+            guard, np.concatenate([np.broadcast_to(block, (len(block), *common)) for block in blocks])
+        )
+
+    def _drawn_in(self, guard: Term, x: Numbers) -> Numbers:
+        """The points moved along their rays into the ball, or onto the sphere, if the guard sets one."""
+        for test in guard.args[0].args if guard.args[0].op == "and" else guard.args:
+            if (
+                test.op in ("<=", "==")
+                and test.args[0].op in ("norm", "frobenius", "opnorm")
+                and _is_own(test.args[0].args[0])
+            ):
+                length, radius = map(self.inside(x).value, test.args)
+                scale = np.where(length > 0, radius / length, 1)
+                x = x * widened(scale if test.op == "==" else np.minimum(scale, 1), rank(test.args[0].args[0]))
+        return x
 
     def _for_all(self, term: Term) -> Numbers:
         x = self.points(*term.args)
@@ -302,7 +317,7 @@ class Frame:
             radius = (np.abs(best).max(axis=tuple(range(-axes, 0)), keepdims=True) + 1 / 4) * grids.zoom_radius(
                 shape, zoom
             )
-            x = best + radius * self.along(grids.neighbours(shape, zoom), axes)
+            x = self._drawn_in(guard, best + radius * self.along(grids.neighbours(shape, zoom), axes))
         return np.where(np.abs(top) < grids.UNBOUNDED, side * top, np.nan)
 
     def _property(self, term: Term) -> Numbers:

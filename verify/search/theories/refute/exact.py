@@ -13,6 +13,7 @@ from lemmacheck.verify.search.theories.refute.plan import Recipe, applied, is_fu
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.kernel.enclose.point import Point, Undecided, Undefined
+from lemmacheck.verify.trusted.terms import logic
 from lemmacheck.verify.trusted.terms import tree as kernel
 from lemmacheck.verify.trusted.terms.tree import Expr
 from lemmacheck.verify.trusted.theories.instances.conditions import ExampleScope
@@ -22,7 +23,7 @@ from lemmacheck.verify.trusted.theories.instances.matrices import array
 from lemmacheck.verify.trusted.theories.problem import SortedProblem
 from lemmacheck.verify.trusted.written.binding import at, bind, fresh, substitute
 from lemmacheck.verify.trusted.written.lifting import lifted
-from lemmacheck.verify.trusted.written.operations import TRUE, all_of, compare, make, minus, times, zero_of
+from lemmacheck.verify.trusted.written.operations import FALSE, all_of, compare, make, minus, times, zero_of
 from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, ZERO, Symbol, Term, number, symbols_of, variable
 
 _LONGEST_SIMPLIFIED, _CHECKED_PAST_TABLE = 200, 2
@@ -191,20 +192,26 @@ class ExactExample:
         x, invariants = Symbol("~value", symbol.sort), list[Term | None]([None])
         if symbol in self.layout.recursive:
             stated = all_of(*(at(invariant, variable(x)) for invariant in known.invariants))
-            invariants = [
-                bind(x, stated),
-                *([bind(x, compare(0, "<", variable(x)))] if stated is TRUE and symbol.sort == REAL else []),
-            ]
-        rules = [
-            concrete._replace(body=(substitute(rule, {known.place: index}),), start=end + 1, invariant=invariant)
-            for rule in known.equals or known.bounds
-            for invariant in invariants
-        ]
+            invariants = [bind(x, stated)]
+            if symbol.sort == REAL and not symbol.random:
+                extra = (compare(variable(x), "<=", last[0]), compare(0, "<", variable(x)))
+                invariants += (bind(x, all_of(stated, more)) for more in extra)
+        rules = []
+        for rule, guard in known.equals or [(bound, FALSE) for bound in known.bounds]:
+            table = list(concrete.table)
+            while table and self._home.holds(substitute(guard, {known.place: number(table[-1][0][0])})) is logic.TRUE:
+                table.pop()
+            start, body = concrete.table[0][0][0] + len(table), (substitute(rule, {known.place: index}),)
+            rules += (Concrete(concrete.head, body, tuple(table), start, invariant) for invariant in invariants)
         is_still = len({entries for _, entries in concrete.table[-3:]}) == 1
         everywhere = [rule._replace(start=None) for rule in rules if rule.invariant is None]
         if known.equals:
             return [*constant * is_still, *rules, *everywhere]
-        return [*constant * is_still, concrete, *rules, *constant * (not is_still)]
+        halving = make("pow", _numeral(1 / 2), minus(index, end))
+        fading = [
+            each._replace(body=tuple(times(entry, halving) for entry in last), start=end + 1) for each in constant
+        ]
+        return [*constant * is_still, concrete, *rules[:2], *fading, *constant * (not is_still), *rules[2:]]
 
     def _needed(self, objects: list[Concrete]) -> list[Concrete]:
         """With the plan's symbols that those which kept their recipes still use."""

@@ -14,23 +14,23 @@ from lemmacheck.verify.trusted.written.tree import Symbol
 _TINY, _HUGE = 1e-6, 1e6
 
 
-class Domain(NamedTuple):
+class KnobDomain(NamedTuple):
     lowest: float
     highest: float
     simple: tuple[float, ...]  # the simplest first. Repeats make a value likelier.
     is_whole: bool = False
 
 
-DOMAINS: dict[Kind, Domain] = {
-    "real": Domain(-_HUGE, _HUGE, (0, 0, 0, 1, 1, 1, -1, -1, 2, -2, 1 / 2, -1 / 2, 3, -3, 1 / 4, 4)),
-    "nonnegative": Domain(0, _HUGE, (0, 0, 0, 0, 0, 0, 1, 1, 1, 2, 1 / 2, 3, 1 / 4, 4)),
-    "positive": Domain(_TINY, _HUGE, (1, 1, 1, 1, 2, 2, 1 / 2, 1 / 2, 3, 4, 1 / 4, 10, 1 / 10)),
-    "unit": Domain(0, 1, (0, 0, 0, 1, 1, 1, 1, 1 / 2, 1 / 2, 1 / 4, 3 / 4, 1 / 10)),
-    "open": Domain(_TINY, 1 - _TINY, (1 / 2, 1 / 2, 1 / 2, 1 / 4, 3 / 4, 1 / 3, 1 / 10, 9 / 10, 1 / 100, 99 / 100)),
-    "signed": Domain(-1, 1, (0, 1, 1, 1, -1, -1, -1, 1 / 2, -1 / 2)),
-    "sign": Domain(-1, 1, (1, 1, -1), True),
-    "whole": Domain(-1000, 1000, (0, 1, 1, -1, 2, 2, 3, 4, 5, -2, 10), True),
-    "natural": Domain(0, 1000, (0, 0, 0, 1, 1, 2, 3, 4, 5, 10), True),
+DOMAINS: dict[Kind, KnobDomain] = {
+    "real": KnobDomain(-_HUGE, _HUGE, (0, 0, 0, 1, 1, 1, -1, -1, 2, -2, 1 / 2, -1 / 2, 3, -3, 1 / 4, 4)),
+    "nonnegative": KnobDomain(0, _HUGE, (0, 0, 0, 0, 0, 0, 1, 1, 1, 2, 1 / 2, 3, 1 / 4, 4)),
+    "positive": KnobDomain(_TINY, _HUGE, (1, 1, 1, 1, 2, 2, 1 / 2, 1 / 2, 3, 4, 1 / 4, 10, 1 / 10)),
+    "unit": KnobDomain(0, 1, (0, 0, 0, 1, 1, 1, 1, 1 / 2, 1 / 2, 1 / 4, 3 / 4, 1 / 10)),
+    "open": KnobDomain(_TINY, 1 - _TINY, (1 / 2, 1 / 2, 1 / 2, 1 / 4, 3 / 4, 1 / 3, 1 / 10, 9 / 10, 1 / 100, 99 / 100)),
+    "signed": KnobDomain(-1, 1, (0, 1, 1, 1, -1, -1, -1, 1 / 2, -1 / 2)),
+    "sign": KnobDomain(-1, 1, (1, 1, -1), True),
+    "whole": KnobDomain(-1000, 1000, (0, 1, 1, -1, 2, 2, 3, 4, 5, -2, 10), True),
+    "natural": KnobDomain(0, 1000, (0, 0, 0, 1, 1, 2, 3, 4, 5, 10), True),
 }
 
 
@@ -69,17 +69,19 @@ class Dials:
 
     def __init__(self, blocks: Mapping[Symbol, Block]) -> None:
         self.blocks, self.rows, first = dict(blocks), dict[Symbol, slice](), 0
-        owners, kinds, positions = [], list[Kind](), list[Numbers]([np.zeros(0)])
+        owners, kinds, places = [], list[Kind](), list[Numbers]([np.zeros((3, 0), dtype=int)])
         for k, (symbol, block) in enumerate(blocks.items()):
-            width = len(block.free_components)
-            count = block.entries * block.outcomes * width
-            self.rows[symbol], first = slice(first, first + count), first + count
-            owners += [k] * count
-            kinds += [block.kind] * count
-            row = np.arange(count)
-            positions.append(1.0 * (row // (block.outcomes * width) if block.entries > 1 else row))
+            components = block.free_components
+            entry, outcome, slot = np.indices((block.entries, block.outcomes, len(components))).reshape(3, -1)
+            self.rows[symbol], first = slice(first, first + len(slot)), first + len(slot)
+            owners += [k] * len(slot)
+            kinds += [block.kind] * len(slot)
+            # A table runs along its entries and across its outcomes or components, and a matrix along its rows.
+            row, column = np.divmod(components[slot], block.shape[-1] if block.shape else 1)
+            across = outcome if block.outcomes > 1 else column
+            places.append(np.array([entry if block.entries > 1 else np.arange(len(slot)), entry + row, across]))
         self.count, self.owner, self.kinds = first, np.array(owners, dtype=int), kinds
-        self.position = np.concatenate(positions)[:, None]  # along the table, or else among the components
+        self.position, self.along, self.across = np.concatenate(places, axis=1)[:, :, None]
         self.lowest, self.highest, self.is_whole = (
             np.array([getattr(DOMAINS[kind], name) for kind in kinds]).reshape(-1, 1)
             for name in ("lowest", "highest", "is_whole")
@@ -128,6 +130,11 @@ class Dials:
             (1 + self.position) ** np.sign(growth - 0.8),
         )
         values = np.where(is_trend, values * trend, values)
+        # Two values, on and off a diagonal or in a pattern of bits, make disjoint events and orthogonal vectors.
+        masks = self._per_knob(random.integers(0, 8, (len(self.blocks), count))) + self.along
+        is_marked = np.where(style > 0.9, self.along == self.across, np.bitwise_count(masks & self.across) % 2 == 1)
+        marked, plain = (self._simple(random, count, is_constant=True) for _ in range(2))
+        values = np.where(style > 0.8, np.where(is_marked, marked, plain * (growth < 0.5)), values)
         is_scaled = (self.highest > 1) & (scale < wildness - 0.3)
         values = np.where(
             is_scaled, values * 2.0 ** np.rint(self._per_knob(random.normal(0, 3, (len(self.blocks), count)))), values

@@ -39,11 +39,11 @@ class LawUse(NamedTuple):
     guard: Term
 
 
-class Continuation(NamedTuple):
+class SequenceTail(NamedTuple):
     """What givens about all later indices say of a sequence: values that it equals or must not pass."""
 
     place: Symbol
-    equals: list[Term]
+    equals: list[tuple[Term, Term]]  # each with the condition on the index under which it does
     bounds: list[Term]
     invariants: list[Term]  # `lambda`s of its value
 
@@ -57,7 +57,7 @@ class Plan:
     laws: dict[Symbol, LawUse] = field(default_factory=dict)
     coin_of: dict[Symbol, Symbol] = field(default_factory=dict)  # for an independent symbol, the first of its group
     termwise: set[Symbol] = field(default_factory=set)  # sequences with independent terms
-    continuations: dict[Symbol, Continuation] = field(default_factory=dict)
+    continuations: dict[Symbol, SequenceTail] = field(default_factory=dict)
     endless: set[Symbol] = field(default_factory=set)  # sequences of which some given speaks at all later indices
     checks: list[Term] = field(default_factory=list)  # the givens that may fail
     hidden: int = 0

@@ -7,8 +7,8 @@ from functools import reduce
 from typing import NamedTuple
 
 from lemmacheck.verify.search.theories.refute.clauses import (
-    Clause,
-    Slot,
+    GivenClause,
+    SymbolSlot,
     clauses_of,
     degree,
     isolations,
@@ -19,12 +19,12 @@ from lemmacheck.verify.search.theories.refute.clauses import (
 )
 from lemmacheck.verify.search.theories.refute.evaluation import ends_of
 from lemmacheck.verify.search.theories.refute.plan import (
-    Continuation,
     Form,
     Knob,
     LawUse,
     Plan,
     Recipe,
+    SequenceTail,
     applied,
     is_function,
     is_hidden,
@@ -55,8 +55,8 @@ from lemmacheck.verify.trusted.written.tree import (
 )
 
 
-class Bound(NamedTuple):
-    slot: Slot
+class SlotBound(NamedTuple):
+    slot: SymbolSlot
     side: int  # 1 for an upper bound
     is_strict: bool
     value: Term
@@ -101,8 +101,9 @@ class Planner:
         # The innermost layer of each symbol that is still free. Each solved given wraps it in another.
         self.core = {symbol: symbol for symbol in self.symbols if symbol not in counts}
         self.traits: dict[Symbol, Traits] = traits_of(self.clauses, [x for x in self.symbols if is_function(x)])
-        self.bounds: dict[Symbol, list[Bound]] = {}
+        self.bounds: dict[Symbol, list[SlotBound]] = {}
         self.forms: dict[Symbol, Form] = {}
+        self._defined: set[tuple[Symbol, bool]] = set()  # with whether that was for a range of indices
         self._solve()
 
     def _solve(self) -> None:
@@ -111,7 +112,7 @@ class Planner:
         for symbol, traits in self.traits.items():
             plan.recipes[symbol] = Recipe((), make("and", *(make("real", term) for term in traits.terms)))
         pending = [clause for clause in self.clauses if not self._is_about_chance(clause)]
-        pending = [clause for clause in pending if not (clause.condition.op == "==" and self._defines(clause))]
+        pending = [self._after_defining(clause) if clause.condition.op == "==" else clause for clause in pending]
         equations = [clause for clause in pending if clause.condition.op == "==" and not self.is_loose]
         # The first layer is the outermost. Centring at 0 survives scaling, and a variance survives a shift.
         for clause in sorted(equations, key=self._layer_of):
@@ -128,13 +129,16 @@ class Planner:
         for symbol in list(self.core):
             self._finish(symbol)
         by_template = {clause.condition for traits in self.traits.values() for clause in traits.stated}
+        # A sequence with a named law needs a coin wherever that is said of it.
+        lawful = (clause for clause in self.clauses if clause.condition.op == "law" and clause.variables)
+        pending += (clause._replace(condition=make("real", clause.condition.args[0])) for clause in lawful)
         kept = (clause for clause in pending if clause.condition not in by_template and clause.condition.op != "finite")
         plan.checks = list(dict.fromkeys(clause.closed() for clause in kept))
-        # A definition that has no value at an example is not met there.
-        plan.checks += (make("real", variable(x)) for x in self.symbols if x in plan.recipes and not x.inputs)
 
-    def _is_about_chance(self, clause: Clause) -> bool:
+    def _is_about_chance(self, clause: GivenClause) -> bool:
         condition, plan = clause.condition, self.plan
+        if condition.op == "independent" and self.is_loose and condition.args[1:] and not plan.laws:
+            return False
         if condition.op == "independent":
             for arg in condition.args:
                 group = [symbol for symbol in self.symbols if symbol in arg.free and symbol.random]
@@ -149,7 +153,7 @@ class Planner:
             plan.laws[slot.symbol] = LawUse(condition.value, parameters, next(iter(slot.parameters), None), slot.guard)
         return True
 
-    def _may_use(self, slot: Slot, *terms: Term) -> bool:
+    def _may_use(self, slot: SymbolSlot, *terms: Term) -> bool:
         """Whether the symbol's value may be made from these terms. Only a recurrence may lead back to itself."""
         symbol, plan = slot.symbol, self.plan
         if symbol not in self.core or (any(term.random for term in terms) and not symbol.random):
@@ -175,7 +179,7 @@ class Planner:
         ]
         return all(_offset_from(slot.parameters[0], index) < 0 for index in own)
 
-    def _wrap(self, slot: Slot) -> tuple[Symbol, Symbol]:
+    def _wrap(self, slot: SymbolSlot) -> tuple[Symbol, Symbol]:
         """The layer that is to be given a recipe, and the new one inside it."""
         outer = self.core[slot.symbol]
         inner = self.core[slot.symbol] = self.plan.new_symbol(outer.sort, outer.inputs, random=outer.random)
@@ -183,7 +187,7 @@ class Planner:
             self.plan.recipes[inner] = self.plan.recipes[outer]
         return outer, inner
 
-    def _set(self, slot: Slot, value: Term) -> None:
+    def _set(self, slot: SymbolSlot, value: Term) -> None:
         outer, inner = self._wrap(slot)
         self.plan.recipes[outer] = Recipe(slot.parameters, _where(slot.guard, value, slot.of(inner)), slot.by_entries)
         if slot.guard is TRUE:
@@ -191,10 +195,12 @@ class Planner:
             self.traits.pop(slot.symbol, None)
             self.plan.recipes.pop(inner, None)
 
-    def _continuation(self, slot: Slot) -> Continuation:
-        return self.plan.continuations.setdefault(slot.symbol, Continuation(slot.parameters[0], [], [], []))
+    def _continuation(self, slot: SymbolSlot) -> SequenceTail:
+        return self.plan.continuations.setdefault(slot.symbol, SequenceTail(slot.parameters[0], [], [], []))
 
-    def _readings(self, clause: Clause, difference: list[tuple[int, Term]]) -> Iterator[tuple[Slot, int, Term]]:
+    def _readings(
+        self, clause: GivenClause, difference: list[tuple[int, Term]]
+    ) -> Iterator[tuple[SymbolSlot, int, Term]]:
         for leaf, side, rest in isolations(difference):
             slot = slot_of(leaf, clause)
             if slot is None or (is_function(slot.symbol) and len(slot.renaming) < len(slot.parameters)):
@@ -205,28 +211,33 @@ class Planner:
             if not left_over and self._may_use(slot, value := slot.renamed(rest)):
                 yield slot, side, value
 
-    def _defines(self, clause: Clause) -> bool:
+    def _after_defining(self, clause: GivenClause) -> GivenClause:
+        """What is left to check of an equation, once it has been made a definition if it can be."""
         with suppress(SortError):
             for slot, _, value in self._readings(clause, _difference(clause.condition)):
-                is_whole_side = any(side.op in ("var", "apply", "index") for side in clause.condition.args)
+                symbol, sides = slot.symbol, clause.condition.args
+                is_whole_side = any(side.op in ("var", "apply", "index") for side in sides)
                 if (self.is_loose and not is_whole_side) or (
-                    self.traits.get(slot.symbol, Traits()).stated and slot.guard is not TRUE
+                    is_function(symbol) and self.traits[symbol].stated and slot.guard is not TRUE
                 ):
                     continue
-                was_free = self.core[slot.symbol] == slot.symbol
-                if clause.is_endless and slot.symbol.inputs == (INTEGER,):
-                    self._continuation(slot).equals.append(value)
+                if clause.is_endless and symbol.inputs == (INTEGER,):
+                    self._continuation(slot).equals.append((value, slot.guard))
+                # A first term and a recurrence seldom overlap, but two recurrences may.
+                is_alone = (symbol, bool(clause.variables)) not in self._defined and is_whole_side
+                self._defined.add((symbol, bool(clause.variables)))
                 self._set(slot, value)
-                return was_free and not clause.variables
-        return False
+                leaves = [side for side in sides if side.op in ("var", "apply") and side.value == symbol]
+                return clause._replace(condition=make("real", leaves[0])) if is_alone and leaves else clause
+        return clause
 
-    def _layer_of(self, clause: Clause) -> int:
+    def _layer_of(self, clause: GivenClause) -> int:
         is_affine = any(degree(minus(*clause.condition.args), x, linearly=True) == 1 for x in self._candidates(clause))
         return (
             1 if not is_affine else 2 if any(side.op == "zero" or side is ZERO for side in clause.condition.args) else 0
         )
 
-    def _candidates(self, clause: Clause) -> list[Symbol]:
+    def _candidates(self, clause: GivenClause) -> list[Symbol]:
         rich = [x for x in self.core if x in clause.condition.free and (x.inputs or x.random or x.sort.sizes)]
         return sorted(rich, key=lambda x: bool(x.random or x.inputs))[::-1]
 
@@ -234,7 +245,7 @@ class Planner:
         sides = (clause.condition.args for clause in self.clauses if clause.condition.op in ("<", "<="))
         return any(a is ZERO and symbol in b.free and b.op in ("var", "apply", "index") for a, b in sides)
 
-    def _adjust(self, clause: Clause) -> None:
+    def _adjust(self, clause: GivenClause) -> None:
         """Meets an equation such as E[X] = 0 or norm(x) = 1 by shifting or scaling a symbol."""
         for symbol in self._candidates(clause):
             uses = [part for part in subterms(clause.condition) if part.op in ("var", "apply") and part.value == symbol]
@@ -287,27 +298,27 @@ class Planner:
             self.plan.recipes[outer] = Recipe(slot.parameters, _where(slot.guard, value, own))
             return
 
-    def _bound(self, clause: Clause) -> None:
+    def _bound(self, clause: GivenClause) -> None:
         readings = [
             each for each in self._readings(clause, _difference(clause.condition)) if not is_function(each[0].symbol)
         ]
         readings = [each for each in readings if not self.is_loose or not each[2].free]
 
-        def merit(reading: tuple[Slot, int, Term]) -> tuple[bool, bool, bool, int, int]:
+        def merit(reading: tuple[SymbolSlot, int, Term]) -> tuple[bool, bool, bool, int, int]:
             symbol = reading[0].symbol
             is_side = any(side.op in ("var", "apply") and side.value == symbol for side in clause.condition.args)
             return bool(reading[0].renaming), symbol.random, is_side, reading[0].offset, self.symbols.index(symbol)
 
         if readings:
             slot, side, value = max(readings, key=merit)
-            self.bounds.setdefault(slot.symbol, []).append(Bound(slot, side, clause.condition.op == "<", value))
+            self.bounds.setdefault(slot.symbol, []).append(SlotBound(slot, side, clause.condition.op == "<", value))
         if readings and clause.is_endless and slot.symbol.inputs == (INTEGER,):
             continuation, x = self._continuation(slot), Symbol("~value")
             continuation.bounds.append(value)
             if not any(symbol.inputs or symbol.random or is_hidden(symbol) for symbol in value.free):
                 continuation.invariants.append(bind(x, make(clause.condition.op, *(variable(x), value)[::side])))
 
-    def _matrix(self, clause: Clause) -> None:
+    def _matrix(self, clause: GivenClause) -> None:
         name, matrix, plan = clause.condition.op, clause.condition.args[0], self.plan
         if name in ("symmetric", "diagonal"):
             if slot := slot_of(matrix, clause):
@@ -336,7 +347,7 @@ class Planner:
 
     def _finish(self, symbol: Symbol) -> None:
         """Puts the bounds round the innermost layer, and makes what is left a knob."""
-        plan, groups = self.plan, dict[tuple[Term, bool], list[Bound]]()
+        plan, groups = self.plan, dict[tuple[Term, bool], list[SlotBound]]()
         for bound in self.bounds.get(symbol, ()):
             groups.setdefault((bound.slot.guard, bound.slot.by_entries), []).append(bound)
         # A bound that moves is the one worth meeting exactly, so the others are clipped onto its result.
@@ -379,7 +390,7 @@ def _offset_from(parameter: Symbol, index: Term) -> int:
     return found[1] if found and found[0] is variable(parameter) else 0
 
 
-def _extreme(term: Term, clause: Clause, side: int) -> tuple[Term, list[Symbol]]:
+def _extreme(term: Term, clause: GivenClause, side: int) -> tuple[Term, list[Symbol]]:
     """The tightest of a bound's values over the clause's ranges, and the variables that have no finite range."""
     for x in reversed(clause.variables):
         ends = ends_of(bind(x, clause.guard).args[0])

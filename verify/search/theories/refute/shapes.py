@@ -111,7 +111,7 @@ class Shapes:
             len(_STEPS) if has_lengths else 1,
             len(_SIDES) if is_random else 1,
             families,
-            2 if any(clause.condition.op in RELATIONS for clause in planner.clauses) else 1,
+            2 if any(clause.condition.op in (*RELATIONS, "independent") for clause in planner.clauses) else 1,
         )
         shapes = sorted(map(Shape._make, product(*map(range, extents))), key=lambda shape: shape.cost)
         return [shapes[0]._replace(sides=1), *shapes] if is_plain and is_random else shapes

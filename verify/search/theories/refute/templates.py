@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
-from lemmacheck.verify.search.theories.refute.clauses import Clause, parameters_of
+from lemmacheck.verify.search.theories.refute.clauses import GivenClause, parameters_of
 from lemmacheck.verify.search.theories.refute.plan import Form, Kind, Knob, Plan, Recipe
 from lemmacheck.verify.trusted.terms import tree as kernel
 from lemmacheck.verify.trusted.terms.calculus import derivative
@@ -39,7 +39,7 @@ class Traits:
     """What the givens say of one function."""
 
     properties: dict[str, Term] = field(default_factory=dict)  # each with its parameter
-    stated: list[Clause] = field(default_factory=list)
+    stated: list[GivenClause] = field(default_factory=list)
     centre: Term | None = None  # a point where it is least, or stationary
     centred: list[Term] = field(default_factory=list)  # the equations that say so
 
@@ -53,7 +53,7 @@ def _function_in(function: Term) -> Symbol | None:
     return body.value if body.op == "apply" and body.args[-1].op == "bound" else None
 
 
-def _centre_in(clause: Clause) -> tuple[Symbol | None, Term] | None:
+def _centre_in(clause: GivenClause) -> tuple[Symbol | None, Term] | None:
     op, args = clause.condition.op, clause.condition.args
     if op == "==" and not clause.variables:
         for slope, zero in (args, args[::-1]):
@@ -66,7 +66,7 @@ def _centre_in(clause: Clause) -> tuple[Symbol | None, Term] | None:
     return None
 
 
-def traits_of(clauses: Sequence[Clause], functions: Sequence[Symbol]) -> dict[Symbol, Traits]:
+def traits_of(clauses: Sequence[GivenClause], functions: Sequence[Symbol]) -> dict[Symbol, Traits]:
     found = {symbol: Traits() for symbol in functions}
     for clause in clauses:
         op, args = clause.condition.op, clause.condition.args

@@ -1,11 +1,10 @@
 """Writes out a claim's terms for one example: its sums, integrals, derivatives, limits and suprema."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 
 from lemmacheck.verify.trusted.kernel.reductions.problem import defined
 from lemmacheck.verify.trusted.kernel.step import Rejected, require
-from lemmacheck.verify.trusted.terms.calculus import derivative
 from lemmacheck.verify.trusted.terms.logic import FALSE, TRUE, all_of, at_most, negate
 from lemmacheck.verify.trusted.terms.tree import (
     MINUS_OO,
@@ -20,7 +19,7 @@ from lemmacheck.verify.trusted.terms.tree import (
     variable,
 )
 from lemmacheck.verify.trusted.theories.instances import values
-from lemmacheck.verify.trusted.theories.instances.analysis import limit_of, roughness
+from lemmacheck.verify.trusted.theories.instances.analysis import integral_of, limit_of, roughness, slope_of
 from lemmacheck.verify.trusted.theories.instances.data import FAR
 from lemmacheck.verify.trusted.theories.instances.matrices import Array, array, identity, largest
 from lemmacheck.verify.trusted.theories.instances.means import MeanScope
@@ -62,8 +61,9 @@ class TermScope(MeanScope):
             case "sum" | "product" | "maximum" | "minimum":
                 return self._over_range(term)
             case "integral" | "rootof":
-                (x, body), ends = self.function(args[0]), [self.number(end) for end in args[1:]]
-                return each(lambda entry: node(op, entry, x.item(), *ends), body)
+                (x, body), ends = self.function(args[0]), array([self.number(end) for end in args[1:]])
+                make = integral_of if op == "integral" else partial(node, op)
+                return keeping(each(lambda entry: make(entry, x.item(), *ends), body), ends)
             case "diff" | "grad":
                 return self._derivative(term)
             case "limit" | "sequence_limit":
@@ -136,7 +136,7 @@ class TermScope(MeanScope):
             if (kinks := roughness(entry, x, 1)) is not FALSE and x.size == 1:
                 return node("diff", entry, along, there[along])
             self.demand(negate(substitute(kinks, there)))
-            return values.settled_if_short(substitute(derivative(entry, along), there))
+            return values.settled_if_short(substitute(slope_of(entry, along, x), there))
 
         slopes = array([slope(entry, along) for entry in body.flat for along in x.flat])
         return keeping(slopes.reshape(self.shape(term.sort)), place)

@@ -13,6 +13,7 @@ from lemmacheck.verify.trusted.kernel.reductions.problem import (
     Goal,
     Problem,
     Unknown,
+    Witness,
     conjuncts,
     defined,
 )
@@ -25,8 +26,9 @@ from lemmacheck.verify.trusted.theories.instances.conditions import ExampleScope
 from lemmacheck.verify.trusted.theories.instances.data import Coin, Concrete, Peak
 from lemmacheck.verify.trusted.theories.instances.matrices import Array, array
 from lemmacheck.verify.trusted.theories.instances.values import variables_in
+from lemmacheck.verify.trusted.theories.instances.witness import Description
 from lemmacheck.verify.trusted.theories.instances.world import PeakFinder, Untossed, World
-from lemmacheck.verify.trusted.theories.problem import SortedProblem, SortedReduction
+from lemmacheck.verify.trusted.theories.problem import Shown, SortedProblem, SortedReduction
 from lemmacheck.verify.trusted.written import operations
 from lemmacheck.verify.trusted.written.laws import LAWS
 from lemmacheck.verify.trusted.written.plain import plain
@@ -62,6 +64,21 @@ class Example(SortedReduction, frozen=True):
             return self.goals_in(self.scope(problem), problem)
         except OUT_OF_REACH as error:
             raise Rejected(f"the example could not be written out: {error!r}") from error
+
+    def witness(self, problem: SortedProblem, last: Witness | None) -> list[Shown]:
+        return Description(self.inspected(problem), problem, last or {}).lines()
+
+    def inspected(self, problem: SortedProblem) -> ExampleScope:
+        """Where the terms of a problem that has accepted this example can be evaluated, its suprema included."""
+        home = self.scope(problem)
+        self._claim_in(home, problem)
+        return home
+
+    def _claim_in(self, home: ExampleScope, problem: SortedProblem) -> tuple[list[Expr], Expr]:
+        """The givens and the link."""
+        require(0 <= self.link < len(problem.links), "not a link")
+        givens = [*self._is_a_space(home), *(home.surely(x, True) for x in operations.conjuncts(*problem.givens))]
+        return givens, home.surely(problem.links[self.link], False)
 
     def scope(self, problem: SortedProblem, find_peak: PeakFinder | None = None) -> ExampleScope:
         """Where terms can be evaluated. A search passes `find_peak` to choose the peaks as they are met."""
@@ -134,12 +151,7 @@ class Example(SortedReduction, frozen=True):
 
     def goals_in(self, home: ExampleScope, problem: SortedProblem) -> list[Goal]:
         world, names = home.world, {variable(unknown.name.name) for unknown in problem.unknowns}
-        require(0 <= self.link < len(problem.links), "not a link")
-        givens = [
-            *self._is_a_space(home),
-            *(home.surely(given, True) for given in operations.conjuncts(*problem.givens)),
-        ]
-        link, requirements = home.surely(problem.links[self.link], False), tuple(map(home.holds, problem.requirements))
+        (givens, link), requirements = self._claim_in(home, problem), tuple(map(home.holds, problem.requirements))
         for concrete in self.objects:
             self._demand_values(home, concrete)
 
