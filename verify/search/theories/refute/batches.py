@@ -21,6 +21,8 @@ from lemmacheck.verify.trusted.written.tree import INTEGER, Symbol, Term
 FINITE_LAWS = ("rademacher", "bernoulli", "binomial")
 _MOST_OUTCOMES, _MOST_JOINT_OUTCOMES, _LAW_POINTS, _FEWEST_LAW_POINTS = 4096, 16, 96, 5
 _LONGEST_RECURRENCE, _MARGIN = 120, 2
+_NUMBERS_PER_BATCH, _MOST_EXAMPLES, _FEWEST_EXAMPLES = 60_000, 600, 16
+FINE = 8  # the fineness of a second look
 Window = tuple[range, ...]  # the indices of a sequence that are looked at
 
 
@@ -118,6 +120,10 @@ class Layout:
         for toss in self.tosses:
             if self.law_of(toss) is None and self.sides > 1:
                 yield toss.symbol, Block("positive", "full", 1, self.sides, ())
+
+
+def batch_size(layout: Layout) -> int:
+    return max(_FEWEST_EXAMPLES, min(_MOST_EXAMPLES, _NUMBERS_PER_BATCH // layout.width)) if layout.dials.count else 1
 
 
 class Batch:

@@ -12,7 +12,7 @@ import numpy as np
 from lemmacheck.verify.runtime.deadline import OutOfTime, worked
 from lemmacheck.verify.search.quantified.solver import Solver
 from lemmacheck.verify.search.theories.refute.arrays import TIE, Numbers
-from lemmacheck.verify.search.theories.refute.batches import Batch, Layout
+from lemmacheck.verify.search.theories.refute.batches import FINE, Batch, Layout, batch_size
 from lemmacheck.verify.search.theories.refute.certifying import certified
 from lemmacheck.verify.search.theories.refute.climbing import climbed, intricacy, simplified
 from lemmacheck.verify.search.theories.refute.evaluation import Unsupported
@@ -22,9 +22,9 @@ from lemmacheck.verify.trusted.theories.problem import SortedProblem
 from lemmacheck.verify.trusted.written.operations import FALSE
 from lemmacheck.verify.trusted.written.tree import Term
 
-_NUMBERS_PER_BATCH, _MOST_EXAMPLES, _FEWEST_EXAMPLES, _PLAIN_EXAMPLES = 60_000, 600, 16, 64
+_PLAIN_EXAMPLES = 64
 _CLIMBERS, _TRIALS, _STEPS, _CHECKS_PER_BATCH = 12, 16, 24, 2
-_FINE, _JITTER = 8, 3e-14
+_JITTER = 3e-14
 # Scores. An example that meets the givens scores its link's margin, which is at most 1.
 _AT_A_TIE, _UNDEFINED, _INFEASIBLE, _CLEARLY_FALSE = 1.1, 1.2, 2, -5e-3
 _CHECK_SECONDS = 0.5
@@ -59,10 +59,6 @@ class _Ground:
         return (self.spent + 0.01) * (3 + self.rank) * promise
 
 
-def batch_size(layout: Layout) -> int:
-    return max(_FEWEST_EXAMPLES, min(_MOST_EXAMPLES, _NUMBERS_PER_BATCH // layout.width)) if layout.dials.count else 1
-
-
 class Hunt:
     """`givens` and `links` are what floating point tests, if they are not the problem's own."""
 
@@ -83,7 +79,6 @@ class Hunt:
         self._checked: set[tuple[int, bytes]] = set()
         self._gaps: list[Sighting] = []  # where a link seems to be undefined
         self.tried = 0  # examples that met the givens
-        self.tightest: dict[int, Sighting] = {}  # by link
 
     def _margins(self, layout: Layout, columns: Numbers, fineness: int = 1) -> tuple[Numbers, Numbers]:
         batch = Batch(layout, columns, fineness)
@@ -93,9 +88,6 @@ class Hunt:
         shortfall, margins = self._margins(layout, columns)
         is_met = shortfall == 0
         self.tried += int(is_met.sum())
-        for k, row in enumerate(np.where(is_met & (margins > TIE), margins, np.inf)):
-            if row.min() < self.tightest.get(k, (np.inf,))[0]:
-                self.tightest[k] = Sighting(float(row.min()), layout, columns[:, row.argmin(), None])
         # Many examples are ties for dull reasons, such as that everything is zero.
         ranked = np.where(margins == 0, _UNDEFINED, np.where(margins == TIE, _AT_A_TIE, margins))
         scores = np.where((margins == 0).any(axis=0) & (ranked.min(axis=0) > 0), _UNDEFINED, ranked.min(axis=0))
@@ -104,7 +96,7 @@ class Hunt:
     def _failing_link(self, layout: Layout, column: Numbers, *, is_gap: bool) -> int | None:
         """Looks again, more finely and with other rounding errors."""
         jitter = 1 + _JITTER * np.linspace(0, 1, 3) * self.random.standard_normal((len(column), 3))
-        shortfall, margins = self._margins(layout, np.where(layout.dials.is_whole, column, column * jitter), _FINE)
+        shortfall, margins = self._margins(layout, np.where(layout.dials.is_whole, column, column * jitter), FINE)
         fails = ((margins == 0) if is_gap else (margins < 0)).all(axis=1)
         return int(fails.argmax()) if fails.any() and shortfall[0] == 0 else None
 

@@ -12,6 +12,7 @@ from lemmacheck.verify.search.theories.refute.plan import Form, Kind
 from lemmacheck.verify.trusted.written.tree import Symbol
 
 _TINY, _HUGE = 1e-6, 1e6
+TAME = 0.3  # up to this wildness, a sample has no very large or very small numbers
 
 
 class KnobDomain(NamedTuple):
@@ -112,11 +113,11 @@ class Dials:
         )
         return np.take_along_axis(self._menus, np.where(is_constant, self._per_knob(shared), own), axis=1)
 
-    def sample(self, random: np.random.Generator, count: int) -> Numbers:
+    def sample(self, random: np.random.Generator, count: int, wildest: float = 1) -> Numbers:
         """Mostly small whole numbers and halves, with which equations often hold by luck. A knob's entries are often
         all equal, or all but one zero, or follow a trend, since that is where inequalities are tight."""
         style, scale, growth = (self._per_knob(draw) for draw in random.random((3, len(self.blocks), count)))
-        wildness = np.linspace(0, 1, count)
+        wildness = np.linspace(0, wildest, count)
         values = self._simple(random, count, is_constant=style < 0.55)
         values = np.where((style > 0.3) & (style < 0.36) & (self.position % 2 == 1), -values, values)
         is_spike = (style > 0.36) & (style < 0.44)

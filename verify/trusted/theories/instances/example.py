@@ -71,10 +71,10 @@ class Example(SortedReduction, frozen=True):
     def inspected(self, problem: SortedProblem) -> ExampleScope:
         """Where the terms of a problem that has accepted this example can be evaluated, its suprema included."""
         home = self.scope(problem)
-        self._claim_in(home, problem)
+        self.claim_in(home, problem)
         return home
 
-    def _claim_in(self, home: ExampleScope, problem: SortedProblem) -> tuple[list[Expr], Expr]:
+    def claim_in(self, home: ExampleScope, problem: SortedProblem) -> tuple[list[Expr], Expr]:
         """The givens and the link."""
         require(0 <= self.link < len(problem.links), "not a link")
         givens = [*self._is_a_space(home), *(home.surely(x, True) for x in operations.conjuncts(*problem.givens))]
@@ -151,7 +151,7 @@ class Example(SortedReduction, frozen=True):
 
     def goals_in(self, home: ExampleScope, problem: SortedProblem) -> list[Goal]:
         world, names = home.world, {variable(unknown.name.name) for unknown in problem.unknowns}
-        (givens, link), requirements = self._claim_in(home, problem), tuple(map(home.holds, problem.requirements))
+        (givens, link), requirements = self.claim_in(home, problem), tuple(map(home.holds, problem.requirements))
         for concrete in self.objects:
             self._demand_values(home, concrete)
 
