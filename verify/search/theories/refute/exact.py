@@ -196,7 +196,7 @@ class ExactExample:
             if symbol.sort == REAL and not symbol.random:
                 extra = (compare(variable(x), "<=", last[0]), compare(0, "<", variable(x)))
                 invariants += (bind(x, all_of(stated, more)) for more in extra)
-        rules = []
+        rules: list[Concrete] = []
         for rule, guard in known.equals or [(bound, FALSE) for bound in known.bounds]:
             table = list(concrete.table)
             while table and self._home.holds(substitute(guard, {known.place: number(table[-1][0][0])})) is logic.TRUE:

@@ -64,7 +64,7 @@ class _Ball(NamedTuple):
 
 
 def _ball(names: list[Expr], guard: Expr) -> _Ball | None:
-    points = np.outer(np.arange(1, len(names) + 1), [1, 2, -1])
+    points = np.outer(np.arange(1.0, len(names) + 1), [1.0, 2.0, -1.0]).astype(np.float64)
     for test in (test for test in conjuncts(guard) if test.op in ("le0", "eq0") and test.free):
         size = total([weight * part for part, weight in linear_parts(test.args[0]).items() if part.free])
         level = total([-weight * part for part, weight in linear_parts(test.args[0]).items() if not part.free])

@@ -59,7 +59,7 @@ def _as_sum(value: Expr) -> Expr:
     """u^2/2 - u, where the normal form has 1/2*(u^2 - 2*u)."""
     parts = []
     for part, weight in sorted(kernel.linear_parts(value).items(), key=lambda item: item[0] is kernel.ONE):
-        size = kernel.number(abs(weight.p)) * part / weight.q
+        size = kernel.number(abs(weight.p)) * part / int(weight.q)
         parts.append(size if weight > 0 else -size)
     return kernel.total(parts)
 
