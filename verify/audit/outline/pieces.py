@@ -25,6 +25,7 @@ _BOUNDS_A_NAME = re.compile(
     rf"{SPACE}*(?:[-\d./]+\s*(?:<|\\leq?(?:slant)?)\s*)?{_NAME}(?:\s*,\s*{_NAME})*\s*"
     r"(?:[<>]|\\(?:[lg]eq?(?:slant)?|in|neq?)(?![A-Za-z])|=[^=]*(?:dots|\.\.\.))"
 )
+_COUNTS = re.compile(rf"{SPACE}*{_NAME}\s*=\s*(?:[-+\w]+\s*,\s*){{1,4}}(?:\\[a-z]?dots|\.\.)")
 _LEADING = re.compile(rf"(?:{SPACE}|[,;])*")
 _LONGEST_RANGE = 60  # characters, for one that no word announces
 _TAIL = 80  # characters at the end of a piece that can show it to be unfinished
@@ -100,6 +101,8 @@ def _role(text: str, cut: _Cut, earlier: str, has_link: bool, announced: Role | 
         return announced
     if not earlier:
         return "formula"
+    if has_link and _COUNTS.match(text, cut.start):
+        return "range"
     if _ENDS_OPEN.search(earlier[-_TAIL:]):
         return "more"
     if _STARTS_OPEN.match(own) and "comma" not in cut.before:

@@ -10,6 +10,7 @@ from typing import get_args
 from lemmacheck.reports.record import Runs, Verdict
 from lemmacheck.verify.trusted.claims import quantifiers, sweeps
 from lemmacheck.verify.trusted.claims.definitions import check_definitions, in_order, read_definitions
+from lemmacheck.verify.trusted.claims.false_friends import refuse_false_friends
 from lemmacheck.verify.trusted.claims.formulas import (
     as_text,
     did_you_mean,
@@ -21,7 +22,7 @@ from lemmacheck.verify.trusted.claims.formulas import (
 from lemmacheck.verify.trusted.claims.model import Claim, Experiment, Formula, InputError, Paper, Place
 from lemmacheck.verify.trusted.claims.networks.definitions import read_networks
 from lemmacheck.verify.trusted.claims.quantifiers import Functions, Trait
-from lemmacheck.verify.trusted.claims.typos import Written, refuse_false_friends, refuse_misreadings, refuse_typos
+from lemmacheck.verify.trusted.claims.typos import Written, refuse_misreadings, refuse_typos
 from lemmacheck.verify.trusted.kernel.reductions.problem import Unknown
 from lemmacheck.verify.trusted.syntax import reading
 from lemmacheck.verify.trusted.syntax.declarations import GivenError, scope_of

@@ -12,9 +12,8 @@ from lemmacheck.verify.trusted.syntax.transcribing import find_name, in_plain_te
 from lemmacheck.verify.trusted.terms.tree import Expr
 from lemmacheck.verify.trusted.written.lowering import variables_in
 from lemmacheck.verify.trusted.written.operations import FUNCTION_PROPERTIES
-from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.spelling import stem_and_subscript
-from lemmacheck.verify.trusted.written.tree import INTEGER, Symbol, Term, subterms, symbols_of, variable
+from lemmacheck.verify.trusted.written.tree import INTEGER, Symbol, Term, subterms, variable
 
 
 class Written(NamedTuple):
@@ -30,7 +29,7 @@ def _names(*formulas: Term) -> set[str]:
     return {x.value for x in variables_in(*formulas)}
 
 
-def _standing_alone(givens: Iterable[Term], scope: Scope) -> set[str]:
+def standing_alone(givens: Iterable[Term], scope: Scope) -> set[str]:
     """The names that some given is about in their own right."""
     found = set(facts_of(scope).integers)
     for part in subterms(*givens):
@@ -64,7 +63,7 @@ def refuse_typos(
         return
     formulas = [given.formula for given in givens]
     constrained, shown = _names(*formulas) | settled, _names(show.formula)
-    alone, known = _standing_alone(formulas, scope), names | scope.keys()
+    alone, known = standing_alone(formulas, scope), names | scope.keys()
     real = {part.args[0] for part in subterms(*formulas) if part.op in ("real", "integer")}
     for x in long:
         written = next((each for each in (show, *givens) if Symbol(x.value) in each.formula.free), None)
@@ -84,47 +83,6 @@ def refuse_typos(
                 message, advice = f"{x.value} is one name here, and is not in the claim", f"did you mean {meaning}?"
         if message:
             raise written.error(message, advice, find_name(written.text, x.value, scope))
-
-
-def _is_linear(term: Term) -> bool:
-    """Whether it could be a vector or a matrix whose declaration was left out."""
-    if term.op == "pow":
-        return _is_linear(term.args[0]) and not term.args[1].free - {Symbol("T")}
-    if term.op == "mul":
-        return any(map(_is_linear, term.args))
-    return term.op in ("var", "apply", "bound") or (term.op in ("add", "neg") and all(map(_is_linear, term.args)))
-
-
-def _in_exponent(term: Term, x: Term) -> bool:
-    """Whether x is a factor of the term, or of one of its summands."""
-    parts = term.args[:1] if term.op == "div" else term.args if term.op in ("add", "neg", "mul") else ()
-    return term is x or any(_in_exponent(part, x) for part in parts)
-
-
-def refuse_false_friends(show: Written, givens: Sequence[Written], settled: set[str], scope: Scope) -> None:
-    """A T that only ever stands where a transpose would, and an i that stands where the imaginary unit would."""
-    formulas = [each.formula for each in (show, *givens)]
-    free = {symbol.name for symbol in symbols_of(*formulas) if symbol == Symbol(symbol.name)} - settled
-    for name in sorted(free & {"T", "top", "i", "I"}):
-        x, is_transpose = variable(name), name in ("T", "top")
-        if name in _standing_alone(formulas[1:], scope):
-            continue
-        parts = list(subterms(*map(plain, formulas)))
-        if is_transpose:
-            users = [part for part in parts if x in part.args]
-            is_likely = all(part.op == "pow" and part.args[0] is not x and _is_linear(part.args[0]) for part in users)
-            advice = "declare vectors and matrices, as in x, y in R^d, and write dot(x, y) or transpose(A)"
-        else:
-            powers = [
-                part.args[-1] for part in parts if part.op == "exp" or (part.op == "pow" and part.args[0].op == "e")
-            ]
-            users = [power for power in powers if power is not x and _in_exponent(power, x)]
-            is_likely, advice = True, "all values are real, so write the cosine and the sine"
-        if users and is_likely:
-            written = next(each for each in (show, *givens) if x.value in each.formula.free)
-            message = f"{name} looks like {'a transpose' if is_transpose else 'the imaginary unit'}, but is a variable"
-            position = find_name(written.text, name, scope)
-            raise written.error(message, f"{advice}; or add the given '{name} in R'", position)
 
 
 def refuse_misreadings(show: Written, givens: Sequence[Written], variables: Sequence[Expr], scope: Scope) -> None:
@@ -170,11 +128,10 @@ def _refuse_unclear_names(formulas: Sequence[Written], names: set[str], scope: S
 
     read = {each: transcribe(each.text, scope) for each in formulas if is_latex(each.text)}
     numbers = _names(*(each.formula for each in formulas if each not in read))
-    numbers |= {use.name for found in read.values() for use in found.uses if not use.may_apply}
+    numbers |= {use.name for found in read.values() for use in found.uses if not use.otherwise}
     for each, found in read.items():
-        for name, position, _ in found.uses:
+        for name, position, other in found.uses:
             if name in names and name not in numbers:
-                other = "give the increment one letter" if name == "Delta" else f"define the function {name}"
                 advice = f"{other}, or add the given '{name} in R' for a product"
                 raise each.error(f"{name} and what follows it can be read in two ways", advice, position)
         for name, position in found.members.items():

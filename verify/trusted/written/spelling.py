@@ -20,7 +20,7 @@ def latex_name(name: str) -> str:
     def word(letters: str) -> str:
         if letters in GREEK or letters in ("eps", "ell"):
             return "\\" + {"epsilon": "varepsilon", "eps": "varepsilon"}.get(letters, letters)
-        if accented := re.fullmatch(r"(.+)(hat|bar|tilde)", letters):
+        if accented := re.fullmatch(r"(.+)(hat|bar|tilde|check)", letters):
             if len(accented[1]) == 1 or accented[1] in GREEK:
                 return rf"\{accented[2]}{{{word(accented[1])}}}"
         return letters if len(letters) == 1 or letters.isdigit() else rf"\mathit{{{letters.replace('_', ',')}}}"

@@ -113,7 +113,7 @@ def test_reading(written, source, plain):
         ("\\def\\be{\\begin{equation}}\n" + ON + "\\be x > 0", 3, "not closed"),
         ("\n\\input{absent}", 2, "there is no file"),
         (r"\ifx ab\newcommand\c{1}\else\newcommand\c{2}\fi" + ON + r"\[ \c > 1 \]", 2, "define it once"),
-        (env("equation", r"\left. x^2 \right|_{x=1} = 1"), 3, "unexpected"),
+        (env("equation", r"\left. x^2 \right|_{x=1} = 1"), 3, "invisible bracket"),
         (env("equation", "R := 2x"), 3, "goes in `define`"),
         ("\\input{paper}", 1, "includes itself"),
         (env("align", "a &\\le b && \\text{for } x > 0 \\\\\n &\\le c"), 4, "after a range"),

@@ -108,7 +108,7 @@ UNREAD = [
         r"\sum_{k=1}^n k + k^2",
         r"\int x\,dx",
         r"\int_0^1 x",
-        r"\max_x x",
+        r"\arg\max_x x",
         r"x \quad y",
         r"x & y",
         r"x \\ y",

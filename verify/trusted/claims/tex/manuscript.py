@@ -17,6 +17,7 @@ from lemmacheck.verify.trusted.claims.tex.expansion import expand
 from lemmacheck.verify.trusted.claims.tex.files import refuse_undecoded
 from lemmacheck.verify.trusted.claims.tex.mistakes import mistakes_in, together
 from lemmacheck.verify.trusted.claims.tex.scanning import Spot
+from lemmacheck.verify.trusted.syntax.declarations import scope_of
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.latex.names import is_letter
 from lemmacheck.verify.trusted.syntax.latex.reader import transcribe
@@ -52,6 +53,15 @@ def as_words(title: str) -> str:
     with suppress(Exception):
         title = LatexNodes2Text().latex_to_text(title[:_LONGEST_TITLE])
     return " ".join(title.split())
+
+
+def _whole_indices(show: str, ranges: list[str], givens: list[str]) -> list[str]:
+    """The k of "for all k >= 0" is an integer if it indexes a sequence. Mistakes are left for the parser to report."""
+    with suppress(FormulaError):
+        if ranges and (scope := scope_of(givens)):
+            ranging = {use.name for text in ranges for use in transcribe(f"${text}$", scope).uses}
+            return [f"{name} in Z" for name in sorted(ranging & transcribe(f"${show}$", scope).indices)]
+    return []
 
 
 def _refuse_shared_range(earlier: list[str], condition: str, spot: Spot) -> None:
@@ -196,7 +206,8 @@ class Manuscript:
             show, ranges = stated(equation.text.lstrip(), fields.get("given", []))
         except InputError as error:
             raise spot.error(error.message, error.suggestion) from None
-        fields["given"] = [*fields.get("given", []), *(f"${text}$" for text in ranges)]
+        declared = fields.get("given", [])
+        fields["given"] = [*declared, *(f"${text}$" for text in ranges), *_whole_indices(show, ranges, declared)]
         fields["note"] = "; ".join(filter(None, (fields.get("note"), *equation.reasons)))
         self._claims.append(Claim(**{**fields, "id": key, "show": f"${show}$"}))
         self._spots[place] = spot

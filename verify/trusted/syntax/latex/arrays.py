@@ -71,9 +71,9 @@ class ArrayReader(NameReader):
         self.deferred.append(settle)
         return f"\1{len(self.deferred) - 1};"
 
-    def only_size(self) -> str:
+    def only_size(self, kinds: Sequence[str] = ("vector", "matrix")) -> str:
         """The size of every vector and matrix of the claim, if they all have the same."""
-        sizes = {size for shape in self.declared_shapes() for size in shape.sizes}
+        sizes = {size for shape in self.declared_shapes() if shape.kind in kinds for size in shape.sizes}
         return sizes.pop() if len(sizes) == 1 else ""
 
     def unit(self, position: int, as_variable: Callable[[], str] | None) -> Phrase:

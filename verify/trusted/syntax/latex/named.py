@@ -128,7 +128,9 @@ class NamedReader(GroupReader):
         follows = first > 0 and (is_letter(before) or is_digit(before) or before.text in (")", "}", "|", "]"))
         is_text = self.text.startswith((r"\text", r"\mbox"), symbol.start)
         is_upright = len(symbol.word) > 1 and not self.text.startswith(r"\mathit", symbol.start)
-        is_operator = symbol.text == r"\operatorname" or (len(symbol.word) > 1 and symbol.word.lower() in FUNCTIONS)
+        is_operator = symbol.text == r"\operatorname" or (
+            len(symbol.word) > 1 and symbol.word.lower() in FUNCTIONS.keys() - {"div", "pow"}
+        )
         if is_operator or symbol.word == "d" or (is_text and follows) or ((is_text or is_upright) and self.at_factor):
             advice = r"put a function's argument in brackets, and write a variable as \mathit{name}"
             refusal = FormulaError(f"{symbol.word} is not read here", symbol.start, advice)

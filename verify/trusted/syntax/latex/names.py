@@ -157,7 +157,7 @@ class NameReader(Cursor):
         if is_name and inner + subscript == length - 1 and self.ahead(length).text in follows:
             del self.symbols[self.index + length - 1], self.symbols[self.index]
 
-    def starred(self, name: str, *, declaring: bool = False) -> str:
+    def starred(self, name: str) -> str:
         """The name with the star or the sign that stands over it, before or after its subscript."""
         offset = self.script_length("_")
         length = self.script_length("^", offset)
@@ -166,9 +166,6 @@ class NameReader(Cursor):
         if not (mark in STARS or (mark in SIGNS and len(parts) == 1 and (length > 2 or self._ends_sign(offset + 2)))):
             return name
         decorated = name + {**STARS, **SIGNS}[mark]
-        if mark in SIGNS and not declaring and not self.is_known(decorated):
-            advice = rf"write \max\{{{name}, 0\}} for a positive part, or declare {name}^{mark} as a name"
-            self.allow("name", FormulaError("this can be read in two ways", parts[0].start, advice), decorated)
         # In x^{*2} the power stays.
         start = self.index + offset
         del self.symbols[slice(start + 2, start + 3) if parts[1:] else slice(start, start + length)]
@@ -181,10 +178,14 @@ class NameReader(Cursor):
 
     def decorated_stem(self, *, declaring: bool = False) -> str:
         """A name with its accents and stars. Its subscript, if it has one, comes next."""
-        name = self.stem()
-        name += self.ahead(-1).suffix
+        start, stem = self.next.start, self.stem()
         self.put_subscript_first()
-        return self.starred(name, declaring=declaring)
+        name = self.starred(stem + self.ahead(-1).suffix)
+        for sign, suffix in SIGNS.items():
+            if self.ahead(-1).suffix.endswith(suffix) and not declaring and not self.is_known(name):
+                advice = rf"write \max\{{{stem}, 0\}} for a positive part, or declare {stem}^{sign} as a name"
+                self.allow("name", FormulaError("this can be read in two ways", start, advice), name)
+        return name
 
     def primes(self) -> str:
         primes = ""

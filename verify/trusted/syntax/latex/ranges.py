@@ -147,9 +147,10 @@ class RangeReader(SetReader):
         self.index = start
         if len(names) == 1:
             is_vector = "norm" in FENCES[opener][1] and not self.shape(names[0]).is_array
-            if is_vector and not self.only_size():
+            size = self.only_size(["vector"]) or self.only_size()
+            if is_vector and not size:
                 raise FormulaError(f"the size of {names[0]} is not clear", self.next.start, r"add x \in \mathbb{R}^d")
-            self.bind(ranges, names[0], WrittenSet(shape_with(self.only_size())) if is_vector else WrittenSet(), start)
+            self.bind(ranges, names[0], WrittenSet(shape_with(size)) if is_vector else WrittenSet(), start)
         return False
 
     def _chain(self, ranges: Ranges) -> bool:

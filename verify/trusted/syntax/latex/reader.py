@@ -8,7 +8,7 @@ from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.latex.conditions import ConditionReader
 from lemmacheck.verify.trusted.syntax.latex.cursor import RewrittenError
 from lemmacheck.verify.trusted.syntax.latex.guide import Guide
-from lemmacheck.verify.trusted.syntax.latex.pieces import DEFERRED, MARK, NUMBER, ROW, Phrase, ValueShape
+from lemmacheck.verify.trusted.syntax.latex.pieces import DEFERRED, MARK, ROW, Phrase, ValueShape
 from lemmacheck.verify.trusted.syntax.latex.terms import Use
 from lemmacheck.verify.trusted.syntax.latex.tokens import END, symbols
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import HINTS, USUALLY_FUNCTIONS
@@ -24,7 +24,8 @@ class Transcription(NamedTuple):
     members: dict[str, int]  # labels such as a0 that were read as a function's values
     special: dict[str, int]  # Greek letters that were read as special functions
     relations: list[int]  # where the outermost ones stand
-    shape: ValueShape = NUMBER
+    shape: ValueShape
+    indices: frozenset[str]  # the free names that are the whole index of a sequence or a vector somewhere
 
     def origin(self, offset: int) -> int:
         return self.marks[max(bisect_right(self.marks, offset, key=lambda mark: mark[0]) - 1, 0)][1]
@@ -74,7 +75,8 @@ class _Reader(ConditionReader):
             marks.append((length, int(position)))
             parts.append(part)
             length += len(part)
-        return Transcription("".join(parts), marks, self.uses, self.members, self.special, self.relations, whole.shape)
+        found = self.uses, self.members, self.special, self.relations
+        return Transcription("".join(parts), marks, *found, whole.shape, frozenset(self.lone_indices))
 
 
 def transcribe(source: str, scope: Scope, *, heading: bool = False) -> Transcription:

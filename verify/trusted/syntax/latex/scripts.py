@@ -119,5 +119,6 @@ class ScriptReader(TermReader):
     def note_indices(self, found: list[Phrase], sizes: tuple[str, ...], uses: int) -> None:
         """The names that were met since `uses` are integers, and a lone one runs over the size of its place."""
         lone = {place.bare: size for place, size in zip(found, sizes, strict=False)}
+        self.lone_indices |= {place.bare for place in found} - self.bound.keys()
         for name, *_ in self.uses[uses:]:
             self.indexing.setdefault(name, set()).add(lone.get(name, ""))

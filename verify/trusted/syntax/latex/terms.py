@@ -12,7 +12,7 @@ from lemmacheck.verify.trusted.syntax.latex.guide import Guide, Unread
 from lemmacheck.verify.trusted.syntax.latex.names import is_d, is_digit, is_letter
 from lemmacheck.verify.trusted.syntax.latex.pieces import Phrase, ValueShape, marked
 from lemmacheck.verify.trusted.syntax.latex.tokens import END, WIDE, Glyph
-from lemmacheck.verify.trusted.syntax.latex.vocabulary import BINDERS, BRACKETS, ENDS_PRODUCT, OPERATORS, PROSE
+from lemmacheck.verify.trusted.syntax.latex.vocabulary import BINDERS, BRACKETS, ENDS_PRODUCT, HINTS, OPERATORS, PROSE
 from lemmacheck.verify.trusted.syntax.limits import DEEPEST_NESTING
 from lemmacheck.verify.trusted.syntax.scope import Scope
 
@@ -26,10 +26,6 @@ class Use(NamedTuple):
     position: int
     # What to write if it is not a variable here, as f in f(x + 1) and x' in x'y may not be. Empty if it surely is one.
     otherwise: str = ""
-
-    @property
-    def may_apply(self) -> bool:
-        return bool(self.otherwise)
 
 
 @dataclass
@@ -62,6 +58,7 @@ class TermReader(ArrayReader):
         self.special: dict[str, int] = {}  # Greek letters that were read as special functions
         self.integrated: set[str] = set()
         self.indexing: dict[str, set[str]] = {}  # the sizes of the vectors that a name indexes, and "" for a sequence
+        self.lone_indices: set[str] = set()
         self.passed_as: dict[str, ValueShape] = {}  # what a declared function takes where a name is its argument
         self.aliases: dict[str, str] = {}  # what a bound name is written as
         self.loose_bar: int | None = None  # a closing bar that might have been meant to open
@@ -251,6 +248,8 @@ class TermReader(ArrayReader):
             return self.variable(self.stem(alone=True), start)
         if self.next.text in (r"\infty", r"\frac"):
             return self.atom()
+        if advice := HINTS.get(self.next.text):
+            raise FormulaError(f"{self.next.text} is not read", self.next.start, advice)
         raise self.unexpected("TeX takes one symbol here; put braces round what is meant")
 
     def group(self) -> Phrase:

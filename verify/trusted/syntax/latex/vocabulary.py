@@ -98,6 +98,7 @@ _HINTS = {
     r"\limsup \liminf \to": r"write \lim_{n \to \infty}, or state the inequality that holds for every value",
     r"\exists": "name a constant to be found in `exists`",
     r"\imath \jmath \Re \Im": "all numbers are real here; write the real and the imaginary part apart",
+    r"\dagger": r"all numbers are real here; write ^\top for a transpose, and name a pseudo-inverse",
     ":=": "a definition goes in `define`",
     r"\lg": r"write \log_2 or \log_{10}",
     r"\mathbb": r"\mathbb{Z} and \mathbb{R} stand after \in, and \mathbb{E} and \mathbb{P} before brackets",

@@ -1,0 +1,69 @@
+"""An untouched document as links and prose, and its formulas on a guess."""
+
+import pytest
+
+from lemmacheck.verify.audit.outline.chains import chains_in
+from lemmacheck.verify.audit.outline.guessing import Guesser
+from lemmacheck.verify.audit.outline.reading import read_outline
+from lemmacheck.verify.trusted.syntax.reading import parse_term
+from lemmacheck.verify.trusted.written.plain import plain
+
+DOCUMENT = r"""\newtheorem{thm}{Theorem}\newcommand{\al}[1]{\begin{align}#1\end{align}}\def\loop{\loop\loop}
+\newcommand{\e}{\ensuremath{\eta}}\input{absent}
+\begin{thm}[Descent]\label{thm:a} Let \e{} be small,
+and \(\e \le 1/L\). \end{thm}
+\begin{proof} \[ \loop \]
+\al{a &\stackrel{(i)}{\le} b \label{eq:a} \\
+  &\quad + P(c >
+  0) \\
+  &= d && \text{by \eqref{eq:b}}}
+\[ \le f \]
+\end{proof}
+"""
+
+
+def test_a_whole_document(tmp_path):
+    (tmp_path / "paper.tex").write_text(DOCUMENT)
+    outline = read_outline(tmp_path / "paper.tex")
+    (statement,) = [block for block in outline.blocks if block.within and block.within[0].kind == "theorem"]
+    assert (statement.within[0].title, statement.within[0].label) == ("Descent", "thm:a")
+    assert [(each.latex, each.line) for each in statement.formulas] == [(r"\eta", 3), (r"\eta \le 1/L", 4)]
+    endless, chain, sequel = outline.displays
+    assert "without end" in endless.problem and "no file" in outline.problems[0].message
+    assert [link[:4] for link in chain.chains[0].links] == [
+        ("a", "<=", "b + P(c > 0)", 6),
+        ("b + P(c > 0)", "=", "d", 9),
+    ]
+    assert [(link.labels, link.references) for link in chain.chains[0].links] == [(("eq:a",), ()), ((), ("eq:b",))]
+    assert (chain.within[0].name, sequel.chains[0].links[0].left) == ("proof", "d")
+
+
+@pytest.mark.parametrize(
+    ("latex", "chains"),
+    [
+        (r"a_i \le b, \quad i = 1, \dots, n", [(r"a_i \le b", (r"i = 1, \dots, n",), "")]),
+        (r"a \le b \ \ \forall x, y > 0", [(r"a \le b", ("x, y > 0",), "")]),
+        (r"a &= b & c &= d + 1", [("a = b", (), ""), ("c = d + 1", (), "")]),
+        (r"a < b \implies c < d", [("a < b", (), ""), ("c < d", (), "implies")]),
+        (r"a < b \text{ where } b = 2", [("a < b", (), ""), ("b = 2", (), "where")]),
+    ],
+)
+def test_what_stands_beside_a_formula(latex, chains):
+    assert [(chain.latex, chain.ranges, chain.follows) for chain in chains_in(latex)] == chains
+
+
+@pytest.mark.parametrize(
+    ("latex", "text"),
+    [
+        (r"\mathbb{E}\|W_n - w\|^2 + 2 \mathbb{E} \left\| W_{n} - w \right\|^2", "atom2 + 2*atom2"),
+        (r"\|u - v\|_*^2 / 2L", "atom1^2/(2*L)"),
+        (r"\sum_{i=1}^n \|u_i\|_H - \sum_{j=1}^n \|u_j\|_H", "sum(atom1(i), i, 1, n) - sum(atom1(j), j, 1, n)"),
+        (r"\eta u^\top M v + r(1 - r)", "eta*atom1 + r*(1 - r)"),
+        (r"\delta_{t+1} - \delta_t f(x) + log(1 + x)", "delta(t + 1) - delta(t)*f(x) + log(1 + x)"),
+        (r"\sup_z xz - e^z", "sup(x*z - e^z for z in R)"),
+    ],
+)
+def test_a_guess(latex, text):
+    guesser = Guesser({})
+    guess = guesser.read(latex)
+    assert plain(parse_term(guess.text, guesser.scope)) is plain(parse_term(text, guesser.scope))
