@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.claims.quantifiers import Trait
@@ -9,6 +10,7 @@ from lemmacheck.verify.trusted.kernel.reductions.problem import Unknown
 from lemmacheck.verify.trusted.syntax.declarations import implied_givens
 from lemmacheck.verify.trusted.terms.calculus import undefined
 from lemmacheck.verify.trusted.terms.tree import Expr
+from lemmacheck.verify.trusted.theories.existence import taken_to_exist
 from lemmacheck.verify.trusted.theories.problem import SortedLemma, SortedProblem, SortedUnknown
 from lemmacheck.verify.trusted.written.binding import for_all, fresh, opened, rewritten, substitute
 from lemmacheck.verify.trusted.written.lowering import NotScalar, meaning
@@ -16,6 +18,14 @@ from lemmacheck.verify.trusted.written.notation import links
 from lemmacheck.verify.trusted.written.operations import FALSE, TRUE, all_of, conjuncts, make, negate
 from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import CONDITION, FUNCTION, ZERO, Symbol, Term, subterms, variable
+
+
+class SortedPosed(NamedTuple):
+    """A claim, and what the theories are asked about it."""
+
+    task: Task
+    problem: SortedProblem
+    about_constant: SortedProblem | None  # that some value of its constant serves
 
 
 def _defined(term: Term) -> Term:
@@ -78,7 +88,8 @@ def _alone(task: Task, unknowns: Sequence[Unknown], sought: Expr | None = None) 
         return bool(reach) and given.free <= reach
 
     givens = [given for given in stated if not is_requirement(given)]
-    return SortedProblem(conjuncts(*givens), steps, sought_for, tuple(filter(is_requirement, stated)))
+    existing = taken_to_exist(stated, steps)
+    return SortedProblem(conjuncts(*givens, *existing), steps, sought_for, tuple(filter(is_requirement, stated)))
 
 
 def _with_lemmas(problem: SortedProblem, lemmas: Mapping[str, Task]) -> SortedProblem:
@@ -101,3 +112,8 @@ def sorted_constant_problem(task: Task, lemmas: Mapping[str, Task]) -> SortedPro
     if any(constant in trait.parameters for trait in task.traits):
         return None
     return _with_lemmas(_alone(task, [Unknown(constant)], constant), lemmas)
+
+
+def pose_with_sorts(task: Task, lemmas: Mapping[str, Task]) -> SortedPosed:
+    """A scalar claim has this reading too, with the same meaning."""
+    return SortedPosed(task, sorted_problem(task, lemmas), sorted_constant_problem(task, lemmas))

@@ -28,6 +28,15 @@ REDUCTIONS: tuple[type[Reduction], ...] = (
 )
 
 
+ALWAYS_TRUSTED = ("the lemmacheck kernel", "FLINT's exact and ball arithmetic")
+
+
+def verdict_of(status: Status) -> Literal["proved", "refuted", "ill-posed", "unknown"]:
+    if status == "undefined" or status == "empty":
+        return "ill-posed"
+    return "unknown" if status == "holds" else status
+
+
 class Derivation(NamedTuple):
     reduction: Reduction
     parts: tuple[Support, ...]  # for each goal
@@ -44,9 +53,7 @@ class Conclusion(NamedTuple):
 
     @property
     def verdict(self) -> Literal["proved", "refuted", "ill-posed", "unknown"]:
-        if self.status == "undefined" or self.status == "empty":
-            return "ill-posed"
-        return "unknown" if self.status == "holds" else self.status
+        return verdict_of(self.status)
 
     @property
     def evidence(self) -> Support:
@@ -72,8 +79,7 @@ class Conclusion(NamedTuple):
     @property
     def trusted(self) -> list[str]:
         """All that it rests on, as a record lists it."""
-        found = ["the lemmacheck kernel", "FLINT's exact and ball arithmetic"]
-        found += [item for step in self.steps for item in step.trusted()]
+        found = [*ALWAYS_TRUSTED, *(item for step in self.steps for item in step.trusted())]
         for part in self.walk():
             found += [] if isinstance(part.ground, Decision) else part.ground.trusted(part.problem)
         return list(dict.fromkeys(found))

@@ -96,8 +96,8 @@ def _product_rank(key: tuple[Monomial, Word]) -> tuple[object, ...]:
     return not key[0], [(_rank(atom), power) for atom, power in key[0]], _word_rank(key[1])
 
 
-class Algebra:
-    """Normal forms, for the matrices that are known to be symmetric. `algebra` makes one."""
+class Normaliser:
+    """Normal forms, for the matrices that are known to be symmetric. `normaliser` makes one."""
 
     def __init__(self, symmetric: frozenset[Term]) -> None:
         self._symmetric = symmetric
@@ -394,5 +394,5 @@ def square_of(size: Term) -> Term | None:
 
 
 @lru_cache(maxsize=8)
-def algebra(symmetric: frozenset[Term] = frozenset()) -> Algebra:
-    return Algebra(symmetric)
+def normaliser(symmetric: frozenset[Term] = frozenset()) -> Normaliser:
+    return Normaliser(symmetric)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
@@ -17,12 +18,11 @@ class SortedUnknown(NamedTuple):
 
 
 class SortedLemma(NamedTuple):
-    """For all values of its symbols, but those that are `fixed`: where the givens are true, so is the conclusion."""
+    """For all values of its symbols: where the givens are true, so is the conclusion."""
 
     name: str
     givens: tuple[Term, ...]
     conclusion: Term
-    fixed: frozenset[Symbol] = frozenset()
 
 
 class SortedProblem(NamedTuple):
@@ -44,6 +44,9 @@ class SortedProblem(NamedTuple):
 
     def stating(self, givens: Iterable[Term], links: Iterable[Term]) -> SortedProblem:
         return self._replace(givens=tuple(givens), links=tuple(links))
+
+    def assuming(self, given: Term) -> SortedProblem:
+        return self.stating([*self.givens, given], self.links)
 
     def links_alone(self) -> list[SortedProblem]:
         """One problem for each link of a chain. Links that share an unknown cannot be taken apart."""
@@ -83,6 +86,7 @@ class SortedReduction(msgspec.Struct, frozen=True, tag=True, array_like=True):
         return []
 
 
+@lru_cache(maxsize=16384)
 def sizes_in(*terms: Term) -> frozenset[Symbol]:
     """The names that stand for the size of a vector or a matrix."""
     parts = list(subterms(*terms))

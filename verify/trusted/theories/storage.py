@@ -1,5 +1,6 @@
 """Written terms in a certificate. Reading one back checks its sorts, as building it did."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from flint import fmpq
@@ -37,11 +38,13 @@ class TermTable:
             return [value, self._sort(term.sort)]
         if term.op in ("lambda", "zero"):
             return self._sort(value.sort if term.op == "lambda" else value)
-        return None if value is None else str(value)
+        return value.name if term.op == "network" else None if value is None else str(value)
 
 
-def terms_of(rows: list[list[Any]]) -> list[Term]:
+def written_terms_of(rows: list[list[Any]], stated: Iterable[Term] = ()) -> list[Term]:
+    """A network is stored by its name, and is found among the `stated` terms."""
     terms: list[Term] = []
+    networks = {part.value.name: part.value for part in subterms(*stated) if part.op == "network"}
 
     def sort(data: list[Any], *kinds: str) -> Sort:
         kind, sizes = data[0], tuple(terms[row] for row in data[1:])
@@ -62,7 +65,7 @@ def terms_of(rows: list[list[Any]]) -> list[Term]:
             return make(op, *args, value=Binding(sort(value)) if op == "lambda" else sort(value))
         if op == "num":
             return number(fmpq(str(value)))
-        return make(op, *args, value=str(value) if op == "law" else None)
+        return make(op, *args, value=networks[value] if op == "network" else str(value) if op == "law" else None)
 
     for op, value, *args in rows:
         terms.append(built(op, value, *(terms[row] for row in args)))

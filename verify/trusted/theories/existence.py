@@ -1,0 +1,50 @@
+"""What a claim takes to exist by writing it: a mean of general random names, and a supremum, an integral or a series of
+an arbitrary function."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from lemmacheck.verify.trusted.theories.definedness import may_not_exist, range_of
+from lemmacheck.verify.trusted.written.binding import for_all, opened
+from lemmacheck.verify.trusted.written.operations import TRUE, all_of, conjuncts, make, negate
+from lemmacheck.verify.trusted.written.tree import Symbol, Term, subterms, variable
+
+
+def _is_general(term: Term, lawful: Collection[Symbol]) -> bool:
+    if term.op in ("E", "conditional"):
+        names = [part for part in subterms(term.args[0]) if isinstance(part.value, Symbol) and part.random]
+        return any(part.value not in lawful for part in names)
+    if term.op not in ("sup", "inf", "integral", "sum") or not may_not_exist(term):
+        return False
+    x, bodies = opened(*term.args[: 2 if term.op in ("sup", "inf") else 1])
+    return any(part.op == "apply" and x in part.free for part in subterms(*bodies))
+
+
+def _written_in(term: Term, lawful: Collection[Symbol], op: str) -> Iterator[Term]:
+    if not any(symbol.random or symbol.inputs for symbol in term.free):
+        return
+    inner = term.args
+    if term.op == "piecewise":
+        value, test, *rest = term.args
+        otherwise, inner = make(term.op, *rest) if rest[1:] else rest[0], (test,)
+        for branch, unless in ((value, negate(test)), (otherwise, test)):
+            found = _written_in(branch, lawful, op)
+            yield from (each if test.random else make("or", unless, each) for each in found)
+    elif functions := [arg for arg in term.args if arg.op == "lambda"]:
+        x, bodies = opened(*functions, avoiding=term.free)
+        is_ranged = term.op in ("sum", "product", "maximum", "minimum", "integral")
+        guard = bodies[0] if bodies[1:] else range_of(term, variable(x)) if is_ranged else TRUE
+        if term.op in ("sequence_limit", "independent"):
+            guard = make("integer", variable(x))
+        inner = term.args[len(functions) :]
+        if found_inside := list(_written_in(bodies[-1], lawful, op)):
+            yield for_all(x, guard, all_of(*found_inside))
+    for arg in inner:
+        yield from _written_in(arg, lawful, op)
+    if _is_general(term, lawful):
+        yield make(op, term)
+
+
+def taken_to_exist(givens: Sequence[Term], others: Sequence[Term], op: str = "finite") -> tuple[Term, ...]:
+    """Further givens, each of which says with `op` that one such term exists, wherever these plain conditions write it."""
+    lawful = {part.args[0].value for part in subterms(*givens) if part.op == "law"}
+    return conjuncts(*(found for formula in (*givens, *others) for found in _written_in(formula, lawful, op)))
