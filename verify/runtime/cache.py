@@ -13,8 +13,7 @@ import msgspec
 from lemmacheck.reports.storage import replace_file
 from lemmacheck.verify.runtime.version import VERSION
 from lemmacheck.verify.trusted.derivation import certificate
-from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, conclude
-from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
+from lemmacheck.verify.trusted.derivation.sorted_conclusion import AnyConclusion, AnyProblem, conclude_any
 from lemmacheck.verify.trusted.kernel.step import Rejected
 
 T = TypeVar("T")
@@ -66,28 +65,28 @@ class Entry:
             write_entry(self._path, msgspec.json.encode(data()))
 
 
-def entry(folder: Path | None, problem: Problem, *purpose: object) -> Entry:
+def entry(folder: Path | None, problem: AnyProblem, *purpose: object) -> Entry:
     """The problem holds all that a verdict depends on: definitions expanded, lemmas, properties and weights."""
     return Entry(folder, lambda: [certificate.problem_digest(problem), *purpose])
 
 
-def concluded(problem: Problem, stored: certificate.Certificate) -> Conclusion:
-    return conclude(problem, certificate.decode_derivation(problem, stored))
+def concluded(problem: AnyProblem, stored: certificate.Certificate) -> AnyConclusion:
+    return conclude_any(problem, certificate.decode_any(problem, stored))
 
 
 class Verdicts(NamedTuple):
     """The entry for one problem's verdict."""
 
-    problem: Problem
+    problem: AnyProblem
     entry: Entry
 
-    def recall(self) -> Conclusion | None:
+    def recall(self) -> AnyConclusion | None:
         return self.entry.recall(lambda stored: concluded(self.problem, stored))
 
-    def keep(self, found: Conclusion | None) -> None:
+    def keep(self, found: AnyConclusion | None) -> None:
         if found:
             self.entry.keep(lambda: certificate.encode_conclusion(found))
 
 
-def verdicts(folder: Path | None, problem: Problem) -> Verdicts:
+def verdicts(folder: Path | None, problem: AnyProblem) -> Verdicts:
     return Verdicts(problem, entry(folder, problem))

@@ -9,15 +9,18 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from lemmacheck.reports.record import Best, ClaimResult, Figure, Outcome, Record
+from lemmacheck.reports.record import Best, ClaimResult, Comparison, Figure, Outcome, Record
 from lemmacheck.verify.trusted.claims.confinement import read_beside
 from lemmacheck.verify.trusted.claims.entries import origin_of, scope_of, task_of
 from lemmacheck.verify.trusted.claims.model import InputError
 from lemmacheck.verify.trusted.claims.parse import Task
-from lemmacheck.verify.trusted.claims.problem import Posed, pose, printed_values
+from lemmacheck.verify.trusted.claims.problem import pose, printed_values
 from lemmacheck.verify.trusted.claims.quantifiers import Trait
-from lemmacheck.verify.trusted.derivation.certificate import Certificate, decode_bracket, decode_derivation
+from lemmacheck.verify.trusted.derivation.certificate import Certificate, decode_any, decode_bracket
 from lemmacheck.verify.trusted.derivation.conclusion import checked
+from lemmacheck.verify.trusted.claims.sorted_problem import SortedPosed, pose_with_sorts
+from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedConclusion
+from lemmacheck.verify.trusted.sorted_figures import sides_at_witness
 from lemmacheck.verify.trusted.figures import Sides, compare, concrete_sides
 from lemmacheck.verify.trusted.kernel.step import Rejected, require
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
@@ -29,6 +32,8 @@ from lemmacheck.verify.trusted.verdict import (
     CERTIFIED,
     CLAIM_FIELDS,
     OUTCOME_FIELDS,
+    WITH_SORTS,
+    AnyPosed,
     Certified,
     Offer,
     Sharpest,
@@ -36,7 +41,7 @@ from lemmacheck.verify.trusted.verdict import (
     narrowed,
     serving,
 )
-from lemmacheck.verify.trusted.written.lowering import meaning
+from lemmacheck.verify.trusted.written.lowering import NotScalar, meaning
 from lemmacheck.verify.trusted.written.notation import links
 
 # The first release showed `x, y in R^2` as a condition on each vector.
@@ -59,18 +64,18 @@ def _digits(best: Best) -> int:
         raise Rejected("the best constant's bounds are not numbers") from None
 
 
-def _offer(posed: Posed, result: ClaimResult, stored: Certificate) -> Offer:
+def _offer(posed: AnyPosed, result: ClaimResult, stored: Certificate) -> Offer:
     """The evidence in a certificate. The record itself gives only the range, and the number of digits."""
     _, problem, about_constant = posed
-    offer = Offer(decode_derivation(problem, stored) if "statement" in stored else None)
+    offer = Offer(decode_any(problem, stored) if "statement" in stored else None)
     if "links" in stored:
         alone = zip(problem.links_alone(), stored["links"], strict=False)
-        offer = offer._replace(links=tuple(part and decode_derivation(link, part) for link, part in alone))
+        offer = offer._replace(links=tuple(part and decode_any(link, part) for link, part in alone))
     if "range" in stored:
-        proof = decode_derivation(narrowed(problem, result.holds_for), stored["range"])
+        proof = decode_any(narrowed(problem, result.holds_for), stored["range"])
         offer = offer._replace(holds_for=(result.holds_for, proof))
     if "hopeless" in stored and about_constant:
-        offer = offer._replace(hopeless=decode_derivation(about_constant, stored["hopeless"]))
+        offer = offer._replace(hopeless=decode_any(about_constant, stored["hopeless"]))
     if "best" in stored and about_constant:
         if result.best is None:
             raise Rejected("the best constant has been left out")
@@ -94,7 +99,7 @@ def _require_same(stated: Outcome, made: Outcome, fields: tuple[str, ...], owner
         require(getattr(stated, name) == getattr(made, name), f"`{name}` is not what the certificate gives for {owner}")
 
 
-def _compare_links(posed: Posed, result: ClaimResult, certified: Certified, stored: Certificate) -> str:
+def _compare_links(posed: AnyPosed, result: ClaimResult, certified: Certified, stored: Certificate) -> str:
     """Returns a caveat, for a chain that was stored before links had certificates of their own."""
     made = certified.entry.links
     shown = [[(link.show, link.show_latex) for link in links] for links in (result.links, made)]
@@ -103,9 +108,12 @@ def _compare_links(posed: Posed, result: ClaimResult, certified: Certified, stor
         for k, (link, fresh) in enumerate(zip(result.links, made, strict=True), start=1):
             _require_same(link, fresh, OUTCOME_FIELDS, f"link {k}")
         return ""
+    whole = certified.whole
+    if isinstance(posed, SortedPosed) or isinstance(whole, SortedConclusion):
+        raise Rejected("the links have no certificates")
     alone = zip(posed.problem.links_alone(), result.links, strict=True)
     called_proved = [problem for problem, link in alone if link.verdict == "proved"]
-    evidence = certified.whole and certified.whole.evidence
+    evidence = whole and whole.evidence
     fits = len(called_proved) < len(made) and not any(checked(link, evidence) for link in called_proved)
     require(fits, "the links' verdicts do not fit the chain's")
     return _LINKS_NOT_CONFIRMED
@@ -128,18 +136,27 @@ def _check_sides(outcome: Outcome, sides: Sides | None) -> None:
     point = {variable(name): meaning(parse_term(text)) for name, text in stated.point.items()}
     is_placed = outcome.witness is None or stated.point.items() <= outcome.witness.items()
     require(is_placed and sides.margin.free <= point.keys(), "the sides were not measured at the witness")
-    fresh = compare(sides, point, certified=True)
+    _require_same_figures(stated, compare(sides, point, certified=True))
+
+
+def _require_same_figures(stated: Comparison, fresh: Comparison | None) -> None:
     figures = (_agree(getattr(stated, name), getattr(fresh, name, None)) for name in _FIGURES)
     require(fresh and fresh.bound == stated.bound and all(figures), "the sides do not have the values that are stated")
 
 
-def _compare_figures(posed: Posed, result: ClaimResult, certified: Certified) -> None:
+def _compare_figures(posed: AnyPosed, result: ClaimResult, certified: Certified) -> None:
     """Those that are marked as certified. A chain shows the figures of one of its links."""
     outcomes: list[Outcome] = result.links or [result]
     written = links(posed.task.show) if posed.task.show else []
     conclusions = certified.links or [certified.whole] * len(outcomes)
     for outcome, link, found in zip(outcomes, written, conclusions, strict=False):
-        if outcome.comparison and outcome.comparison.basis == "certified":
+        if not outcome.comparison or outcome.comparison.basis != "certified":
+            continue
+        if isinstance(found, SortedConclusion) or isinstance(posed, SortedPosed):
+            fresh = sides_at_witness(found, link) if isinstance(found, SortedConclusion) else None
+            _require_same_figures(outcome.comparison, fresh)
+            require(outcome.comparison.point == outcome.witness, "the sides were not measured at the witness")
+        else:
             _check_sides(outcome, concrete_sides(link, printed_values(posed.task), found))
     require(result.comparison in (None, *(outcome.comparison for outcome in outcomes)), "no link has the chain's sides")
 
@@ -186,7 +203,7 @@ class SavedRecord:
         require(should_serve == list(used) and set(result.gaps) <= set(result.uses), "its gaps are not its lemmas'")
         require(result.show and not result.cite, "a cited claim has no certificate")
         lemmas = {name: self._task(lemma) for name, lemma in used.items() if not lemma.computed}
-        posed = pose(self._task(result), lemmas)
+        posed = (pose_with_sorts if stored.get(WITH_SORTS) else pose)(self._task(result), lemmas)
         certified = certify(posed, _offer(posed, result, stored), _code(result))
         made = certified.entry
         for complaint in certified.complaints:
@@ -205,7 +222,7 @@ class SavedRecord:
             if (stored := self._certificate(position)) is None:
                 raise Rejected("it has no certificate")
             return "", self._check(self.record.claims[position], stored)
-        except (Rejected, InputError, FormulaError, OSError, msgspec.DecodeError) as error:
+        except (Rejected, InputError, FormulaError, NotScalar, OSError, msgspec.DecodeError) as error:
             return str(error), ""
         except KeyError as error:
             return f"the record lacks {error}", ""

@@ -1,1 +1,2 @@
-"""The searches for claims with sorts: examples that refute them, and proofs by subject."""
+"""The search for proofs and counterexamples of claims with sorts. `strategy` is the way in, and `schedule` lists the
+methods of every subject."""

@@ -10,6 +10,14 @@ from flint import fmpq
 
 from lemmacheck.verify.trusted.derivation.best import Bracket, Enclosure, beyond
 from lemmacheck.verify.trusted.derivation.conclusion import REDUCTIONS, Conclusion, Derivation, Support, goals_of
+from lemmacheck.verify.trusted.derivation.sorted_conclusion import (
+    SORTED_REDUCTIONS,
+    AnyConclusion,
+    AnyProblem,
+    AnySupport,
+    SortedDerivation,
+    sorted_goals_of,
+)
 from lemmacheck.verify.trusted.kernel.core import (
     RULES,
     Argument,
@@ -24,10 +32,14 @@ from lemmacheck.verify.trusted.kernel.core import (
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
 from lemmacheck.verify.trusted.kernel.step import Proof, Rejected, require
 from lemmacheck.verify.trusted.terms.tree import Expr, node, number, subterms
+from lemmacheck.verify.trusted.theories.problem import SortedProblem
+from lemmacheck.verify.trusted.theories.storage import TermTable, written_terms_of
+from lemmacheck.verify.trusted.written.tree import variable
 
 Certificate = dict[str, Any]
 _RULES = {rule.__name__: rule for rule in RULES}
 _REDUCTIONS = {reduction.__name__: reduction for reduction in REDUCTIONS}
+_SORTED_REDUCTIONS = {reduction.__name__: reduction for reduction in SORTED_REDUCTIONS}
 
 
 class Table:
@@ -121,16 +133,26 @@ def decode(statement: Statement, certificate: Certificate) -> Evidence:
         return Implication(defined, true)
 
 
-def problem_digest(problem: Problem) -> str:
+def _sorted_digest(problem: SortedProblem) -> str:
+    table = TermTable()
+    unknowns = [[variable(x) for x in (name, *depends) if not x.inputs] for name, depends in problem.unknowns]
+    lemmas = [[*givens, conclusion] for _, givens, conclusion in problem.lemmas]
+    parts = [problem.givens, problem.links, problem.requirements, *unknowns, *lemmas]
+    return sha256(msgspec.json.encode([[list(map(table.row, part)) for part in parts], table.rows])).hexdigest()
+
+
+def problem_digest(problem: AnyProblem) -> str:
+    if isinstance(problem, SortedProblem):
+        return _sorted_digest(problem)
     unknowns = (node("unknown", name, *depends) for name, depends in problem.unknowns)
     properties = (node("property", formula, *own, value=lemma) for formula, own, lemma in problem.properties)
     return digest(problem.statement._replace(givens=(*problem.statement.givens, *unknowns, *properties)))
 
 
-def encode_conclusion(conclusion: Conclusion) -> Certificate:
-    if isinstance(conclusion.ground, Decision):
+def encode_conclusion(conclusion: AnyConclusion) -> Certificate:
+    if isinstance(conclusion, Conclusion) and isinstance(conclusion.ground, Decision):
         return encode(conclusion.problem.statement, conclusion.ground.evidence)
-    table = Table()
+    table = Table() if isinstance(conclusion, Conclusion) else TermTable()
     reduction = msgspec.to_builtins(conclusion.ground, enc_hook=table.row)
     parts = list(map(encode_conclusion, conclusion.parts))
     return {
@@ -139,6 +161,21 @@ def encode_conclusion(conclusion: Conclusion) -> Certificate:
         "reduction": reduction,
         "parts": parts,
     }
+
+
+def _decode_sorted(problem: SortedProblem, certificate: Certificate) -> SortedDerivation:
+    with _reading():
+        require(certificate["statement"] == problem_digest(problem), "the certificate is for another statement")
+        terms, data = written_terms_of(certificate["terms"], (*problem.givens, *problem.links)), certificate["reduction"]
+        reduction = msgspec.convert(data, _SORTED_REDUCTIONS[data[0]], dec_hook=lambda _, row: terms[row])
+        parts = zip(sorted_goals_of(problem, reduction), certificate["parts"], strict=True)
+        return SortedDerivation(reduction, tuple(decode_any(goal.problem, part) for goal, part in parts))
+
+
+def decode_any(problem: AnyProblem, certificate: Certificate) -> AnySupport:
+    if isinstance(problem, SortedProblem):
+        return _decode_sorted(problem, certificate)
+    return decode_derivation(problem, certificate)
 
 
 def decode_derivation(problem: Problem, certificate: Certificate) -> Support:
@@ -158,8 +195,8 @@ def encode_enclosure(enclosure: Enclosure) -> Certificate:
     return {"side": enclosure.side, "edge": table.row(enclosure.edge), "terms": table.rows, **sides}
 
 
-def decode_bracket(problem: Problem, certificate: Certificate) -> Bracket:
+def decode_bracket(problem: AnyProblem, certificate: Certificate) -> Bracket:
     with _reading():
         side, edge = certificate["side"], terms_of(certificate["terms"])[certificate["edge"]]
-        fails = decode_derivation(beyond(problem, side, edge), certificate["fails"])
-        return Bracket(side, edge, decode_derivation(problem, certificate["serves"]), fails)
+        fails = decode_any(beyond(problem, side, edge), certificate["fails"])
+        return Bracket(side, edge, decode_any(problem, certificate["serves"]), fails)

@@ -23,6 +23,7 @@ AnyInference = (
     | logic.Either
     | logic.InTurn
     | logic.Unless
+    | logic.Without
     | logic.Generic
     | logic.Specialise
     | logic.Inductive

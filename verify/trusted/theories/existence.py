@@ -4,7 +4,7 @@ an arbitrary function."""
 from collections.abc import Collection, Iterator, Sequence
 
 from lemmacheck.verify.trusted.theories.definedness import may_not_exist, range_of
-from lemmacheck.verify.trusted.written.binding import for_all, opened
+from lemmacheck.verify.trusted.written.binding import at, for_all, fresh, opened
 from lemmacheck.verify.trusted.written.operations import TRUE, all_of, conjuncts, make, negate
 from lemmacheck.verify.trusted.written.tree import Symbol, Term, subterms, variable
 
@@ -48,3 +48,14 @@ def taken_to_exist(givens: Sequence[Term], others: Sequence[Term], op: str = "fi
     """Further givens, each of which says with `op` that one such term exists, wherever these plain conditions write it."""
     lawful = {part.args[0].value for part in subterms(*givens) if part.op == "law"}
     return conjuncts(*(found for formula in (*givens, *others) for found in _written_in(formula, lawful, op)))
+
+
+def existing_terms(givens: Sequence[Term]) -> Iterator[Term]:
+    """What the givens take to exist, to be shown to a reader. A term under a quantifier is given at a new variable."""
+    for given in givens:
+        if given.op == "finite":
+            yield given.args[0]
+        elif given.op in ("and", "or"):
+            yield from existing_terms(given.args)
+        elif given.op == "forall":
+            yield from existing_terms([at(given.args[1], variable(fresh("i", given.free, given.args[1].value.sort)))])

@@ -1,5 +1,7 @@
 """The inferences that hold in any subject: cuts, cases, quantifiers, induction and equal terms."""
 
+from dataclasses import replace
+
 from lemmacheck.verify.trusted.kernel.step import require
 from lemmacheck.verify.trusted.theories.sequent import Inference, Sequent, asks_the_kernel
 from lemmacheck.verify.trusted.written.binding import at, for_all, opened, rewritten, substitute
@@ -53,6 +55,15 @@ class Unless(Inference, frozen=True):
         others = list(sequent.goal.args)
         chosen = others.pop(self.position)
         return [sequent.supposing(*(negate(other) for other in others if not other.random)).showing(chosen)]
+
+
+class Without(Inference, frozen=True):
+    """Sets aside facts that have done their work."""
+
+    facts: tuple[Term, ...]
+
+    def premises(self, sequent: Sequent) -> list[Sequent]:
+        return [replace(sequent, facts=tuple(fact for fact in sequent.facts if fact not in self.facts))]
 
 
 class Generic(Inference, frozen=True):

@@ -1,0 +1,16 @@
+"""The order in which methods are tried on a goal with sorts. A subject is a folder that adds its rows here."""
+
+from lemmacheck.verify.search.theories import general
+from lemmacheck.verify.search.theories.prover import Enricher, Schedule
+
+_METHODS = [
+    general.FIRST,
+    general.LAST,
+]
+_ENRICHERS: list[dict[str, list[Enricher]]] = [
+    general.ENRICHERS,
+]
+SCHEDULE = Schedule(
+    [method for rows in _METHODS for method in rows],
+    {op: [each for rows in _ENRICHERS for each in rows.get(op, ())] for table in _ENRICHERS for op in table},
+)
