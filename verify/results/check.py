@@ -14,14 +14,16 @@ from lemmacheck.verify.results import outcomes, repairs
 from lemmacheck.verify.results.computed_values import with_computed_values
 from lemmacheck.verify.runtime.deadline import OutOfTime, interrupted_at
 from lemmacheck.verify.runtime.settings import DEFAULT_DIGITS, DEFAULT_TIMEOUT
-from lemmacheck.verify.search.proposals import Proposal, propose
+from lemmacheck.verify.search.proposals import Proposal, propose, proved_at_once
 from lemmacheck.verify.search.quantified.solver import Solver
 from lemmacheck.verify.search.quantified.strategy import new_solver
 from lemmacheck.verify.trusted.claims.entries import described
 from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.claims.problem import Posed, pose
-from lemmacheck.verify.trusted.verdict import Offer, Sharpest, certify
+from lemmacheck.verify.trusted.claims.sorted_problem import pose_with_sorts
+from lemmacheck.verify.trusted.verdict import AnyPosed, Offer, Sharpest, certify
 from lemmacheck.verify.trusted.written.lowering import meaning
+from lemmacheck.verify.trusted.written.tree import subterms
 
 
 class Options(NamedTuple):
@@ -35,12 +37,13 @@ class Options(NamedTuple):
 
 
 class _Searched(NamedTuple):
+    posed: AnyPosed
     offer: Offer
     proposals: list[Proposal]  # for the claim, and for each of its links alone
     spared: float  # the seconds that went to a range, which nobody asked for and which are not the claim's
 
 
-def _search(posed: Posed, solver: Solver, options: Options) -> _Searched:
+def _search(posed: AnyPosed, solver: Solver, options: Options) -> _Searched:
     """Gathers the evidence about a claim: for its verdict, for its range if it is false, and for its constant."""
     task, problem, about_constant = posed
 
@@ -64,7 +67,28 @@ def _search(posed: Posed, solver: Solver, options: Options) -> _Searched:
             hopeless = constant.conclusion.evidence
     best = constant.enclosure and Sharpest(constant.enclosure.bracket, options.digits, constant.guess)
     offer = Offer(proposals[0].evidence, tuple(link.evidence for link in proposals[1:]), best, hopeless, holds_for)
-    return _Searched(offer, proposals, spared)
+    return _Searched(posed, offer, proposals, spared)
+
+
+def _has_sorts(task: Task) -> bool:
+    """Whether a scalar claim has anything that the theories know more about than the scalar prover does."""
+    return bool(task.declared or task.traits)
+
+
+def _in_either_reading(task: Task, lemmas: Mapping[str, Task], solver: Solver, options: Options) -> _Searched:
+    """A scalar claim about vectors is often quicker to prove for every size, and one that the scalar prover gives up on
+    may still yield to the theories."""
+    if not task.is_scalar:
+        return _search(pose_with_sorts(task, lemmas), solver, options)
+    if not _has_sorts(task) or task.unknowns or task.constant:
+        return _search(pose(task, lemmas), solver, options)
+    with_sorts = pose_with_sorts(task, lemmas)
+    is_promising = any(part.sort.sizes or (task.traits and part.op == "sum") for part in subterms(*task.formulas))
+    if is_promising and (proof := proved_at_once(solver, with_sorts.problem, options.cache)):
+        return _Searched(with_sorts, Offer(proof.evidence), [proof], 0)
+    first = _search(pose(task, lemmas), solver, options)
+    second = None if first.offer.whole else _search(with_sorts, solver, options)
+    return second if second and second.offer.whole else first
 
 
 def _experiment(task: Task, options: Options, started: float) -> ClaimResult:
@@ -94,14 +118,22 @@ def _by_kernel(task: Task, lemmas: Mapping[str, Task], options: Options, started
         return described(
             task, "unknown", f"Its values were not computed within {options.timeout:g} s.", options.timeout
         )
-    if not task.is_scalar:
-        return described(task, "unknown", "No method is known for a claim in this notation.")
-    posed, solver = pose(task, lemmas), new_solver(options.seed, started + options.timeout)
-    offer, proposals, spared = _search(posed, solver, options)
+    solver = new_solver(options.seed, started + options.timeout)
+    posed, offer, proposals, spared = _in_either_reading(task, lemmas, solver, options)
     certified = certify(posed, offer, trusted_code)
     result = certified.entry
     result.seconds = round(result.seconds + perf_counter() - started - spared, 6)
-    subjects = outcomes.explain(posed, certified, proposals, options.timeout)
+    if isinstance(posed, Posed):
+        subjects = outcomes.explain(posed, certified, proposals, options.timeout)
+    else:
+        from lemmacheck.verify.results import sorted_outcomes
+
+        sorted_outcomes.explain(posed, certified, proposals, options.timeout)
+        # A scalar claim is measured in one way whichever reading proved it, so that the gate compares like with like.
+        is_scalar_truth = task.is_scalar and result.verdict == "proved"
+        subjects = outcomes.subjects_of_a_truth(pose(task, lemmas), result) if is_scalar_truth else []
+        if not is_scalar_truth:
+            sorted_outcomes.measure(posed, certified, options.seed, solver.deadline.wall)
     outcomes.measure(subjects, options.seed, options.cache, solver.deadline.wall)
     outcomes.summarise(certified)
     return result

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 from flint import ctx
 
-from lemmacheck.reports.record import Comparison, Outcome, Plot
+from lemmacheck.reports.record import ClaimResult, Comparison, Outcome, Plot
 from lemmacheck.verify.results import margins, reduction_wording, step_wording
 from lemmacheck.verify.runtime import cache
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_at
@@ -60,7 +60,8 @@ def explain(
     posed: Posed, certified: Certified, proposals: list[Proposal], seconds: float
 ) -> list[tuple[Outcome, Subject | None]]:
     """Gives the claim and its links their reasons and arguments, and says what to measure for each."""
-    (task, problem, _), (entry, whole, each_link, _) = posed, certified
+    (task, problem, _), entry = posed, certified.entry
+    whole, *each_link = (x if isinstance(x, Conclusion) else None for x in (certified.whole, *certified.links))
     written, progress = links(task.show) if task.show else [], dict(enumerate(proposals))
     if not entry.links or not (whole and isinstance(whole.ground, Decision)):
         _tell(entry, problem, whole, proposals[0], seconds)
@@ -76,10 +77,20 @@ def explain(
     return subjects
 
 
-def measure(subjects: list[tuple[Outcome, Subject | None]], seed: int, folder: Path | None, wall: float = 0) -> None:
+def subjects_of_a_truth(posed: Posed, entry: ClaimResult) -> list[tuple[Outcome, Subject | None]]:
+    """For a scalar claim that was proved in its reading with sorts."""
+    written = links(posed.task.show) if posed.task.show else []
+    told: list[Outcome] = entry.links or [entry] * (len(written) == 1)
+    return [(outcome, _subject(posed, written[k], k, posed.problem, None)) for k, outcome in enumerate(told)]
+
+
+def measuring_time(wall: float) -> Deadline:
     """`wall` is the claim's time-out. Past it, the worker has only a moment left."""
-    deadline = Deadline(max(wall, perf_counter() + MEASURING_SECONDS)).within(MEASURING_SECONDS)
-    with suppress(OutOfTime), interrupted_at(deadline), ctx.workprec(SEARCH_BITS):
+    return Deadline(max(wall, perf_counter() + MEASURING_SECONDS)).within(MEASURING_SECONDS)
+
+
+def measure(subjects: list[tuple[Outcome, Subject | None]], seed: int, folder: Path | None, wall: float = 0) -> None:
+    with suppress(OutOfTime), interrupted_at(measuring_time(wall)), ctx.workprec(SEARCH_BITS):
         for outcome, subject in subjects:
             if subject and outcome.verdict != "ill-posed":
                 _recall_or_measure(outcome, subject, seed, folder)
@@ -122,10 +133,11 @@ def _closeness(outcome: Outcome) -> float:
 def summarise(certified: Certified) -> None:
     """A chain that no reduction explains as a whole speaks through its first wrong link, or else its tightest."""
     entry, whole, *_ = certified
-    if not entry.links or (whole and not isinstance(whole.ground, Decision)):
+    if not entry.links or (isinstance(whole, Conclusion) and not isinstance(whole.ground, Decision)):
         return
     if whole and whole.status == "proved":
-        entry.reason = f"Each link is proved, by {step_wording.methods(whole.steps)}."
+        if isinstance(whole, Conclusion):
+            entry.reason = f"Each link is proved, by {step_wording.methods(whole.steps)}."
         entry.comparison = min(entry.links, key=_closeness).comparison
         return
     alike = [link for link in entry.links if link.verdict == entry.verdict]

@@ -15,9 +15,11 @@ from lemmacheck.verify.search.settle import SEARCH_BITS
 from lemmacheck.verify.trusted.derivation import certificate
 from lemmacheck.verify.trusted.derivation.best import Enclosure, enclose
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, Support
+from lemmacheck.verify.trusted.derivation.sorted_conclusion import AnyConclusion, AnyProblem
 from lemmacheck.verify.trusted.kernel.core import Counterexample, Values
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
 from lemmacheck.verify.trusted.kernel.step import Rejected
+from lemmacheck.verify.trusted.theories.problem import SortedProblem
 from lemmacheck.verify.trusted.verdict import narrowed
 from lemmacheck.verify.trusted.written.lifting import lifted
 from lemmacheck.verify.trusted.written.notation import chain
@@ -29,12 +31,14 @@ RANGE_SECONDS = 0.5
 class Constant(NamedTuple):
     """What was found about a problem's one unknown."""
 
-    conclusion: Conclusion | None = None  # that some value serves, that none does, or that the problem is ill-posed
+    conclusion: AnyConclusion | None = None  # that some value serves, that none does, or that the problem is ill-posed
     enclosure: Enclosure | None = None  # of the best value
     guess: str = ""  # a closed form for it
 
 
-def _sharpened(solver: Solver, problem: Problem, digits: int) -> Constant:
+def _sharpened(solver: Solver, problem: AnyProblem, digits: int) -> Constant:
+    if isinstance(problem, SortedProblem):
+        return Constant()
     search = Sharpening(solver, problem, digits)
     search.run()
     with suppress(Rejected):
@@ -44,14 +48,14 @@ def _sharpened(solver: Solver, problem: Problem, digits: int) -> Constant:
     return Constant(search.hopeless or search.serves)
 
 
-def _restored(problem: Problem, stored: certificate.Certificate) -> Constant:
+def _restored(problem: AnyProblem, stored: certificate.Certificate) -> Constant:
     if "best" not in stored:
         return Constant(cache.concluded(problem, stored))
     found = enclose(problem, certificate.decode_bracket(problem, stored["best"]))
     return Constant(found.serves, found, str(stored["guess"] or ""))
 
 
-def best_constant(solver: Solver, problem: Problem, digits: int, seconds: float, folder: Path | None) -> Constant:
+def best_constant(solver: Solver, problem: AnyProblem, digits: int, seconds: float, folder: Path | None) -> Constant:
     # With more time the enclosure may come out narrower.
     entry = cache.entry(folder, problem, "best", digits, seconds)
     if recalled := entry.recall(lambda stored: _restored(problem, stored)):
@@ -74,9 +78,11 @@ def _ranges(solver: Solver, problem: Problem, witness: Values) -> list[tuple[str
     return [(to_text(given), found.conclusion)]
 
 
-def range_for(solver: Solver, found: Conclusion | None, folder: Path | None) -> tuple[str, Support] | None:
+def range_for(solver: Solver, found: AnyConclusion | None, folder: Path | None) -> tuple[str, Support] | None:
     """For a statement that is false at a point: one more given, and a proof of the statement with it."""
-    if not (found and found.status == "refuted" and isinstance(witness := found.evidence, Counterexample)):
+    if not isinstance(found, Conclusion) or found.status != "refuted":
+        return None
+    if not isinstance(witness := found.evidence, Counterexample):
         return None
     solver.counterexamples.append(witness.point)
     problem, entry = found.problem, cache.entry(folder, found.problem, "range")

@@ -13,13 +13,14 @@ from lemmacheck.verify.search.proposals import Proposal
 from lemmacheck.verify.search.settle import SEARCH_BITS
 from lemmacheck.verify.trusted.claims.sorted_problem import SortedPosed
 from lemmacheck.verify.trusted.derivation.sorted_conclusion import AnyConclusion, SortedConclusion
-from lemmacheck.verify.trusted.theories.instances.example import Example
 from lemmacheck.verify.trusted.theories.problem import SortedProblem
 from lemmacheck.verify.trusted.verdict import Certified
 from lemmacheck.verify.trusted.written.notation import links
 
 
-def _tell(outcome: Outcome, problem: SortedProblem, found: AnyConclusion | None, progress: Proposal, seconds: float) -> None:
+def _tell(
+    outcome: Outcome, problem: SortedProblem, found: AnyConclusion | None, progress: Proposal, seconds: float
+) -> None:
     if isinstance(found, SortedConclusion):
         outcome.reason, outcome.argument = deduction_wording.reason(found), deduction_wording.argument(found)
     else:
@@ -37,9 +38,10 @@ def measure(posed: SortedPosed, certified: Certified, seed: int, wall: float) ->
     (entry, whole, each_link, _), written = certified, links(posed.task.show) if posed.task.show else []
     with suppress(OutOfTime), interrupted_at(measuring_time(wall)), ctx.workprec(SEARCH_BITS):
         for k, outcome in enumerate(entry.links or [entry] * (len(written) == 1)):
-            problem, position, found = (posed.problem.links_alone()[k], 0, each_link[k]) if each_link else (posed.problem, k, whole)
+            problem, position, found = (
+                (posed.problem.links_alone()[k], 0, each_link[k]) if each_link else (posed.problem, k, whole)
+            )
             if isinstance(found, SortedConclusion) and found.chosen and isinstance(found.parts[-1], SortedConclusion):
                 problem = found.parts[-1].problem
-            is_elsewhere = found and isinstance(found.ground, Example) and found.ground.link != position
-            if outcome.verdict != "ill-posed" and not is_elsewhere and (found is None or isinstance(found, SortedConclusion)):
+            if outcome.verdict != "ill-posed" and (found is None or isinstance(found, SortedConclusion)):
                 outcome.comparison = sorted_comparison(problem, position, written[k], found, seed)

@@ -6,15 +6,23 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from time import perf_counter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, overload
 
 import msgspec
 
 from lemmacheck.reports.storage import replace_file
 from lemmacheck.verify.runtime.version import VERSION
 from lemmacheck.verify.trusted.derivation import certificate
-from lemmacheck.verify.trusted.derivation.sorted_conclusion import AnyConclusion, AnyProblem, conclude_any
+from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
+from lemmacheck.verify.trusted.derivation.sorted_conclusion import (
+    AnyConclusion,
+    AnyProblem,
+    SortedConclusion,
+    conclude_any,
+)
+from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
 from lemmacheck.verify.trusted.kernel.step import Rejected
+from lemmacheck.verify.trusted.theories.problem import SortedProblem
 
 T = TypeVar("T")
 DEFAULT_FOLDER = Path(".lemmacheck_cache")
@@ -70,6 +78,10 @@ def entry(folder: Path | None, problem: AnyProblem, *purpose: object) -> Entry:
     return Entry(folder, lambda: [certificate.problem_digest(problem), *purpose])
 
 
+@overload
+def concluded(problem: Problem, stored: certificate.Certificate) -> Conclusion: ...
+@overload
+def concluded(problem: SortedProblem, stored: certificate.Certificate) -> SortedConclusion: ...
 def concluded(problem: AnyProblem, stored: certificate.Certificate) -> AnyConclusion:
     return conclude_any(problem, certificate.decode_any(problem, stored))
 

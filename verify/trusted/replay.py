@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,13 +16,13 @@ from lemmacheck.verify.trusted.claims.model import InputError
 from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.claims.problem import pose, printed_values
 from lemmacheck.verify.trusted.claims.quantifiers import Trait
+from lemmacheck.verify.trusted.claims.sorted_problem import SortedPosed, pose_with_sorts
 from lemmacheck.verify.trusted.derivation.certificate import Certificate, decode_any, decode_bracket
 from lemmacheck.verify.trusted.derivation.conclusion import checked
-from lemmacheck.verify.trusted.claims.sorted_problem import SortedPosed, pose_with_sorts
-from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedConclusion
-from lemmacheck.verify.trusted.sorted_figures import sides_at_witness
+from lemmacheck.verify.trusted.derivation.sorted_conclusion import AnyProblem, SortedConclusion
 from lemmacheck.verify.trusted.figures import Sides, compare, concrete_sides
 from lemmacheck.verify.trusted.kernel.step import Rejected, require
+from lemmacheck.verify.trusted.sorted_figures import sides_at_witness
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.reading import parse_term
 from lemmacheck.verify.trusted.syntax.scope import Scope
@@ -69,7 +69,8 @@ def _offer(posed: AnyPosed, result: ClaimResult, stored: Certificate) -> Offer:
     _, problem, about_constant = posed
     offer = Offer(decode_any(problem, stored) if "statement" in stored else None)
     if "links" in stored:
-        alone = zip(problem.links_alone(), stored["links"], strict=False)
+        each: Sequence[AnyProblem] = problem.links_alone()
+        alone = zip(each, stored["links"], strict=False)
         offer = offer._replace(links=tuple(part and decode_any(link, part) for link, part in alone))
     if "range" in stored:
         proof = decode_any(narrowed(problem, result.holds_for), stored["range"])

@@ -18,7 +18,13 @@ from lemmacheck.verify.trusted.claims.sorted_problem import SortedPosed
 from lemmacheck.verify.trusted.derivation import certificate
 from lemmacheck.verify.trusted.derivation.best import Bracket, Enclosure, enclose
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
-from lemmacheck.verify.trusted.derivation.sorted_conclusion import AnyConclusion, AnyProblem, AnySupport, SortedConclusion, conclude_any
+from lemmacheck.verify.trusted.derivation.sorted_conclusion import (
+    AnyConclusion,
+    AnyProblem,
+    AnySupport,
+    SortedConclusion,
+    conclude_any,
+)
 from lemmacheck.verify.trusted.kernel.core import Decision
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.kernel.reductions.arbitrary import Exhibit
@@ -30,10 +36,10 @@ from lemmacheck.verify.trusted.syntax.reading import parse_condition
 from lemmacheck.verify.trusted.terms.tree import ONE, Expr
 from lemmacheck.verify.trusted.theories.existence import existing_terms
 from lemmacheck.verify.trusted.theories.problem import Shown, SortedProblem
-from lemmacheck.verify.trusted.written.tree import Symbol, Term
 from lemmacheck.verify.trusted.written.lowering import meaning
 from lemmacheck.verify.trusted.written.notation import links
 from lemmacheck.verify.trusted.written.printing import as_decimal, brief, to_latex, to_text
+from lemmacheck.verify.trusted.written.tree import Symbol, Term
 
 T = TypeVar("T")
 AnyPosed = Posed | SortedPosed
@@ -172,7 +178,9 @@ class _Certifier:
             self.complaints.append(str(complaint))
             return None
 
-    def concluded(self, support: AnySupport, problem: AnyProblem, verdicts: tuple[str, ...] = CERTIFIED) -> AnyConclusion:
+    def concluded(
+        self, support: AnySupport, problem: AnyProblem, verdicts: tuple[str, ...] = CERTIFIED
+    ) -> AnyConclusion:
         found = conclude_any(problem, support)
         require(found.verdict in verdicts, f"the certificate shows that it is {found.verdict}")
         self.conclusions.append(found)

@@ -49,14 +49,16 @@ def specialise_all(script: Script, terms: list[Term]) -> None:
                 continue
             if before.has(at(fact.args[1], value)):
                 continue
-            if not script.add(Specialise(fact, value), script.prover.by_parameters) and (value.random or script.prover.effort > 0):
+            if not script.add(Specialise(fact, value), script.prover.by_parameters) and (
+                value.random or script.prover.effort > 0
+            ):
                 script.specialise(fact, value, is_conditional=True)
             pending += [new for new in script.sequent.facts[len(before.facts) :] if new.op == "forall"]
 
 
 def gathered(prover: Prover, sequent: Sequent, *more: Term) -> Script:
-    """With the facts about all values used, and every subject's plain facts added, for the terms of the goal, of the facts
-    that bear on it, and of `more`."""
+    """With the facts about all values used, and every subject's plain facts added, for the terms of the goal, of
+    the facts that bear on it, and of `more`."""
     script, seen = Script(prover, sequent), set[Term]()
     terms = [sequent.normal(term) for term in (sequent.goal, *more)]
     for _ in range(_ROUNDS):
@@ -68,7 +70,9 @@ def gathered(prover: Prover, sequent: Sequent, *more: Term) -> Script:
             seen.add(atom)
         if script.sequent.has(sequent.goal):
             break
-        added = (script.sequent.normal(fact) for fact in script.sequent.facts[len(before.facts) :] if fact.op != "forall")
+        added = (
+            script.sequent.normal(fact) for fact in script.sequent.facts[len(before.facts) :] if fact.op != "forall"
+        )
         terms = [*added, *(fact for fact in relevant_facts(script.sequent) if not seen.issuperset(atoms_of(fact)))]
     return script
 

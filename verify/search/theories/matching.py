@@ -1,11 +1,11 @@
-"""The values at which a fact about all values, or a lemma, says something about the terms at hand."""
+"""The values at which a fact about all values says something about the terms at hand."""
 
 from collections.abc import Hashable, Iterable, Iterator
 
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import opened
 from lemmacheck.verify.trusted.written.operations import minus
-from lemmacheck.verify.trusted.written.tree import Symbol, Term, subterms, variable
+from lemmacheck.verify.trusted.written.tree import Term, subterms, variable
 
 
 def _places(term: Term) -> Iterator[tuple[Hashable, Term]]:
@@ -21,7 +21,7 @@ def _places(term: Term) -> Iterator[tuple[Hashable, Term]]:
 
 
 def values_for(sequent: Sequent, fact: Term, terms: Iterable[Term]) -> list[Term]:
-    """In normal form. The fact is a `forall`, and at each value it speaks of some function where one of the terms does."""
+    """In normal form. At each value, the `forall` speaks of some function where one of the terms does."""
     x, (_, body) = opened(*fact.args)
     ground = [part for part in subterms(*terms) if not part.loose]
     shifts: dict[Hashable, dict[Term, None]] = {}
@@ -35,28 +35,3 @@ def values_for(sequent: Sequent, fact: Term, terms: Iterable[Term]) -> list[Term
     if not shifts:
         found = [part for part in ground if part.op in ("var", "apply", "grad") and part.sort == x.sort]
     return list(dict.fromkeys(map(sequent.normal, found)))
-
-
-def matches(pattern: Term, term: Term, values: dict[Symbol, Term]) -> dict[Symbol, Term] | None:
-    """The values extended so that the pattern becomes the term. A function's value is a `lambda` or another function."""
-    if pattern.sort.kind != term.sort.kind:
-        return None
-    if pattern.op == "var":
-        fits = not term.loose and values.get(pattern.value, term) is term
-        return {**values, pattern.value: term} if fits else None
-    if pattern.op == "lambda" and term.op == "lambda" and _is_bare(pattern) and not term.loose:
-        function = pattern.args[0].value
-        return {**values, function: term} if values.get(function, term) is term else None
-    if pattern.op != term.op or len(pattern.args) != len(term.args):
-        return None
-    if pattern.op not in ("apply", "lambda", "zero") and pattern.value != term.value:
-        return None
-    found: dict[Symbol, Term] | None = values
-    for part, other in zip(pattern.args, term.args, strict=True):
-        found = None if found is None else matches(part, other, found)
-    return found
-
-
-def _is_bare(function: Term) -> bool:
-    body = function.args[0]
-    return body.op == "apply" and len(body.args) == 1 and body.args[0].op == "bound" and body.args[0].value == 0

@@ -61,8 +61,8 @@ class Prover:
         self._depth, self._goals_above = 0, set[tuple[Term, int]]()
 
     def by(self, sequent: Sequent, inference: AnyInference, *ways: Way) -> Proved | None:
-        """One inference, and a way for each premise. The last way is for the last premise, and the first also serves for
-        any that have none. By default the last premise gets the present effort, and the others are routine."""
+        """One inference, and a way for each premise. The last way is for the last premise, and the first also
+        serves for any that have none. By default the last gets the present effort, and the others are routine."""
         try:
             premises = premises_of(sequent, inference)
         except Rejected:
@@ -95,7 +95,9 @@ class Prover:
         if sequent.has(sequent.goal):
             return self.by(sequent, AlreadyKnown())
         wanted = set(atoms_of(sequent.normal(sequent.goal)))
-        plain = [fact for fact in sequent.facts if all(x.op == "var" or x in wanted for x in atoms_of(sequent.normal(fact)))]
+        plain = [
+            fact for fact in sequent.facts if all(x.op == "var" or x in wanted for x in atoms_of(sequent.normal(fact)))
+        ]
         outer, self.effort = self.effort, ROUTINE
         try:
             return self.scalar(sequent, relevant_facts(replace(sequent, facts=tuple(plain))))

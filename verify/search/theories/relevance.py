@@ -53,7 +53,9 @@ def relevant_facts(sequent: Sequent, *, is_thorough: bool = False) -> tuple[Term
         for fact, atoms in facts.items():
             for atom in atoms:
                 users[atom].append(fact)
-        idle = {fact for atom in users.keys() - wanted if _is_free(atom, users[atom], is_thorough) for fact in users[atom]}
+        idle = {
+            fact for atom in users.keys() - wanted if _is_free(atom, users[atom], is_thorough) for fact in users[atom]
+        }
         if not idle:
             break
         facts = {fact: atoms for fact, atoms in facts.items() if fact not in idle}

@@ -24,7 +24,9 @@ def _assignment(symbol: Symbol, value: Given, sizes: Mapping[Symbol, Term], sequ
         return Assignment(symbol.name, substitute(body, {opened_at: variable(x)}), (variable(x),))
     if not callable(value):
         return Assignment(symbol.name, lift(value))
-    sorts = [REAL if x == INTEGER else Sort(x.kind, tuple(substitute(n, sizes) for n in x.sizes)) for x in symbol.inputs]
+    sorts = [
+        REAL if x == INTEGER else Sort(x.kind, tuple(substitute(n, sizes) for n in x.sizes)) for x in symbol.inputs
+    ]
     # No claim can spell these names, so the function's body cannot hold them already.
     places = tuple(variable(Symbol(f"x:{k}", sort)) for k, sort in enumerate(sorts[: len(signature(value).parameters)]))
     return Assignment(symbol.name, value(*places), places)
@@ -32,7 +34,7 @@ def _assignment(symbol: Symbol, value: Given, sizes: Mapping[Symbol, Term], sequ
 
 def _sizes(source: Theorem, values: Mapping[str, Given]) -> dict[Symbol, Term]:
     """The theorem's sizes, as far as the values show them."""
-    found = {}
+    found: dict[Symbol, Term] = {}
     for name, value in values.items():
         symbol = source.symbols[name]
         if not isinstance(value, Term):
@@ -47,8 +49,8 @@ def _sizes(source: Theorem, values: Mapping[str, Given]) -> dict[Symbol, Term]:
 
 
 def application(sequent: Sequent, name: str, kept: Iterable[int] = (), /, **values: Given) -> Apply:
-    """A theorem of the tables at these values. A size may be left out where a term or a `lambda` shows it, and values for
-    names that the theorem does not have are ignored. Its witnesses get new names."""
+    """A theorem of the tables at these values. A size may be left out where a term or a `lambda` shows it, and
+    values for names that the theorem does not have are ignored. Its witnesses get new names."""
     source = theorem(name)
     values = {key: value for key, value in values.items() if key in source.symbols}
     sizes = _sizes(source, values)

@@ -56,8 +56,9 @@ class SortedSolver:
 
     def picked(self, problem: SortedProblem, values: Iterable[Term], effort: int) -> SortedConclusion | None:
         """A proof with these values for the unknowns."""
+        pick = Pick(tuple(values))
         with suppress(Rejected):
-            duties, rest = (goal for goal in sorted_goals_of(problem, pick := Pick((*values,))) if isinstance(goal, SortedGoal))
+            duties, rest = (goal for goal in sorted_goals_of(problem, pick) if isinstance(goal, SortedGoal))
             if (fit := self.holds(duties.problem, effort)) and (proof := self.proved(rest.problem, effort)):
                 return SortedConclusion(problem, "proved", pick, (fit, proof))
         return None

@@ -15,7 +15,6 @@ from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import Term
 
 
-
 class Bracket(NamedTuple):
     """Evidence that the best value lies between an edge and a value that serves."""
 
@@ -67,4 +66,6 @@ def enclose(problem: AnyProblem, bracket: Bracket) -> Enclosure:
     serves = conclude_any(problem, bracket.serves)
     require(serves.chosen, "no value was shown to serve")
     (safe,) = serves.chosen.values()
-    return Enclosure(bracket.side, bracket.edge, safe if isinstance(safe, Expr) else _in_kernel_form(safe), serves, fails)
+    return Enclosure(
+        bracket.side, bracket.edge, safe if isinstance(safe, Expr) else _in_kernel_form(safe), serves, fails
+    )

@@ -166,7 +166,10 @@ def encode_conclusion(conclusion: AnyConclusion) -> Certificate:
 def _decode_sorted(problem: SortedProblem, certificate: Certificate) -> SortedDerivation:
     with _reading():
         require(certificate["statement"] == problem_digest(problem), "the certificate is for another statement")
-        terms, data = written_terms_of(certificate["terms"], (*problem.givens, *problem.links)), certificate["reduction"]
+        terms, data = (
+            written_terms_of(certificate["terms"], (*problem.givens, *problem.links)),
+            certificate["reduction"],
+        )
         reduction = msgspec.convert(data, _SORTED_REDUCTIONS[data[0]], dec_hook=lambda _, row: terms[row])
         parts = zip(sorted_goals_of(problem, reduction), certificate["parts"], strict=True)
         return SortedDerivation(reduction, tuple(decode_any(goal.problem, part) for goal, part in parts))

@@ -139,7 +139,7 @@ def _own_conditions(term: Term) -> Iterator[Term]:
 def _pruned(condition: Term, known: Known) -> Term:
     if condition.op in ("and", "or"):
         return (all_of if condition.op == "and" else any_of)(*(_pruned(part, known) for part in condition.args))
-    if condition in known or (condition.op == "integer" and is_whole(*condition.args, known)):
+    if condition in known or (condition.op == "integer" and is_whole(condition.args[0], known)):
         return TRUE
     is_numeric = condition.op in RELATIONS and not condition.free
     return normaliser().normal(condition) if is_numeric else condition
@@ -202,7 +202,9 @@ def _is_integer(x: Term) -> Term:
 def _almost_surely(term: Term, aim: _Aim) -> Term:
     """That the arguments of a mean, a law or an `independent` are defined."""
     inner = aim._replace(is_by_outcome=False)
-    parts = (_within(term, arg, _is_integer, inner) if arg.sort == FUNCTION else _defined(arg, inner) for arg in term.args)
+    parts = (
+        _within(term, arg, _is_integer, inner) if arg.sort == FUNCTION else _defined(arg, inner) for arg in term.args
+    )
     found = all_of(*parts)
     if not (aim.is_by_outcome and found.random):
         return found
@@ -256,13 +258,19 @@ def _defined(term: Term, aim: _Aim) -> Term:
     return all_of(*parts, _pruned(make("finite", total(term)), aim.known) if may_not_exist(term) else TRUE)
 
 
+def size_of(value: Term) -> Term:
+    """Its absolute value, or its Euclidean or Frobenius norm."""
+    if value.sort.kind == "vector":
+        return make("norm", value, TWO)
+    return make("frobenius" if value.sort.sizes else "abs", value)
+
+
 def _exists_absolutely(term: Term) -> Term:
     """What `finite` says among a claim's givens."""
     if term.op not in ("sum", "integral"):
         return make("finite", term)
     x, (body,) = opened(term.args[0])
-    size = {"real": ("abs", body), "vector": ("norm", body, TWO), "matrix": ("frobenius", body)}[body.sort.kind]
-    return all_of(make("finite", term), make("finite", make(term.op, bind(x, make(*size)), *term.args[1:])))
+    return all_of(make("finite", term), make("finite", make(term.op, bind(x, size_of(body)), *term.args[1:])))
 
 
 def _translated(condition: Term, aim: _Aim) -> Term:

@@ -45,7 +45,7 @@ def _written_in(term: Term, lawful: Collection[Symbol], op: str) -> Iterator[Ter
 
 
 def taken_to_exist(givens: Sequence[Term], others: Sequence[Term], op: str = "finite") -> tuple[Term, ...]:
-    """Further givens, each of which says with `op` that one such term exists, wherever these plain conditions write it."""
+    """Further givens. Each says with `op` that one such term exists, wherever these plain conditions write it."""
     lawful = {part.args[0].value for part in subterms(*givens) if part.op == "law"}
     return conjuncts(*(found for formula in (*givens, *others) for found in _written_in(formula, lawful, op)))
 

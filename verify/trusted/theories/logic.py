@@ -46,7 +46,7 @@ class InTurn(Inference, frozen=True):
 
 
 class Unless(Inference, frozen=True):
-    """One alternative of a disjunction, supposing that the others fail. Random ones cannot be supposed, and are lost."""
+    """One alternative of a disjunction, supposing that the others fail. Random ones cannot be supposed."""
 
     position: int
 

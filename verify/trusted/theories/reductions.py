@@ -48,6 +48,9 @@ class Pick(SortedReduction, frozen=True):
         known = problem._replace(unknowns=(), requirements=())
         sure = [given for given in problem.givens if given.free.isdisjoint(values)]
         # A value that is undefined, or breaks a requirement, at some points would excuse the claim there.
-        duties = [*(make("real", value) for value in self.values), *(substitute(x, values) for x in problem.requirements)]
+        duties = [
+            *(make("real", value) for value in self.values),
+            *(substitute(x, values) for x in problem.requirements),
+        ]
         givens, links = ([substitute(x, values) for x in part] for part in (problem.givens, problem.links))
         return [SortedGoal(known.stating(sure, duties), HOLDS), SortedGoal(known.stating(givens, links), PROVED)]

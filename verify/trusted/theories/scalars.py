@@ -35,7 +35,9 @@ class Atoms:
 
     def _abstracted(self, term: Term, in_full: bool) -> Term:
         if (term, in_full) not in self._done:
-            is_open = is_pointwise(term) or (term.op in BINDERS and (in_full or self._is_thorough) and is_explicit(term))
+            is_open = is_pointwise(term) or (
+                term.op in BINDERS and (in_full or self._is_thorough) and is_explicit(term)
+            )
             if term.loose or term.op == "lambda" or (is_open and (in_full or term not in self._hidden)):
                 made = rebuilt(term, [self._abstracted(arg, in_full) for arg in term.args])
             else:
@@ -74,7 +76,7 @@ def _as_givens(facts: list[Expr]) -> tuple[Expr, ...]:
 
 
 class Scalar(Inference, frozen=True):
-    """In normal form, and with a variable for each atom, the goal follows from these facts. That holds at every outcome.
+    """In normal form, and with a variable for each atom, the goal follows from these facts at every outcome.
 
     Sums, integrals and derivatives are atoms too, unless it `is_thorough` and their bodies are explicit."""
 

@@ -11,6 +11,7 @@ from lemmacheck.verify.search.theories.refute.batches import Batch
 from lemmacheck.verify.search.theories.refute.exact import ExactExample
 from lemmacheck.verify.search.theories.refute.peaks import find_peak
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, decided
+from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedConclusion
 from lemmacheck.verify.trusted.kernel.core import Counterexample, decide
 from lemmacheck.verify.trusted.kernel.reductions.problem import Goal
 from lemmacheck.verify.trusted.kernel.step import Rejected
@@ -31,7 +32,7 @@ def _solved(solver: Solver, goal: Goal, effort: int) -> Conclusion | None:
     return decided(problem, decide(problem.statement, Counterexample(())))
 
 
-def concluded(solver: Solver, problem: SortedProblem, example: Example, effort: int) -> Conclusion | None:
+def concluded(solver: Solver, problem: SortedProblem, example: Example, effort: int) -> SortedConclusion | None:
     """What an example shows, once the peaks of its suprema are filled in, if the kernel can be brought to accept it."""
     for exactly in (True, False):
         peaks: list[Peak] = []
@@ -51,7 +52,7 @@ def concluded(solver: Solver, problem: SortedProblem, example: Example, effort: 
                 parts.append(part)
             else:
                 ground = replace(example, peaks=tuple(peaks))
-                return Conclusion(problem, last.status, ground, (*parts, last))  # type: ignore[arg-type, unused-ignore]
+                return SortedConclusion(problem, last.status, ground, (*parts, last))
         if all(peak.bound for peak in peaks):
             break
     return None
@@ -59,7 +60,7 @@ def concluded(solver: Solver, problem: SortedProblem, example: Example, effort: 
 
 def certified(
     solver: Solver, problem: SortedProblem, batch: Batch, symbols: Sequence[Symbol], link: int, effort: int
-) -> Conclusion | None:
+) -> SortedConclusion | None:
     """From a batch of one example."""
     with suppress(Rejected, *OUT_OF_REACH):
         for example in islice(ExactExample(batch, symbols).examples(link), _MOST_CONTINUATIONS):

@@ -17,7 +17,7 @@ from lemmacheck.verify.search.theories.refute.certifying import certified
 from lemmacheck.verify.search.theories.refute.climbing import climbed, intricacy, simplified
 from lemmacheck.verify.search.theories.refute.evaluation import Unsupported
 from lemmacheck.verify.search.theories.refute.shapes import Shapes
-from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
+from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedConclusion
 from lemmacheck.verify.trusted.theories.problem import SortedProblem
 from lemmacheck.verify.trusted.written.operations import FALSE
 from lemmacheck.verify.trusted.written.tree import Term
@@ -100,7 +100,7 @@ class Hunt:
         fails = ((margins == 0) if is_gap else (margins < 0)).all(axis=1)
         return int(fails.argmax()) if fails.any() and shortfall[0] == 0 else None
 
-    def _check(self, solver: Solver, sighting: Sighting, *, is_gap: bool = False) -> Conclusion | None:
+    def _check(self, solver: Solver, sighting: Sighting, *, is_gap: bool = False) -> SortedConclusion | None:
         score, layout, column = sighting
 
         def passes(columns: Numbers) -> Numbers:
@@ -127,7 +127,7 @@ class Hunt:
             break
         return None
 
-    def _check_best(self, solver: Solver, layout: Layout, columns: Numbers, scores: Numbers) -> Conclusion | None:
+    def _check_best(self, solver: Solver, layout: Layout, columns: Numbers, scores: Numbers) -> SortedConclusion | None:
         """Of the columns in which a link fails, it tries the simplest, preferring those where it clearly does."""
         if (gaps := np.flatnonzero(scores == _UNDEFINED)).size and not any(gap.layout is layout for gap in self._gaps):
             simplest = gaps[intricacy(layout.dials, columns[:, gaps]).sum(axis=0).argmin()]
@@ -140,7 +140,7 @@ class Hunt:
                 return found
         return None
 
-    def _explore(self, solver: Solver, layout: Layout) -> Conclusion | None:
+    def _explore(self, solver: Solver, layout: Layout) -> SortedConclusion | None:
         dials, size = layout.dials, batch_size(layout)
         if self.wants_any:
             columns = dials.plain(self.random, min(size, _PLAIN_EXAMPLES))
@@ -154,7 +154,7 @@ class Hunt:
             )
         return self._check_best(solver, layout, columns, scores)
 
-    def _climb(self, solver: Solver, ground: _Ground) -> Conclusion | None:
+    def _climb(self, solver: Solver, ground: _Ground) -> SortedConclusion | None:
         layout, size = ground.layout, batch_size(ground.layout)
         columns = layout.dials.sample(self.random, size)
         scores = self._score(layout, columns)
@@ -179,7 +179,7 @@ class Hunt:
             ground.best, ground.score = best[:, :0], 1
         return self._check_best(solver, layout, best, scores)
 
-    def advance(self, solver: Solver, seconds: float, effort: int) -> Conclusion | None:
+    def advance(self, solver: Solver, seconds: float, effort: int) -> SortedConclusion | None:
         """Works for about that long. An example in which a link is false is preferred to one where it is undefined."""
         self._effort, end = effort, worked() + seconds
         while (started := worked()) < end:

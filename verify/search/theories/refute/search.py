@@ -4,7 +4,7 @@ from functools import cached_property
 
 from lemmacheck.verify.search.quantified.solver import Solver
 from lemmacheck.verify.search.theories.refute.hunt import Hunt
-from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
+from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedConclusion
 from lemmacheck.verify.trusted.theories.problem import SortedProblem
 from lemmacheck.verify.trusted.written.operations import FALSE
 
@@ -25,11 +25,11 @@ class Refuter:
     def _for_any(self) -> Hunt:
         return Hunt(self.problem.stating(self.problem.givens, [FALSE]), self.solver.seed)
 
-    def refute(self, effort: int) -> Conclusion | None:
+    def refute(self, effort: int) -> SortedConclusion | None:
         """An `Example` in which the claim is false or undefined."""
         return self._for_failure.advance(self.solver, _SECONDS[min(effort, len(_SECONDS) - 1)], effort)
 
-    def inhabit(self, effort: int) -> Conclusion | None:
+    def inhabit(self, effort: int) -> SortedConclusion | None:
         """An `Example` that meets the givens, as a refutation of the problem with the one link FALSE."""
         return self._for_any.advance(self.solver, _SECONDS[min(effort, len(_SECONDS) - 1)], effort)
 

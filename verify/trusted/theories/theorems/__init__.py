@@ -150,7 +150,9 @@ class Apply(Inference, frozen=True):
     def instance(self, sequent: Sequent) -> tuple[list[Term], Term]:
         """The premises and the conclusion, with the values put in."""
         source = self.source(sequent)
-        require(sorted([*(each.name for each in self.values), *source.exists]) == sorted(source.symbols), "not its names")
+        require(
+            sorted([*(each.name for each in self.values), *source.exists]) == sorted(source.symbols), "not its names"
+        )
         is_pointwise, values = source.is_pointwise, dict[Symbol, Term | Body]()
         for name, value, parameters in self.values:
             require(all(x.op == "var" and x.value not in sequent.sizes for x in parameters), "not a parameter")
@@ -173,7 +175,9 @@ class Apply(Inference, frozen=True):
     def premises(self, sequent: Sequent) -> list[Sequent]:
         premises, conclusion = self.instance(sequent)
         unless = [negate(premises[k]) for k in self.kept]
-        require(self.source(sequent).is_pointwise or not any(x.random for x in unless), "a random premise must be shown")
+        require(
+            self.source(sequent).is_pointwise or not any(x.random for x in unless), "a random premise must be shown"
+        )
         shown = all_of(*(premise for k, premise in enumerate(premises) if k not in self.kept))
         return [sequent.showing(shown), sequent.adding(*(any_of(*unless, part) for part in conjuncts(conclusion)))]
 
