@@ -1,19 +1,23 @@
 """Conclusions about claims with sorts, in a referee's words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from lemmacheck.verify.results import step_wording
 from lemmacheck.verify.search.proposals import Proposal
+from lemmacheck.verify.search.theories.proof_tree import ProofNode, tree_of
+from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
 from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedConclusion
 from lemmacheck.verify.trusted.theories import logic
-from lemmacheck.verify.trusted.theories.deduction import Deduction, sequent_of, walk
+from lemmacheck.verify.trusted.theories.deduction import Deduction, sequent_of
 from lemmacheck.verify.trusted.theories.instances.example import Example
 from lemmacheck.verify.trusted.theories.problem import SortedProblem
 from lemmacheck.verify.trusted.theories.reductions import GivensClash, Pick
-from lemmacheck.verify.trusted.theories.sequent import Inference, Sequent
 from lemmacheck.verify.trusted.theories.theorems import Apply, rows
 from lemmacheck.verify.trusted.verdict import shown_as_text, why_no_value_serves
+from lemmacheck.verify.trusted.written.operations import TRUE
 from lemmacheck.verify.trusted.written.printing import brief
+from lemmacheck.verify.trusted.written.tree import Term
 
 _LONGEST_ARGUMENT, _LONGEST_FORMULA = 60, 160
 
@@ -56,33 +60,83 @@ def reason(found: SortedConclusion) -> str:
     return f"It holds with {values}. " * isinstance(ground, Pick) + f"Proved by a reduction to scalar claims{means}."
 
 
-def _sentence(sequent: Sequent, step: Inference, premises: list[Sequent]) -> str:
-    added = [fact for fact in premises[-1].facts if fact not in sequent.facts] if premises else []
-    new = " and ".join(brief(fact, _LONGEST_FORMULA) for fact in added if fact.op != "finite")
-    match step:
-        case Apply() if new:
-            return f"By the lemma {step.name}: {new}." if step.is_lemma else f"As {rows()[step.name].says}: {new}."
-        case logic.Specialise() if new:
-            return f"At {brief(step.value)}, what holds for all values gives {new}."
-        case logic.Have():
-            return f"First, {brief(step.claim, _LONGEST_FORMULA)}."
-        case logic.Either():
-            return f"Take the cases in which {brief(step.condition, _LONGEST_FORMULA)} holds and fails."
-        case logic.Inductive():
-            return f"By induction on {step.name}: {new}."
-        case logic.Generic():
-            return f"Fix any {step.name}" + (f" with {new}." if new else ".")
-    return ""
+def _is_about_existence(condition: Term) -> bool:
+    """Whether it only says that something is defined, which a written proof passes over."""
+    if condition.op in ("and", "or", "forall", "lambda"):
+        return all(map(_is_about_existence, condition.args[-1:] if condition.op != "and" else condition.args))
+    return condition.op in ("finite", "real", "integer", "!=")
 
 
-def _lines(found: SortedConclusion) -> Iterator[str]:
-    if isinstance(found.ground, Deduction):
-        for sequent, step, premises in walk(sequent_of(found.problem), found.ground.inferences):
-            if sentence := _sentence(sequent, step, [each for each in premises if isinstance(each, Sequent)]):
-                yield sentence
-        yield "What is left is a claim about finitely many real numbers, which the kernel proves."
+def _listed(conditions: Iterable[Term]) -> str:
+    telling = [each for each in conditions if each.op not in ("finite", "real")]
+    return " and ".join(brief(each, _LONGEST_FORMULA) for each in telling)
+
+
+def _indented(node: ProofNode) -> Iterator[str]:
+    return (f"  {line}" for line in _lines(node))
+
+
+def _side_lines(node: ProofNode) -> Iterator[str]:
+    """A theorem's premises are set out only where they are about all values, as a termwise comparison is."""
+    is_conjunction = isinstance(node.inference, logic.InTurn)
+    for part in node.children if is_conjunction else [node]:
+        if isinstance(part.inference, logic.Generic) and not _is_about_existence(part.sequent.goal):
+            yield from _lines(part)
+
+
+def _forward_lines(node: ProofNode) -> Iterator[str]:
+    step, (*sides, _), new = node.inference, node.children, _listed(node.added)
+    if not new:
+        return
+    if isinstance(step, Apply):
+        yield from (line for side in sides for line in _side_lines(side))
+        row = None if step.is_lemma else rows()[step.name]
+        source = f"By the lemma {step.name}" if row is None else f"{'By' if row.classical else 'As'} {row.says}"
+        yield f"{source}, {new}."
+    elif isinstance(step, logic.Specialise):
+        yield f"What is known for all values gives {new}."
+    elif isinstance(step, logic.Inductive):
+        yield f"By induction on {step.name}, {new}:"
+        yield from (line for side in sides for line in _indented(side))
+    elif isinstance(step, logic.Have) and not _is_about_existence(step.claim):
+        inner = [line for side in sides for line in _indented(side)]
+        yield f"Next, {new}{':' if inner[1:] else '.'}"
+        yield from inner if inner[1:] else ()
+
+
+def _lines(node: ProofNode) -> Iterator[str]:
+    while node.is_forward:
+        yield from _forward_lines(node)
+        node = node.children[-1]
+    step, goal = node.inference, _listed([node.sequent.goal])
+    if isinstance(step, logic.Generic):
+        ranges = _listed(fact for fact in node.added if fact.op != "integer")
+        yield f"Fix any {step.name}{f' with {ranges}' * bool(ranges)}:"
+        yield from (line for child in node.children for line in _indented(child))
+    elif isinstance(step, logic.Either):
+        for heading, child in zip((f"If {_listed([step.condition])}:", "Otherwise:"), node.children, strict=False):
+            yield heading
+            yield from _indented(child)
+    elif isinstance(step, logic.AlreadyKnown):
+        is_identity = node.sequent.normal(node.sequent.goal) is TRUE
+        yield from [f"Expanding both sides gives {goal}." if is_identity else f"So {goal}."] * bool(goal)
+    elif node.leaves and goal:
+        steps = [each for leaf in node.leaves for each in leaf.steps]
+        yield f"So {goal}, by {step_wording.methods(steps)}."
+    else:
+        if isinstance(step, logic.Rewrite):
+            yield f"Put {', '.join(f'{brief(old)} = {brief(new)}' for old, new in step.equations)}."
+        for child in node.children:
+            if child is node.children[-1] or not _is_about_existence(child.sequent.goal):
+                yield from _lines(child)
+
+
+def _all_lines(found: SortedConclusion) -> Iterator[str]:
+    if isinstance(found.ground, Deduction) and found.ground.inferences:
+        leaves = [part for part in found.parts if isinstance(part, Conclusion)]
+        yield from _lines(tree_of(sequent_of(found.problem), found.ground.inferences, leaves))
 
 
 def argument(found: SortedConclusion) -> list[str]:
-    told = list(islice(_lines(_deduction_in(found)), _LONGEST_ARGUMENT + 1))
+    told = list(islice(_all_lines(_deduction_in(found)), _LONGEST_ARGUMENT + 1))
     return told if len(told) <= _LONGEST_ARGUMENT else [*told[:-1], "(The certificate has the rest.)"]

@@ -1,10 +1,11 @@
 """The order in which methods are tried on a goal with sorts. A subject is a folder that adds its rows here."""
 
-from lemmacheck.verify.search.theories import general
+from lemmacheck.verify.search.theories import citing, general
 from lemmacheck.verify.search.theories.prover import Enricher, Schedule
 
 _METHODS = [
     general.FIRST,
+    citing.METHODS,
     general.LAST,
 ]
 _ENRICHERS: list[dict[str, list[Enricher]]] = [

@@ -1,7 +1,6 @@
 """Builds a deduction forwards, a fact at a time, as an author would write it."""
 
 from collections.abc import Callable, Iterable, Mapping
-from inspect import signature
 
 from lemmacheck.verify.search.theories.prover import Proved, Prover, Way, new_name
 from lemmacheck.verify.trusted.kernel.step import Rejected
@@ -9,12 +8,12 @@ from lemmacheck.verify.trusted.theories.deduction import AnyInference, premises_
 from lemmacheck.verify.trusted.theories.logic import Have, Rewrite, Specialise
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.theories.theorems import Apply, Assignment, Theorem, theorem
-from lemmacheck.verify.trusted.written.binding import fresh, opened, substitute
-from lemmacheck.verify.trusted.written.operations import TRUE, Operand, lift
+from lemmacheck.verify.trusted.written.binding import as_lambda, fresh, opened, substitute
+from lemmacheck.verify.trusted.written.operations import TRUE, Operand, lift, make
 from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, Sort, Symbol, Term, variable
 
-# A function's value is a `lambda` of the written tree, or a Python function of terms.
-Given = Operand | Callable[..., Term]
+# A function's value is another function, a `lambda` of the written tree, or a Python function of terms.
+Given = Operand | Symbol | Callable[..., Term]
 
 
 def _assignment(symbol: Symbol, value: Given, sizes: Mapping[Symbol, Term], sequent: Sequent) -> Assignment:
@@ -22,14 +21,16 @@ def _assignment(symbol: Symbol, value: Given, sizes: Mapping[Symbol, Term], sequ
         x = fresh("x", value.free | sequent.sizes, value.value.sort)
         opened_at, (body,) = opened(value)
         return Assignment(symbol.name, substitute(body, {opened_at: variable(x)}), (variable(x),))
-    if not callable(value):
+    if not (callable(value) or isinstance(value, Symbol)):
         return Assignment(symbol.name, lift(value))
     sorts = [
         REAL if x == INTEGER else Sort(x.kind, tuple(substitute(n, sizes) for n in x.sizes)) for x in symbol.inputs
     ]
     # No claim can spell these names, so the function's body cannot hold them already.
-    places = tuple(variable(Symbol(f"x:{k}", sort)) for k, sort in enumerate(sorts[: len(signature(value).parameters)]))
-    return Assignment(symbol.name, value(*places), places)
+    places = tuple(variable(Symbol(f"x:{k}", sort)) for k, sort in enumerate(sorts))
+    return Assignment(
+        symbol.name, make("apply", *places, value=value) if isinstance(value, Symbol) else value(*places), places
+    )
 
 
 def _sizes(source: Theorem, values: Mapping[str, Given]) -> dict[Symbol, Term]:
@@ -37,6 +38,7 @@ def _sizes(source: Theorem, values: Mapping[str, Given]) -> dict[Symbol, Term]:
     found: dict[Symbol, Term] = {}
     for name, value in values.items():
         symbol = source.symbols[name]
+        value = as_lambda(value) if isinstance(value, Symbol) and len(value.inputs) == 1 else value
         if not isinstance(value, Term):
             continue
         is_lambda = value.op == "lambda"
@@ -51,7 +53,18 @@ def _sizes(source: Theorem, values: Mapping[str, Given]) -> dict[Symbol, Term]:
 def application(sequent: Sequent, name: str, kept: Iterable[int] = (), /, **values: Given) -> Apply:
     """A theorem of the tables at these values. A size may be left out where a term or a `lambda` shows it, and
     values for names that the theorem does not have are ignored. Its witnesses get new names."""
-    source = theorem(name)
+    return application_of(sequent, name, theorem(name), kept, values)
+
+
+def application_of(
+    sequent: Sequent,
+    name: str,
+    source: Theorem,
+    kept: Iterable[int],
+    values: Mapping[str, Given],
+    *,
+    is_lemma: bool = False,
+) -> Apply:
     values = {key: value for key, value in values.items() if key in source.symbols}
     sizes = _sizes(source, values)
     values |= {size.name: length for size, length in sizes.items()}
@@ -60,7 +73,7 @@ def application(sequent: Sequent, name: str, kept: Iterable[int] = (), /, **valu
     for stem in source.exists:
         witnesses.append(new_name(sequent, stem, *used))
         used.append(variable(witnesses[-1]))
-    return Apply(name, tuple(assigned), tuple(witnesses), tuple(kept))
+    return Apply(name, tuple(assigned), tuple(witnesses), tuple(kept), is_lemma)
 
 
 class Script:

@@ -8,7 +8,8 @@ from flint import ctx
 from lemmacheck.verify.runtime.deadline import OutOfTime
 from lemmacheck.verify.search.quantified.solver import EFFORTS, Solver
 from lemmacheck.verify.search.settle import SEARCH_BITS
-from lemmacheck.verify.search.theories.prover import Prover
+from lemmacheck.verify.search.theories.proof_tree import pruned
+from lemmacheck.verify.search.theories.prover import ROUTINE, Prover
 from lemmacheck.verify.search.theories.refute.search import Refuter
 from lemmacheck.verify.search.theories.schedule import SCHEDULE
 from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedConclusion, sorted_goals_of
@@ -37,10 +38,12 @@ class SortedSolver:
     def holds(self, problem: SortedProblem, effort: int) -> SortedConclusion | None:
         """A deduction, which leaves open whether the givens can be met."""
         if problem not in self.deductions:
-            budget = self.solver.within(_PROOF_SECONDS * 3**effort, _SHARE_OF_A_PROOF)
+            proof, budget = None, self.solver.within(_PROOF_SECONDS * 3**effort, _SHARE_OF_A_PROOF)
             with suppress(OutOfTime, Rejected, SortError), budget:
-                if proof := Prover(self.solver, SCHEDULE, effort).fully(sequent_of(problem)):
-                    self.deductions[problem] = SortedConclusion(problem, "holds", Deduction(proof[0]), proof.leaves)
+                proof = Prover(self.solver, SCHEDULE, effort).fully(start := sequent_of(problem))
+            if proof:
+                inferences, leaves = pruned(Prover(self.solver, SCHEDULE, ROUTINE), start, proof)
+                self.deductions[problem] = SortedConclusion(problem, "holds", Deduction(inferences), leaves)
         return self.deductions.get(problem)
 
     def example(self, problem: SortedProblem, effort: int) -> SortedConclusion | None:
