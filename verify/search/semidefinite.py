@@ -7,7 +7,7 @@ off the approximate solution as rational subspaces and removed, until what is le
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from math import sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import clarabel
 import numpy as np
@@ -55,6 +55,23 @@ def _columns(block: GramBlock, face: Sequence[Vector]) -> Iterator[Column]:
         yield {row: value for row, value in column.items() if value}
 
 
+def conic_solution(costs: Floats, matrix: Any, right: Floats, cones: list[Any], seconds: float) -> Floats | None:
+    """The cheapest x for which right - matrix*x lies in the cones, as nearly as Clarabel finds it in that time."""
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.time_limit, settings.max_threads = False, max(seconds, 1e-3), 1
+    settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = 1e-11
+    no_squares = sparse.csc_matrix((len(costs),) * 2)
+    try:
+        solution = clarabel.DefaultSolver(no_squares, costs, matrix.tocsc(), right, cones, settings).solve()
+    except BaseException as error:
+        # A numerical breakdown comes as a panic of Rust's, which is no Exception and cannot be imported.
+        if type(error).__name__ != "PanicException":
+            raise
+        return None
+    values = np.array(solution.x)
+    return values if np.isfinite(values).all() and "Infeasible" not in str(solution.status) else None
+
+
 class _Equations:
     def __init__(self, columns: list[Column], wanted: Column, sizes: list[int]) -> None:
         names = dict.fromkeys(row for column in (wanted, *columns) for row in column)
@@ -73,22 +90,9 @@ class _Equations:
         inside = sparse.diags([-np.array(scales, dtype=float)], [0], shape=(len(scales), self.shape[1]))
         cones = [clarabel.ZeroConeT(self.shape[0])]
         cones += [clarabel.PSDTriangleConeT(n) if n > 1 else clarabel.NonnegativeConeT(1) for n in self.sizes if n]
-        settings = clarabel.DefaultSettings()
-        settings.verbose, settings.time_limit, settings.max_threads = False, max(seconds, 1e-3), 1
-        settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = 1e-11
         right = np.concatenate([list(map(float, self.wanted)), np.zeros(len(scales))])
-        nothing = sparse.csc_matrix((self.shape[1],) * 2), np.zeros(self.shape[1])
-        try:
-            found = clarabel.DefaultSolver(*nothing, sparse.vstack([matrix, inside]).tocsc(), right, cones, settings)
-            solution = found.solve()
-        except BaseException as error:
-            # A numerical breakdown comes as a panic of Rust's, which is no Exception and cannot be imported.
-            if type(error).__name__ != "PanicException":
-                raise
-            return None
-        values = np.array(solution.x)
-        is_near = np.isfinite(values).all() and np.abs(matrix @ values - right[: self.shape[0]]).max() < 1e-6
-        return values if is_near and "Infeasible" not in str(solution.status) else None
+        values = conic_solution(np.zeros(self.shape[1]), sparse.vstack([matrix, inside]), right, cones, seconds)
+        return values if values is not None and np.abs(matrix @ values - right[: self.shape[0]]).max() < 1e-6 else None
 
     def matrices(self, values: Floats) -> Iterator[Floats]:
         numbers = iter(values)

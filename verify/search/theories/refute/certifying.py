@@ -10,6 +10,7 @@ from lemmacheck.verify.search.quantified.solver import Solver
 from lemmacheck.verify.search.theories.refute.batches import Batch
 from lemmacheck.verify.search.theories.refute.exact import ExactExample
 from lemmacheck.verify.search.theories.refute.peaks import find_peak
+from lemmacheck.verify.search.theories.refute.unknowns import families
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, decided
 from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedConclusion
 from lemmacheck.verify.trusted.kernel.core import Counterexample, decide
@@ -29,7 +30,8 @@ def _solved(solver: Solver, goal: Goal, effort: int) -> Conclusion | None:
     problem = goal.problem
     if problem.unknowns or problem.statement.variables or "holds" in goal.accepted:
         return solver.solve(goal, effort)
-    return decided(problem, decide(problem.statement, Counterexample(())))
+    found = decided(problem, decide(problem.statement, Counterexample(())))
+    return found if found.status in goal.accepted else None
 
 
 def concluded(solver: Solver, problem: SortedProblem, example: Example, effort: int) -> SortedConclusion | None:
@@ -63,7 +65,10 @@ def certified(
 ) -> SortedConclusion | None:
     """From a batch of one example."""
     with suppress(Rejected, *OUT_OF_REACH):
-        for example in islice(ExactExample(batch, symbols).examples(link), _MOST_CONTINUATIONS):
+        options = (
+            families(problem, batch, symbols, link) if problem.unknowns else ExactExample(batch, symbols).examples(link)
+        )
+        for example in islice(options, _MOST_CONTINUATIONS):
             if found := concluded(solver, problem, example, effort):
                 return found
     return None

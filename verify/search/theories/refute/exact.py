@@ -1,6 +1,6 @@
 """From one floating-point example to the exact data that the kernel checks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 from math import comb
 
@@ -23,14 +23,14 @@ from lemmacheck.verify.trusted.theories.instances.matrices import array
 from lemmacheck.verify.trusted.theories.problem import SortedProblem
 from lemmacheck.verify.trusted.written.binding import at, bind, fresh, substitute
 from lemmacheck.verify.trusted.written.lifting import lifted
-from lemmacheck.verify.trusted.written.operations import FALSE, all_of, compare, make, minus, times, zero_of
+from lemmacheck.verify.trusted.written.operations import FALSE, all_of, compare, make, minus, times, total, zero_of
 from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, ZERO, Symbol, Term, number, symbols_of, variable
 
 _LONGEST_SIMPLIFIED, _CHECKED_PAST_TABLE = 200, 2
 _POLYNOMIAL = frozenset({"num", "var", "add", "neg", "mul", "pow", "div"})
 
 
-def _numeral(value: float) -> Term:
+def numeral(value: float) -> Term:
     return number(rational(value))
 
 
@@ -61,7 +61,9 @@ def _tidied(value: Expr) -> Expr:
 class ExactExample:
     """The plan's own symbols are given their knobs' values first. The claim's are then worked out from those."""
 
-    def __init__(self, batch: Batch, symbols: Sequence[Symbol]) -> None:
+    def __init__(self, batch: Batch, symbols: Sequence[Symbol], exactly: Callable[[float], Term] = numeral) -> None:
+        """`exactly` gives the term for the value of a knob."""
+        self._exactly = exactly
         self.batch, self.layout, self.plan, self.symbols = batch, batch.layout, batch.layout.plan, symbols
         self._faces = self.layout.faces(1)
         self._coins = [self._coin(toss, faces) for toss, faces in zip(self.layout.tosses, self._faces, strict=True)]
@@ -76,14 +78,14 @@ class ExactExample:
         head, law = variable(toss.symbol), self.layout.law_of(toss)
         if law is None:
             rows = self.layout.dials.rows.get(toss.symbol)
-            weights = [rational(weight) for weight in (self.batch.columns[rows, 0] if rows else [1])]
-            return Coin(head, tuple((number(k), number(weight / sum(weights))) for k, weight in enumerate(weights)))
+            weights = [self._exactly(weight) for weight in (self.batch.columns[rows, 0] if rows else [1])]
+            return Coin(head, tuple((number(k), make("div", each, total(weights))) for k, each in enumerate(weights)))
         place = {law.place: number(toss.place or 0)} if law.place else {}
         parameters = tuple(substitute(parameter, place) for parameter in law.parameters)
         if law.name not in FINITE_LAWS:
             return Coin(head, (), law.name, parameters)
         if law.name == "rademacher":
-            return Coin(head, tuple((number(side), _numeral(1 / 2)) for side in (-1, 1)))
+            return Coin(head, tuple((number(side), numeral(1 / 2)) for side in (-1, 1)))
         p, trials = parameters[-1], faces - 1
         chances = (times(comb(trials, k), *[p] * k, *[minus(1, p)] * (trials - k)) for k in range(faces))
         return Coin(head, tuple((number(k), chance) for k, chance in enumerate(chances)))
@@ -107,7 +109,7 @@ class ExactExample:
     def _knob(self, symbol: Symbol) -> Concrete:
         layout = self.layout
         if self.plan.knobs[symbol].kind not in DOMAINS:
-            return Concrete(variable(symbol), tuple(map(_numeral, self.batch.symbol(symbol, (), 0).flat)))
+            return Concrete(variable(symbol), tuple(map(numeral, self.batch.symbol(symbol, (), 0).flat)))
         if symbol not in layout.dials.blocks:
             return self._tabled(symbol, [])
         table, values = layout.dials.blocks[symbol].filled(self.batch.columns[layout.dials.rows[symbol]]), []
@@ -116,7 +118,9 @@ class ExactExample:
             sides = product(*([compare(coin.head, "==", value) for value, _ in coin.outcomes] for coin in coins))
             tests = [all_of(*side) for side in sides]
             columns = outcomes.reshape(len(outcomes), -1).T
-            values.append(tuple(_by_cases(list(zip(map(_numeral, column), tests, strict=True))) for column in columns))
+            values.append(
+                tuple(_by_cases(list(zip(map(self._exactly, column), tests, strict=True))) for column in columns)
+            )
         return self._tabled(symbol, values)
 
     def _recipe(self, symbol: Symbol, recipe: Recipe) -> Concrete:
@@ -207,7 +211,7 @@ class ExactExample:
         everywhere = [rule._replace(start=None) for rule in rules if rule.invariant is None]
         if known.equals:
             return [*constant * is_still, *rules, *everywhere]
-        halving = make("pow", _numeral(1 / 2), minus(index, end))
+        halving = make("pow", numeral(1 / 2), minus(index, end))
         fading = [
             each._replace(body=tuple(times(entry, halving) for entry in last), start=end + 1) for each in constant
         ]

@@ -1,14 +1,21 @@
 """What the rest of the program asks of the search for examples."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
+from lemmacheck.verify.runtime.deadline import worked
 from lemmacheck.verify.search.quantified.solver import Solver
+from lemmacheck.verify.search.theories.refute.certifying import concluded
+from lemmacheck.verify.search.theories.refute.estimation import estimated
 from lemmacheck.verify.search.theories.refute.hunt import Hunt
 from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedConclusion
+from lemmacheck.verify.search.theories.refute.unknowns import at_trial_values
+from lemmacheck.verify.trusted.theories.instances.example import Example
 from lemmacheck.verify.trusted.theories.problem import SortedProblem
 from lemmacheck.verify.trusted.written.operations import FALSE
 
 _SECONDS = (0.03, 0.2, 0.6, 1.5, 3, 6)  # of floating-point search at each effort
+_LARGE, _MODEST = 1000, 4  # trial values of an unknown
 
 
 class Refuter:
@@ -19,7 +26,16 @@ class Refuter:
 
     @cached_property
     def _for_failure(self) -> Hunt:
-        return Hunt(self.problem, self.solver.seed)
+        return Hunt(self.problem, self.solver.seed, *at_trial_values(self.problem, _LARGE))
+
+    @cached_property
+    def _for_slow_growth(self) -> Hunt:
+        """No small example needs a large constant, if that grows with a count."""
+        return Hunt(self.problem, self.solver.seed, *at_trial_values(self.problem, _MODEST))
+
+    @cached_property
+    def _estimates(self) -> Iterator[Example | None]:
+        return estimated(self.problem, self.solver.seed, lambda: self.solver.time_left)
 
     @cached_property
     def _for_any(self) -> Hunt:
@@ -27,7 +43,16 @@ class Refuter:
 
     def refute(self, effort: int) -> SortedConclusion | None:
         """An `Example` in which the claim is false or undefined."""
-        return self._for_failure.advance(self.solver, _SECONDS[min(effort, len(_SECONDS) - 1)], effort)
+        seconds = _SECONDS[min(effort, len(_SECONDS) - 1)]
+        if (found := self._for_failure.advance(self.solver, seconds, effort)) or not effort:
+            return found
+        if self.problem.unknowns:
+            return self._for_slow_growth.advance(self.solver, seconds, effort)
+        end = worked() + seconds / 2
+        for example in self._estimates:
+            if (found := example and concluded(self.solver, self.problem, example, effort)) or worked() > end:
+                break
+        return found
 
     def inhabit(self, effort: int) -> SortedConclusion | None:
         """An `Example` that meets the givens, as a refutation of the problem with the one link FALSE."""

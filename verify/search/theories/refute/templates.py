@@ -53,7 +53,7 @@ def _function_in(function: Term) -> Symbol | None:
     return body.value if body.op == "apply" and body.args[-1].op == "bound" else None
 
 
-def _centre_in(clause: GivenClause) -> tuple[Symbol | None, Term] | None:
+def centre_in(clause: GivenClause) -> tuple[Symbol | None, Term] | None:
     op, args = clause.condition.op, clause.condition.args
     if op == "==" and not clause.variables:
         for slope, zero in (args, args[::-1]):
@@ -75,7 +75,7 @@ def traits_of(clauses: Sequence[GivenClause], functions: Sequence[Symbol]) -> di
             if parameter.free.isdisjoint(clause.variables):
                 found[symbol].properties[op] = parameter
                 found[symbol].stated.append(clause)
-        elif (centre := _centre_in(clause)) and centre[0] in found and centre[0] and centre[0] not in centre[1].free:
+        elif (centre := centre_in(clause)) and centre[0] in found and centre[0] and centre[0] not in centre[1].free:
             if found[centre[0]].centre in (None, centre[1]) and not centre[1].random:
                 found[centre[0]].centre = centre[1]
                 found[centre[0]].centred.append(clause.condition)

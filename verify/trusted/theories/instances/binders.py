@@ -21,9 +21,11 @@ from lemmacheck.verify.trusted.terms.tree import (
 from lemmacheck.verify.trusted.theories.instances import values
 from lemmacheck.verify.trusted.theories.instances.analysis import integral_of, limit_of, roughness, slope_of
 from lemmacheck.verify.trusted.theories.instances.data import FAR
+from lemmacheck.verify.trusted.theories.instances.interpolation import Interpolated
 from lemmacheck.verify.trusted.theories.instances.matrices import Array, array, identity, largest
 from lemmacheck.verify.trusted.theories.instances.means import MeanScope
 from lemmacheck.verify.trusted.theories.instances.values import cases, each, filled, keeping, operated, whole
+from lemmacheck.verify.trusted.written.binding import as_lambda
 from lemmacheck.verify.trusted.written.tree import Term
 
 _LONGEST_RANGE = 5000
@@ -128,7 +130,12 @@ class TermScope(MeanScope):
         x = self.world.fresh(self.shape(function.value.sort))
         return x, self.inside(x).value(function.args[0])
 
+    def interpolated(self, function: Term) -> Interpolated | None:
+        return next((known for f, known in self.world.interpolated.items() if as_lambda(f) is function), None)
+
     def _derivative(self, term: Term) -> Array:
+        if known := self.interpolated(term.args[0]):
+            return self.jet(known, self.value(term.args[1]))[1]
         (x, body), place = self.function(term.args[0]), self.value(term.args[1])
         there = dict(zip(x.flat, place.flat, strict=True))
 

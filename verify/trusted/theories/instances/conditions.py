@@ -100,6 +100,7 @@ class ExampleScope(TermScope):
         ranged = TRUE if rest is None else all_of(is_integer(x.item()), at_most(rest, x.item()))
         if aim is False:
             return all_of(*parts, any_of(negate(ranged), at_value(self.inside(x, ranged))))
+        world.quantified.update(x.flat)
         world.inductive.update(() if rest is None else x.flat)
         if (test := self.inside(x, ranged).holds(guard)) is not FALSE:
             scope = self.inside(x, ranged, test)
@@ -108,8 +109,11 @@ class ExampleScope(TermScope):
         return all_of(*parts)
 
     def _property(self, condition: Term, aim: bool | None) -> Expr:
-        x, body = self.function(condition.args[0])
         parameters = [self.number(arg) for arg in condition.args[1:]]
+        if known := self.interpolated(condition.args[0]):
+            require(aim, "it cannot be shown that an interpolated function lacks a property")
+            return all_of(defined(*parameters), known.has(condition.op, parameters))
+        x, body = self.function(condition.args[0])
         self.demand(defined(*body.flat, *parameters))
         formula = ConcreteMap(body.ravel(), x.ravel(), self.demand).has(condition.op, parameters)
         if aim is False or not formula.free:

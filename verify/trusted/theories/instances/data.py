@@ -26,6 +26,15 @@ class Concrete(NamedTuple):
         return found
 
 
+class Interpolant(NamedTuple):
+    """A real function of a vector, with curvature between two numerals, that is known only at some points."""
+
+    head: Term
+    lowest: Term
+    highest: Term
+    points: tuple[tuple[Entries, Term, Entries], ...]  # each place, with the value and the gradient there, in numerals
+
+
 class Coin(NamedTuple):
     """One factor of the probability space, independent of the others. It has finitely many values, each with its
     chance, or else a named law."""

@@ -23,7 +23,8 @@ from lemmacheck.verify.trusted.terms.logic import all_of, at_most, equal, is_int
 from lemmacheck.verify.trusted.terms.tree import Expr, by_name, number, total, variable
 from lemmacheck.verify.trusted.terms.well_formed import sort_of
 from lemmacheck.verify.trusted.theories.instances.conditions import ExampleScope
-from lemmacheck.verify.trusted.theories.instances.data import Coin, Concrete, Peak
+from lemmacheck.verify.trusted.theories.instances.data import Coin, Concrete, Interpolant, Peak
+from lemmacheck.verify.trusted.theories.instances.interpolation import THEOREM, Interpolated
 from lemmacheck.verify.trusted.theories.instances.matrices import Array, array
 from lemmacheck.verify.trusted.theories.instances.values import variables_in
 from lemmacheck.verify.trusted.theories.instances.witness import Description
@@ -32,7 +33,7 @@ from lemmacheck.verify.trusted.theories.problem import Shown, SortedProblem, Sor
 from lemmacheck.verify.trusted.written import operations
 from lemmacheck.verify.trusted.written.laws import LAWS
 from lemmacheck.verify.trusted.written.plain import plain
-from lemmacheck.verify.trusted.written.tree import INTEGER, OPENED, Symbol, Term, symbols_of
+from lemmacheck.verify.trusted.written.tree import INTEGER, OPENED, REAL, Symbol, Term, symbols_of
 
 OUT_OF_REACH = (
     NoExpansion,
@@ -58,6 +59,7 @@ class Example(SortedReduction, frozen=True):
     peaks: tuple[Peak, ...] = ()  # for the suprema and infima, in the order in which they are met
     link: int = 0
     horizon: int = 0  # a condition on all integers from some point on is checked one by one up to here
+    interpolants: tuple[Interpolant, ...] = ()
 
     def goals(self, problem: SortedProblem) -> list[Goal]:
         try:
@@ -67,6 +69,9 @@ class Example(SortedReduction, frozen=True):
 
     def witness(self, problem: SortedProblem, last: Witness | None) -> list[Shown]:
         return Description(self.inspected(problem), problem, last or {}).lines()
+
+    def trusted(self, problem: SortedProblem) -> list[str]:
+        return [THEOREM] if self.interpolants else []
 
     def inspected(self, problem: SortedProblem) -> ExampleScope:
         """Where the terms of a problem that has accepted this example can be evaluated, its suprema included."""
@@ -88,16 +93,21 @@ class Example(SortedReduction, frozen=True):
         world = World(objects, coins, self.horizon, find_peak or (lambda *_: next(peaks, Peak(()))))
         stated = (given.args[0] for given in operations.conjuncts(*problem.givens) if given.op == "integer")
         world.integers.update(variable(x.value.name) for x in stated if x.op == "var" and x.value not in objects)
-        return ExampleScope(world).home()
+        home = ExampleScope(world).home()
+        for data in self.interpolants:
+            ((size,),) = map(home.shape, data.head.value.inputs)
+            require(data.head.sort == REAL and not data.head.random, "not a real function")
+            world.interpolated[data.head.value] = Interpolated(data, size)
+        return home
 
     def _check_form(self, unknowns: set[Symbol]) -> None:
-        heads = [*(each.head for each in self.objects), *(coin.head for coin in self.coins)]
+        heads = [each.head for part in (self.objects, self.coins, self.interpolants) for each in part]
         require(all(head.op in ("var", "apply") for head in heads), "not a symbol")
         names = [symbol.name for symbol in (*(head.value for head in heads), *unknowns)]
         require(len(set(names)) == len(names), "a name is given twice")
         require(0 <= self.horizon <= _FARTHEST_HORIZON, "not a horizon")
         fixed = [term for coin in self.coins for terms in (*coin.outcomes, coin.parameters) for term in terms]
-        random: list[Term] = []
+        random, invariants = list[Term](), list[Term]()
         for coin in self.coins:
             require(coin.head.value == Symbol(coin.head.value.name, random=True), "a coin is not a random number")
         for head, body, table, start, invariant in self.objects:
@@ -112,11 +122,13 @@ class Example(SortedReduction, frozen=True):
                     start is not None and invariant.op == "lambda" and invariant.value.sort == head.sort,
                     "not an invariant",
                 )
-                fixed.append(invariant)
+                invariants.append(invariant)
             (random if head.random else fixed).extend([*body, *(term for _, entries in table for term in entries)])
-        used = symbols_of(*heads, *fixed, *random)
+        used = symbols_of(*heads, *fixed, *random, *invariants)
         require(not any(symbol.name.startswith(OPENED) for symbol in used), "a name is reserved")
         fixed += [term for peak in self.peaks for term in (*peak.place, peak.bound) if term]
+        require(all(term.sort == REAL or term.sort.sizes for term in (*fixed, *random)), "not a value")
+        fixed += invariants
         require(not any(term.random for term in fixed), "a value that is not random depends on a coin")
         require(not any(term.loose for term in (*fixed, *random)), "a variable is not bound")
         require(unknowns.isdisjoint(used | symbols_of(*fixed)), "the example uses an unknown")
@@ -176,7 +188,9 @@ class Example(SortedReduction, frozen=True):
             Unknown(variable(name.name), tuple(by_name(frozenset[Expr]().union(*map(reach, depends)))))
             for name, depends in problem.unknowns
         )
-        goals.append(Goal(Problem(statement, unknowns, (), requirements), REFUTED if unknowns else FAILS))
+        # Under a named law, a term may be undefined on a set that has no chance.
+        accepted = REFUTED if unknowns or world.laws else FAILS
+        goals.append(Goal(Problem(statement, unknowns, (), requirements), accepted))
         formulas = (formula for goal in goals for part in goal.problem.statement[:2] for formula in part)
         require(all(sort_of(formula) == "formula" for formula in formulas), "the example is malformed")
         return goals

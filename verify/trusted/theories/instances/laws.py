@@ -47,6 +47,7 @@ class LawOfCoin(NamedTuple):
             return all_of(less(self.parameters[0], x), less(x, self.parameters[1]))
         if self.name == "poisson":
             return all_of(is_integer(x), at_most(0, x))
+        require(self.name in ("normal", "laplace", "exponential", "chi2"), "not a law of a coin")
         return TRUE if self.name in ("normal", "laplace") else less(0, x)
 
     def mean(self, kind: str, body: Expr, x: Expr) -> Expr:

@@ -182,6 +182,13 @@ class Description:
             self._law([(p, _value(v)) for p, v in law], surely=False),
         )
 
+    def _interpolant(self, symbol: Symbol) -> Iterator[Shown]:
+        data = self.home.world.interpolated[symbol]
+        ends = _listed([_number(kernel.number(end)) for end in (data.lowest, data.highest)], "and")
+        yield _line(_name(symbol), _prose("a function that fits these data, with curvature between "), ends)
+        for x, (value, slope) in data.known.items():
+            yield _line(_name(symbol, *map(_number, x)), _number(value), _prose(" with gradient "), _value(slope))
+
     def _law(self, outcomes: Sequence[tuple[Expr, _Words]], *, surely: bool = True) -> _Words:
         chances: dict[_Words, Expr] = {}
         for chance, value in sorted(outcomes, key=lambda outcome: (len(outcome[1].text), outcome[1].text)):
@@ -230,7 +237,9 @@ class Description:
         objects, found, random = self.home.world.objects, list[Shown](), []
         for symbol in self.symbols:
             concrete = objects.get(symbol)
-            if concrete is None:
+            if symbol in self.home.world.interpolated:
+                found += self._interpolant(symbol)
+            elif concrete is None:
                 value = self.point.get(kernel.variable(symbol.name))
                 found += [_line(_name(symbol), _number(value))] if value else []
             elif any(sort != INTEGER for sort in symbol.inputs):

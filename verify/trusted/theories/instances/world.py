@@ -19,6 +19,7 @@ from lemmacheck.verify.trusted.kernel.step import require
 from lemmacheck.verify.trusted.terms.logic import FALSE, TRUE, all_of, equal, is_integer, less
 from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, linear_parts, number, variable
 from lemmacheck.verify.trusted.theories.instances.data import Coin, Concrete, Entries, Peak
+from lemmacheck.verify.trusted.theories.instances.interpolation import Interpolated
 from lemmacheck.verify.trusted.theories.instances.laws import LawOfCoin
 from lemmacheck.verify.trusted.theories.instances.matrices import Array, array
 from lemmacheck.verify.trusted.theories.instances.values import (
@@ -28,6 +29,8 @@ from lemmacheck.verify.trusted.theories.instances.values import (
     filled,
     keeping,
     only_if,
+    settled,
+    variables_in,
     whole,
 )
 from lemmacheck.verify.trusted.written.tree import INTEGER, Sort, Symbol, Term
@@ -53,11 +56,13 @@ class World:
     horizon: int  # every table ends before it, and every sequence has started by then
     find_peak: PeakFinder
     duties: dict[Statement, None] = field(default_factory=dict)
+    interpolated: dict[Symbol, Interpolated] = field(default_factory=dict)
+    quantified: set[Expr] = field(default_factory=set)  # variables for all values of which a duty is to hold
     laws: dict[Expr, LawOfCoin] = field(default_factory=dict)  # by the variables of the coins with named laws
     integers: set[Expr] = field(default_factory=set)  # variables that are known to be whole
     least: dict[Expr, int] = field(default_factory=dict)  # the first values of those that run to infinity
     inductive: set[Expr] = field(default_factory=set)  # those of them by which a recurrence may be indexed
-    invariants: dict[Expr, Expr] = field(default_factory=dict)  # of the variables for earlier terms of a recurrence
+    invariants: dict[Expr, Expr] = field(default_factory=dict)  # of the variables for values that are not known
     peaks: dict[tuple[object, ...], Expr] = field(default_factory=dict)
     homes: dict[Outcome, Any] = field(default_factory=dict)
     names: Iterator[int] = field(default_factory=count)
@@ -154,6 +159,8 @@ class SymbolScope(ABC):
         world = self.world
         if symbol in world.coins:
             return array(self.coin(symbol))
+        if symbol in world.interpolated:
+            return self.jet(world.interpolated[symbol], *places)[0]
         if symbol not in world.objects:
             require(symbol == Symbol(symbol.name), f"{symbol.name} has no value")
             return array(variable(symbol.name))
@@ -173,6 +180,16 @@ class SymbolScope(ABC):
             finally:
                 world.depth -= 1
         return keeping(home.known[key] if fits is TRUE else only_if(fits, home.known[key], FRACTIONAL), *places)
+
+    def jet(self, function: Interpolated, place: Array) -> tuple[Array, Array]:
+        """The value and the gradient. Away from its points they are new variables, which only a duty may use."""
+        world, key = self.world, tuple(map(settled, place))
+        if key not in function.known and key not in function.elsewhere:
+            require(variables_in(place) <= {*world.quantified, *world.invariants}, "it is not known under a binder")
+            value, slope = function.elsewhere[key] = world.fresh().item(), world.fresh(place.shape)
+            world.invariants |= {value: function.below(value, place)} | dict.fromkeys(slope, TRUE)
+        value, slope = function.known.get(key) or function.elsewhere[key]
+        return keeping(array(value), place), keeping(slope, place)
 
     def _concrete(self, concrete: Concrete, places: Sequence[Array]) -> Array:
         parameters, shape = (x.value for x in concrete.head.args), self.shape(concrete.symbol.sort)
