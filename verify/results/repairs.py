@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from flint import ctx
 
 from lemmacheck.verify.runtime import cache
-from lemmacheck.verify.runtime.deadline import OutOfTime
+from lemmacheck.verify.runtime.deadline import OutOfTime, off_the_clock
 from lemmacheck.verify.search.quantified.best_constant import Sharpening
 from lemmacheck.verify.search.quantified.solver import Solver
 from lemmacheck.verify.search.quantified.true_ranges import true_range
@@ -25,6 +25,9 @@ from lemmacheck.verify.trusted.written.lifting import lifted
 from lemmacheck.verify.trusted.written.notation import chain
 from lemmacheck.verify.trusted.written.printing import as_decimal, to_text
 
+if TYPE_CHECKING:
+    from lemmacheck.verify.search.theories.constants import SortedSharpening
+
 RANGE_SECONDS = 0.5
 
 
@@ -36,10 +39,19 @@ class Constant(NamedTuple):
     guess: str = ""  # a closed form for it
 
 
+def _with_sorts(solver: Solver, problem: SortedProblem, digits: int) -> "SortedSharpening":
+    with off_the_clock():
+        from lemmacheck.verify.search.theories.constants import SortedSharpening
+        from lemmacheck.verify.search.theories.strategy import SortedSolver
+    return SortedSharpening(SortedSolver(solver), problem, digits)
+
+
 def _sharpened(solver: Solver, problem: AnyProblem, digits: int) -> Constant:
-    if isinstance(problem, SortedProblem):
-        return Constant()
-    search = Sharpening(solver, problem, digits)
+    search = (
+        _with_sorts(solver, problem, digits)
+        if isinstance(problem, SortedProblem)
+        else Sharpening(solver, problem, digits)
+    )
     search.run()
     with suppress(Rejected):
         if bracket := search.bracket:

@@ -119,7 +119,8 @@ def why_no_value_serves(refutation: AnyConclusion) -> str:
     point = list((refutation.witness or {}).items())
     where = f" at {equations(point)}" * bool(point)
     if isinstance(ground, Family) and any(value.free for _, value in point):
-        where += f" for all large integers {ground.t.value}"
+        is_bare = [value for _, value in point] == [ground.t]
+        where = f"{where * (not is_bare)} for all large integers {point[0][0].value if is_bare else ground.t.value}"
     return f"No value of {names} serves: whatever is chosen, the statement is false{where}."
 
 

@@ -16,7 +16,7 @@ from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
 from lemmacheck.verify.trusted.terms.tree import Expr, number
 
 
-def _rounded(value: fmpq, digits: int, side: int) -> fmpq:
+def rounded(value: fmpq, digits: int, side: int) -> fmpq:
     return fmpq(*decimals.rounded(value, digits, ROUND_CEILING if side > 0 else ROUND_FLOOR).as_integer_ratio())
 
 
@@ -59,4 +59,4 @@ class Bracketing:
 
     def decimal(self, height: arb, digits: int, direction: int) -> Expr:
         """The constant for that height, rounded to the safe side (direction 1) or away from it."""
-        return number(self.side * _rounded(to_rational(height.mid()) or fmpq(0), digits, direction))
+        return number(self.side * rounded(to_rational(height.mid()) or fmpq(0), digits, direction))

@@ -48,7 +48,7 @@ def _growths(x: Expr) -> list[Expr]:
     return [ONE, *powers, exp(x), exp(-x), x**x, x**3, 1 / x**3, exp(1 / x), exp(x**2), size**size, 1 / (1 - x)]
 
 
-def _candidates(problem: Problem, unknown: Unknown) -> list[Expr]:
+def candidates(problem: Problem, unknown: Unknown) -> list[Expr]:
     values = list(map(number, LADDER))
     if problem.properties and not unknown.depends:
         # Sampling cannot screen values here, so few are tried. The claim's own numbers are the likeliest.
@@ -94,7 +94,7 @@ def _is_plausible(solver: Solver, problem: Problem, choice: Choose) -> bool:
 def choose(solver: Solver, problem: Problem, effort: int) -> Conclusion | None:
     names = [unknown.name for unknown in problem.unknowns]
     undecided = 0.0
-    for values in islice(by_rank([_candidates(problem, unknown) for unknown in problem.unknowns]), 400 * 4**effort):
+    for values in islice(by_rank([candidates(problem, unknown) for unknown in problem.unknowns]), 400 * 4**effort):
         solver.check_time()
         choice = Choose(tuple(zip(names, values, strict=True)))
         if _is_plausible(solver, problem, choice):

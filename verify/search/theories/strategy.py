@@ -8,6 +8,7 @@ from flint import ctx
 from lemmacheck.verify.runtime.deadline import OutOfTime
 from lemmacheck.verify.search.quantified.solver import EFFORTS, Solver
 from lemmacheck.verify.search.settle import SEARCH_BITS
+from lemmacheck.verify.search.theories.constants import by_values
 from lemmacheck.verify.search.theories.proof_tree import pruned
 from lemmacheck.verify.search.theories.prover import ROUTINE, Prover
 from lemmacheck.verify.search.theories.refute.search import Refuter
@@ -67,7 +68,7 @@ class SortedSolver:
         return None
 
     def _clash(self, problem: SortedProblem, effort: int) -> SortedConclusion | None:
-        found = None if self.example(problem, effort) else self.holds(givens_alone(problem), max(effort - 1, 0))
+        found = None if self.example(problem, effort) else self.holds(givens_alone(problem), effort)
         return found and SortedConclusion(problem, "empty", GivensClash(), (found,))
 
     def attempt(self, problem: SortedProblem, effort: int) -> SortedConclusion | None:
@@ -75,8 +76,8 @@ class SortedSolver:
         if problem not in self.deductions and (found := self.refuter(problem).refute(effort)):
             return found
         if problem.unknowns:
-            return None
-        return self.proved(problem, effort) or (self._clash(problem, effort) if effort else None)
+            return by_values(self, problem, effort)
+        return self.proved(problem, effort) or self._clash(problem, effort)
 
     def search(self, problem: SortedProblem, share: float = 1) -> SortedConclusion | None:
         """For a verdict, with ever more effort, in that share of the time left."""

@@ -2,7 +2,7 @@
 
 import clarabel
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
 from lemmacheck.verify.search.semidefinite import conic_solution
 from lemmacheck.verify.search.theories.refute.arrays import Numbers
@@ -16,7 +16,10 @@ def largest_room(
     i, j = np.tril_indices(size)
     scale = np.where(i == j, 1, np.sqrt(2))
     packed = ((grams + grams.mT) / 2)[:, i, j] * scale
-    others = weights.shape[1] + 1
+    # A value on which nothing depends, such as a common shift of all, would make the solver's equations singular.
+    _, triangle, order = linalg.qr(weights, mode="economic", pivoting=True)
+    needed, values = order[: (np.abs(triangle.diagonal()) > 1e-12).sum()], np.zeros(weights.shape[1])
+    weights, others = weights[:, needed], len(needed) + 1
     limits = np.block(
         [
             [-packed, -weights, shares[:, None]],
@@ -31,4 +34,5 @@ def largest_room(
         return None
     gram = np.zeros((size, size))
     gram[i, j] = gram[j, i] = x[: len(i)] / scale
-    return gram, x[len(i) : -1], float(x[-1])
+    values[needed] = x[len(i) : -1]
+    return gram, values, float(x[-1])

@@ -42,7 +42,7 @@ _DENOMINATORS = (2, 10, 100, 1000, 10**4, 10**5, 10**6, 10**9, 10**13)
 
 
 def is_in_scope(*terms: Term) -> bool:
-    """Whether the symbols are numbers, vectors of one named size, sequences of these, and real functions of a vector."""
+    """Whether it names only numbers, vectors of one named size, sequences of these, and real functions of a vector."""
     symbols, sizes = symbols_of(*terms), sizes_in(*terms)
     spaces = {sort for x in symbols for sort in (x.sort, *x.inputs) if sort.sizes}
     if len(sizes) != 1 or [sort.sizes for sort in spaces] != [(variable(*sizes),)]:
@@ -77,7 +77,7 @@ def estimated(problem: SortedProblem, seed: int, seconds: Callable[[], float]) -
                 for base in islice(bases(problem.givens, [link], position, seed), _MOST_BASES):
                     found = None
                     with suppress(Unsupported):
-                        found = Estimation(problem.givens, [link], base).failing(*link.args, seconds())
+                        found = Estimation(problem.givens, [link], base).failing(link, seconds())
                     yield found
 
 
@@ -111,12 +111,11 @@ class Estimation:
             raise Unsupported
         return lowest, highest
 
-    def _conditions(self, basis: fmpq_mat) -> Iterator[Affine]:
-        reading, rows = self.reading, (matrix_of_rows([v.place for _, v in self.reading.visits], basis.nrows()) * basis)
-        if len({(f, *row) for (f, _), row in zip(reading.visits, rows.tolist(), strict=True)}) < len(reading.visits):
-            raise Unsupported
+    def _conditions(self) -> Iterator[Affine]:
+        reading = self.reading
+        visits = [(k, visit) for k, visit in enumerate(reading.visits) if k not in reading.repeats]
         yield from reading.nonnegative
-        for (i, (f, here)), (j, (other, there)) in permutations(enumerate(reading.visits), 2):
+        for (i, (f, here)), (j, (other, there)) in permutations(visits, 2):
             if f == other:
                 (lowest, highest), run = self._curvatures(f), combined((1, here.place), (-1, there.place))
                 turn = combined((1, here.slope), (-1, there.slope), (-lowest, run))
@@ -135,7 +134,7 @@ class Estimation:
         for given in self._givens:
             self.reading.assume(given)
         basis = self.reading.solved()
-        forms = [*targets, *self._conditions(basis)]
+        forms = [*targets, *self._conditions()]
         used = list(dict.fromkeys(x for form in forms for key in form if isinstance(key, tuple) for x in key))
         spanned = matrix_of_rows(used, self.reading.count) * basis
         kept = pivots_of(*spanned.rref())
@@ -152,14 +151,16 @@ class Estimation:
                 elif key is None:
                     self.constants[k] = float(weight)
                 else:
-                    self.weights[k, key] = float(weight)
+                    self.weights[k, self.reading.repeats.get(key, key)] += float(weight)
 
     def _solve(self, shares: Numbers, largest_trace: float, seconds: float, ignored: int = 0) -> _Solution | None:
         """Makes t largest, where each form but the first few is at least its share of t."""
         with off_the_clock():
             from lemmacheck.verify.search.theories.refute.conic import largest_room
-        forms = (part[ignored:] for part in (self.grams, self.weights, self.constants, shares))
-        if (found := largest_room(*forms, largest_trace=largest_trace, seconds=seconds)) is None:
+        grams, weights, constants, shares = (
+            part[ignored:] for part in (self.grams, self.weights, self.constants, shares)
+        )
+        if (found := largest_room(grams, weights, constants, shares, largest_trace, seconds)) is None:
             return None
         vectors = _factor(found[0])
         return _Solution(vectors @ vectors.T, *found[1:])
@@ -172,7 +173,7 @@ class Estimation:
         factor = _factor(gram)
         for size, denominator in product(range(1, len(gram) + 1), _DENOMINATORS):
             # Turned so that the first vector lies along the first axis, the second in the first plane, and so on.
-            turned = np.linalg.qr(factor[:, :size].T, mode="r").T
+            turned = np.linalg.qr(factor[:, :size].T).R.T
             vectors, heights = (np.rint(x * denominator) for x in (turned, values))
             if (self._heights(vectors @ vectors.T / denominator**2, heights / denominator) > floors).all():
                 exact = fmpq_mat(vectors.astype(np.int64).tolist()) / denominator
@@ -199,20 +200,21 @@ class Estimation:
             objects.append(rule._replace(table=tuple(table.items())))
         interpolants = []
         for f in reading.functions:
-            own = ((visit, value) for (owner, visit), value in zip(reading.visits, values, strict=True) if owner == f)
-            points = tuple((entries(visit.place), number(value), entries(visit.slope)) for visit, value in own)
-            interpolants.append(
-                Interpolant(applied(f, [Symbol("u", *f.inputs)]), *map(number, self._curvatures(f)), points)
+            own = (
+                (visit, values[k]) for k, (x, visit) in enumerate(reading.visits) if x == f and k not in reading.repeats
             )
+            points = tuple((entries(visit.place), number(value), entries(visit.slope)) for visit, value in own)
+            lowest, highest = map(number, self._curvatures(f))
+            interpolants.append(Interpolant(applied(f, [Symbol("u", f.inputs[0])]), lowest, highest, points))
         horizon = max(self.base.horizon, *(abs(k) + 1 for _, key in reading.vectors for k in key), 0)
         return Example(tuple(objects), (), (), self.base.link, horizon, tuple(interpolants))
 
     def _keeps(self, symbol: Symbol) -> bool:
         return symbol != self.size and not any(sort.sizes for sort in (symbol.sort, *symbol.inputs))
 
-    def failing(self, small: Term, large: Term, seconds: float) -> Example | None:
-        """One in which the first term is above the second."""
-        self._prepare(self.reading.gaps(large, small))
+    def failing(self, link: Term, seconds: float) -> Example | None:
+        """One in which the inequality is false."""
+        self._prepare(self.reading.gaps(*link.args[::-1]))
         ones = np.ones(len(self.constants))
         reach = _LARGEST_TRACE * len(self.grams[0]) * max(1, np.abs(self.constants).max())
         if (found := self._solve(ones, reach, seconds)) is None or found.room < _LEAST_ROOM:

@@ -296,7 +296,9 @@ class Frame:
 
     def _for_all(self, term: Term) -> Numbers:
         x = self.points(*term.args)
-        return np.asarray(np.where(self.over(term.args[0], x) > 0, self.over(term.args[1], x), 1).min(axis=0))
+        margins, axes = self.over(term.args[1], x), len(term.args[0].value.sort.sizes)
+        has_overflowed = (margins == 0) & (np.abs(x).max(axis=tuple(range(-axes, 0))) > grids.OVERFLOWING)
+        return np.asarray(np.where((self.over(term.args[0], x) > 0) & ~has_overflowed, margins, 1).min(axis=0))
 
     def _supremum(self, term: Term) -> Numbers:
         """The best of many points, and then of ever closer ones round it."""

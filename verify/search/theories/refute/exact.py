@@ -20,13 +20,14 @@ from lemmacheck.verify.trusted.theories.instances.conditions import ExampleScope
 from lemmacheck.verify.trusted.theories.instances.data import Coin, Concrete, Entries
 from lemmacheck.verify.trusted.theories.instances.example import Example
 from lemmacheck.verify.trusted.theories.instances.matrices import array
+from lemmacheck.verify.trusted.theories.instances.witness import as_sum
 from lemmacheck.verify.trusted.theories.problem import SortedProblem
 from lemmacheck.verify.trusted.written.binding import at, bind, fresh, substitute
 from lemmacheck.verify.trusted.written.lifting import lifted
 from lemmacheck.verify.trusted.written.operations import FALSE, all_of, compare, make, minus, times, total, zero_of
 from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, ZERO, Symbol, Term, number, symbols_of, variable
 
-_LONGEST_SIMPLIFIED, _CHECKED_PAST_TABLE = 200, 2
+_LONGEST_SIMPLIFIED, _CHECKED_PAST_TABLE = 400, 2
 _POLYNOMIAL = frozenset({"num", "var", "add", "neg", "mul", "pow", "div"})
 
 
@@ -41,14 +42,30 @@ def _by_cases(cases: Sequence[tuple[Term, Term]]) -> Term:
     return make("piecewise", *(part for case in cases[:-1] for part in case), cases[-1][0])
 
 
+def _tidied_formula(value: Expr) -> Expr:
+    """Each part that is a polynomial is collected, and constants are worked out."""
+
+    def is_polynomial(part: Expr) -> bool:
+        return all(each.op in _POLYNOMIAL for each in kernel.subterms(part))
+
+    if is_polynomial(value):
+        return as_sum(simplify(value, Evaluator({})))
+    args = list(map(_tidied, value.args))
+    if value.op == "add":
+        args = [*(x for x in args if not is_polynomial(x)), _tidied(kernel.total([*filter(is_polynomial, args)]))]
+    return kernel.total(args) if value.op == "add" else kernel.folded(value.op, *args)
+
+
 def _tidied(value: Expr) -> Expr:
     if not value.args or value.size > _LONGEST_SIMPLIFIED:
+        return value
+    if value.op in (*logic.CONNECTIVES, *logic.SIGNS, "integer"):
         return value
     parts = list(kernel.subterms(value))
     if any(part.op in kernel.BINDERS for part in parts):
         return value
     if value.free:
-        return simplify(value, Evaluator({})) if all(part.op in _POLYNOMIAL for part in parts) else value
+        return _tidied_formula(value)
     try:
         settled = Point().value(value)
     except Undefined:

@@ -56,6 +56,7 @@ class GramReading:
         self.home, self.functions, self.horizon = home, functions, horizon
         self.vectors: dict[tuple[Symbol, tuple[int, ...]], Combination] = {}
         self.visits: list[tuple[Symbol, Visit]] = []
+        self.repeats: dict[int, int] = {}  # the visits to a point that was visited before
         self.count = 0
         self.zeros: list[Combination] = []
         self.nonnegative: list[Affine] = []
@@ -170,7 +171,7 @@ class GramReading:
         op, args = given.op, given.args
         if self._is_fixed(given) or op in ("real", "finite"):
             return
-        if op == "forall" and (centre := centre_in(next(clauses_of(given)))) and centre[0] in self.functions:
+        if op == "forall" and (centre := centre_in(next(clauses_of(given)))) and centre[0]:
             self.zeros.append(self.visits[self._visit(centre[0], centre[1])][1].slope)
         elif op in ("and", "forall"):
             for part in args if op == "and" else self._instances(given):
@@ -185,13 +186,26 @@ class GramReading:
             raise Unsupported
 
     def solved(self) -> fmpq_mat:
-        """Each vector, as a row, in terms of those that the equations leave free."""
-        reduced, rank = matrix_of_rows(self.zeros, self.count).rref()
+        """Each vector, as a row, in terms of those that the equations leave free. Equal points are merged."""
+        basis, first = self._eliminated(), dict[tuple[object, ...], int]()
+        places = matrix_of_rows([visit.place for _, visit in self.visits], self.count) * basis
+        for k, ((function, visit), row) in enumerate(zip(self.visits, places.tolist(), strict=True)):
+            if (same := first.setdefault((function, *row), k)) != k and self.repeats.get(k) != same:
+                self.repeats[k] = same
+                self.zeros.append(combined((1, visit.slope), (-1, self.visits[same][1].slope)))
+                return self.solved()
+        return basis
+
+    def _eliminated(self) -> fmpq_mat:
+        """Later terms of sequences go first and gradients stay, which keeps the program well conditioned."""
+        named = sorted(self.vectors, key=lambda name: name[1], reverse=True)
+        order = matrix_of_rows([*map(self.vectors.__getitem__, named), *(x.slope for _, x in self.visits)], self.count)
+        reduced, rank = (matrix_of_rows(self.zeros, self.count) * order.transpose()).rref()
         pivots = pivots_of(reduced, rank)
         free = [k for k in range(self.count) if k not in pivots]
         rows = {k: [-reduced[row, j] for j in free] for row, k in enumerate(pivots)}
         entries = (rows[k] if k in rows else [int(j == k) for j in free] for k in range(self.count))
-        return fmpq_mat(self.count, len(free), [entry for row in entries for entry in row])
+        return order.transpose() * fmpq_mat(self.count, len(free), [entry for row in entries for entry in row])
 
 
 def _indices_in(term: Term) -> list[Term]:

@@ -132,7 +132,8 @@ class Dials:
         )
         values = np.where(is_trend, values * trend, values)
         # Two values, on and off a diagonal or in a pattern of bits, make disjoint events and orthogonal vectors.
-        masks = self._per_knob(random.integers(0, 8, (len(self.blocks), count))) + self.along
+        masks, shifts = (self._per_knob(random.integers(0, top, (len(self.blocks), count))) for top in (8, 2))
+        masks = masks + shifts * self.along
         is_marked = np.where(style > 0.9, self.along == self.across, np.bitwise_count(masks & self.across) % 2 == 1)
         marked, plain = (self._simple(random, count, is_constant=True) for _ in range(2))
         values = np.where(style > 0.8, np.where(is_marked, marked, plain * (growth < 0.5)), values)

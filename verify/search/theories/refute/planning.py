@@ -51,6 +51,7 @@ from lemmacheck.verify.trusted.written.tree import (
     Term,
     number,
     subterms,
+    symbols_of,
     variable,
 )
 
@@ -137,7 +138,7 @@ class Planner:
 
     def _is_about_chance(self, clause: GivenClause) -> bool:
         condition, plan = clause.condition, self.plan
-        if condition.op == "independent" and self.is_loose and condition.args[1:] and not plan.laws:
+        if condition.op == "independent" and self.is_loose and condition.args[1:] and plan.coin_of and not plan.laws:
             return False
         if condition.op == "independent":
             for arg in condition.args:
@@ -150,8 +151,20 @@ class Planner:
         if slot.symbol.inputs in ((), (INTEGER,)) and slot.symbol in self.core:
             del self.core[slot.symbol]
             parameters = tuple(map(slot.renamed, condition.args[1:]))
-            plan.laws[slot.symbol] = LawUse(condition.value, parameters, next(iter(slot.parameters), None), slot.guard)
+            if self.is_loose and self._may_be_tied(slot, parameters):
+                law = LawUse(condition.value, parameters, None, TRUE)
+                shared = next((x for x in plan.laws if is_hidden(x) and plan.laws[x] == law), None)
+                plan.laws[shared := shared or plan.new_symbol(REAL, random=True)] = law
+                plan.recipes[slot.symbol] = Recipe(slot.parameters, variable(shared))
+            else:
+                place = next(iter(slot.parameters), None)
+                plan.laws[slot.symbol] = LawUse(condition.value, parameters, place, slot.guard)
         return True
+
+    def _may_be_tied(self, slot: SymbolSlot, parameters: Sequence[Term]) -> bool:
+        """Whether it may be equal to all the others that have its law."""
+        apart = symbols_of(*(clause.condition for clause in self.clauses if clause.condition.op == "independent"))
+        return slot.symbol not in apart and symbols_of(*parameters).isdisjoint(slot.parameters)
 
     def _may_use(self, slot: SymbolSlot, *terms: Term) -> bool:
         """Whether the symbol's value may be made from these terms. Only a recurrence may lead back to itself."""

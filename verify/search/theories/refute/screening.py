@@ -53,9 +53,13 @@ class Screen:
     """Tests many conditions under the same givens. They may use the symbols of the givens and of the `terms`, and
     sequences at the indices at which those do."""
 
-    def __init__(self, givens: Sequence[Term], terms: Sequence[Term] = (), seed: int = 0) -> None:
-        self.batches = list(examples(givens, terms, seed))
+    def __init__(
+        self, givens: Sequence[Term], terms: Sequence[Term] = (), seed: int = 0, shapes: int = _SHAPES
+    ) -> None:
+        self.batches = list(examples(givens, terms, seed, shapes=shapes))
         self.tried = sum(map(len, self.batches))
 
-    def allows(self, condition: Term) -> bool:
+    def allows(self, condition: Term, *, must_be_defined: bool = False) -> bool:
+        if must_be_defined and self.batches and (self.batches[0].margins(condition) == 0).mean() > 1 / 20:
+            return False
         return not any(_fails_in(batch, condition) for batch in self.batches)

@@ -8,8 +8,8 @@ from lemmacheck.verify.search.quantified.solver import Solver
 from lemmacheck.verify.search.theories.refute.certifying import concluded
 from lemmacheck.verify.search.theories.refute.estimation import estimated
 from lemmacheck.verify.search.theories.refute.hunt import Hunt
-from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedConclusion
 from lemmacheck.verify.search.theories.refute.unknowns import at_trial_values
+from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedConclusion
 from lemmacheck.verify.trusted.theories.instances.example import Example
 from lemmacheck.verify.trusted.theories.problem import SortedProblem
 from lemmacheck.verify.trusted.written.operations import FALSE
@@ -50,7 +50,7 @@ class Refuter:
             return self._for_slow_growth.advance(self.solver, seconds, effort)
         end = worked() + seconds / 2
         for example in self._estimates:
-            if (found := example and concluded(self.solver, self.problem, example, effort)) or worked() > end:
+            if (found := concluded(self.solver, self.problem, example, effort) if example else None) or worked() > end:
                 break
         return found
 

@@ -17,7 +17,7 @@ from lemmacheck.verify.trusted.written.operations import RELATIONS, conjuncts
 from lemmacheck.verify.trusted.written.tree import INFINITY, Symbol, Term, subterms
 
 # How far above its least value a size or a count is set.
-_STEPS = (0, 1, 2, 3, 4, 5, 7, 11, 19, 39, 99)
+_STEPS = (0, 1, 2, 3, 4, 5, 7, 11, 19, 39, 99, 299)
 _MATRIX_STEPS, _SIDES = _STEPS[:7], (2, 1, 3, 4, 6)
 _CANDIDATES, _LOOSE_COST, _MIXING_COST = 3000, 3.5, 0.75
 
@@ -111,7 +111,7 @@ class Shapes:
             len(_STEPS) if has_lengths else 1,
             len(_SIDES) if is_random else 1,
             families,
-            2 if any(clause.condition.op in (*RELATIONS, "independent") for clause in planner.clauses) else 1,
+            2 if any(clause.condition.op in (*RELATIONS, "independent", "law") for clause in planner.clauses) else 1,
         )
         shapes = sorted(map(Shape._make, product(*map(range, extents))), key=lambda shape: shape.cost)
         return [shapes[0]._replace(sides=1), *shapes] if is_plain and is_random else shapes

@@ -1,7 +1,7 @@
 """Examples that defeat every value of a claim's unknowns: one for all, or a family that runs to an extreme."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, product
 
 import numpy as np
@@ -35,6 +35,12 @@ def _edges(problem: SortedProblem, unknown: Symbol, size: int) -> Iterator[Term]
             yield total([root, number(step if slope.value > 0 else -step)])
 
 
+def with_values(problem: SortedProblem, values: Mapping[Symbol, Term]) -> list[Term]:
+    """Each link, with these values for the unknowns, as following from the givens that name one."""
+    hypotheses = all_of(*(given for given in problem.givens if not given.free.isdisjoint(values)))
+    return [substitute(any_of(negate(hypotheses), link), values) for link in problem.links]
+
+
 def at_trial_values(problem: SortedProblem, size: int) -> tuple[list[Term], list[Term]]:
     """Givens and links without the unknowns. A link fails if it does so at each of some values that far apart."""
     if not problem.unknowns:
@@ -45,10 +51,7 @@ def at_trial_values(problem: SortedProblem, size: int) -> tuple[list[Term], list
     trials = (dict(zip(names, values, strict=True)) for values in product(*menus))
     allowed = [each for each in trials if all(home.holds(substitute(x, each)) is not logic.FALSE for x in own)]
     allowed = allowed[:: 1 + len(allowed) // _MOST_TRIALS] or [dict.fromkeys(names, ONE)]
-    hypotheses = all_of(*(x for x in (*problem.givens, *problem.requirements) if not x.free.isdisjoint(names)))
-    links = [
-        any_of(*(substitute(any_of(negate(hypotheses), link), each) for each in allowed)) for link in problem.links
-    ]
+    links = [any_of(*versions) for versions in zip(*(with_values(problem, each) for each in allowed), strict=True)]
     return [given for given in problem.givens if given.free.isdisjoint(names)], links
 
 
@@ -62,7 +65,9 @@ def _scaled(batch: Batch, symbols: Sequence[Symbol], link: int, far: Symbol) -> 
         def in_far(value: float, unit: float = unit) -> Term:
             if value == 0 or abs(size := math.log(abs(value))) < math.log(_EXTREME):
                 return numeral(value)
-            steps = times(*[variable(far)] * max(1, round(abs(size) / unit)))
+            steps = (
+                variable(far) if (power := round(abs(size) / unit)) < 2 else make("pow", variable(far), number(power))
+            )
             return times(int(math.copysign(1, value)), steps if size > 0 else make("div", ONE, steps))
 
         yield next(ExactExample(batch, symbols, in_far).examples(link))

@@ -115,7 +115,16 @@ class TermScope(MeanScope):
             k, start = self.world.index_from(rest), lower if rest is None else number(rest)
             neutral = (ZERO if op == "sum" else ONE) if split else None
             tail = self.inside(k).value(body)
-            parts.append(each(lambda entry: entry if entry is neutral else node(op, entry, k, start, upper), tail))
+            is_counted = op == "sum" and all(
+                not is_infinite(x) and self.world.is_whole(x) is TRUE for x in (start, upper)
+            )
+
+            def joined(entry: Expr) -> Expr:
+                if is_counted and entry.op == "num":
+                    return entry * node("relu", upper - start + 1)
+                return entry if entry is neutral else node(op, entry, k, start, upper)
+
+            parts.append(each(joined, tail))
         if op == "sum":
             result = operated("add", [filled(shape, ZERO), *parts])
         elif op == "product":

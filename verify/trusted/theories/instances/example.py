@@ -167,6 +167,13 @@ class Example(SortedReduction, frozen=True):
         for concrete in self.objects:
             self._demand_values(home, concrete)
 
+        if names:
+            # A family can be shown to fail in the end, but not to meet an equation, so those are proved apart.
+            givens = list(conjuncts(*givens))
+            for equation in [x for x in givens if x.op == "eq0" and x.free and names.isdisjoint(x.free)]:
+                givens.remove(equation)
+                home.demand(equation)
+
         assumed = [given for given in conjuncts(*givens) if given.free and names.isdisjoint(given.free)]
         goals = []
         for duty in world.duties:

@@ -12,7 +12,6 @@ from lemmacheck.verify.trusted.terms.logic import TRUE, all_of, at_most, equal
 from lemmacheck.verify.trusted.terms.tree import Expr, number
 from lemmacheck.verify.trusted.theories.instances.data import Entries, Interpolant
 from lemmacheck.verify.trusted.theories.instances.matrices import Array, array, squared_length
-from lemmacheck.verify.trusted.theories.instances.values import each
 
 THEOREM = "the interpolation theorem of Taylor, Hendrickx and Glineur"
 
@@ -34,7 +33,7 @@ class Interpolated:
             turn = slope - tangent - run * lowest
             least = other + tangent @ run + lowest * (run @ run) / 2 + turn @ turn / (2 * (highest - lowest))
             require(value >= least, "no function with these curvatures fits the data")
-        self.known = {tuple(map(number, x)): (number(value), each(number, slope)) for x, value, slope in rows}
+        self.known = {tuple(map(number, x)): (number(value), array([*map(number, slope)])) for x, value, slope in rows}
         self.elsewhere: dict[tuple[Expr, ...], tuple[Expr, Array]] = {}  # the variables that stand for them
 
     def below(self, value: Expr, place: Array) -> Expr:

@@ -15,7 +15,7 @@ from lemmacheck.verify.trusted.terms.tree import Expr
 from lemmacheck.verify.trusted.theories.instances.conditions import ExampleScope
 from lemmacheck.verify.trusted.theories.instances.data import Concrete
 from lemmacheck.verify.trusted.theories.instances.matrices import Array, array
-from lemmacheck.verify.trusted.theories.instances.values import settled_if_short
+from lemmacheck.verify.trusted.theories.instances.values import settled_if_short, variables_in
 from lemmacheck.verify.trusted.theories.problem import Shown, SortedProblem, sizes_in
 from lemmacheck.verify.trusted.written.operations import zero_of
 from lemmacheck.verify.trusted.written.printing import to_latex, to_text
@@ -55,7 +55,7 @@ def _tuple(parts: Sequence[_Words]) -> _Words:
     return _run(_Words("(", r"\left("), _joined(parts), _Words(")", r"\right)"))
 
 
-def _as_sum(value: Expr) -> Expr:
+def as_sum(value: Expr) -> Expr:
     """u^2/2 - u, where the normal form has 1/2*(u^2 - 2*u)."""
     parts = []
     for part, weight in sorted(kernel.linear_parts(value).items(), key=lambda item: item[0] is kernel.ONE):
@@ -75,7 +75,7 @@ def _number(value: Expr) -> _Words:
         value = min(value, simplify(settled_if_short(value), Evaluator({})), key=lambda form: form.size)
     is_exact = value.size < 200 and not any(part.op in ("between", "rootof") for part in kernel.subterms(value))
     if value.free or (is_exact and len(to_text(value)) <= _LONGEST_EXACT):
-        value = _as_sum(value)
+        value = as_sum(value)
         return _Words(to_text(value), to_latex(value))
     with ctx.workprec(64):
         digits = f"{float(Evaluator({}).enclose(value).middle):#.{_DIGITS}g}"
@@ -168,19 +168,22 @@ class Description:
             yield _line(head, formula, *([_prose(" for "), later] if later else [_prose(" otherwise" if ends else "")]))
 
     def _function(self, concrete: Concrete) -> Iterator[Shown]:
-        places = []
-        for parameter in concrete.head.args:
+        """One of a family is given for each index, if only a few matter."""
+        symbol, columns = concrete.symbol, []
+        for k, (parameter, sort) in enumerate(zip(concrete.head.args, symbol.inputs, strict=True)):
             shape, name = self.home.shape(parameter.sort), parameter.value.name
             names = [component_name(name, k + 1) for k in range(np.prod(shape, dtype=int))]
-            places.append(array([kernel.variable(x) for x in (names if len(names) > 1 else [name])]).reshape(shape))
-        self.home.world.integers.update(
-            x.item() for x, sort in zip(places, concrete.symbol.inputs, strict=True) if sort == INTEGER
-        )
-        law = [(p, value) for p, _, value in self.home.branches(lambda scope: scope.symbol(concrete.symbol, places))]
-        yield _line(
-            _Words(to_text(concrete.head), to_latex(concrete.head)),
-            self._law([(p, _value(v)) for p, v in law], surely=False),
-        )
+            x = array([kernel.variable(x) for x in (names if len(names) > 1 else [name])]).reshape(shape)
+            used = {place[k] for place in self.places[symbol]}
+            if sort == INTEGER and 0 < len(used) <= 2 * _FEW and all(index.op == "num" for index in used):
+                columns.append([(_number(index), array(index)) for index in sorted(used, key=lambda x: x.value)])
+            else:
+                self.home.world.integers.update(x.flat if sort == INTEGER else ())
+                columns.append([(_Words(to_text(parameter), to_latex(parameter)), x)])
+        for choice in product(*columns):
+            law = self.home.branches(partial(ExampleScope.symbol, symbol=symbol, places=[x for _, x in choice]))
+            head = _name(symbol, *(words for words, _ in choice))
+            yield _line(head, self._law([(chance, _value(value)) for chance, _, value in law], surely=False))
 
     def _interpolant(self, symbol: Symbol) -> Iterator[Shown]:
         data = self.home.world.interpolated[symbol]
@@ -210,11 +213,16 @@ class Description:
     def _random(self, objects: Sequence[Concrete]) -> Iterator[Shown]:
         """One line for each group that shares coins. A name with a law of its own needs none."""
         groups: list[tuple[set[Symbol], list[tuple[Symbol, Key]]]] = []
+        first: dict[Expr, _Words] = {}  # the name of each coin that has a named law
         for concrete in objects:
             ranges = self._ranges(concrete)
             for key in product(*ranges) if ranges or not concrete.symbol.inputs else ():
                 law = list(self.home.branches(partial(self._at, symbol=concrete.symbol, key=key)))
-                if all(entry.free.isdisjoint(self.home.world.laws) for _, _, value in law for entry in value.flat):
+                if not variables_in(*(value for _, _, value in law)).isdisjoint(self.home.world.laws):
+                    own = _entry(concrete.symbol, key)
+                    if concrete.symbol in self.with_laws and first.setdefault(law[0][2].item(), own) != own:
+                        yield _line(own, first[law[0][2].item()])
+                else:
                     coins = {coin for _, outcome, _ in law for coin, _ in outcome}
                     tied, groups = (
                         [group for group in groups if group[0] & coins],
@@ -222,7 +230,7 @@ class Description:
                     )
                     members = [member for _, each in tied for member in each]
                     groups.append((coins.union(*(each for each, _ in tied)), [*members, (concrete.symbol, key)]))
-        groups = [group for group in groups if not {symbol for symbol, _ in group[1]} <= self.with_laws]
+        groups = [(coins, members) for coins, members in groups if members[1:] or members[0][0] not in self.with_laws]
         for k, (coins, members) in enumerate(groups):
             rows = self.home.branches(lambda scope: [self._at(scope, *member) for member in members])  # noqa: B023
             law_of_all = self._law([(chance, _tuple(list(map(_value, row)))) for chance, _, row in rows])

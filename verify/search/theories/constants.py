@@ -1,0 +1,197 @@
+"""Values for the unknowns of a claim with sorts, and the best value of its constant."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Protocol
+
+from flint import ctx, fmpq
+
+from lemmacheck.numerics.certified.interval import to_rational
+from lemmacheck.verify.runtime.deadline import OutOfTime
+from lemmacheck.verify.search.quantified.bracketing import rounded
+from lemmacheck.verify.search.quantified.screening import simplest_between, value_of
+from lemmacheck.verify.search.quantified.solver import EFFORTS, Solver
+from lemmacheck.verify.search.quantified.unknown_values import LADDER, by_rank, candidates
+from lemmacheck.verify.search.sampling.simple_numbers import closed_forms
+from lemmacheck.verify.search.settle import SEARCH_BITS
+from lemmacheck.verify.search.theories.refute.certifying import concluded
+from lemmacheck.verify.search.theories.refute.screening import Screen
+from lemmacheck.verify.search.theories.refute.search import Refuter
+from lemmacheck.verify.search.theories.refute.unknowns import with_values
+from lemmacheck.verify.search.theories.refute.worst import WorstCase, worst_case
+from lemmacheck.verify.trusted.derivation.best import Bracket, beyond
+from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedConclusion
+from lemmacheck.verify.trusted.kernel.core import Statement
+from lemmacheck.verify.trusted.kernel.reductions.problem import Problem, Unknown
+from lemmacheck.verify.trusted.terms.logic import is_integer
+from lemmacheck.verify.trusted.terms.tree import Expr, number, variable
+from lemmacheck.verify.trusted.theories.problem import SortedProblem, SortedUnknown
+from lemmacheck.verify.trusted.written import tree as written
+from lemmacheck.verify.trusted.written.binding import substitute
+from lemmacheck.verify.trusted.written.lifting import lifted
+from lemmacheck.verify.trusted.written.lowering import meaning
+from lemmacheck.verify.trusted.written.operations import all_of, make
+from lemmacheck.verify.trusted.written.tree import Symbol, Term
+
+_CANDIDATES, _SHAPES, _PROOFS = 120, 14, 2
+_SHORT, _GUESSED_BITS = 24, 30  # bits of a constant that is taken as it is, and of one that is known to a guess
+_NEAR = fmpq(1, 10**5)  # the share by which a worst case that was rounded may fall short
+_BISECTIONS = 14
+
+
+class Picker(Protocol):
+    solver: Solver
+
+    def refuter(self, problem: SortedProblem) -> Refuter: ...
+
+    def picked(self, problem: SortedProblem, values: Sequence[Term], effort: int) -> SortedConclusion | None: ...
+
+
+def _with(problem: SortedProblem, values: Sequence[Term]) -> SortedProblem:
+    chosen = {unknown.name: value for unknown, value in zip(problem.unknowns, values, strict=True)}
+    givens, links = ([substitute(x, chosen) for x in part] for part in (problem.givens, problem.links))
+    return problem._replace(unknowns=(), requirements=()).stating(givens, links)
+
+
+def _is_refuted(picker: Picker, problem: SortedProblem, values: Sequence[Term], effort: int) -> bool:
+    return picker.refuter(_with(problem, values)).refute(effort) is not None
+
+
+def _options(problem: SortedProblem, unknown: SortedUnknown) -> list[Expr]:
+    """Those that are tried for a claim about numbers alone, in the numbers on which it may depend."""
+    name, depends = variable(unknown.name.name), [variable(x.name) for x in unknown.depends if x == Symbol(x.name)]
+    is_whole = make("integer", written.variable(unknown.name)) in problem.requirements
+    return candidates(Problem(Statement((is_integer(name),) * is_whole, ())), Unknown(name, tuple(depends)))
+
+
+def _guess(case: WorstCase) -> Expr:
+    """The simplest number that the worst case may be, or may have been rounded from."""
+    value = value_of(case.value)
+    if case.value.op == "num" and case.value.value.height_bits() < _SHORT // 2:
+        return case.value
+    near = to_rational(value.mid()) or fmpq(0)
+    ends = sorted(near + case.side * step * abs(near) for step in (-_NEAR / 10**4, _NEAR))
+    if (simple := simplest_between(*ends)).height_bits() < _SHORT // 3 or simple.p in (1, -1):
+        return number(simple)
+    return next(closed_forms(value, _GUESSED_BITS), number(simple))
+
+
+def by_values(picker: Picker, problem: SortedProblem, effort: int) -> SortedConclusion | None:
+    """A proof with the simplest values that no example refutes. The best one comes first, where it is known."""
+    if any(name != Symbol(name.name) for name, _ in problem.unknowns):
+        return None
+    options = [_options(problem, unknown) for unknown in problem.unknowns]
+    if len(options) == 1 and not problem.unknowns[0].depends and (case := worst_case(picker.solver, problem, effort)):
+        options[0].insert(0, _guess(case))
+    names, proofs = [name for name, _ in problem.unknowns], 0
+    sure = [given for given in problem.givens if given.free.isdisjoint(names)]
+    screen = Screen(sure, with_values(problem, dict.fromkeys(names, written.ONE)), picker.solver.seed, _SHAPES)
+    for each in islice(by_rank(options), _CANDIDATES * 3**effort):
+        picker.solver.check_time()
+        chosen = dict(zip(names, values := [lifted(value) for value in each], strict=True))
+        fits = all_of(*(substitute(x, chosen) for x in problem.requirements), *with_values(problem, chosen))
+        if screen.allows(fits, must_be_defined=True) and not _is_refuted(picker, problem, values, 0):
+            if found := picker.picked(problem, values, effort):
+                return found
+            if (proofs := proofs + 1) >= _PROOFS + effort:
+                break
+    return None
+
+
+class SortedSharpening:
+    """The search for a best constant. What it has found stays valid if the time runs out."""
+
+    def __init__(self, picker: Picker, problem: SortedProblem, digits: int) -> None:
+        self.picker, self.solver, self.problem, self.digits = picker, picker.solver, problem, digits
+        self.side = 1
+        self.guess: Expr | None = None
+        self.serves: SortedConclusion | None = None
+        self.hopeless: SortedConclusion | None = None  # that no value serves
+        self._edge: tuple[Expr, SortedConclusion] | None = None
+        self._worst: WorstCase | None = None
+
+    @property
+    def bracket(self) -> Bracket | None:
+        if not (self.serves and self._edge):
+            return None
+        return Bracket(self.side, self._edge[0], self.serves.evidence, self._edge[1].evidence)
+
+    @property
+    def _safe(self) -> Expr | None:
+        return meaning(*self.serves.chosen.values()) if self.serves else None
+
+    def run(self) -> None:
+        with suppress(OutOfTime), self.solver.within(share=0.9), ctx.workprec(SEARCH_BITS):
+            for effort in EFFORTS:
+                self.hopeless = None if self.serves else self.picker.refuter(self.problem).refute(effort)
+                if self.hopeless:
+                    return
+                case = worst_case(self.solver, self.problem, effort)
+                if self._from_worst_case(case, effort) if case else self._by_bisection(effort):
+                    return
+
+    def _serves(self, value: Expr, effort: int) -> bool:
+        if self._safe is not None and self.side * value_of(self._safe - value) <= 0:
+            return True
+        self.serves = (found := self.picker.picked(self.problem, [lifted(value)], effort)) or self.serves
+        return found is not None
+
+    def _decimal(self, value: Expr, digits: int, direction: int) -> Expr:
+        """Rounded to the safe side (direction 1), or away from it."""
+        exact = value.value if value.op == "num" else to_rational(value_of(value).mid()) or fmpq(0)
+        return number(rounded(exact, digits, self.side * direction))
+
+    def _from_worst_case(self, case: WorstCase, effort: int) -> bool:
+        """Whether the enclosure is as narrow as it will get."""
+        if self._worst is None or case.side * value_of(case.value - self._worst.value) >= 0:
+            self._worst = case
+        case, self.side = self._worst, case.side
+        guess = _guess(case)
+        is_exact = abs(value_of(guess - case.value)) < 1e-25
+        for edge in [guess] * is_exact + [self._decimal(case.value, self.digits, -1)]:
+            if found := concluded(self.solver, beyond(self.problem, self.side, edge), case.example, effort):
+                self._edge = edge, found
+                break
+        if guess.size > 1 or guess.value.height_bits() < _SHORT // 2:
+            if self._serves(guess, effort):
+                self.guess = guess
+                return True
+        for share in (_NEAR / 20, _NEAR, 1000 * _NEAR)[: 1 + 2 * effort]:
+            safe = case.value + self.side * number(share * abs(to_rational(value_of(case.value).mid()) or fmpq(1)))
+            if self._serves(self._decimal(safe, min(self.digits, 8), 1), effort):
+                return share <= _NEAR
+        return False
+
+    def _trials(self, effort: int) -> Iterator[tuple[fmpq, bool]]:
+        """Values that meet the requirements, each with whether an example refutes it."""
+        for value in (value for value in LADDER if abs(value).height_bits() < 16):
+            chosen = {self.problem.unknowns[0].name: written.number(value)}
+            if Screen(()).allows(all_of(*(substitute(x, chosen) for x in self.problem.requirements))):
+                yield value, _is_refuted(self.picker, self.problem, [*chosen.values()], effort)
+
+    def _by_bisection(self, effort: int) -> bool:
+        """For a constant that enters in any other way. A value counts as good here if no example refutes it."""
+        tried: dict[bool, list[fmpq]] = {False: [], True: []}
+        for value, is_bad in self._trials(0):
+            tried[is_bad].append(value)
+            if all(tried.values()):
+                break
+        else:
+            return False
+        good, bad = min(((a, b) for a in tried[False] for b in tried[True]), key=lambda pair: abs(pair[0] - pair[1]))
+        self.side = 1 if good > bad else -1
+        for _ in range(_BISECTIONS):
+            third = abs(good - bad) / 4
+            middle = simplest_between(min(good, bad) + third, max(good, bad) - third)
+            is_bad = _is_refuted(self.picker, self.problem, [written.number(middle)], min(effort, 1))
+            good, bad = (good, middle) if is_bad else (middle, bad)
+        # Examples seldom refute a value that is only just too good, so a simple one a little further off is likelier.
+        safe = simplest_between(*sorted((bad + (good - bad) / 2, good + self.side * abs(good) / 50)))
+        if not self._serves(number(safe), effort):
+            return False
+        for edge in map(number, (safe, bad, bad - self.side * abs(bad) / 100)):
+            if found := self.picker.refuter(beyond(self.problem, self.side, edge)).refute(effort):
+                self._edge, self.guess = (edge, found), edge if edge.value == safe else None
+                return True
+        return False
