@@ -4,7 +4,8 @@ given, show  as in a claims file. A mean, supremum, integral or series in `show`
              the row says `shows_existence = true`
 exists       names for which the theorem supplies values
 predicates   functions p for which `p(x) > 0` stands for any condition on x
-over         the spaces for which $V stands, and $size for their norm. Each gives a theorem such as "triangle/vector"
+over         the spaces for which $V stands, and $size for their norm. Each gives a theorem such as "triangle/vector".
+             Or the functionals for which `${L}f$at$end` stands, on the range `$for`, or both, as in "sum/vector"
 says         the statement in words, for the printed argument
 classical    whether a record names it under `trusted`
 """
@@ -43,6 +44,17 @@ _SPACES = {
     "number": {"V": "R", "size": "abs"},
     "vector": {"V": "R^d", "size": "norm"},
     "matrix": {"V": "R^(d x d2)", "size": "frobenius"},
+    "mean": {"is": " in", "ends": "random(f, g)", "at": "", "for": "", "L": "E[", "end": "]"},
+} | {
+    name: {"is": f": {inputs} ->", "ends": ends, "at": "(x)", "for": f"for x in {where}", "L": f"{op}(", "end": end}
+    for name, op, inputs, ends, where, end in [
+        ("sum", "sum", "Z", "a, b in Z", "a..b", ", x, a, b)"),
+        ("series", "sum", "Z", "a in Z", "a..oo", ", x, a, oo)"),
+        ("integral", "integral", "R", "a <= b", "(a, b)", ", x, a, b)"),
+        ("rightwards", "integral", "R", "a in R", "(a, oo)", ", x, a, oo)"),
+        ("leftwards", "integral", "R", "b in R", "(-oo, b)", ", x, -oo, b)"),
+        ("line", "integral", "R", "a in R", "R", ", x, -oo, oo)"),
+    ]
 }
 
 
@@ -78,7 +90,8 @@ def rows() -> dict[str, TheoremRow]:
     for table in sorted((path for path in files(__name__).iterdir() if path.name.endswith(".toml")), key=str):
         for name, row in msgspec.toml.decode(table.read_bytes(), type=dict[str, TheoremRow]).items():
             for space in row.over or [""]:
-                *given, show = (Template(text).substitute(_SPACES.get(space, {})) for text in (*row.given, row.show))
+                words = {key: text for part in space.split("/") if part for key, text in _SPACES[part].items()}
+                *given, show = (Template(text).substitute(words) for text in (*row.given, row.show))
                 require((key := f"{name}/{space}".rstrip("/")) not in found, f"two theorems are called {key}")
                 found[key] = msgspec.structs.replace(row, given=tuple(given), show=show)
     return found

@@ -1,0 +1,92 @@
+"""From a relation at every point to the same relation for the whole, and the signs that this gives."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from weakref import WeakKeyDictionary
+
+from lemmacheck.verify.search.theories.functionals.functional import Functional, body_of, functional_of, totals_in
+from lemmacheck.verify.search.theories.functionals.samples import Samples
+from lemmacheck.verify.search.theories.prover import Proved, Prover, Way
+from lemmacheck.verify.search.theories.script import Script
+from lemmacheck.verify.trusted.theories.sequent import Sequent
+from lemmacheck.verify.trusted.written.operations import compare, make, minus, total
+from lemmacheck.verify.trusted.written.tree import ONE, REAL, Term
+
+_constants: WeakKeyDictionary[Prover, frozenset[Term]] = WeakKeyDictionary()
+
+
+@contextmanager
+def as_constants(prover: Prover, sequent: Sequent, *terms: Term) -> Iterator[None]:
+    """Inside, the totals in these terms are not opened again. A pointwise goal holds them as mere numbers."""
+    outer = _constants.get(prover, frozenset())
+    totals = totals_in(*terms, *map(sequent.normal, terms))
+    _constants[prover] = outer.union(*totals.values())
+    try:
+        yield
+    finally:
+        _constants[prover] = outer
+
+
+def open_totals(prover: Prover, *terms: Term) -> dict[Functional, list[Term]]:
+    """The outermost totals, of each functional of which some total is not a mere number here."""
+    constants = _constants.get(prover, frozenset())
+    return {key: found for key, found in totals_in(*terms).items() if not constants.issuperset(found)}
+
+
+def lift(script: Script, functional: Functional, body: Term, relation: str = ">=", way: Way | None = None) -> bool:
+    """Adds that the total of the body is so related to 0, by showing it at every point. `way` is for that, and by
+    default is every method of the present effort. The range and the existence of the total are routine."""
+    if "<" in relation:
+        body, relation = make("neg", body), relation.replace("<", ">")
+    if script.sequent.has(compare(functional.of(body), relation, 0)) if body.sort == REAL else False:
+        return True
+    space = "number" if body.sort == REAL else body.sort.kind
+    name = {">=": "positive/{}", ">": "strictly-positive/{}", "==": "zero/{}/" + space}[relation]
+    if body.sort != REAL and functional.kind not in ("sum", "mean") and (functional.kind, space) != ("integral", "vector"):
+        return False
+    sizes = dict(zip(("d", "d2"), body.sort.sizes, strict=False))
+    with as_constants(script.prover, script.sequent, body):
+        return script.apply(name.format(functional.kind), way or script.prover.fully, **functional.values(f=body), **sizes)
+
+
+def lift_where_zero(script: Script, functional: Functional, body: Term, nulls: Collection[Term]) -> bool:
+    """Adds that the total of the body is 0, where `nulls` are bodies that are not negative and add up to 0."""
+    with as_constants(script.prover, script.sequent, body, *map(functional.of, nulls)):
+        values = functional.values(f=body, g=total(nulls))
+        return script.apply(f"negligible/{functional.kind}", script.prover.routinely, **values)
+
+
+def add_mass(script: Script, functional: Functional) -> None:
+    """The normal form knows the mass of every functional but a sum, whose range may be reversed."""
+    if functional.kind != "sum" or (mass := functional.mass) is None:
+        return
+
+    def counted(sequent: Sequent) -> Proved | None:
+        inner = Script(script.prover, sequent)
+        return inner.finish(script.prover.by_parameters) if inner.apply("count", **functional.values()) else None
+
+    claim = compare(functional.of(ONE), "==", mass)
+    if not (script.sequent.has(claim) or script.have(claim, counted)):
+        script.apply("count", **functional.values())
+
+
+def add_sign(script: Script, term: Term, samples: Samples | None = None) -> bool:
+    """Of a total, if its body has one."""
+    if (functional := functional_of(term)) is None or term.sort != REAL:
+        return False
+    body = body_of(term)
+    if not functional.varies(body):
+        add_mass(script, functional)
+        return True
+    if any(script.sequent.has(compare(term, relation, 0)) for relation in ("<", ">")):
+        return True
+    samples = samples or Samples(script.prover, script.sequent.showing(compare(term, "<=", 0)), functional)
+    sign = samples.sign(body) if samples.count else ">"
+    with as_constants(script.prover, script.sequent, minus(term, term)):
+        relations = [sign, sign + "="] if sign in ("<", ">") else [sign] if sign else []
+        return any(lift(script, functional, body, each, script.prover.routinely) for each in relations)
+
+
+def sign_of_total(prover: Prover, sequent: Sequent, term: Term) -> tuple[Proved, Sequent] | None:
+    script = Script(prover, sequent)
+    return script.progress if add_sign(script, term) else None
