@@ -1,15 +1,19 @@
 """The order in which methods are tried on a goal with sorts. A subject is a folder that adds its rows here."""
 
 from lemmacheck.verify.search.theories import citing, general
+from lemmacheck.verify.search.theories.functionals import methods as functionals
 from lemmacheck.verify.search.theories.prover import Enricher, Schedule
 
 _METHODS = [
     general.FIRST,
     citing.METHODS,
+    functionals.METHODS,
     general.LAST,
+    functionals.LATE,
 ]
 _ENRICHERS: list[dict[str, list[Enricher]]] = [
     general.ENRICHERS,
+    functionals.ENRICHERS,
 ]
 SCHEDULE = Schedule(
     [method for rows in _METHODS for method in rows],

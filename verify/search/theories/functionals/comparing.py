@@ -62,7 +62,9 @@ def _dependencies(samples: Samples, bodies: list[Term]) -> Iterator[Term]:
         found = np.linalg.lstsq(table[basis].T, table[k])[0]
         weights = [Fraction(weight).limit_denominator(_LARGEST_DENOMINATOR) for weight in found]
         if are_equal(100 * table[k], 100 * np.array(weights, dtype=float) @ table[basis]):
-            parts = (times(fmpq(w.numerator, w.denominator), bodies[j]) for w, j in zip(weights, basis, strict=True) if w)
+            parts = (
+                times(fmpq(w.numerator, w.denominator), bodies[j]) for w, j in zip(weights, basis, strict=True) if w
+            )
             yield minus(body, total(parts))
         else:
             basis.append(k)
@@ -92,7 +94,9 @@ def _summed_givens(sequent: Sequent, functional: Functional, bodies: list[Term])
             if part.op in ("<", "<=", "==") and part.args[0].sort == REAL and functional.varies(part):
                 gap = minus(*part.args[::-1])
                 atoms = totals_in(sequent.normal(functional.of(gap))).get(functional, [])
-                if any(functional.varies(body := body_of(atom)) and body in bodies and body in wanted for atom in atoms):
+                if any(
+                    functional.varies(body := body_of(atom)) and body in bodies and body in wanted for atom in atoms
+                ):
                     yield gap, "==" if part.op == "==" else ">="
 
 
@@ -110,7 +114,11 @@ def add_relations(script: Script, functional: Functional, totals: list[Term]) ->
         lift(script, functional, gap, relation, prover.routinely)
     if not samples.count:
         return
-    orders = [(small, large) for small, large in permutations(bodies, 2) if samples.sign(large) in (">", ">=") or samples.sign(small) not in ("<", "<=")]
+    orders = [
+        (small, large)
+        for small, large in permutations(bodies, 2)
+        if samples.sign(large) in (">", ">=") or samples.sign(small) not in ("<", "<=")
+    ]
     gaps = [
         gap
         for small, large in orders

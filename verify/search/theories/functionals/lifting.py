@@ -42,11 +42,17 @@ def lift(script: Script, functional: Functional, body: Term, relation: str = ">=
         return True
     space = "number" if body.sort == REAL else body.sort.kind
     name = {">=": "positive/{}", ">": "strictly-positive/{}", "==": "zero/{}/" + space}[relation]
-    if body.sort != REAL and functional.kind not in ("sum", "mean") and (functional.kind, space) != ("integral", "vector"):
+    if (
+        body.sort != REAL
+        and functional.kind not in ("sum", "mean")
+        and (functional.kind, space) != ("integral", "vector")
+    ):
         return False
     sizes = dict(zip(("d", "d2"), body.sort.sizes, strict=False))
     with as_constants(script.prover, script.sequent, body):
-        return script.apply(name.format(functional.kind), way or script.prover.fully, **functional.values(f=body), **sizes)
+        return script.apply(
+            name.format(functional.kind), way or script.prover.fully, **functional.values(f=body), **sizes
+        )
 
 
 def lift_where_zero(script: Script, functional: Functional, body: Term, nulls: Collection[Term]) -> bool:

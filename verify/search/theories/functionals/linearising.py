@@ -161,7 +161,11 @@ class _Search:
             is_root = part.op == "sqrt" and self.totals(part)
             if part.op == "div" or is_root:
                 if not self.functional.varies(below := part.args[-1]) and below.free:
-                    yield from (x for x in outermost(below) if x in self.totals(below) and x.sort == REAL and self._is_positive(x))
+                    yield from (
+                        x
+                        for x in outermost(below)
+                        if x in self.totals(below) and x.sort == REAL and self._is_positive(x)
+                    )
                     if part.op == "div":
                         yield below
 

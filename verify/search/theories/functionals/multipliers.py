@@ -26,12 +26,14 @@ class Direction(NamedTuple):
 
 
 def _simplest(lower: float, upper: float) -> Fraction | None:
+    if not lower <= upper:
+        return None
     if lower <= 0 <= upper:
         return Fraction(0)
     if upper < 0:
         return (found := _simplest(-upper, -lower)) and -found
     candidates = (Fraction(ceil(lower * below), below) for below in range(1, _LARGEST_DENOMINATOR + 1))
-    return next((each for each in candidates if each <= upper), None) if lower <= upper and lower < inf else None
+    return next((each for each in candidates if each <= upper), None)
 
 
 def _last_weight(base: Numbers, slack: Numbers, column: Numbers, is_free: bool) -> Fraction | None:
@@ -43,7 +45,9 @@ def _last_weight(base: Numbers, slack: Numbers, column: Numbers, is_free: bool) 
     return _simplest(float(lower), float(np.min(-room[falls] / column[falls], initial=inf)))
 
 
-def _weights(base: Numbers, columns: Sequence[Numbers], free: Sequence[bool], is_equation: bool) -> Iterator[list[Fraction]]:
+def _weights(
+    base: Numbers, columns: Sequence[Numbers], free: Sequence[bool], is_equation: bool
+) -> Iterator[list[Fraction]]:
     known = np.isfinite(base + sum(columns))
     if not known.any():
         return
