@@ -48,8 +48,8 @@ def batches_for(prover: Prover, sequent: Sequent) -> list[Batch]:
             if not new or not old.batches or sum(map(len, kept)) >= _FEWEST:
                 break
     else:
-        found = examples(sequent.facts, [sequent.goal])
-        kept = [Batch(batch.layout, batch.columns[:, :_MOST_EXAMPLES]) for batch in found]
+        fresh = examples(sequent.facts, [sequent.goal])
+        kept = [Batch(batch.layout, batch.columns[:, :_MOST_EXAMPLES]) for batch in fresh]
         old, new = _Drawn(facts, symbols_of(*facts, sequent.goal), kept), [sequent.goal]
     if new:
         drawn.append(_Drawn(facts, old.symbols, kept))
@@ -59,14 +59,17 @@ def batches_for(prover: Prover, sequent: Sequent) -> list[Batch]:
 def _points(functional: Functional, batch: Batch) -> Numbers:
     """By point, outcome and example."""
     lower, upper = (batch.root.value(end)[None] for end in functional.ends)
-    if functional.op == "sum":
-        return np.floor(lower + _FRACTIONS[:, None, None] * np.minimum(upper - lower + 1, 8))
     share = _FRACTIONS[:, None, None]
-    if functional.kind == "integral":
-        return lower + share * (upper - lower)
-    if functional.kind == "line":
-        return np.log(share / (1 - share))
-    return lower - 2 * np.log(share) if functional.kind == "rightwards" else upper + 2 * np.log(share)
+    points: Numbers
+    if functional.op == "sum":
+        points = np.floor(lower + share * np.minimum(upper - lower + 1, 8))
+    elif functional.kind == "integral":
+        points = lower + share * (upper - lower)
+    elif functional.kind == "line":
+        points = np.log(share / (1 - share))
+    else:
+        points = lower - 2 * np.log(share) if functional.kind == "rightwards" else upper + 2 * np.log(share)
+    return points
 
 
 class Samples:

@@ -70,8 +70,8 @@ def tangent(whole: Term, directions: Mapping[Term, Term]) -> Term | None:
         if op == "pow" and term.sort == REAL:
             return _of_power(term, changes, change)
         if op in ("max", "min"):
-            first, second = (each or ZERO for each in changes)
-            return make("piecewise", first, compare(args[0], ">=" if op == "max" else "<=", args[1]), second)
+            is_first = compare(args[0], ">=" if op == "max" else "<=", args[1])
+            return make("piecewise", changes[0] or ZERO, is_first, changes[1] or ZERO)
         if (first := changes[0]) is None:
             return None
         if op == "index":
