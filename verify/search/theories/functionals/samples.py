@@ -60,7 +60,6 @@ def _points(functional: Functional, batch: Batch) -> Numbers:
     """By point, outcome and example."""
     lower, upper = (batch.root.value(end)[None] for end in functional.ends)
     share = _FRACTIONS[:, None, None]
-    points: Numbers
     if functional.op == "sum":
         points = np.floor(lower + share * np.minimum(upper - lower + 1, 8))
     elif functional.kind == "integral":
@@ -69,7 +68,7 @@ def _points(functional: Functional, batch: Batch) -> Numbers:
         points = np.log(share / (1 - share))
     else:
         points = lower - 2 * np.log(share) if functional.kind == "rightwards" else upper + 2 * np.log(share)
-    return points
+    return np.asarray(points)
 
 
 class Samples:
