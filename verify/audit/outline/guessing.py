@@ -2,39 +2,31 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from lemmacheck.verify.audit.outline.skimming import Skimmer, extent
-from lemmacheck.verify.trusted.syntax.grammar import FormulaError
-from lemmacheck.verify.trusted.syntax.latex.guide import Ambiguity, Application, Unread
-from lemmacheck.verify.trusted.syntax.latex.names import is_letter
-from lemmacheck.verify.trusted.syntax.latex.pieces import NUMBER, Phrase, ValueShape
-from lemmacheck.verify.trusted.syntax.latex.reader import transcribe_guided
-from lemmacheck.verify.trusted.syntax.latex.tokens import Glyph, symbols
-from lemmacheck.verify.trusted.syntax.latex.vocabulary import BRACKETS, UNESCAPED, USUALLY_FUNCTIONS
-from lemmacheck.verify.trusted.syntax.names import canonical
-from lemmacheck.verify.trusted.syntax.scope import Entry, Scope, facts_of
-from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
-from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, Sort, Symbol, number, variable
+from lemmacheck.verify.audit.outline.atoms import ORDERS_OF_GROWTH
+from lemmacheck.verify.audit.outline.atoms import OpaqueAtom as OpaqueAtom
+from lemmacheck.verify.audit.outline.habits import habits_of, in_dollars, is_word
+from lemmacheck.verify.audit.outline.kinds import Inference, usual_kinds
+from lemmacheck.verify.audit.outline.model import Link
+from lemmacheck.verify.audit.outline.naming import Naming
+from lemmacheck.verify.audit.outline.randomness import chances_in, measure_of, subject_of
+from lemmacheck.verify.audit.outline.respelling import Conventions, euclidean_subscript, respelt
+from lemmacheck.verify.audit.outline.sketch import INDEX, Factor, sketch_of
+from lemmacheck.verify.trusted.syntax.grammar import FormulaError, refuse_long
+from lemmacheck.verify.trusted.syntax.latex.guide import Ambiguity
+from lemmacheck.verify.trusted.syntax.latex.pieces import ValueShape
+from lemmacheck.verify.trusted.syntax.latex.reader import Transcription, transcribe_guided
+from lemmacheck.verify.trusted.syntax.reading import parse_condition, parse_term
+from lemmacheck.verify.trusted.syntax.scope import Scope
+from lemmacheck.verify.trusted.written.tree import Term, allow_deep_trees
 
-_INDEX = re.compile(r"(?:(?:[i-nq-tKMNT\d]|\\ell|\\tau|[-+,'])(?: |$))+")
-_ORDERS = ("O", "Ocal", "Otilde", "Ocaltilde", "o", "Omega", "Theta", "Omegatilde", "Thetatilde", "O_p", "o_p")
-_TAKEN = frozenset(
-    {*FUNCTIONS, "e", "pi", "E", "P", "Pr", "Var", "R", "Z", "Gamma", "grad", "dot", "norm", "det", "sum"}
-)
-_DECORATIONS = re.compile(r"(?<=.)(?:hat|bar|tilde|check|star|plus|minus)*(?:[_\d].*|'*)$")
-_LIKELIEST = {"half-line": 0, "domain": 0, "component": 0, "transpose": 0, "norm": 0, "order": None, "mean": None}
-
-AtomKind = Literal["norm", "probability", "mean", "order", "other"]
-
-
-class OpaqueAtom(NamedTuple):
-    name: str  # in plain text. Under a sum or the like it is a function of the bound variables that it holds.
-    latex: str
-    kind: AtomKind  # a norm, bars included, and a probability are never negative; an order is O(...) or the like
-    letters: frozenset[str]  # that stand in it, as plain names
-    reason: str  # why it was not read
+_LIKELIEST = {"order": None}
+_SIGNS = {":=": "=", "=:": "=", r"\equiv": "=", "!=": r"\ne", "in": r"\in"}
+_READ_AS_THEY_ARE = ("=", "<", "<=", ">", ">=", r"\preceq", r"\succeq", r"\prec", r"\succ", r"\notin")
+_UP_TO_A_CONSTANT = {r"\lesssim": "<=", r"\gtrsim": ">="}
+_LABEL = re.compile(r"(?:(?:\\?[A-Za-z]+|\d|\*) ?)+")
+_MOST_RETREATS = 4
 
 
 class Guess(NamedTuple):
@@ -42,117 +34,70 @@ class Guess(NamedTuple):
     shape: ValueShape
     atoms: tuple[OpaqueAtom, ...]
     choices: tuple[tuple[Ambiguity, int | None], ...]  # each ambiguity that was met, with the reading taken
+    is_condition: bool = False
 
     @property
     def is_opaque(self) -> bool:
         """Whether nothing of it was understood."""
-        return any(atom.name == self.text.strip("()") for atom in self.atoms)
+        return bool(self.atoms) and not re.sub(r"atom\d+|[\s()<>=!]", "", self.text)
 
 
-def _in_dollars(latex: str) -> str:
-    return f"${latex.replace('$', ' ')} $"
-
-
-def _sort(shape: ValueShape) -> Sort:
-    sizes = tuple(number(int(size)) if size.isdecimal() else variable(size or "d") for size in shape.sizes)
-    return Sort("matrix" if sizes[1:] else "vector", sizes) if sizes else REAL
-
-
-def _kind(found: list[Glyph]) -> AtomKind:
-    head = next((each.word or each.text for each in found if each.text not in ("{", r"\mathbf", r"\tilde")), "")
-    if head in ("|", r"\|", r"\lvert", r"\lVert"):
-        return "norm"
-    if any(each.text in BRACKETS for each in found) or head == "E":
-        if canonical(head) in _ORDERS:
-            return "order"
-        return "probability" if head in ("P", "Pr", r"\Pr") else "mean" if head == "E" else "other"
-    return "other"
-
-
-def _key(parts: list[str], found: list[Glyph]) -> tuple[str, ...]:
-    """What two spellings of one term share: braces round one symbol and the kind of bar make no difference."""
-    text = " ".join(part + each.suffix for part, each in zip(parts, found, strict=True))
-    return tuple(
-        re.sub(
-            r"\\[lr]([vV]ert)", lambda bar: "\\|"[bar[1] == "vert" :], re.sub(r"\{ ([^ {}]+) \}", r"\1", text)
-        ).split()
-    )
-
-
-def _spelling(source: str, found: list[Glyph]) -> str:
-    spans = dict.fromkeys((each.start, each.end, each.suffix) for each in found)
-    parts = [
-        source[start:end] + {"star": "^*", "plus": "^+", "minus": "^-"}.get(suffix, "") for start, end, suffix in spans
-    ]
-    return "".join(part + " " * bool(re.search(r"\\[A-Za-z]+$", part)) for part in parts).strip()
-
-
-class Guesser:
+class Guesser(Naming):
     """A `Guide` with the usual conventions. One serves many formulas, whose atoms and functions then agree.
 
-    Override `choose` to try another reading, and `applied` to give an undeclared name vectors as its values.
+    The first formula that holds a name fixes its sort. Override `choose` to try another reading.
     """
 
     def __init__(self, scope: Scope, context: Iterable[str] = ()) -> None:
-        """The context is the LaTeX of the formulas round about, which shows which names are functions or sequences."""
-        self._known: dict[str, Entry] = dict(scope)  # with the atoms, whose randomness the reader must see
-        self.functions: dict[str, Symbol] = {}  # the undeclared names that were read as functions or sequences
-        self.atoms: dict[tuple[str, ...], OpaqueAtom] = {}
+        """The context is the LaTeX of the formulas round about, which shows what kind of thing each name is."""
+        self._context = tuple(context)
+        super().__init__(scope, self._context)
         self.choices: dict[Ambiguity, int | None] = {}
-        self._heads: dict[tuple[str, tuple[Sort, ...]], str] = {}
-        self._bare, self._applied, self._indexed = set[str](), set[str](), set[str]()
-        for latex in context:
-            self._survey(latex)
+        self._hints = {**usual_kinds(self._context, self.habits), **self.declared_hints}
+        self._measure: str | None = None
+        self._euclidean: list[str | None] = []  # once a formula has fixed it
 
-    @property
-    def scope(self) -> Scope:
-        return {**self._known, **self.functions}
-
-    def _survey(self, latex: str) -> None:
-        with suppress(FormulaError):
-            found = symbols(_in_dollars(latex))
-            skimmer = Skimmer(found)
-            for place, symbol in enumerate(found):
-                if not (is_letter(symbol) or symbol.word):
-                    continue
-                name, following = canonical(symbol.word or symbol.text), skimmer.text(place + 1)
-                end = skimmer.after_group(place + 2)
-                if following == "(" and skimmer.text(end) in (")", ","):
-                    self._applied.add(name)
-                elif following == "_" and any(map(is_letter, found[place + 2 : end])):
-                    self._indexed.add(name)
-                elif following not in ("(", "_") and (following, skimmer.text(place + 3)) != ("^", "("):
-                    self._bare.add(name)
-
-    def _is_applied(self, name: str, bracket: str) -> bool:
-        inner = re.sub(r"\{[^{}]*\}|\([^()]*\)", "", re.sub(r"\{[^{}]*\}|\([^()]*\)", "", bracket[1:-1]))
-        stem = name.rstrip("'").partition("_")[0].removesuffix("star")
-        if "," in inner or stem in self._applied or stem != name.partition("_")[0]:
+    def _is_index(self, factor: Factor | None, about: str) -> bool:
+        if factor and self.whole_of(factor):
             return True
-        if stem.lower().removesuffix("hat").removesuffix("tilde") in USUALLY_FUNCTIONS or stem.endswith(("cal", "us")):
-            return stem not in self._bare
-        # A product needs no brackets unless they hold a sum or a quotient.
-        return not re.search(r"[-+/]|\\[dt]?frac", inner) or (
-            len(stem) > 1 and stem[0].isupper() and stem not in self._bare
-        )
+        if INDEX.fullmatch(about):
+            return not about.replace(" ", "").isdecimal() or bool(factor and factor.key.stem in self.habits.indexed)
+        is_label = _LABEL.fullmatch(about) and not re.search(r"\\(?:hat|bar|tilde|frac|mathbf)", about)
+        return not is_label or any(word.removeprefix("\\") in self.sketch.bound for word in about.split())
+
+    def _is_upper_index(self, factor: Factor | None, about: str) -> bool:
+        if about[0] == "(" and about[-1] == ")" and INDEX.fullmatch(about[2:-2]) and not re.search("[-+] [a-z]", about):
+            return True
+        if not factor or factor.is_transposed:
+            return False
+        if factor.key.form == "value":
+            return not about.isdecimal() and self.habits.is_applied(factor.key.stem, "+", has_power=True)
+        return "," in about or (self.inference.of(factor) == "vector" and about != "2")
 
     def likeliest(self, ambiguity: Ambiguity) -> int | None:
-        kind, _, _, name, about = ambiguity
+        kind, position, _, name, about = ambiguity
+        factor = self.sketch.factors.get(position)
         match kind:
-            case "application":
-                return None if name in _ORDERS and name not in self._bare else int(self._is_applied(name, about))
-            case "subscript":
-                return int(
-                    bool(_INDEX.fullmatch(about)) and (not about.replace(" ", "").isdecimal() or name in self._indexed)
-                )
-            case "superscript" if about == "T" and "T" not in facts_of(self._known).integers:
+            case "application" if name in ORDERS_OF_GROWTH and name not in self.habits.bare:
                 return None
+            case "application" if factor:
+                return int(factor.key.form == "value")
+            case "application":
+                return int(self.habits.is_applied(name, about[1:-1], has_power=False))
+            case "subscript":
+                return int(self._is_index(factor, about))
+            case "component":
+                return int(bool(factor) and not (factor and self.whole_of(factor)))
+            case "superscript" if about == "T" and factor and factor.is_transposed and not self.is_array(factor):
+                return None if factor.key not in self.inference.kinds else 0
             case "superscript":
-                return int(
-                    about[0] == "(" and bool(_INDEX.fullmatch(about[2:-2])) and not re.search("[-+] [a-z]", about)
-                )
+                return int(self._is_upper_index(factor, about))
+            case "mean" if name == "given":
+                # Only a sigma-field that every mean has can be left out.
+                means = [x for x in self.sketch.factors.values() if x.role == "mean" and x.start < position < x.end]
+                return 0 if means and measure_of(means[-1]) != means[-1].below else None
             case "word":
-                return int(len(name) > 3 and name[0].isupper() and name[1].islower() and not UNESCAPED.fullmatch(name))
+                return int(is_word(name))
             case "command":
                 return int(name != about and not about.endswith(name))
             case "extent":
@@ -162,68 +107,106 @@ class Guesser:
             case "power":
                 return int(name == "E" or about == "!")
             case "argument":
-                return int(
-                    ambiguity.readings[1].endswith(")") and not re.search(r"[\\(][^ ]*\)$", ambiguity.readings[1])
-                )
+                longer = ambiguity.readings[1]
+                return int(longer.endswith(")") and not re.search(r"[\\(][^ ]*\)$", longer))
         return _LIKELIEST.get(kind, 0)
 
     def choose(self, ambiguity: Ambiguity) -> int | None:
         self.choices[ambiguity] = self.likeliest(ambiguity)
         return self.choices[ambiguity]
 
-    def range_of(self, index: str) -> tuple[str, str] | None:
-        """Nothing is known of it but that it is the same wherever the index recurs."""
-        return "1", f"last_{index}"
+    def _prepare(self, latex: str) -> str:
+        """Guesses what the formula's names are, and gives the spelling that is to be read."""
+        self.habits = habits_of([latex], self.habits)
+        if re.search(r"\\\||\|\||\\[lr]Vert|\\rangle", latex) and not self._euclidean:
+            self._euclidean = [euclidean_subscript(latex, self._context)]
+        kinds = {**self._hints, **Inference(sketch_of(latex, self.habits), self.kinds, self._hints).kinds}
+        matrices = {key.stem for key, kind in kinds.items() if kind == "matrix" and key.form != "value"}
+        latex, made_up = respelt(latex, Conventions(self.habits, matrices, next(iter(self._euclidean), "")))
+        self.made_up |= made_up
+        self.habits = habits_of([latex], self.habits)
+        self.habits = self.habits._replace(applied=self.habits.applied.union(made_up))
+        self.sketch = sketch_of(latex, self.habits)
+        self.inference = Inference(self.sketch, self.kinds, self._hints)
+        self.fix_dimension(latex)
+        return latex
 
-    def applied(self, application: Application) -> tuple[str, ValueShape]:
-        stem = application.name.rstrip("'")
-        if (
-            stem != application.name
-            and not application.indices
-            and [each.shape for each in application.arguments] == [NUMBER]
-        ):
-            head, shape = self.applied(application._replace(name=stem))
-            return head + application.name[len(stem) :], shape
-        name = application.name.replace("'", "prime")
-        inputs = (*[INTEGER] * len(application.indices), *(_sort(each.shape) for each in application.arguments))
-        if (name, inputs) not in self._heads:
-            is_free = name not in self._bare and name not in _TAKEN
-            options = (
-                f"{name}_{'of' if application.arguments else 'at'}{k or ''}" for k in range(len(self.functions) + 1)
-            )
-            head = next(each for each in (*[name] * is_free, *options) if each not in self.scope)
-            self._heads[name, inputs], self.functions[head] = head, Symbol(head, REAL, inputs)
-        return self._heads[name, inputs], NUMBER
+    def _attempt(self, latex: str) -> Transcription:
+        """An error that only the parser finds gets its position in the LaTeX."""
+        self.choices = {}
+        plain = transcribe_guided(in_dollars(latex), self.declared, self)
+        try:
+            (parse_condition if plain.is_condition else parse_term)(plain.text, self.scope)
+        except FormulaError as error:
+            raise FormulaError(error.message, plain.origin(error.position)) from None
+        return plain
 
-    def opaque(self, unread: Unread) -> tuple[int, Phrase] | None:
-        if (end := extent(unread)) is None:
-            return None
-        found = list(unread.symbols[unread.start : end])
-        spelt = [canonical(each.text) if is_letter(each) else each.text + each.word for each in found]
-        # A name with an accent or a subscript is taken to stand wherever its letter does.
-        bound = [name for part in dict.fromkeys(spelt) for name in unread.bound if _DECORATIONS.sub("", name) == part]
-        key = _key([f"#{bound.index(part)}" if part in bound else part for part in spelt], found)
-        key += tuple(name for name in bound if name not in spelt)
-        if key not in self.atoms:
-            letters = frozenset(part for part, each in zip(spelt, found, strict=True) if is_letter(each)) - set(bound)
-            latex = _spelling(unread.source, found)
-            kind = _kind(found) if unread.level == "factor" else "other"
-            atom = OpaqueAtom(f"atom{len(self.atoms) + 1}", latex, kind, letters, unread.error.message)
-            is_random = kind not in ("mean", "probability") and any(
-                getattr(self._known.get(x), "random", False) for x in letters
-            )
-            self.atoms[key] = atom
-            if bound or is_random:
-                self._known[atom.name] = Symbol(
-                    atom.name, REAL, tuple(_sort(unread.bound[x]) for x in bound), is_random
-                )
-        return end, Phrase(self.atoms[key].name + f"({', '.join(bound)})" * bool(bound))
+    def _retreating(self, latex: str) -> Transcription:
+        """Each failure makes an atom of the term round it, and in the end of every vector and matrix."""
+        before, unread = self.saved(), dict(self.refused)
+        for _ in range(_MOST_RETREATS):
+            try:
+                return self._attempt(latex)
+            except FormulaError as error:
+                self.restore(before)
+                around = [each for each in self.sketch.factors.values() if each.start < error.position < each.end]
+                if not (starts := [each.start for each in around if each.start not in self.refused]):
+                    break
+                self.refused[max(starts)] = error.message
+        arrays = (start for start, factor in self.sketch.factors.items() if self.is_array(factor))
+        self.refused, self.is_blunt = {**dict.fromkeys(arrays, "its sort is not clear"), **unread}, True
+        try:
+            return self._attempt(latex)
+        except FormulaError:
+            self.restore(before)
+            raise
 
     def read(self, latex: str) -> Guess:
         """A term or a condition without dollars. It raises FormulaError if not even atoms make one of it."""
-        self._survey(latex)
-        self.choices = {}
-        plain = transcribe_guided(_in_dollars(latex), self._known, self)
-        names = set(re.findall(r"atom\d+", plain.text))
-        atoms = tuple(atom for atom in self.atoms.values() if atom.name in names)
-        return Guess(plain.text, plain.shape, atoms, tuple(self.choices.items()))
+        refuse_long(latex)
+        allow_deep_trees()
+        latex = self._prepare(latex)
+        chances = chances_in(self.sketch, self.randomness, self._measure)
+        self.likely_random, self.is_blunt = chances.random, False
+        self.refused = dict.fromkeys(chances.unread, "it is not clear what is random in it")
+        for start, factor in self.sketch.factors.items():
+            if _hides_its_variable(factor):
+                self.refused[start] = "it is not clear what depends on its variable"
+        plain = self._retreating(latex)
+        self._measure = chances.measure
+        for factor in self.sketch.factors.values():
+            if factor.role in ("name", "other"):
+                self.kinds.setdefault(factor.key, self.inference.of(factor) or "number")
+                self.randomness.setdefault(subject_of(factor), subject_of(factor) in chances.random)
+        choices = tuple(self.choices.items())
+        return Guess(plain.text, plain.shape, self.atoms_in(plain.text), choices, plain.is_condition)
+
+    def link(self, link: Link) -> Guess:
+        """The condition that a step states. In a \\lesssim, the constant is an atom of the kind "order"."""
+        left, relation, right = link[:3]
+        if not left or not right:
+            raise FormulaError("one of its sides is missing")
+        if relation in _UP_TO_A_CONSTANT:
+            name = f"constant_{len(self.made_up) + 1}"
+            self.made_up[name] = OpaqueAtom(name, "O(1)", "order", frozenset(), "its constant is not stated")
+            relation, right = _UP_TO_A_CONSTANT[relation], rf"\mathit{{{name}}} \cdot ({right})"
+        elif relation not in (*_SIGNS, *_READ_AS_THEY_ARE):
+            raise FormulaError(f"the relation {relation} is not read")
+        guess = self.read(f"{left} {_SIGNS.get(relation, relation)} {right}")
+        if not guess.is_condition:
+            raise FormulaError("its brackets do not match")
+        return guess
+
+    def term(self, guess: Guess) -> Term:
+        return (parse_condition if guess.is_condition else parse_term)(guess.text, self.scope)
+
+
+def _hides_its_variable(binder: Factor) -> bool:
+    """In \\sup_\\theta w^T x and \\int f dx, something depends on the variable without showing it."""
+    if binder.role != "group" or binder.head not in ("sup", "inf", "max", "min", "lim", "int"):
+        return False
+    inner = [each for product in binder.parts[0] for factor in product for each in factor.within()]
+    spelt = {word.removeprefix("\\") for each in inner for word in f"{each.spelling} {each.below} {each.above}".split()}
+    words = {word for each in spelt for word in re.split(r"[_^]\\?", each)} | {each.key.stem for each in inner}
+    is_function = any(each.key in (("f", ""), ("g", ""), ("u", ""), ("v", "")) for each in inner)
+    return bool(binder.binds) and not words.intersection(binder.binds) and (binder.head != "int" or is_function)

@@ -1,5 +1,6 @@
 """Where a term ends that cannot be read, judged by its brackets and operators alone."""
 
+import re
 from collections.abc import Sequence
 
 from lemmacheck.verify.trusted.syntax.latex.guide import Unread
@@ -16,6 +17,7 @@ from lemmacheck.verify.trusted.syntax.latex.vocabulary import (
     OPERATORS,
     PROSE,
 )
+from lemmacheck.verify.trusted.syntax.names import canonical
 
 _BARS = ("|", r"\|")
 _PREFIXES = (*ACCENTS, BOLD, r"\dot", r"\ddot", r"\breve", r"\underline", r"\nabla", r"\partial", r"\#")
@@ -42,8 +44,48 @@ class Skimmer:
     def __init__(self, symbols: Sequence[Glyph], closing_bar: str = "", *, in_integral: bool = False) -> None:
         self._symbols, self._closing_bar, self._in_integral = symbols, closing_bar, in_integral
 
+    def glyph(self, place: int) -> Glyph:
+        return self._symbols[min(place, len(self._symbols) - 1)]
+
     def text(self, place: int) -> str:
-        return self._symbols[min(place, len(self._symbols) - 1)].text
+        return self.glyph(place).text
+
+    def word(self, place: int) -> str:
+        return self.glyph(place).word
+
+    def spelt(self, start: int, end: int) -> str:
+        """The symbols with blanks between them, without braces, and with each word in place of its font."""
+        return " ".join(each.word or each.text for each in self._symbols[start:end] if each.text not in ("{", "}"))
+
+    def starts_name(self, place: int) -> bool:
+        return is_letter(self.glyph(place)) or bool(self.word(place)) or self.text(place) in (*ACCENTS, BOLD)
+
+    def after_name(self, place: int) -> int:
+        while self.text(place) in (*ACCENTS, BOLD):
+            place += 1
+        return self.after_group(place)
+
+    def after_script(self, mark: int) -> int:
+        """As TeX takes one: a group, or a single symbol."""
+        is_group = self.text(mark + 1) in ("{", *ACCENTS, BOLD)
+        return self.after_name(mark + 1) if is_group else min(mark + 2, len(self._symbols) - 1)
+
+    def enclosing(self, place: int, stops: Sequence[str] = ()) -> int:
+        """The place of the bracket that is open here, or of one of the stops if that is nearer, or else -1."""
+        depth = 0
+        for each in reversed(range(place)):
+            depth += (self.text(each) in CLOSERS) - (self.text(each) in OPENERS)
+            if depth < 0 or (depth == 0 and self.text(each) in stops):
+                return each
+        return -1
+
+    def variables(self, start: int, end: int) -> tuple[str, ...]:
+        """The letters that the subscript of a big operator binds."""
+        spelt = re.split(r" (?:in|=|:|\\to|\\sim|!=|>=?|\\subset\w*)(?: |$)", self.spelt(start, end))[0]
+        sides = re.split(r" <=? ", spelt)
+        inner = sides[1:-1] or (sides[-1:] if sides[0][:1].isdecimal() else sides[:1])
+        words = re.sub(r"[_^] \S+", "", " ".join(inner)).split()
+        return tuple(canonical(word) for word in words if is_letter(Glyph(word, 0, 0)))
 
     def after_group(self, place: int) -> int:
         """The place after the brackets, the bars or the lone symbol that start here."""
@@ -69,8 +111,8 @@ class Skimmer:
         return place
 
     def ends_product(self, place: int) -> bool:
-        symbol = self._symbols[place]
-        is_differential = self._in_integral and is_d(symbol) and is_letter(self._symbols[place + 1])
+        symbol = self.glyph(place)
+        is_differential = self._in_integral and is_d(symbol) and is_letter(self.glyph(place + 1))
         is_operator = symbol.text in ENDS_PRODUCT and symbol.text not in _INSIDE_PRODUCTS
         return is_operator or is_differential or symbol.text in (END, self._closing_bar) or symbol.word in PROSE
 
@@ -101,7 +143,7 @@ class Skimmer:
 
     def after_factor(self, place: int) -> int | None:
         """None if no factor starts here."""
-        symbol, start = self._symbols[place], place
+        symbol, start = self.glyph(place), place
         if symbol.text in (*_BETWEEN_TERMS, *ENDS_PRODUCT, END):
             return None
         if symbol.text in _BARS and self.after_group(place) == place + 1:
@@ -111,7 +153,7 @@ class Skimmer:
             return self.after_product(place)
         while self.text(place) in _PREFIXES:
             place = self.after_scripts(place + 1, keeps_power=True)
-        head, place = self._symbols[place], self.after_group(place)
+        head, place = self.glyph(place), self.after_group(place)
         for _ in range(_ARGUMENTS.get(head.text, 0) * (not head.word)):
             place = self.after_group(place)
         is_operator = name in OPERATORS or head.text in (r"\operatorname", r"\Pr", r"\det") or head.word in ("E", "Var")

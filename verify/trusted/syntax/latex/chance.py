@@ -114,7 +114,9 @@ class ChanceReader(BinderReader):
             given = self._list() if self.accept(r"\mid") else []
         self.expect(BRACKETS[opener.text])
         if given and not any(self.is_random(use.name) for use in self.uses[uses:]):
-            raise FormulaError("nothing here is random", self.symbols[middle].start, "declare it, as in random(X)")
+            refusal = FormulaError("nothing here is random", self.symbols[middle].start, "declare it, as in random(X)")
+            self.allow("mean", refusal, "given")
+            given = []
         if kind == "P":
             if any(each.kind != "condition" for each in inner) and self.guide:
                 raise FormulaError("this event is not read", opener.start)

@@ -72,7 +72,7 @@ class GroupReader(ScriptReader):
         inner = self.enclosed(closer, self.sum)
         if closer == "|" and self.at_factor and self.next.text != "|":
             self.loose_bar = self.index - 1
-        if pattern.startswith("norm"):
+        if pattern.startswith("norm") or (self.guide and "|" in pattern and inner.shape.kind == "vector"):
             self.put_subscript_first()
             return self._matrix_norm(inner, first) if inner.shape.kind == "matrix" else self._norm(inner, first)
         return Phrase(f"({pattern.replace('#', f'({inner.text})' if '|' in pattern else inner.text)})")

@@ -1,6 +1,6 @@
 """How a caller makes the reader go on where it would refuse. All guessing is the caller's, and `check` has no guide."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
@@ -55,11 +55,13 @@ class Unread(NamedTuple):
 
 
 class Application(NamedTuple):
-    """An undeclared name with indices or arguments."""
+    """An undeclared name, with any indices and arguments."""
 
     name: str
+    position: int  # in the source
     indices: tuple[Phrase, ...]
     arguments: tuple[Phrase, ...]
+    gradient: str | None  # if its gradient is taken, the subscript of the \nabla or ""
 
 
 class Guide(Protocol):
@@ -69,8 +71,18 @@ class Guide(Protocol):
     def opaque(self, unread: Unread) -> tuple[int, Phrase] | None:
         """The index of the symbol after the term and what stands for it, or None to give up the term round it too."""
 
-    def applied(self, application: Application) -> tuple[str, ValueShape]:
-        """The name of the function that it is to be a value of, and the shape of the value."""
+    def refusal(self, position: int) -> str:
+        """Why the factor that starts there is to be left unread, or "" if it is to be read."""
+
+    def applied(self, application: Application) -> Phrase: ...
+
+    def shape(self, name: str) -> ValueShape:
+        """That of a variable which is bound without a set."""
+
+    def shapes(self) -> Iterable[ValueShape]:
+        """Those of the formula's undeclared names."""
+
+    def is_random(self, name: str) -> bool: ...
 
     def range_of(self, index: str) -> tuple[str, str] | None:
         """The ends, in plain text, for an operator such as \\sum_i that gives none."""

@@ -63,15 +63,18 @@ class LinearReader(ChanceReader):
         """\\nabla f(x), or \\partial_i f(x) for its component. It is taken in the last argument."""
         head = self.ahead(-1)
         is_partial, below = head.text == r"\partial", self.script_spelling("_").removeprefix("\\")
+        is_partial = is_partial or (self.guide is not None and below in ("i", "j"))
         places = self.index_list("_", self.only_size()) if is_partial else []
         self.index += self.script_length("_")
-        start, indices = self.next.start, list[Phrase]()
+        start, first, indices = self.next.start, self.index, list[Phrase]()
         if self.next.text == "(" and not is_partial:
             name = function = self.bracketed().text
         else:
             name = function = self.decorated_stem() if self.at_name else ""
             if self.next.text == "_" and self.is_known(self.as_label(name)):
                 name = function = self.subscripted(name)
+            if self.guide and name and not self.is_function(name):
+                return self.component(self.guessed(self.guide, name, first, "" if is_partial else below), places)
             if not self.is_function(name):
                 raise FormulaError("a function should come here", start, "declare it, as in f: R^d -> R")
             indices, _ = self.leading_indices(name)

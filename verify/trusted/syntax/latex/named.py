@@ -32,7 +32,7 @@ class NamedReader(GroupReader):
         if self.inputs(name) and not is_label:
             return self._declared_value(name, first)
         if self.guide and not is_label and self._is_left_to_guide(name, first):
-            return self._guessed(self.guide, name, first)
+            return self.guessed(self.guide, name, first)
         if self.next.text == "_":
             if (self.is_function(name) or self.shape(name).is_array) and not is_label:
                 return self._indexed(name, first)
@@ -220,9 +220,9 @@ class NamedReader(GroupReader):
         if self.shape(name).is_array and self.next.text == "_":
             about = self.script_spelling("_")
             return bool(self.choose("component", first, "a component", "a member", name=name, about=about))
-        return self.shape(name) == NUMBER and (name not in ("e", "pi") or self.next.text == "_")
+        return self.shape(name) == NUMBER and (name != "e" or self.next.text != "^")
 
-    def _guessed(self, guide: Guide, name: str, first: int) -> Phrase:
+    def guessed(self, guide: Guide, name: str, first: int, gradient: str | None = None) -> Phrase:
         """A name that the scope does not explain, with the indices and arguments that the guide grants it."""
         indices = list[Phrase]()
         if built_in := not self.is_known(name) and self._built_in(name, first):
@@ -244,16 +244,20 @@ class NamedReader(GroupReader):
             end = max(self.outermost(self.index + power + 1))
             about = self.source(self.index + power, end + 1)
             if self.choose("application", first, "a product", "a function's value", name=name, about=about):
-                if power:
-                    raise self.two_readings(first, f"{name}(x)^2 for a power", f"{name}({name}(x))")
+                # f^2(x) is f(x)^2.
+                middle = self.index + power
+                self.symbols[self.index : end + 1] = self.symbols[middle : end + 1] + self.symbols[self.index : middle]
                 arguments = self.arguments()
         if any(each.kind == "condition" or each.shape.kind == "row" for each in arguments):
             raise FormulaError(f"{name} takes an argument that is not a value", self.symbols[first].start)
-        if not indices and not arguments:
-            if not self.is_known(name) and self.next.text not in OPENERS:
+        start = self.symbols[first].start
+        if not indices and not arguments and gradient is None:
+            if self.is_known(name):
+                return self.variable(name, start)
+            if self.next.text not in OPENERS:
                 self._refuse_word(first)
-            return self.variable(name, self.symbols[first].start)
-        head, shape = guide.applied(Application(name, tuple(indices), tuple(arguments)))
-        self.variable(head, self.symbols[first].start)
-        texts = ", ".join(each.text for each in (*indices, *arguments))
-        return Phrase(f"{head}({texts})", "function" if arguments else "power", shape)
+        # The members and values of a variable that is bound depend on it.
+        arguments += [self.variable(name, start)] if name in self.bound else []
+        return self.from_guide(
+            guide.applied(Application(name, start, tuple(indices), tuple(arguments), gradient)), start
+        )

@@ -65,11 +65,12 @@ class NameReader(Cursor):
         return [None if sort.kind == "integer" else shape_of(sort) for sort in sorts]
 
     def is_random(self, name: str) -> bool:
-        return bool(getattr(self.entry(name), "random", False))
+        return bool(getattr(self.entry(name), "random", False) or (self.guide and self.guide.is_random(name)))
 
     def declared_shapes(self) -> Iterator[ValueShape]:
         for name in (*self.scope, *self.bound):
             yield from filter(None, (self.shape(name), *self.inputs(name)))
+        yield from self.guide.shapes() if self.guide else ()
 
     @property
     def at_number(self) -> bool:
@@ -214,7 +215,7 @@ class NameReader(Cursor):
         start, symbols = self.next.start, self.unbraced(1, length - 1)
         self.index += length
         is_label = all(
-            is_digit(part) or is_letter(part) or part.word or part.text in (r"\max", r"\min", *STARS)
+            is_digit(part) or is_letter(part) or part.word or part.text in (r"\max", r"\min", r"\infty", *STARS)
             for part in symbols
         )
         if not (symbols and is_label and name.isidentifier()):

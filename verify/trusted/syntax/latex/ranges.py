@@ -71,7 +71,7 @@ class RangeReader(SetReader):
         if name in CONSTANTS or self.is_function(name) or not (entry is None or isinstance(entry, Symbol)):
             raise FormulaError(f"{name} has a meaning already", self.symbols[start].start, "choose another index")
         if domain == WrittenSet():
-            domain = WrittenSet(self.shape(name))
+            domain = WrittenSet(self.guide.shape(name) if self.guide and not entry else self.shape(name))
         self.bound[name] = domain.shape
         self.indexing.pop(name, None)
         self.passed_as.pop(name, None)

@@ -25,6 +25,7 @@ class Transcription(NamedTuple):
     special: dict[str, int]  # Greek letters that were read as special functions
     relations: list[int]  # where the outermost ones stand
     shape: ValueShape
+    is_condition: bool
     indices: frozenset[str]  # the free names that are the whole index of a sequence or a vector somewhere
 
     def origin(self, offset: int) -> int:
@@ -76,7 +77,14 @@ class _Reader(ConditionReader):
             parts.append(part)
             length += len(part)
         found = self.uses, self.members, self.special, self.relations
-        return Transcription("".join(parts), marks, *found, whole.shape, frozenset(self.lone_indices))
+        return Transcription(
+            "".join(parts),
+            marks,
+            *found,
+            whole.shape,
+            whole.kind in ("condition", "declaration"),
+            frozenset(self.lone_indices),
+        )
 
 
 def transcribe(source: str, scope: Scope, *, heading: bool = False) -> Transcription:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.latex.arrays import ArrayReader, Multiplicand
-from lemmacheck.verify.trusted.syntax.latex.guide import Guide, Unread
+from lemmacheck.verify.trusted.syntax.latex.guide import Application, Guide, Unread
 from lemmacheck.verify.trusted.syntax.latex.names import is_d, is_digit, is_letter
 from lemmacheck.verify.trusted.syntax.latex.pieces import Phrase, ValueShape, marked
 from lemmacheck.verify.trusted.syntax.latex.tokens import END, WIDE, Glyph
@@ -106,8 +106,11 @@ class TermReader(ArrayReader):
             if not (found := self.guide.opaque(unread)):
                 raise
         self.index, phrase = found
-        self.uses += [Use(name, self.symbols[start].start) for name in re.findall(r"[\w']+", phrase.text)]
-        return phrase._replace(kind="opaque")
+        return self.from_guide(phrase._replace(kind="opaque"), self.symbols[start].start)
+
+    def from_guide(self, phrase: Phrase, position: int) -> Phrase:
+        self.uses += [Use(name.rstrip("'"), position) for name in re.findall(r"[^\W\d][\w']*", phrase.bare)]
+        return phrase.within(marked(position, ""), "")
 
     @property
     def at_differential(self) -> bool:
@@ -226,6 +229,8 @@ class TermReader(ArrayReader):
 
     def _factor(self) -> Phrase:
         start = self.next.start
+        if self.guide and (reason := self.guide.refusal(start)):
+            raise FormulaError(reason, start)
         return self.raised(self.atom().within(marked(start, ""), ""))
 
     def script(self, *, may_run_on: bool = False) -> Phrase:
@@ -245,7 +250,10 @@ class TermReader(ArrayReader):
             return Phrase(self.take().text, "number")
         if self.at_name and not self.at_operator:
             start = self.next.start
-            return self.variable(self.stem(alone=True), start)
+            name = self.stem(alone=True)
+            if self.guide and not self.is_known(name):
+                return self.from_guide(self.guide.applied(Application(name, start, (), (), None)), start)
+            return self.variable(name, start)
         if self.next.text in (r"\infty", r"\frac"):
             return self.atom()
         if advice := HINTS.get(self.next.text):

@@ -1,0 +1,98 @@
+"""How a paper uses its letters, which shows whether a bracket after one holds arguments or a factor."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from lemmacheck.verify.audit.outline.skimming import Skimmer
+from lemmacheck.verify.trusted.syntax.grammar import FormulaError
+from lemmacheck.verify.trusted.syntax.latex.names import is_letter
+from lemmacheck.verify.trusted.syntax.latex.tokens import END, Glyph, symbols
+from lemmacheck.verify.trusted.syntax.latex.vocabulary import ALPHABETS, UNESCAPED, USUALLY_FUNCTIONS
+from lemmacheck.verify.trusted.syntax.names import canonical
+
+_GROUP = re.compile(r"\{[^{}]*\}|\([^()]*\)")
+_RUN = re.compile(r"[A-Za-z]+")
+_COUNTS = ("i", "j", "k", "m", "n", "t", "N", "T", "eta", "pi", "e")  # which are hardly ever functions
+
+
+def in_dollars(latex: str) -> str:
+    return f"${latex.replace('$', ' ')} $"
+
+
+@lru_cache(maxsize=8192)
+def glyphs(latex: str) -> tuple[Glyph, ...]:
+    """Their positions are those in the formula between dollars. One that cannot be cut into symbols has none."""
+    try:
+        return tuple(symbols(in_dollars(latex)))
+    except FormulaError:
+        return (Glyph(END, 0, 0),)
+
+
+def stem_of(symbol: Glyph) -> str:
+    """The name of a letter or a word, or "" for any other symbol."""
+    if is_letter(symbol):
+        return canonical(symbol.text)
+    return canonical(symbol.word) + ALPHABETS.get(symbol.text, "") if symbol.word.isidentifier() else ""
+
+
+def is_word(run: str) -> bool:
+    """Whether italic letters in a row are one name, as Regret is."""
+    return len(run) > 3 and run[0].isupper() and run[1].islower() and run[2].islower() and not UNESCAPED.fullmatch(run)
+
+
+def run_at(source: str, position: int) -> str:
+    """The italic letters in a row that start there."""
+    found = None if source[position - 1].isalpha() else _RUN.match(source, position)
+    return found[0] if found else ""
+
+
+class Habits(NamedTuple):
+    bare: frozenset[str] = frozenset()  # the letters that stand without a bracket after them somewhere
+    applied: frozenset[str] = frozenset()  # those before a bracket that holds one symbol or a list
+    indexed: frozenset[str] = frozenset()  # those with a letter in their subscript
+
+    def of(self, latex: str) -> "Habits":
+        """Only what bears on one formula, so that it can key a cache."""
+        return Habits(self.bare & _before_brackets(latex), self.applied & _before_brackets(latex))
+
+    def is_applied(self, stem: str, bracket: str, *, has_power: bool) -> bool:
+        """`bracket` is the LaTeX inside the bracket that follows the name and its scripts."""
+        inner = _GROUP.sub("", _GROUP.sub("", bracket))
+        if "," in inner or (stem in self.applied and not (stem in self.bare and stem in _COUNTS)):
+            return True
+        if stem in (*USUALLY_FUNCTIONS, "ell") or stem.endswith("cal") or (len(stem) > 1 and stem[0].isupper()):
+            if stem not in self.bare:
+                return True
+        # A product needs no brackets unless they hold a sum or a quotient.
+        return not (has_power or stem in _COUNTS or re.search(r"[-+/]|\\[dt]?frac|\\(?:sum|log|ln)", inner))
+
+
+@lru_cache(maxsize=8192)
+def _before_brackets(latex: str) -> frozenset[str]:
+    return frozenset(map(stem_of, glyphs(latex)) if "(" in latex else ())
+
+
+@lru_cache(maxsize=8192)
+def _habits(latex: str) -> Habits:
+    found, bare, applied, indexed = glyphs(latex), set[str](), set[str](), set[str]()
+    skimmer = Skimmer(found)
+    for place, symbol in enumerate(found):
+        if not (stem := stem_of(symbol)) or skimmer.text(place - 1) in ("_", "^"):
+            continue
+        after = place + 1 + (skimmer.text(place - 1) == "{" and skimmer.text(place + 1) == "}")
+        bracket = skimmer.after_scripts(after, keeps_power=False)
+        if skimmer.text(after) == "_" and any(map(is_letter, found[after + 1 : skimmer.after_group(after + 1)])):
+            indexed.add(stem)
+        if skimmer.text(bracket) == "(":
+            inner = skimmer.after_scripts(skimmer.after_group(bracket + 1), keeps_power=False)
+            applied |= {stem} if skimmer.text(inner) in (")", ",", ";") else set()
+        elif skimmer.text(after) != "_" and (skimmer.text(after), skimmer.text(after + 2)) != ("^", "("):
+            bare.add(stem)
+    return Habits(frozenset(bare), frozenset(applied), frozenset(indexed))
+
+
+def habits_of(formulas: Iterable[str], earlier: Habits | None = None) -> Habits:
+    columns = zip(earlier or Habits(), *map(_habits, formulas), strict=True)
+    return Habits(*(frozenset[str]().union(*column) for column in columns))

@@ -1,0 +1,238 @@
+"""Guesses which names are numbers, vectors and matrices from how they are used.
+
+What the structure forces comes first, then what the formulas round about show, and last what the letters suggest.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from itertools import pairwise
+from typing import Literal
+
+from lemmacheck.verify.audit.outline.habits import Habits
+from lemmacheck.verify.audit.outline.sketch import Factor, Key, Sketch, Sum, sketch_of
+from lemmacheck.verify.trusted.syntax.latex.vocabulary import MATRIX_ORDERS
+
+Kind = Literal["number", "vector", "matrix"]
+Kinds = Mapping[Key, Kind]
+
+_SCALARS = frozenset(("eta", "alpha", "gamma", "lambda", "rho", "tau", "t", "n", "m", "k", "c", "L", "C", "N", "T"))
+_MATRICES = frozenset((*"ABHIMPQUV", "Sigma", "Lambda"))
+_MOST_ROUNDS = 6
+
+
+def _is_capital(factor: Factor) -> bool:
+    return factor.role == "name" and factor.key.stem[0].isupper()
+
+
+def _slot(function: Factor, place: int) -> Key:
+    return Key(function.key.stem, f"argument {place} of {len(function.parts)}")
+
+
+def is_component(factor: Factor) -> bool:
+    """Whether its last index is one that usually counts the components of a vector, and not steps in time."""
+    return factor.below[-1:] in tuple("ij123456789") and not any(sign in factor.below for sign in "+-")
+
+
+class Inference:
+    def __init__(self, sketch: Sketch, fixed: Kinds, hints: Kinds | None = None) -> None:
+        self._sketch, self.kinds, self._factors = sketch, dict(fixed), list(sketch.factors.values())
+        self._names = [factor for factor in self._factors if factor.role == "name"]
+        self._known: dict[Factor, Kind] = {}
+        for factor in self._factors:
+            self._force(factor)
+        for left, sign, right in sketch.relations:
+            self._compare(left, sign, right)
+        self._spread()
+        for factor in self._names:
+            if (kind := self._hinted(factor, hints or {})) and factor.key not in self.kinds:
+                self._set(factor, kind)
+                self._spread()
+        for factor in self._factors:
+            count = len(self.kinds)
+            self._suggest(factor)
+            if len(self.kinds) > count:
+                self._spread()
+        for factor in self._names:
+            if kind := self._hinted(factor, self.kinds):
+                self._set(factor, kind)
+        self._spread()
+
+    def of(self, factor: Factor) -> Kind | None:
+        """That of its value, before any transpose."""
+        if factor not in self._known and (kind := self._of(factor)):
+            self._known[factor] = kind
+        return self._known.get(factor)
+
+    def _of(self, factor: Factor) -> Kind | None:
+        if factor.role in ("name", "other"):
+            return self.kinds.get(factor.key)
+        if factor.role == "group" or (factor.role == "mean" and factor.head == "E"):
+            return self.of_sum(factor.parts[0])
+        if factor.role == "gradient":
+            return "number" if factor.head == "partial" or factor.below in ("i", "j") else "vector"
+        return "number"
+
+    def of_sum(self, whole: Sum) -> Kind | None:
+        kinds = [kind for product in whole if not _is_zero(product) and (kind := self._of_product(product))]
+        return next((kind for kind in kinds if kind != "number"), kinds[0] if kinds else None)
+
+    def _of_product(self, product: list[Factor]) -> Kind | None:
+        kinds = [self.of(factor) for factor in product]
+        vectors = [factor.is_transposed for factor, kind in zip(product, kinds, strict=True) if kind == "vector"]
+        if len(vectors) % 2:
+            return None if vectors == [True] else "vector"
+        if vectors:
+            return "matrix" if vectors[-1] else "number"
+        if "matrix" in kinds:
+            return "matrix" if kinds[-1] or _is_capital(product[-1]) else None
+        return "number" if all(kinds) else None
+
+    def _is_open(self, factor: Factor) -> bool:
+        """Whether it may still turn out to be a vector or a matrix."""
+        is_squared = factor.above[:1].isdecimal() and not _is_capital(factor) and factor.role != "group"
+        return not self.of(factor) and factor.sign != "/" and not is_squared
+
+    def _set(self, factor: Factor, kind: Kind) -> None:
+        if factor.role in ("name", "other"):
+            self.kinds.setdefault(factor.key, kind)
+        elif factor.role in ("group", "mean") and factor.parts:
+            self._demand(factor.parts[0], kind)
+
+    def _demand(self, whole: Sum, kind: Kind) -> None:
+        for product in whole:
+            is_dot = any(b.sign == "*" and self.of(a) != "number" != self.of(b) for a, b in pairwise(product))
+            arrays = [each for each in product if self.of(each) in ("vector", "matrix") or each.is_transposed]
+            if kind == "number":
+                for factor in product if not arrays and not is_dot else ():
+                    self._set(factor, kind)
+                continue
+            open_ones = [each for each in product if self._is_open(each)]
+            if open_ones and not any(self.of(each) in ("vector", kind) for each in arrays):
+                likely = [each for each in open_ones if each.key.stem not in _SCALARS] or open_ones
+                self._set(likely[-1], kind)
+            # What multiplies a vector or a matrix from the left is a matrix if it has a capital.
+            for factor in open_ones:
+                if _is_capital(factor) and factor.key.stem not in _SCALARS:
+                    self._set(factor, "matrix")
+
+    def _force(self, factor: Factor) -> None:
+        for each in factor.numbers:
+            self._demand(each, "number")
+        if factor.sign == "/" or (factor.role == "name" and factor.above == "2" and not _is_capital(factor)):
+            self._set(factor, "number")
+        elif factor.role == "of a matrix" or (factor.role == "norm" and factor.below in ("F", "op", "o p")):
+            self._demand(factor.parts[0], "matrix")
+        elif factor.role == "other" and factor.spelling.startswith(r"\begin{") and "matrix" in factor.spelling:
+            self._set(factor, "matrix" if "&" in factor.spelling else "vector")
+        elif factor.role == "other" and r"\nabla" in factor.spelling.split()[:2]:
+            self._set(factor, "matrix" if "^ 2" in factor.spelling else "vector")
+        elif factor.role == "name" and factor.key.stem.startswith("hessian_"):
+            self._set(factor, "matrix")
+        elif factor.role == "gradient":
+            self._set(factor.parts[0][0][0], "number")
+
+    def _compare(self, left: Sum, sign: str, right: Sum) -> None:
+        space = right[0][0].spelling if right and sign == "in" else ""
+        if sign in ("<", "<=", ">", ">=") or sign in MATRIX_ORDERS:
+            for side in (left, right):
+                self._demand(side, "matrix" if sign in MATRIX_ORDERS else "number")
+        elif space.startswith("R") and r"\mathbb" not in space:
+            sizes = space.partition("^")[2] or right[0][0].above
+            kind: Kind = "matrix" if "*" in sizes else "vector" if sizes.strip(" +") else "number"
+            listed = [left]
+            for before, comma, after in reversed(self._sketch.relations):
+                listed += [before] * (comma == "," and after is listed[-1])
+            for each in listed:
+                self._demand(each, kind)
+
+    def _sums(self) -> Iterable[Sum]:
+        yield from self._sketch.sides
+        for factor in self._factors:
+            yield from (*factor.parts, *factor.numbers, *factor.others)
+
+    def _spread(self) -> None:
+        """Terms that are added, equated, or passed to one function are of one kind."""
+        for _ in range(_MOST_ROUNDS):
+            count = len(self.kinds)
+            equations = (left + right for left, sign, right in self._sketch.relations if sign in ("=", ":="))
+            for whole in (*self._sums(), *equations):
+                if kind := self.of_sum(whole):
+                    self._demand(whole, kind)
+            for function in self._names:
+                for place, argument in enumerate(function.parts):
+                    if (kind := self.of_sum(argument)) and kind != "number":
+                        self.kinds.setdefault(_slot(function, place), kind)
+                    elif kind := self.kinds.get(_slot(function, place)):
+                        self._demand(argument, kind)
+            if len(self.kinds) == count:
+                return
+
+    def _hinted(self, factor: Factor, hints: Kinds) -> Kind | None:
+        stem, form = factor.key
+        if factor.key in hints or form not in ("", "member"):
+            return hints.get(factor.key)
+        kind = hints.get(Key(stem, "" if form else "member"))
+        return kind if kind == "matrix" or (kind == "vector" and not is_component(factor)) else None
+
+    def _as_array(self, whole: Sum) -> None:
+        if (kind := self.of_sum(whole)) in (None, "number"):
+            lasts = [open_ones[-1] for product in whole if (open_ones := list(filter(self._is_open, product)))]
+            are_matrices = all(
+                each.key.stem in _MATRICES
+                or (_is_capital(each) and (each.is_transposed or each.above == "- 1"))
+                or (each.role == "group" and all(map(_is_capital, (p[-1] for p in each.parts[0]))))
+                for each in lasts
+            )
+            kind = "matrix" if lasts and are_matrices else "vector"
+        self._demand(whole, kind or "vector")
+
+    def _suggest(self, factor: Factor) -> None:
+        if factor.role in ("norm", "inner") or factor.key.stem.startswith(("norm_", "inner_")):
+            for each in factor.parts[: 2 if "inner" in (factor.role, factor.key.stem[:5]) else 1]:
+                self._as_array(each)
+        elif factor.role == "gradient" and (arguments := factor.parts[0][0][0].parts):
+            named = [each for each in arguments if each and each[0][0].key.stem == factor.below.removeprefix("\\")]
+            self._as_array((named or arguments)[0])
+        if factor.is_transposed or (factor.is_bold and factor.key.form != "value"):
+            if factor.role == "group":
+                self._as_array(factor.parts[0])
+            else:
+                self._set(factor, "matrix" if _is_capital(factor) else "vector")
+        for product in (product for whole in self._sums() for product in whole if factor in product):
+            self._complete(product)
+
+    def _complete(self, product: list[Factor]) -> None:
+        """A transposed vector meets a vector, a matrix acts on what follows it, and AB is not BA."""
+        for place, factor in enumerate(product):
+            kind, rest = self.of(factor), product[place + 1 :]
+            if kind == "vector" and factor.is_transposed:
+                ends = [k for k, each in enumerate(rest) if self.of(each) == "vector"]
+                ends = ends or [k for k, each in enumerate(rest) if self._is_open(each) and not _is_capital(each)][-1:]
+                for each in rest[: ends[0]] if ends else ():
+                    if each.role == "group" or _is_capital(each):
+                        self._set(each, "matrix")
+                self._demand([rest[: ends[0] + 1] if ends else product[:place]], "vector")
+            elif kind == "matrix" and rest and self._is_open(rest[0]):
+                self._as_array([rest[:1]]) if not _is_capital(rest[0]) else self._set(rest[0], "matrix")
+            elif not kind and rest and factor.key.stem in _MATRICES and factor.key.form != "value":
+                if self.of(rest[0]) in ("vector", "matrix") or rest[0].key.stem in _MATRICES or factor.above == "- 1":
+                    self._set(factor, "matrix")
+
+
+def _is_zero(product: list[Factor]) -> bool:
+    return len(product) == 1 and product[0].head in ("0", r"\mathbf 0")
+
+
+@lru_cache(maxsize=8192)
+def _own_kinds(latex: str, habits: Habits) -> Kinds:
+    return Inference(sketch_of(latex, habits), {}).kinds
+
+
+def usual_kinds(formulas: Iterable[str], habits: Habits) -> Kinds:
+    """By majority. Vectors often look like numbers, so one sign of a vector outweighs several of a number."""
+    votes: defaultdict[Key, Counter[Kind]] = defaultdict(Counter)
+    for latex in dict.fromkeys(formulas):
+        for key, kind in _own_kinds(latex, habits.of(latex)).items():
+            votes[key][kind] += 1 if kind == "number" else 3
+    return {key: counted.most_common(1)[0][0] for key, counted in votes.items()}

@@ -1,0 +1,261 @@
+"""Rewrites notation that the reader lacks with made-up functions, so that what stands inside it is still read.
+
+\\|u + v\\|_H becomes |norm_H(u + v)|, and x \\in K becomes in_K(x) > 0. Each stands for anything that could be meant.
+"""
+
+import re
+from collections.abc import Collection
+from string import ascii_lowercase
+from typing import NamedTuple
+from zlib import crc32
+
+from lemmacheck.verify.audit.outline.atoms import AtomKind, OpaqueAtom, as_latex
+from lemmacheck.verify.audit.outline.habits import Habits, glyphs, in_dollars, stem_of
+from lemmacheck.verify.audit.outline.skimming import Skimmer
+from lemmacheck.verify.trusted.syntax.latex.names import is_d, is_letter
+from lemmacheck.verify.trusted.syntax.latex.tokens import END
+from lemmacheck.verify.trusted.syntax.latex.vocabulary import BINDERS, BOLD, CLOSERS, RELATIONS
+
+_BIG = (r"\sum", r"\prod", r"\max", r"\min", r"\sup", r"\inf")
+_KNOWN_NORM = re.compile(r"[\d.pqrF ]+|\\infty|o ?p|[Ff]rob?|\\frac .*")
+_READ_RANGE = re.compile(r"[(\[]|\\\{(?!.*(?::|\\mid| \| ))|[RZN](?: |$)")
+_PARTING = (",", ":", ";", r"\mid", "\\\\", "and", "or", "implies", r"\forall", "in", END, *RELATIONS)
+_INDICES = ("i", "j", "k", "t", "s", "l", "ell", "m", "n")
+_LONGEST_LABEL = 14
+
+
+class Conventions(NamedTuple):
+    habits: Habits
+    matrices: Collection[str]  # the letters that are known to be
+    euclidean: str | None  # the subscript of the norm and inner product that are read as the usual ones, if any is
+
+
+class _Respelling(Skimmer):
+    def __init__(self, latex: str, conventions: Conventions) -> None:
+        super().__init__(glyphs(latex))
+        self._source, self._conventions, self._length = in_dollars(latex), conventions, len(glyphs(latex)) - 1
+        self._edits: list[tuple[int, int, str]] = []
+        self._done: set[int] = set()  # the places of the symbols that have been dealt with
+        self.atoms: dict[str, OpaqueAtom] = {}
+        heads = [k for k in range(self._length) if self.text(k) in (*BINDERS, *_BIG) and self.text(k + 1) == "_"]
+        self._bound = {
+            x for k in heads if self.text(k) != r"\int" for x in self.variables(k + 2, self.after_script(k + 1))
+        }
+        if any(self.text(k) == r"\int" for k in range(self._length)):
+            self._bound |= {stem_of(self.glyph(k + 1)) for k in range(self._length) if is_d(self.glyph(k))}
+
+    def _typed(self, start: int, end: int) -> str:
+        return as_latex(self._source, [self.glyph(k) for k in range(start, end)])
+
+    def _put(self, start: int, end: int, text: str) -> None:
+        """In place of the symbols from `start` up to `end`, or before the first if there are none."""
+        first = self.glyph(start).start if end > start else self.glyph(start - 1).end
+        self._edits.append((first, self.glyph(end - 1).end if end > start else first, text))
+        self._done.update(range(start, end))
+
+    def _name(self, prefix: str, start: int, end: int, latex: str = "#", kind: AtomKind = "other") -> str:
+        """A name for the symbols, which other symbols do not get. They stand at # in its LaTeX."""
+        spelt = self.spelt(start, end)
+        label = re.sub(r"[^A-Za-z]", "", spelt.replace("*", "star"))[:_LONGEST_LABEL]
+        is_whole = re.fullmatch(r"\\?[A-Za-z]*|\*", spelt) and not self.word(start + (self.text(start) == "{"))
+        if not is_whole:
+            code = crc32(repr([self.glyph(k)[::4] for k in range(start, end) if self.text(k) not in "{}"]).encode())
+            label += "_" * bool(label) + "".join(ascii_lowercase[code // 26**k % 26] for k in range(3))
+        name, letters = (
+            f"{prefix}_{label or 'any'}",
+            frozenset(stem_of(self.glyph(k)) for k in range(start, end)) - {""},
+        )
+        typed = latex.replace("#", self._typed(start, end))
+        self.atoms[name] = OpaqueAtom(name, typed, kind, letters, f"nothing is known of {typed}")
+        return rf"\mathit{{{name}}}"
+
+    def _following(self, start: int, end: int) -> str:
+        """The bound variables among the symbols, as further arguments."""
+        found = (k for k in range(start, end) if stem_of(self.glyph(k)) in self._bound - {""})
+        return "".join(dict.fromkeys(f", {self._typed(k, k + 1)}" for k in found))
+
+    def _scripts(self, place: int) -> dict[str, tuple[int, int]]:
+        found = {}
+        while (mark := self.text(place)) in ("_", "^") and mark not in found:
+            found[mark] = place + 1, (place := self.after_script(place))
+        return found
+
+    def _fence(self, place: int) -> None:
+        end, is_inner = self.after_group(place), self.text(place) == r"\langle"
+        if end == place + 1:
+            if self.text(place) == r"\|" and self.text(self.enclosing(place)) == "(":
+                self._put(place, end, ",")
+            return
+        self._done.add(end - 1)
+        scripts = self._scripts(end)
+        below, above = (self.spelt(*scripts[mark]) if mark in scripts else "" for mark in "_^")
+        span, is_dual = scripts.get("_", (end, end)), above.startswith(("*", r"\star"))
+        is_weighted = below.removeprefix("\\").partition(" ")[0] in self._conventions.matrices or below.endswith(
+            "^ - 1"
+        )
+        if not is_dual and (_KNOWN_NORM.fullmatch(below) or is_weighted or (is_inner and not below)):
+            return
+        if below == self._conventions.euclidean and not is_dual:
+            self._put(span[0] - bool(below), span[1], "")
+            return
+        fence = r"\langle \cdot, \cdot \rangle" if is_inner else r"\|\cdot\|" + "^*" * is_dual
+        prefix = "inner" if is_inner else "norm_dual" if is_dual else "norm"
+        name = self._name(prefix, *span, fence + "_#" * bool(below), "other" if is_inner else "norm")
+        self._put(place, place + 1, rf"{name}(" if is_inner else rf"\lvert {name}(")
+        self._put(end - 1, end, self._following(*span) + (")" if is_inner else r")\rvert "))
+        self._put(span[0] - bool(below), span[1], "")
+        if is_dual:
+            first, last = scripts["^"]
+            self._put(*((first + 1, first + 2) if " " in above else (first - 1, last)), "")
+
+    def _until_parting(self, place: int) -> int:
+        while self.text(place) not in (*_PARTING, *CLOSERS):
+            place = self.after_group(place)
+        return place
+
+    def _member(self, place: int) -> None:
+        end, start = self._until_parting(place + 1), self.enclosing(place, _PARTING) + 1
+        if end > place + 1 and start < place and not _READ_RANGE.match(self.spelt(place + 1, end)):
+            name = self._name("in", place + 1, end, r"\mathbb{1}_{#}")
+            self._edits.append((self.glyph(start).start, self.glyph(start).start, f"{name}("))
+            self._put(place, end, f"{self._following(place + 1, end)}) {'>' if self.text(place) == 'in' else '<='} 0")
+
+    def _missing_index(self, place: int, body: int) -> str:
+        """That of \\sum_1^n a_i: the one letter that is an index under it, and is bound nowhere else."""
+        end = self.after_product(body)
+        marks = (k for k in range(body, end) if self.text(k) == "_")
+        below = {self.text(each) for k in marks for each in range(k + 1, self.after_script(k))}
+        options = (below & {*_INDICES}) - {self.text(k) for k in range(place, body)}
+        return options.pop() if len(options) == 1 else ""
+
+    def _big(self, place: int) -> None:
+        scripts, is_sum = self._scripts(place + 1), self.text(place) in _BIG[:2]
+        body = max((end for _, end in scripts.values()), default=place + 1)
+        start, end = scripts.get("_", (body, body))
+        below = self.spelt(start, end)
+        if is_sum and (not below or below.isdecimal()):
+            if index := self._missing_index(place, body):
+                self._put(start - bool(below), end, f"_{{{index}={below}}}" if below else f"_{index}")
+            return
+        if "^" in scripts or not below:
+            return
+        if is_sum and re.fullmatch(r"[ij] >=? \d", below):
+            self._put(end, end, "^" + self._name("last", start + 1, start + 2, r"\max #").join("{}"))
+        signs = [k for k in range(start, end) if self.text(k) == "in" and self.enclosing(k) == start]
+        if not signs or _READ_RANGE.match(self.spelt(signs[0] + 1, end - 1)) or not self.variables(start, end):
+            return
+        variable, last = self._typed(start + 1, signs[0]), self._until_parting(signs[0] + 1)
+        if not is_sum and variable not in _INDICES:
+            self._put(start + 1, start + 1, f"{variable} : " if "," not in variable else "")
+        elif last == end - 1 and "," not in variable and not self._following(signs[0], last):
+            ends = (
+                self._name(side, signs[0] + 1, last, rf"\{word} #")
+                for side, word in (("first", "min"), ("last", "max"))
+            )
+            self._put(start, end, "{{{} = {}}}^{{{}}}".format(variable, *ends))
+        else:
+            self._done.update(signs)
+
+    def _integral(self, place: int) -> None:
+        """One over any domain, or against any measure, is one over the line with an arbitrary weight."""
+        scripts = self._scripts(place + 1)
+        body = each = max((end for _, end in scripts.values()), default=place + 1)
+        pending = 1
+        while self.text(each) not in (*_PARTING, *CLOSERS):
+            pending += (self.text(each) == r"\int") - (is_d(self.glyph(each)) and self.starts_name(each + 1))
+            if not pending:
+                break
+            each = self.after_script(each) if self.text(each) in ("_", "^") else self.after_group(each)
+        bracket = self.after_scripts(self.after_name(each + 1), keeps_power=True)
+        has_measure = self.text(bracket) == "(" and self.text(bracket + 2) == ")"
+        at, end = (bracket + 1, bracket + 3) if has_measure else (each + 1, each + 2)
+        domain = scripts.get("_", (body, body))
+        is_read = not has_measure and (len(scripts) == 2 or self.spelt(*domain) == "R" or self.text(end) == "_")
+        if pending or is_read or self.text(at) not in map(self.text, range(body, each)):
+            return
+        x, factors = self._typed(at, at + 1), ""
+        if len(scripts) < 2:
+            self._bound.discard(stem_of(self.glyph(at)))
+            name = self._name("weight", *domain, r"\mathbb{1}_{#}")
+            factors = rf"\lvert {name}({x}{self._following(*domain)}) \rvert "
+            self._put(place, body, r"\int_{-\infty}^{\infty}")
+        if has_measure:
+            name = self._name("density", each + 1, bracket, "d#")
+            factors += rf"\lvert {name}({x}{self._following(each + 1, bracket)}) \rvert "
+        self._put(body, body, f" {factors} \\cdot (")
+        self._put(each, end, rf") \, d{x} ")
+
+    def _named(self, place: int) -> None:
+        """An inverse function, an order statistic, a conditional law, or a letter in blackboard bold."""
+        symbol, scripts, stem = self.glyph(place), self._scripts(place + 1), stem_of(self.glyph(place))
+        bracket = max((end for _, end in scripts.values()), default=place + 1)
+        below, above = (self.spelt(*scripts[mark]) if mark in scripts else "" for mark in "_^")
+        is_applied = self.text(bracket) == "(" and stem not in self._conventions.matrices
+        bars = [k for k in range(bracket, self.after_group(bracket)) if self.text(k) in ("|", r"\mid")] * is_applied
+        if symbol.text == r"\mathbb":
+            if symbol.word not in tuple("EPVRZNIS") and symbol.word.isalpha():
+                self._put(place, place + 1, rf"\mathit{{{symbol.word}bb}}")
+        elif (
+            is_applied
+            and above == "- 1"
+            and stem not in self._conventions.habits.bare - self._conventions.habits.applied
+        ):
+            self._put(place, place + 1, self._name("inverse", place, place + 1, "#^{-1}"))
+            self._put(scripts["^"][0] - 1, scripts["^"][1], "")
+        elif re.fullmatch(r"[(\[] [^,()]+ [)\]]", below):
+            first, last = scripts["_"]
+            self._put(place, place + 1, self._name("ranked", place, place + 1, r"#_{(\cdot)}"))
+            self._put(first + 1, first + 2, "")
+            self._put(last - 2, last - 1, "")
+        elif len(bars) == 1 and self.enclosing(bars[0]) == bracket and stem not in ("E", "Pr", "Var", "Cov", "var"):
+            if not re.search("[<>=]", self.spelt(bracket, self.after_group(bracket))):
+                self._put(place, place + 1, self._name("given", place, place + 1, r"#(\cdot \mid \cdot)"))
+                self._put(bars[0], bars[0] + 1, ",")
+
+    def text_with_edits(self) -> str:
+        for place in range(self._length):
+            text = self.text(place)
+            if place in self._done or (self.text(place - 1) in ("_", "^") and text != r"\mathbb"):
+                continue
+            if text in (r"\|", r"\lVert", r"\langle"):
+                self._fence(place)
+            elif text in ("in", r"\notin"):
+                self._member(place)
+            elif text in _BIG:
+                self._big(place)
+            elif text == r"\int":
+                self._integral(place)
+            elif text == r"\nabla" and self.spelt(place + 1, end := self.after_script(place + 1)) == "^ 2":
+                if is_letter(self.glyph(end)):
+                    self._put(place, end + 1, self._name("hessian", end, end + 1, r"\nabla^2 #"))
+            elif stem_of(self.glyph(place)) and self.text(place - 1) != BOLD:
+                self._named(place)
+        parts, position = list[str](), 1
+        for start, end, text in sorted(self._edits, key=lambda edit: edit[:2]):
+            if start >= position:
+                parts += [self._source[position:start], " " * bool(text), text]
+                position = end
+        return "".join([*parts, self._source[position:-2]])
+
+
+def _with_double_bars(latex: str) -> str:
+    """||x|| is a norm, unless single bars show that it may be |a||b|."""
+    singles = re.search(r"(?<!\\)\|", re.sub(r"(?<!\\)\|\||\\\|", "", latex))
+    return latex if singles else re.sub(r"(?<!\\)\|\|", r"\\| ", latex)
+
+
+def respelt(latex: str, conventions: Conventions) -> tuple[str, dict[str, OpaqueAtom]]:
+    """The formula, and what each made-up name in it stands for."""
+    work = _Respelling(_with_double_bars(latex), conventions)
+    return work.text_with_edits(), work.atoms
+
+
+def euclidean_subscript(latex: str, context: Collection[str]) -> str | None:
+    """That of a formula's inner products if they agree. Beside a dual norm, \\|x\\| is not the usual one."""
+    skimmer = Skimmer(found := glyphs(latex))
+    ends = (k + 1 for k, symbol in enumerate(found) if symbol.text == r"\rangle")
+    subscripts = {skimmer.spelt(k + 1, skimmer.after_script(k)) if skimmer.text(k) == "_" else "" for k in ends}
+    dual = re.compile(r"(?:\\\||\\rVert)\s*(?:\^\S+)?[_^]\s*\{?\s*(?:\*|\\star|\\ast)")
+    if any(dual.search(each) for each in (latex, *context)):
+        return None
+    return subscripts.pop() if len(subscripts) == 1 else ""
