@@ -3,10 +3,7 @@
 import pytest
 
 from lemmacheck.verify.audit.outline.chains import chains_in
-from lemmacheck.verify.audit.outline.guessing import Guesser
 from lemmacheck.verify.audit.outline.reading import read_outline
-from lemmacheck.verify.trusted.syntax.reading import parse_term
-from lemmacheck.verify.trusted.written.plain import plain
 
 DOCUMENT = r"""\newtheorem{thm}{Theorem}\newcommand{\al}[1]{\begin{align}#1\end{align}}\def\loop{\loop\loop}
 \newcommand{\e}{\ensuremath{\eta}}\input{absent}
@@ -50,20 +47,3 @@ def test_a_whole_document(tmp_path):
 )
 def test_what_stands_beside_a_formula(latex, chains):
     assert [(chain.latex, chain.ranges, chain.follows) for chain in chains_in(latex)] == chains
-
-
-@pytest.mark.parametrize(
-    ("latex", "text"),
-    [
-        (r"\mathbb{E}\|W_n - w\|^2 + 2 \mathbb{E} \left\| W_{n} - w \right\|^2", "atom2 + 2*atom2"),
-        (r"\|u - v\|_*^2 / 2L", "atom1^2/(2*L)"),
-        (r"\sum_{i=1}^n \|u_i\|_H - \sum_{j=1}^n \|u_j\|_H", "sum(atom1(i), i, 1, n) - sum(atom1(j), j, 1, n)"),
-        (r"\eta u^\top M v + r(1 - r)", "eta*atom1 + r*(1 - r)"),
-        (r"\delta_{t+1} - \delta_t f(x) + log(1 + x)", "delta(t + 1) - delta(t)*f(x) + log(1 + x)"),
-        (r"\sup_z xz - e^z", "sup(x*z - e^z for z in R)"),
-    ],
-)
-def test_a_guess(latex, text):
-    guesser = Guesser({})
-    guess = guesser.read(latex)
-    assert plain(parse_term(guess.text, guesser.scope)) is plain(parse_term(text, guesser.scope))

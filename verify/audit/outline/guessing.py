@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from lemmacheck.verify.audit.outline.atoms import ORDERS_OF_GROWTH
 from lemmacheck.verify.audit.outline.atoms import OpaqueAtom as OpaqueAtom
 from lemmacheck.verify.audit.outline.habits import habits_of, in_dollars, is_word
-from lemmacheck.verify.audit.outline.kinds import Inference, usual_kinds
+from lemmacheck.verify.audit.outline.kinds import Inference, Kinds, usual_kinds
 from lemmacheck.verify.audit.outline.model import Link
 from lemmacheck.verify.audit.outline.naming import Naming
+from lemmacheck.verify.audit.outline.pitfalls import pitfalls
 from lemmacheck.verify.audit.outline.randomness import chances_in, measure_of, subject_of
 from lemmacheck.verify.audit.outline.respelling import Conventions, euclidean_subscript, respelt
+from lemmacheck.verify.audit.outline.shorthand import written_out
 from lemmacheck.verify.audit.outline.sketch import INDEX, Factor, sketch_of
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError, refuse_long
 from lemmacheck.verify.trusted.syntax.latex.guide import Ambiguity
@@ -54,7 +57,6 @@ class Guesser(Naming):
         super().__init__(scope, self._context)
         self.choices: dict[Ambiguity, int | None] = {}
         self._hints = {**usual_kinds(self._context, self.habits), **self.declared_hints}
-        self._measure: str | None = None
         self._euclidean: list[str | None] = []  # once a formula has fixed it
 
     def _is_index(self, factor: Factor | None, about: str) -> bool:
@@ -72,7 +74,8 @@ class Guesser(Naming):
             return False
         if factor.key.form == "value":
             return not about.isdecimal() and self.habits.is_applied(factor.key.stem, "+", has_power=True)
-        return "," in about or (self.inference.of(factor) == "vector" and about != "2")
+        is_label = about in (r"\pi", r"\theta") or (about in ("i", "j") and bool(factor.below))
+        return "," in about or is_label or (self.inference.of(factor) == "vector" and about != "2")
 
     def likeliest(self, ambiguity: Ambiguity) -> int | None:
         kind, position, _, name, about = ambiguity
@@ -96,6 +99,10 @@ class Guesser(Naming):
                 # Only a sigma-field that every mean has can be left out.
                 means = [x for x in self.sketch.factors.values() if x.role == "mean" and x.start < position < x.end]
                 return 0 if means and measure_of(means[-1]) != means[-1].below else None
+            case "range":
+                inner = {x.start for x in factor.within()} if factor else set()
+                others = (x for x in self.sketch.factors.values() if x.start not in inner)
+                return int(name in self.sketch.bound or not any(name in (x.head, *x.below.split()) for x in others))
             case "word":
                 return int(is_word(name))
             case "command":
@@ -103,7 +110,7 @@ class Guesser(Naming):
             case "extent":
                 return int(name == "+")
             case "neighbours":
-                return None if about.startswith(("(", r"\frac", r"\tfrac")) else 0
+                return None if about.startswith(("(", "[", r"\frac", r"\tfrac")) else 0
             case "power":
                 return int(name == "E" or about == "!")
             case "argument":
@@ -115,69 +122,66 @@ class Guesser(Naming):
         self.choices[ambiguity] = self.likeliest(ambiguity)
         return self.choices[ambiguity]
 
-    def _prepare(self, latex: str) -> str:
-        """Guesses what the formula's names are, and gives the spelling that is to be read."""
+    def _prepare(self, latex: str, hints: Kinds) -> None:
+        """Guesses what the formula's names are, and respells what the reader lacks."""
         self.habits = habits_of([latex], self.habits)
-        if re.search(r"\\\||\|\||\\[lr]Vert|\\rangle", latex) and not self._euclidean:
+        if re.search(r"\\\||\\[lr]Vert|\\rangle", latex) and not self._euclidean:
             self._euclidean = [euclidean_subscript(latex, self._context)]
-        kinds = {**self._hints, **Inference(sketch_of(latex, self.habits), self.kinds, self._hints).kinds}
+        kinds = {**hints, **Inference(sketch_of(latex, self.habits), self.kinds, hints).kinds}
         matrices = {key.stem for key, kind in kinds.items() if kind == "matrix" and key.form != "value"}
-        latex, made_up = respelt(latex, Conventions(self.habits, matrices, next(iter(self._euclidean), "")))
-        self.made_up |= made_up
-        self.habits = habits_of([latex], self.habits)
-        self.habits = self.habits._replace(applied=self.habits.applied.union(made_up))
-        self.sketch = sketch_of(latex, self.habits)
-        self.inference = Inference(self.sketch, self.kinds, self._hints)
-        self.fix_dimension(latex)
-        return latex
+        self.respelt = respelt(latex, Conventions(self.habits, matrices, next(iter(self._euclidean), "")))
+        self.made_up |= self.respelt.atoms
+        self.habits = habits_of([self.respelt.latex], self.habits)
+        self.habits = self.habits._replace(applied=self.habits.applied.union(self.respelt.atoms))
+        self.sketch = sketch_of(self.respelt.latex, self.habits)
+        self.inference = Inference(self.sketch, self.kinds, hints)
+        self.fix_dimension(self.respelt.latex)
+        self.chances, self.is_blunt = chances_in(self.sketch, self.randomness, self.chances.measure), False
+        self.refused = {
+            **dict.fromkeys(self.chances.unread, "it is not clear what is random in it"),
+            **pitfalls(self.sketch),
+        }
 
-    def _attempt(self, latex: str) -> Transcription:
-        """An error that only the parser finds gets its position in the LaTeX."""
-        self.choices = {}
-        plain = transcribe_guided(in_dollars(latex), self.declared, self)
+    def _attempt(self) -> Transcription:
+        """One that fails leaves no names behind. An error that only the parser finds gets its place in the LaTeX."""
+        before, self.choices, plain = self.saved(), {}, None
         try:
+            plain = transcribe_guided(in_dollars(self.respelt.latex), self.declared, self)
             (parse_condition if plain.is_condition else parse_term)(plain.text, self.scope)
         except FormulaError as error:
-            raise FormulaError(error.message, plain.origin(error.position)) from None
+            self.restore(before)
+            raise FormulaError(error.message, plain.origin(error.position) if plain else error.position) from None
         return plain
 
-    def _retreating(self, latex: str) -> Transcription:
-        """Each failure makes an atom of the term round it, and in the end of every vector and matrix."""
-        before, unread = self.saved(), dict(self.refused)
+    def _transcribed(self, latex: str) -> Transcription:
+        """If the guessed sorts clash, it tries without the context, and then makes atoms of more and more."""
+        for hints in (self._hints, self.declared_hints):
+            self._prepare(latex, hints)
+            with suppress(FormulaError):
+                return self._attempt()
+        self._prepare(latex, self._hints)
+        unread = dict(self.refused)
         for _ in range(_MOST_RETREATS):
             try:
-                return self._attempt(latex)
+                return self._attempt()
             except FormulaError as error:
-                self.restore(before)
                 around = [each for each in self.sketch.factors.values() if each.start < error.position < each.end]
                 if not (starts := [each.start for each in around if each.start not in self.refused]):
                     break
                 self.refused[max(starts)] = error.message
         arrays = (start for start, factor in self.sketch.factors.items() if self.is_array(factor))
         self.refused, self.is_blunt = {**dict.fromkeys(arrays, "its sort is not clear"), **unread}, True
-        try:
-            return self._attempt(latex)
-        except FormulaError:
-            self.restore(before)
-            raise
+        return self._attempt()
 
     def read(self, latex: str) -> Guess:
         """A term or a condition without dollars. It raises FormulaError if not even atoms make one of it."""
         refuse_long(latex)
         allow_deep_trees()
-        latex = self._prepare(latex)
-        chances = chances_in(self.sketch, self.randomness, self._measure)
-        self.likely_random, self.is_blunt = chances.random, False
-        self.refused = dict.fromkeys(chances.unread, "it is not clear what is random in it")
-        for start, factor in self.sketch.factors.items():
-            if _hides_its_variable(factor):
-                self.refused[start] = "it is not clear what depends on its variable"
-        plain = self._retreating(latex)
-        self._measure = chances.measure
+        plain = self._transcribed(written_out(latex, " , ".join(self._context)))
         for factor in self.sketch.factors.values():
             if factor.role in ("name", "other"):
                 self.kinds.setdefault(factor.key, self.inference.of(factor) or "number")
-                self.randomness.setdefault(subject_of(factor), subject_of(factor) in chances.random)
+                self.randomness.setdefault(subject_of(factor), subject_of(factor) in self.chances.random)
         choices = tuple(self.choices.items())
         return Guess(plain.text, plain.shape, self.atoms_in(plain.text), choices, plain.is_condition)
 
@@ -187,8 +191,9 @@ class Guesser(Naming):
         if not left or not right:
             raise FormulaError("one of its sides is missing")
         if relation in _UP_TO_A_CONSTANT:
-            name = f"constant_{len(self.made_up) + 1}"
+            name = f"constant{len(self.made_up) + 1}"
             self.made_up[name] = OpaqueAtom(name, "O(1)", "order", frozenset(), "its constant is not stated")
+            right = re.sub(r"^_\s*(?:\{[^{}]*\}|\\[A-Za-z]+|.)", "", right)
             relation, right = _UP_TO_A_CONSTANT[relation], rf"\mathit{{{name}}} \cdot ({right})"
         elif relation not in (*_SIGNS, *_READ_AS_THEY_ARE):
             raise FormulaError(f"the relation {relation} is not read")
@@ -199,14 +204,3 @@ class Guesser(Naming):
 
     def term(self, guess: Guess) -> Term:
         return (parse_condition if guess.is_condition else parse_term)(guess.text, self.scope)
-
-
-def _hides_its_variable(binder: Factor) -> bool:
-    """In \\sup_\\theta w^T x and \\int f dx, something depends on the variable without showing it."""
-    if binder.role != "group" or binder.head not in ("sup", "inf", "max", "min", "lim", "int"):
-        return False
-    inner = [each for product in binder.parts[0] for factor in product for each in factor.within()]
-    spelt = {word.removeprefix("\\") for each in inner for word in f"{each.spelling} {each.below} {each.above}".split()}
-    words = {word for each in spelt for word in re.split(r"[_^]\\?", each)} | {each.key.stem for each in inner}
-    is_function = any(each.key in (("f", ""), ("g", ""), ("u", ""), ("v", "")) for each in inner)
-    return bool(binder.binds) and not words.intersection(binder.binds) and (binder.head != "int" or is_function)

@@ -60,7 +60,8 @@ class Habits(NamedTuple):
     def is_applied(self, stem: str, bracket: str, *, has_power: bool) -> bool:
         """`bracket` is the LaTeX inside the bracket that follows the name and its scripts."""
         inner = _GROUP.sub("", _GROUP.sub("", bracket))
-        if "," in inner or (stem in self.applied and not (stem in self.bare and stem in _COUNTS)):
+        is_lone = re.fullmatch(r"\s*(?:\\?[A-Za-z]|\\[A-Za-z]+|\d)\s*(?:\\right)?", bracket)
+        if is_lone or "," in inner or (stem in self.applied and not (stem in self.bare and stem in _COUNTS)):
             return True
         if stem in (*USUALLY_FUNCTIONS, "ell") or stem.endswith("cal") or (len(stem) > 1 and stem[0].isupper()):
             if stem not in self.bare:

@@ -3,6 +3,7 @@
 What the structure forces comes first, then what the formulas round about show, and last what the letters suggest.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
@@ -18,6 +19,8 @@ Kinds = Mapping[Key, Kind]
 
 _SCALARS = frozenset(("eta", "alpha", "gamma", "lambda", "rho", "tau", "t", "n", "m", "k", "c", "L", "C", "N", "T"))
 _MATRICES = frozenset((*"ABHIMPQUV", "Sigma", "Lambda"))
+_EXTREMES = ("sup", "inf", "max", "min")
+_WEIGHT = re.compile(r"[AMPQ]|\\Sigma|[A-Z] _ [tkn].*|.* \^ - 1")  # of a norm
 _MOST_ROUNDS = 6
 
 
@@ -45,7 +48,9 @@ class Inference:
             self._compare(left, sign, right)
         self._spread()
         for factor in self._names:
-            if (kind := self._hinted(factor, hints or {})) and factor.key not in self.kinds:
+            kind = self._hinted(factor, hints or {})
+            # This formula's own signs of a vector come before a hint that it is a number.
+            if kind and factor.key not in self.kinds and (kind != "number" or self._is_coefficient(factor)):
                 self._set(factor, kind)
                 self._spread()
         for factor in self._factors:
@@ -67,7 +72,7 @@ class Inference:
     def _of(self, factor: Factor) -> Kind | None:
         if factor.role in ("name", "other"):
             return self.kinds.get(factor.key)
-        if factor.role == "group" or (factor.role == "mean" and factor.head == "E"):
+        if (factor.role == "group" and factor.head not in _EXTREMES) or (factor.role == "mean" and factor.head == "E"):
             return self.of_sum(factor.parts[0])
         if factor.role == "gradient":
             return "number" if factor.head == "partial" or factor.below in ("i", "j") else "vector"
@@ -107,6 +112,9 @@ class Inference:
                 for factor in product if not arrays and not is_dot else ():
                     self._set(factor, kind)
                 continue
+            for factor in arrays:
+                if factor.is_transposed and factor.role == "name":
+                    self._set(factor, "matrix" if _is_capital(factor) else "vector")
             open_ones = [each for each in product if self._is_open(each)]
             if open_ones and not any(self.of(each) in ("vector", kind) for each in arrays):
                 likely = [each for each in open_ones if each.key.stem not in _SCALARS] or open_ones
@@ -117,7 +125,9 @@ class Inference:
                     self._set(factor, "matrix")
 
     def _force(self, factor: Factor) -> None:
-        for each in factor.numbers:
+        if factor.role in ("norm", "inner") and _WEIGHT.fullmatch(factor.below):
+            self._demand(factor.others[0], "matrix")
+        for each in factor.numbers + (factor.parts if factor.head in _EXTREMES else []):
             self._demand(each, "number")
         if factor.sign == "/" or (factor.role == "name" and factor.above == "2" and not _is_capital(factor)):
             self._set(factor, "number")
@@ -167,6 +177,9 @@ class Inference:
                         self._demand(argument, kind)
             if len(self.kinds) == count:
                 return
+
+    def _is_coefficient(self, factor: Factor) -> bool:
+        return not factor.is_transposed and any(factor in product[:-1] for whole in self._sums() for product in whole)
 
     def _hinted(self, factor: Factor, hints: Kinds) -> Kind | None:
         stem, form = factor.key

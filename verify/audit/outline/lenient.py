@@ -16,6 +16,7 @@ _CUSTOMARY = r"""
     \argmin{}{\operatorname{argmin}} \argmax{}{\operatorname{argmax}} \sign{}{\operatorname{sign}} \eps{}{\varepsilon}
     \norm{s o m}{\left\lVert #3 \right\rVert} \abs{s o m}{\left\lvert #3 \right\rvert} \Set{s m}{\{#2\}}
     \set{s m}{\{#2\}} \defeq{}{:=} \ac{m}{#1} \acs{m}{#1} \acl{m}{#1} \acp{m}{#1s} \gls{m}{#1} \footnotemark{o}{}
+    \bgroup{}{} \egroup{}{} \aftergroup{}{}
 """
 _PIECES_COPIED_FOR_ONE = 100  # in the time that one is expanded
 

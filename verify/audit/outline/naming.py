@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from lemmacheck.verify.audit.outline.atoms import OpaqueAtom, as_latex, kind_of_atom, shared_spelling
+from lemmacheck.verify.audit.outline.atoms import OpaqueAtom, kind_of_atom, shared_spelling
 from lemmacheck.verify.audit.outline.habits import habits_of, stem_of
 from lemmacheck.verify.audit.outline.kinds import Inference, Kind, is_component
-from lemmacheck.verify.audit.outline.randomness import Subject, subject_of
+from lemmacheck.verify.audit.outline.randomness import Chances, Subject, subject_of
+from lemmacheck.verify.audit.outline.respelling import Respelt
 from lemmacheck.verify.audit.outline.sketch import Factor, Key, sketch_of
 from lemmacheck.verify.audit.outline.skimming import Skimmer, extent
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
@@ -45,7 +46,7 @@ class Naming:
     def __init__(self, scope: Scope, context: Sequence[str]) -> None:
         self.declared, self.habits = scope, habits_of(context)
         self.symbols: dict[str, Symbol] = {}  # what was made of the names that the scope does not declare
-        self.atoms: dict[tuple[str, ...], OpaqueAtom] = {}
+        self._atoms: dict[tuple[str, ...], OpaqueAtom] = {}
         self.made_up: dict[str, OpaqueAtom] = {}  # the functions that stand for notation which is not read
         self._names: dict[Symbol, str] = {}
         self._spaces = Counter(size for latex in context if r"\mathbb" in latex for size in _SPACE.findall(latex))
@@ -58,9 +59,10 @@ class Naming:
             if isinstance(entry, Symbol):
                 self._note(name, entry)
         # What is known of the formula that is being read.
+        self.respelt = Respelt("", {}, "", [])
         self.sketch = sketch_of("", self.habits)
         self.inference = Inference(self.sketch, {})
-        self.likely_random = frozenset[Subject]()
+        self.chances = Chances(frozenset(), None, frozenset())
         self.refused: dict[int, str] = {}  # where the terms start that are to be atoms, and why
         self.is_blunt = False  # whether all its atoms are numbers
 
@@ -80,6 +82,17 @@ class Naming:
     @property
     def functions(self) -> dict[str, Symbol]:
         return {name: symbol for name, symbol in self.symbols.items() if symbol.inputs}
+
+    @property
+    def atoms(self) -> dict[str, OpaqueAtom]:
+        """All so far, by name."""
+        names = (*self.symbols, *self.made_up, *(atom.name for atom in self._atoms.values()))
+        return {atom.name: atom for atom in self.atoms_in(" ".join(names))}
+
+    @property
+    def originals(self) -> dict[str, str]:
+        """The author's name for each symbol that had to get another, as x_at does where x stands alone too."""
+        return {name: symbol.name for symbol, name in self._names.items() if name != symbol.name}
 
     def _integers(self) -> list[str]:
         ends = [name for name in self.made_up if name.startswith(("first_", "last_"))]
@@ -107,15 +120,16 @@ class Naming:
         return givens
 
     def saved(self) -> _Saved:
-        return dict(self.symbols), dict(self.atoms), dict(self._names)
+        return dict(self.symbols), dict(self._atoms), dict(self._names)
 
     def restore(self, saved: _Saved) -> None:
-        self.symbols, self.atoms, self._names = dict(saved[0]), dict(saved[1]), dict(saved[2])
+        self.symbols, self._atoms, self._names = dict(saved[0]), dict(saved[1]), dict(saved[2])
 
     def atoms_in(self, text: str) -> tuple[OpaqueAtom, ...]:
         names = set(re.findall(r"\w+", text))
-        made_up = (atom._replace(name=x) for name, atom in self.made_up.items() for x in names if x.startswith(name))
-        return (*(atom for atom in self.atoms.values() if atom.name in names), *sorted(made_up, key=lambda x: x.name))
+        stems = {name: re.sub(r"(?:prime)*(?:_(?:of|at)s*)?$", "", name) for name in sorted(names)}
+        made_up = (self.made_up[stem]._replace(name=name) for name, stem in stems.items() if stem in self.made_up)
+        return (*(atom for atom in self._atoms.values() if atom.name in names), *made_up)
 
     def fix_dimension(self, latex: str) -> None:
         """All guessed vectors have one size: that up to which components are summed, or else the paper's usual one."""
@@ -164,7 +178,7 @@ class Naming:
         return "1", name
 
     def _is_random(self, factor: Factor | None) -> bool:
-        return bool(factor and self.randomness.get(subject_of(factor), subject_of(factor) in self.likely_random))
+        return bool(factor and self.randomness.get(subject_of(factor), subject_of(factor) in self.chances.random))
 
     def _named(self, wanted: Symbol) -> str:
         """Its own name, unless something of another sort has that. The first use says whether it is random."""
@@ -248,12 +262,13 @@ class Naming:
         inputs, shape = tuple(self._sort_of(Phrase("", shape=unread.bound[x])) for x in bound), self._shape(kind)
         key = shared_spelling([f"#{bound.index(part)}" if part in bound else part for part in spelt], found)
         key += (*(name for name in bound if name not in spelt), shape.kind, *(each.kind for each in inputs))
-        if key not in self.atoms:
-            name, letters = f"atom{len(self.atoms) + 1}", frozenset(stems) - {"", *bound}
+        if key not in self._atoms:
+            name, letters = f"atom{len(self._atoms) + 1}", frozenset(stems) - {"", *bound}
+            latex = self.respelt.as_typed(min(each.start for each in found), max(each.end for each in found))
             atom_kind = kind_of_atom(found) if unread.level == "factor" and shape == NUMBER else "other"
-            self.atoms[key] = OpaqueAtom(name, as_latex(unread.source, found), atom_kind, letters, unread.error.message)
+            self._atoms[key] = OpaqueAtom(name, latex, atom_kind, letters, unread.error.message)
             self.symbols[name] = Symbol(name, _sort(shape), inputs, self._holds_random(found[0].start, found[-1].end))
-        return end, Phrase(self.atoms[key].name + f"({', '.join(bound)})" * bool(bound), shape=shape)
+        return end, Phrase(self._atoms[key].name + f"({', '.join(bound)})" * bool(bound), shape=shape)
 
     def _holds_random(self, start: int, end: int) -> bool:
         """A mean does not, unless it stands under another, where it is a conditional one."""

@@ -12,15 +12,16 @@ from zlib import crc32
 from lemmacheck.verify.audit.outline.atoms import AtomKind, OpaqueAtom, as_latex
 from lemmacheck.verify.audit.outline.habits import Habits, glyphs, in_dollars, stem_of
 from lemmacheck.verify.audit.outline.skimming import Skimmer
-from lemmacheck.verify.trusted.syntax.latex.names import is_d, is_letter
+from lemmacheck.verify.trusted.syntax.latex.names import is_d
 from lemmacheck.verify.trusted.syntax.latex.tokens import END
-from lemmacheck.verify.trusted.syntax.latex.vocabulary import BINDERS, BOLD, CLOSERS, RELATIONS
+from lemmacheck.verify.trusted.syntax.latex.vocabulary import ACCENTS, BINDERS, BOLD, CLOSERS, RELATIONS
 
 _BIG = (r"\sum", r"\prod", r"\max", r"\min", r"\sup", r"\inf")
 _KNOWN_NORM = re.compile(r"[\d.pqrF ]+|\\infty|o ?p|[Ff]rob?|\\frac .*")
 _READ_RANGE = re.compile(r"[(\[]|\\\{(?!.*(?::|\\mid| \| ))|[RZN](?: |$)")
 _PARTING = (",", ":", ";", r"\mid", "\\\\", "and", "or", "implies", r"\forall", "in", END, *RELATIONS)
 _INDICES = ("i", "j", "k", "t", "s", "l", "ell", "m", "n")
+_TAKE_A_GROUP = (*ACCENTS, BOLD, r"\sqrt", r"\frac", r"\dot", "]")
 _LONGEST_LABEL = 14
 
 
@@ -28,6 +29,18 @@ class Conventions(NamedTuple):
     habits: Habits
     matrices: Collection[str]  # the letters that are known to be
     euclidean: str | None  # the subscript of the norm and inner product that are read as the usual ones, if any is
+
+
+class Respelt(NamedTuple):
+    latex: str
+    atoms: dict[str, OpaqueAtom]  # what each made-up name in it stands for
+    original: str
+    origins: list[tuple[int, int]]  # for each character, the stretch that it comes from; both are between dollars
+
+    def as_typed(self, start: int, end: int) -> str:
+        end = len(self.latex) + 1 - len(self.latex[end - 1 :].lstrip(" "))  # a blank stands for what was taken out
+        first, last = self.origins[start][0], self.origins[max(start, end - 1)][1]
+        return as_latex(in_dollars(self.original), [x for x in glyphs(self.original) if first <= x.start < last])
 
 
 class _Respelling(Skimmer):
@@ -42,7 +55,21 @@ class _Respelling(Skimmer):
             x for k in heads if self.text(k) != r"\int" for x in self.variables(k + 2, self.after_script(k + 1))
         }
         if any(self.text(k) == r"\int" for k in range(self._length)):
-            self._bound |= {stem_of(self.glyph(k + 1)) for k in range(self._length) if is_d(self.glyph(k))}
+            differentials = (self._differential(k)[0] for k in range(self._length) if is_d(self.glyph(k)))
+            self._bound |= {stem_of(self.glyph(k)) for k in differentials}
+        # In a range such as |w| <= B_w, the letter below only labels a constant.
+        self._labelled = {
+            self.spelt(k, self.after_script(k + 1))
+            for head in heads
+            for k in range(head + 2, self.after_script(head + 1))
+            if self.text(k).isupper() and self.text(k + 1) == "_" and self.text(k - 1) in RELATIONS
+        }
+
+    def _differential(self, place: int) -> tuple[int, int]:
+        """Where the variable of dx or of d\\mu(x) stands, and the place after it all."""
+        bracket = self.after_scripts(self.after_name(place + 1), keeps_power=True)
+        has_measure = self.text(bracket) == "(" and self.text(bracket + 2) == ")"
+        return (bracket + 1, bracket + 3) if has_measure else (place + 1, place + 2)
 
     def _typed(self, start: int, end: int) -> str:
         return as_latex(self._source, [self.glyph(k) for k in range(start, end)])
@@ -162,13 +189,14 @@ class _Respelling(Skimmer):
         body = each = max((end for _, end in scripts.values()), default=place + 1)
         pending = 1
         while self.text(each) not in (*_PARTING, *CLOSERS):
-            pending += (self.text(each) == r"\int") - (is_d(self.glyph(each)) and self.starts_name(each + 1))
+            pending += (self.text(each) == r"\int") - (
+                is_d(self.glyph(each)) and (self.starts_name(each + 1) or self._differential(each)[0] > each + 1)
+            )
             if not pending:
                 break
             each = self.after_script(each) if self.text(each) in ("_", "^") else self.after_group(each)
-        bracket = self.after_scripts(self.after_name(each + 1), keeps_power=True)
-        has_measure = self.text(bracket) == "(" and self.text(bracket + 2) == ")"
-        at, end = (bracket + 1, bracket + 3) if has_measure else (each + 1, each + 2)
+        at, end = self._differential(each)
+        has_measure, bracket = at > each + 1, at - 1
         domain = scripts.get("_", (body, body))
         is_read = not has_measure and (len(scripts) == 2 or self.spelt(*domain) == "R" or self.text(end) == "_")
         if pending or is_read or self.text(at) not in map(self.text, range(body, each)):
@@ -202,6 +230,9 @@ class _Respelling(Skimmer):
         ):
             self._put(place, place + 1, self._name("inverse", place, place + 1, "#^{-1}"))
             self._put(scripts["^"][0] - 1, scripts["^"][1], "")
+        elif below.isalpha() and below not in _INDICES and f"{stem} _ {below}" in self._labelled:
+            self._put(place, place + 1, rf"\mathit{{{stem}_{below}}}")
+            self._put(scripts["_"][0] - 1, scripts["_"][1], "")
         elif re.fullmatch(r"[(\[] [^,()]+ [)\]]", below):
             first, last = scripts["_"]
             self._put(place, place + 1, self._name("ranked", place, place + 1, r"#_{(\cdot)}"))
@@ -212,7 +243,7 @@ class _Respelling(Skimmer):
                 self._put(place, place + 1, self._name("given", place, place + 1, r"#(\cdot \mid \cdot)"))
                 self._put(bars[0], bars[0] + 1, ",")
 
-    def text_with_edits(self) -> str:
+    def result(self) -> Respelt:
         for place in range(self._length):
             text = self.text(place)
             if place in self._done or (self.text(place - 1) in ("_", "^") and text != r"\mathbb"):
@@ -226,28 +257,28 @@ class _Respelling(Skimmer):
             elif text == r"\int":
                 self._integral(place)
             elif text == r"\nabla" and self.spelt(place + 1, end := self.after_script(place + 1)) == "^ 2":
-                if is_letter(self.glyph(end)):
+                if stem_of(self.glyph(end)):
                     self._put(place, end + 1, self._name("hessian", end, end + 1, r"\nabla^2 #"))
+            elif text == "{" and self.text(end := self.after_group(place)) == "(":
+                is_name = self.after_scripts(self.after_name(place + 1), keeps_power=True) == end - 1
+                if is_name and self.starts_name(place + 1) and self.text(place - 1) not in (*_TAKE_A_GROUP, "}"):
+                    self._put(place, place + 1, "")
+                    self._put(end - 1, end, "")
             elif stem_of(self.glyph(place)) and self.text(place - 1) != BOLD:
                 self._named(place)
-        parts, position = list[str](), 1
-        for start, end, text in sorted(self._edits, key=lambda edit: edit[:2]):
+        parts, origins, position = list[str](), [(0, 1)], 1
+        last = len(self._source) - 2
+        for start, end, text in [*sorted(self._edits, key=lambda edit: edit[:2]), (last, last, "")]:
             if start >= position:
-                parts += [self._source[position:start], " " * bool(text), text]
+                parts += [self._source[position:start], " " + text]
+                origins += [(k, k + 1) for k in range(position, start)]
+                origins += [(start, start if text else end), *[(start, end)] * len(text)]
                 position = end
-        return "".join([*parts, self._source[position:-2]])
+        return Respelt("".join(parts), self.atoms, self._source[1:-2], origins)
 
 
-def _with_double_bars(latex: str) -> str:
-    """||x|| is a norm, unless single bars show that it may be |a||b|."""
-    singles = re.search(r"(?<!\\)\|", re.sub(r"(?<!\\)\|\||\\\|", "", latex))
-    return latex if singles else re.sub(r"(?<!\\)\|\|", r"\\| ", latex)
-
-
-def respelt(latex: str, conventions: Conventions) -> tuple[str, dict[str, OpaqueAtom]]:
-    """The formula, and what each made-up name in it stands for."""
-    work = _Respelling(_with_double_bars(latex), conventions)
-    return work.text_with_edits(), work.atoms
+def respelt(latex: str, conventions: Conventions) -> Respelt:
+    return _Respelling(latex, conventions).result()
 
 
 def euclidean_subscript(latex: str, context: Collection[str]) -> str | None:

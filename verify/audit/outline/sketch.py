@@ -20,6 +20,7 @@ from lemmacheck.verify.trusted.syntax.latex.vocabulary import (
 )
 
 INDEX = re.compile(r"(?:(?:[i-nq-tKMNT\d]|\\ell|\\tau|[-+,'_])(?: |$))+")
+_RATES, _RATES_OR_VECTORS = ("gamma", "rho", "e", "kappa"), ("alpha", "beta", "lambda", "delta", "c", "q", "r")
 _DEEPEST = 40
 _LONGEST_BRACED_NAME = 6  # symbols, as in {\hat{x}}
 _NORMS, _BARS = (r"\|", r"\lVert"), ("|", r"\lvert", r"\lfloor", r"\lceil")
@@ -52,12 +53,13 @@ class Factor:
     others: list[Sum] = field(default_factory=list)  # its range, or what its mean is conditioned on
     binds: tuple[str, ...] = ()
     is_bold: bool = False
+    is_rate: bool = False  # whether it is raised to a power T, as in (1 - eta)^T
     sign: str = ""  # "*" or "/" if one stands before it
 
     @property
     def is_transposed(self) -> bool:
-        is_count = self.above == "T" and self.key.stem in ("gamma", "rho", "e") and not self.is_bold
-        return self.above in (r"\top", "T", r"- \top", "- T") and self.role not in ("number", "norm") and not is_count
+        is_number = self.role in ("number", "norm") or self.is_rate
+        return self.above in (r"\top", "T", r"- \top", "- T") and not is_number
 
     def within(self) -> Iterator["Factor"]:
         """Itself, and all the factors that it holds."""
@@ -119,6 +121,8 @@ class _Sketcher(Skimmer):
             place = max(place, first + 1)
             factor.sign, factor.end, sign = sign, self.glyph(place - 1).end, ""
             found.append(factor)
+        for k, factor in enumerate(found):
+            factor.is_rate = factor.above in ("T", "- T") and _is_rate(factor, found[k + 1 :])
         return found, place
 
     def _inside(self, place: int) -> tuple[list[Sum], int]:
@@ -131,6 +135,7 @@ class _Sketcher(Skimmer):
             end = place + 1 if mark == "'" else self.after_script(place)
             if mark == "_":
                 factor.below = self.spelt(place + 1, end)
+                factor.others += self._inside(place + 1)[0] if factor.role in ("norm", "inner") else []
             elif mark == "'" or self.spelt(place + 1, end) in ("*", r"\star", "+", "-"):
                 factor.head += self.spelt(place, end)
             else:
@@ -243,6 +248,7 @@ class _Sketcher(Skimmer):
         bracket = self._source[self.glyph(place).end : self.glyph(end - 1).start]
         has_power = bool(factor.above) and not is_upper_index
         if self.text(place) == "(" and not factor.is_transposed:
+            is_function = is_function or factor.head.endswith(("^ +", "^ -"))
             if is_function or self._habits.is_applied(stem, bracket, has_power=has_power):
                 form, (factor.parts, place) = "value", self._inside(place)
                 factor.spelling = self.spelt(first, place)
@@ -256,6 +262,15 @@ class _Sketcher(Skimmer):
         factor.key = Key(stem, form)
         factor.spelling = factor.spelling or f"{factor.head}_{factor.below}^{'' if is_power else factor.above}"
         return factor, place
+
+
+def _is_rate(factor: Factor, following: list[Factor]) -> bool:
+    if factor.role == "group":
+        numerals = (product[0].head.isdecimal() and not product[1:] for product in factor.parts[0])
+        return factor.head == "frac" or any(numerals)
+    is_last = all(each.role in ("number", "norm", "mean") for each in following)
+    stems = (*_RATES, *_RATES_OR_VECTORS * is_last)
+    return factor.key.stem in stems and not factor.is_bold and not factor.below
 
 
 def _has_several(indices: str) -> bool:

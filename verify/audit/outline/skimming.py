@@ -89,6 +89,8 @@ class Skimmer:
 
     def after_group(self, place: int) -> int:
         """The place after the brackets, the bars or the lone symbol that start here."""
+        if self.text(place) == "{":
+            return self._after_braces(place)
         depth, bar = 0, self.text(place) if self.text(place) in _BARS else ""
         for each in range(place, len(self._symbols) - 1):
             text = self.text(each)
@@ -99,6 +101,14 @@ class Skimmer:
             if depth <= 0:
                 return each + 1 if text == bar or not bar else place + 1
         return place + 1 if bar else len(self._symbols) - 1
+
+    def _after_braces(self, place: int) -> int:
+        """They match even where the brackets in them do not."""
+        depth = 0
+        for each in range(place, len(self._symbols) - 1):
+            if not (depth := depth + (self.text(each) == "{") - (self.text(each) == "}")):
+                return each + 1
+        return len(self._symbols) - 1
 
     def after_scripts(self, place: int, *, keeps_power: bool) -> int:
         """A numeral as the last power is left out unless it is kept, since the reader can raise the atom to it."""

@@ -62,7 +62,10 @@ class _Undecorating:
         scanner = self._scanner
         mark, middle = scanner.argument(), scanner.position
         base, end = scanner.argument(), scanner.position
-        if re.fullmatch(r"\s*\\(?:max|min|sup|inf|lim|sum|arg|operatorname|mathbb)[^\n]*", base) and command[0] == "u":
+        if (
+            re.fullmatch(r"\s*\\(?:max|min|sup|inf|lim|sum|arg|operatorname|mathbb|text|mathrm)[^\n]*", base)
+            and command[0] == "u"
+        ):
             self._replace(start, end, f"{base.strip()}_{{{mark}}}".replace("\n", " "))
         elif sign := re.fullmatch(rf"[\s{{]*({RELATION}|\\(?:implies|iff|[A-Za-z]*arrow|to))[\s}}]*", base):
             position = scanner.source.index(sign[1], middle)

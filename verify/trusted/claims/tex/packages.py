@@ -18,6 +18,7 @@ _DEFINITIONS = {
         \hiderel{m}{#1} \mathrel{m}{#1} \mathbin{m}{#1} \mathord{m}{#1} \mathinner{m}{#1} \mathopen{m}{#1}
         \mathclose{m}{#1} \mathchoice{m m m m}{#1} \adjustlimits{}{} \splitfrac{m m}{#1 #2} \splitdfrac{m m}{#1 #2}
         \IEEEeqnarraymulticol{m m m}{#3} \texorpdfstring{m m}{#1} \noalign{m}{} \hyperref{o m}{#2}
+        \vcentcolon{}{:} \ordinarycolon{}{:}
     """,
     "physics": r"""
         \abs{s m}{\left\lvert #2 \right\rvert} \norm{s m}{\left\lVert #2 \right\rVert} \qty{}{} \dd{}{\mathrm{d}}

@@ -82,9 +82,11 @@ class BinderReader(RangeReader):
     def _at(self, symbol: Glyph) -> int:
         return next(place for place in reversed(range(self.index)) if self.symbols[place] is symbol)
 
-    def _add_partner(self, ranges: Ranges) -> None:
+    def _add_partner(self, head: Glyph, ranges: Ranges) -> None:
         """In a sum over i < j or i != j both run, if j is an index that nothing else binds."""
         if (partner := ranges.partner) and partner.name in self.indexing:
+            if self.guide and not self.choose("range", self._at(head), "one index", "both", name=partner.name):
+                return
             ranges.runners.insert(0, partner)
             self.bound[partner.name] = NUMBER
 
@@ -128,7 +130,7 @@ class BinderReader(RangeReader):
         with self.binding() as ranges:
             self._scripted_ranges(head, ranges)
             body = self._body(head, ranges, is_linear=is_linear)
-            self._add_partner(ranges)
+            self._add_partner(head, ranges)
             ends = [self._ends(head, runner, ranges) for runner in ranges.runners]
             guard = self.guard(ranges)
         for runner, (lower, upper) in zip(reversed(ranges.runners), reversed(ends), strict=True):
@@ -147,7 +149,7 @@ class BinderReader(RangeReader):
         with self.binding() as ranges:
             self._scripted_ranges(head, ranges)
             text = self._body(head, ranges, is_linear=False).text
-            self._add_partner(ranges)
+            self._add_partner(head, ranges)
             for runner in ranges.runners:
                 if runner.domain.items or not self.is_whole(runner):
                     clauses.append((_EXTREMES[head.text], self.clause(runner, ranges)))

@@ -28,6 +28,7 @@ AmbiguityKind = Literal[
     "mean",  # \mathbb{E}_t[X]: the mean over everything
     "half-line",  # \mathbb{N}, \mathbb{R}_+: with 0, without
     "domain",  # \max_{1 \le t \le T}: over the integers, over the reals
+    "range",  # ? \sum_{j \ne i}: only j runs, both do
     "order",  # \prod_k A_k for matrices: later factors on the left
     "gap",  # a \quad b: one formula
 ]

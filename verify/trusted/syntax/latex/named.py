@@ -220,7 +220,11 @@ class NamedReader(GroupReader):
         if self.shape(name).is_array and self.next.text == "_":
             about = self.script_spelling("_")
             return bool(self.choose("component", first, "a component", "a member", name=name, about=about))
-        return self.shape(name) == NUMBER and (name != "e" or self.next.text != "^")
+        return self.shape(name) == NUMBER and (
+            name != "e"
+            or self.next.text != "^"
+            or (self.script_length("^") == len("^{(k)}") and self.ahead(2).text == "(")
+        )
 
     def guessed(self, guide: Guide, name: str, first: int, gradient: str | None = None) -> Phrase:
         """A name that the scope does not explain, with the indices and arguments that the guide grants it."""

@@ -185,7 +185,9 @@ class RangeReader(SetReader):
             or (name in self.passed_as and self.passed_as[name].is_array)
         ):
             return bool(domain.is_whole)
-        if name in self.indexing or name in USUALLY_INTEGERS or name in facts_of(self.scope).integers:
+        # In an untouched paper, the theta of f_theta is a parameter.
+        is_index = name in self.indexing and (not self.guide or name in _TIMES)
+        if is_index or name in USUALLY_INTEGERS or name in facts_of(self.scope).integers:
             return True
         ends = re.findall(r"[^\W\d]\w*", MARK.sub("", f"{domain.lower} {domain.upper}"))
         if name in _TIMES and any(map(self.is_integer, ends)):

@@ -109,7 +109,7 @@ class TermReader(ArrayReader):
         return self.from_guide(phrase._replace(kind="opaque"), self.symbols[start].start)
 
     def from_guide(self, phrase: Phrase, position: int) -> Phrase:
-        self.uses += [Use(name.rstrip("'"), position) for name in re.findall(r"[^\W\d][\w']*", phrase.bare)]
+        self.uses += [Use(name, position) for name in re.findall(r"[^\W\d][\w']*", phrase.bare)]
         return phrase.within(marked(position, ""), "")
 
     @property
@@ -211,9 +211,10 @@ class TermReader(ArrayReader):
             raise FormulaError("written out, the formula is too long", self.next.start)
 
     def _check_neighbours(self, left: Phrase, right: Phrase, start: int, at: int) -> None:
+        may_apply = ("letter", "power", "function", "opaque") if self.guide else ("letter", "power")
         if left.kind == "number" and right.kind == "fraction" and _NUMERIC_FRACTION.fullmatch(right.bare):
             other = "{} + {}"
-        elif left.kind in ("letter", "power") and right.kind == "lone" and not left.shape.is_array:
+        elif left.kind in may_apply and right.kind == "lone" and not left.shape.is_array:
             other = "a definition of the function"
         elif left.kind in ("number", "letter") and right.kind == "number":
             other = "{}_{{{}}}" if left.kind == "letter" else "{}{}"

@@ -1,0 +1,120 @@
+"""Formulas with no declarations are read as their author most likely meant them, or else left opaque."""
+
+import re
+
+import pytest
+
+from lemmacheck.verify.audit.outline.chains import chains_in
+from lemmacheck.verify.audit.outline.guessing import Guesser
+from lemmacheck.verify.trusted.syntax.declarations import scope_of
+from lemmacheck.verify.trusted.syntax.grammar import FormulaError
+from lemmacheck.verify.trusted.syntax.reading import parse_condition, parse_term
+from lemmacheck.verify.trusted.written.plain import plain
+
+READINGS = [
+    (r"\delta_{t+1} - \delta_t f(x) + log(1 + x)", "delta(t + 1) - delta(t)*f(x) + log(1 + x)"),
+    (r"f_t(x) + t(1 - 1/e) + r(1 - r)", "f(t, x) + t*(1 - 1/e) + r*(1 - r)"),
+    (r"\sup_z xz - e^z", "sup(x*z - e^z for z in R)"),
+    (r"f^2(x) + T_0(x) + w^+(\frac1n)", "f(x)^2 + T0(x) + wplus(1/n)"),
+    (r"a_1 b_1 + a_2 b_2 + \cdots + a_n b_n", "sum(a(i)*b(i), i, 1, n)"),
+    (r"\sum_0^{n-1} a_k", "sum(a(k), k, 0, n - 1)"),
+    (r"\sum_{i \in S} a_i", "sum(a(i), i, first_S, last_S)"),
+    (r"\sum_{j \ne i} a_{ij} - a_{ii}", "sum(a(i, j) for j in 1..last_j if j != i) - a(i, i)"),
+    (r"\sup\{tx : t \in [0, 1]\}", "sup(t*x for t in [0, 1])"),
+    (r"\max_{x \in K} \langle x, y \rangle", "sup(dot(x, y) for x in R^dim if in_K(x) > 0)"),
+    (r"\sup_{\|w\| \le B_w} w^T x", "sup(dot(w, x) for w in R^dim if norm(w) <= B_w)"),
+    (r"\sup_\theta f_\theta(x)", "sup(f(theta, x) for theta in R)"),
+    (r"\int_0^1 t \, dF(t)", "integral(abs(density_F(t))*t, t, 0, 1)"),
+    (r"\eta u^\top M v", "eta*dot(u, M*v)"),
+    (r"||x_t - \eta \nabla f(x_t) - x^*||^2", "norm(x_at(t) - eta*grad(f, x_at(t)) - xstar)^2"),
+    (r"\|x^{k+1} - x^k\|", "norm(x_at(k + 1) - x_at(k))"),
+    (r"(1 - \eta)^T \beta^T \|x\| + \beta_0^T x", "(1 - eta)^T*beta^T*norm(x) + dot(beta0, x)"),
+    (r"\|x\|^2 - \sum_{i=1}^n x_i^2", "norm(x)^2 - sum(x[i]^2, i, 1, n)"),
+    (r"\|Ax\| - \|A\| \|x\|", "norm(A*x) - opnorm(A)*norm(x)"),
+    (r"\|x\|_{V_t^{-1}}^2", "dot(x, inverse(V(t))*x)"),
+    (r"\det(I + xx^T)", "det(identity(dim) + outer(x, x))"),
+    (r"\|(A + \delta A) x\|", "norm((A + A_delta)*x)"),
+    (r"\|u - v\|_*^2 / 2L", "abs(norm_star(u - v))^2/(2*L)"),
+    (r"\|g\|_* \|x\|", "abs(norm_star(g))*abs(norm_any(x))"),
+    (r"\langle f, g \rangle_H - \|f\|_H", "dot(f, g) - norm(f)"),
+    (r"D(p \| q) + f^{-1}(y) + X_{(i)}", "D(p, q) + inverse_f(y) + ranked_X(i)"),
+    (r"\mathbb{E}\|W_n - w\|^2", "E[norm(W(n) - w)^2]"),
+    (r"\Pr(Y \in A)", "P[in_A(Y) > 0]"),
+]
+
+
+@pytest.mark.parametrize(("latex", "text"), READINGS)
+def test_a_reading(latex, text):
+    guesser = Guesser({})
+    term = guesser.term(guesser.read(latex))
+    assert plain(term) is plain(parse_term(text, guesser.scope))
+    assert plain(term) is plain(parse_term(text, scope_of(guesser.declarations())))
+
+
+def step(latex, *context):
+    guesser = Guesser({}, context)
+    return guesser, guesser.link(chains_in(latex)[0].links[0])
+
+
+@pytest.mark.parametrize(
+    ("latex", "random"),
+    [
+        (r"\mathbb{P}(|X - \mu| > t) \le \mathrm{Var}(X)/t^2", {"X"}),
+        (r"\mathbb{E}_\sigma \sum_i \sigma_i x_i = 0", {"sigma"}),
+        (r"\mathbb{E}_t \langle g_t, x_t - u \rangle = \langle \nabla f(x_t), x_t - u \rangle", {"g"}),
+        (r"\mathbb{E}[\eta g_t \mid \mathcal{F}_t] = \eta \mathbb{E}[g_t \mid \mathcal{F}_t]", {"g"}),
+        (r"\mathbb{E} f(x_{t+1}) \le f(x_t)", set()),
+    ],
+)
+def test_what_is_random(latex, random):
+    guesser, guess = step(latex)
+    assert {name for name, symbol in guesser.symbols.items() if symbol.random} == random
+    assert any(atom.kind == "mean" for atom in guess.atoms) == (not random)
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        "AB = BA",
+        r"A^T B = B^T A",
+        r"\mathbb{E}_t[X] = \mathbb{E}[X]",
+        r"\mathbb{E}[X \mid \mathcal{F}] = \mathbb{E}[X]",
+        r"\|x\|_H = \|x\|_V",
+        r"\sum_{i \in S} a_i = \sum_{i \in T} a_i",
+        r"\int_A f(x) dx = \int_B f(x) dx",
+        r"X_{(i)} = X_i",
+        r"p(x \mid y) = p(x, y)",
+        r"\sup_\theta w^T x = w^T x",
+        r"\phi(x) = \varphi(x)",
+    ],
+)
+def test_different_things_are_kept_apart(latex):
+    guesser, guess = step(latex)
+    left, right = plain(guesser.term(guess)).args
+    assert left is not right
+    assert left.op != "mul" or left.sort.kind == "matrix"
+
+
+def test_the_imaginary_unit_is_in_an_atom():
+    _, guess = step(r"|e^{it} + 1| \le 2")
+    assert [(atom.latex, atom.kind) for atom in guess.atoms] == [("|e^{it}+1|", "norm")]
+
+
+def test_atoms_recur_and_keep_their_spelling():
+    _, guess = step(r"\sum_{i=1}^n |\dot u_i \otimes \|v\|_H| \le 2\sum_{j=1}^n |\dot u_j \otimes \|v\|_H|")
+    assert len(set(re.findall(r"atom\d+", guess.text))) == 1
+    assert r"\|v\|_H" in guess.atoms[0].latex
+
+
+def test_the_context_gives_sorts_and_the_first_formula_fixes_them():
+    guesser, guess = step(r"y = x - \eta g", r"x \in \mathbb{R}^n")
+    assert guesser.term(guess) is parse_condition("y == x - eta*g", scope_of(["x, y, g in R^n"]))
+    assert guesser.read(r"\log g > 0").atoms
+    assert guesser.term(guess) is parse_condition("y == x - eta*g", scope_of(["x, y, g in R^n"]))
+
+
+def test_relations():
+    assert [atom.kind for atom in step(r"a \lesssim_d b + 1")[1].atoms] == ["order"]
+    assert step(r"A \preceq B")[1].text == "psd(B - A)"
+    with pytest.raises(FormulaError, match="approx"):
+        step(r"a \approx b")
