@@ -1,0 +1,234 @@
+"""Walks an outline, and notes for each chain which of the document's statements are in force there.
+
+A theorem's conclusions never are in its own proof, nor is anything that the text only sets out to show.
+"""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lemmacheck.verify.audit.context import prose
+from lemmacheck.verify.audit.context.comments import Corrections, corrections_of
+from lemmacheck.verify.audit.context.letters import head_of, is_name, squeezed
+from lemmacheck.verify.audit.context.model import Fact, PlacedFact, Relation, Role, Situation, SourcePlace
+from lemmacheck.verify.audit.context.prose import Cue
+from lemmacheck.verify.audit.context.sifting import sifted
+from lemmacheck.verify.audit.outline.chains import references_in
+from lemmacheck.verify.audit.outline.model import Chain, DisplayBlock, Environment, Outline, ProseBlock
+
+_THEOREM = re.compile(r"th(?:eo|m)|lem|prop(?!erty)|cor|claim|fact|conj|restatable|observation|result")
+_STANDING = re.compile(r"def|ass|asm|hyp|cond|notation|setting|algorithm")
+_PROOF = re.compile(r"proof|^pf")
+_PROOF_OF = re.compile(r"\bproofs? of\b.{0,80}", re.IGNORECASE | re.DOTALL)
+_TITLE = re.compile(r"\\(?:sub)*(?:section|chapter)\*?\s*(?:\[[^]]*\])?\{((?:[^{}]|\{[^{}]*\})*)\}")
+_NEXT_CASE = re.compile(r"\b(?:otherwise|else|case|other hand|conversely)\b", re.IGNORECASE)
+_MOST_RECALLED = 400  # of the facts outside a proof
+
+
+class Posted(NamedTuple):
+    """A chain at its place in the document."""
+
+    block: DisplayBlock
+    chain: Chain
+    section: str
+    situation: Situation
+    places: tuple[SourcePlace, ...]  # of the situation's facts
+    corrections: Corrections
+
+
+@dataclass(eq=False)
+class _Scope:
+    """A theorem, a proof, or the text of a section."""
+
+    facts: list[PlacedFact] = field(default_factory=list)
+    passing: list[PlacedFact] = field(default_factory=list)  # those of the facts that hold only in the present case
+    theorem: "_Scope | None" = None  # of a proof
+    is_theorem: bool = False
+
+    def close_case(self) -> None:
+        if self.passing and not self.is_theorem:
+            self.facts, self.passing = [each for each in self.facts if each not in self.passing], []
+
+    @property
+    def hypotheses(self) -> list[PlacedFact]:
+        return [each for each in self.facts if each.fact.role in ("definition", "assumption")]
+
+
+def _role(relation: Relation, cue: Cue) -> Role:
+    is_equation = relation.sign in ("=", ":=", "=:", r"\gets")
+    if relation.sign in (":=", "=:") or (cue.role == "definition" and is_equation):
+        return "definition"
+    if relation.sign in ("is", "in") and not cue.is_stated:
+        return "assumption"
+    return "assumption" if cue.role == "definition" else cue.role
+
+
+class _Gathering:
+    def __init__(self, outline: Outline) -> None:
+        self._blocks, self.posted = outline.blocks, list[Posted]()
+        self._scopes: dict[Environment, _Scope] = {}
+        self._section, self._title = _Scope(), ""
+        self._lasting: list[PlacedFact] = []  # definitions and standing assumptions
+        self._labelled: dict[str, list[tuple[_Scope, PlacedFact]]] = defaultdict(list)
+        self._last_theorem: _Scope | None = None
+        self._lead, self._cited, self._seen = "", tuple[str, ...](), ""
+        for k, block in enumerate(self._blocks):
+            if isinstance(block, ProseBlock):
+                self._prose(block)
+            else:
+                following = self._blocks[k + 1] if k + 1 < len(self._blocks) else None
+                self._display(block, following if following and following.within == block.within else None)
+
+    def _proved_by(self, title: str) -> _Scope | None:
+        labels = references_in(title)
+        return next((scope for each, scope in self._scopes.items() if each.label in labels and scope.is_theorem), None)
+
+    def _open(self, within: tuple[Environment, ...]) -> list[_Scope]:
+        """Outermost first."""
+        for each in within:
+            if each not in self._scopes and _PROOF.search(each.kind):
+                theorem = self._proved_by(each.title) or self._last_theorem or self._section.theorem
+                self._scopes[each], self._last_theorem, self._lead = _Scope(theorem=theorem), None, ""
+            elif each not in self._scopes and _THEOREM.match(each.kind):
+                self._scopes[each] = self._last_theorem = _Scope(is_theorem=True)
+                self._lead = ""
+        return [self._section, *(self._scopes[each] for each in within if each in self._scopes)]
+
+    def _note(self, block: ProseBlock | DisplayBlock, fact: Fact, line: int, labels: tuple[str, ...] = ()) -> PlacedFact:
+        scope, placed = self._open(block.within)[-1], PlacedFact(fact, SourcePlace(block.file, line))
+        scope.facts.append(placed)
+        is_standing = any(_STANDING.match(each.kind) for each in block.within)
+        if fact.role != "goal" and scope is self._section and (is_standing or fact.role == "definition"):
+            self._lasting.append(placed)
+        elif scope is self._section and fact.role == "assumption" and fact.relation.sign in ("is", "in"):
+            self._lasting.append(placed)
+        for label in (*labels, *(each.label for each in block.within if not _PROOF.search(each.kind))):
+            self._labelled[label].append((scope, placed))
+        return placed
+
+    def _prose(self, block: ProseBlock) -> None:
+        heading = _PROOF_OF.search(block.text)
+        if block.section and block.section != "paragraph":
+            self._section, self._last_theorem, self._lead = _Scope(), None, ""
+            self._title = " ".join(title[1].split()) if (title := _TITLE.search(block.text)) else self._title
+        if heading and not block.within and (theorem := self._proved_by(heading[0])):
+            self._section.theorem = theorem
+        scope, words = self._open(block.within)[-1], prose.words_of(block)
+        if _NEXT_CASE.search(words):
+            scope.close_case()
+        is_standing = any(_STANDING.match(each.kind) for each in block.within)
+        for relation, cue, line, _ in prose.said_in(block, words, self._lead):
+            role = _role(relation, Cue("definition") if is_standing and cue.role == "result" else cue)
+            placed = self._note(block, Fact(relation, role), line)
+            if cue.is_passing:
+                scope.passing.append(placed)
+        sentence = prose.last_sentence(self._lead + words)
+        self._cited = references_in(block.text[-len(sentence) - 200 :])
+        self._lead, self._seen = sentence[-400:], self._seen + squeezed(" ".join(x.latex for x in block.formulas))
+        if block.ends_paragraph and not sentence.strip():
+            scope.close_case()
+
+    def _afterwards(self, block: DisplayBlock, after: ProseBlock | DisplayBlock | None) -> tuple[list[PlacedFact], str]:
+        """The reasons and ranges that the sentence after a display gives for it, and that sentence."""
+        if not isinstance(after, ProseBlock):
+            return [], ""
+        words = prose.words_of(after)
+        end = prose.first_sentence_end(words)
+        is_reason = re.match(r"[\s,]*(?:[a-z(]|Here|The \w+ (?:in)?equality|In the \w+ (?:step|line|\w*equality))", words)
+        if not is_reason or re.match(r"[\s,]*(?:and|so|which|or|hence|thus|then|that is|i\.e|while)\b", words):
+            return [], ""
+        said = [each for each in prose.said_in(after, words, "") if each.offset < end]
+        facts = [(Fact(each.relation, _role(each.relation, each.cue), is_cited=True), each.line) for each in said]
+        kept = [(fact, line) for fact, line in facts if fact.role not in ("goal", "result")]
+        return [PlacedFact(fact, SourcePlace(after.file, line)) for fact, line in kept], after.text[:end]
+
+    def _in_force(self, scopes: list[_Scope], cited: tuple[str, ...]) -> list[PlacedFact]:
+        """The nearest first."""
+        theorems = [*(scope for scope in scopes if scope.is_theorem), *filter(None, (x.theorem for x in scopes))]
+
+        def marked(facts: list[PlacedFact], **marks: bool) -> list[PlacedFact]:
+            return [each._replace(fact=each.fact._replace(**marks)) for each in reversed(facts)]  # type: ignore[arg-type]
+
+        found = []
+        for scope, placed in (pair for label in cited for pair in self._labelled.get(label, ()) if label):
+            is_hypothesis = scope.is_theorem and placed.fact.role == "assumption"
+            if scope not in theorems and not is_hypothesis:
+                found += marked([placed], is_cited=True, is_general=scope not in scopes[-1:])
+        for scope in reversed(scopes):
+            own = scope.hypotheses if scope.is_theorem else scope.facts[-_MOST_RECALLED:]
+            if scope is not scopes[-1] and not scope.is_theorem:
+                # The text before a theorem often announces it.
+                own = scope.hypotheses[-_MOST_RECALLED:] if scope is self._section else own
+            found += marked(own, is_general=scope is not scopes[-1])
+            found += marked(scope.theorem.hypotheses if scope.theorem else [], is_general=True)
+        found += marked(self._lasting[-_MOST_RECALLED:], is_general=True)
+        return [each for each in found if each.fact.role != "goal"]
+
+    def _role_of(self, block: DisplayBlock, chain: Chain, cue: Cue) -> Role:
+        """That of a chain's first link."""
+        first = chain.links[0]
+        if chain.follows in ("implies", "iff") or chain.continues:
+            return "goal" if cue.role == "goal" else "result"
+        is_standing = any(_STANDING.match(each.kind) for each in block.within)
+        is_defining = first.relation == "=" and is_name(first.left)
+        is_new = is_defining and squeezed(head_of(first.left)) not in self._seen
+        is_new = is_new and not self._open(block.within)[-1].is_theorem
+        if first.relation in (":=", "=:", r"\gets") or is_new or chain.follows == "where" or is_standing:
+            return "definition" if "=" in first.relation and first.relation[0] not in "<>" else "assumption"
+        if cue.role == "definition" and not is_defining:
+            return "assumption" if re.search(r"(?:\b[Ll]et|\bwhere|defined as|defined by)\W*$", self._lead) else "result"
+        is_estimate = first.relation not in ("=", "<", "<=", ">", ">=", "in")
+        return "result" if cue.role == "remark" or cue.is_passing or (is_estimate and cue.role != "goal") else cue.role
+
+    def _display(self, block: DisplayBlock, after: ProseBlock | DisplayBlock | None) -> None:
+        scopes, corrections, cue = self._open(block.within), corrections_of(block), prose.cue_of(self._lead)
+        reasons, sentence = self._afterwards(block, after)
+        chains = [chain for chain in block.chains if chain.links]
+        for chain in (chain for chain in chains if chain.follows == "where"):
+            stated = (Fact(each, _role(each, Cue("definition")), is_cited=True) for each in prose.relations_in(chain))
+            reasons += [PlacedFact(fact, SourcePlace(block.file, chain.line)) for fact in stated]
+        for brace in block.braces:
+            if is_name(name := re.sub(r"^\s*(?::=|=:|=|\\triangleq|\\eqqcolon|\\coloneqq)", "", brace.note).strip()):
+                named = Fact(Relation(name, "=", brace.term), "definition")
+                self._note(block, named, block.line)
+        for chain in chains:
+            role, place = self._role_of(block, chain, cue), SourcePlace(block.file, chain.line)
+            links = corrections.applied(Relation(x.left, x.relation, x.right) for x in chain.links)
+            beside = [*chain.ranges, *re.findall(r"\$([^$]+)\$", " ".join(r for x in chain.links for r in x.reasons))]
+            own = [
+                PlacedFact(Fact(relation, "assumption" if latex in chain.ranges else "remark", is_cited=True), place)
+                for latex in beside
+                for relation in prose.relations_of(latex)
+            ]
+            cited = (*(label for link in chain.links for label in link.references), *references_in(sentence))
+            facts = sifted(links, [*corrections.facts, *own, *reasons, *self._in_force(scopes, cited + self._cited)])
+            words = tuple(" ".join([*link.reasons, self._lead, sentence]).lower() for link in chain.links)
+            is_derived = not scopes[-1].is_theorem and role != "goal"
+            is_assumed = role in ("definition", "assumption")
+            situation = Situation(links, tuple(each.fact for each in facts), is_assumed, is_derived, words)
+            places = tuple(each.place for each in facts)
+            self.posted.append(Posted(block, chain, self._title, situation, places, corrections))
+            self._conclude(block, chain, links, role)
+        self._seen += squeezed(block.latex)
+        is_closed = re.search(r"\.(?:\s|\\[,;!\\]|\\label\{[^{}]*\}|\\nonumber|\\end\{\w+\*?\})*$", block.latex)
+        self._lead = "" if is_closed or cue.role == "result" else f"{self._lead} {prose.FORMULA} "
+        self._cited = ()
+
+    def _conclude(self, block: DisplayBlock, chain: Chain, links: tuple[Relation, ...], role: Role) -> None:
+        """Notes a chain's first link, and what it says of its two ends."""
+        signs = {link.sign for link in links} - {"=", ":=", "=:"}
+        whole = "=" if not signs else "<=" if signs <= {"<", "<="} else ">=" if signs <= {">", ">="} else ""
+        labels = tuple(label for link in chain.links for label in link.labels) or block.labels
+        later: Role = "goal" if role == "goal" else "result"
+        for k, link in enumerate(links):
+            if k == 0 or role == "assumption" or link.sign in (":=", "=:"):
+                own = "definition" if link.sign in (":=", "=:") else role
+                self._note(block, Fact(link._replace(ranges=chain.ranges), own), chain.links[k].line, labels)
+        if links[1:] and whole and role != "assumption":
+            ends = Relation(links[0].left, whole, links[-1].right, chain.ranges)
+            self._note(block, Fact(ends, later), chain.links[-1].line, labels)
+
+
+def chains_of(outline: Outline) -> list[Posted]:
+    return _Gathering(outline).posted

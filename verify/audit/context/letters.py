@@ -1,0 +1,48 @@
+"""The letters of a formula, by which facts are sifted before any of them is read."""
+
+import re
+from functools import lru_cache
+
+from lemmacheck.verify.audit.context.model import Relation
+from lemmacheck.verify.trusted.written.spelling import GREEK
+
+_TOKEN = re.compile(r"\\(?:text\w*|mathrm|operatorname|mbox)\s*\{+([^{}]*)\}|\\mathbb\s*\{?\s*\w|\\([A-Za-z]+)|([A-Za-z])")
+_SUBSCRIPT = re.compile(r"_\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[A-Za-z]+|\w)")
+_NAME = re.compile(
+    r"[{\s]*(?:\\(?:math\w+|operatorname|text\w*|bm|boldsymbol|(?:wide)?(?:hat|tilde)|bar|overline|vec)[{\s]*)*"
+    r"(?:\\?[A-Za-z]+)[}\s]*(?:['*]|[_^]\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w+|[*+-])|[}\s])*"
+    r"(?:(?:\\left)?\((?:[^()]|\([^()]*\))*\))?\s*"
+)
+
+
+@lru_cache(maxsize=1 << 14)
+def letters_in(latex: str) -> frozenset[str]:
+    found = set()
+    for word, command, letter in _TOKEN.findall(latex):
+        greek = command.removeprefix("var")
+        found.add(word.strip() or letter or (greek if greek in GREEK or greek == "ell" else ""))
+    return frozenset(found - {"", "e"})
+
+
+def stems_in(latex: str) -> frozenset[str]:
+    """Without those that stand only in subscripts."""
+    return letters_in(_SUBSCRIPT.sub(" ", latex))
+
+
+def stems_of(relation: Relation) -> frozenset[str]:
+    return stems_in(relation.left) | (frozenset() if relation.sign == "is" else stems_in(relation.right))
+
+
+def is_name(latex: str) -> bool:
+    """Whether it is one name, perhaps with scripts and arguments."""
+    return len(latex) < 120 and _NAME.fullmatch(latex) is not None and bool(stems_in(latex))
+
+
+def head_of(latex: str) -> str:
+    """A name with its accents and fonts, and without its scripts and arguments."""
+    return re.split(r"[_^(']|\\left", latex, maxsplit=1)[0]
+
+
+def squeezed(latex: str) -> str:
+    """What two spellings of a formula share."""
+    return re.sub(r"\\(?:left|right|[bB]igg?[lr]?)(?![A-Za-z])|\\[,;! ]|[\s{}~]", "", latex)

@@ -1,0 +1,54 @@
+"""A chain of steps with all that may bear on it. It holds no line numbers, so an edit elsewhere leaves it as it is."""
+
+from typing import Literal, NamedTuple
+
+# A remark is a reason that the author gives, a result is what an earlier step or sentence concludes, and a goal is
+# what is yet to be shown, or is denied.
+Role = Literal["definition", "assumption", "remark", "result", "goal"]
+Trait = Literal[
+    "convex", "concave", "strongly_convex", "smooth", "lipschitz", "increasing", "decreasing", "symmetric", "psd", "pd",
+    "orthogonal", "random", "independent", "rademacher", "integer", "positive", "nonnegative",
+]  # fmt: skip
+
+
+class SourcePlace(NamedTuple):
+    file: str
+    line: int
+
+
+class Relation(NamedTuple):
+    """A link in LaTeX. With the sign `is`, the right side names a trait, and `ranges` holds its parameter."""
+
+    left: str
+    sign: str
+    right: str
+    ranges: tuple[str, ...] = ()
+
+    @property
+    def latex(self) -> str:
+        if self.sign == "is":
+            return f"${self.left}$ is {''.join(f'${x}$-' for x in self.ranges)}{self.right.replace('_', ' ')}"
+        return f"{self.left} {_SPELLINGS.get(self.sign, self.sign)} {self.right}".strip()
+
+
+_SPELLINGS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "in": r"\in"}
+
+
+class Fact(NamedTuple):
+    relation: Relation
+    role: Role
+    is_general: bool = False  # whether it holds at all indices and arguments, and not only at those that it names
+    is_cited: bool = False
+
+
+class PlacedFact(NamedTuple):
+    fact: Fact
+    place: SourcePlace
+
+
+class Situation(NamedTuple):
+    links: tuple[Relation, ...]
+    facts: tuple[Fact, ...]  # the likeliest to be used come first
+    is_assumed: bool  # whether its first link defines or assumes something
+    is_derived: bool  # whether it stands in an argument, and not in the statement of a result
+    reasons: tuple[str, ...]  # the words beside and after each link

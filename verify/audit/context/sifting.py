@@ -1,0 +1,58 @@
+"""Of all the facts in force at a chain, the few that are worth reading."""
+
+from collections.abc import Sequence
+
+from lemmacheck.verify.audit.context.letters import head_of, is_name, letters_in, squeezed, stems_in, stems_of
+from lemmacheck.verify.audit.context.model import PlacedFact, Relation
+
+_MOST_RANGES, _MOST_OTHERS, _LONGEST_BOUND, _LONGEST_FACT = 16, 14, 30, 1500
+_READ_SIGNS = ("=", ":=", "=:", "<", "<=", ">", ">=", "in", "is", "!=", r"\succeq", r"\succ", r"\preceq", r"\gets")
+
+
+def _is_range(relation: Relation) -> bool:
+    short, long = sorted((relation.left, relation.right), key=len)
+    is_bound = "=" not in relation.sign.strip("<>")[:-1] and relation.sign not in ("=", "=:")
+    return relation.sign in ("is", "in") or (is_bound and len(squeezed(long)) < _LONGEST_BOUND and len(short) < 16)
+
+
+def _restates(fact: Relation, links: Sequence[Relation]) -> bool:
+    """Whether it is one of the links, or the conclusion that they lead to."""
+    sides = [squeezed(side) for side in (links[0].left, *(link.right for link in links))]
+    left, right = squeezed(fact.left), squeezed(fact.right)
+    return left in sides and right in sides
+
+
+def _bearing(relation: Relation, own: frozenset[str], text: str) -> float:
+    """From 0 to 2: how much of one side stands in the chain, and how much of both."""
+    sides = [side for side in (relation.left, relation.right) if stems_in(side)]
+    if not sides:
+        return 0
+    needed = [(is_name(side) and stems_in(head_of(side))) or stems_in(side) for side in sides]
+    best = max(len(stems & own) / len(stems) for stems in needed)
+    is_quoted = any(squeezed(side) in text and (len(squeezed(side)) > 3 or is_name(side)) for side in sides)
+    return 0 if best < 0.75 else len(stems_of(relation) & own) / len(stems_of(relation)) + is_quoted
+
+
+def sifted(links: Sequence[Relation], facts: Sequence[PlacedFact]) -> list[PlacedFact]:
+    """The facts come with the nearest first, and keep that order."""
+    text = " ".join([links[0].left, *(link.right for link in links)])
+    own, text = letters_in(text), squeezed(text)
+    distinct: dict[tuple[str, ...], PlacedFact] = {}
+    for each in facts:
+        left, sign, right, _ = relation = each.fact.relation
+        is_circular = each.fact.role in ("result", "remark") and _restates(relation, links)
+        if sign in _READ_SIGNS and len(left + right) < _LONGEST_FACT and not is_circular:
+            distinct.setdefault((squeezed(left), sign, squeezed(right)), each)
+    ranked = list(distinct.values())
+    worth = {
+        each: bearing + each.fact.is_cited + 2 / (3 + k / 2)
+        for k, each in enumerate(ranked)
+        if not _is_range(each.fact.relation) and (bearing := _bearing(each.fact.relation, own, text))
+    }
+    others = sorted(worth, key=lambda each: -worth[each])[:_MOST_OTHERS]
+    reached = own.union(*(stems_of(each.fact.relation) for each in others[:4]))
+    ranges = [each for each in ranked if _is_range(each.fact.relation)]
+    direct = [each for each in ranges if stems_of(each.fact.relation) & own]
+    indirect = [each for each in ranges if each not in direct and stems_of(each.fact.relation) & reached]
+    kept = {*others, *(direct + indirect)[:_MOST_RANGES]}
+    return [each for each in ranked if each in kept]

@@ -1,0 +1,157 @@
+"""The slips that a hand makes: one sign, factor, exponent, index or name. Each is undone here in turn."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from lemmacheck.verify.audit.judging.forms import OVER_INTEGERS, Assertion, opened_under
+from lemmacheck.verify.trusted.written.binding import at, bind, rebuilt
+from lemmacheck.verify.trusted.written.operations import make, minus
+from lemmacheck.verify.trusted.written.tree import (
+    INTEGER,
+    ONE,
+    REAL,
+    TWO,
+    SortError,
+    Symbol,
+    Term,
+    number,
+    variable,
+)
+
+EditKind = Literal["sign", "numeral", "factor", "exponent", "fraction", "index", "name", "relation"]
+ORDER: tuple[EditKind, ...] = ("sign", "numeral", "exponent", "fraction", "factor", "index", "name")
+_Put = Callable[[Term], Term]
+
+
+class Edit(NamedTuple):
+    kind: EditKind
+    edited: Assertion
+    old: Term
+    new: Term
+    is_left: bool
+
+
+class _Spot(NamedTuple):
+    term: Term
+    parent: Term | None
+    position: int
+    put: _Put  # the whole side, with another term here
+    bound: tuple[Symbol, ...]
+
+    @property
+    def role(self) -> str:
+        """What it is to the term round it."""
+        op = self.parent.op if self.parent else ""
+        if op in OVER_INTEGERS and self.position:
+            return "index"
+        if self.parent and op == "apply":
+            return "index" if self.parent.value.inputs[self.position] == INTEGER else "whole"
+        if op == "pow":
+            return "exponent" if self.position else "factor"
+        return "index" if op == "index" and self.position else "factor" if op in ("mul", "div", "neg") else "whole"
+
+
+def _spots(spot: _Spot) -> Iterator[_Spot]:
+    term = spot.term
+    if term.sort.kind in ("real", "vector", "matrix"):
+        yield spot
+    for k, arg in enumerate(term.args):
+
+        def put(new: Term, k: int = k) -> Term:
+            return spot.put(rebuilt(term, [*term.args[:k], new, *term.args[k + 1 :]]))
+
+        if arg.op != "lambda":
+            yield from _spots(_Spot(arg, term, k, put, spot.bound))
+        elif term.op not in ("grad", "diff"):
+            x = opened_under(term, spot.bound).symbol
+
+            def closed(new: Term, x: Symbol = x, put: _Put = put, name: str = arg.value.name) -> Term:
+                return put(bind(x, new, name))
+
+            yield from _spots(_Spot(at(arg, variable(x)), None, 0, closed, (*spot.bound, x)))
+
+
+def _negated(term: Term) -> Term:
+    return term.args[0] if term.op == "neg" else make("neg", term)
+
+
+def _of_signs(spot: _Spot, _: Sequence[Symbol]) -> Iterator[Term]:
+    if spot.role != "factor" and not (spot.role == "index" and spot.term.op != "add"):
+        yield _negated(spot.term)
+    if spot.term.op in ("min", "max"):
+        yield make("min" if spot.term.op == "max" else "max", *spot.term.args)
+
+
+def _of_numerals(spot: _Spot, _: Sequence[Symbol]) -> Iterator[Term]:
+    term = spot.term
+    if term.op == "num" and term.value and spot.role != "index":
+        options = (term.value + 1, term.value - 1, term.value * 2, term.value / 2, term.value * 4, term.value / 4, 1)
+        yield from (number(value) for value in dict.fromkeys(options) if value and value != term.value)
+    elif spot.role in ("whole", "exponent"):
+        yield from (make("mul", TWO, term), make("div", term, TWO))
+        yield from (make("mul", number(4), term), make("div", term, number(4)))
+
+
+def _of_exponents(spot: _Spot, _: Sequence[Symbol]) -> Iterator[Term]:
+    term = spot.term
+    if term.op in ("pow", "sqrt"):
+        yield term.args[0]
+    if spot.role == "exponent" and term.op != "num":
+        yield from (make("add", term, ONE), minus(term, ONE))
+    elif term.sort == REAL and term.free and term.op not in ("pow", "sqrt", "neg") and spot.role != "index":
+        if not (spot.parent and spot.parent.op in ("pow", "sqrt")):
+            yield from (make("pow", term, TWO), make("sqrt", term))
+
+
+def _of_fractions(spot: _Spot, _: Sequence[Symbol]) -> Iterator[Term]:
+    if spot.term.op == "div" and spot.term.sort == REAL:
+        yield make("div", *reversed(spot.term.args))
+    elif spot.term.op == "var" and spot.term.sort == REAL and spot.role == "factor":
+        yield make("div", ONE, spot.term)
+
+
+def _of_factors(spot: _Spot, names: Sequence[Symbol]) -> Iterator[Term]:
+    if spot.role == "whole" and (spot.parent is None or spot.parent.op in ("add", "exp")) and not spot.bound:
+        for x in (variable(name) for name in names if name.sort == REAL and not name.inputs):
+            yield from (make("mul", x, spot.term), make("div", spot.term, x))
+            yield from (make("mul", make("sqrt", x), spot.term), make("div", spot.term, make("sqrt", x)))
+
+
+def _of_indices(spot: _Spot, _: Sequence[Symbol]) -> Iterator[Term]:
+    term = spot.term
+    is_shifted = term.op == "add" and term.args[-1] in (ONE, make("neg", ONE)) and len(term.args) == 2
+    if is_shifted:
+        yield term.args[0]
+    if spot.role == "index" and term.op == "num":
+        yield from (number(term.value + 1), number(term.value - 1))
+    elif term.sort == REAL and (spot.role == "index" or (term.op == "var" and spot.role == "factor")):
+        yield from (make("add", term, ONE), minus(term, ONE))
+
+
+def _of_names(spot: _Spot, names: Sequence[Symbol]) -> Iterator[Term]:
+    if spot.term.op in ("var", "apply"):
+        own: Symbol = spot.term.value
+        for other in (*spot.bound, *names):
+            if other != own and (other.sort, other.inputs) == (own.sort, own.inputs):
+                yield make("apply", *spot.term.args, value=other) if other.inputs else variable(other)
+
+
+_MAKERS = dict(
+    zip(ORDER, (_of_signs, _of_numerals, _of_exponents, _of_fractions, _of_factors, _of_indices, _of_names), strict=True)
+)
+
+
+def edits_of(assertion: Assertion, kinds: Sequence[EditKind] = ORDER) -> Iterator[Edit]:
+    """The commonest kinds first, and the right side, which is the newly written one, before the left."""
+    left, sign, right = assertion
+    names = sorted(assertion.free, key=lambda symbol: symbol.name)
+    for is_left in (False, True):
+        spots = list(_spots(_Spot(left if is_left else right, None, 0, lambda term: term, ())))
+        for kind in kinds:
+            for spot in reversed(spots):
+                with suppress(SortError):
+                    for new in _MAKERS[kind](spot, names):
+                        side = spot.put(new)
+                        edited = Assertion(side, sign, right) if is_left else Assertion(left, sign, side)
+                        yield Edit(kind, edited, spot.term, new, is_left)

@@ -1,0 +1,223 @@
+"""Finds the premises that a step uses, by solving each for one of its terms and putting that into the step."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from lemmacheck.verify.audit.judging.forms import (
+    ARITHMETIC,
+    Assertion,
+    Opened,
+    added,
+    factors,
+    leaves,
+    multiplied,
+    opened_under,
+    summands,
+)
+from lemmacheck.verify.audit.judging.premises import Premise
+from lemmacheck.verify.trusted.written.binding import at, bind, for_all, rebuilt, substitute
+from lemmacheck.verify.trusted.written.operations import make
+from lemmacheck.verify.trusted.written.plain import plain
+from lemmacheck.verify.trusted.written.tree import ONE, REAL, SortError, Symbol, Term, number, subterms, variable
+
+_Values = dict[Symbol, Term]
+_LARGEST = 600  # parts, of a step after its premises are put in
+_MOST_RULES = 5  # from one premise
+
+
+class Rule(NamedTuple):
+    """A premise says that the pattern equals the value, or else it is taken to be tight."""
+
+    premise: Premise
+    pattern: Term
+    value: Term
+    is_plain: bool  # whether the premise is this very equation
+
+
+class Use(NamedTuple):
+    """A premise at the place where a step needs it."""
+
+    premise: Premise
+    instance: Term
+    is_substituted: bool
+
+
+def _undone(term: Term, k: int, value: Term) -> Term | None:
+    """What the term's argument of that number is, if the term has the value."""
+    others = [arg for j, arg in enumerate(term.args) if j != k]
+    match term.op:
+        case "add":
+            return added([*summands(value), *(part for arg in others for part in summands(arg, -1))], term.sort)
+        case "neg":
+            return make("neg", value)
+        case "mul" if all(arg.sort == REAL for arg in others):
+            return multiplied([*factors(value), *(part for arg in others for part in factors(arg, -1))])
+        case "div":
+            return make("div", others[0], value) if k else make("mul", others[0], value)
+        case "pow" if k == 0 and term.sort == REAL:
+            return make("pow", value, make("div", ONE, others[0]))
+        case "sqrt":
+            return make("pow", value, number(2))
+        case "exp" | "log":
+            return make("log" if term.op == "exp" else "exp", value)
+    return None
+
+
+def _solutions(term: Term, value: Term) -> Iterator[tuple[Term, Term]]:
+    if term.op not in ARITHMETIC or term.op == "abs":
+        yield term, value
+    for k, arg in enumerate(term.args if term.op in ARITHMETIC else ()):
+        with suppress(SortError):
+            if arg.free and (inner := _undone(term, k, value)):
+                yield from _solutions(arg, inner)
+
+
+def rules_of(premise: Premise) -> list[Rule]:
+    if premise.assertion is None:
+        return []
+    left, sign, right = premise.assertion
+    found = [Rule(premise, side, other, sign == "==") for side, other in ((left, right), (right, left)) if side.free]
+    for side, other in ((left, right), (right, left)):
+        found += [Rule(premise, leaf, value, False) for leaf, value in _solutions(side, other) if leaf is not side]
+    return [rule for rule in found if plain(rule.pattern) not in set(subterms(plain(rule.value)))]
+
+
+def _shifted(term: Term, by: list[tuple[int, Term]]) -> Term:
+    parts = [*summands(term), *by]
+    offset = sum(sign * part.value for sign, part in parts if part.op == "num")
+    moving = [(sign, part) for sign, part in parts if part.op != "num"]
+    return added([*moving, *([(1 if offset > 0 else -1, number(abs(offset)))] if offset else [])])
+
+
+def _tidied(term: Term) -> Term:
+    """With the numerals in each index added up."""
+    args = [_tidied(arg) for arg in term.args]
+    if term.op == "apply":
+        args = [_shifted(arg, []) if arg.op == "add" and arg.sort == REAL else arg for arg in args]
+    return rebuilt(term, args)
+
+
+def _matches(pattern: Term, term: Term, generic: frozenset[Symbol], values: _Values) -> bool:
+    if generic.isdisjoint(pattern.free):
+        return plain(pattern) is plain(term)
+    if pattern.op == "var" and pattern.value in generic:
+        fits = term.sort == pattern.sort and not term.loose
+        return fits and plain(values.setdefault(pattern.value, term)) is plain(term)
+    parts = summands(pattern)
+    moving = [part for part in parts if part[1].op != "num"]
+    if pattern.op == "add" and len(moving) == 1 and moving[0][0] > 0 and moving[0][1].op == "var" and term.sort == REAL:
+        back = [(-sign, part) for sign, part in parts if part.op == "num"]
+        return _matches(moving[0][1], _shifted(term, back), generic, values)
+    is_alike = pattern.op == term.op and (pattern.op == "lambda" or pattern.value == term.value)
+    pairs = zip(pattern.args, term.args, strict=False)
+    return is_alike and len(pattern.args) == len(term.args) and all(_matches(*pair, generic, values) for pair in pairs)
+
+
+
+class Rewriter:
+    """Applies one rule everywhere, under binders too, and notes each instance of its premise."""
+
+    def __init__(self, rule: Rule) -> None:
+        self.rule = rule
+        generic = rule.premise.generic & rule.pattern.free if rule.pattern.op != "var" else frozenset()
+        self._generic, self._anchors = generic, rule.pattern.free - generic
+        self._done: dict[tuple[Term, tuple[Opened, ...]], tuple[Term, tuple[Term, ...]]] = {}
+
+    def may_apply(self, assertion: Assertion) -> bool:
+        return self._anchors <= assertion.free
+
+    def _instance(self, values: _Values, around: tuple[Opened, ...]) -> Term:
+        found = _tidied(substitute(self.rule.premise.condition, values))
+        for symbol, guard in reversed(around):
+            found = for_all(symbol, guard, found, symbol.name) if symbol in found.free else found
+        return found
+
+    def _visit(self, term: Term, around: tuple[Opened, ...]) -> tuple[Term, tuple[Term, ...]]:
+        if not self._anchors <= term.free or not term.free:
+            return term, ()
+        if (term, around) not in self._done:
+            self._done[term, around] = self._rewritten(term, around)
+        return self._done[term, around]
+
+    def _rewritten(self, term: Term, around: tuple[Opened, ...]) -> tuple[Term, tuple[Term, ...]]:
+        values: _Values = {}
+        if term.sort == self.rule.pattern.sort and _matches(self.rule.pattern, term, self._generic, values):
+            return _tidied(substitute(self.rule.value, values)), (self._instance(values, around),)
+        args, instances = [], list[Term]()
+        for arg in term.args:
+            if arg.op == "lambda":
+                taken = [*self.rule.premise.condition.free - self._generic, *(each.symbol for each in around)]
+                inner = opened_under(term, taken)
+                body, found = self._visit(at(arg, variable(inner.symbol)), (*around, inner))
+                args.append(bind(inner.symbol, body, arg.value.name) if found else arg)
+            else:
+                new, found = self._visit(arg, around)
+                args.append(new)
+            instances += found
+        return rebuilt(term, args), tuple(instances)
+
+    def applied(self, assertion: Assertion) -> tuple[Assertion, list[Use]] | None:
+        """None if it changes nothing."""
+        with suppress(SortError):
+            (left, first), (right, second) = self._visit(assertion.left, ()), self._visit(assertion.right, ())
+            if (first or second) and left.size + right.size < _LARGEST:
+                uses = [Use(self.rule.premise, each, self.rule.is_plain) for each in dict.fromkeys(first + second)]
+                return Assertion(left, assertion.sign, right), uses
+        return None
+
+
+class Variant(NamedTuple):
+    """A step with some premises put in. Those that are inequalities are taken to be tight."""
+
+    assertion: Assertion
+    rewriters: tuple[Rewriter, ...] = ()
+
+    def replayed(self, assertion: Assertion) -> Assertion:
+        """The same rules, on an edited step."""
+        for rewriter in self.rewriters:
+            assertion = (rewriter.applied(assertion) or (assertion,))[0]
+        return assertion
+
+    def claimed(self, assertion: Assertion) -> tuple[Assertion, list[Use]]:
+        """The step for the kernel, in which only plain equations are put in, and the premises that it needs."""
+        tight, uses = assertion, list[Use]()
+        for rewriter in self.rewriters:
+            tight, found = rewriter.applied(tight) or (tight, [])
+            if rewriter.rule.is_plain and all(use.is_substituted for use in uses):
+                assertion = tight
+            else:
+                found = [use._replace(is_substituted=False) for use in found]
+            uses += found
+        return assertion, uses
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether only equations were put in."""
+        return all(each.rule.premise.is_equation for each in self.rewriters)
+
+
+def strangers(assertion: Assertion) -> tuple[int, int]:
+    """How many names, and how many leaves, stand on one side only."""
+    left, right = (set(map(plain, leaves(side))) for side in (assertion.left, assertion.right))
+    return len(assertion.left.free ^ assertion.right.free), len(left ^ right)
+
+
+def variants_of(assertion: Assertion, rewriters: Sequence[Rewriter], depth: int = 3, beam: int = 3) -> Iterator[Variant]:
+    """The step itself, and then with ever more premises. Those that leave the sides most alike are followed."""
+    level, seen = [Variant(assertion)], {plain(assertion.term)}
+    yield from level
+    for _ in range(depth):
+        found = []
+        for variant in level:
+            counts = dict.fromkeys((each.rule.premise for each in variant.rewriters), _MOST_RULES)
+            for rewriter in rewriters:
+                premise = rewriter.rule.premise
+                if counts.get(premise, 0) < _MOST_RULES and rewriter.may_apply(variant.assertion):
+                    if (made := rewriter.applied(variant.assertion)) and (key := plain(made[0].term)) not in seen:
+                        seen.add(key)
+                        counts[premise] = counts.get(premise, 0) + 1
+                        found.append(Variant(made[0], (*variant.rewriters, rewriter)))
+        found.sort(key=lambda variant: strangers(variant.assertion))
+        yield from found[: 6 * beam]
+        level = found[:beam]
