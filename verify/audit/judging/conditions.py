@@ -1,0 +1,168 @@
+"""The plain side conditions that authors leave unsaid, and which of them a step needs."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, permutations
+from typing import NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from lemmacheck.verify.audit.judging.forms import factors, leaves, named_parts
+from lemmacheck.verify.audit.judging.trials import Trials
+from lemmacheck.verify.search.theories.refute.arrays import Numbers
+from lemmacheck.verify.trusted.written.binding import for_all
+from lemmacheck.verify.trusted.written.notation import chain
+from lemmacheck.verify.trusted.written.operations import TRUE, make
+from lemmacheck.verify.trusted.written.tree import (
+    INTEGER,
+    ONE,
+    REAL,
+    TWO,
+    ZERO,
+    Symbol,
+    Term,
+    number,
+    subterms,
+    symbols_of,
+    variable,
+)
+
+ENOUGH = 8  # examples, for a condition to be believed
+_SUPPORT = (12, 25)  # examples that one further condition, or two, must leave
+_MOST_PAIRED = 7
+
+
+class Proviso(NamedTuple):
+    """A condition, with the examples that meet it."""
+
+    terms: tuple[Term, ...]
+    meets: Numbers
+
+
+def _everywhere(symbol: Symbol, sign: str, bound: Term, among: Sequence[Term]) -> tuple[Term, ...]:
+    """That each value of the symbol in those terms is on that side of the bound."""
+    values = list(dict.fromkeys(part for term in among for part in named_parts(term) if part.value == symbol))
+
+    def stated(value: Term) -> Term:
+        return make(sign, value) if symbol.sort.sizes else chain(value, sign, bound)
+
+    if not any(value.loose for value in values):
+        return tuple(map(stated, values))
+    places = [Symbol(f"u{k + 1}", REAL if sort == INTEGER else sort) for k, sort in enumerate(symbol.inputs)]
+    found = stated(make("apply", *map(variable, places), value=symbol))
+    for place, sort in reversed(list(zip(places, symbol.inputs, strict=True))):
+        found = for_all(place, make("integer", variable(place)) if sort == INTEGER else TRUE, found, place.name)
+    return (found,)
+
+
+def _numbers_in(terms: Sequence[Term]) -> list[Symbol]:
+    named = {part.value for term in terms for part in named_parts(term)}
+    return sorted((symbol for symbol in named if symbol.sort == REAL), key=lambda symbol: symbol.name)
+
+
+def by_form(trials: Trials, terms: Sequence[Term]) -> list[Term]:
+    """That the opaque norms and probabilities are not negative, and that the indices are whole."""
+    numbers, nature = _numbers_in(terms), trials.nature
+    found = [each for x in numbers if x.name in nature.nonnegative for each in _everywhere(x, ">=", ZERO, terms)]
+    return found + [make("integer", variable(x)) for x in numbers if x.name in nature.integers and not x.inputs]
+
+
+def _guarded(terms: Sequence[Term]) -> Iterator[tuple[Term, str]]:
+    """The parts that must be positive, or not zero, or not negative, for the terms to have values."""
+    for part in subterms(*terms):
+        is_root = part.op == "sqrt"
+        if part.op == "pow" and part.sort == REAL and not (part.args[1].op == "num" and part.args[1].value.q == 1):
+            yield part.args[0], ">"
+        elif part.op in ("log", "log2", "gamma") or is_root:
+            yield part.args[0], ">=" if is_root else ">"
+        elif part.op == "div":
+            yield from ((each.args[0] if each.op in ("pow", "sqrt") else each, "!=") for _, each in factors(part.args[1]))
+
+
+def _positivity(trials: Trials, symbol: Symbol, sign: str, terms: Sequence[Term]) -> Proviso:
+    if symbol.inputs:
+        return Proviso(_everywhere(symbol, sign, ZERO, terms), ~trials.is_signed(symbol))
+    condition = chain(variable(symbol), sign, ZERO)
+    return Proviso((condition,), trials.margins(condition) > 0)
+
+
+def usual_conditions(trials: Trials, goal: Term, given: Numbers, others: Sequence[Term], *, is_frugal: bool) -> list[Term]:
+    """Signs and domains under which the goal holds in the `given` examples. `others` are the claim's givens."""
+    terms, margins = [goal, *others], trials.margins(goal)
+    guarded = [(part, sign) for part, sign in dict.fromkeys(_guarded(terms)) if part.free]
+    strict = symbols_of(*(part for part, sign in guarded if sign != ">="))
+    needed = symbols_of(*(part for part, _ in guarded))
+    found = []
+    for part, sign in guarded:
+        if not part.loose and part.op not in ("var", "apply") and not part.random:
+            is_positive = (trials.margins(chain(part, ">", ZERO))[given & trials.is_positive] >= 0).all()
+            if not is_positive or any(leaf.op not in ("var", "apply") for leaf in leaves(part) if sign != ">="):
+                found.append(chain(part, ">" if is_positive else sign, ZERO))
+                given = given & (trials.margins(found[-1]) > 0)
+    signs = {
+        x: _positivity(trials, x, ">" if x in strict or not is_frugal else ">=", terms)
+        for x in _numbers_in(terms)
+        if x not in trials.nature.sizes and (x in strict or x.name not in trials.nature.nonnegative)
+    }
+    for x in list(signs):
+        rest = np.all([given, *(each.meets for y, each in signs.items() if y != x)], axis=0)
+        admitted = rest & ~signs[x].meets
+        is_stated = not (given & ~signs[x].meets).any() and not x.inputs and x.name not in trials.nature.nonnegative
+        if is_frugal and (is_stated or (x not in needed and (margins[admitted] >= 0).all())):
+            del signs[x]
+    return [*(term for each in signs.values() for term in each.terms), *found]
+
+
+def _provisos(trials: Trials, goal: Term, *, is_equation: bool) -> Iterator[Proviso]:
+    def tested(left: Term, sign: str, right: Term) -> Proviso:
+        return Proviso((condition := chain(left, sign, right),), trials.margins(condition) > 0)
+
+    numbers = _numbers_in([goal])
+    variables = [variable(x) for x in numbers if not x.inputs and x not in trials.nature.sizes]
+    whole = [x for x in variables if x.value.name in trials.nature.integers]
+    for x in sorted(goal.free, key=lambda symbol: symbol.name):
+        if x.sort.kind == "matrix" and x.sort.sizes[0] is x.sort.sizes[1]:
+            for trait in ("symmetric", "psd", "pd")[: 1 if is_equation else 3]:
+                yield Proviso(_everywhere(x, trait, ZERO, [goal]), trials.is_tame(x))
+    for x in variables:
+        yield tested(x, ">=", TWO if x in whole else ONE)
+        yield from [] if x in whole else [tested(x, "<=", ONE)]
+    for x in numbers:
+        yield from [Proviso(_everywhere(x, "<=", ONE, [goal]), trials.is_small(x))] if x.inputs else []
+    for x, y in permutations(variables[:_MOST_PAIRED], 2):
+        yield tested(x, "<=", y)
+    for x in variables:
+        yield from (tested(x, ">=", number(bound)) for bound in (2, 3))
+        yield from [] if x in whole else [tested(x, "<=", number(fmpq(1, k))) for k in (2, 4)]
+    for x, y in combinations([x for x in variables if x not in whole][:_MOST_PAIRED], 2):
+        yield tested(make("mul", x, y), "<=", ONE)
+
+
+def rescue(trials: Trials, goal: Term, given: Numbers, *, is_equation: bool, most: int = 2) -> Proviso | None:
+    """One or two conditions on single names, under which the goal holds in all of enough examples."""
+    margins = trials.margins(goal)
+    tested, fails = given & (margins != 0), given & (margins < 0)
+    if (tested & ~fails).sum() < _SUPPORT[0]:
+        return None
+    options = list(_provisos(trials, goal, is_equation=is_equation))
+    is_tie = trials.margins(chain(goal.args[0], "==", goal.args[1])) > 0
+    for count in range(1, most + 1):
+        for chosen in combinations(options, count):
+            meets = chosen[0].meets & chosen[-1].meets
+            if not (fails & meets).any() and (tested & meets).sum() >= _SUPPORT[count - 1]:
+                is_forced = count > 1 and (is_tie | ~tested | ~meets).all()  # as by m <= n and n <= m
+                if not is_forced:
+                    return Proviso(tuple(term for each in chosen for term in each.terms), meets)
+    return None
+
+
+def holds_in_the_limit(trials: Trials, goal: Term, given: Numbers) -> bool:
+    """Whether it holds once some number is small or large enough."""
+    margins = trials.margins(goal)
+    tested = given & (margins != 0)
+    for symbol in (x for x in _numbers_in([goal]) if not x.inputs and not x.random and x not in trials.nature.sizes):
+        order = trials.symbol(symbol, (), 0)[0][tested].argsort()
+        ends = (order[-_SUPPORT[0] :], order[: _SUPPORT[0]])[: 1 if symbol.name in trials.nature.integers else 2]
+        if any((margins[tested][end] > 0).all() for end in ends):
+            return True
+    return False
