@@ -107,9 +107,9 @@ def with_opaque_leaves(question: Question) -> Question | None:
     return Question(replaced(question.show), (*map(replaced, givens), *signs), legend)
 
 
-def connected(show: Term, givens: Sequence[Term]) -> list[Term]:
-    """Those givens that a path of shared names joins to the statement."""
-    reached, kept = set(show.free), set[Term]()
+def connected(symbols: frozenset[Symbol], givens: Sequence[Term]) -> list[Term]:
+    """Those givens that a path of shared names joins to the symbols."""
+    reached, kept = set(symbols), set[Term]()
     while new := [given for given in givens if given not in kept and not reached.isdisjoint(given.free)]:
         kept.update(new)
         reached.update(symbols_of(*new))

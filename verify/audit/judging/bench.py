@@ -1,0 +1,111 @@
+"""A chain as it was read, with examples that meet the ranges that its text states."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from lemmacheck.reports.audit.record import Spelt, StatedPremise
+from lemmacheck.verify.audit.judging.asking import connected
+from lemmacheck.verify.audit.judging.conditions import ENOUGH
+from lemmacheck.verify.audit.judging.cores import Core
+from lemmacheck.verify.audit.judging.premises import Premise, Reading
+from lemmacheck.verify.audit.judging.rewriting import Rewriter, Use, rules_of
+from lemmacheck.verify.audit.judging.trials import Trials
+from lemmacheck.verify.search.theories.refute.arrays import Numbers
+from lemmacheck.verify.trusted.written.printing import to_latex, to_text
+from lemmacheck.verify.trusted.written.tree import ZERO, Term, symbols_of
+
+_FEW, _MANY = 48, 400  # examples
+_CLEARLY = 1e-3
+
+
+def spelt(term: Term) -> Spelt:
+    return Spelt(text=to_text(term), latex=to_latex(term))
+
+
+def stated(uses: Iterable[Use]) -> list[StatedPremise]:
+    """Until the caller knows better, the line of each is the number of its fact."""
+    premises = dict.fromkeys(use.premise for use in uses)
+    return [StatedPremise(text=to_text(x.condition), latex=to_latex(x.condition), line=x.fact) for x in premises]
+
+
+class Tally(NamedTuple):
+    margins: Numbers  # in the examples that count
+
+    @property
+    def holds(self) -> bool:
+        return len(self.margins) >= ENOUGH and bool((self.margins > 0).all())
+
+    @property
+    def fails(self) -> bool:
+        return len(self.margins) >= ENOUGH and bool((self.margins < -_CLEARLY).any())
+
+    @property
+    def share_failing(self) -> float:
+        return float((self.margins < 0).mean()) if len(self.margins) else 0
+
+
+class Bench:
+    def __init__(self, reading: Reading) -> None:
+        self.reading, self._nature = reading, reading.nature
+
+    @cached_property
+    def ranges(self) -> list[Premise]:
+        """Without those that clash with a nearer one."""
+        kept, trials = list[Premise](), Trials(self._nature, _MANY, 3, is_signed=True)
+        for premise in (premise for premise in self.reading.premises if premise.is_range):
+            conditions = [each.condition for each in (*kept, premise)]
+            if trials.meeting(conditions).sum() < _MANY / 8:
+                trials.enforce(conditions)
+            if trials.meeting(conditions).sum() >= 2 * ENOUGH:
+                kept.append(premise)
+        return kept
+
+    def _trials(self, count: int, size: int, *, is_signed: bool) -> Trials:
+        trials = Trials(self._nature, count, size, is_signed=is_signed)
+        trials.enforce([premise.condition for premise in self.ranges])
+        return trials
+
+    @cached_property
+    def few(self) -> Trials:
+        return self._trials(_FEW, 2, is_signed=False)
+
+    @cached_property
+    def many(self) -> Trials:
+        return self._trials(_MANY, 3, is_signed=True)
+
+    def widest(self, term: Term) -> Trials:
+        return self.many if self.many.can_try(term) else self.few
+
+    @cached_property
+    def rewriters(self) -> list[Rewriter]:
+        usable = (x for x in self.reading.premises if not x.is_range or x in self.ranges)
+        usable = (x for x in usable if self.reading.orders.isdisjoint(symbol.name for symbol in x.condition.free))
+        rules = (rule for premise in usable for rule in rules_of(premise))
+        return [Rewriter(rule) for rule in rules if rule.premise.is_equation or rule.value is not ZERO]
+
+    def standing(self, terms: Sequence[Term]) -> list[Use]:
+        """The ranges and traits of the names in the terms."""
+        names = symbols_of(*terms)
+        traits = [x for x in self.reading.premises if not x.assertion and not x.is_range]
+        traits = [x for x in traits if any(y in names for y in x.condition.free if y.inputs or y.sort.sizes or y.random)]
+        anchors = [*terms, *(x.condition for x in traits)]
+        joined = connected(symbols_of(*anchors), [x.condition for x in self.ranges])
+        return [Use(x, x.condition, False) for x in (*traits, *self.ranges) if x in traits or x.condition in joined]
+
+    def admitted(self, trials: Trials, core: Core, givens: Iterable[Term] = ()) -> Numbers:
+        ranges = (premise.condition for premise in self.ranges)
+        return trials.meeting([*ranges, *core.within, *givens])
+
+    def tally(self, trials: Trials, core: Core, goal: Term | None = None, givens: Iterable[Term] = ()) -> Tally:
+        """Over the examples in which all is positive."""
+        margins = trials.margins(goal or core.assertion.weak)
+        return Tally(margins[self.admitted(trials, core, givens) & trials.is_positive & (margins != 0)])
+
+    def always(self, core: Core, goal: Term | None = None, givens: Sequence[Term] = ()) -> bool:
+        goal = goal or core.assertion.weak
+        if np.any(self.tally(self.few, core, goal, givens).margins < 0):
+            return False
+        return self.tally(self.widest(goal), core, goal, givens).holds
