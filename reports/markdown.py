@@ -16,23 +16,23 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$@!]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)
 def render_markdown(record: Record) -> str:
     everyone = standings(record)
     qualify = len({claim.origin for claim in record.claims}) > 1
-    blocks = [f"## {_mark(record.passed)} lemmacheck", f"{wording.overview(record)} {wording.gate(record)}"]
+    blocks = [f"## {mark(record.passed)} lemmacheck", f"{wording.overview(record)} {wording.gate(record)}"]
     if record.baseline and record.baseline.changes:
-        blocks += ["### Changes against the baseline", _within_budget(list(map(_change, record.baseline.changes)))]
+        blocks += ["### Changes against the baseline", within_budget(list(map(_change, record.baseline.changes)))]
     if found := findings(everyone):
-        blocks += ["### Findings", _within_budget([_finding(standing, qualify) for standing in found])]
+        blocks += ["### Findings", within_budget([_finding(standing, qualify) for standing in found])]
     if supported := [standing for standing in everyone if standing.claim.experiment and standing not in found]:
-        listed = _within_budget([_finding(standing, qualify) for standing in supported])
+        listed = within_budget([_finding(standing, qualify) for standing in supported])
         blocks += ["<details><summary>Supported by experiment</summary>", listed, "</details>"]
     if everyone:
         header = "| | Claim | Verdict | Claimed | Measured | Ratio or margin | Time |\n|---|---|---|--:|--:|---|--:|\n"
-        table = header + _within_budget([_row(standing, qualify) for standing in everyone])
+        table = header + within_budget([_row(standing, qualify) for standing in everyone])
         blocks += ["<details><summary>All claims</summary>", table, "</details>"]
     return "\n\n".join(blocks) + "\n"
 
 
 def _change(change: Change) -> str:
-    return f"- {_mark(not change.fails)} **{change.kind}**: {_escaped(f'{change.id}: {change.detail}')}"
+    return f"- {mark(not change.fails)} **{change.kind}**: {escaped(f'{change.id}: {change.detail}')}"
 
 
 def _finding(standing: Standing, qualify: bool) -> str:
@@ -45,8 +45,8 @@ def _finding(standing: Standing, qualify: bool) -> str:
         facts.append(constant)
     facts += [f"repaired by {repair.claim.id} ({repair.label})" for repair in standing.repaired_by]
     verdict = ", ".join(filter(None, (standing.label, wording.expectation(claim))))
-    head = f"- {_mark(claim.passed)} **{verdict}**: {_name(standing, qualify)}"
-    return "\n".join([head, *(f"  - {_escaped(str(fact))}" for fact in facts if fact)])
+    head = f"- {mark(claim.passed)} **{verdict}**: {_name(standing, qualify)}"
+    return "\n".join([head, *(f"  - {escaped(str(fact))}" for fact in facts if fact)])
 
 
 def _row(standing: Standing, qualify: bool) -> str:
@@ -55,24 +55,24 @@ def _row(standing: Standing, qualify: bool) -> str:
         name, value = wording.closeness(comparison)
         figures = [comparison.claimed.text, comparison.measured.text, f"{name} {value} ({comparison.basis})"]
     figures.append(wording.duration(standing.claim.seconds))
-    cells = [_mark(standing.claim.passed), _name(standing, qualify), standing.label, *map(_escaped, figures)]
+    cells = [mark(standing.claim.passed), _name(standing, qualify), standing.label, *map(escaped, figures)]
     return f"| {' | '.join(cells)} |"
 
 
 def _name(standing: Standing, qualify: bool) -> str:
     claim = standing.claim
-    return _escaped(f"{claim.id} ({claim.origin})" if qualify else claim.id)
+    return escaped(f"{claim.id} ({claim.origin})" if qualify else claim.id)
 
 
-def _mark(passed: bool) -> str:
+def mark(passed: bool) -> str:
     return "✅" if passed else "❌"
 
 
-def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", one_line(text).strip())
+def escaped(text: str, limit: int = 600) -> str:
+    return _MARKUP.sub(r"\\\g<0>", one_line(text, limit).strip())
 
 
-def _within_budget(items: list[str]) -> str:
+def within_budget(items: list[str]) -> str:
     size = 0
     for count, item in enumerate(items):
         size += len(item.encode())

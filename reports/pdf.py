@@ -25,17 +25,24 @@ _TRIAL = b'#for piece in json(bytes(sys.inputs.pieces)) { context { let _ = meas
 
 def render_pdf(record: Record) -> bytes:
     document = build_document(_without_unseen_parts(record), to_typst, longest_text=_LONGEST_TEXT)
-    compiler = typst.Compiler(root=FOLDER)
+    everyone = (entry.ref.anchor for section in document.sections for entry in section.entries)
+    in_full = dict.fromkeys(sorted(_in_full((entry.ref.anchor for entry in document.findings), everyone)))
+    return typeset("report.typ", _formulas(document), document=document, in_full=in_full)
+
+
+def typeset(template: str, formulas: Iterable[Formula], **inputs: object) -> bytes:
+    """The formulas are those that the inputs hold."""
+    compiler, source = typst.Compiler(root=FOLDER), (FOLDER / template).read_bytes()
     try:
-        return _compile(compiler, document)
+        return _run(compiler, source, **inputs)
     except typst.TypstError:
         # Typst cannot catch an error, so the formulas that it rejects are found from outside and shown as text.
-        formulas = list(_formulas(document))
+        formulas = list(formulas)
         rejected = _rejected(compiler, sorted({piece for formula in formulas for piece in formula.pieces}))
         for formula in formulas:
             if rejected.intersection(formula.pieces):
                 formula.pieces = []
-        return _compile(compiler, document)
+        return _run(compiler, source, **inputs)
 
 
 def _in_full(found: Iterable[T], everyone: Iterable[T]) -> set[T]:
@@ -53,12 +60,6 @@ def _without_unseen_parts(record: Record) -> Record:
         for each in everyone
     ]
     return replace(record, claims=claims)
-
-
-def _compile(compiler: typst.Compiler, document: Document) -> bytes:
-    everyone = (entry.ref.anchor for section in document.sections for entry in section.entries)
-    in_full = dict.fromkeys(sorted(_in_full((entry.ref.anchor for entry in document.findings), everyone)))
-    return _run(compiler, (FOLDER / "report.typ").read_bytes(), document=document, in_full=in_full)
 
 
 def _run(compiler: typst.Compiler, source: bytes, **inputs: object) -> bytes:

@@ -7,8 +7,10 @@ import re
 import shutil
 import sys
 from codecs import BOM_UTF8
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -16,6 +18,7 @@ from msgspec.structs import replace
 from lemmacheck.reports.record import FORMAT, ClaimResult, Record
 from lemmacheck.reports.text import one_line
 
+T = TypeVar("T")
 _WRITE_PERMISSIONS = 0o222
 _NUMBERS = re.compile(rb'\[\n[^"\[\]{}]*\]')  # no text holds a line break
 
@@ -62,39 +65,48 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 def to_json(record: Record) -> bytes:
     """Indented, but with each certificate and each list of numbers on one line."""
-    before, _, after = _indented(replace(record, claims=[])).rpartition(b"[]")
+    before, _, after = indented(replace(record, claims=[])).rpartition(b"[]")
     return b"".join([before, b"[\n    ", b",\n    ".join(map(_entry, record.claims)), b"\n  ]", after, b"\n"])
 
 
-def load(path: Path) -> Record:
+def decoded(path: Path, decode: Callable[[bytes], T], kind: str) -> T:
+    """What `decode` makes of a JSON file, which ought to be of that kind."""
     try:
         # A pipe is welcome, but a link to /dev/zero would never end.
         if path.is_char_device() or path.is_block_device():
             raise OSError(errno.EINVAL, "it is a device")
         data = path.read_bytes().removeprefix(BOM_UTF8)
+        return decode(data)
+    except OSError as error:
+        problem = f"cannot be read: {error.strerror}"
+    except msgspec.ValidationError as error:
+        problem = f"not {kind}: {error}"
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        problem = f"not valid JSON: {error} (the file has {len(data):,} bytes)"
+    raise RecordError(one_line(f"{path}: {problem}"))
+
+
+def load(path: Path) -> Record:
+    def decode(data: bytes) -> Record:
         # The format is read first, since a newer record need not fit this version's types.
         found = msgspec.json.decode(data, type=_Header).format
         if found == FORMAT:
             return msgspec.json.decode(data, type=Record)
         advice = "; upgrade lemmacheck" if found > FORMAT else ""
         problem = f"the record has format {found}, and this version reads format {FORMAT}{advice}"
-    except OSError as error:
-        problem = f"cannot be read: {error.strerror}"
-    except msgspec.ValidationError as error:
-        problem = f"not a results record: {error}"
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        problem = f"not valid JSON: {error} (the file has {len(data):,} bytes)"
-    raise RecordError(one_line(f"{path}: {problem}"))
+        raise RecordError(one_line(f"{path}: {problem}"))
+
+    return decoded(path, decode, "a results record")
 
 
-def _indented(data: object) -> bytes:
-    indented = msgspec.json.format(_compact(data), indent=2)
-    return _NUMBERS.sub(lambda numbers: numbers[0].translate(None, b" \n"), indented)
+def indented(data: object) -> bytes:
+    lines = msgspec.json.format(_compact(data), indent=2)
+    return _NUMBERS.sub(lambda numbers: numbers[0].translate(None, b" \n"), lines)
 
 
 def _entry(claim: ClaimResult) -> bytes:
     """One at a time, since a whole record's plots take far more room while they are indented."""
-    entry = _indented(replace(claim, certificate=None))
+    entry = indented(replace(claim, certificate=None))
     if claim.certificate is not None:
         entry = b'%b,\n  "certificate": %b\n}' % (entry.removesuffix(b"\n}"), _compact(claim.certificate))
     return entry.replace(b"\n", b"\n    ")

@@ -23,10 +23,10 @@ def claim_lines(result: ClaimResult, *, colour: bool, detail: bool = False) -> s
     if expectation := wording.expectation(result):
         remarks.append(expectation)
     columns = [
-        _paint("ok  ", "good", colour) if result.passed else _paint("FAIL", "bad", colour),
-        _paint(f"{result.verdict:<12}", wording.TONES[result.verdict], colour),
+        paint("ok  ", "good", colour) if result.passed else paint("FAIL", "bad", colour),
+        paint(f"{result.verdict:<12}", wording.TONES[result.verdict], colour),
         f"{one_line(result.id):<28}",
-        _paint(f"{wording.duration(result.seconds):>7}", "faint", colour),
+        paint(f"{wording.duration(result.seconds):>7}", "faint", colour),
     ]
     below = (
         wording.evidence(result) if detail or not wording.is_plain_pass(result) else wording.experiment_summary(result)
@@ -45,13 +45,13 @@ def summary_line(record: Record, *, colour: bool) -> str:
     """After a line for each change against the baseline, if there is one."""
     tone = "good" if record.passed else "bad"
     changes = "".join(_change_line(change, colour) for change in record.baseline.changes) if record.baseline else ""
-    return f"{changes}{wording.overview(record)} {_paint(wording.gate(record), tone, colour)}"
+    return f"{changes}{wording.overview(record)} {paint(wording.gate(record), tone, colour)}"
 
 
 def _change_line(change: Change, colour: bool) -> str:
-    kind = _paint(f"{change.kind:<17}", wording.change_tone(change), colour)
+    kind = paint(f"{change.kind:<17}", wording.change_tone(change), colour)
     return f"{kind} {one_line(change.id)}: {one_line(change.detail)}\n"
 
 
-def _paint(text: str, tone: str, colour: bool) -> str:
+def paint(text: str, tone: str, colour: bool) -> str:
     return f"\x1b[{_ANSI[tone]}m{text}\x1b[0m" if colour else text

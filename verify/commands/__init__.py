@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from lemmacheck.verify.commands import claims, fit, github, numbers, records, starter, template
+from lemmacheck.verify.commands import audit, claims, fit, github, numbers, records, starter, template
 from lemmacheck.verify.runtime.processes import load_libraries_with_one_thread, prepare_interpreter
 from lemmacheck.verify.runtime.version import VERSION
 
@@ -16,6 +16,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 _TAKES_A_FORMULA = {"ignore_unknown_options": True}
 
 app.command()(claims.check)
+app.command()(audit.audit)
 app.command(context_settings=_TAKES_A_FORMULA)(claims.prove)
 app.command(context_settings=_TAKES_A_FORMULA)(claims.sharpen)
 app.command("eval", context_settings=_TAKES_A_FORMULA)(numbers.evaluate)

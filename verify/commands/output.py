@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -60,17 +61,19 @@ def _check_writable(target: Path) -> None:
         raise InputError(f"{target} cannot be written")
 
 
-def check_targets(inputs: Iterable[Path], *targets: Path | None) -> None:
-    """Refuses outputs that cannot be written, or would replace an input or one another, before any work is done."""
+def check_targets(inputs: Iterable[Path], *targets: Path | None, draft: Path | None = None) -> None:
+    """Refuses outputs that cannot be written, or would replace an input or one another, before any work is done.
+
+    The `draft` is one more output, which may be named like a claims file."""
     read, written = set(map(_identity, inputs)), set[object]()
-    for target in filter(None, targets):
+    for target in filter(None, (*targets, draft)):
         try:
             _check_writable(target)
         except OSError as error:
             raise InputError(f"{target} cannot be written: {error.strerror}") from None
         if target.exists() and not target.is_file():
             continue
-        suffixes = {target.suffix.lower(), target.resolve().suffix.lower()}
+        suffixes = {target.suffix.lower(), target.resolve().suffix.lower()} - {".toml" * (target is draft)}
         if _identity(target) in read or suffixes.intersection(_SOURCE_SUFFIXES):
             advice = "it is an input, or is named like one; give each output a file of its own"
             raise InputError(f"{target} would be overwritten", suggestion=advice)
@@ -97,16 +100,22 @@ def write(path: Path, data: bytes | str) -> None:
             write_atomically(path, encoded)
 
 
-def write_views(record: Record, **targets: Path | None) -> None:
+def write_each(makers: Iterable[tuple[Path | None, Callable[[], bytes | str]]]) -> None:
     """One that cannot be written does not keep the others from it."""
     failures = []
-    for view, path in targets.items():
+    for path, make in makers:
         try:
-            if path and view == "json":
-                write(path, to_json(record))
-            elif path:
-                write(path, getattr(import_module(f"lemmacheck.reports.{view}"), f"render_{view}")(record))
+            if path:
+                write(path, make())
         except InputError as error:
             failures.append(str(error))
     if failures:
         raise InputError("; ".join(failures))
+
+
+def write_views(record: Record, **targets: Path | None) -> None:
+    def render(view: str) -> bytes | str:
+        renderer = to_json if view == "json" else getattr(import_module(f"lemmacheck.reports.{view}"), f"render_{view}")
+        return renderer(record)
+
+    write_each((path, partial(render, view)) for view, path in targets.items())

@@ -15,7 +15,8 @@ _CLEAR_LINE = "\r\x1b[K"
 
 
 @contextmanager
-def progress(total: int, *, detail: bool) -> Iterator[Callable[[ClaimResult], None]]:
+def counting(activity: str, total: int) -> Iterator[Callable[[str], None]]:
+    """Gives a function to call as each piece of work ends, with what is to be printed of it."""
     started, finished, lock, stop = monotonic(), 0, Lock(), Event()
 
     def status(text: str) -> None:
@@ -26,14 +27,15 @@ def progress(total: int, *, detail: bool) -> Iterator[Callable[[ClaimResult], No
     def tick() -> None:
         while not stop.wait(0.5):
             with lock:
-                status(f"checking: {finished} of {total} done, {monotonic() - started:.0f} s")
+                status(f"{activity}: {finished} of {total} done, {monotonic() - started:.0f} s")
 
-    def show(result: ClaimResult) -> None:
+    def show(lines: str) -> None:
         nonlocal finished
         with lock:
             finished += 1
-            status("")
-            say(claim_lines(result, colour=wants_colour(), detail=detail))
+            if lines:
+                status("")
+                say(lines)
 
     ticker = Thread(target=tick, daemon=True)
     ticker.start()
@@ -43,3 +45,9 @@ def progress(total: int, *, detail: bool) -> Iterator[Callable[[ClaimResult], No
         stop.set()
         ticker.join()
         status("")
+
+
+@contextmanager
+def progress(total: int, *, detail: bool) -> Iterator[Callable[[ClaimResult], None]]:
+    with counting("checking", total) as show:
+        yield lambda result: show(claim_lines(result, colour=wants_colour(), detail=detail))

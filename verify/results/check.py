@@ -3,6 +3,7 @@
 This runs in a worker.
 """
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import NamedTuple
 from lemmacheck.reports.record import ClaimResult, Plot
 from lemmacheck.verify.results import outcomes, repairs
 from lemmacheck.verify.results.computed_values import with_computed_values
-from lemmacheck.verify.runtime.deadline import OutOfTime, interrupted_at
+from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_at
 from lemmacheck.verify.runtime.settings import DEFAULT_DIGITS, DEFAULT_TIMEOUT
 from lemmacheck.verify.search.proposals import Proposal, propose, proved_at_once
 from lemmacheck.verify.search.quantified.solver import Solver
@@ -34,6 +35,7 @@ class Options(NamedTuple):
     device: str = "auto"  # on which experiments train
     memory: float | None = None  # the cap on each worker, in GB; None leaves it to the environment
     scratch: Path | None = None  # a folder that lasts for the run, through which claims share their trials
+    seeks_range: bool = True  # whether to look for a range in which a refuted claim holds
 
 
 class _Searched(NamedTuple):
@@ -59,7 +61,7 @@ def _search(posed: AnyPosed, solver: Solver, options: Options) -> _Searched:
         [Proposal(constant.conclusion)] if constant.conclusion else propose(solver, problem, options.cache, hint)
     )
     whole, paused = proposals[0].conclusion, perf_counter()
-    holds_for = repairs.range_for(solver, whole, options.cache)
+    holds_for = repairs.range_for(solver, whole, options.cache) if options.seeks_range else None
     spared, hopeless = perf_counter() - paused, None
     if about_constant != problem and not (whole and whole.verdict == "ill-posed"):
         constant = sharpen()
@@ -137,6 +139,14 @@ def _by_kernel(task: Task, lemmas: Mapping[str, Task], options: Options, started
     outcomes.measure(subjects, options.seed, options.cache, solver.deadline.wall)
     outcomes.summarise(certified)
     return result
+
+
+def verdict_within(task: Task, seconds: float) -> ClaimResult:
+    """The certified part of a claim's entry alone, after at most that much of the processor's time in search."""
+    solver = new_solver(0, math.inf)
+    solver.deadline = Deadline().within(seconds)
+    posed, offer, *_ = _in_either_reading(task, {}, solver, Options(seeks_range=False))
+    return certify(posed, offer).entry
 
 
 def check_task(task: Task, lemmas: Mapping[str, Task], options: Options) -> ClaimResult:

@@ -67,9 +67,9 @@ class Entry:
             return check(msgspec.json.decode(read_entry(self._path))) if self._path else None
         return None
 
-    def keep(self, data: Callable[[], object]) -> None:
+    def keep(self, data: Callable[[], object], *, however_quick: bool = False) -> None:
         """Unless so little time has passed since the entry was opened that searching again is as quick."""
-        if self._path and perf_counter() - self._opened > _WORTH_CACHING:
+        if self._path and (however_quick or perf_counter() - self._opened > _WORTH_CACHING):
             write_entry(self._path, msgspec.json.encode(data()))
 
 
