@@ -9,6 +9,7 @@ from lemmacheck.verify.audit.context.letters import head_of, is_name, stems_in
 from lemmacheck.verify.audit.context.model import Fact, Relation, Situation
 from lemmacheck.verify.audit.judging.forms import OPPOSITE, OVER_INTEGERS, Assertion, bare, leaves, summands
 from lemmacheck.verify.audit.judging.trials import Nature
+from lemmacheck.verify.audit.outline.atoms import OpaqueAtom
 from lemmacheck.verify.audit.outline.guessing import Guesser
 from lemmacheck.verify.audit.outline.model import Link
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
@@ -128,7 +129,9 @@ def _trait(symbol: Symbol, trait: str, parameter: Term | None) -> Term | None:
 class Reading:
     def __init__(self, situation: Situation) -> None:
         self._facts, links = situation.facts, situation.links
-        self._guesser = Guesser({}, [links[0].left, *(link.right for link in links)])
+        around = (fact.relation.latex for fact in self._facts if fact.relation.sign != "is")
+        self._guesser = Guesser({}, [*(link.latex for link in links), *around])
+        self._atoms: dict[str, OpaqueAtom] = {}
         self.steps = [self._step(link) for link in links]
         self._traits: dict[tuple[str, str], Term | None] = {}
         self.premises: list[Premise] = []
@@ -139,13 +142,17 @@ class Reading:
                     with suppress(FormulaError, SortError):
                         self.premises += self._of_trait(k, fact.relation) if is_trait else self._of_relation(k, fact)
 
-    def _term(self, relation: Relation) -> Term:
+    def _term(self, relation: Relation, *, is_step: bool = False) -> Term:
         sign = "=" if relation.sign in _EQUALS else relation.sign
-        return bare(self._guesser.term(self._guesser.link(Link(relation.left, sign, relation.right, 0))))
+        guess = self._guesser.link(Link(relation.left, sign, relation.right, 0))
+        if guess.is_opaque and is_step:
+            raise FormulaError("neither side was understood")
+        self._atoms |= {atom.name: atom for atom in guess.atoms}
+        return bare(self._guesser.term(guess))
 
     def _step(self, link: Relation) -> Assertion | Unreadable:
         try:
-            term = self._term(link)
+            term = self._term(link, is_step=True)
         except (FormulaError, SortError) as error:
             return Unreadable(f"{error.message[:1].upper()}{error.message[1:]}.")
         return _assertion(term) or Unreadable("Only equations and inequalities are checked.")
@@ -174,15 +181,16 @@ class Reading:
     @property
     def nature(self) -> Nature:
         terms = [*self._terms, *(premise.condition for premise in self.premises)]
-        nonnegative = frozenset(x.name for x in self._guesser.atoms.values() if x.kind in ("norm", "probability"))
-        return Nature(frozenset(_whole_names(terms)), sizes_in(*terms), nonnegative, self._traits)
+        nonnegative = frozenset(x.name for x in self._atoms.values() if x.kind in ("norm", "probability"))
+        ends = (name for name in self._atoms if name.startswith(("first_", "last_")))
+        return Nature(frozenset([*_whole_names(terms), *ends]), sizes_in(*terms), nonnegative, self._traits)
 
     @property
     def spellings(self) -> dict[str, str]:
         """The LaTeX of each name that stands for what was not understood."""
-        return {atom.name: atom.latex for atom in self._guesser.atoms.values()}
+        return {atom.name: atom.latex for atom in self._atoms.values()}
 
     @property
     def orders(self) -> frozenset[str]:
         """The names of terms such as O(n), of which two need not be equal."""
-        return frozenset(atom.name for atom in self._guesser.atoms.values() if atom.kind == "order")
+        return frozenset(atom.name for atom in self._atoms.values() if atom.kind == "order")
