@@ -5,11 +5,13 @@ from typing import Literal, get_args
 
 import msgspec
 
-from lemmacheck.reports.record import Part
-
 AUDIT_FORMAT = 1
 StepStatus = Literal["suspect", "proved", "conditional", "open", "definition", "unread"]
 STATUSES: tuple[StepStatus, ...] = get_args(StepStatus)
+
+
+class Part(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """Keys at their default are left out of the JSON."""
 
 
 class Spelt(Part, kw_only=True):

@@ -49,6 +49,13 @@ def corrections_of(block: DisplayBlock) -> Corrections:
 
 
 def _as_latex(text: str) -> str:
-    for plain, command in (("<=", r"\le "), (">=", r"\ge "), ("==", "="), ("!=", r"\ne "), (" in ", r" \in "), ("$", "")):
+    for plain, command in (
+        ("<=", r"\le "),
+        (">=", r"\ge "),
+        ("==", "="),
+        ("!=", r"\ne "),
+        (" in ", r" \in "),
+        ("$", ""),
+    ):
         text = text.replace(plain, command)
     return text

@@ -95,13 +95,15 @@ class _Gathering:
                 self._lead = ""
         return [self._section, *(self._scopes[each] for each in within if each in self._scopes)]
 
-    def _note(self, block: ProseBlock | DisplayBlock, fact: Fact, line: int, labels: tuple[str, ...] = ()) -> PlacedFact:
+    def _note(
+        self, block: ProseBlock | DisplayBlock, fact: Fact, line: int, labels: tuple[str, ...] = ()
+    ) -> PlacedFact:
         scope, placed = self._open(block.within)[-1], PlacedFact(fact, SourcePlace(block.file, line))
         scope.facts.append(placed)
         is_standing = any(_STANDING.match(each.kind) for each in block.within)
-        if fact.role != "goal" and scope is self._section and (is_standing or fact.role == "definition"):
-            self._lasting.append(placed)
-        elif scope is self._section and fact.role == "assumption" and fact.relation.sign in ("is", "in"):
+        if (fact.role != "goal" and scope is self._section and (is_standing or fact.role == "definition")) or (
+            scope is self._section and fact.role == "assumption" and fact.relation.sign in ("is", "in")
+        ):
             self._lasting.append(placed)
         for label in (*labels, *(each.label for each in block.within if not _PROOF.search(each.kind))):
             self._labelled[label].append((scope, placed))
@@ -135,7 +137,9 @@ class _Gathering:
             return [], ""
         words = prose.words_of(after)
         end = prose.first_sentence_end(words)
-        is_reason = re.match(r"[\s,]*(?:[a-z(]|Here|The \w+ (?:in)?equality|In the \w+ (?:step|line|\w*equality))", words)
+        is_reason = re.match(
+            r"[\s,]*(?:[a-z(]|Here|The \w+ (?:in)?equality|In the \w+ (?:step|line|\w*equality))", words
+        )
         if not is_reason or re.match(r"[\s,]*(?:and|so|which|or|hence|thus|then|that is|i\.e|while)\b", words):
             return [], ""
         said = [each for each in prose.said_in(after, words, "") if each.offset < end]
@@ -177,7 +181,9 @@ class _Gathering:
         if first.relation in (":=", "=:", r"\gets") or is_new or chain.follows == "where" or is_standing:
             return "definition" if "=" in first.relation and first.relation[0] not in "<>" else "assumption"
         if cue.role == "definition" and not is_defining:
-            return "assumption" if re.search(r"(?:\b[Ll]et|\bwhere|defined as|defined by)\W*$", self._lead) else "result"
+            return (
+                "assumption" if re.search(r"(?:\b[Ll]et|\bwhere|defined as|defined by)\W*$", self._lead) else "result"
+            )
         is_estimate = first.relation not in ("=", "<", "<=", ">", ">=", "in")
         return "result" if cue.role == "remark" or cue.is_passing or (is_estimate and cue.role != "goal") else cue.role
 

@@ -6,7 +6,9 @@ from functools import lru_cache
 from lemmacheck.verify.audit.context.model import Relation
 from lemmacheck.verify.trusted.written.spelling import GREEK
 
-_TOKEN = re.compile(r"\\(?:text\w*|mathrm|operatorname|mbox)\s*\{+([^{}]*)\}|\\mathbb\s*\{?\s*\w|\\([A-Za-z]+)|([A-Za-z])")
+_TOKEN = re.compile(
+    r"\\(?:text\w*|mathrm|operatorname|mbox)\s*\{+([^{}]*)\}|\\mathbb\s*\{?\s*\w|\\([A-Za-z]+)|([A-Za-z])"
+)
 _SUBSCRIPT = re.compile(r"_\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[A-Za-z]+|\w)")
 _NAME = re.compile(
     r"[{\s]*(?:\\(?:math\w+|operatorname|text\w*|bm|boldsymbol|(?:wide)?(?:hat|tilde)|bar|overline|vec)[{\s]*)*"

@@ -56,7 +56,9 @@ _TRAIT = re.compile(
 )
 _WITH_PARAMETER = ("strongly_convex", "smooth", "lipschitz")
 _COPULA = re.compile(r"(§+),? *(?:is|be|are)\b(?:(?!\b(?:if|not|of|that|then|when|with|non|log|on|in)\b)[^§]|§+ ?-)*$")
-_NAMED_AFTER = re.compile(r"(?:,? +(?:and +)?[a-z-]+){0,2}? +(?:of|function|matrix|variables?|sequence|constant) +(?=§)")
+_NAMED_AFTER = re.compile(
+    r"(?:,? +(?:and +)?[a-z-]+){0,2}? +(?:of|function|matrix|variables?|sequence|constant) +(?=§)"
+)
 _SUBJECT_END = re.compile(r"\s*(?::|\\colon|\\in\b|=|\\sim\b|,\s*\\[a-z]?dots|\(\s*\\cdot\s*\))")
 
 

@@ -87,7 +87,9 @@ def with_opaque_leaves(question: Question) -> Question | None:
     """The more general claim about numbers, with a variable for each norm, sum, mean or function's value."""
 
     def leaves_of(condition: Term) -> list[Term]:
-        return [x for arg in condition.args for x in leaves_of(arg)] if condition.op in _CONNECTIVES else leaves(condition)
+        return (
+            [x for arg in condition.args for x in leaves_of(arg)] if condition.op in _CONNECTIVES else leaves(condition)
+        )
 
     def is_numeric(condition: Term) -> bool:
         return all(leaf.sort == REAL and not leaf.random for leaf in leaves_of(condition))

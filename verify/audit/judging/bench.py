@@ -90,7 +90,9 @@ class Bench:
         """The ranges and traits of the names in the terms."""
         names = symbols_of(*terms)
         traits = [x for x in self.reading.premises if not x.assertion and not x.is_range]
-        traits = [x for x in traits if any(y in names for y in x.condition.free if y.inputs or y.sort.sizes or y.random)]
+        traits = [
+            x for x in traits if any(y in names for y in x.condition.free if y.inputs or y.sort.sizes or y.random)
+        ]
         anchors = [*terms, *(x.condition for x in traits)]
         joined = connected(symbols_of(*anchors), [x.condition for x in self.ranges])
         return [Use(x, x.condition, False) for x in (*traits, *self.ranges) if x in traits or x.condition in joined]

@@ -109,7 +109,11 @@ def question_of(bench: Bench, lead: Lead, *, is_frugal: bool) -> tuple[Question,
     conditions = list(dict.fromkeys([*conditions, *lead.provisos, *needs]))
     known = by_form(trials, [goal, *givens, *conditions])
     question = without_chance(Question(goal, (*givens, *known, *conditions)))
-    return question, [*lead.uses, *standing], [each for each in conditions if each not in givens or each in lead.provisos]
+    return (
+        question,
+        [*lead.uses, *standing],
+        [each for each in conditions if each not in givens or each in lead.provisos],
+    )
 
 
 def _is_evident(bench: Bench, need: Term) -> bool:

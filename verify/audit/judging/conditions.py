@@ -76,7 +76,9 @@ def _guarded(terms: Sequence[Term]) -> Iterator[tuple[Term, str]]:
         elif part.op in ("log", "log2", "gamma") or is_root:
             yield part.args[0], ">=" if is_root else ">"
         elif part.op == "div":
-            yield from ((each.args[0] if each.op in ("pow", "sqrt") else each, "!=") for _, each in factors(part.args[1]))
+            yield from (
+                (each.args[0] if each.op in ("pow", "sqrt") else each, "!=") for _, each in factors(part.args[1])
+            )
 
 
 def _positivity(trials: Trials, symbol: Symbol, sign: str, terms: Sequence[Term]) -> Proviso:
@@ -86,7 +88,9 @@ def _positivity(trials: Trials, symbol: Symbol, sign: str, terms: Sequence[Term]
     return Proviso((condition,), trials.margins(condition) > 0)
 
 
-def usual_conditions(trials: Trials, goal: Term, given: Numbers, others: Sequence[Term], *, is_frugal: bool) -> list[Term]:
+def usual_conditions(
+    trials: Trials, goal: Term, given: Numbers, others: Sequence[Term], *, is_frugal: bool
+) -> list[Term]:
     """Signs and domains under which the goal holds in the `given` examples. `others` are the claim's givens."""
     terms, margins = [goal, *others], trials.margins(goal)
     guarded = [(part, sign) for part, sign in dict.fromkeys(_guarded(terms)) if part.free]

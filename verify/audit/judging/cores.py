@@ -34,7 +34,9 @@ class Core(NamedTuple):
     opened: tuple[Symbol, ...] = ()
     is_equivalent: bool = True  # whether the step fails wherever this does
 
-    def narrowed(self, left: Term, right: Term, *needs: Term, is_equivalent: bool = False, turns: bool = False) -> "Core":
+    def narrowed(
+        self, left: Term, right: Term, *needs: Term, is_equivalent: bool = False, turns: bool = False
+    ) -> "Core":
         sign = OPPOSITE[self.assertion.sign] if turns else self.assertion.sign
         needs = () if sign == "==" else tuple(need for need in needs if need.free)
         return self._replace(
@@ -61,7 +63,9 @@ def _cancelled(core: Core) -> Core | None:
         return core.narrowed(added(a, left.sort), added(b, left.sort), is_equivalent=True)
     if len(a) == len(b) == 1 and a[0][0] == b[0][0] == -1:
         return core.narrowed(a[0][1], b[0][1], is_equivalent=True, turns=True)
-    numbers, arrays = ([[x for x in factors(side) if (x[1].sort == REAL) == k] for side in (left, right)] for k in (1, 0))
+    numbers, arrays = (
+        [[x for x in factors(side) if (x[1].sort == REAL) == k] for side in (left, right)] for k in (1, 0)
+    )
     a, b, common = _without_common(*numbers)
     if not common or any(not part.free and part.op not in ("num", "pi", "e", "sqrt") for _, part in common):
         return None
@@ -115,7 +119,9 @@ def _unwrapped(core: Core) -> Core | None:
         return core.narrowed(a, b, is_equivalent=left.op in ("exp", *_RISING_ON_POSITIVES))
     smaller = a if "<" in sign else b
     if left.op in _RISING_ON_POSITIVES or (left.op == "pow" and k == 0 and left.args[1].op == "num"):
-        return core.narrowed(a, b, chain(smaller, ">=" if left.op in ("sqrt", "pow") else ">", ZERO), is_equivalent=True)
+        return core.narrowed(
+            a, b, chain(smaller, ">=" if left.op in ("sqrt", "pow") else ">", ZERO), is_equivalent=True
+        )
     return None
 
 

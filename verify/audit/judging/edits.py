@@ -138,7 +138,9 @@ def _of_names(spot: _Spot, names: Sequence[Symbol]) -> Iterator[Term]:
 
 
 _MAKERS = dict(
-    zip(ORDER, (_of_signs, _of_numerals, _of_exponents, _of_fractions, _of_factors, _of_indices, _of_names), strict=True)
+    zip(
+        ORDER, (_of_signs, _of_numerals, _of_exponents, _of_fractions, _of_factors, _of_indices, _of_names), strict=True
+    )
 )
 
 

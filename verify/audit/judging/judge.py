@@ -27,7 +27,7 @@ def _judged(bench: Bench, assertion: Assertion, seconds: float) -> Step:
     if rescue and (step := proof_of(bench, rescue, Deadline().within(seconds / 2))):
         return step
     if rescue:
-        return Step(status="open", reason="RESCUED " + ", ".join(spelt(x).text for x in rescue.provisos))
+        return Step(status="open", reason=f"It may need {' and '.join(spelt(x).text for x in rescue.provisos)}.")
     return Step(status="open", reason="It does not follow from the premises that were read.")
 
 

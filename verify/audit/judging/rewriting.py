@@ -114,7 +114,6 @@ def _matches(pattern: Term, term: Term, generic: frozenset[Symbol], values: _Val
     return is_alike and len(pattern.args) == len(term.args) and all(_matches(*pair, generic, values) for pair in pairs)
 
 
-
 class Rewriter:
     """Applies one rule everywhere, under binders too, and notes each instance of its premise."""
 
@@ -203,7 +202,9 @@ def strangers(assertion: Assertion) -> tuple[int, int]:
     return len(assertion.left.free ^ assertion.right.free), len(left ^ right)
 
 
-def variants_of(assertion: Assertion, rewriters: Sequence[Rewriter], depth: int = 3, beam: int = 3) -> Iterator[Variant]:
+def variants_of(
+    assertion: Assertion, rewriters: Sequence[Rewriter], depth: int = 3, beam: int = 3
+) -> Iterator[Variant]:
     """The step itself, and then with ever more premises. Those that leave the sides most alike are followed."""
     level, seen = [Variant(assertion)], {plain(assertion.term)}
     yield from level

@@ -11,17 +11,17 @@ from lemmacheck.reports.audit.record import Repair, Step
 from lemmacheck.verify.audit.judging.asking import Answer, asked, with_opaque_leaves
 from lemmacheck.verify.audit.judging.bench import Bench, spelt, stated
 from lemmacheck.verify.audit.judging.clearing import Lead, Search, proof_of, question_of
-from lemmacheck.verify.audit.judging.conditions import holds_in_the_limit
 from lemmacheck.verify.audit.judging.cores import Core
 from lemmacheck.verify.audit.judging.edits import ORDER, Edit, edits_of
-from lemmacheck.verify.audit.judging.forms import OPPOSITE, Assertion, named_parts
+from lemmacheck.verify.audit.judging.forms import OPPOSITE, Assertion
 from lemmacheck.verify.audit.judging.rewriting import Variant, strangers
 from lemmacheck.verify.runtime.deadline import Deadline
 from lemmacheck.verify.trusted.written.printing import brief
-from lemmacheck.verify.trusted.written.tree import INTEGER, subterms
+from lemmacheck.verify.trusted.written.tree import INTEGER
 
 _MOST_VARIANTS = 3
 _TIGHT = 0.02
+UNCONFIRMED = "It seems to fail, but no counterexample was confirmed."
 
 
 class Doubt(NamedTuple):
@@ -34,7 +34,9 @@ class Doubt(NamedTuple):
 def likeliest_variants(search: Search) -> list[tuple[Core, Variant]]:
     found = []
     for base in search.bases:
-        own = [each for core, each in search.tried if core is base and (each.is_exact or not base.assertion.is_equation)]
+        own = [
+            each for core, each in search.tried if core is base and (each.is_exact or not base.assertion.is_equation)
+        ]
         ranked = sorted(own, key=lambda each: (strangers(each.assertion)[0], len(each.rewriters)))
         found += [(base, each) for each in dict.fromkeys([*own[:1], *ranked[:_MOST_VARIANTS]])]
     return found
@@ -93,15 +95,11 @@ def _counterexample(bench: Bench, doubt: Doubt, seconds: float) -> tuple[Answer,
     claimed, uses = doubt.variant.claimed(doubt.base.assertion)
     lead = Lead(doubt.base._replace(assertion=claimed), uses)
     question = question_of(bench, lead, is_frugal=False)[0]
-    question = question._replace(show=question.show if claimed.is_equation else Assertion(*_sides(question.show)).weak)
+    question = question._replace(show=Assertion(question.show.args[0], claimed.sign, question.show.args[1]).weak)
     for form in filter(None, (question, with_opaque_leaves(question))):
         if (answer := asked(form, seconds)).claim.verdict == "refuted":
             return answer, lead
     return None
-
-
-def _sides(term):
-    return term.args[0], term.value[0], term.args[1]
 
 
 def _words(edit: Edit) -> str:
@@ -114,7 +112,7 @@ def suspected(search: Search, doubt: Doubt, seconds: float) -> Step | None:
     """None unless the kernel confirms a counterexample."""
     bench = search.bench
     if not (found := _counterexample(bench, doubt, seconds)):
-        return Step(status="open", reason="UNCERTIFIED " + doubt.reason + (_words(doubt.edit) if doubt.edit else ""))
+        return Step(status="open", reason=f"{UNCONFIRMED} {_words(doubt.edit) if doubt.edit else doubt.reason}")
     answer, lead = found
     _, uses, conditions = question_of(bench, lead, is_frugal=False)
     step = Step(status="suspect", reason=doubt.reason, core=spelt(lead.core.assertion.term), claim=answer.claim)

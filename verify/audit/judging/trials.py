@@ -94,7 +94,9 @@ class Trials:
         random, shape = self._random(symbol.name, turn), tuple(map(self.size, symbol.sort.sizes))
         whole = (_OUTCOMES if symbol.random else 1, self.count, *shape)
         if shape:
-            return self._array(symbol, random.standard_normal(whole) * random.choice([0.2, 0.6, 1.5], (*whole[:2], *[1] * len(shape))))
+            return self._array(
+                symbol, random.standard_normal(whole) * random.choice([0.2, 0.6, 1.5], (*whole[:2], *[1] * len(shape)))
+            )
         if self._has(symbol, "rademacher"):
             return random.choice([-1.0, 1.0], whole)
         is_signed = self.is_signed(symbol)
@@ -150,7 +152,9 @@ class Trials:
             return self._with_traits(symbol, args[-1])
         wave = np.sin(self._phase(symbol, args, "a"))
         if symbol.sort.sizes:
-            return self._array(symbol, wave * widened(np.where(self.is_small(symbol), 0.4, 1.5), len(symbol.sort.sizes)))
+            return self._array(
+                symbol, wave * widened(np.where(self.is_small(symbol), 0.4, 1.5), len(symbol.sort.sizes))
+            )
         if self._has(symbol, "rademacher"):
             return np.sign(wave)
         if self._has(symbol, "increasing", "decreasing") and not symbol.inputs[-1].sizes:
