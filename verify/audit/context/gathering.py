@@ -13,12 +13,13 @@ from lemmacheck.verify.audit.context.comments import Corrections, corrections_of
 from lemmacheck.verify.audit.context.letters import head_of, is_name, squeezed
 from lemmacheck.verify.audit.context.model import Fact, PlacedFact, Relation, Role, Situation, SourcePlace
 from lemmacheck.verify.audit.context.prose import Cue
-from lemmacheck.verify.audit.context.sifting import sifted
+from lemmacheck.verify.audit.context.sifting import sifted, surroundings
 from lemmacheck.verify.audit.outline.chains import references_in
 from lemmacheck.verify.audit.outline.model import Chain, DisplayBlock, Environment, Outline, ProseBlock
 
 _THEOREM = re.compile(r"th(?:eo|m)|lem|prop(?!erty)|cor|claim|fact|conj|restatable|observation|result")
 _STANDING = re.compile(r"def|ass|asm|hyp|cond|notation|setting|algorithm")
+_ASSUMPTION = re.compile(r"ass|asm|hyp|cond|setting")
 _PROOF = re.compile(r"proof|^pf")
 _PROOF_OF = re.compile(r"\bproofs? of\b.{0,80}", re.IGNORECASE | re.DOTALL)
 _TITLE = re.compile(r"\\(?:sub)*(?:section|chapter)\*?\s*(?:\[[^]]*\])?\{((?:[^{}]|\{[^{}]*\})*)\}")
@@ -64,6 +65,12 @@ def _role(relation: Relation, cue: Cue) -> Role:
     return "assumption" if cue.role == "definition" else cue.role
 
 
+def _is_lasting(assumption: Relation, block: ProseBlock | DisplayBlock) -> bool:
+    """Whether it outlives its section: it stands in an assumption, or says what kind of thing a name is."""
+    is_kind = assumption.sign == "is" or (assumption.sign == "in" and r"\mathbb" in assumption.right)
+    return is_kind or any(_ASSUMPTION.match(each.kind) for each in block.within)
+
+
 class _Gathering:
     def __init__(self, outline: Outline) -> None:
         self._blocks, self.posted = outline.blocks, list[Posted]()
@@ -73,6 +80,11 @@ class _Gathering:
         self._labelled: dict[str, list[tuple[_Scope, PlacedFact]]] = defaultdict(list)
         self._last_theorem: _Scope | None = None
         self._lead, self._cited, self._seen = "", tuple[str, ...](), ""
+        self._formulas: list[str] = []
+        self._formulas_before: dict[DisplayBlock | ProseBlock, int] = {}
+        for block in self._blocks:
+            self._formulas_before[block] = len(self._formulas)
+            self._formulas += (x.latex for x in (block.formulas if isinstance(block, ProseBlock) else block.chains))
         for k, block in enumerate(self._blocks):
             if isinstance(block, ProseBlock):
                 self._prose(block)
@@ -100,10 +112,8 @@ class _Gathering:
     ) -> PlacedFact:
         scope, placed = self._open(block.within)[-1], PlacedFact(fact, SourcePlace(block.file, line))
         scope.facts.append(placed)
-        is_standing = any(_STANDING.match(each.kind) for each in block.within)
-        if (fact.role != "goal" and scope is self._section and (is_standing or fact.role == "definition")) or (
-            scope is self._section and fact.role == "assumption" and fact.relation.sign in ("is", "in")
-        ):
+        is_lasting = fact.role == "definition" or (fact.role == "assumption" and _is_lasting(fact.relation, block))
+        if scope is self._section and is_lasting:
             self._lasting.append(placed)
         for label in (*labels, *(each.label for each in block.within if not _PROOF.search(each.kind))):
             self._labelled[label].append((scope, placed))
@@ -120,7 +130,11 @@ class _Gathering:
         if _NEXT_CASE.search(words):
             scope.close_case()
         is_standing = any(_STANDING.match(each.kind) for each in block.within)
-        for relation, cue, line, _ in prose.said_in(block, words, self._lead):
+        for relation, cue, line, offset in prose.said_in(block, words, self._lead):
+            # A closed sentence such as "It is clear for x = 0." sets up nothing.
+            is_closed = prose.last_sentence(words[offset:]) != words[offset:]
+            if cue.is_passing and is_closed and not scope.is_theorem and not cue.opens_sentence:
+                continue
             role = _role(relation, Cue("definition") if is_standing and cue.role == "result" else cue)
             placed = self._note(block, Fact(relation, role), line)
             if cue.is_passing:
@@ -212,7 +226,8 @@ class _Gathering:
             words = tuple(" ".join([*link.reasons, self._lead, sentence]).lower() for link in chain.links)
             is_derived = not scopes[-1].is_theorem and role != "goal"
             is_assumed = role in ("definition", "assumption")
-            situation = Situation(links, tuple(each.fact for each in facts), is_assumed, is_derived, words)
+            around = surroundings(links, self._formulas, self._formulas_before[block])
+            situation = Situation(links, tuple(each.fact for each in facts), is_assumed, is_derived, words, around)
             places = tuple(each.place for each in facts)
             self.posted.append(Posted(block, chain, self._title, situation, places, corrections))
             self._conclude(block, chain, links, role)

@@ -52,3 +52,4 @@ class Situation(NamedTuple):
     is_assumed: bool  # whether its first link defines or assumes something
     is_derived: bool  # whether it stands in an argument, and not in the statement of a result
     reasons: tuple[str, ...]  # the words beside and after each link
+    surroundings: tuple[str, ...] = ()  # formulas near it, which show what kind of thing each name is

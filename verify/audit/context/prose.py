@@ -66,6 +66,7 @@ class Cue(NamedTuple):
     role: Role
     is_passing: bool = False  # whether it holds only in a case, which the paragraph's end closes
     is_stated: bool = True  # whether any word says so
+    opens_sentence: bool = False
 
 
 class Said(NamedTuple):
@@ -108,7 +109,10 @@ def cue_of(lead: str) -> Cue:
         if kind != "definition" or cues[-1][0].lower().endswith(("ing", "with")):
             return Cue("result")
     if kind == "case":
-        return Cue("assumption", is_passing=True) if len(rest.split()) < 8 else Cue("result", is_stated=False)
+        opens_sentence = len(lead[: cues[-1].start()].split()) < 4 and FORMULA not in lead[: cues[-1].start()]
+        return (
+            Cue("assumption", True, True, opens_sentence) if len(rest.split()) < 8 else Cue("result", is_stated=False)
+        )
     return Cue(cast(Role, kind))
 
 

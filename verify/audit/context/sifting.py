@@ -6,6 +6,7 @@ from lemmacheck.verify.audit.context.letters import head_of, is_name, letters_in
 from lemmacheck.verify.audit.context.model import PlacedFact, Relation
 
 _MOST_RANGES, _MOST_OTHERS, _LONGEST_BOUND, _LONGEST_FACT = 16, 14, 30, 1500
+_FARTHEST, _MOST_SURROUNDING = 240, 50  # formulas
 _READ_SIGNS = ("=", ":=", "=:", "<", "<=", ">", ">=", "in", "is", "!=", r"\succeq", r"\succ", r"\preceq", r"\gets")
 
 
@@ -56,3 +57,12 @@ def sifted(links: Sequence[Relation], facts: Sequence[PlacedFact]) -> list[Place
     indirect = [each for each in ranges if each not in direct and stems_of(each.fact.relation) & reached]
     kept = {*others, *(direct + indirect)[:_MOST_RANGES]}
     return [each for each in ranked if each in kept]
+
+
+def surroundings(links: Sequence[Relation], formulas: Sequence[str], position: int) -> tuple[str, ...]:
+    """The formulas nearest to that position which share a letter with the links."""
+    own = frozenset[str]().union(*map(stems_of, links))
+    near = range(max(position - _FARTHEST, 0), min(position + _FARTHEST // 8, len(formulas)))
+    ranked = (formulas[k] for k in sorted(near, key=lambda k: abs(k - position)))
+    useful = (latex for latex in ranked if 3 < len(latex) < _LONGEST_FACT and not own.isdisjoint(stems_in(latex)))
+    return tuple(dict.fromkeys(useful))[:_MOST_SURROUNDING]

@@ -21,6 +21,7 @@ from lemmacheck.verify.trusted.written.tree import (
 
 EditKind = Literal["sign", "numeral", "factor", "exponent", "fraction", "index", "name", "relation"]
 ORDER: tuple[EditKind, ...] = ("sign", "numeral", "exponent", "fraction", "factor", "index", "name")
+_EASILY_FOUND = 3  # parts
 _Put = Callable[[Term], Term]
 
 
@@ -38,6 +39,13 @@ class _Spot(NamedTuple):
     position: int
     put: _Put  # the whole side, with another term here
     bound: tuple[Symbol, ...]
+
+    def change(self, new: Term) -> tuple[Term, Term]:
+        """The old and the new term, with enough round them to be found."""
+        if not self.parent or self.term.size > _EASILY_FOUND or self.parent.size > 6 * _EASILY_FOUND:
+            return self.term, new
+        args = self.parent.args
+        return self.parent, rebuilt(self.parent, [*args[: self.position], new, *args[self.position + 1 :]])
 
     @property
     def role(self) -> str:
@@ -151,9 +159,9 @@ def edits_of(assertion: Assertion, kinds: Sequence[EditKind] = ORDER) -> Iterato
     for is_left in (False, True):
         spots = list(_spots(_Spot(left if is_left else right, None, 0, lambda term: term, ())))
         for kind in kinds:
-            for spot in reversed(spots):
+            for spot in spots:
                 with suppress(SortError):
                     for new in _MAKERS[kind](spot, names):
                         side = spot.put(new)
                         edited = Assertion(side, sign, right) if is_left else Assertion(left, sign, side)
-                        yield Edit(kind, edited, spot.term, new, is_left)
+                        yield Edit(kind, edited, *spot.change(new), is_left)

@@ -130,7 +130,7 @@ class Reading:
     def __init__(self, situation: Situation) -> None:
         self._facts, links = situation.facts, situation.links
         around = (fact.relation.latex for fact in self._facts if fact.relation.sign != "is")
-        self._guesser = Guesser({}, [*(link.latex for link in links), *around])
+        self._guesser = Guesser({}, [*(link.latex for link in links), *around, *situation.surroundings])
         self._atoms: dict[str, OpaqueAtom] = {}
         self.steps = [self._step(link) for link in links]
         self._traits: dict[tuple[str, str], Term | None] = {}

@@ -12,7 +12,7 @@ from lemmacheck.verify.audit.judging.asking import Answer, asked, with_opaque_le
 from lemmacheck.verify.audit.judging.bench import Bench, spelt, stated
 from lemmacheck.verify.audit.judging.clearing import Lead, Search, proof_of, question_of
 from lemmacheck.verify.audit.judging.cores import Core
-from lemmacheck.verify.audit.judging.edits import ORDER, Edit, edits_of
+from lemmacheck.verify.audit.judging.edits import Edit, edits_of
 from lemmacheck.verify.audit.judging.forms import OPPOSITE, Assertion
 from lemmacheck.verify.audit.judging.rewriting import Variant, strangers
 from lemmacheck.verify.runtime.deadline import Deadline
@@ -64,7 +64,7 @@ def _reversal(bench: Bench, base: Core, variant: Variant) -> Doubt | None:
 def _near_miss(bench: Bench, base: Core, variant: Variant, deadline: Deadline) -> Doubt | None:
     is_closed = not strangers(variant.assertion)[0]
     loose = None
-    for edit in edits_of(base.assertion, ORDER if is_closed else ("factor", "name", *ORDER[:4])):
+    for edit in edits_of(base.assertion):
         if deadline.left < 0:
             break
         repaired = variant.replayed(edit.edited)

@@ -1,7 +1,7 @@
 """Many floating-point examples at once, in which any term can be tried. They guide the search and decide nothing.
 
 Each name gets its values when it is first met, from a stream of its own, so an edited step meets the same examples.
-An arbitrary function is a random wave. In the first examples every number is positive, as authors often take for granted.
+An arbitrary function is a random wave. In the first examples every number is positive, as authors often assume.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
