@@ -37,7 +37,7 @@ def _string(text: str) -> str:
 def _table(step: Step, claim: KernelClaim, name: str) -> str:
     names = "; ".join(f"{name} is {meaning}" for name, meaning in step.names.items())
     conditions = "; ".join(each.text for each in step.conditions)
-    notes = (names, conditions and f"The text was not found to say: {conditions}", step.repair and step.repair.words)
+    notes = (names, conditions and f"The text was not found to say: {conditions}", wording.repair(step))
     fields = {"source": wording.place(step), "statement": step.source, "note": ". ".join(filter(None, notes))}
     lines = [f"[claims.{name}]", *(f"{key} = {_string(value)}" for key, value in fields.items() if value)]
     lines += [f"given = [{', '.join(map(_string, claim.given))}]"] * bool(claim.given)

@@ -132,7 +132,7 @@ class AuditRun:
             for situation in (posted.situation for posted in self._posted):
                 entry = Entry(settings.cache, lambda: [_installation(), settings.seconds, situation])  # noqa: B023
                 if recalled := entry.recall(lambda stored: msgspec.convert(stored, list[Step])):
-                    under_way.append((situation, None, future := Future()))
+                    under_way.append((situation, None, future := Future[list[Step]]()))
                     future.set_result(recalled)
                 else:
                     seconds = _PATIENCE * settings.seconds * (len(situation.links) + 1)

@@ -124,15 +124,15 @@ def _provisos(trials: Trials, goal: Term, *, is_equation: bool) -> Iterator[Prov
     numbers = _numbers_in([goal])
     variables = [variable(x) for x in numbers if not x.inputs and x not in trials.nature.sizes]
     whole = [x for x in variables if x.value.name in trials.nature.integers]
-    for x in sorted(goal.free, key=lambda symbol: symbol.name):
-        if x.sort.kind == "matrix" and x.sort.sizes[0] is x.sort.sizes[1]:
-            for trait in ("symmetric", "psd", "pd")[: 1 if is_equation else 3]:
-                yield Proviso(_everywhere(x, trait, ZERO, [goal]), trials.is_tame(x))
+    for matrix in sorted(goal.free, key=lambda symbol: symbol.name):
+        if matrix.sort.kind == "matrix" and matrix.sort.sizes[0] is matrix.sort.sizes[1]:
+            for trait in ("symmetric",) if is_equation else ("pd",):
+                yield Proviso(_everywhere(matrix, trait, ZERO, [goal]), trials.is_tame(matrix))
     for x in variables:
         yield tested(x, ">=", TWO if x in whole else ONE)
         yield from [] if x in whole else [tested(x, "<=", ONE)]
-    for x in numbers:
-        yield from [Proviso(_everywhere(x, "<=", ONE, [goal]), trials.is_small(x))] if x.inputs else []
+    for function in (symbol for symbol in numbers if symbol.inputs):
+        yield Proviso(_everywhere(function, "<=", ONE, [goal]), trials.is_small(function))
     for x, y in permutations(variables[:_MOST_PAIRED], 2):
         yield tested(x, "<=", y)
     for x in variables:

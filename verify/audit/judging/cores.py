@@ -47,7 +47,7 @@ class Core(NamedTuple):
 
 
 def _without_common(left: _Parts, right: _Parts) -> tuple[_Parts, _Parts, _Parts]:
-    common, kept, right = [], [], list(right)
+    common, kept, right = _Parts(), _Parts(), list(right)
     for side, part in left:
         twin = next((each for each in right if each[0] == side and plain(each[1]) is plain(part)), None)
         (common if twin else kept).append((side, part))
