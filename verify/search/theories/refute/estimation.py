@@ -37,7 +37,7 @@ from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, Symbol, Term, 
 _SHAPES, _MOST_BASES = 12, 24
 _STEEPEST = 10**4  # the curvature that stands in for a kink
 _LARGEST_TRACE, _LARGEST_SHARP_TRACE, _LEAST_ROOM = 4, 100, 1e-9
-_FINEST = 1e-11  # the room that the finest rounding needs
+_FINEST = 2e-12  # the room that the finest rounding needs
 _DENOMINATORS = (2, 10, 100, 1000, 10**4, 10**5, 10**6, 10**9, 10**13)
 
 
@@ -237,7 +237,8 @@ class Estimation:
         inside = self._solve(~is_target * 1.0, 2 * np.trace(edge.gram) + 1, seconds, ignored=len(targets))
         if inside is None or inside.room < _LEAST_ROOM:
             return None
-        share = (_FINEST - 2 * min(0, self._heights(*edge[:2])[~is_target].min())) / inside.room
+        tight, roomy = (self._heights(*each[:2])[~is_target] for each in (edge, inside))
+        share = ((_FINEST - tight) / (roomy - tight))[tight < _FINEST].max(initial=0)
         gram, values = (a + share * (b - a) for a, b in zip(edge[:2], inside[:2], strict=True))
         reached = self._heights(gram, values)[is_target].min()
         return self._rounded(gram, values, is_target * (reached - _FINEST))
