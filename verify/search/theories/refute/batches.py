@@ -71,7 +71,7 @@ class Layout:
         owner = plan.knobs[symbol].owner if symbol in plan.knobs else symbol
         if owner is None or not symbol.random:
             return []
-        if owner.inputs == (INTEGER,) and (owner in plan.termwise or owner in plan.laws):
+        if owner.inputs == (INTEGER,) and (owner in plan.laws or (owner in plan.termwise and self.sides > 1)):
             return [Toss(owner, k) for k in self.windows.get(symbol, (range(0),))[0] if self._has_law(owner, k)]
         return [Toss(owner if owner in plan.laws else plan.coin_of.get(owner))]
 
@@ -179,7 +179,8 @@ class Batch:
     def _sides(self) -> Numbers:
         """The face that each coin shows in each outcome."""
         faces = self.layout.faces(self.fineness)
-        return np.indices(faces).reshape(len(faces), prod(faces))
+        strides = np.cumprod([1, *faces[::-1]])[-2::-1]
+        return np.arange(prod(faces)) // strides[:, None] % np.array(faces, dtype=int)[:, None]
 
     def at_index(self, law: LawUse, index: int | None) -> Frame:
         return Frame(self, {law.place: np.array([[float(index or 0)]])} if law.place else {})

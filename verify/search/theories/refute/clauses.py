@@ -7,9 +7,10 @@ from flint import fmpq
 
 from lemmacheck.verify.search.theories.refute.evaluation import ends_of
 from lemmacheck.verify.search.theories.refute.plan import applied
+from lemmacheck.verify.trusted.theories.normal_form import normaliser
 from lemmacheck.verify.trusted.written.binding import at, bind, rewritten, substitute
 from lemmacheck.verify.trusted.written.operations import TRUE, all_of, compare, conjuncts, make, minus, times, total
-from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, Symbol, Term, number, subterms, variable
+from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, TWO, Symbol, Term, number, subterms, variable
 
 _LINEAR_IN_BODY = (
     "sum",
@@ -153,6 +154,23 @@ def isolations(difference: list[tuple[int, Term]]) -> Iterator[tuple[Term, int, 
             factors = part.args[:k] + part.args[k + 1 :]
             if all(factor.sort == REAL for factor in factors):
                 yield leaf, sign, make("div", rest, times(*factors))
+
+
+def quadratic_roots(difference: list[tuple[int, Term]]) -> Iterator[tuple[Term, int, Term]]:
+    """The larger root, for each term of a sequence in which "the sum is 0" is quadratic, with its square alone."""
+    for sign, square in difference:
+        if (
+            square.op == "pow"
+            and square.args[1] is TWO
+            and (leaf := square.args[0]).op == "apply"
+            and leaf.sort == REAL
+        ):
+            rest = total(part if own == sign else make("neg", part) for own, part in difference if part is not square)
+            x = Symbol("~leaf")
+            if degree(line := rewritten(rest, {leaf: variable(x)}), x, linearly=True) == 1:
+                at_zero, at_one = (normaliser().normal(substitute(line, {x: number(k)})) for k in (0, 1))
+                half = normaliser().normal(make("div", minus(at_zero, at_one), TWO))
+                yield leaf, sign, total([half, make("sqrt", normaliser().normal(minus(times(half, half), at_zero)))])
 
 
 def degree(term: Term, symbol: Symbol, *, linearly: bool = False) -> fmpq | None:

@@ -70,6 +70,12 @@ def ends_of(guard: Term) -> Ends:
     return found._replace(is_integer=any(part.op == "integer" and _is_own(part.args[0]) for part in parts))
 
 
+def _diverges(parts: Numbers, is_far: Numbers) -> Numbers:
+    """Whether so much of a total comes from far out that it may not exist, and cannot be sampled if it does."""
+    sizes = np.abs(parts)
+    return np.asarray((sizes * is_far).sum(axis=0) > sizes.sum(axis=0) / 20)
+
+
 @lru_cache(maxsize=4096)
 def _errors(term: Term) -> tuple[bool, bool, bool]:
     """Whether the term holds something that is sampled, a derivative, and a mean."""
@@ -214,6 +220,8 @@ class Frame:
             result = reduce(lambda earlier, later: later @ earlier, terms)
         else:
             result = _JOINS[op].reduce(terms, axis=0)
+        if op == "sum" and term.args[2].sort == INFINITY:
+            result = np.where(_diverges(terms, widened(k > k[-1] / 2, axes)), np.nan, result)
         is_covered = (lower > upper) | (((lower >= k[0]) | np.isinf(lower)) & ((upper <= k[-1]) | np.isinf(upper)))
         fits = (lower == np.rint(lower)) & (upper == np.rint(upper)) & is_covered
         return np.where(widened(fits, axes) & np.isfinite(result), result, np.nan)
@@ -223,7 +231,9 @@ class Frame:
         x, weights = grids.quadrature(a, b, *map(self.along, grids.unit_rule(self.meanings.fineness)))
         body = self.over(term.args[0], x)
         body = np.where(np.isfinite(body) | widened(np.abs(x) < grids.FAR_OUT, rank(term)), body, 0)
-        return np.asarray((body * widened(weights, rank(term))).sum(axis=0))
+        parts = body * widened(weights, rank(term))
+        is_far = widened((np.abs(x) > grids.TAIL) & (np.isinf(a) | np.isinf(b)), rank(term))
+        return np.where(_diverges(parts, is_far), np.nan, parts.sum(axis=0))
 
     def _root(self, term: Term) -> Numbers:
         a, b = map(self.value, term.args[1:])

@@ -46,11 +46,13 @@ def _tidied_formula(value: Expr) -> Expr:
     """Each part that is a polynomial is collected, and constants are worked out."""
 
     def is_polynomial(part: Expr) -> bool:
-        return all(each.op in _POLYNOMIAL for each in kernel.subterms(part))
+        return all(x.op in _POLYNOMIAL and not (x.op == "pow" and x.args[1].free) for x in kernel.subterms(part))
 
     if is_polynomial(value):
         return as_sum(simplify(value, Evaluator({})))
     args = list(map(_tidied, value.args))
+    if value.op == "piecewise" and not args[1].free and len(args) == 3:
+        return args[0 if Point().holds(args[1]) else 2]
     if value.op == "add":
         args = [*(x for x in args if not is_polynomial(x)), _tidied(kernel.total([*filter(is_polynomial, args)]))]
     return kernel.total(args) if value.op == "add" else kernel.folded(value.op, *args)
@@ -188,8 +190,13 @@ class ExactExample:
         is_stated = recipe is not None and not any(map(is_hidden, self.plan.sources(symbol)))
         if recipe is None or (is_stated and symbol.random and not symbol.inputs):
             return self._planned[symbol]
-        if is_function(symbol):
-            return self._planned[symbol] if is_stated else self._function(symbol)
+        if is_function(symbol) and is_stated:
+            names = self._parameters(symbol)
+            body = substitute(recipe.body, dict(zip(recipe.parameters, map(variable, names), strict=True)))
+            return Concrete(applied(symbol, names), (body,))
+        is_closed = symbol.inputs and not self.plan.closed.isdisjoint(self.plan.reached_from([symbol]))
+        if is_function(symbol) or (is_closed and symbol not in self.layout.recursive):
+            return self._function(symbol)
         keys = self._keys(symbol) if symbol.inputs else [()]
         values = [self._worked_out(symbol, list(map(kernel.number, key)), {}) for key in keys]
         # An irrational value stays as its recipe made it, so that the given which it meets is an identity.

@@ -10,6 +10,7 @@ from lemmacheck.verify.search.theories.refute.arrays import Numbers, log_gamma
 FEW_POINTS, MANY_POINTS, MOST_NAMED_POINTS = 9, 25, 3
 ROOT_POINTS, ROOT_ROUNDS = 16, 8
 FAR_OUT = 30  # beyond it, an integrand that overflows is taken to be negligible
+TAIL = 300  # where the far part of an improper integral starts
 OVERFLOWING = 6  # beyond it, a condition that has no value is taken to have overflowed
 UNBOUNDED = 1e7  # a supremum above it is taken to be infinite
 NEGLIGIBLE_CHANCE = 1e-12

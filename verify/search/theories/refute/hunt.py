@@ -121,7 +121,7 @@ class Hunt:
             if key in self._checked or (link := self._failing_link(layout, simple, is_gap=is_gap)) is None:
                 continue
             self._checked.add(key)
-            with suppress(OutOfTime), solver.within(_CHECK_SECONDS * 2**self._effort):
+            with suppress(OutOfTime), solver.within(_CHECK_SECONDS * (2**self._effort + layout.dials.count / 200)):
                 return certified(solver, self.problem, Batch(layout, simple), self.shapes.symbols, link, self._effort)
             solver.check_time()
             break

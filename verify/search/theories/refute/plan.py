@@ -59,6 +59,7 @@ class Plan:
     termwise: set[Symbol] = field(default_factory=set)  # sequences with independent terms
     continuations: dict[Symbol, SequenceTail] = field(default_factory=dict)
     endless: set[Symbol] = field(default_factory=set)  # sequences of which some given speaks at all later indices
+    closed: set[Symbol] = field(default_factory=set)  # knobs for sequences that were given a formula instead
     checks: list[Term] = field(default_factory=list)  # the givens that may fail
     hidden: int = 0
 

@@ -1,9 +1,10 @@
 """Turns givens into recipes: equations are solved, and a bound becomes a distance from it, which is often zero."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
+from itertools import chain
 from typing import NamedTuple
 
 from lemmacheck.verify.search.theories.refute.clauses import (
@@ -13,6 +14,7 @@ from lemmacheck.verify.search.theories.refute.clauses import (
     degree,
     isolations,
     parameters_of,
+    quadratic_roots,
     shift_of,
     slot_of,
     summands,
@@ -212,9 +214,9 @@ class Planner:
         return self.plan.continuations.setdefault(slot.symbol, SequenceTail(slot.parameters[0], [], [], []))
 
     def _readings(
-        self, clause: GivenClause, difference: list[tuple[int, Term]]
+        self, clause: GivenClause, solutions: Iterable[tuple[Term, int, Term]]
     ) -> Iterator[tuple[SymbolSlot, int, Term]]:
-        for leaf, side, rest in isolations(difference):
+        for leaf, side, rest in solutions:
             slot = slot_of(leaf, clause)
             if slot is None or (is_function(slot.symbol) and len(slot.renaming) < len(slot.parameters)):
                 continue
@@ -227,7 +229,8 @@ class Planner:
     def _after_defining(self, clause: GivenClause) -> GivenClause:
         """What is left to check of an equation, once it has been made a definition if it can be."""
         with suppress(SortError):
-            for slot, _, value in self._readings(clause, _difference(clause.condition)):
+            difference = _difference(clause.condition)
+            for slot, _, value in self._readings(clause, chain(isolations(difference), quadratic_roots(difference))):
                 symbol, sides = slot.symbol, clause.condition.args
                 is_whole_side = any(side.op in ("var", "apply", "index") for side in sides)
                 if (self.is_loose and not is_whole_side) or (
@@ -313,7 +316,9 @@ class Planner:
 
     def _bound(self, clause: GivenClause) -> None:
         readings = [
-            each for each in self._readings(clause, _difference(clause.condition)) if not is_function(each[0].symbol)
+            each
+            for each in self._readings(clause, isolations(_difference(clause.condition)))
+            if not is_function(each[0].symbol)
         ]
         readings = [each for each in readings if not self.is_loose or not each[2].free]
 
@@ -337,7 +342,9 @@ class Planner:
             if slot := slot_of(matrix, clause):
                 self.forms.setdefault(slot.symbol, "symmetric" if name == "symmetric" else "diagonal")
             return
-        readings = [each for each in self._readings(clause, summands(matrix)) if each[0].symbol.sort == matrix.sort]
+        readings = [
+            each for each in self._readings(clause, isolations(summands(matrix))) if each[0].symbol.sort == matrix.sort
+        ]
         if not readings or (name == "orthogonal" and matrix.op not in ("var", "apply")):
             return
         slot, side, rest = readings[0]
@@ -419,7 +426,7 @@ def _extreme(term: Term, clause: GivenClause, side: int) -> tuple[Term, list[Sym
 def with_functions(planner: Planner, families: Sequence[str]) -> Plan:
     """The plan with a template for each function, from the family at its position."""
     base = planner.plan
-    plan = replace(base, knobs=dict(base.knobs), recipes=dict(base.recipes), checks=list(base.checks))
+    plan = replace(base, knobs=dict(base.knobs), recipes=dict(base.recipes), checks=list(base.checks), closed=set())
     for (symbol, traits), family in zip(planner.traits.items(), families, strict=True):
         core = planner.core[symbol]
         plan.recipes[core], is_sure = template(plan, core, symbol, traits, family)

@@ -10,15 +10,16 @@ import numpy as np
 from lemmacheck.verify.search.theories.refute.arrays import Numbers
 from lemmacheck.verify.search.theories.refute.batches import Batch, Layout
 from lemmacheck.verify.search.theories.refute.evaluation import Frame, Unsupported
-from lemmacheck.verify.search.theories.refute.plan import Plan
+from lemmacheck.verify.search.theories.refute.plan import Plan, is_sequence
 from lemmacheck.verify.search.theories.refute.planning import Planner, with_functions
-from lemmacheck.verify.search.theories.refute.templates import families_for
+from lemmacheck.verify.search.theories.refute.templates import close_sequences, families_for
 from lemmacheck.verify.trusted.written.operations import RELATIONS, conjuncts
 from lemmacheck.verify.trusted.written.tree import INFINITY, Symbol, Term, subterms
 
 # How far above its least value a size or a count is set.
-_STEPS = (0, 1, 2, 3, 4, 5, 7, 11, 19, 39, 99, 299)
+_STEPS = (0, 1, 2, 3, 4, 5, 7, 11, 19, 39, 99, 299, 999)
 _MATRIX_STEPS, _SIDES = _STEPS[:7], (2, 1, 3, 4, 6)
+_LARGEST_COUNT, _FIRST_SHAPES = 1500, 6
 _CANDIDATES, _LOOSE_COST, _MIXING_COST = 3000, 3.5, 0.75
 
 
@@ -30,6 +31,7 @@ class Shape(NamedTuple):
     sides: int
     family: int
     is_loose: int
+    is_closed: int  # whether sequences are geometric, and not tables
 
     @property
     def cost(self) -> float:
@@ -50,10 +52,11 @@ class Shapes:
     def __init__(self, givens: Sequence[Term], terms: Sequence[Term], random: np.random.Generator) -> None:
         self.givens, self.terms, self.random = conjuncts(*givens), terms, random
         self._planners = {False: Planner(self.givens, terms)}
-        self._plans: dict[tuple[bool, tuple[str, ...]], Plan] = {}
+        self._plans: dict[tuple[int, int, tuple[str, ...]], Plan] = {}
         self.symbols = self._planners[False].symbols
         self._counts = self._planners[False].plan.counts
         self._is_size = np.array([symbol in self._planners[False].plan.sizes for symbol in self._counts], dtype=bool)
+        self._has_limits = any(part.op == "sequence_limit" for part in subterms(*givens, *terms))
         self._choices = self._feasible_counts()
 
     def planner(self, is_loose: bool) -> Planner:
@@ -69,7 +72,7 @@ class Shapes:
             for given in self.givens
             if given.free <= set(counts) and not any(part.sort.sizes or part.op == "lambda" for part in subterms(given))
         ]
-        named = {int(part.value) for part in subterms(*own) if part.op == "num" and abs(part.value) < 500}
+        named = {int(part.value) for part in subterms(*own) if part.op == "num" and abs(part.value) < _LARGEST_COUNT}
         menu = np.array(sorted({start + step for start in (0, 1, *named) for step in _STEPS} | {-1, -2}), dtype=float)
         if len(menu) ** len(counts) <= _CANDIDATES:
             values = menu[np.indices((len(menu),) * len(counts)).reshape(len(counts), len(menu) ** len(counts))]
@@ -112,9 +115,18 @@ class Shapes:
             len(_SIDES) if is_random else 1,
             families,
             2 if any(clause.condition.op in (*RELATIONS, "independent", "law") for clause in planner.clauses) else 1,
+            2 if any(map(is_sequence, self.symbols)) and any(part.sort == INFINITY for part in parts) else 1,
         )
-        shapes = sorted(map(Shape._make, product(*map(range, extents))), key=lambda shape: shape.cost)
-        return [shapes[0]._replace(sides=1), *shapes] if is_plain and is_random else shapes
+        # A table seldom meets a given about a series or a limit.
+        stated = subterms(*(given for given in self.givens if given.op != "finite"))
+        closing = -1 if self._has_limits or any(part.sort == INFINITY for part in stated) else 1
+        shapes = list(map(Shape._make, product(*map(range, extents))))
+        shapes.sort(key=lambda shape: shape.cost + closing * shape.is_closed)
+        if not (is_plain and is_random):
+            return shapes
+        # With one outcome even a large sample is cheap, as a given such as n >= log(1/delta)/eps^2 may need.
+        longer = [shapes[0]._replace(sides=1, length=length) for length in range(extents[1])]
+        return [longer[0], *shapes[:_FIRST_SHAPES], *longer[1:], *shapes[_FIRST_SHAPES:]]
 
     def _plan(self, shape: Shape, *, is_mixed: bool) -> Plan:
         planner = self.planner(bool(shape.is_loose))
@@ -122,8 +134,10 @@ class Shapes:
         families = tuple(
             menu[self.random.integers(len(menu)) if is_mixed else shape.family % len(menu)] for menu in menus
         )
-        if (key := (bool(shape.is_loose), families)) not in self._plans:
+        if (key := (shape.is_loose, shape.is_closed, families)) not in self._plans:
             self._plans[key] = with_functions(planner, families)
+            if shape.is_closed:
+                close_sequences(self._plans[key], has_limits=self._has_limits)
         return self._plans[key]
 
     def layouts(self, *, is_plain: bool = False) -> Iterator[Layout]:

@@ -15,7 +15,7 @@ from lemmacheck.verify.trusted.terms.functions import exp, sin
 from lemmacheck.verify.trusted.terms.logic import at_most, less
 from lemmacheck.verify.trusted.terms.tree import Expr, node
 from lemmacheck.verify.trusted.written.lifting import lifted
-from lemmacheck.verify.trusted.written.operations import FUNCTION_PROPERTIES, TRUE, make, minus, times, total
+from lemmacheck.verify.trusted.written.operations import FUNCTION_PROPERTIES, TRUE, make, minus, times, total, zero_of
 from lemmacheck.verify.trusted.written.tree import (
     INTEGER,
     ONE,
@@ -29,7 +29,7 @@ from lemmacheck.verify.trusted.written.tree import (
     variable,
 )
 
-FAMILIES = ("quadratic", "kinked", "huber", "polynomial", "step", "wave", "exponential")
+FAMILIES = ("quadratic", "kinked", "huber", "polynomial", "step", "sheared", "wave", "exponential", "bump")
 _T = kernel.variable("t")
 _DERIVATIVES = 3  # more are taken by differences
 
@@ -186,6 +186,8 @@ class _Builder:
         if family == "polynomial" and not is_tame and not (self.rises and self.is_convex):
             powers = (3,) if self.rises else (2, 4) if self.is_convex else (2, 3, 4)
             return self.line() + kernel.total([self.free(sign) * _T**k for k in powers]), True
+        if family == "bump" and not (is_tame or self.rises or self.is_convex):
+            return self.free("positive") * exp(-(_T**2)), True
         if family == "step" and not is_continuous:
             tests = (less(0, _T), at_most(self.free(), _T))
             return self.line() + kernel.total(
@@ -214,6 +216,15 @@ class _Builder:
             bend = between(
                 self.flattest, self.bendiest, lambda knob: self.knob(knob.kind, square, "diagonal"), unit=unit
             )
+            if family == "sheared" and axes and self.bendiest is None:
+                shear = total([unit, self.knob("real", square, "triangular")])
+                floor = self.flattest and times(self.flattest, unit)
+                bend = total(
+                    [
+                        floor or zero_of(square),
+                        times(shear, minus(bend, floor) if floor else bend, make("transpose", shear)),
+                    ]
+                )
             slope = None if self.traits.centre else self.knob("real", offset.sort)
         self.stand_ins[_T] = make("index", offset, ONE) if axes else offset
         value, *slopes = (
@@ -221,7 +232,7 @@ class _Builder:
         )
         if axes:
             slopes = [times(slopes[0], self.plan.new_knob(Knob("first"), offset.sort))]
-        parts = [self.knob(), value]
+        parts = [value] if found and family == "bump" else [self.knob(), value]
         if slope:
             parts.append(make("dot" if axes else "mul", slope, offset))
             slopes[0] = total([slopes[0], slope])
@@ -279,4 +290,18 @@ def template(plan: Plan, symbol: Symbol, owner: Symbol, traits: Traits, family: 
 
 def families_for(symbol: Symbol, traits: Traits) -> list[str]:
     builder = _Builder(Plan(), symbol, symbol, traits)
-    return [family for family in FAMILIES if family == FAMILIES[0] or builder.profile(family)]
+    may_shear = symbol.inputs[-1].kind == "vector" and not (builder.bendiest or builder.steepest or symbol.sort.sizes)
+    quadratics = ("quadratic", "sheared")[: 1 + may_shear]
+    return [family for family in FAMILIES if family in quadratics or builder.profile(family)]
+
+
+def close_sequences(plan: Plan, *, has_limits: bool) -> None:
+    """Makes each table a geometric sequence, which may tend to a value other than 0 if the claim has limits."""
+    for symbol, knob in list(plan.knobs.items()):
+        if symbol.inputs == (INTEGER,) and not symbol.random and knob.kind in ("real", "nonnegative", "positive"):
+            del plan.knobs[symbol]
+            (k,), ratio = parameters_of(symbol), plan.new_knob(Knob("open"), REAL)
+            fading = times(make("pow", ratio, variable(k)), plan.new_knob(knob, symbol.sort))
+            body = total([plan.new_knob(knob, symbol.sort), fading]) if has_limits else fading
+            plan.recipes[symbol] = Recipe((k,), body)
+            plan.closed.add(symbol)

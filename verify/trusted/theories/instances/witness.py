@@ -105,6 +105,10 @@ def _line(name: _Words, *value: _Words) -> Shown:
     return Shown(name.text, _run(*value).text, f"{name.latex} = {_run(*value).latex}")
 
 
+def _is_sure(concrete: Concrete) -> bool:
+    return not any(term.random for entries in (concrete.body, *dict(concrete.table).values()) for term in entries)
+
+
 class Description:
     """`home` has written out the givens and the link alone, so it knows which terms of a sequence matter."""
 
@@ -252,7 +256,7 @@ class Description:
                 found += [_line(_name(symbol), _number(value))] if value else []
             elif any(sort != INTEGER for sort in symbol.inputs):
                 found += self._function(concrete)
-            elif symbol.random:
+            elif symbol.random and not (concrete.table and _is_sure(concrete)):
                 random.append(concrete)
             else:
                 found += (

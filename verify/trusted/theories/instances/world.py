@@ -9,6 +9,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count
 from math import prod
 from typing import Any, Self
@@ -67,6 +68,10 @@ class World:
     homes: dict[Outcome, Any] = field(default_factory=dict)
     names: Iterator[int] = field(default_factory=count)
     depth: int = 0
+
+    @cached_property
+    def tables(self) -> dict[Symbol, dict[tuple[int, ...], Entries]]:
+        return {symbol: dict(concrete.table) for symbol, concrete in self.objects.items()}
 
     def fresh(self, shape: tuple[int, ...] = ()) -> Array:
         return array([variable(f"#{next(self.names)}") for _ in range(prod(shape))]).reshape(shape)
@@ -198,7 +203,7 @@ class SymbolScope(ABC):
             return scope.entries(concrete.body, shape)
         world, indices = self.world, [place.item() for place in places]
         if all(index.op == "num" for index in indices):
-            listed = dict(concrete.table).get(tuple(int(index.value.p) for index in indices))
+            listed = world.tables[concrete.symbol].get(tuple(int(index.value.p) for index in indices))
             is_early = listed is None and concrete.start is not None and indices[0].value < concrete.start
             return filled(shape, ZERO) if is_early else scope.entries(listed or concrete.body, shape)
         first = world.lowest(indices[0])
