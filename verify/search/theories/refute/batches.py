@@ -180,7 +180,7 @@ class Batch:
         """The face that each coin shows in each outcome."""
         faces = self.layout.faces(self.fineness)
         strides = np.cumprod([1, *faces[::-1]])[-2::-1]
-        return np.arange(prod(faces)) // strides[:, None] % np.array(faces, dtype=int)[:, None]
+        return np.asarray(np.arange(prod(faces)) // strides[:, None] % np.array(faces, dtype=int)[:, None])
 
     def at_index(self, law: LawUse, index: int | None) -> Frame:
         return Frame(self, {law.place: np.array([[float(index or 0)]])} if law.place else {})

@@ -8,12 +8,14 @@ from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from lemmacheck.verify.search.theories.refute.clauses import GivenClause, parameters_of
+from lemmacheck.verify.search.theories.refute.evaluation import ends_of
 from lemmacheck.verify.search.theories.refute.plan import Form, Kind, Knob, Plan, Recipe
 from lemmacheck.verify.trusted.terms import tree as kernel
 from lemmacheck.verify.trusted.terms.calculus import derivative
 from lemmacheck.verify.trusted.terms.functions import exp, sin
 from lemmacheck.verify.trusted.terms.logic import at_most, less
 from lemmacheck.verify.trusted.terms.tree import Expr, node
+from lemmacheck.verify.trusted.written.binding import bind
 from lemmacheck.verify.trusted.written.lifting import lifted
 from lemmacheck.verify.trusted.written.operations import FUNCTION_PROPERTIES, TRUE, make, minus, times, total, zero_of
 from lemmacheck.verify.trusted.written.tree import (
@@ -297,6 +299,11 @@ def families_for(symbol: Symbol, traits: Traits) -> list[str]:
 
 def close_sequences(plan: Plan, *, has_limits: bool) -> None:
     """Makes each table a geometric sequence, which may tend to a value other than 0 if the claim has limits."""
+    for symbol, (parameters, body, *_) in list(plan.recipes.items()):
+        # What holds from some index on may as well hold before it.
+        if symbol.inputs == (INTEGER,) and body.op == "piecewise" and not plan.is_recursive(symbol):
+            if (ends := ends_of(bind(parameters[0], body.args[1]).args[0])).is_integer and not ends.upper:
+                plan.recipes[symbol] = Recipe(parameters, body.args[0])
     for symbol, knob in list(plan.knobs.items()):
         if symbol.inputs == (INTEGER,) and not symbol.random and knob.kind in ("real", "nonnegative", "positive"):
             del plan.knobs[symbol]
