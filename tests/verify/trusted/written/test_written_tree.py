@@ -5,6 +5,7 @@ from contextlib import suppress
 from random import Random
 
 import pytest
+from random_formulas import random_text
 
 from lemmacheck.reports import latex
 from lemmacheck.reports.mathml import to_mathml
@@ -46,14 +47,6 @@ SORTED = {
         "(<c> for t in [0, 1) for i in 0..oo if <c>)",
     ),
 }
-
-
-def random_text(rng, shapes, sort, depth):
-    first, *rest = rng.choice(shapes[sort][depth > 0].split("; ")).split("<")
-    for piece in rest:
-        is_hole = piece[1:2] == ">"
-        first += random_text(rng, shapes, piece[0], rng.randrange(depth)) + piece[2:] if is_hole else "<" + piece
-    return first
 
 
 def samples(shapes, count):
