@@ -57,4 +57,4 @@ def what_is_deduced_has_no_counterexample(rng):
     return 0
 
 
-test_on_random_claims = on_seeds({a_term_equals_its_normal_form: 40, what_is_deduced_has_no_counterexample: 20})
+test_on_random_claims = on_seeds({a_term_equals_its_normal_form: 40, what_is_deduced_has_no_counterexample: 60})
