@@ -1,7 +1,7 @@
 """Random formulas from a grammar.
 
-`shapes` gives for each sort its leaves and its compounds, each list joined by "; ". In a compound, <r> is a hole for the
-sort "r".
+`shapes` gives for each sort its leaves and its compounds, each list joined by "; ". In a compound, <r> is a hole for
+the sort "r".
 """
 
 
