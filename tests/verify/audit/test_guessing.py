@@ -28,7 +28,7 @@ READINGS = [
     (r"\eta u^\top M v", "eta*dot(u, M*v)"),
     (r"||x_t - \eta \nabla f(x_t) - x^*||^2", "norm(x_at(t) - eta*grad(f, x_at(t)) - xstar)^2"),
     (r"\|x^{k+1} - x^k\|", "norm(x_at(k + 1) - x_at(k))"),
-    (r"(1 - \eta)^T \beta^T \|x\| + \beta_0^T x", "(1 - eta)^T*beta^T*norm(x) + dot(beta0, x)"),
+    (r"(1 - \eta)^T \beta^T \|x\| + u^T x", "(1 - eta)^T*beta^T*norm(x) + dot(u, x)"),
     (r"\|x\|^2 - \sum_{i=1}^n x_i^2", "norm(x)^2 - sum(x[i]^2, i, 1, n)"),
     (r"\|Ax\| - \|A\| \|x\|", "norm(A*x) - opnorm(A)*norm(x)"),
     (r"\|x\|_{V_t^{-1}}^2", "dot(x, inverse(V(t))*x)"),
@@ -39,6 +39,14 @@ READINGS = [
     (r"\langle f, g \rangle_H - \|f\|_H", "dot(f, g) - norm(f)"),
     (r"D(p \| q) + f^{-1}(y) + X_{(i)}", "D(p, q) + inverse_f(y) + ranked_X(i)"),
     (r"\mathbb{E}\|W_n - w\|^2", "E[norm(W(n) - w)^2]"),
+    (r"\Pr[A \cup B^c] + \Pr[\bar A]", "P[event_A > 0 or event_B <= 0] + P[event_A <= 0]"),
+    (r"\mathbb{P}(\bigcup_{i=1}^n A_i)", "P[max(event_A(i) for i in 1..n) > 0]"),
+    (r"\sum_{j < i} Z^{(n)}_j - Z^{(n)}_1", "sum(Z_at(j, n), j, 1, i - 1) - Z_at(1, n)"),
+    (r"\int_\frac{x}{s}^\infty e^{-t} dt + prox(x + y)", "integral(e^(-t), t, x/s, oo) + prox(x + y)"),
+    (r"c_t + \theta_*^T x_t", "c(t) + dot(theta_star, x(t))"),
+    (r"\sqrt{a \wedge b} + \mathbb{E} \mathbf{1}_A", "sqrt(min(a, b)) + E[indicator(event_A > 0)]"),
+    (r"\|W_t - W^*\|_F", "frobenius(W_at(t) - Wstar)"),
+    (r"\max(0, 1 - y w \cdot x) + \|w\|", "max(0, 1 - y*dot(w, x)) + norm(w)"),
     (r"\Pr(Y \in A)", "P[in_A(Y) > 0]"),
 ]
 
@@ -63,7 +71,9 @@ def step(latex, *context):
         (r"\mathbb{E}_\sigma \sum_i \sigma_i x_i = 0", {"sigma"}),
         (r"\mathbb{E}_t \langle g_t, x_t - u \rangle = \langle \nabla f(x_t), x_t - u \rangle", {"g"}),
         (r"\mathbb{E}[\eta g_t \mid \mathcal{F}_t] = \eta \mathbb{E}[g_t \mid \mathcal{F}_t]", {"g"}),
-        (r"\mathbb{E} f(x_{t+1}) \le f(x_t)", set()),
+        (r"\mathbb{E} f(x_{t+1}) \le f(x_t)", {"x_next"}),
+        (r"\mathbb{E}\|\nabla f_i(x)\|^2 \le f(x)", {"f"}),
+        (r"\mathbb{E}[X_1] \le X_2", set()),
     ],
 )
 def test_what_is_random(latex, random):

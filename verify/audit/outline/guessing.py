@@ -8,14 +8,14 @@ from typing import NamedTuple
 from lemmacheck.verify.audit.outline.atoms import ORDERS_OF_GROWTH
 from lemmacheck.verify.audit.outline.atoms import OpaqueAtom as OpaqueAtom
 from lemmacheck.verify.audit.outline.habits import habits_of, in_dollars, is_word
-from lemmacheck.verify.audit.outline.kinds import Inference, Kinds, usual_kinds
+from lemmacheck.verify.audit.outline.kinds import KindInference, Kinds, usual_kinds
 from lemmacheck.verify.audit.outline.model import Link
 from lemmacheck.verify.audit.outline.naming import Naming
 from lemmacheck.verify.audit.outline.pitfalls import pitfalls
 from lemmacheck.verify.audit.outline.randomness import chances_in, measure_of, subject_of
 from lemmacheck.verify.audit.outline.respelling import Conventions, euclidean_subscript, respelt
 from lemmacheck.verify.audit.outline.shorthand import written_out
-from lemmacheck.verify.audit.outline.sketch import INDEX, Factor, sketch_of
+from lemmacheck.verify.audit.outline.sketch import INDEX, Operand, sketch_of
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError, refuse_long
 from lemmacheck.verify.trusted.syntax.latex.guide import Ambiguity
 from lemmacheck.verify.trusted.syntax.latex.pieces import ValueShape
@@ -57,9 +57,10 @@ class Guesser(Naming):
         super().__init__(scope, self._context)
         self.choices: dict[Ambiguity, int | None] = {}
         self._hints = {**usual_kinds(self._context, self.habits), **self.declared_hints}
+        self._ahead = frozenset[str]()
         self._euclidean: list[str | None] = []  # once a formula has fixed it
 
-    def _is_index(self, factor: Factor | None, about: str) -> bool:
+    def _is_index(self, factor: Operand | None, about: str) -> bool:
         if factor and self.whole_of(factor):
             return True
         if INDEX.fullmatch(about):
@@ -67,14 +68,18 @@ class Guesser(Naming):
         is_label = _LABEL.fullmatch(about) and not re.search(r"\\(?:hat|bar|tilde|frac|mathbf)", about)
         return not is_label or any(word.removeprefix("\\") in self.sketch.bound for word in about.split())
 
-    def _is_upper_index(self, factor: Factor | None, about: str) -> bool:
+    def _is_upper_index(self, factor: Operand | None, about: str) -> bool:
         if about[0] == "(" and about[-1] == ")" and INDEX.fullmatch(about[2:-2]) and not re.search("[-+] [a-z]", about):
             return True
         if not factor or factor.is_transposed:
             return False
         if factor.key.form == "value":
             return not about.isdecimal() and self.habits.is_applied(factor.key.stem, "+", has_power=True)
-        is_label = about in (r"\pi", r"\theta") or (about in ("i", "j") and bool(factor.below))
+        is_label = (
+            about in (r"\pi", r"\theta")
+            or re.fullmatch(r"\w\w+", about) is not None
+            or (about in ("i", "j") and bool(factor.below))
+        )
         return "," in about or is_label or (self.inference.of(factor) == "vector" and about != "2")
 
     def likeliest(self, ambiguity: Ambiguity) -> int | None:
@@ -127,19 +132,22 @@ class Guesser(Naming):
         self.habits = habits_of([latex], self.habits)
         if re.search(r"\\\||\\[lr]Vert|\\rangle", latex) and not self._euclidean:
             self._euclidean = [euclidean_subscript(latex, self._context)]
-        kinds = {**hints, **Inference(sketch_of(latex, self.habits), self.kinds, hints).kinds}
+        kinds = {**hints, **KindInference(sketch_of(latex, self.habits), self.kinds, hints).kinds}
         matrices = {key.stem for key, kind in kinds.items() if kind == "matrix" and key.form != "value"}
-        self.respelt = respelt(latex, Conventions(self.habits, matrices, next(iter(self._euclidean), "")))
+        self.respelt = respelt(latex, Conventions(self.habits, matrices, self._ahead, next(iter(self._euclidean), "")))
         self.made_up |= self.respelt.atoms
         self.habits = habits_of([self.respelt.latex], self.habits)
         self.habits = self.habits._replace(applied=self.habits.applied.union(self.respelt.atoms))
         self.sketch = sketch_of(self.respelt.latex, self.habits)
-        self.inference = Inference(self.sketch, self.kinds, hints)
+        self.inference = KindInference(self.sketch, self.kinds, hints)
         self.fix_dimension(self.respelt.latex)
         self.chances, self.is_blunt = chances_in(self.sketch, self.randomness, self.chances.measure), False
+        if self.chances.ahead - self._ahead and not self.symbols:
+            self._ahead |= self.chances.ahead
+            self._prepare(latex, hints)
         self.refused = {
             **dict.fromkeys(self.chances.unread, "it is not clear what is random in it"),
-            **pitfalls(self.sketch),
+            **pitfalls(self.sketch, self.inference),
         }
 
     def _attempt(self) -> Transcription:
@@ -188,7 +196,7 @@ class Guesser(Naming):
     def link(self, link: Link) -> Guess:
         """The condition that a step states. In a \\lesssim, the constant is an atom of the kind "order"."""
         left, relation, right = link[:3]
-        if not left or not right:
+        if any(re.fullmatch(r"(?:\\[a-z]?dots[a-z]?|[.\s])*", side) for side in (left, right)):
             raise FormulaError("one of its sides is missing")
         if relation in _UP_TO_A_CONSTANT:
             name = f"constant{len(self.made_up) + 1}"

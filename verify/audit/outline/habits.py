@@ -10,10 +10,47 @@ from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.latex.names import is_letter
 from lemmacheck.verify.trusted.syntax.latex.tokens import END, Glyph, symbols
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import ALPHABETS, UNESCAPED, USUALLY_FUNCTIONS
-from lemmacheck.verify.trusted.syntax.names import canonical
+from lemmacheck.verify.trusted.syntax.names import GREEK, canonical
 
 _GROUP = re.compile(r"\{[^{}]*\}|\([^()]*\)")
 _RUN = re.compile(r"[A-Za-z]+")
+_WORDS = frozenset(
+    (
+        *(
+            "prox",
+            "proj",
+            "diam",
+            "dist",
+            "rank",
+            "span",
+            "supp",
+            "diag",
+            "vol",
+            "conv",
+            "dom",
+            "poly",
+            "root",
+            "trace",
+        ),
+        *(
+            "loss",
+            "cost",
+            "risk",
+            "regret",
+            "err",
+            "error",
+            "bias",
+            "gap",
+            "opt",
+            "OPT",
+            "ALG",
+            "MSE",
+            "Reg",
+            "Cov",
+            "Var",
+        ),
+    )
+)
 _COUNTS = ("i", "j", "k", "m", "n", "t", "N", "T", "eta", "pi", "e")  # which are hardly ever functions
 
 
@@ -39,6 +76,8 @@ def stem_of(symbol: Glyph) -> str:
 
 def is_word(run: str) -> bool:
     """Whether italic letters in a row are one name, as Regret is."""
+    if run in _WORDS:
+        return True
     return len(run) > 3 and run[0].isupper() and run[1].islower() and run[2].islower() and not UNESCAPED.fullmatch(run)
 
 
@@ -63,7 +102,7 @@ class Habits(NamedTuple):
         is_lone = re.fullmatch(r"\s*(?:\\?[A-Za-z]|\\[A-Za-z]+|\d)\s*(?:\\right)?", bracket)
         if is_lone or "," in inner or (stem in self.applied and not (stem in self.bare and stem in _COUNTS)):
             return True
-        if stem in (*USUALLY_FUNCTIONS, "ell") or stem.endswith("cal") or (len(stem) > 1 and stem[0].isupper()):
+        if stem in (*USUALLY_FUNCTIONS, "ell") or (len(stem) > 1 and (stem[0].isupper() or stem not in GREEK)):
             if stem not in self.bare:
                 return True
         # A product needs no brackets unless they hold a sum or a quotient.
@@ -84,7 +123,8 @@ def _habits(latex: str) -> Habits:
             continue
         after = place + 1 + (skimmer.text(place - 1) == "{" and skimmer.text(place + 1) == "}")
         bracket = skimmer.after_scripts(after, keeps_power=False)
-        if skimmer.text(after) == "_" and any(map(is_letter, found[after + 1 : skimmer.after_group(after + 1)])):
+        below = skimmer.after_script(after) if skimmer.text(after) == "^" else after
+        if skimmer.text(below) == "_" and any(map(is_letter, found[below + 1 : skimmer.after_script(below)])):
             indexed.add(stem)
         if skimmer.text(bracket) == "(":
             inner = skimmer.after_scripts(skimmer.after_group(bracket + 1), keeps_power=False)

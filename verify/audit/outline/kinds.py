@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import Literal
 
 from lemmacheck.verify.audit.outline.habits import Habits
-from lemmacheck.verify.audit.outline.sketch import Factor, Key, Sketch, Sum, sketch_of
+from lemmacheck.verify.audit.outline.sketch import Key, Operand, Sketch, Sum, sketch_of
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import MATRIX_ORDERS
 
 Kind = Literal["number", "vector", "matrix"]
@@ -24,24 +24,24 @@ _WEIGHT = re.compile(r"[AMPQ]|\\Sigma|[A-Z] _ [tkn].*|.* \^ - 1")  # of a norm
 _MOST_ROUNDS = 6
 
 
-def _is_capital(factor: Factor) -> bool:
+def _is_capital(factor: Operand) -> bool:
     return factor.role == "name" and factor.key.stem[0].isupper()
 
 
-def _slot(function: Factor, place: int) -> Key:
+def _slot(function: Operand, place: int) -> Key:
     return Key(function.key.stem, f"argument {place} of {len(function.parts)}")
 
 
-def is_component(factor: Factor) -> bool:
+def is_component(factor: Operand) -> bool:
     """Whether its last index is one that usually counts the components of a vector, and not steps in time."""
     return factor.below[-1:] in tuple("ij123456789") and not any(sign in factor.below for sign in "+-")
 
 
-class Inference:
+class KindInference:
     def __init__(self, sketch: Sketch, fixed: Kinds, hints: Kinds | None = None) -> None:
         self._sketch, self.kinds, self._factors = sketch, dict(fixed), list(sketch.factors.values())
         self._names = [factor for factor in self._factors if factor.role == "name"]
-        self._known: dict[Factor, Kind] = {}
+        self._known: dict[Operand, Kind] = {}
         for factor in self._factors:
             self._force(factor)
         for left, sign, right in sketch.relations:
@@ -63,13 +63,13 @@ class Inference:
                 self._set(factor, kind)
         self._spread()
 
-    def of(self, factor: Factor) -> Kind | None:
+    def of(self, factor: Operand) -> Kind | None:
         """That of its value, before any transpose."""
         if factor not in self._known and (kind := self._of(factor)):
             self._known[factor] = kind
         return self._known.get(factor)
 
-    def _of(self, factor: Factor) -> Kind | None:
+    def _of(self, factor: Operand) -> Kind | None:
         if factor.role in ("name", "other"):
             return self.kinds.get(factor.key)
         if (factor.role == "group" and factor.head not in _EXTREMES) or (factor.role == "mean" and factor.head == "E"):
@@ -82,7 +82,7 @@ class Inference:
         kinds = [kind for product in whole if not _is_zero(product) and (kind := self._of_product(product))]
         return next((kind for kind in kinds if kind != "number"), kinds[0] if kinds else None)
 
-    def _of_product(self, product: list[Factor]) -> Kind | None:
+    def _of_product(self, product: list[Operand]) -> Kind | None:
         kinds = [self.of(factor) for factor in product]
         vectors = [factor.is_transposed for factor, kind in zip(product, kinds, strict=True) if kind == "vector"]
         if len(vectors) % 2:
@@ -93,12 +93,12 @@ class Inference:
             return "matrix" if kinds[-1] or _is_capital(product[-1]) else None
         return "number" if all(kinds) else None
 
-    def _is_open(self, factor: Factor) -> bool:
+    def _is_open(self, factor: Operand) -> bool:
         """Whether it may still turn out to be a vector or a matrix."""
         is_squared = factor.above[:1].isdecimal() and not _is_capital(factor) and factor.role != "group"
         return not self.of(factor) and factor.sign != "/" and not is_squared
 
-    def _set(self, factor: Factor, kind: Kind) -> None:
+    def _set(self, factor: Operand, kind: Kind) -> None:
         if factor.role in ("name", "other"):
             self.kinds.setdefault(factor.key, kind)
         elif factor.role in ("group", "mean") and factor.parts:
@@ -111,6 +111,9 @@ class Inference:
             if kind == "number":
                 for factor in product if not arrays and not is_dot else ():
                     self._set(factor, kind)
+                if is_dot and [(self.of(each), each.is_transposed) for each in arrays] == [("vector", False)]:
+                    for factor in [each for each in product if self._is_open(each)][-1:]:
+                        self._set(factor, "vector")
                 continue
             for factor in arrays:
                 if factor.is_transposed and factor.role == "name":
@@ -124,7 +127,7 @@ class Inference:
                 if _is_capital(factor) and factor.key.stem not in _SCALARS:
                     self._set(factor, "matrix")
 
-    def _force(self, factor: Factor) -> None:
+    def _force(self, factor: Operand) -> None:
         if factor.role in ("norm", "inner") and _WEIGHT.fullmatch(factor.below):
             self._demand(factor.others[0], "matrix")
         for each in factor.numbers + (factor.parts if factor.head in _EXTREMES else []):
@@ -133,13 +136,15 @@ class Inference:
             self._set(factor, "number")
         elif factor.role == "of a matrix" or (factor.role == "norm" and factor.below in ("F", "op", "o p")):
             self._demand(factor.parts[0], "matrix")
+        elif factor.role == "norm" and factor.below == r"\infty" and factor.parts[0][1:]:
+            self._demand(factor.parts[0], self.of_sum(factor.parts[0]) or "vector")
         elif factor.role == "other" and factor.spelling.startswith(r"\begin{") and "matrix" in factor.spelling:
             self._set(factor, "matrix" if "&" in factor.spelling else "vector")
         elif factor.role == "other" and r"\nabla" in factor.spelling.split()[:2]:
             self._set(factor, "matrix" if "^ 2" in factor.spelling else "vector")
         elif factor.role == "name" and factor.key.stem.startswith("hessian_"):
             self._set(factor, "matrix")
-        elif factor.role == "gradient":
+        elif factor.role == "gradient" and factor.parts[0][0][0].parts:
             self._set(factor.parts[0][0][0], "number")
 
     def _compare(self, left: Sum, sign: str, right: Sum) -> None:
@@ -156,7 +161,7 @@ class Inference:
             for each in listed:
                 self._demand(each, kind)
 
-    def _sums(self) -> Iterable[Sum]:
+    def sums(self) -> Iterable[Sum]:
         yield from self._sketch.sides
         for factor in self._factors:
             yield from (*factor.parts, *factor.numbers, *factor.others)
@@ -166,7 +171,7 @@ class Inference:
         for _ in range(_MOST_ROUNDS):
             count = len(self.kinds)
             equations = (left + right for left, sign, right in self._sketch.relations if sign in ("=", ":="))
-            for whole in (*self._sums(), *equations):
+            for whole in (*self.sums(), *equations):
                 if kind := self.of_sum(whole):
                     self._demand(whole, kind)
             for function in self._names:
@@ -178,11 +183,13 @@ class Inference:
             if len(self.kinds) == count:
                 return
 
-    def _is_coefficient(self, factor: Factor) -> bool:
-        return not factor.is_transposed and any(factor in product[:-1] for whole in self._sums() for product in whole)
+    def _is_coefficient(self, factor: Operand) -> bool:
+        return not factor.is_transposed and any(factor in product[:-1] for whole in self.sums() for product in whole)
 
-    def _hinted(self, factor: Factor, hints: Kinds) -> Kind | None:
-        stem, form = factor.key
+    def _hinted(self, factor: Operand, hints: Kinds) -> Kind | None:
+        stem, form = factor.key.stem.removesuffix("_next"), factor.key.form
+        if stem != factor.key.stem:
+            return hints.get(Key(stem, form))
         if factor.key in hints or form not in ("", "member"):
             return hints.get(factor.key)
         kind = hints.get(Key(stem, "" if form else "member"))
@@ -191,8 +198,8 @@ class Inference:
     def _as_array(self, whole: Sum) -> None:
         if (kind := self.of_sum(whole)) in (None, "number"):
             lasts = [open_ones[-1] for product in whole if (open_ones := list(filter(self._is_open, product)))]
-            are_matrices = all(
-                each.key.stem in _MATRICES
+            are_matrices = any(each.key == Key("I") for each in lasts) or all(
+                each.key.stem.removesuffix("_delta").removesuffix("_Delta") in (*_MATRICES, "E", "R", "Pi", "J")
                 or (_is_capital(each) and (each.is_transposed or each.above == "- 1"))
                 or (each.role == "group" and all(map(_is_capital, (p[-1] for p in each.parts[0]))))
                 for each in lasts
@@ -200,7 +207,7 @@ class Inference:
             kind = "matrix" if lasts and are_matrices else "vector"
         self._demand(whole, kind or "vector")
 
-    def _suggest(self, factor: Factor) -> None:
+    def _suggest(self, factor: Operand) -> None:
         if factor.role in ("norm", "inner") or factor.key.stem.startswith(("norm_", "inner_")):
             for each in factor.parts[: 2 if "inner" in (factor.role, factor.key.stem[:5]) else 1]:
                 self._as_array(each)
@@ -212,10 +219,10 @@ class Inference:
                 self._as_array(factor.parts[0])
             else:
                 self._set(factor, "matrix" if _is_capital(factor) else "vector")
-        for product in (product for whole in self._sums() for product in whole if factor in product):
+        for product in (product for whole in self.sums() for product in whole if factor in product):
             self._complete(product)
 
-    def _complete(self, product: list[Factor]) -> None:
+    def _complete(self, product: list[Operand]) -> None:
         """A transposed vector meets a vector, a matrix acts on what follows it, and AB is not BA."""
         for place, factor in enumerate(product):
             kind, rest = self.of(factor), product[place + 1 :]
@@ -233,13 +240,13 @@ class Inference:
                     self._set(factor, "matrix")
 
 
-def _is_zero(product: list[Factor]) -> bool:
+def _is_zero(product: list[Operand]) -> bool:
     return len(product) == 1 and product[0].head in ("0", r"\mathbf 0")
 
 
 @lru_cache(maxsize=8192)
 def _own_kinds(latex: str, habits: Habits) -> Kinds:
-    return Inference(sketch_of(latex, habits), {}).kinds
+    return KindInference(sketch_of(latex, habits), {}).kinds
 
 
 def usual_kinds(formulas: Iterable[str], habits: Habits) -> Kinds:

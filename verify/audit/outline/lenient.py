@@ -1,5 +1,6 @@
 """Expansion that goes on where the strict one stops, on a guess at what the author's commands mean."""
 
+import re
 from contextlib import suppress
 from functools import cache
 
@@ -7,7 +8,7 @@ from lemmacheck.verify.trusted.claims.model import InputError
 from lemmacheck.verify.trusted.claims.tex.arguments import Piece, visible
 from lemmacheck.verify.trusted.claims.tex.expansion import Expansion
 from lemmacheck.verify.trusted.claims.tex.macros import Macro, Macros
-from lemmacheck.verify.trusted.claims.tex.packages import commands_of, read_definitions
+from lemmacheck.verify.trusted.claims.tex.packages import read_definitions
 
 # What these nearly always mean, for a document whose definitions are in a class or a file that is missing.
 _CUSTOMARY = r"""
@@ -18,18 +19,20 @@ _CUSTOMARY = r"""
     \set{s m}{\{#2\}} \defeq{}{:=} \ac{m}{#1} \acs{m}{#1} \acl{m}{#1} \acp{m}{#1s} \gls{m}{#1} \footnotemark{o}{}
     \bgroup{}{} \egroup{}{} \aftergroup{}{}
 """
+_LEAST_ALLOWANCE, _GROWTH = 20_000, 100  # in pieces, so that a command which expands without end costs little
 _PIECES_COPIED_FOR_ONE = 100  # in the time that one is expanded
 
 
 @cache
 def _customary() -> Macros:
-    return {**read_definitions(_CUSTOMARY), **commands_of("")}
+    return read_definitions(_CUSTOMARY)
 
 
 class _Lenient(Expansion):
     def __init__(self, text: str, macros: Macros, *, is_mathematics: bool = False) -> None:
         super().__init__(text, macros)
         self._is_in_dollars, self._length = is_mathematics, len(text)
+        self._allowance = min(self._allowance, _LEAST_ALLOWANCE + _GROWTH * len(text))
 
     def macro(self, piece: Piece) -> Macro | None:
         """Of several definitions the last counts, and a command whose definition is not followed stays as it is."""
@@ -37,7 +40,9 @@ class _Lenient(Expansion):
             return None
         if piece.text == r"\given" and not ((own := self._macros.get("given")) and own.standing == "sure" and own.body):
             return Macro(r"\mid")
-        macro = self._macros.get(piece.text[1:]) or _customary().get(piece.text[1:])
+        macro = self.defined(piece.text[1:]) or _customary().get(piece.text[1:])
+        if macro and not self._is_in_dollars and re.search(r"\\[a-z]*@(?!ifstar)", macro.body):
+            return None  # it lays out the page
         return macro if macro and macro.standing != "unread" else None
 
     def as_mathematics(self, argument: list[Piece]) -> list[Piece]:

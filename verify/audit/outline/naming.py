@@ -7,10 +7,10 @@ from itertools import count
 
 from lemmacheck.verify.audit.outline.atoms import OpaqueAtom, kind_of_atom, shared_spelling
 from lemmacheck.verify.audit.outline.habits import habits_of, stem_of
-from lemmacheck.verify.audit.outline.kinds import Inference, Kind, is_component
+from lemmacheck.verify.audit.outline.kinds import Kind, KindInference, is_component
 from lemmacheck.verify.audit.outline.randomness import Chances, Subject, subject_of
 from lemmacheck.verify.audit.outline.respelling import Respelt
-from lemmacheck.verify.audit.outline.sketch import Factor, Key, sketch_of
+from lemmacheck.verify.audit.outline.sketch import Key, Operand, sketch_of
 from lemmacheck.verify.audit.outline.skimming import Skimmer, extent
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.latex.guide import Application, Unread
@@ -25,6 +25,7 @@ _TAKEN = frozenset(
     {*FUNCTIONS, "e", "pi", "E", "P", "Pr", "Var", "R", "Z", "Gamma", "grad", "dot", "norm", "det", "sum", "inverse"}
 )
 _DECORATIONS = re.compile(r"(?<=.)(?:hat|bar|tilde|check|star|plus|minus)*(?:[_\d].*|'*)$")
+_ADDED = re.compile(r"\d*(?:prime)*(?:_(?:of|at)s*)?$")  # to a made-up name as it is read
 _WHOLE = re.compile(r"(?:[i-nq-tKMNT]'?|ell|tau|\d|[-+*() ]|\w+\([\w +-]*\))+")
 _SPACE = re.compile(r"\\mathbb\s*\{?R\}?\s*\}?\^\s*\{?([a-zA-Z])\b(?!\s*[_+-])")
 _UP_TO = re.compile(r"\\sum\s*(?:\\limits\s*)?_\{\s*([ij])\s*=\s*1\s*\}\s*\^\s*\{?([a-zA-Z])\b(?![_+-])")
@@ -61,7 +62,7 @@ class Naming:
         # What is known of the formula that is being read.
         self.respelt = Respelt("", {}, "", [])
         self.sketch = sketch_of("", self.habits)
-        self.inference = Inference(self.sketch, {})
+        self.inference = KindInference(self.sketch, {})
         self.chances = Chances(frozenset(), None, frozenset())
         self.refused: dict[int, str] = {}  # where the terms start that are to be atoms, and why
         self.is_blunt = False  # whether all its atoms are numbers
@@ -127,7 +128,7 @@ class Naming:
 
     def atoms_in(self, text: str) -> tuple[OpaqueAtom, ...]:
         names = set(re.findall(r"\w+", text))
-        stems = {name: re.sub(r"(?:prime)*(?:_(?:of|at)s*)?$", "", name) for name in sorted(names)}
+        stems = {name: name if name in self.made_up else _ADDED.sub("", name) for name in sorted(names)}
         made_up = (self.made_up[stem]._replace(name=name) for name, stem in stems.items() if stem in self.made_up)
         return (*(atom for atom in self._atoms.values() if atom.name in names), *made_up)
 
@@ -140,10 +141,10 @@ class Naming:
             is_free = {size: self.inference.kinds.get(Key(size), "number") == "number" for size in sizes}
             self._dimension = next((x for x in sizes if is_free[x] and x not in self.declared and x != "e"), "dim")
 
-    def is_array(self, factor: Factor) -> bool:
+    def is_array(self, factor: Operand) -> bool:
         return factor.role in ("name", "other", "gradient") and self.inference.of(factor) in ("vector", "matrix")
 
-    def whole_of(self, factor: Factor) -> Key | None:
+    def whole_of(self, factor: Operand) -> Key | None:
         """That of the vector or matrix whose component it is, if it is one."""
         if factor.role != "name" or self.is_array(factor) or not is_component(factor) or "_" in factor.below:
             return None
@@ -177,7 +178,7 @@ class Naming:
         self.made_up[name] = OpaqueAtom(name, rf"\max {index}", "other", frozenset(), "its range is not stated")
         return "1", name
 
-    def _is_random(self, factor: Factor | None) -> bool:
+    def _is_random(self, factor: Operand | None) -> bool:
         return bool(factor and self.randomness.get(subject_of(factor), subject_of(factor) in self.chances.random))
 
     def _named(self, wanted: Symbol) -> str:

@@ -15,7 +15,9 @@ _RANGE_WORDS = re.compile(
 )
 _WHERE = re.compile(r"[\s~,(]*(?:where|with|s\.t\.|such that|subject to)[\s~]*")
 _AND = re.compile(r"[\s~,]*(?:and|or|but|while|then|so|hence|thus|i\.e\.)?[\s~,.;]*")
-_PROSE = re.compile(r"^[\s~,.(\[]|[\s~,.]$|\w[\s~]+\w|\$|\\\w*ref|^(?:and|or|if|for|where|with|by|a\.s\.?)$")
+_PROSE = re.compile(
+    r"^[\s~,.(\[]|[\s~,.:]$|^(?i:m..imi[sz]e)$|\w[\s~]+\w|\$|\\\w*ref|^(?:and|or|if|for|where|with|by|a\.s\.?)$"
+)
 _OPERATOR = r"(?:[-+*/]|\\(?:cdot|times|pm|otimes|wedge|vee)(?![A-Za-z]))"
 _STARTS_OPEN = re.compile(rf"{SPACE}*(?:{RELATION}|{_OPERATOR}|\\(?:to|rightarrow)\b)")
 _STARTS_WITH_RELATION = re.compile(rf"{SPACE}*(?:{RELATION}|\\(?:to|rightarrow)\b)")

@@ -2,12 +2,13 @@
 
 import re
 
-from lemmacheck.verify.audit.outline.sketch import Factor, Sketch, factors_of
+from lemmacheck.verify.audit.outline.kinds import KindInference
+from lemmacheck.verify.audit.outline.sketch import Operand, Sketch, factors_of
 
 _UNITS = ("i", "j", "iota")
 
 
-def _hides_its_variable(binder: Factor) -> bool:
+def _hides_its_variable(binder: Operand) -> bool:
     """In \\sup_\\theta w^T x and \\int f dx, something depends on the variable without showing it."""
     if binder.role != "group" or binder.head not in ("sup", "inf", "max", "min", "lim", "int") or not binder.binds:
         return False
@@ -17,7 +18,7 @@ def _hides_its_variable(binder: Factor) -> bool:
     return {*binder.binds}.isdisjoint(words) and (binder.head != "int" or is_function)
 
 
-def _is_complex(power: Factor, indices: set[str]) -> bool:
+def _is_complex(power: Operand, indices: set[str]) -> bool:
     """Whether it is an exponential with an i in its exponent that is not an index."""
     if power.head not in ("e", "exp"):
         return False
@@ -25,13 +26,23 @@ def _is_complex(power: Factor, indices: set[str]) -> bool:
     return any(each.key.stem in {*_UNITS} - indices and not each.key.form for product in products for each in product)
 
 
-def pitfalls(sketch: Sketch) -> dict[int, str]:
+def _may_be_adjoint(starred: Operand, inference: KindInference) -> bool:
+    """In W - W^* it is an optimum, but not in A^* A, nor where it stands alone."""
+    if inference.of(starred) != "matrix":
+        return False
+    whole, product = next((whole, each) for whole in inference.sums() for each in whole if starred in each)
+    return len(whole) == 1 or len(product) > 1
+
+
+def pitfalls(sketch: Sketch, inference: KindInference) -> dict[int, str]:
     """Where each starts, with the reason."""
     indices = sketch.bound.union(*(factor.below.split() for factor in sketch.factors.values()))
     found = dict[int, str]()
     for start, factor in sketch.factors.items():
         if _hides_its_variable(factor):
             found[start] = "it is not clear what depends on its variable"
+        elif factor.head.endswith("^ *") and _may_be_adjoint(factor, inference):
+            found[start] = "its star may be a transpose"
         elif _is_complex(factor, indices):
             # Its modulus is real, and so is the best term to stand for it.
             moduli = (x for x in sketch.factors.values() if x.head in ("|", "lvert") and x.start < start < x.end)

@@ -11,6 +11,7 @@ from zlib import crc32
 
 from lemmacheck.verify.audit.outline.atoms import AtomKind, OpaqueAtom, as_latex
 from lemmacheck.verify.audit.outline.habits import Habits, glyphs, in_dollars, stem_of
+from lemmacheck.verify.audit.outline.randomness import is_next
 from lemmacheck.verify.audit.outline.skimming import Skimmer
 from lemmacheck.verify.trusted.syntax.latex.names import is_d
 from lemmacheck.verify.trusted.syntax.latex.tokens import END
@@ -22,12 +23,15 @@ _READ_RANGE = re.compile(r"[(\[]|\\\{(?!.*(?::|\\mid| \| ))|[RZN](?: |$)")
 _PARTING = (",", ":", ";", r"\mid", "\\\\", "and", "or", "implies", r"\forall", "in", END, *RELATIONS)
 _INDICES = ("i", "j", "k", "t", "s", "l", "ell", "m", "n")
 _TAKE_A_GROUP = (*ACCENTS, BOLD, r"\sqrt", r"\frac", r"\dot", "]")
+_EVENT = re.compile(r"[ABCEG]|[ABEG]cal|Omega")
+_JOINING_EVENTS = {r"\cap": r"\land ", r"\cup": r"\lor ", ",": r"\land ", "|": r"\mid ", r"\mid": r"\mid "}
 _LONGEST_LABEL = 14
 
 
 class Conventions(NamedTuple):
     habits: Habits
     matrices: Collection[str]  # the letters that are known to be
+    ahead: Collection[str]  # the sequences whose next member is random, and so gets a name of its own
     euclidean: str | None  # the subscript of the norm and inner product that are read as the usual ones, if any is
 
 
@@ -40,7 +44,9 @@ class Respelt(NamedTuple):
     def as_typed(self, start: int, end: int) -> str:
         end = len(self.latex) + 1 - len(self.latex[end - 1 :].lstrip(" "))  # a blank stands for what was taken out
         first, last = self.origins[start][0], self.origins[max(start, end - 1)][1]
-        return as_latex(in_dollars(self.original), [x for x in glyphs(self.original) if first <= x.start < last])
+        found = [x for x in glyphs(self.original) if first <= x.start < last]
+        lacking = sum((x.text == "}") - (x.text == "{") for x in found)
+        return "{" * lacking + as_latex(in_dollars(self.original), found) + "}" * -lacking
 
 
 class _Respelling(Skimmer):
@@ -166,7 +172,7 @@ class _Respelling(Skimmer):
             return
         if "^" in scripts or not below:
             return
-        if is_sum and re.fullmatch(r"[ij] >=? \d", below):
+        if is_sum and re.fullmatch(r"[ij] >=? \d|[a-z] = \d", below):
             self._put(end, end, "^" + self._name("last", start + 1, start + 2, r"\max #").join("{}"))
         signs = [k for k in range(start, end) if self.text(k) == "in" and self.enclosing(k) == start]
         if not signs or _READ_RANGE.match(self.spelt(signs[0] + 1, end - 1)) or not self.variables(start, end):
@@ -213,6 +219,52 @@ class _Respelling(Skimmer):
         self._put(body, body, f" {factors} \\cdot (")
         self._put(each, end, rf") \, d{x} ")
 
+    def _event(self, place: int, limit: int) -> int:
+        """A named event, perhaps with a bar or a ^c for its complement, is that some random number is positive."""
+        is_denied = self.text(place) == r"\bar"
+        at = next(k for k in range(place, self._length + 1) if self.text(k) not in (r"\bar", "{"))
+        end = min(self.after_scripts(self.after_name(place), keeps_power=True), limit)
+        scripts = self._scripts(at + 1) | self._scripts(self.after_name(place))
+        scripts = {mark: span for mark, span in scripts.items() if span[1] <= end}
+        above = self.spelt(*scripts["^"]) if "^" in scripts else ""
+        if not _EVENT.fullmatch(stem_of(self.glyph(at))) or above not in ("", "c", "C", r"\complement"):
+            return place
+        index = "_" + self._typed(*scripts["_"]) if "_" in scripts else ""
+        self._put(place, end, f"{self._name('event', at, at + 1)}{index} {'>' if is_denied == bool(above) else '<='} 0")
+        return end
+
+    def _chance(self, place: int) -> None:
+        """The events under a probability, and after the bar of a mean, if nothing else stands there."""
+        bracket = self.after_scripts(place + 1, keeps_power=True)
+        each, end = bracket + 1, self.after_group(bracket) - 1
+        if self.word(place) == "E" or self.text(place) == "E":
+            each = max((k + 1 for k in range(each, end) if self.text(k) in ("|", r"\mid")), default=end)
+        edits, done, atoms = len(self._edits), set(self._done), dict(self.atoms)
+        while each < end:
+            if self.text(each) in (r"\bigcup", r"\bigcap"):
+                self._put(each, each + 1, r"\max" if self.text(each) == r"\bigcup" else r"\min")
+                each = self.after_scripts(each + 1, keeps_power=True)
+                if self.text(each) == r"\bar" or "^" in self._scripts(each + 1):
+                    break
+            elif self.text(each) in _JOINING_EVENTS:
+                self._put(each, each + 1, _JOINING_EVENTS[self.text(each)])
+                each += 1
+            elif each == (each := self._event(each, end)):
+                break
+        if each != end:
+            self._edits[edits:], self._done, self.atoms = [], done, atoms
+
+    def _is_in_a_font(self, place: int) -> bool:
+        return self.text(place) == r"\mathbb" or (self.text(place - 1), self.text(place)) == (BOLD, "1")
+
+    def _indicator(self, place: int) -> None:
+        is_braced, end = self.text(place + 2) == "{", self.after_script(place + 1)
+        first = place + 2 + is_braced
+        if self.after_scripts(self.after_name(first), keeps_power=True) >= end - is_braced and self.text(end) != "(":
+            if (last := self._event(first, end - is_braced)) > first:
+                self._put(place + 1, first, "(")
+                self._put(last, end, ")")
+
     def _named(self, place: int) -> None:
         """An inverse function, an order statistic, a conditional law, or a letter in blackboard bold."""
         symbol, scripts, stem = self.glyph(place), self._scripts(place + 1), stem_of(self.glyph(place))
@@ -220,7 +272,9 @@ class _Respelling(Skimmer):
         below, above = (self.spelt(*scripts[mark]) if mark in scripts else "" for mark in "_^")
         is_applied = self.text(bracket) == "(" and stem not in self._conventions.matrices
         bars = [k for k in range(bracket, self.after_group(bracket)) if self.text(k) in ("|", r"\mid")] * is_applied
-        if symbol.text == r"\mathbb":
+        if stem in self._conventions.ahead and is_next(below, above):
+            self._put(place, place + 1, rf"\mathit{{{stem}_next}}")
+        elif symbol.text == r"\mathbb":
             if symbol.word not in tuple("EPVRZNIS") and symbol.word.isalpha():
                 self._put(place, place + 1, rf"\mathit{{{symbol.word}bb}}")
         elif (
@@ -254,6 +308,14 @@ class _Respelling(Skimmer):
                 self._member(place)
             elif text in _BIG:
                 self._big(place)
+            elif (
+                text == r"\Pr"
+                or self.word(place) in ("P", "E", "Pr")
+                or (self.text(place - 1) == BOLD and text in "PE")
+            ):
+                self._chance(place)
+            elif text == "E" and "E" in self._conventions.matrices:
+                self._put(place, place + 1, r"\mathit{E_matrix}")
             elif text == r"\int":
                 self._integral(place)
             elif text == r"\nabla" and self.spelt(place + 1, end := self.after_script(place + 1)) == "^ 2":
@@ -264,7 +326,9 @@ class _Respelling(Skimmer):
                 if is_name and self.starts_name(place + 1) and self.text(place - 1) not in (*_TAKE_A_GROUP, "}"):
                     self._put(place, place + 1, "")
                     self._put(end - 1, end, "")
-            elif stem_of(self.glyph(place)) and self.text(place - 1) != BOLD:
+            elif (self.word(place) or text) in ("1", "I") and self.text(place + 1) == "_" and self._is_in_a_font(place):
+                self._indicator(place)
+            elif stem_of(self.glyph(place)):
                 self._named(place)
         parts, origins, position = list[str](), [(0, 1)], 1
         last = len(self._source) - 2

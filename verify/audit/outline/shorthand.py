@@ -62,6 +62,8 @@ class _Shorthand(Skimmer):
         """\\sup \\{f(x) : x \\in K\\} and \\inf \\{c > 0 : ...\\}."""
         end, each = self.after_group(place + 1) - 1, place + 2
         while each < end and self.text(each) not in (":", r"\mid"):
+            if self.text(each) == "|" and self.after_group(each) == each + 1:
+                break
             each = self.after_group(each)
         if each >= end:
             return None
@@ -94,13 +96,26 @@ class _Shorthand(Skimmer):
             start, end, rf"(\sum_{{{index}={lower}}}^{{{upper}}} {pattern.replace('#', f'{{{index}}}')})"
         )
 
+    def _lattice(self, place: int) -> str | None:
+        """(a \\wedge b) is the smaller of two numbers."""
+        start = self.enclosing(place)
+        end = self.after_group(start) - 1 if start >= 0 else self._length
+        inner = [self.text(k) for k in range(start + 1, end) if k != place]
+        if self.text(start) not in ("(", "{") or {*inner} & {*RELATIONS, "and", "or", "in", ",", "+"}:
+            return None
+        name = "min" if self.text(place) == "and" else "max"
+        return self._replaced(start, end, rf"\{name}({self._between(start, place)}, {self._between(place, end)})")
+
     def next_rewriting(self) -> str | None:
         for place in range(self._length):
             text, following = self.text(place), self.text(place + 1)
             if re.fullmatch(rf"\\{_EXTREME}", text) and following == r"\{" and self.text(place - 1) != r"\arg":
                 if found := self._extreme_of_a_set(place):
                     return found
-            elif (self.text(place - 1), text, following) == ("+", r"\dots", "+") and (found := self._series(place)):
+            elif (
+                self._source.startswith((r"\wedge", r"\vee"), self.glyph(place).start)
+                and (found := self._lattice(place))
+            ) or ((self.text(place - 1), text, following) == ("+", r"\dots", "+") and (found := self._series(place))):
                 return found
         return None
 
@@ -143,7 +158,7 @@ def written_out(latex: str, context: str) -> str:
         )
 
     latex = _with_double_bars(_INCREMENT.sub(increment, latex))
-    for _ in range(_MOST_REWRITINGS if re.search(r"dots|\.\.\.|\\\{", latex) else 0):
+    for _ in range(_MOST_REWRITINGS if re.search(r"dots|wedge|vee|\.\.\.|\\\{", latex) else 0):
         if (rewritten := _Shorthand(latex).next_rewriting()) is None:
             break
         latex = rewritten

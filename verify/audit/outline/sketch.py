@@ -28,7 +28,7 @@ _EXTREMES = ("max", "min", "sup", "inf")
 _INSIDE_A_PRODUCT = ("*", "/", "^", "_", "!", ".")
 
 Role = Literal["name", "group", "mean", "norm", "inner", "gradient", "number", "of a matrix", "other"]
-Sum = list[list["Factor"]]  # of products
+Sum = list[list["Operand"]]  # of products
 
 
 class Key(NamedTuple):
@@ -39,7 +39,7 @@ class Key(NamedTuple):
 
 
 @dataclass(eq=False)
-class Factor:
+class Operand:
     role: Role
     start: int  # in the formula between dollars
     end: int = 0
@@ -61,21 +61,21 @@ class Factor:
         is_number = self.role in ("number", "norm") or self.is_rate
         return self.above in (r"\top", "T", r"- \top", "- T") and not is_number
 
-    def within(self) -> Iterator["Factor"]:
+    def within(self) -> Iterator["Operand"]:
         """Itself, and all the factors that it holds."""
         yield self
         for each in (*self.parts, *self.numbers, *self.others):
             yield from factors_of(each)
 
 
-def factors_of(whole: Sum) -> Iterator[Factor]:
+def factors_of(whole: Sum) -> Iterator[Operand]:
     return (inner for product in whole for factor in product for inner in factor.within())
 
 
 class Sketch(NamedTuple):
     sides: list[Sum]
     relations: list[tuple[Sum, str, Sum]]  # at any depth, commas and colons included
-    factors: dict[int, Factor]  # by where they start
+    factors: dict[int, Operand]  # by where they start
 
     @property
     def bound(self) -> set[str]:
@@ -111,8 +111,8 @@ class _Sketcher(Skimmer):
         is_lone_bar = text == "|" and self.after_group(place) == place + 1
         return (text in ENDS_PRODUCT and text not in _INSIDE_A_PRODUCT) or is_lone_bar or self.word(place) in PROSE
 
-    def _product(self, place: int, end: int, *, ends_at_mean: bool = False) -> tuple[list[Factor], int]:
-        found, sign = list[Factor](), ""
+    def _product(self, place: int, end: int, *, ends_at_mean: bool = False) -> tuple[list[Operand], int]:
+        found, sign = list[Operand](), ""
         while place < end and not self._parts(place) and not (ends_at_mean and found and self._mean_at(place)):
             if self.text(place) in _INSIDE_A_PRODUCT:
                 sign, place = self.text(place), place + 1
@@ -130,7 +130,7 @@ class _Sketcher(Skimmer):
         end = self.after_group(place)
         return self.sums(place + (end > place + 1), end - (end > place + 1)), end
 
-    def _scripts(self, factor: Factor, place: int) -> int:
+    def _scripts(self, factor: Operand, place: int) -> int:
         while (mark := self.text(place)) in ("_", "^", "'"):
             end = place + 1 if mark == "'" else self.after_script(place)
             if mark == "_":
@@ -140,7 +140,8 @@ class _Sketcher(Skimmer):
                 factor.head += self.spelt(place, end)
             else:
                 factor.above = self.spelt(place + 1, end)
-                factor.numbers += [] if factor.is_transposed else self._inside(place + 1)[0]
+                is_group = self.text(place + 1) == "{"
+                factor.numbers += [] if factor.is_transposed else self.sums(place + 1 + is_group, end - is_group)
             place = end
         return place
 
@@ -159,9 +160,9 @@ class _Sketcher(Skimmer):
         is_mean = word == "E" and (self.text(place) != word or self.text(place + 1) == "(")
         return length * bool(is_mean or self.text(bracket) == "[" or (word == "P" and compares))
 
-    def _factor(self, place: int, end: int) -> tuple[Factor, int]:
+    def _factor(self, place: int, end: int) -> tuple[Operand, int]:
         text, word = self.text(place), self.word(place) or self.text(place).removeprefix("\\")
-        factor, first = Factor("number", self.glyph(place).start, head=word), place
+        factor, first = Operand("number", self.glyph(place).start, head=word), place
         if length := self._mean_at(place):
             factor.role, factor.head = "mean", word if length == 1 else self.text(place + 1)
             place = self._scripts(factor, place + length)
@@ -202,16 +203,17 @@ class _Sketcher(Skimmer):
         factor.key = Key(factor.spelling, "other") if factor.role == "other" else factor.key
         return factor, self._scripts(factor, place)
 
-    def _braced_name(self, place: int) -> tuple[Factor, int] | None:
+    def _braced_name(self, place: int) -> tuple[Operand, int] | None:
         is_short = self.after_group(place) - place < _LONGEST_BRACED_NAME + 1
         is_name = stem_of(self.glyph(place + 1)) or self.text(place + 1) in (*ACCENTS, BOLD)
         stems = sum(bool(stem_of(self.glyph(k))) for k in range(place, self.after_group(place)))
         return self._name(place) if is_short and is_name and stems == 1 and not self._mean_at(place + 1) else None
 
-    def _binder(self, factor: Factor, place: int, end: int) -> tuple[Factor, int]:
+    def _binder(self, factor: Operand, place: int, end: int) -> tuple[Operand, int]:
         place += 1
         while (mark := self.text(place)) in ("_", "^"):
-            inner, after = self._inside(place + 1)
+            after, is_group = self.after_script(place), self.text(place + 1) == "{"
+            inner = self.sums(place + 1 + is_group, after - is_group)
             if mark == "_":
                 factor.others, factor.below = inner, self.spelt(place + 1, after)
                 factor.binds = self.variables(place + 1, after) if factor.head != "int" else ()
@@ -227,23 +229,25 @@ class _Sketcher(Skimmer):
         factor.role, factor.parts, factor.above = "group", [[body]], ""
         return factor, place
 
-    def _name(self, place: int, *, is_function: bool = False) -> tuple[Factor, int]:
+    def _name(self, place: int, *, is_function: bool = False) -> tuple[Operand, int]:
         first, opened = place, 0
         while self.text(place) in (*ACCENTS, BOLD, "{"):
             opened, place = opened + (self.text(place) == "{"), place + 1
         start = next(self.glyph(k).start for k in range(first, place + 1) if self.text(k) != "{")
         run = run_at(self._source, self.glyph(place).start)
         stem = run if is_word(run) else stem_of(self.glyph(place))
-        factor = Factor("name" if stem else "other", start, head=self.spelt(first, place + 1))
+        factor = Operand("name" if stem else "other", start, head=self.spelt(first, place + 1))
         factor.is_bold = BOLD in factor.head
         place = self._scripts(factor, place + (len(run) if is_word(run) else 1))
         while opened and self.text(place) == "}":
             opened, place = opened - 1, self._scripts(factor, place + 1)
         if opened:
-            return Factor("other", start, key=Key(self.spelt(first, place), "other")), self.after_factor(first) or place
+            return Operand("other", start, key=Key(self.spelt(first, place), "other")), self.after_factor(
+                first
+            ) or place
         is_upper_index = factor.above.startswith("(") and INDEX.fullmatch(factor.above[2:-2])
         count = bool(is_upper_index) + (bool(INDEX.fullmatch(factor.below)) and 1 + _has_several(factor.below))
-        form = "entry" if count > 1 else "member" if count else factor.below
+        form = "entry" if count > 1 else "member" if count else re.sub(r"\*|\\star", "", factor.below)
         end = self.after_group(place)
         bracket = self._source[self.glyph(place).end : self.glyph(end - 1).start]
         has_power = bool(factor.above) and not is_upper_index
@@ -264,7 +268,7 @@ class _Sketcher(Skimmer):
         return factor, place
 
 
-def _is_rate(factor: Factor, following: list[Factor]) -> bool:
+def _is_rate(factor: Operand, following: list[Operand]) -> bool:
     if factor.role == "group":
         numerals = (product[0].head.isdecimal() and not product[1:] for product in factor.parts[0])
         return factor.head == "frac" or any(numerals)

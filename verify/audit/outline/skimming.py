@@ -67,6 +67,8 @@ class Skimmer:
 
     def after_script(self, mark: int) -> int:
         """As TeX takes one: a group, or a single symbol."""
+        if self.text(mark + 1) == r"\frac":
+            return self.after_group(self.after_group(mark + 2))
         is_group = self.text(mark + 1) in ("{", *ACCENTS, BOLD)
         return self.after_name(mark + 1) if is_group else min(mark + 2, len(self._symbols) - 1)
 

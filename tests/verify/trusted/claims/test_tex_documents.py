@@ -100,6 +100,7 @@ def test_an_undeclared_encoding_matters_only_where_it_is_read(written):
         (r"\DeclarePairedDelimiterX\dist[2]{\lvert}{\rvert}{#1-#2}", r"\[ \dist*{x}{y} < 1 \]", "|x - y| < 1"),
         (r"\DeclarePairedDelimiter\a||\let\o\a\def\a{\@ifstar{\o}{\o*}}", r"\[ \a{x} < \a*{y} \]", "|x| < |y|"),
         (r"\newcommand\f[2]{\frac{#1}{#2}}\newcommand\half{\f1}", r"\[ \half2 < 1 \]", "1/2 < 1"),
+        (r"\renewcommand{\small}{\@setfontsize\small\@ixpt\@xpt}", r"\[ \small x < y \]", "x < y"),
         (r"\usepackage{physics}", r"\[ \abs{x} < \textcolor{red}{y} \]", "|x| < y"),
         (
             "",

@@ -13,6 +13,7 @@ _COST_OF_A_CALL = 40  # characters that take as long to read as one use of a com
 _FRACTIONS = ("frac", "dfrac", "tfrac", "cfrac", "nicefrac", "sfrac", "binom", "dbinom", "tbinom")
 _EAGER = {**dict.fromkeys(_FRACTIONS, 2), "sqrt": 1}
 _XPARSE_TEST = re.compile(r"If(Boolean|NoValue|Value|Blank)(TF|T|F)")
+_SIZES = ("tiny", "scriptsize", "footnotesize", "small", "normalsize", "large", "Large")
 _SENTINELS = (r"\relax", r"\empty", "\\\\", "&")  # what \ifx compares an argument with, to see whether it is empty
 
 
@@ -23,11 +24,15 @@ class Expansion:
         self._done: list[Piece] = []
         self._conditionals = 0  # that are open, and whose branch is being read
 
+    def defined(self, name: str) -> Macro | None:
+        """A journal's style defines the sizes of type anew, in terms of themselves."""
+        return (None if name in _SIZES else self._macros.get(name)) or commands_of("").get(name)
+
     def macro(self, piece: Piece) -> Macro | None:
         if piece.text[0] != "\\" or piece.is_final:
             return None
         name = piece.text[1:]
-        macro = self._macros.get(name) or commands_of("").get(name)
+        macro = self.defined(name)
         if macro and macro.standing != "sure":
             raise InputError(f"the definition of \\{name} is not read", suggestion=r"define it once, with \newcommand")
         return macro

@@ -5,7 +5,7 @@ from lemmacheck.verify.trusted.syntax.latex.groups import GroupReader
 from lemmacheck.verify.trusted.syntax.latex.guide import Application, Guide
 from lemmacheck.verify.trusted.syntax.latex.names import is_digit, is_letter
 from lemmacheck.verify.trusted.syntax.latex.pieces import NUMBER, Phrase, marked, shape_with
-from lemmacheck.verify.trusted.syntax.latex.vocabulary import BOLD, OPENERS, USUALLY_FUNCTIONS
+from lemmacheck.verify.trusted.syntax.latex.vocabulary import BOLD, USUALLY_FUNCTIONS
 from lemmacheck.verify.trusted.syntax.names import canonical
 from lemmacheck.verify.trusted.syntax.scope import arity, constants_in
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
@@ -31,7 +31,7 @@ class NamedReader(GroupReader):
         is_label = label != name and (self.is_known(label) or label.endswith("_star"))
         if self.inputs(name) and not is_label:
             return self._declared_value(name, first)
-        if self.guide and not is_label and self._is_left_to_guide(name, first):
+        if self.guide and not (is_label and self.is_known(label)) and self._is_left_to_guide(name, first):
             return self.guessed(self.guide, name, first)
         if self.next.text == "_":
             if (self.is_function(name) or self.shape(name).is_array) and not is_label:
@@ -215,6 +215,8 @@ class NamedReader(GroupReader):
         return Phrase("diff(" * order + f"{name}({x.text})" + f", {x.text})" * order, "function")
 
     def _is_left_to_guide(self, name: str, first: int) -> bool:
+        if self.next.text == "_" and self.as_label(name).endswith("_star"):
+            return True
         if self.is_function(name):
             return False
         if self.shape(name).is_array and self.next.text == "_":
@@ -258,7 +260,7 @@ class NamedReader(GroupReader):
         if not indices and not arguments and gradient is None:
             if self.is_known(name):
                 return self.variable(name, start)
-            if self.next.text not in OPENERS:
+            if self.next.text != "(":
                 self._refuse_word(first)
         # The members and values of a variable that is bound depend on it.
         arguments += [self.variable(name, start)] if name in self.bound else []

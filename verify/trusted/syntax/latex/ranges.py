@@ -201,7 +201,8 @@ class RangeReader(SetReader):
             plain = MARK.sub("", end)
             if end and runner.domain.is_open[side] and plain.strip("+-") != "oo":
                 names = re.findall(r"[^\W\d]\w*", plain)
-                if re.fullmatch(r"[\w\s*+-]*", plain) and all(self.is_integer(x) or x in self.bound for x in names):
+                usual = (*self.bound, *((*USUALLY_INTEGERS, "t", "T", "N") if self.guide else ()))
+                if re.fullmatch(r"[\w\s*+-]*", plain) and all(self.is_integer(x) or x in usual for x in names):
                     end = (
                         str(int(plain) + (1, -1)[side]) if re.fullmatch(r"\d{1,9}", plain) else f"{end} {'+-'[side]} 1"
                     )
