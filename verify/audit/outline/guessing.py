@@ -11,7 +11,7 @@ from lemmacheck.verify.audit.outline.habits import habits_of, in_dollars, is_wor
 from lemmacheck.verify.audit.outline.kinds import KindInference, Kinds, usual_kinds
 from lemmacheck.verify.audit.outline.model import Link
 from lemmacheck.verify.audit.outline.naming import Naming
-from lemmacheck.verify.audit.outline.pitfalls import pitfalls
+from lemmacheck.verify.audit.outline.pitfalls import hidden_variables, pitfalls
 from lemmacheck.verify.audit.outline.randomness import chances_in, measure_of, subject_of
 from lemmacheck.verify.audit.outline.respelling import Conventions, euclidean_subscript, respelt
 from lemmacheck.verify.audit.outline.shorthand import written_out
@@ -140,6 +140,7 @@ class Guesser(Naming):
         self.habits = self.habits._replace(applied=self.habits.applied.union(self.respelt.atoms))
         self.sketch = sketch_of(self.respelt.latex, self.habits)
         self.inference = KindInference(self.sketch, self.kinds, hints)
+        self.hidden = hidden_variables(self.sketch)
         self.fix_dimension(self.respelt.latex)
         self.chances, self.is_blunt = chances_in(self.sketch, self.randomness, self.chances.measure), False
         if self.chances.ahead - self._ahead and not self.symbols:

@@ -85,6 +85,8 @@ class KindInference:
     def _of_product(self, product: list[Operand]) -> Kind | None:
         kinds = [self.of(factor) for factor in product]
         vectors = [factor.is_transposed for factor, kind in zip(product, kinds, strict=True) if kind == "vector"]
+        if any(factor.is_transposed and not kind for factor, kind in zip(product, kinds, strict=True)):
+            return None
         if len(vectors) % 2:
             return None if vectors == [True] else "vector"
         if vectors:
@@ -174,6 +176,8 @@ class KindInference:
             for whole in (*self.sums(), *equations):
                 if kind := self.of_sum(whole):
                     self._demand(whole, kind)
+            for whole in (whole for factor in self._factors for whole in factor.numbers):
+                self._demand(whole, "number")
             for function in self._names:
                 for place, argument in enumerate(function.parts):
                     if (kind := self.of_sum(argument)) and kind != "number":

@@ -19,6 +19,7 @@ from lemmacheck.verify.trusted.syntax.latex.pieces import NUMBER, Phrase, ValueS
 from lemmacheck.verify.trusted.syntax.names import GREEK, canonical
 from lemmacheck.verify.trusted.syntax.scope import FACTS, Scope, facts_of
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
+from lemmacheck.verify.trusted.written.spelling import latex_name
 from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, Sort, Symbol, number, variable
 
 _TAKEN = frozenset(
@@ -65,6 +66,7 @@ class Naming:
         self.inference = KindInference(self.sketch, {})
         self.chances = Chances(frozenset(), None, frozenset())
         self.refused: dict[int, str] = {}  # where the terms start that are to be atoms, and why
+        self.hidden: dict[int, tuple[str, ...]] = {}  # the bound variables that a term depends on without showing it
         self.is_blunt = False  # whether all its atoms are numbers
 
     def _note(self, name: str, entry: Symbol) -> None:
@@ -216,6 +218,10 @@ class Naming:
                     (indices[:cut], indices[cut:]) if not factor.above.startswith("(") else (indices[1:], indices[:1])
                 )
                 self._components |= {each.bare for each in places}
+        if hidden := self.hidden.get(position):
+            arguments += tuple(Phrase(x, "letter", self.shape(x)) for x in hidden)
+            latex, name = name, f"{name.replace(chr(39), 'prime')}_under"
+            self.made_up[name] = OpaqueAtom(name, latex_name(latex), "other", frozenset(), "it may hide a variable")
         shape, primes = self._shape(kind), len(name) - len(name.rstrip("'"))
         if not (arguments and not indices and [each.shape for each in arguments] == [NUMBER] and shape == NUMBER):
             primes = 0
@@ -260,6 +266,10 @@ class Naming:
         stems = list(map(stem_of, found))
         # A name with an accent or a subscript is taken to stand wherever its letter does.
         bound = [name for stem in dict.fromkeys(stems) for name in unread.bound if _DECORATIONS.sub("", name) == stem]
+        enclosing = (
+            x for start, names in self.hidden.items() if found[0].start <= start < found[-1].end for x in names
+        )
+        bound += [x for x in dict.fromkeys(enclosing) if x in unread.bound and x not in bound]
         inputs, shape = tuple(self._sort_of(Phrase("", shape=unread.bound[x])) for x in bound), self._shape(kind)
         key = shared_spelling([f"#{bound.index(part)}" if part in bound else part for part in spelt], found)
         key += (*(name for name in bound if name not in spelt), shape.kind, *(each.kind for each in inputs))

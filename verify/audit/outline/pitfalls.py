@@ -1,10 +1,12 @@
 """Terms that the reader would take for something that their author did not mean, and that are left unread."""
 
 import re
+from collections import defaultdict
 
 from lemmacheck.verify.audit.outline.kinds import KindInference
 from lemmacheck.verify.audit.outline.sketch import Operand, Sketch, factors_of
 
+_COUNTS = ("n", "m", "d", "k", "p", "N", "T", "e", "pi")
 _UNITS = ("i", "j", "iota")
 
 
@@ -12,10 +14,39 @@ def _hides_its_variable(binder: Operand) -> bool:
     """In \\sup_\\theta w^T x and \\int f dx, something depends on the variable without showing it."""
     if binder.role != "group" or binder.head not in ("sup", "inf", "max", "min", "lim", "int") or not binder.binds:
         return False
-    inner = list(factors_of(binder.parts[0]))
-    words = re.findall(r"[A-Za-z]+", " ".join(f"{x.spelling} {x.below} {x.above} {x.key.stem}" for x in inner))
-    is_function = any(each.key.stem in ("f", "g", "u", "v") and not each.key.form for each in inner)
+    everything = list(factors_of(binder.parts[0]))
+    weights = [each for each in everything if each.key.stem.startswith(("weight_", "density_"))]
+    inner = [each for each in everything if not any(each in weight.within() for weight in weights)]
+    words = re.findall(
+        r"[A-Za-z]+", " ".join(f"{x.spelling * (x.role == 'other')} {x.below} {x.above} {x.key.stem}" for x in inner)
+    )
+    is_function = bool(weights) or any(each.key.stem in ("f", "g", "u", "v") and not each.key.form for each in inner)
     return {*binder.binds}.isdisjoint(words) and (binder.head != "int" or is_function)
+
+
+def _dependents(sketch: Sketch, binder: Operand) -> list[Operand]:
+    """What may depend on a hidden variable: whatever stands only under such operators, and is no count or function."""
+    if len(binder.binds) != 1 or (
+        binder.head != "int" and not re.match(rf"\\?{binder.binds[0]}(?: [^_^]|$)", binder.below)
+    ):
+        return []
+    operands = sketch.factors.values()
+    under = {each for other in operands if _hides_its_variable(other) for each in factors_of(other.parts[0])}
+    outside = {each.key for each in operands if each not in under and each not in binder.within()}
+    drawn = {word.removeprefix("\\") for each in operands if each.role == "mean" for word in each.below.split()}
+    fixed = {*_COUNTS, *sketch.bound, *drawn}
+    names = (each for each in factors_of(binder.parts[0]) if each.role == "name" and each.key.form != "value")
+    return [each for each in names if each.key not in outside and each.key.stem not in fixed]
+
+
+def hidden_variables(sketch: Sketch) -> dict[int, tuple[str, ...]]:
+    """Those that each term takes as further arguments, by where it starts. A name that is constant takes none."""
+    found = defaultdict[int, tuple[str, ...]](tuple)
+    for binder in filter(_hides_its_variable, sketch.factors.values()):
+        dependents = _dependents(sketch, binder)
+        for each in factors_of(binder.parts[0]) if dependents else ():
+            found[each.start] += binder.binds * (each in dependents or each.role != "name")
+    return dict(found)
 
 
 def _is_complex(power: Operand, indices: set[str]) -> bool:
@@ -39,7 +70,7 @@ def pitfalls(sketch: Sketch, inference: KindInference) -> dict[int, str]:
     indices = sketch.bound.union(*(factor.below.split() for factor in sketch.factors.values()))
     found = dict[int, str]()
     for start, factor in sketch.factors.items():
-        if _hides_its_variable(factor):
+        if _hides_its_variable(factor) and not _dependents(sketch, factor):
             found[start] = "it is not clear what depends on its variable"
         elif factor.head.endswith("^ *") and _may_be_adjoint(factor, inference):
             found[start] = "its star may be a transpose"

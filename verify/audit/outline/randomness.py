@@ -12,6 +12,7 @@ from lemmacheck.verify.trusted.syntax.names import GREEK
 
 _OFTEN_RANDOM = frozenset((*"xyzgXYZUVWS", "xi", "zeta", "omega", "Delta"))
 _CONSTANT_SEQUENCES = frozenset(("eta", "alpha", "beta", "gamma", "lambda", "mu", "a", "b", "c", "p", "L"))
+_THRESHOLDS = frozenset(("epsilon", "eps", "delta", "t", "lambda", "eta"))
 _NEVER_RANDOM = frozenset(("e", "pi", "n", "d", "I"))
 
 Subject = tuple[str, str]  # a name with its accents, and the form of its key
@@ -81,7 +82,7 @@ def _under(mean: Operand, outside: set[str], bound: set[str], fixed: Mapping[Sub
     else:
         free = [each for each in names if each.spelling not in outside or fixed.get(subject_of(each))]
         likely = [each for each in free if fixed.get(subject_of(each)) or not _looks_constant(each)]
-        likely = likely or [each for each in free if not each.parts][-1:]
+        likely = likely or [each for each in free if not each.parts and each.key.stem not in _THRESHOLDS][-1:]
     subjects = set(map(subject_of, likely))
     return subjects if all(fixed.get(each, True) for each in subjects) else set()
 

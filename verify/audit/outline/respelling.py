@@ -13,17 +13,18 @@ from lemmacheck.verify.audit.outline.atoms import AtomKind, OpaqueAtom, as_latex
 from lemmacheck.verify.audit.outline.habits import Habits, glyphs, in_dollars, stem_of
 from lemmacheck.verify.audit.outline.randomness import is_next
 from lemmacheck.verify.audit.outline.skimming import Skimmer
-from lemmacheck.verify.trusted.syntax.latex.names import is_d
+from lemmacheck.verify.trusted.syntax.latex.names import is_d, is_letter
 from lemmacheck.verify.trusted.syntax.latex.tokens import END
-from lemmacheck.verify.trusted.syntax.latex.vocabulary import ACCENTS, BINDERS, BOLD, CLOSERS, RELATIONS
+from lemmacheck.verify.trusted.syntax.latex.vocabulary import BINDERS, BOLD, CLOSERS, RELATIONS
 
 _BIG = (r"\sum", r"\prod", r"\max", r"\min", r"\sup", r"\inf")
 _KNOWN_NORM = re.compile(r"[\d.pqrF ]+|\\infty|o ?p|[Ff]rob?|\\frac .*")
 _READ_RANGE = re.compile(r"[(\[]|\\\{(?!.*(?::|\\mid| \| ))|[RZN](?: |$)")
 _PARTING = (",", ":", ";", r"\mid", "\\\\", "and", "or", "implies", r"\forall", "in", END, *RELATIONS)
 _INDICES = ("i", "j", "k", "t", "s", "l", "ell", "m", "n")
-_TAKE_A_GROUP = (*ACCENTS, BOLD, r"\sqrt", r"\frac", r"\dot", "]")
 _EVENT = re.compile(r"[ABCEG]|[ABEG]cal|Omega")
+_MEASURES = (r"\mu", r"\nu", r"\pi", r"\rho", "P", "Q", "F")
+_OF_EVENTS = {r"\bigcup": r"\max", r"\bigcap": r"\min"}
 _JOINING_EVENTS = {r"\cap": r"\land ", r"\cup": r"\lor ", ",": r"\land ", "|": r"\mid ", r"\mid": r"\mid "}
 _LONGEST_LABEL = 14
 
@@ -205,7 +206,7 @@ class _Respelling(Skimmer):
         has_measure, bracket = at > each + 1, at - 1
         domain = scripts.get("_", (body, body))
         is_read = not has_measure and (len(scripts) == 2 or self.spelt(*domain) == "R" or self.text(end) == "_")
-        if pending or is_read or self.text(at) not in map(self.text, range(body, each)):
+        if pending or is_read or (not has_measure and self.text(at) in _MEASURES) or not is_letter(self.glyph(at)):
             return
         x, factors = self._typed(at, at + 1), ""
         if len(scripts) < 2:
@@ -233,17 +234,35 @@ class _Respelling(Skimmer):
         self._put(place, end, f"{self._name('event', at, at + 1)}{index} {'>' if is_denied == bool(above) else '<='} 0")
         return end
 
+    def _past_big(self, place: int) -> int:
+        return self.after_scripts(place + 1, keeps_power=True) if self.text(place) in _OF_EVENTS else place
+
+    def _joined_conditions(self, place: int, end: int) -> None:
+        if self.text(place) in _OF_EVENTS:
+            self._put(place, place + 1, _OF_EVENTS[self.text(place)])
+            self._put(body := self._past_big(place), body, r" \mathbb{1}[")
+            self._put(end, end, "] > 0")
+        while place < end:
+            if self.text(place) in (r"\cap", r"\cup") and self.text(place - 1) in CLOSERS:
+                self._put(place, place + 1, _JOINING_EVENTS[self.text(place)])
+            place = self.after_group(place)
+
     def _chance(self, place: int) -> None:
         """The events under a probability, and after the bar of a mean, if nothing else stands there."""
         bracket = self.after_scripts(place + 1, keeps_power=True)
         each, end = bracket + 1, self.after_group(bracket) - 1
         if self.word(place) == "E" or self.text(place) == "E":
             each = max((k + 1 for k in range(each, end) if self.text(k) in ("|", r"\mid")), default=end)
+        if self.word(place) != "E" != self.text(place) and re.search(
+            "[<>=]| in ", self.spelt(self._past_big(each), end)
+        ):
+            self._joined_conditions(each, end)
+            return
         edits, done, atoms = len(self._edits), set(self._done), dict(self.atoms)
         while each < end:
-            if self.text(each) in (r"\bigcup", r"\bigcap"):
-                self._put(each, each + 1, r"\max" if self.text(each) == r"\bigcup" else r"\min")
-                each = self.after_scripts(each + 1, keeps_power=True)
+            if self.text(each) in _OF_EVENTS:
+                self._put(each, each + 1, _OF_EVENTS[self.text(each)])
+                each = self._past_big(each)
                 if self.text(each) == r"\bar" or "^" in self._scripts(each + 1):
                     break
             elif self.text(each) in _JOINING_EVENTS:
@@ -321,11 +340,6 @@ class _Respelling(Skimmer):
             elif text == r"\nabla" and self.spelt(place + 1, end := self.after_script(place + 1)) == "^ 2":
                 if stem_of(self.glyph(end)):
                     self._put(place, end + 1, self._name("hessian", end, end + 1, r"\nabla^2 #"))
-            elif text == "{" and self.text(end := self.after_group(place)) == "(":
-                is_name = self.after_scripts(self.after_name(place + 1), keeps_power=True) == end - 1
-                if is_name and self.starts_name(place + 1) and self.text(place - 1) not in (*_TAKE_A_GROUP, "}"):
-                    self._put(place, place + 1, "")
-                    self._put(end - 1, end, "")
             elif (self.word(place) or text) in ("1", "I") and self.text(place + 1) == "_" and self._is_in_a_font(place):
                 self._indicator(place)
             elif stem_of(self.glyph(place)):

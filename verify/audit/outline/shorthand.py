@@ -5,7 +5,7 @@ import re
 from lemmacheck.verify.audit.outline.habits import glyphs, in_dollars
 from lemmacheck.verify.audit.outline.skimming import Skimmer
 from lemmacheck.verify.trusted.syntax.latex.tokens import END
-from lemmacheck.verify.trusted.syntax.latex.vocabulary import CLOSERS, RELATIONS
+from lemmacheck.verify.trusted.syntax.latex.vocabulary import ACCENTS, BOLD, BRACKETS, CLOSERS, RELATIONS
 
 _EXTREME = r"(?:sup|inf|max|min)"
 _REWRITINGS = (
@@ -16,11 +16,15 @@ _REWRITINGS = (
         r"\^\s*(?:\\mathsf\s*\{(?:\\[a-z]+style)?\s*T\s*\}|\{\s*\\mathsf\s*\{(?:\\[a-z]+style)?\s*T\s*\}\s*\})",
         r"^\\top ",
     ),
+    (r"\^\s*\{\s*('+)\s*\}", r"\1"),
+    (r"\\cdot\s*\\cdot(?![A-Za-z])", r"\\cdot"),
+    (r"(?<=[A-Za-z}])(?<!Vert)_\s*(?:\*|\\star(?![A-Za-z])|\{\s*(?:\*|\\star|\\ast)\s*\})", "^*"),
     (r"\\lg(?![A-Za-z])", r"\\log_{2}"),
 )
 _LETTER = r"(?:[A-Za-z]|\\(?:theta|phi|psi|mu|lambda|omega|Sigma)(?![A-Za-z]))"
 _INCREMENT = re.compile(rf"\\([dD]elta)(?![A-Za-z])\s*({_LETTER})?")
 _PERTURBED = re.compile(r"(?<![A-Za-z])([A-Za-z])\s*\+\s*\\([dD]elta)\s*\1")
+_TAKE_A_GROUP = (*ACCENTS, BOLD, r"\sqrt", r"\frac", r"\dot", r"\binom", "]", "}", "_", "^")
 _MOST_REWRITINGS = 20
 _STOPS = ("+", "-", ",", ":", END, *RELATIONS)
 
@@ -106,6 +110,17 @@ class _Shorthand(Skimmer):
         name = "min" if self.text(place) == "and" else "max"
         return self._replaced(start, end, rf"\{name}({self._between(start, place)}, {self._between(place, end)})")
 
+    def unbraced(self) -> str:
+        """Without the braces round a name that takes an argument, as in {\\hat F_n}(x) and {\\mathbf{E}}_x[Y]."""
+        characters = list(self._source)
+        for place in range(self._length):
+            if self.text(place) == "{" and self.starts_name(place + 1) and self.text(place - 1) not in _TAKE_A_GROUP:
+                end = self.after_group(place)
+                is_name = self.after_scripts(self.after_name(place + 1), keeps_power=True) == end - 1
+                if is_name and self.text(self.after_scripts(end, keeps_power=False)) in BRACKETS:
+                    characters[self.glyph(place).start] = characters[self.glyph(end - 1).start] = " "
+        return "".join(characters[1:-2])
+
     def next_rewriting(self) -> str | None:
         for place in range(self._length):
             text, following = self.text(place), self.text(place + 1)
@@ -158,6 +173,7 @@ def written_out(latex: str, context: str) -> str:
         )
 
     latex = _with_double_bars(_INCREMENT.sub(increment, latex))
+    latex = _Shorthand(latex).unbraced()
     for _ in range(_MOST_REWRITINGS if re.search(r"dots|wedge|vee|\.\.\.|\\\{", latex) else 0):
         if (rewritten := _Shorthand(latex).next_rewriting()) is None:
             break

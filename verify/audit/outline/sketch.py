@@ -19,7 +19,7 @@ from lemmacheck.verify.trusted.syntax.latex.vocabulary import (
     PROSE,
 )
 
-INDEX = re.compile(r"(?:(?:[i-nq-tKMNT\d]|\\ell|\\tau|[-+,'_])(?: |$))+")
+INDEX = re.compile(r"(?!(?!i j k)[a-z] [a-z] [a-z])(?:(?:[i-nq-tKMNT\d]|\\ell|\\tau|[-+,'_])(?: |$))+")
 _RATES, _RATES_OR_VECTORS = ("gamma", "rho", "e", "kappa"), ("alpha", "beta", "lambda", "delta", "c", "q", "r")
 _DEEPEST = 40
 _LONGEST_BRACED_NAME = 6  # symbols, as in {\hat{x}}
@@ -160,6 +160,15 @@ class _Sketcher(Skimmer):
         is_mean = word == "E" and (self.text(place) != word or self.text(place + 1) == "(")
         return length * bool(is_mean or self.text(bracket) == "[" or (word == "P" and compares))
 
+    def _indicated(self, place: int) -> int:
+        """Where the condition starts if an indicator starts here, or else 0."""
+        head = place + (self.text(place) == BOLD)
+        if (self.word(head) or self.text(head)) not in ("1", "I", r"\chi"):
+            return 0
+        event = head + 1 + (self.text(head + 1) == "_")
+        is_enclosed = self.text(event) in (*BRACKETS, "{")
+        return event * bool(is_enclosed and re.search("[<>=]| in ", self.spelt(event, self.after_group(event))))
+
     def _factor(self, place: int, end: int) -> tuple[Operand, int]:
         text, word = self.text(place), self.word(place) or self.text(place).removeprefix("\\")
         factor, first = Operand("number", self.glyph(place).start, head=word), place
@@ -171,6 +180,8 @@ class _Sketcher(Skimmer):
                 factor.parts = [[body]]
                 return factor, place
             factor.parts, place = self._inside(place)
+        elif event := self._indicated(place):
+            factor.others, place = self._inside(event)
         elif text in BINDERS or (word in _EXTREMES and self.text(place + 1) in ("_", "^")):
             return self._binder(factor, place, end)
         elif text == r"\frac":

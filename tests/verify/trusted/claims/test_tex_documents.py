@@ -150,3 +150,9 @@ def test_all_mistakes_are_reported_at_once(written):
     with pytest.raises(InputError, match="5 mistakes") as refusal:
         from_file(written("\n".join(lines)))
     assert [error.at.line for error in refusal.value.errors] == [1, 3, 5, 6, 9]
+
+
+def test_comments_for_the_audit_opt_nothing_in(written):
+    comments = ["dismiss it holds; x is small", "dismiss", "read x as y", "read x as y; given x > 0"]
+    (task,) = from_file(written("".join(f"% lemmacheck: {each}\n\\[ x > 0 \\]\n\n" for each in comments))).tasks
+    assert task.claim.id == "paper:11"

@@ -13,12 +13,26 @@ from lemmacheck.verify.trusted.claims.tex.scanning import Spot
 from lemmacheck.verify.trusted.claims.toml_file import read_share
 
 OF_THE_PAPER = ("define", "function", "network")
-_WORDS = ("title", "note", "source", "statement", "reduction", "cite")  # these run to the end of the line
+FOR_THE_AUDIT = ("read", "dismiss")
+_WORDS = ("title", "note", "source", "statement", "reduction", "cite", "dismiss")  # these run to the end of the line
 _NAMES = ("id", "expect", "repairs")
 _LISTS = ("uses", "tags", "exists")
 _NUMBERS = ("timeout", "tolerance")
-_KEYWORDS = (*OF_THE_PAPER, *_WORDS, *_NAMES, *_LISTS, *_NUMBERS, "check", "given", "constant", "witness", "sweep")
+_KEYWORDS = (
+    *OF_THE_PAPER,
+    *_WORDS,
+    *_NAMES,
+    *_LISTS,
+    *_NUMBERS,
+    "check",
+    "given",
+    "constant",
+    "witness",
+    "sweep",
+    "read",
+)
 _CLAUSE = re.compile(r"\s*((?:\\.|[^;])*);?")
+_ONLY_FOR_THE_AUDIT = re.compile(r"(?:\s*read\b(?:\\.|[^;\\])*(?:;|$))*(?:\s*dismiss\b.*)?")
 _ITEM = re.compile(r"(?:\([^()]*\)|\{[^{}]*\}|\\.|[^,])+")
 
 
@@ -56,6 +70,11 @@ class Directive(NamedTuple):
         return [item.strip() for item in _ITEM.findall(self.text) if item.strip()]
 
 
+def is_for_the_audit(comment: Comment) -> bool:
+    """Such a comment opts no display in."""
+    return bool(comment.text.strip() and _ONLY_FOR_THE_AUDIT.fullmatch(comment.text.strip()))
+
+
 def directives_in(comment: Comment) -> Iterator[Directive]:
     keyword = ""
     refuse_undecoded(comment.text, comment.spot)
@@ -72,7 +91,7 @@ def directives_in(comment: Comment) -> Iterator[Directive]:
         else:
             raise spot.error(f"unknown directive {word or clause[1]!r}", did_you_mean(word, _KEYWORDS))
         text = comment.text[clause.start(1) + skip :] if keyword in _WORDS else clause[1][skip:]
-        if (keyword == "check") == bool(text.strip()):
+        if keyword != "dismiss" and (keyword == "check") == bool(text.strip()):
             raise spot.error(f"{keyword} takes {'nothing' if keyword == 'check' else 'a value'} after it")
         yield Directive(keyword, text.strip(), spot._replace(offset=spot.offset + skip), comment)
         if keyword in _WORDS:

@@ -9,7 +9,14 @@ from pathlib import Path
 from lemmacheck.verify.trusted.claims.confinement import confined
 from lemmacheck.verify.trusted.claims.model import Claim, InputError, Location, Paper, Place
 from lemmacheck.verify.trusted.claims.parse import Task
-from lemmacheck.verify.trusted.claims.tex.directives import OF_THE_PAPER, Directive, claim_fields, directives_in
+from lemmacheck.verify.trusted.claims.tex.directives import (
+    FOR_THE_AUDIT,
+    OF_THE_PAPER,
+    Directive,
+    claim_fields,
+    directives_in,
+    is_for_the_audit,
+)
 from lemmacheck.verify.trusted.claims.tex.document import Walk
 from lemmacheck.verify.trusted.claims.tex.equations import Equation, Stated, equations, stated
 from lemmacheck.verify.trusted.claims.tex.events import Comment, Display, Event, Mistake, Prose, Title
@@ -105,6 +112,8 @@ class Manuscript:
     def _read(self) -> None:
         is_under_comment = False
         for event in Walk(self._path).events():
+            if isinstance(event, Comment) and is_for_the_audit(event):
+                continue
             try:
                 self._meet(event, is_under_comment=is_under_comment)
             except InputError as error:
@@ -121,7 +130,7 @@ class Manuscript:
                 for directive in directives_in(event):
                     if directive.keyword in OF_THE_PAPER:
                         self._declare(directive)
-                    else:
+                    elif directive.keyword not in FOR_THE_AUDIT:
                         self._pending.append(directive)
             case Display() if self._pending or is_under_comment:
                 directives, self._pending, is_spoilt, self._is_spoilt = self._pending, [], self._is_spoilt, False
