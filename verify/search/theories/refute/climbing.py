@@ -49,7 +49,7 @@ def _roundings(dials: Dials, column: Numbers) -> Numbers:
         dials.simplest,
         np.ones_like(column),
         np.abs(column),
-        np.sign(column),
+        *(np.sign(column) * size for size in (1, 2, 1 / 2, 10, 1 / 10, 100, 1 / 100)),
         np.trunc(column),
         np.trunc(column) + np.sign(column),
     ]

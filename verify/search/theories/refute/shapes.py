@@ -19,7 +19,7 @@ from lemmacheck.verify.trusted.written.tree import INFINITY, Symbol, Term, subte
 # How far above its least value a size or a count is set.
 _STEPS = (0, 1, 2, 3, 4, 5, 7, 11, 19, 39, 99, 299, 999)
 _MATRIX_STEPS, _SIDES = _STEPS[:7], (2, 1, 3, 4, 6)
-_LARGEST_COUNT, _FIRST_SHAPES = 1500, 6
+_LARGEST_COUNT, _FIRST_SHAPES, _SMALL_MIXTURES = 1500, 6, 6
 _CANDIDATES, _LOOSE_COST, _MIXING_COST = 3000, 3.5, 0.75
 
 
@@ -147,7 +147,9 @@ class Shapes:
         for turn in count():
             before = len(seen)
             for position, shape in enumerate(shapes):
-                for is_mixed in (False, True)[: 1 + (turn > 0 or position > 2)]:
+                # Counts that are small and unequal are cheap to try, and many slips need them.
+                mixed = _SMALL_MIXTURES if 0 < shape.cost <= 1 else turn > 0 or position > 2
+                for is_mixed in (False, *[True] * mixed):
                     plan, counts = self._plan(shape, is_mixed=is_mixed), self._counts_at(shape, is_mixed=is_mixed)
                     reach = _STEPS[shape.length] if self._is_size.all() else 0
                     if (key := (id(plan), *counts.values(), shape.sides, reach)) not in seen:

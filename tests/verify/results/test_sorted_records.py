@@ -1,0 +1,58 @@
+"""What a record says of a claim with sorts: claimed against measured, the examples tried, and its constants."""
+
+import re
+from fractions import Fraction
+
+import pytest
+from instances import claim
+
+from lemmacheck.verify import Paper, check
+
+VARIANCE = "random(X); 0 <= X <= 1 |- Var[X] <= {}"
+
+
+def record_of(text, baseline=None, timeout=60, **fields):
+    return check(Paper([claim(text, **fields)]), jobs=1, timeout=timeout, baseline=baseline)
+
+
+def figures(result):
+    found = result.comparison
+    return found.basis, found.bound, found.measured.text, found.claimed.text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (VARIANCE.format("1/5"), ("certified", "upper", "0.25", "0.2")),
+        ("x in R^d; norm(x, oo) == 1 |- d*norm(x, oo) >= norm(x, 1) + 1", ("certified", "lower", "1", "2")),
+        ("A in R^(d x d); orthogonal(A); symmetric(A) |- psd(A)", ("certified", "lower", "-1", "0")),
+        ("x in R^d; norm(x) == 1 |- dot(x, 2*x) - dot(x, x) <= 2*dot(x, x)", ("sampled", "upper", "1", "2")),
+    ],
+)
+def test_claimed_against_measured(text, expected):
+    record = record_of(text)
+    assert figures(record.claims[0]) == expected
+
+
+def test_the_gate_sees_an_error_grow_at_the_witness():
+    def computing(scale, baseline=None):
+        text = "x in R^d; d == 1; norm(x) == 1 |- scale*norm(x) <= 1"
+        return record_of(text, baseline, computed={"scale": lambda: Fraction(scale)}, expect="refuted")
+
+    assert [change.kind for change in computing(3, computing(2)).baseline.changes] == ["error grew"]
+    assert computing(2, computing(2)).baseline.changes == []
+
+
+def test_an_unknown_says_how_many_examples_were_tried():
+    (result,) = record_of("A, B in R^(d x d); psd(A); psd(B^2 - A^2); psd(B) |- psd(B - A)", timeout=3).claims
+    assert result.verdict == "unknown" and re.search(r"\d examples", result.reason)
+
+
+def test_a_value_may_depend_on_the_dimension():
+    (result,) = record_of("x in R^d |- dot(x, d*x) <= C*norm(x)^2", exists="C(d)").claims
+    assert (result.verdict, result.values) == ("proved", {"C": "d"})
+
+
+def test_a_constant_that_no_value_mends():
+    (result,) = record_of("random(X) |- E[X^4] <= C*E[X^2]^2", constant={"C": 3}).claims
+    assert result.verdict == "refuted" and result.hopeless.endswith("false for all large integers t.")
