@@ -107,10 +107,10 @@ def shown_as_text(lines: Iterable[Shown]) -> str:
     return "; ".join(f"{line.name} = {line.value}" for line in lines)
 
 
-def why_no_value_serves(refutation: AnyConclusion) -> str:
+def why_no_value_serves(refutation: AnyConclusion, *, is_in_example: bool = False) -> str:
     """The sentence for a refuted problem with unknowns. It is made here because a record states it as certified."""
     if isinstance(refutation, SortedConclusion):
-        rest = why_no_value_serves(refutation.parts[-1])
+        rest = why_no_value_serves(refutation.parts[-1], is_in_example=True)
         return f"Take {shown_as_text(lines)}. {rest}" if (lines := refutation.witness) else rest
     ground, names = refutation.ground, " and ".join(x.value for x, _ in refutation.problem.unknowns)
     if isinstance(ground, Exhibit):
@@ -119,7 +119,7 @@ def why_no_value_serves(refutation: AnyConclusion) -> str:
     point = list((refutation.witness or {}).items())
     where = f" at {equations(point)}" * bool(point)
     if isinstance(ground, Family) and any(value.free for _, value in point):
-        is_bare = [value for _, value in point] == [ground.t]
+        is_bare = is_in_example and [value for _, value in point] == [ground.t]
         where = f"{where * (not is_bare)} for all large integers {point[0][0].value if is_bare else ground.t.value}"
     return f"No value of {names} serves: whatever is chosen, the statement is false{where}."
 

@@ -26,7 +26,7 @@ def figures(result):
         (VARIANCE.format("1/5"), ("certified", "upper", "0.25", "0.2")),
         ("x in R^d; norm(x, oo) == 1 |- d*norm(x, oo) >= norm(x, 1) + 1", ("certified", "lower", "1", "2")),
         ("A in R^(d x d); orthogonal(A); symmetric(A) |- psd(A)", ("certified", "lower", "-1", "0")),
-        ("x in R^d; norm(x) == 1 |- dot(x, 2*x) - dot(x, x) <= 2*dot(x, x)", ("sampled", "upper", "1", "2")),
+        ("x in R^d; dot(x, x) == 1 |- dot(x, 2*x) <= 4", ("sampled", "upper", "2", "4")),
     ],
 )
 def test_claimed_against_measured(text, expected):
@@ -45,7 +45,7 @@ def test_the_gate_sees_an_error_grow_at_the_witness():
 
 def test_an_unknown_says_how_many_examples_were_tried():
     (result,) = record_of("A, B in R^(d x d); psd(A); psd(B^2 - A^2); psd(B) |- psd(B - A)", timeout=3).claims
-    assert result.verdict == "unknown" and re.search(r"\d examples", result.reason)
+    assert result.verdict == "unknown" and re.search(r"\d small examples", result.reason)
 
 
 def test_a_value_may_depend_on_the_dimension():

@@ -1,4 +1,4 @@
-"""The exact value of a random term in an example agrees with one that is worked out with NumPy, from the same choices."""
+"""The exact value of a random term in an example agrees with one that is worked out with NumPy."""
 
 from collections import Counter
 from random import Random
