@@ -79,7 +79,7 @@ class _Start(NamedTuple):
     columns: Numbers
 
 
-class _Search:
+class _WorstSearch:
     def __init__(self, solver: Solver, givens: tuple[Term, ...], link: _Link, effort: int) -> None:
         self.solver, self.givens, self.link, self.effort = solver, givens, link, effort
         self.random = np.random.default_rng([solver.seed, effort])
@@ -140,7 +140,7 @@ def worst_case(solver: Solver, problem: SortedProblem, effort: int) -> WorstCase
     for position, link in enumerate(problem.links if all(constant not in x.free for x in problem.givens) else ()):
         if link.op in ("<", "<=") and not link.random and degree(minus(*link.args), constant, linearly=True) == 1:
             linear = _Link(position, *(substitute(link, {constant: value}) for value in (ZERO, ONE)))
-            for case in _Search(solver, problem.givens, linear, effort).cases():
+            for case in _WorstSearch(solver, problem.givens, linear, effort).cases():
                 size = abs(value_of(case.value))
                 if best is None or case.side * value_of(case.value - best.value) > size * _BETTER:
                     best = case

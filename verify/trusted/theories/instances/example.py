@@ -92,7 +92,8 @@ class Example(SortedReduction, frozen=True):
         peaks = iter(self.peaks)
         world = World(objects, coins, self.horizon, find_peak or (lambda *_: next(peaks, Peak(()))))
         stated = (given.args[0] for given in operations.conjuncts(*problem.givens) if given.op == "integer")
-        world.integers.update(variable(x.value.name) for x in stated if x.op == "var" and x.value not in objects)
+        free = (x.value for x in stated if x.op == "var" and not x.random and x.value not in objects)
+        world.integers.update(variable(x.name) for x in free)
         home = ExampleScope(world).home()
         for data in self.interpolants:
             ((size,),) = map(home.shape, data.head.value.inputs)

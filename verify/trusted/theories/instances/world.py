@@ -192,7 +192,9 @@ class SymbolScope(ABC):
         if key not in function.known and key not in function.elsewhere:
             require(variables_in(place) <= {*world.quantified, *world.invariants}, "it is not known under a binder")
             value, slope = function.elsewhere[key] = world.fresh().item(), world.fresh(place.shape)
-            world.invariants |= {value: function.below(value, place)} | dict.fromkeys(slope, TRUE)
+            # At a place that may be undefined, what is known would be so too, and would excuse the duty there.
+            known = TRUE if any(entry.args for entry in place) else function.below(value, place)
+            world.invariants |= {value: known} | dict.fromkeys(slope, TRUE)
         value, slope = function.known.get(key) or function.elsewhere[key]
         return keeping(array(value), place), keeping(slope, place)
 

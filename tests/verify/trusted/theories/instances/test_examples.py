@@ -5,6 +5,7 @@ from instances import stated
 
 from lemmacheck.verify.trusted.theories.instances.data import FAR, Interpolant, Peak
 from lemmacheck.verify.trusted.theories.instances.interpolation import THEOREM
+from lemmacheck.verify.trusted.theories.normal_form import normaliser
 from lemmacheck.verify.trusted.written.binding import bind
 from lemmacheck.verify.trusted.written.operations import OO, TRUE, compare, make
 from lemmacheck.verify.trusted.written.tree import Symbol, variable
@@ -204,15 +205,9 @@ def interpolated(claim, points, lowest=0, highest=1):
     f = claim.symbol("f")
     head = make("apply", variable(Symbol("u", *f.inputs)), value=f)
     numerals = [[claim.terms(entry) for entry in row] for row in [*points, (lowest, highest)]]
-    *rows, (low, high) = [[(_folded(entry),) for (entry,) in row] for row in numerals]
+    *rows, (low, high) = [[(normaliser().normal(entry),) for (entry,) in row] for row in numerals]
     data = Interpolant(head, *low, *high, tuple((x, *value, slope) for x, value, slope in rows))
     return claim.example(d=1, x=1, z=0, interpolants=(data,))
-
-
-def _folded(term):
-    from lemmacheck.verify.trusted.theories.normal_form import normaliser
-
-    return normaliser().normal(term)
 
 
 @pytest.mark.parametrize(
@@ -253,3 +248,8 @@ def test_interpolation_data(text, points, curvatures, standing):
 def test_a_family_defeats_an_unknown_only_if_that_cannot_follow_it(exists, values, standing):
     claim = stated("x in R^d |- norm(x) <= C", exists=exists)
     assert claim.standing(claim.example(d=1, **values)) == standing
+
+
+def test_what_is_known_of_an_interpolated_function_excuses_no_gap():
+    claim = stated(f"{STEP}; f(u/(norm(u) - 1)) >= f(z) for u in R^d |- f(x) <= 0")
+    assert claim.standing(interpolated(claim, HUBER)) == FALSE_DUTY
