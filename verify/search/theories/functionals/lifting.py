@@ -1,8 +1,9 @@
 """From a relation at every point to the same relation for the whole, and the signs that this gives."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from weakref import WeakKeyDictionary
+from functools import wraps
+from weakref import WeakKeyDictionary, WeakSet
 
 from lemmacheck.verify.search.theories.functionals.functional import Functional, body_of, functional_of, totals_in
 from lemmacheck.verify.search.theories.functionals.samples import Samples
@@ -12,6 +13,7 @@ from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.operations import compare, make, minus, total
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, Term
 
+Attempt = Callable[[Prover, Sequent], Proved | None]
 _constants: WeakKeyDictionary[Prover, frozenset[Term]] = WeakKeyDictionary()
 
 
@@ -25,6 +27,23 @@ def as_constants(prover: Prover, sequent: Sequent, *terms: Term) -> Iterator[Non
         yield
     finally:
         _constants[prover] = outer
+
+
+def not_nested(attempt: Attempt) -> Attempt:
+    """The method, which then does not meet the goals that it has set itself."""
+    busy: WeakSet[Prover] = WeakSet()
+
+    @wraps(attempt)
+    def guarded(prover: Prover, sequent: Sequent) -> Proved | None:
+        if prover in busy:
+            return None
+        busy.add(prover)
+        try:
+            return attempt(prover, sequent)
+        finally:
+            busy.discard(prover)
+
+    return guarded
 
 
 def open_totals(prover: Prover, *terms: Term) -> dict[Functional, list[Term]]:

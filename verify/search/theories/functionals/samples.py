@@ -12,7 +12,7 @@ from lemmacheck.verify.search.theories.prover import Prover
 from lemmacheck.verify.search.theories.refute.arrays import Numbers
 from lemmacheck.verify.search.theories.refute.batches import Batch
 from lemmacheck.verify.search.theories.refute.evaluation import Frame, Unsupported
-from lemmacheck.verify.search.theories.refute.screening import examples
+from lemmacheck.verify.search.theories.refute.screening import examples, fails_in
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.tree import REAL, Symbol, Term, symbols_of
 
@@ -54,6 +54,11 @@ def batches_for(prover: Prover, sequent: Sequent) -> list[Batch]:
     if new:
         drawn.append(_Drawn(facts, old.symbols, kept))
     return kept
+
+
+def holds_in_examples(prover: Prover, sequent: Sequent, condition: Term) -> bool:
+    """False if the condition clearly fails in an example of the facts. It has only symbols of the sequent."""
+    return not any(fails_in(batch, condition) for batch in batches_for(prover, sequent))
 
 
 def _points(functional: Functional, batch: Batch) -> Numbers:
