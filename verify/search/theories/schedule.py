@@ -3,17 +3,22 @@
 from lemmacheck.verify.search.theories import citing, general
 from lemmacheck.verify.search.theories.functionals import methods as functionals
 from lemmacheck.verify.search.theories.prover import Enricher, Schedule
+from lemmacheck.verify.search.theories.sums import methods as sums
 
 _METHODS = [
     general.FIRST,
     citing.METHODS,
+    sums.METHODS,
     functionals.METHODS,
     general.LAST,
+    sums.LATE,
     functionals.LATE,
+    sums.LAST,
 ]
 _ENRICHERS: list[dict[str, list[Enricher]]] = [
     general.ENRICHERS,
     functionals.ENRICHERS,
+    sums.ENRICHERS,
 ]
 SCHEDULE = Schedule(
     [method for rows in _METHODS for method in rows],

@@ -5,28 +5,47 @@ from contextlib import contextmanager
 from functools import wraps
 from weakref import WeakKeyDictionary, WeakSet
 
-from lemmacheck.verify.search.theories.functionals.functional import Functional, body_of, functional_of, totals_in
+from lemmacheck.verify.search.theories.functionals.functional import (
+    Functional,
+    body_of,
+    functional_of,
+    outermost,
+    totals_in,
+)
 from lemmacheck.verify.search.theories.functionals.samples import Samples
 from lemmacheck.verify.search.theories.prover import Proved, Prover, Way
 from lemmacheck.verify.search.theories.script import Script
+from lemmacheck.verify.trusted.theories.normal_form import normaliser
 from lemmacheck.verify.trusted.theories.sequent import Sequent
-from lemmacheck.verify.trusted.written.operations import compare, make, minus, total
+from lemmacheck.verify.trusted.written.operations import RELATIONS, compare, make, total
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, Term
 
 Attempt = Callable[[Prover, Sequent], Proved | None]
+_WHOLES = ("sum", "integral", "E", "product", "maximum", "minimum")
 _constants: WeakKeyDictionary[Prover, frozenset[Term]] = WeakKeyDictionary()
+
+
+def _parts(term: Term) -> list[Term]:
+    """The totals, products and maxima of its normal form, but for those that only count a range."""
+    parts = (part for part in outermost(normaliser().normal(term)) if part.op in _WHOLES)
+    return [part for part in parts if part.op != "sum" or part.args[0].args[0].loose]
 
 
 @contextmanager
 def as_constants(prover: Prover, sequent: Sequent, *terms: Term) -> Iterator[None]:
-    """Inside, the totals in these terms are not opened again. A pointwise goal holds them as mere numbers."""
+    """Inside, the totals in these terms and in the facts are not opened again: they are mere numbers."""
     outer = _constants.get(prover, frozenset())
-    totals = totals_in(*terms, *map(sequent.normal, terms))
-    _constants[prover] = outer.union(*totals.values())
+    _constants[prover] = outer.union(*map(_parts, (*terms, *(x for x in sequent.facts if x.op in RELATIONS))))
     try:
         yield
     finally:
         _constants[prover] = outer
+
+
+def is_open(prover: Prover, *terms: Term) -> bool:
+    """Whether they hold a total, a product or a maximum that is not a mere number here."""
+    constants = _constants.get(prover, frozenset())
+    return not all(constants.issuperset(_parts(term)) for term in terms)
 
 
 def not_nested(attempt: Attempt) -> Attempt:
@@ -46,10 +65,20 @@ def not_nested(attempt: Attempt) -> Attempt:
     return guarded
 
 
+def when_open(attempt: Attempt) -> Attempt:
+    """The method, which then leaves alone a goal whose totals are all mere numbers."""
+
+    @wraps(attempt)
+    def guarded(prover: Prover, sequent: Sequent) -> Proved | None:
+        is_pointwise = _constants.get(prover) and not is_open(prover, sequent.goal)
+        return None if is_pointwise else attempt(prover, sequent)
+
+    return guarded
+
+
 def open_totals(prover: Prover, *terms: Term) -> dict[Functional, list[Term]]:
     """The outermost totals, of each functional of which some total is not a mere number here."""
-    constants = _constants.get(prover, frozenset())
-    return {key: found for key, found in totals_in(*terms).items() if not constants.issuperset(found)}
+    return {key: found for key, found in totals_in(*terms).items() if is_open(prover, *found)}
 
 
 def lift(script: Script, functional: Functional, body: Term, relation: str = ">=", way: Way | None = None) -> bool:
@@ -107,7 +136,7 @@ def add_sign(script: Script, term: Term, samples: Samples | None = None) -> bool
         return True
     samples = samples or Samples(script.prover, script.sequent.showing(compare(term, "<=", 0)), functional)
     sign = samples.sign(body) if samples.count else ">"
-    with as_constants(script.prover, script.sequent, minus(term, term)):
+    with as_constants(script.prover, script.sequent, term):
         relations = [sign, sign + "="] if sign in ("<", ">") else [sign] if sign else []
         return any(lift(script, functional, body, each, script.prover.routinely) for each in relations)
 

@@ -22,7 +22,7 @@ from lemmacheck.verify.search.theories.functionals.lifting import (
 )
 from lemmacheck.verify.search.theories.functionals.multipliers import Direction, fitted
 from lemmacheck.verify.search.theories.functionals.samples import Samples, are_equal, is_below
-from lemmacheck.verify.search.theories.functionals.tangents import over, solved_for, straightened, tangent
+from lemmacheck.verify.search.theories.functionals.tangents import cancelled, over, solved_for, straightened, tangent
 from lemmacheck.verify.search.theories.general import by_facts
 from lemmacheck.verify.search.theories.prover import ROUTINE, Proved, Prover
 from lemmacheck.verify.search.theories.script import Script
@@ -32,7 +32,7 @@ from lemmacheck.verify.trusted.written.binding import rewritten
 from lemmacheck.verify.trusted.written.operations import compare, make, minus, times, total
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, ZERO, Term, subterms, variable
 
-_MOST_HYPOTHESES, _MOST_SCALES, _MOST_ATTEMPTS = 4, 12, 2
+_MOST_HYPOTHESES, _MOST_SCALES, _MOST_ATTEMPTS = 4, 12, 3
 
 
 class _Tangent(NamedTuple):
@@ -68,7 +68,7 @@ class _Search:
         body, whole = tangent(gap, {each: body_of(each) for each in totals}), tangent(gap, {x: x for x in totals})
         if body is None or whole is None:
             return None
-        rest = self.sequent.normal(minus(gap, whole))
+        rest = cancelled(self.sequent, minus(gap, whole))
         if gap.sort == REAL and are_equal(self.samples.values(gap), self.samples.values(whole)):
             rest = ZERO
         return _Tangent(body, rest)
@@ -139,16 +139,19 @@ class _Search:
             found = self.tangent(minus(*self.sequent.goal.args))
             yield from filter(None, [found and self._spread(found)])
             return
-        failed = []
+        failed, fitting = [], []
         for gap in dict.fromkeys(self._gaps()):
             values = self.samples.values(gap)
             if not is_below(-1e-3 * (1 + abs(values)), values) or (found := self.tangent(gap)) is None:
                 continue
             for body in self._choices(found):
-                if self._fits(body):
+                if not self._fits(body):
+                    failed.append((body, found.rest))
+                elif not (failed or fitting or self.totals(body)):
                     yield body
                 else:
-                    failed.append((body, found.rest))
+                    fitting.append(body)
+        yield from sorted(fitting, key=lambda body: self.sequent.normal(body).size)
         fixed = (x for x in subterms(self.sequent.goal) if x.sort == REAL and x.free and not (x.loose or x.random))
         scales = sorted((x for x in fixed if x.op != "neg"), key=lambda x: x.size)[:_MOST_SCALES]
         for body, rest in failed:
@@ -174,13 +177,13 @@ class _Search:
 
     def _with_supports(self, script: Script, body: Term) -> Term:
         """A convex function need not have a derivative, but it has a supporting line."""
-        slopes = {}
+        slopes: dict[Term, Term] = {}
         for part in outermost(body):
             if part.op in ("diff", "grad") and self.totals(part) and part not in outermost(self.sequent.goal):
                 function, place = part.args
                 name = "supporting-line" if part.op == "diff" else "supporting-plane"
-                if script.apply(name, f=function, x=place):
-                    slopes[part] = variable(script.witnesses[0])
+                if (key := self.sequent.normal(part)) in slopes or script.apply(name, f=function, x=place):
+                    slopes[part] = slopes[key] = slopes.get(key) or variable(script.witnesses[0])
         return rewritten(body, slopes)
 
     def attempt(self, body: Term, sequent: Sequent, divisors: list[Term] | None = None) -> Proved | None:

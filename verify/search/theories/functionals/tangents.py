@@ -6,6 +6,8 @@ from functools import cache
 from lemmacheck.verify.search.theories.functionals.functional import outermost
 from lemmacheck.verify.trusted.terms import tree as kernel
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
+from lemmacheck.verify.trusted.theories.normal_form import added
+from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import as_lambda, rebuilt, substitute
 from lemmacheck.verify.trusted.written.lifting import lifted
 from lemmacheck.verify.trusted.written.operations import compare, make, minus, times, total
@@ -18,6 +20,19 @@ _MULTILINEAR = ("mul", "dot", "outer")
 
 def over(above: Term, below: Term) -> Term:
     return above if below is ONE else make("div", above, below)
+
+
+def cancelled(sequent: Sequent, term: Term) -> Term:
+    """Its normal form with x/x as 1, which is equal to it wherever it is defined."""
+    parts = []
+    for (monomial, word), weight in sequent.normaliser.form(term).items():
+        powers = dict(monomial)
+        for atom in (atom for atom, _ in monomial if atom.op == "div" and atom.args[1] in powers):
+            common = min(powers[atom], powers[atom.args[1]])
+            powers[atom] -= common
+            powers[atom.args[1]] -= common
+        parts.append({(tuple(item for item in powers.items() if item[1]), word): weight})
+    return sequent.normaliser.term(added(parts), term.sort)
 
 
 def _power(base: Term, exponent: Term) -> Term:

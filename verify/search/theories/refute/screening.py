@@ -31,7 +31,7 @@ def examples(
                 yield Batch(layout, columns[:, met])
 
 
-def _fails_in(batch: Batch, condition: Term) -> bool:
+def fails_in(batch: Batch, condition: Term) -> bool:
     with suppress(Unsupported):
         if (margins := batch.margins(condition)).min() < 0:
             worst = margins.argsort()[:_SECOND_LOOKS]
@@ -46,7 +46,7 @@ def _fails_in(batch: Batch, condition: Term) -> bool:
 
 def is_plausible(givens: Sequence[Term], goal: Term, seed: int = 0) -> bool:
     """False if the goal fails in some small example that meets the givens. Where it is undefined it does not fail."""
-    return not any(_fails_in(batch, goal) for batch in examples(givens, [goal], seed))
+    return not any(fails_in(batch, goal) for batch in examples(givens, [goal], seed))
 
 
 class Screen:
@@ -62,4 +62,4 @@ class Screen:
     def allows(self, condition: Term, *, must_be_defined: bool = False) -> bool:
         if must_be_defined and self.batches and (self.batches[0].margins(condition) == 0).mean() > 1 / 20:
             return False
-        return not any(_fails_in(batch, condition) for batch in self.batches)
+        return not any(fails_in(batch, condition) for batch in self.batches)

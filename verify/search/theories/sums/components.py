@@ -7,22 +7,35 @@ from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.sums.indices import ranged
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import rewritten
-from lemmacheck.verify.trusted.written.operations import OO, RELATIONS, compare, make, minus, times
-from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, Term, subterms
+from lemmacheck.verify.trusted.written.operations import OO, RELATIONS, compare, make, times
+from lemmacheck.verify.trusted.written.tree import ONE, TWO, Term, subterms
 
 
 def _looks_at_components(term: Term) -> bool:
-    return any((x.op == "index" and len(x.args) == 2) or (x.op == "norm" and x.args[1] is not TWO) for x in subterms(term))
+    return any(
+        (x.op == "index" and len(x.args) == 2) or (x.op == "norm" and x.args[1] is not TWO) for x in subterms(term)
+    )
 
 
 def _subjects(sequent: Sequent) -> list[Term]:
     vectors = {symbol for symbol in sequent.goal.free if symbol.sort.sizes or symbol.inputs}
-    return [sequent.goal, *(fact for fact in sequent.facts if not vectors.isdisjoint(fact.free) or fact.free <= sequent.goal.free | sequent.sizes or fact.op in RELATIONS)]
+    return [
+        sequent.goal,
+        *(
+            fact
+            for fact in sequent.facts
+            if not vectors.isdisjoint(fact.free)
+            or fact.free <= sequent.goal.free | sequent.sizes
+            or fact.op in RELATIONS
+        ),
+    ]
 
 
 def _whole_vectors(term: Term) -> list[Term]:
     parts = outermost(term) if term.op in (*RELATIONS, "or") else []
-    squares = [x for x in parts if x.op == "pow" and x.args[1] is TWO and x.args[0].op == "norm" and x.args[0].args[1] is TWO]
+    squares = [
+        x for x in parts if x.op == "pow" and x.args[1] is TWO and x.args[0].op == "norm" and x.args[0].args[1] is TWO
+    ]
     return [*squares, *(x for x in parts if x.op in ("dot", "norm"))]
 
 
@@ -35,7 +48,11 @@ def has_components(sequent: Sequent) -> bool:
     if goal.op not in RELATIONS or not any(symbol.sort.sizes for symbol in sequent.symbols):
         return False
     subjects = _subjects(sequent)
-    is_open = _whole_vectors(goal) or _is_vector_equation(goal) or (_looks_at_components(goal) and _pending(sequent, subjects))
+    is_open = (
+        _whole_vectors(goal)
+        or _is_vector_equation(goal)
+        or (_looks_at_components(goal) and _pending(sequent, subjects))
+    )
     return bool(is_open) and any(map(_looks_at_components, subjects))
 
 

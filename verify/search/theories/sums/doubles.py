@@ -19,7 +19,7 @@ from lemmacheck.verify.search.theories.relevance import summands
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.sums.indices import is_ranged, ranged_in
 from lemmacheck.verify.trusted.theories.sequent import Sequent
-from lemmacheck.verify.trusted.written.binding import at, bind, for_all, rewritten, substitute
+from lemmacheck.verify.trusted.written.binding import at, bind, for_all, substitute
 from lemmacheck.verify.trusted.written.operations import compare, make, minus, times, total
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, Symbol, Term, variable
 
@@ -90,6 +90,10 @@ def _doubled(sequent: Sequent, functional: Functional) -> Term | None:
         parts.append(times(*fixed, first, moved(second, SECOND)))
         highest = max(highest, len(bodies))
     return total(parts) if highest == 2 else None
+
+
+def has_totals(sequent: Sequent) -> bool:
+    return sequent.goal.op == "<=" and bool(totals_in(sequent.goal))
 
 
 def by_symmetry(prover: Prover, sequent: Sequent) -> Proved | None:

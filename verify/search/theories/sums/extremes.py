@@ -16,11 +16,11 @@ from lemmacheck.verify.search.theories.functionals.tangents import over
 from lemmacheck.verify.search.theories.general import by_facts, gathered, specialise_all
 from lemmacheck.verify.search.theories.prover import Proved, Prover
 from lemmacheck.verify.search.theories.script import Script
-from lemmacheck.verify.search.theories.sums.indices import distance, places_in, ranged_in
+from lemmacheck.verify.search.theories.sums.indices import distance, ranged_in
 from lemmacheck.verify.trusted.theories.sequent import Sequent
-from lemmacheck.verify.trusted.written.binding import at, bind, for_all, rebuilt, rewritten
+from lemmacheck.verify.trusted.written.binding import at, bind, rebuilt, rewritten
 from lemmacheck.verify.trusted.written.operations import RELATIONS, compare, conjuncts, make, times
-from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, Term, subterms
+from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, Term
 
 _MOST_SUMS, _MOST_PAIRS = 4, 6
 
@@ -52,12 +52,17 @@ def by_single_terms(prover: Prover, sequent: Sequent) -> Proved | None:
     script, sums = Script(prover, sequent), _sums_near(sequent)[:_MOST_SUMS]
     with as_constants(prover, sequent, *sums):
         for term in sums:
-            if (functional := functional_of(term)) and Samples(prover, sequent, functional).sign(body_of(term)) in (">", ">="):
+            if (functional := functional_of(term)) and Samples(prover, sequent, functional).sign(body_of(term)) in (
+                ">",
+                ">=",
+            ):
                 script.apply("term-below-sum", **functional.values(f=body_of(term)))
         if script.sequent is sequent:
             return None
         script.follow(gathered(prover, script.sequent).progress)
-        specialise_all(script, [script.sequent.normal(x) for x in script.sequent.facts[len(sequent.facts) :] if x.op == "=="])
+        specialise_all(
+            script, [script.sequent.normal(x) for x in script.sequent.facts[len(sequent.facts) :] if x.op == "=="]
+        )
         return script.finish(lambda rest: by_facts(prover, rest))
 
 

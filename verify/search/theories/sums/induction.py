@@ -11,7 +11,8 @@ from lemmacheck.verify.search.theories.prover import Proved, Prover, new_name
 from lemmacheck.verify.search.theories.relevance import summands
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.sums.indices import distance, is_ranged, places_in, ranged_in
-from lemmacheck.verify.trusted.theories.logic import Inductive, Unless, Without
+from lemmacheck.verify.trusted.theories.logic import AlreadyKnown, Inductive, Unless, Without
+from lemmacheck.verify.trusted.theories.scalars import Scalar
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, bind, for_all, rebuilt, rewritten
 from lemmacheck.verify.trusted.written.operations import (
@@ -58,7 +59,9 @@ def _at_indices(term: Term, change: dict[Term, Term]) -> Term:
     for part in subterms(term):
         args = [done[arg] for arg in part.args]
         if part.op == "apply":
-            args = [rewritten(x, change) if sort == INTEGER else x for x, sort in zip(args, part.value.inputs, strict=True)]
+            args = [
+                rewritten(x, change) if sort == INTEGER else x for x, sort in zip(args, part.value.inputs, strict=True)
+            ]
         elif is_ranged(part):
             args[2] = rewritten(args[2], change)
         done[part] = rebuilt(part, args)
@@ -96,7 +99,10 @@ def _initial_potentials(sequent: Sequent, gap: Term) -> Iterator[tuple[Term, Ter
 def _leading_part(sequent: Sequent, body: Term, place: Term) -> Term | None:
     """The terms of a body that look furthest ahead, at a place, if others look less far."""
     parts = summands(sequent.normal(body))
-    reach = [max((x for _, p in places_in(part) if (x := distance(sequent, POINT, p)) is not None), default=None) for part in parts]
+    reach = [
+        max((x for _, p in places_in(part) if (x := distance(sequent, POINT, p)) is not None), default=None)
+        for part in parts
+    ]
     if len(known := {x for x in reach if x is not None}) < 2:
         return None
     return moved(total(part for part, x in zip(parts, reach, strict=True) if x == max(known)), place)
@@ -132,14 +138,22 @@ def _statements(prover: Prover, sequent: Sequent, n: Term) -> Iterator[tuple[Ter
         found: list[tuple[Term, Term | None]] = [*_initial_potentials(sequent, gap)]
         for each in (x for x in ranged_in(gap) if x.op == "sum" and x.sort == REAL and _STEP in x.args[2].free):
             bodies = (make("neg", body_of(each)), *_one_step_gaps(sequent))
-            found += [(make("neg", part), None) for body in bodies for sign in (1, -1) if (part := _leading_part(sequent, times(sign, body), each.args[2]))]
+            found += [
+                (make("neg", part), None)
+                for body in bodies
+                for sign in (1, -1)
+                if (part := _leading_part(sequent, times(sign, body), each.args[2]))
+            ]
         for potential, start in dict.fromkeys(found):
             slack = minus(gap, potential)
             rises = compare(slack, "<=", rewritten(slack, {K: total([K, 1])}))
             is_used = for_all(_STEP, _between(ONE, minus(n, 1)), rises), compare(0, "<=", rewritten(potential, {K: n}))
             if holds_in_examples(prover, sequent, all_of(*is_used)):
                 yield compare(potential, "<=", gap), start
-    yield from ((goal, None) for goal in (*(x for x in bounded if ranged_in(x.args[0]) and ranged_in(x.args[1])), *goals, *bounded))
+    yield from (
+        (goal, None)
+        for goal in (*(x for x in bounded if ranged_in(x.args[0]) and ranged_in(x.args[1])), *goals, *bounded)
+    )
 
 
 def _between(first: Term, last: Term) -> Term:
@@ -176,7 +190,8 @@ def _induced(prover: Prover, sequent: Sequent, n: Term, statement: Term, start: 
 
     def unlocked(rest: Sequent, place: Term) -> Proved | None:
         bounds = [x for x in rest.facts if x.op == "<=" and x.args[1] is n]
-        return prover.scalar(rest, [at(function, place), *bounds])
+        hidden = (rest.normal(rest.goal),)
+        return prover.by(rest, AlreadyKnown()) or prover.by(rest, Scalar((at(function, place), *bounds), False, hidden))
 
     if not script.add(Inductive(function, start, name), at_one):
         return None

@@ -97,23 +97,23 @@ def _are_related(first: Term, second: Term) -> bool:
     return first.args[0] is second.args[0] or not sequences[0].isdisjoint(sequences[1])
 
 
-def _aligned(script: Script, term: Term, others: list[Term]) -> Term | None:
-    """One step towards the range that it has in common with those whose ends are near its own."""
-    sequent = script.sequent
+def _overhangs(sequent: Sequent, term: Term, others: list[Term]) -> Iterator[tuple[int, bool]]:
+    """By how many terms it reaches beyond each of those whose ends are near its own, and whether at its upper end."""
     for other in others:
         early, late = (distance(sequent, a, b) for a, b in zip(term.args[1:], other.args[1:], strict=True))
-        if early is None or late is None or max(abs(early), abs(late)) > _MOST_TERMS:
-            continue
-        if late > 0 and early < 0 and not _is_filled(script, term):
-            return _lengthened(script, term, is_last=True)
-        if late < 0 or early > 0:
-            if found := shortened(script, term, is_last=late < 0):
-                return found
-    return None
+        if early is not None and late is not None and max(abs(early), abs(late)) <= _MOST_TERMS:
+            yield from ((-late, True), (early, False))
 
 
-def _is_filled(script: Script, term: Term) -> bool:
-    return script.prover.by_parameters(script.sequent.showing(compare(term.args[1], "<=", term.args[2]))) is not None
+def _to_common_part(script: Script, term: Term, others: list[Term]) -> Term | None:
+    ends = dict.fromkeys(is_last for extra, is_last in _overhangs(script.sequent, term, others) if extra > 0)
+    return next(filter(None, (shortened(script, term, is_last=is_last) for is_last in ends)), None)
+
+
+def _to_union(script: Script, term: Term, others: list[Term]) -> Term | None:
+    """For ranges that may be empty, and so cannot be shortened."""
+    ends = dict.fromkeys(is_last for extra, is_last in _overhangs(script.sequent, term, others) if extra < 0)
+    return next(filter(None, (_lengthened(script, term, is_last=is_last) for is_last in ends)), None)
 
 
 def _split(script: Script, term: Term, others: list[Term]) -> Term | None:
@@ -162,7 +162,9 @@ def _unrestricted(script: Script, term: Term) -> Term | None:
     (new, test, c), routinely = found, script.prover.routinely
     parts = [part for part in (new.args if new.op == "add" else (new,)) if part.op == "sum"]
     if "<" not in test.op:
-        is_shown = script.apply("one-exception", f=term.args[0], g=parts[0].args[0], a=term.args[1], b=term.args[2], c=c)
+        is_shown = script.apply(
+            "one-exception", f=term.args[0], g=parts[0].args[0], a=term.args[1], b=term.args[2], c=c
+        )
     else:
         gaps = ((Functional("sum", "sum", x.args[1:]), minus(body_of(term), body_of(x))) for x in parts)
         is_shown = _by(script, "split-sum", term, c=c) and all(lift(script, *gap, "==", routinely) for gap in gaps)
@@ -209,7 +211,8 @@ def _steps(sequent: Sequent, terms: list[Term]) -> Iterator[Change]:
     yield _unrestricted
     yield _written_out
     yield _shifted
-    yield lambda script, term: _aligned(script, term, terms)
+    yield lambda script, term: _to_common_part(script, term, terms)
+    yield lambda script, term: _to_union(script, term, terms)
     yield lambda script, term: _changed_inside(script, term, inner_form)
     yield lambda script, term: _split(script, term, terms)
 
@@ -237,8 +240,18 @@ def align(script: Script) -> bool:
     return script.sequent is not start
 
 
-def has_ranges(sequent: Sequent) -> bool:
-    return sequent.goal.op in (*RELATIONS, "or") and bool(_terms_of(sequent))
+def _ranges_of(sequent: Sequent) -> set[tuple[Term, ...]]:
+    is_due = sequent.goal.op in (*RELATIONS, "or") and ranged_in(sequent.goal)
+    return {tuple(map(sequent.normal, term.args[1:])) for term in _terms_of(sequent)} if is_due else set()
+
+
+def has_unlike_ranges(sequent: Sequent) -> bool:
+    found = _ranges_of(sequent)
+    return len(found) > 1 or any(distance(sequent, *ends) in (-1, 0) for ends in found)
+
+
+def has_one_range(sequent: Sequent) -> bool:
+    return bool(_ranges_of(sequent)) and not has_unlike_ranges(sequent)
 
 
 def by_ranges(prover: Prover, sequent: Sequent) -> Proved | None:
