@@ -12,13 +12,13 @@ from lemmacheck.verify.search.theories.functionals.lifting import add_mass, add_
 from lemmacheck.verify.search.theories.functionals.samples import Samples, are_equal, is_below
 from lemmacheck.verify.search.theories.functionals.tangents import over
 from lemmacheck.verify.search.theories.general import by_facts
-from lemmacheck.verify.search.theories.prover import Proved, Prover, new_name
+from lemmacheck.verify.search.theories.prover import Proved, Prover, Way, new_name
 from lemmacheck.verify.search.theories.relevance import relevant_facts
 from lemmacheck.verify.search.theories.script import Script
-from lemmacheck.verify.trusted.theories.logic import Generic
+from lemmacheck.verify.trusted.theories.logic import Either, Generic
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, for_all
-from lemmacheck.verify.trusted.written.operations import TRUE, compare, conjuncts, make, minus, times, total
+from lemmacheck.verify.trusted.written.operations import TRUE, compare, conjuncts, make, minus, negate, times, total
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Term, symbols_of, variable
 
 _MOST_TOTALS, _MOST_RELATIONS, _LARGEST_DENOMINATOR = 9, 6, 24
@@ -43,11 +43,22 @@ def add_cauchy_schwarz(script: Script, functional: Functional, first: Term, mixe
         claim = for_all(t.value, TRUE, compare(quadratic(t, a, c, b), ">=", 0))
         if not (inner.have(claim, at_each_value) and lift(inner, functional, second, way=prover.routinely)):
             return None
-        places = (ZERO, over(c, b), over(total([a, 1]), times(2, c)))
+        places = (over(c, b), over(total([a, 1]), times(2, c)))
         if not all(inner.specialise(claim, place) for place in places):
             return None
         facts = [compare(b, ">=", 0), *(at(claim.args[1], place) for place in places)]
-        return inner.finish(lambda rest: prover.scalar(rest, facts))
+        at_vertex, far_out = facts[1:]
+        flat, level = compare(b, "==", 0), compare(c, "==", 0)
+
+        def given(*chosen: Term) -> Way:
+            return lambda case: prover.scalar(case, chosen)
+
+        def where_flat(case: Sequent) -> Proved | None:
+            return prover.by(case, Either(level), given(flat, level), given(flat, negate(level), far_out))
+
+        return inner.finish(
+            lambda rest: prover.by(rest, Either(flat), where_flat, given(facts[0], negate(flat), at_vertex))
+        )
 
     return script.have(compare(make("pow", c, TWO), "<=", times(a, b)), from_the_quadratic)
 
@@ -79,7 +90,7 @@ def _triples(samples: Samples, bodies: list[Term]) -> list[tuple[Term, Term, Ter
             product = samples.values(first) * samples.values(second)
             if are_equal(square, product):
                 exact.append((first, mixed, second))
-            elif is_below(square, product) and np.isclose(square, product).mean() > 0.05:
+            elif is_below(square, product) and any(part.op == "dot" for part in outermost(mixed)):
                 loose.append((first, mixed, second))
         found += exact or loose[:1]
     return found

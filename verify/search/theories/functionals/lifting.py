@@ -13,8 +13,9 @@ from lemmacheck.verify.search.theories.functionals.functional import (
     totals_in,
 )
 from lemmacheck.verify.search.theories.functionals.samples import Samples
-from lemmacheck.verify.search.theories.prover import Proved, Prover, Way
+from lemmacheck.verify.search.theories.prover import Proved, Prover, Way, new_name
 from lemmacheck.verify.search.theories.script import Script
+from lemmacheck.verify.trusted.theories.logic import Generic, InTurn
 from lemmacheck.verify.trusted.theories.normal_form import normaliser
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.operations import RELATIONS, compare, make, total
@@ -79,6 +80,19 @@ def when_open(attempt: Attempt) -> Attempt:
 def open_totals(prover: Prover, *terms: Term) -> dict[Functional, list[Term]]:
     """The outermost totals, of each functional of which some total is not a mere number here."""
     return {key: found for key, found in totals_in(*terms).items() if is_open(prover, *found)}
+
+
+def at_a_point(prover: Prover, way: Way) -> Way:
+    """For the premises of `lift` over a range: this way for the goal at a generic point, and the rest routinely."""
+
+    def of_premise(sequent: Sequent) -> Proved | None:
+        if sequent.goal.op == "and":
+            return prover.by(sequent, InTurn(), of_premise)
+        if sequent.goal.op == "forall" and not sequent.has(sequent.goal):
+            return prover.by(sequent, Generic(new_name(sequent, "i")), way)
+        return prover.routinely(sequent)
+
+    return of_premise
 
 
 def lift(script: Script, functional: Functional, body: Term, relation: str = ">=", way: Way | None = None) -> bool:

@@ -16,6 +16,7 @@ from lemmacheck.verify.search.theories.functionals.lifting import (
     add_mass,
     add_sign,
     as_constants,
+    is_open,
     lift,
     lift_where_zero,
     open_totals,
@@ -139,7 +140,7 @@ class _Search:
             found = self.tangent(minus(*self.sequent.goal.args))
             yield from filter(None, [found and self._spread(found)])
             return
-        failed, fitting = [], []
+        failed, fitting = [], list[Term]()
         for gap in dict.fromkeys(self._gaps()):
             values = self.samples.values(gap)
             if not is_below(-1e-3 * (1 + abs(values)), values) or (found := self.tangent(gap)) is None:
@@ -210,7 +211,12 @@ class _Search:
             return script.finish(self._concluded)
 
     def _concluded(self, sequent: Sequent) -> Proved | None:
-        return (sequent.goal.args[0].sort == REAL and self.prover.scalar(sequent)) or self.prover.fully(sequent)
+        """The goal may still have other functionals, or vectors."""
+        prover, goal = self.prover, sequent.goal
+        if found := prover.scalar(sequent):
+            return found
+        is_mixed = is_open(prover, goal) or any(part.sort.sizes for part in outermost(goal))
+        return prover.fully(sequent) if is_mixed else by_facts(prover, sequent)
 
     def _degenerate(self, sequent: Sequent, nulls: list[Term]) -> Proved | None:
         """Where a divisor is 0. If it is the total of a body that is not negative, then that body vanishes."""

@@ -1,6 +1,7 @@
 """Double sums: exchanging the two, and a product of two totals as one of them."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from lemmacheck.verify.search.theories.functionals.functional import (
     PLACE,
@@ -11,7 +12,7 @@ from lemmacheck.verify.search.theories.functionals.functional import (
     moved,
     totals_in,
 )
-from lemmacheck.verify.search.theories.functionals.lifting import add_mass, lift, open_totals
+from lemmacheck.verify.search.theories.functionals.lifting import add_mass, at_a_point, lift, open_totals
 from lemmacheck.verify.search.theories.functionals.samples import holds_in_examples
 from lemmacheck.verify.search.theories.functionals.tangents import over
 from lemmacheck.verify.search.theories.prover import Proved, Prover
@@ -92,6 +93,11 @@ def _doubled(sequent: Sequent, functional: Functional) -> Term | None:
     return total(parts) if highest == 2 else None
 
 
+def _termwise(prover: Prover, functional: Functional, sequent: Sequent) -> Proved | None:
+    script = Script(prover, sequent)
+    return script.finish(prover.scalar) if lift(script, functional, body_of(sequent.goal.args[1])) else None
+
+
 def has_totals(sequent: Sequent) -> bool:
     return sequent.goal.op == "<=" and bool(totals_in(sequent.goal))
 
@@ -106,6 +112,7 @@ def by_symmetry(prover: Prover, sequent: Sequent) -> Proved | None:
         if holds_in_examples(prover, sequent, for_all(PLACE, functional.contains(POINT), inner)):
             script = Script(prover, sequent)
             add_mass(script, functional)
-            if lift(script, functional, make(functional.op, bind(_OTHER, both), *functional.ends)):
+            way = at_a_point(prover, partial(_termwise, prover, functional))
+            if lift(script, functional, make(functional.op, bind(_OTHER, both), *functional.ends), way=way):
                 return script.finish(prover.scalar)
     return None

@@ -53,6 +53,16 @@ def counters(sequent: Sequent) -> list[Term]:
     return list(found)[:2]
 
 
+def is_recursive(sequent: Sequent) -> bool:
+    """Whether the goal has partial sums inside a sum, or the facts have a recurrence."""
+    has_partial_sums = any(is_ranged(part) and part.args[2].loose for part in subterms(sequent.goal))
+    return bool(counters(sequent)) and (has_partial_sums or _has_recurrence(sequent))
+
+
+def is_worth_trying(sequent: Sequent) -> bool:
+    return bool(counters(sequent)) and not is_recursive(sequent)
+
+
 def _at_indices(term: Term, change: dict[Term, Term]) -> Term:
     """Rewritten only in the indices of sequences and in the upper ends of ranges."""
     done: dict[Term, Term] = {}

@@ -4,6 +4,7 @@ from lemmacheck.verify.search.theories.functionals.lifting import not_nested, wh
 from lemmacheck.verify.search.theories.prover import ROUTINE, Enricher, Method
 from lemmacheck.verify.search.theories.sums import components, doubles, extremes, induction, products, ranges
 
+_INDUCTION = when_open(not_nested(induction.by_induction))
 METHODS = [
     Method(components.by_components, components.has_components, ROUTINE),
     Method(when_open(ranges.by_ranges), ranges.has_unlike_ranges, ROUTINE),
@@ -11,13 +12,14 @@ METHODS = [
 LATE = [
     Method(when_open(ranges.by_ranges), ranges.has_one_range, 0),
     Method(extremes.by_monotony, extremes.has_monotone_terms, ROUTINE),
+    Method(_INDUCTION, induction.is_recursive, 0),
     Method(not_nested(extremes.by_single_terms), extremes.has_single_terms, 0),
 ]
 LAST = [
     Method(when_open(not_nested(doubles.by_exchange)), doubles.has_double_sums, 0),
     Method(doubles.by_symmetry, doubles.has_totals, 0),
     Method(when_open(not_nested(extremes.by_averages)), extremes.has_averages, 0),
-    Method(when_open(not_nested(induction.by_induction)), lambda sequent: bool(induction.counters(sequent)), 0),
+    Method(_INDUCTION, induction.is_worth_trying, 0),
     Method(when_open(products.by_logarithms), products.has_products, 0),
 ]
 ENRICHERS: dict[str, list[Enricher]] = {

@@ -3,6 +3,7 @@
 That is all there is to telescoping and to Abel's summation."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from lemmacheck.verify.search.theories.functionals.functional import (
     PLACE,
@@ -12,7 +13,7 @@ from lemmacheck.verify.search.theories.functionals.functional import (
     moved,
     outermost,
 )
-from lemmacheck.verify.search.theories.functionals.lifting import lift
+from lemmacheck.verify.search.theories.functionals.lifting import at_a_point, lift
 from lemmacheck.verify.search.theories.general import specialise_all
 from lemmacheck.verify.search.theories.prover import Proved, Prover
 from lemmacheck.verify.search.theories.script import Script
@@ -68,8 +69,7 @@ def _written_out(script: Script, term: Term) -> Term | None:
         return shortened(script, term)
     if term.op == "product":
         return ONE if _by(script, "empty-product", term) else None
-    functional, way = Functional("sum", "sum", term.args[1:]), script.prover.routinely
-    return zero_of(term.sort) if lift(script, functional, body_of(term), "==", way) else None
+    return zero_of(term.sort) if _by(script, "empty-sum", term) else None
 
 
 def _pieces(sequent: Sequent, term: Term) -> list[Term]:
@@ -181,7 +181,7 @@ def _changed_inside(script: Script, term: Term, form: Callable[[Term], Term | No
         return None
     function = bind(x, rewritten(body, changes))
     gap, functional = minus(body_of(term), at(function, POINT)), Functional("sum", "sum", term.args[1:])
-    is_shown = lift(script, functional, gap, "==", script.prover.routinely)
+    is_shown = lift(script, functional, gap, "==", at_a_point(script.prover, partial(by_ranges, script.prover)))
     return make("sum", function, *term.args[1:]) if is_shown else None
 
 
@@ -247,7 +247,8 @@ def _ranges_of(sequent: Sequent) -> set[tuple[Term, ...]]:
 
 def has_unlike_ranges(sequent: Sequent) -> bool:
     found = _ranges_of(sequent)
-    return len(found) > 1 or any(distance(sequent, *ends) in (-1, 0) for ends in found)
+    is_restricted = bool(found) and any(x.op == "piecewise" and x.loose for x in subterms(sequent.goal))
+    return len(found) > 1 or is_restricted or any(distance(sequent, *ends) in (-1, 0) for ends in found)
 
 
 def has_one_range(sequent: Sequent) -> bool:
