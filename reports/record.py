@@ -188,7 +188,7 @@ class Origin(Part, kw_only=True):
     note: str = ""
     define: dict[str, str] = {}
     functions: dict[str, list[str]] = {}
-    networks: dict[str, dict[str, Any]] = {}  # by name: "source", "inputs", and the "terms" of its formula
+    networks: dict[str, dict[str, Any]] = {}  # by name: "source", "inputs", and its formula or its layers
     unchecked_displays: int | None = None  # those of a LaTeX document that were not opted in
 
 

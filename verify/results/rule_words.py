@@ -12,6 +12,7 @@ from lemmacheck.verify.trusted.kernel.rules.breakpoints import Breakpoints, Chor
 from lemmacheck.verify.trusted.kernel.rules.classical import BinomialTheorem, Classical, KnownSeries
 from lemmacheck.verify.trusted.kernel.rules.cones import Cones
 from lemmacheck.verify.trusted.kernel.rules.neighbourhood import Neighbourhood
+from lemmacheck.verify.trusted.kernel.rules.propagation import AsFormulas, Propagation
 from lemmacheck.verify.trusted.kernel.rules.sieve import Sieve
 from lemmacheck.verify.trusted.kernel.rules.steepness import Steepness
 from lemmacheck.verify.trusted.kernel.rules.termwise import Dominated, Telescoping, Termwise
@@ -158,6 +159,11 @@ RULE_WORDS: dict[type[Step], RuleWords] = {
         _always("This is ruled out by quadratic Taylor models on a subdivision of the range."),
         "quadratic Taylor models on a subdivision of the range",
     ),
+    Propagation: RuleWords(
+        lambda s: f"This is ruled out by {('linear', 'quadratic')[s.order - 1]} bounds, carried through the layers.",
+        "bound propagation on a subdivision of the range",
+    ),
+    AsFormulas: RuleWords(_always("Write each network out as a formula.")),
     unfolding.Reversed: RuleWords(lambda s: f"Exchange the limits of {brief(s.term)}."),
     Classical: RuleWords(lambda s: f"Use a classical relation for {brief(s.term)}.", "a classical relation"),
     KnownSeries: RuleWords(

@@ -105,7 +105,10 @@ class Errors:
 
     def _networks_differ(self, old_name: str, new_name: str) -> bool:
         origins = origin_of(self._old, old_name), origin_of(self._new, new_name)
-        weights = [{name: entry.get("terms") for name, entry in origin.networks.items()} for origin in origins]
+        weights = [
+            {name: [entry.get("terms"), entry.get("output")] for name, entry in origin.networks.items()}
+            for origin in origins
+        ]
         return msgspec.json.encode(weights[0]) != msgspec.json.encode(weights[1])
 
     def _checker(self, old: ClaimResult, new_origin: str | None, seconds: float) -> largest_error.Check:

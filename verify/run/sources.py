@@ -15,7 +15,7 @@ from lemmacheck.verify.run.scripts import run_script
 from lemmacheck.verify.trusted.claims.confinement import Paths, note_read, reading
 from lemmacheck.verify.trusted.claims.formulas import as_text, did_you_mean, listed
 from lemmacheck.verify.trusted.claims.model import Experiment, InputError, Location, Paper, Place
-from lemmacheck.verify.trusted.claims.networks.definitions import stored
+from lemmacheck.verify.trusted.claims.networks.storage import stored
 from lemmacheck.verify.trusted.claims.parse import Task, read_paper
 from lemmacheck.verify.trusted.claims.sweeps import refuse_vast_sweeps
 from lemmacheck.verify.trusted.claims.toml_file import (

@@ -11,12 +11,14 @@ from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.terms.calculus import NoDerivative, is_opaque_derivative, written_out
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, branches
 from lemmacheck.verify.trusted.terms.tree import BINDERS, OO, Expr, integer_value
+from lemmacheck.verify.trusted.terms.wiring import Wiring
 
 Column = list[arb]
 SamplePoint = dict[Expr, arb]
 NO, MAYBE, YES = 0, 1, 2
 NAN = arb.nan()
 _ZERO = arb(0)
+_BITS_SERVED_BY_FLOATS = 128  # whoever asks for more is about to state a result
 _LARGEST_PARAMETER = 300
 _FARTHEST_LIMIT = {"integral": 200, "product": 2000, "sum": 2000}  # beyond which a column takes too long
 
@@ -33,6 +35,17 @@ _TESTS: dict[str, Callable[[arb], int]] = {
 def _is_tame(*args: arb) -> bool:
     """A hypergeometric function with a large parameter, or on a wide ball, can take Arb half a second."""
     return all(abs(parameter) < _LARGEST_PARAMETER for parameter in args[:-1]) and args[-1].rad() < 1
+
+
+def _in_floats(network: Wiring, inputs: list[Column]) -> Column:
+    """Arb takes a thousand times as long. The radius is a guess."""
+    # numpy is loaded only for the claims that need it.
+    import numpy as np
+
+    from lemmacheck.verify.search.sampling.circuits import network_values
+
+    values = network_values(network, np.array([list(map(float, column)) for column in inputs]).T).tolist()
+    return [arb(value, 1e-13 * (1 + abs(value))) if math.isfinite(value) else NAN for value in values]
 
 
 class Columns:
@@ -78,6 +91,8 @@ class Columns:
             half = self.values(args[0] ** (whole // 2))
             square = list(map(operator.mul, half, half))
             return list(map(operator.mul, square, self.values(args[0]))) if whole % 2 else square
+        if op == "network" and ctx.prec <= _BITS_SERVED_BY_FLOATS:
+            return _in_floats(args[0].value, list(map(self.values, args[1:])))
         entry = FUNCTIONS.get(op)
         if entry and entry.ball and entry.arity > 1 and not entry.is_reserved:
             rows = zip(*map(self.values, args), strict=True)

@@ -1,7 +1,6 @@
 """The highest point of a term with a network in it, in floating point. It guides the search and decides nothing."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,27 +8,12 @@ from flint import arb
 
 from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.verify.search.sampling.balls import NO, Columns, SamplePoint
+from lemmacheck.verify.search.sampling.circuits import network_values
+from lemmacheck.verify.search.sampling.operations import OPERATIONS
 from lemmacheck.verify.trusted.kernel.batched.layers import Layer, LayeredBatch, layers_of
 from lemmacheck.verify.trusted.terms.tree import Expr
 
 _SAMPLES, _TRIALS, _STARTS, _ROUNDS = 2048, 96, 4, 60
-_OPERATIONS: dict[str, Callable[..., Any]] = {
-    "add": lambda *args: reduce(np.add, args),
-    "mul": lambda *args: reduce(np.multiply, args),
-    "relu": lambda z: np.maximum(z, 0),
-    "sigmoid": lambda z: (1 + np.tanh(z / 2)) / 2,
-    "and": lambda *args: reduce(np.logical_and, args, np.True_),
-    "or": lambda *args: reduce(np.logical_or, args, np.False_),
-    "lt0": lambda z: z < 0,
-    "le0": lambda z: z <= 0,
-    "piecewise": lambda *args: np.select(np.broadcast_arrays(*args)[1::2], args[:-1:2], args[-1]),
-    **{name: getattr(np, name) for name in ("abs", "cos", "exp", "log", "sin", "sqrt", "tanh")},
-    "neg": np.negative,
-    "div": np.divide,
-    "pow": np.power,
-    "min": np.minimum,
-    "max": np.maximum,
-}
 
 
 class _Values:
@@ -41,12 +25,15 @@ class _Values:
         if term not in self._found:
             if term.op == "num" and term.value.height_bits() < 1000:
                 self._found[term] = int(term.value.p) / int(term.value.q)
-            elif (layer := self._layers.get(term)) and (layer.activation or "add") in _OPERATIONS:
+            elif (layer := self._layers.get(term)) and (layer.activation or "add") in OPERATIONS:
                 inputs = np.array([self.of(part) + self._zeros for part in layer.inputs])
                 sums = np.einsum("oi,ib->ob", layer.weights, inputs) + layer.biases[:, None]
-                self._found.update(zip(layer.outputs, _OPERATIONS[layer.activation or "add"](sums), strict=True))
-            elif term.op in _OPERATIONS:
-                self._found[term] = _OPERATIONS[term.op](*map(self.of, term.args))
+                self._found.update(zip(layer.outputs, OPERATIONS[layer.activation or "add"](sums), strict=True))
+            elif term.op == "network":
+                inputs = np.array([self.of(part) + self._zeros for part in term.args[1:]])
+                self._found[term] = network_values(term.args[0].value, inputs.T)
+            elif term.op in OPERATIONS:
+                self._found[term] = OPERATIONS[term.op](*map(self.of, term.args))
             else:
                 self._found[term] = self._by_balls(term)
         return self._found[term]

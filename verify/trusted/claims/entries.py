@@ -6,7 +6,7 @@ from lemmacheck.reports.record import ClaimResult, Origin, Record, StatedPropert
 from lemmacheck.verify.trusted.claims.definitions import body_of
 from lemmacheck.verify.trusted.claims.formulas import listed
 from lemmacheck.verify.trusted.claims.model import Claim
-from lemmacheck.verify.trusted.claims.networks.definitions import restored
+from lemmacheck.verify.trusted.claims.networks.storage import restored
 from lemmacheck.verify.trusted.claims.parse import Task, read_claim, read_scope
 from lemmacheck.verify.trusted.claims.quantifiers import Trait
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError

@@ -31,13 +31,17 @@ from lemmacheck.verify.trusted.kernel.core import (
 )
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
 from lemmacheck.verify.trusted.kernel.step import Proof, Rejected, require
+from lemmacheck.verify.trusted.terms.calculus import NoDerivative
 from lemmacheck.verify.trusted.terms.tree import Expr, node, number, subterms
 from lemmacheck.verify.trusted.theories.problem import SortedProblem
 from lemmacheck.verify.trusted.theories.storage import TermTable, written_terms_of
 from lemmacheck.verify.trusted.written.tree import variable
+from lemmacheck.verify.trusted.terms.weights import weights_named
+from lemmacheck.verify.trusted.terms.wiring import wiring_named
 
 Certificate = dict[str, Any]
 _RULES = {rule.__name__: rule for rule in RULES}
+_HELD_BY_NAME = {"label": wiring_named, "layer": weights_named}  # the record keeps these once, with the networks
 _REDUCTIONS = {reduction.__name__: reduction for reduction in REDUCTIONS}
 _SORTED_REDUCTIONS = {reduction.__name__: reduction for reduction in SORTED_REDUCTIONS}
 
@@ -93,7 +97,8 @@ def terms_of(rows: list[list[Any]]) -> list[Expr]:
     terms: list[Expr] = []
     for op, *rest in rows:
         value = rest.pop(0) if rest and isinstance(rest[0], str) else None
-        terms.append(number(fmpq(str(value))) if op == "num" else node(op, *(terms[row] for row in rest), value=value))
+        held = _HELD_BY_NAME[op](str(value)) if op in _HELD_BY_NAME else value
+        terms.append(number(fmpq(str(value))) if op == "num" else node(op, *(terms[row] for row in rest), value=held))
     return terms
 
 
@@ -114,7 +119,7 @@ def _proof(steps: list[list[Any]], terms: list[Expr]) -> Proof:
 def _reading() -> Iterator[None]:
     try:
         yield
-    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+    except (ArithmeticError, AttributeError, LookupError, NoDerivative, TypeError, ValueError) as error:
         raise Rejected(f"the certificate is damaged: {error!r}") from None
 
 

@@ -100,6 +100,8 @@ def _rough_itself(term: Expr, moving: frozenset[Expr]) -> Expr:
             negate(any_of(*inner)),
             *(all_of(inside, _rough(value, moving)) for inside, (_, value) in zip(inner, cases, strict=True)),
         )
+    if term.op == "network":
+        return FALSE if term.args[0].value.is_smooth else TRUE
     if term.op not in FUNCTIONS:
         # Nothing else is taken to be smooth, and an arbitrary function least of all.
         return FALSE if term.op in ("var", "add", "neg", "mul") else TRUE
@@ -180,6 +182,9 @@ def derivative(term: Expr, x: Expr) -> Expr:
             return args[1] * args[0] ** (args[1] - 1) * derivative(args[0], x)
         case "pow":
             return term * derivative(args[1] * log(args[0]), x)
+        case "network":
+            moving = [(k, arg) for k, arg in enumerate(args[1:]) if x in arg.free]
+            return total([args[0].value.slope(k).at(*args[1:]) * derivative(arg, x) for k, arg in moving])
     if term.op in BINDERS:
         return _binder_derivative(term, x)
     if (cases := branches(term)) is not None:
@@ -234,6 +239,8 @@ def is_continuous(term: Expr, x: Expr) -> bool:
             steady = x not in exponent.free or base.op in ("e", "pi") or (base.op == "num" and base.value > 0)
         elif part.op == "integral":
             steady = x is part.args[1] or x not in part.args[0].free
+        elif part.op == "network":
+            steady = part.args[0].value.is_continuous
         elif part.op == "diff":
             steady = is_opaque_derivative(part)
         elif part.op in ("besselj", "besseli"):

@@ -1,7 +1,8 @@
 """The immutable expression tree. Equal subterms are one object, so identity is equality.
 
 Terms      num, var, pi, e, oo, add and mul (any number of arguments), neg, div, pow, the functions of the table,
-           piecewise(value, condition, ..., otherwise), and the binders (body, variable, limits or point).
+           piecewise(value, condition, ..., otherwise), the binders (body, variable, limits or point), and
+           network(label, inputs...), which `wiring` explains.
 Formulas   and, or, and the literals of `logic`.
 """
 

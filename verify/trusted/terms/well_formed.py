@@ -6,8 +6,9 @@ from weakref import WeakKeyDictionary
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
 from lemmacheck.verify.trusted.terms.logic import CONNECTIVES, SIGNS, literals
 from lemmacheck.verify.trusted.terms.tree import BINDERS, Expr, is_infinite
+from lemmacheck.verify.trusted.terms.wiring import Wiring
 
-Sort = Literal["term", "formula", "infinity", "malformed"]
+Sort = Literal["term", "formula", "infinity", "label", "malformed"]
 _sorts: WeakKeyDictionary[Expr, Sort] = WeakKeyDictionary()
 
 
@@ -23,6 +24,8 @@ def _sort(expr: Expr, inner: list[Sort]) -> Sort:
     terms = inner.count("term") == len(inner)
     if op in ("num", "var"):
         return "term" if not args and (op == "num" or isinstance(expr.value, str)) else "malformed"
+    if op == "label":
+        return "label" if not args and isinstance(expr.value, Wiring) else "malformed"
     if expr.value is not None:
         return "malformed"
     if op in CONNECTIVES:
@@ -39,6 +42,8 @@ def _sort(expr: Expr, inner: list[Sort]) -> Sort:
     elif op == "piecewise":
         fits = len(args) > 1 and inner == [*["term", "formula"] * (len(args) // 2), "term"]
         fits = fits and all(test.op != "singular" for condition in args[1::2] for test in literals(condition))
+    elif op == "network":
+        fits = inner[:1] == ["label"] and inner[1:] == ["term"] * args[0].value.inputs
     elif op in ("add", "mul"):
         fits = terms and len(args) > 1
     else:

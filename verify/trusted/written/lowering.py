@@ -26,6 +26,7 @@ from lemmacheck.verify.trusted.terms.tree import (
     subterms,
     variable,
 )
+from lemmacheck.verify.trusted.terms.wiring import as_formula, can_be_written_out, networks_in
 from lemmacheck.verify.trusted.written import tree as written
 from lemmacheck.verify.trusted.written.chance import AVERAGED_LAWS, Law, averaged
 from lemmacheck.verify.trusted.written.laws import conditions_of
@@ -92,6 +93,13 @@ def _indexes_by(term: Term, depth: int) -> bool:
     if depth not in written.loose_variables(term):
         return False
     return term.op == "index" or any(_indexes_by(arg, depth + (term.op == "lambda")) for arg in term.args)
+
+
+def _readable_by(binder: str, body: Expr, x: Expr) -> Expr:
+    """Integrals, series and derivatives at kinks need a network's formula. A smooth one is differentiated by layers."""
+    wirings = [part.args[0].value for part in networks_in(body) if x in part.free]
+    is_fine = not wirings or (binder == "diff" and all(wiring.is_smooth for wiring in wirings))
+    return body if is_fine or not can_be_written_out(body) else as_formula(body)
 
 
 class Lowering:
@@ -242,7 +250,7 @@ class Lowering:
             terms = (self.at(function, number(k), bound) for k in positions)
             return combined("add" if term.op == "sum" else "mul", *terms)
         x = self.new_variable(function, bound)
-        return node(term.op, self.at(function, x, bound), x, *places)
+        return node(term.op, _readable_by(term.op, self.at(function, x, bound), x), x, *places)
 
     def _count(self, terms: int, parts: int) -> None:
         self._terms_written_out, self._parts = self._terms_written_out + terms, self._parts + parts

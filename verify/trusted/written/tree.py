@@ -48,7 +48,7 @@ class Binding(NamedTuple):
 
 
 class Network(NamedTuple):
-    """One output of a network, as a formula of the kernel. It may be huge, so it stays in that form."""
+    """One output of a network, as a term of the kernel: a `network` node, or else a formula, which may be huge."""
 
     name: str
     parameters: tuple[Expr, ...]

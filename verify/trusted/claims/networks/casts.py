@@ -37,7 +37,7 @@ FLOATS: dict[int, _Format] = {
     TensorProto.DOUBLE: _Format(53, 1023),
 }
 _INDEX_TYPES = (TensorProto.INT32, TensorProto.INT64)
-_COMPARISONS = ("Less", "LessOrEqual", "Greater", "GreaterOrEqual", "Equal")
+_COMPARISONS = ("Less", "LessOrEqual", "Greater", "GreaterOrEqual", "Equal", "IsNaN", "IsInf")
 
 
 def _name(kind: int) -> str:

@@ -1,21 +1,19 @@
-"""A paper's networks as definitions, and as the record keeps them."""
+"""A paper's networks as definitions."""
 
 from collections.abc import Iterable, Mapping, Sized
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lemmacheck.verify.trusted.claims.formulas import parsed
 from lemmacheck.verify.trusted.claims.model import InputError
-from lemmacheck.verify.trusted.derivation import certificate
 from lemmacheck.verify.trusted.syntax import reading
 from lemmacheck.verify.trusted.syntax.names import is_built_in
 from lemmacheck.verify.trusted.syntax.scope import Scope
-from lemmacheck.verify.trusted.terms.tree import Expr, subterms, variable
-from lemmacheck.verify.trusted.terms.well_formed import sort_of
+from lemmacheck.verify.trusted.terms.tree import Expr, subterms
+from lemmacheck.verify.trusted.terms.wiring import parameters
 from lemmacheck.verify.trusted.written import tree as written
 from lemmacheck.verify.trusted.written.tree import Network, Term
 
-Stored = dict[str, Any]
 MOST_TERMS = 2_000_000  # the record keeps each output apart, with all that it shares with the others
 
 
@@ -25,10 +23,6 @@ class NetworkFormulas(NamedTuple):
     inputs: int
     outputs: list[Expr]
     source: str
-
-
-def _network(name: str, inputs: int, body: Expr, source: str) -> Network:
-    return Network(name, tuple(variable(f"x{k + 1}") for k in range(inputs)), body, source)
 
 
 def _read(model: object) -> tuple[int, list[Expr], str]:
@@ -54,8 +48,8 @@ def read_networks(models: Mapping[str, object]) -> dict[str, Network]:
     networks, terms = {}, 0
     for heading, model in models.items():
         place = ("networks", heading)
-        name, parameters = parsed(reading.parse_heading, heading, place)
-        if parameters is not None or is_built_in(name):
+        name, own = parsed(reading.parse_heading, heading, place)
+        if own is not None or is_built_in(name):
             raise InputError(f"{heading} cannot name a network", place, suggestion="choose a plain new name, such as g")
         try:
             inputs, outputs, source = _read(model)
@@ -68,34 +62,11 @@ def read_networks(models: Mapping[str, object]) -> dict[str, Network]:
             key = name if len(outputs) == 1 else f"{name}{k}"
             if key in networks:
                 raise InputError(f"{key} is defined twice", place)
-            networks[key] = _network(key, inputs, body, source if len(outputs) == 1 else f"output {k} of {source}")
+            part = source if len(outputs) == 1 else f"output {k} of {source}"
+            networks[key] = Network(key, parameters(inputs), body, part)
             if (terms := terms + sum(1 for _ in subterms(body))) > MOST_TERMS:
                 message = f"the networks' outputs have more than {MOST_TERMS:,} terms in all"
                 raise InputError(message, place, suggestion="export only the outputs that the claims need")
-    return networks
-
-
-def stored(scope: Scope) -> dict[str, Stored]:
-    """With every weight, so that a record can be replayed without the files."""
-    found = {}
-    for name, entry in scope.items():
-        if isinstance(entry, Network):
-            table = certificate.Table()
-            table.row(entry.body)
-            found[name] = {"source": entry.source, "inputs": len(entry.parameters), "terms": table.rows}
-    return found
-
-
-def restored(entries: Mapping[str, Stored]) -> dict[str, Network]:
-    networks = {}
-    for name, entry in entries.items():
-        try:
-            network = _network(name, entry["inputs"], certificate.terms_of(entry["terms"])[-1], entry["source"])
-        except (ArithmeticError, LookupError, TypeError, ValueError) as error:
-            raise InputError(f"the network is damaged: {error!r}", ("networks", name)) from None
-        if sort_of(network.body) != "term" or not network.body.free <= set(network.parameters):
-            raise InputError("the network is not a function of its inputs", ("networks", name))
-        networks[name] = network
     return networks
 
 

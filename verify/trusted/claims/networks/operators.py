@@ -1,7 +1,8 @@
 """What each ONNX operator means over the real numbers.
 
 A real tensor is an array of terms, a Boolean one an array of formulas, and an integer one, which can hold only shapes
-and indices, an array of integers. Each operator takes the node's attributes by keyword.
+and indices, an array of integers. Each operator takes the node's attributes by keyword. Stored weights stay an array of
+doubles for as long as they meet only the operators in `KEEPING_WEIGHTS`.
 """
 
 import math
@@ -16,11 +17,14 @@ from numpy.typing import NDArray
 from lemmacheck.verify.trusted.terms.calculus import undefined
 from lemmacheck.verify.trusted.terms.logic import FALSE, TRUE, all_of, any_of, literal, negate
 from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, folded, node, number, variable
+from lemmacheck.verify.trusted.terms.weights import units, weights_of
 
 Tensor = NDArray[Any]
 LARGEST_TENSOR = 1_000_000  # entries, or products in one matrix multiplication
 LONGEST_CONSTANT = 4096  # bits
 BLANK = variable("#blank")  # fills the tensors of a dry run, which finds only their shapes
+_REARRANGING = ("Identity", "Shape", "Reshape", "Flatten", "Transpose", "Squeeze", "Unsqueeze", "Gather", "Slice")
+KEEPING_WEIGHTS = frozenset({"MatMul", "Gemm", "Conv", "Cast", *_REARRANGING})
 
 
 def _exact(value: float) -> Expr:
@@ -49,9 +53,11 @@ def each(function: Callable[..., Expr], *tensors: Tensor) -> Tensor:
     return np.asarray(np.frompyfunc(entry, len(tensors), 1)(*tensors), dtype=object)
 
 
-def exact_tensor(values: Any) -> Tensor:
-    """Each float as the rational number that it is."""
+def stored_tensor(values: Any) -> Tensor:
+    """As `exact_tensor`, but floats stay floats."""
     array = np.asarray(values)
+    if array.dtype == object and all(isinstance(entry, Expr) for entry in array.flat):
+        return array
     if array.dtype.kind in "iu":
         if array.size and int(array.max()) > np.iinfo(np.int64).max:
             raise ValueError("an integer is too large")
@@ -60,22 +66,35 @@ def exact_tensor(values: Any) -> Tensor:
         return each(lambda value: TRUE if value else FALSE, array)
     if array.dtype.kind != "f" and array.dtype.name != "bfloat16":
         raise ValueError(f"tensors of type {array.dtype} are not supported")
-    return each(_exact, array.astype(np.float64))
+    doubles = array.astype(np.float64)
+    if not np.isfinite(doubles).all():
+        raise ValueError(f"a weight is {doubles[~np.isfinite(doubles)][0]}")
+    return doubles
+
+
+def is_weights(tensor: Tensor) -> bool:
+    return tensor.dtype.kind == "f"
+
+
+def exact_tensor(values: Any) -> Tensor:
+    """Each float as the rational number that it is."""
+    tensor = stored_tensor(values)
+    return as_real(tensor) if is_weights(tensor) else tensor
 
 
 def as_real(tensor: Tensor) -> Tensor:
-    return tensor if tensor.dtype == object else each(number, tensor)
+    return tensor if tensor.dtype == object else each(_exact if is_weights(tensor) else number, tensor)
 
 
 @lru_cache(maxsize=1 << 12)
-def _is_total(term: Expr) -> bool:
+def is_total(term: Expr) -> bool:
     return undefined(term).is_nowhere
 
 
 def _times(a: Expr, b: Expr) -> Expr:
     """A zero weight drops its input only if that is defined everywhere."""
     a, b = (b, a) if b.op == "num" else (a, b)
-    return b if a is ONE else ZERO if a is ZERO and _is_total(b) else folded("mul", a, b)
+    return b if a is ONE else ZERO if a is ZERO and is_total(b) else folded("mul", a, b)
 
 
 def _plus(*terms: Expr) -> Expr:
@@ -105,7 +124,7 @@ def _binary(real: Callable[[Expr, Expr], Expr], whole: Callable[..., Any] | None
     return lambda *tensors: reduce(combine, tensors)
 
 
-def _unary(function: Callable[..., Expr]) -> Callable[..., Tensor]:
+def unary(function: Callable[..., Expr]) -> Callable[..., Tensor]:
     def apply(x: Tensor, **attributes: float) -> Tensor:
         if x.dtype != object:
             raise ValueError("it is not supported for integers")
@@ -127,11 +146,31 @@ def _summed(tensor: Tensor, axes: Sequence[int]) -> Tensor:
     return np.array([_plus(*row) for row in moved.reshape(math.prod(shape), -1)], dtype=object).reshape(shape)
 
 
-def _matmul(a: Tensor, b: Tensor) -> Tensor:
+def _makes_layers(x: Tensor, matrix: Tensor) -> bool:
+    is_moving = x.dtype == object and any(entry.free for entry in x.flat)
+    return is_moving and is_weights(matrix) and matrix.ndim <= 2 and matrix.size > 0
+
+
+def _layers(x: Tensor, matrix: Tensor) -> Tensor:
+    """x times the matrix, as one layer for each row of x."""
+    require_small(shape := (*x.shape[:-1], matrix.shape[1]))
+    if x.flat[0] is BLANK:
+        return np.full(shape, BLANK, dtype=object)
+    weights = weights_of(len(matrix), matrix.T.tobytes())
+    rows = [units(weights, row) for row in x.reshape(-1, len(matrix)).tolist()]
+    return np.array(rows, dtype=object).reshape(shape)
+
+
+def matmul(a: Tensor, b: Tensor) -> Tensor:
     left, right = a[None] if a.ndim == 1 else a, b[:, None] if b.ndim == 1 else b
-    if left.shape[-1] != right.shape[-2] or object not in (a.dtype, b.dtype):
+    if left.shape[-1] != right.shape[-2] or "i" in (a.dtype.kind, b.dtype.kind):
         raise ValueError(f"real tensors of shapes {a.shape} and {b.shape} cannot be multiplied")
-    result = _summed(each(_times, left[..., None], right[..., None, :, :]), [-2])
+    if _makes_layers(left, right):
+        result = _layers(left, right)
+    elif _makes_layers(right, left):
+        result = _layers(right.mT, left.T).mT
+    else:
+        result = _summed(each(_times, as_real(left)[..., None], as_real(right)[..., None, :, :]), [-2])
     return result.squeeze(tuple(axis for axis, factor in ((-2, a), (-1, b)) if factor.ndim == 1))
 
 
@@ -139,8 +178,10 @@ def _gemm(
     a: Tensor, b: Tensor, c: Tensor | None = None, alpha: float = 1, beta: float = 1, transA: int = 0, transB: int = 0
 ) -> Tensor:
     left = np.swapaxes(a, -1, -2) if transA and a.ndim > 1 else a
-    result = each(partial(_times, _exact(alpha)), _matmul(left, b.T if transB else b))
-    return result if c is None or beta == 0 else each(lambda x, bias: _plus(x, _times(_exact(beta), bias)), result, c)
+    result = each(partial(_times, _exact(alpha)), matmul(left, b.T if transB else b))
+    if c is None or beta == 0:
+        return result
+    return each(_plus, result, each(partial(_times, _exact(beta)), as_real(c)))
 
 
 def _reduction(prepare: Callable[[Expr], Expr], finish: Callable[[Expr, int], Expr]) -> Callable[..., Tensor]:
@@ -148,7 +189,7 @@ def _reduction(prepare: Callable[[Expr], Expr], finish: Callable[[Expr, int], Ex
         chosen = [] if axes is None else list(map(int, axes))
         chosen = chosen if chosen or noop_with_empty_axes else list(range(x.ndim))
         count = math.prod(x.shape[axis] for axis in chosen)
-        result = each(lambda term: finish(term, count), _summed(_unary(prepare)(x), chosen))
+        result = each(lambda term: finish(term, count), _summed(unary(prepare)(x), chosen))
         return np.expand_dims(result, chosen) if keepdims else result
 
     return apply
@@ -190,6 +231,8 @@ def cost(operator: str, inputs: Sequence[Tensor], is_transposed: bool) -> int:
     """How many operations a node takes beyond one for each entry of its result. `is_transposed` is Gemm's transB."""
     if operator in ("MatMul", "Gemm") and len(inputs) >= 2:
         a, b = inputs[:2]
+        if _makes_layers(a, b) or _makes_layers(b, a):
+            return b.size if is_weights(a) else a.size
         batches = math.prod(np.broadcast_shapes(a.shape[:-2], b.shape[:-2]))
         columns = 1 if b.ndim < 2 else b.shape[0 if is_transposed else -1]
         return int(batches * math.prod(a.shape[-2:]) * columns)
@@ -200,7 +243,7 @@ def cost(operator: str, inputs: Sequence[Tensor], is_transposed: bool) -> int:
 
 def _constant(**attributes: Any) -> Tensor:
     ((name, value),) = attributes.items()
-    return value if name == "value" else exact_tensor(value)
+    return value if name == "value" else stored_tensor(value)
 
 
 def _clip(x: Tensor, low: Tensor | None = None, high: Tensor | None = None) -> Tensor:
@@ -214,12 +257,6 @@ def _where(condition: Tensor, a: Tensor, b: Tensor) -> Tensor:
     if not all(entry in (TRUE, FALSE) for entry in condition.flat):
         raise ValueError("an integer depends on the input")
     return np.where(np.equal(condition, np.array(TRUE, dtype=object)), a, b)
-
-
-def _gelu(x: Tensor, approximate: bytes = b"none") -> Tensor:
-    if approximate != b"none":
-        raise ValueError("only the exact form is supported")
-    return each(lambda z: node("mul", z / 2, node("add", ONE, node("erf", z / node("sqrt", number(2))))), x)
 
 
 def _leaky(z: Expr, alpha: Expr = _exact(float(np.float32(0.01)))) -> Expr:  # noqa: B008
@@ -236,7 +273,7 @@ def _square(z: Expr) -> Expr:
 
 _FUNCTIONS = ("Abs", "Atan", "Cos", "Erf", "Exp", "Log", "Relu", "Sigmoid", "Sin", "Sqrt", "Tanh")
 OPERATORS: dict[str, Callable[..., Tensor]] = {
-    **{name: _unary(partial(node, name.lower())) for name in _FUNCTIONS},
+    **{name: unary(partial(node, name.lower())) for name in _FUNCTIONS},
     "Add": _binary(_plus, np.add),
     "Sum": _binary(_plus),
     "Sub": _binary(_minus, np.subtract),
@@ -245,15 +282,14 @@ OPERATORS: dict[str, Callable[..., Tensor]] = {
     "Pow": _binary(partial(folded, "pow")),
     "Min": _binary(partial(node, "min"), np.minimum),
     "Max": _binary(partial(node, "max"), np.maximum),
-    "Neg": _unary(Expr.__neg__),
-    "Reciprocal": _unary(partial(folded, "div", ONE)),
-    "Softplus": _unary(lambda z: node("log", 1 + node("exp", z))),
-    "LeakyRelu": _unary(_leaky),
+    "Neg": unary(Expr.__neg__),
+    "Reciprocal": unary(partial(folded, "div", ONE)),
+    "Softplus": unary(lambda z: node("log", 1 + node("exp", z))),
+    "LeakyRelu": unary(_leaky),
     "PRelu": _binary(_leaky),
-    "Elu": _unary(_elu),
-    "Gelu": _gelu,
+    "Elu": unary(_elu),
     "Clip": _clip,
-    "MatMul": _matmul,
+    "MatMul": matmul,
     "Gemm": _gemm,
     "ReduceSum": _reduction(lambda z: z, lambda z, count: z),
     "ReduceMean": _reduction(lambda z: z, lambda z, count: folded("div", z, number(count))),
@@ -266,11 +302,11 @@ OPERATORS: dict[str, Callable[..., Tensor]] = {
     "Equal": _binary(lambda a, b: literal("eq0", _minus(a, b)), np.equal),
     "And": _binary(all_of),
     "Or": _binary(any_of),
-    "Not": _unary(negate),
+    "Not": unary(negate),
     "Where": _where,
     "Constant": _constant,
     "ConstantOfShape": lambda shape, value=None: _expand(
-        (exact_tensor(0.0) if value is None else value).reshape(()), shape
+        exact_tensor(0.0 if value is None else value).reshape(()), shape
     ),
     "Identity": lambda x: x,
     "Shape": lambda x, start=0, end=None: np.array(x.shape[start:end], dtype=np.int64),

@@ -93,6 +93,8 @@ def _convert(algebra: Algebra, term: Expr) -> Product:
         return _binder(algebra, term)
     if op == "piecewise":
         return _branch(algebra, term)
+    if op == "network":
+        return algebra.atom(node(op, args[0], *(algebra.term(algebra.convert(arg)) for arg in args[1:])))
     values = [algebra.convert(arg) for arg in args]
     match op:
         case "add":

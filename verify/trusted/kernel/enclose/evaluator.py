@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 
-from flint import arb, ctx, fmpz
+from flint import arb, arb_mat, ctx, fmpz
 
 from lemmacheck.numerics.certified import enclosures
 from lemmacheck.numerics.certified.interval import INFINITY, MINUS_INFINITY, REALS, Empty, Interval, Signs
@@ -13,6 +13,7 @@ from lemmacheck.verify.trusted.terms.doubt import Doubt
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, branches
 from lemmacheck.verify.trusted.terms.logic import SIGNS
 from lemmacheck.verify.trusted.terms.tree import BINDERS, Expr, folded, needed_arguments, number, subterms
+from lemmacheck.verify.trusted.terms.wiring import Wiring, parameters
 
 _End = tuple[fmpz, fmpz] | None  # mantissa and exponent, since an infinite ball has no hash
 _Key = tuple[_End, _End, bool, bool]
@@ -58,6 +59,8 @@ class Evaluator:
             return Interval.of(term.value if op == "num" else {"pi": arb.pi, "e": arb.const_e}[op]())
         if op in BINDERS:
             return self._binder(term)[0]
+        if op == "network":
+            return _network(args[0].value, [self.enclose(arg) for arg in args[1:]])
         entry = FUNCTIONS.get(op)
         if entry and entry.enclose:
             return entry.enclose(*[self.enclose(arg) for arg in args])
@@ -128,16 +131,54 @@ def _key(span: Interval) -> _Key:
     return lo, hi, span.lo_open, span.hi_open
 
 
+def _interval(key: _Key) -> Interval:
+    lo, hi, *marks = key
+    return Interval(arb(lo) if lo else MINUS_INFINITY, arb(hi) if hi else INFINITY, *marks)
+
+
+class _LayerEvaluator(Evaluator):
+    """For the inside of a network."""
+
+    __slots__ = ("_layers",)
+
+    def __init__(self, known: Mapping[Expr, Interval]) -> None:
+        super().__init__(known)
+        self._layers: dict[Expr, arb_mat] = {}
+
+    def enclose(self, term: Expr) -> Interval:
+        """The first layer of a derivative is constant, and no other evaluator knows layers."""
+        if term not in self._found:
+            self._found[term] = self.known.get(term) or self._compute(term)
+        return self._found[term]
+
+    def _compute(self, term: Expr) -> Interval:
+        if term.op != "unit":
+            return super()._compute(term)
+        layer, k = term.args
+        if layer not in self._layers:
+            self._layers[layer] = layer.value.times(arb_mat([[self.enclose(x).ball()] for x in layer.args]))
+        return Interval.of(self._layers[layer][int(k.value), 0])
+
+
+@lru_cache(maxsize=16)
+def inside_networks(point: tuple[_Key, ...], precision: int) -> Evaluator:
+    """All the outputs at one point share it."""
+    return _LayerEvaluator(dict(zip(parameters(len(point)), map(_interval, point), strict=True)))
+
+
+def _network(wiring: Wiring, inputs: list[Interval]) -> Interval:
+    """Only at a point. On a box, intervals would take long to say little; the rule `Propagation` is for that."""
+    if not all(x.is_bounded and x.width < (1 + x.magnitude) * 2.0**-24 for x in inputs):
+        return REALS
+    return inside_networks(tuple(map(_key, inputs)), ctx.prec).enclose(wiring.body)
+
+
 @lru_cache(maxsize=1024)
 def _binder_on(term: Expr, box: frozenset[tuple[Expr, _Key]], precision: int) -> tuple[Interval, bool]:
     # Binders evaluate their bodies with this module.
     from lemmacheck.verify.trusted.kernel.enclose.binders import enclose_binder
 
-    ranges = {
-        x: Interval(arb(lo) if lo else MINUS_INFINITY, arb(hi) if hi else INFINITY, *marks)
-        for x, (lo, hi, *marks) in box
-    }
-    return enclose_binder(term, Evaluator(ranges))
+    return enclose_binder(term, Evaluator({x: _interval(key) for x, key in box}))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -177,7 +177,7 @@ class Expander:
             return self._derivative(term)
         if op == "diff" and self._is_never(undefined(term).cover):
             return self.expand(written_out(term))
-        if op in BINDERS:
+        if op in BINDERS or op == "network":
             raise NoExpansion
         for condition, value in branches(term) or ():
             if self._holds(condition):

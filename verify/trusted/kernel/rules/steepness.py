@@ -45,6 +45,9 @@ def _slope_of(function: Expr, x: Expr) -> Expr:
         if op == "relu":
             # Almost everywhere that its argument is 0, the argument's derivative is 0 too.
             return node("piecewise", ONE, literal("lt0", -args[0]), ZERO) * slope(args[0])
+        if op == "network" and args[0].value.is_continuous:
+            moving = [(k, arg) for k, arg in enumerate(args[1:]) if x in arg.free]
+            return total([args[0].value.slope(k).at(*args[1:]) * slope(arg) for k, arg in moving])
         if op == "tanh":
             return (1 - term**2) * slope(args[0])
         if op in _ENTIRE and (outer := FUNCTIONS[op].derivative):

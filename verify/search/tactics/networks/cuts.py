@@ -1,0 +1,51 @@
+"""Where to cut a box that bounds have left open."""
+
+import os
+
+import numpy as np
+
+from lemmacheck.numerics.certified.quadratic_models import Floats
+from lemmacheck.verify.trusted.kernel.batched.circuits import Circuit, Indices
+from lemmacheck.verify.trusted.kernel.batched.propagating import Outlook
+
+P = [float(x) for x in os.environ.get("NWP", "0,0,1,0").split(",")]
+
+
+def losses(circuit: Circuit, outlook: Outlook, rows: Indices) -> dict[int, Floats]:
+    """By block, box and gate: about how much the bound in that row loses between the gate's planes."""
+    found = {}
+    for block, weights in outlook.lines.weights.items():
+        if block:
+            planes, weight = outlook.lines.planes[block - 1], weights[rows]
+            if planes.lower_slopes is None:
+                found[block] = np.abs(weight) * (planes.above - planes.below)[outlook.places] / 2
+            else:
+                lower, upper = outlook.boxes.switches[:, :, circuit.switches[block]].swapaxes(0, 1)
+                low, high = np.maximum(-lower, 0), np.maximum(upper, 0)
+                found[block] = np.abs(weight) * (low * high / (low + high + 1e-300))
+    return found
+
+
+def blame(circuit: Circuit, outlook: Outlook, rows: Indices) -> Floats:
+    """By box and input. Each gate's loss is shared among the inputs by how far they move its arguments."""
+    lost, (count, inputs) = losses(circuit, outlook, rows), outlook.radius.shape
+    radius = (outlook.boxes.upper - outlook.boxes.lower) / 2
+    rates = {0: radius[:, :, None] * np.eye(inputs)}
+    found = np.zeros((count, inputs))
+    for block, gates in enumerate(circuit.gates, start=1):
+        moves = [
+            sum(rates[k].reshape(count * inputs, -1) @ matrix.T for k, matrix, _ in z.connections).reshape(
+                count, inputs, -1
+            )
+            for z in gates.arguments
+        ]
+        slopes = (slope[outlook.places, None] for slope in outlook.lines.planes[block - 1].slopes)
+        rates[block] = sum(map(np.multiply, slopes, moves), np.zeros((count, inputs, gates.width)))
+        for sizes in map(np.abs, moves) if block in lost else ():
+            sizes = sizes ** P[2]
+            found += (sizes @ (lost[block] / (sizes.sum(axis=1) + 1e-300))[:, :, None])[:, :, 0] / len(moves)
+    shrinking = radius / outlook.radius
+    if outlook.lines.bends is not None:
+        found += P[1] * outlook.lines.bends[rows] * shrinking
+    found += P[0] * np.abs(outlook.lines.slopes[rows]) * shrinking
+    return found
