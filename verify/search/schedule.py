@@ -22,6 +22,7 @@ from lemmacheck.verify.search.tactics.boxes.sieve import by_sieve
 from lemmacheck.verify.search.tactics.calculus.one_variable import along_the_line
 from lemmacheck.verify.search.tactics.lemmas import with_lemmas
 from lemmacheck.verify.search.tactics.networks.breakpoints import by_network_structure
+from lemmacheck.verify.search.tactics.networks.layered import by_layers
 from lemmacheck.verify.search.tactics.normalise import forced_steps, restatements
 from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
 from lemmacheck.verify.search.tactics.normalise.named_roots import with_named_roots
@@ -169,6 +170,7 @@ _WITH_POSITIVE_BASES = Schedule(
 )
 
 SCHEDULE = Schedule(
+    Stage(always, Found(by_layers), LAST),
     Stage(always, Found(known_bessel_integral), LAST),
     Stage(always, Found(by_network_structure), LAST),
     Stage(it.is_a_wide_statement, _ALL_AT_ONCE),

@@ -17,6 +17,7 @@ from lemmacheck.verify.search.schedule import solve
 from lemmacheck.verify.search.shapes import is_wide
 from lemmacheck.verify.search.subgoal import SearchState, Subgoal
 from lemmacheck.verify.search.tactics.algebra.smt import by_z3
+from lemmacheck.verify.search.tactics.networks.layered import bound_whole_case
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.core import (
     Argument,
@@ -174,8 +175,25 @@ class _Attempt:
         except Settled as settled:
             self.decision = settled.decision
 
+    def _refute_at(self, values: Values) -> None:
+        self.try_witness(values)
+        if self.decision:
+            raise Settled(self.decision)
+
+    def _bound_networks(self) -> None:
+        """Propagation finds its own points, and the other methods' samples would cost more than the whole proof."""
+        case = self.cases["true"]
+        if not case.is_evidently_empty and (found := bound_whole_case(case, self._refute_at, self.search.check_time)):
+            self.search.is_new("propagation", case)
+            self.proofs |= {"true": found.proof} if found.proof else {}
+            centre = tuple((dict.fromkeys(self.statement.variables, ONE) | dict(found.centre)).items())
+            self.example = centre if self._meets_givens(centre) else None
+
     def _advance(self, effort: int) -> None:
-        if effort == 0 and not self.cases["true"].is_evidently_empty and not is_wide(self.region):
+        if effort == 0:
+            self._bound_networks()
+        is_open = "true" not in self.proofs and not self.cases["true"].is_evidently_empty
+        if effort == 0 and is_open and not is_wide(self.region):
             glance(Subgoal.start(self.search, self.cases["true"], self.region, effort))
         if self.example is None and self._needs_example:
             self._find_example(effort)

@@ -3,78 +3,156 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 from flint import arb
 
-from lemmacheck.verify.runtime.deadline import OutOfTime
+from lemmacheck.verify.runtime.deadline import OutOfTime, off_the_clock, worked
 from lemmacheck.verify.search.quantified.bracketing import Bracketing
+from lemmacheck.verify.search.quantified.families import Path
 from lemmacheck.verify.search.quantified.screening import computed, value_of
 from lemmacheck.verify.search.sampling.balls import SamplePoint
 from lemmacheck.verify.search.tactics.networks.bounds import BULKY, box_of, has_network, interior
 from lemmacheck.verify.search.tactics.networks.chords import differences, steepest_chord
-from lemmacheck.verify.trusted.kernel.case import affine
+from lemmacheck.verify.search.tactics.networks.layered import has_layers, suits_propagation
+from lemmacheck.verify.trusted.kernel.case import Case, affine
 from lemmacheck.verify.trusted.kernel.rules.steepness import steepness_of
 from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.terms.tree import Expr, by_name, node, number
 
-_MOST_EFFORT, _MOST_ROUNDS = 6, 12
+_MOST_EFFORT, _MOST_ROUNDS = 7, 40
 _MOST_DIGITS = 6  # for a bulky network, which is bounded in floating point
+_FEWEST_DIGITS = 3  # that are tried at once
+_FIRST_SHARE, _RUNG_SHARE, _LAST_SHARE = 0.15, 0.05, 0.6  # of the time left, as `_Narrowing.run` spends it
+_WIDEST_GAP = 1e12  # as a multiple of the height
+Summit = Callable[[list[SamplePoint]], Path]  # guesses where the ratio is greatest, from hints
 
 
-def _with_room(slack: arb, height: arb, term: Expr, point: SamplePoint) -> arb:
-    """Bounds in floating point need a margin above their own rounding errors, which may cost digits."""
-    from lemmacheck.verify.search.sampling.floats import resolution
-
-    with suppress(Rejected):
-        room = 8 * resolution(term, {x: point[x] for x in by_name(term.free)})
-        if slack < room < abs(height):
-            return arb(room)
-    return slack
+class _Peak(NamedTuple):
+    height: arb
+    slack: arb  # the least gap that is worth a proof
 
 
-def _narrow(search: Bracketing, ratio: Expr, bounded: Expr, summit: Callable[[list[SamplePoint]], SamplePoint]) -> bool:
-    """`bounded` is the term that a proof will bound, and `summit` guesses where the ratio is greatest."""
-    solver, is_bulky, hints = search.solver, ratio.size >= BULKY, list[SamplePoint]()
-    digits = min(search.digits, _MOST_DIGITS) if is_bulky else search.digits
-    for _ in range(_MOST_ROUNDS):
-        point = summit(hints)
-        height, known = value_of(ratio, point), len(solver.counterexamples)
-        if not height.is_finite():
+class _Narrowing:
+    """`bounded` is the term that a proof will bound."""
+
+    def __init__(self, search: Bracketing, ratio: Expr, bounded: Expr, summit: Summit) -> None:
+        self._search, self._ratio, self._bounded, self._summit = search, ratio, bounded, summit
+        self.is_bulky = ratio.size >= BULKY or suits_propagation(ratio)
+        self._digits = min(search.digits, _MOST_DIGITS) if self.is_bulky else search.digits
+        self._hints: list[SamplePoint] = []
+        self._proved = arb.pos_inf()
+        self._peak = self._climbed()
+
+    def _climbed(self) -> _Peak:
+        """Rules out all that is below the highest point in sight."""
+        path = self._summit(self._hints)
+        point = computed(path)
+        height = value_of(self._ratio, point)
+        slack = abs(height).max(arb(1e-30)) * 10.0 ** -(self._digits + 3)
+        if height.is_finite():
+            slack = self._with_room(slack, height, point) if self.is_bulky or len(self._bounded.free) > 1 else slack
+            self._search.rule_out(self._search.decimal(height - slack, self._digits, -1), path)
+        return _Peak(height, slack)
+
+    def _with_room(self, slack: arb, height: arb, point: SamplePoint) -> arb:
+        """Bounds in floating point need a margin above their own rounding errors, which may cost digits."""
+        from lemmacheck.verify.search.sampling.floats import resolution
+
+        with suppress(Rejected):
+            room = 8 * resolution(self._bounded, {x: point[x] for x in by_name(self._bounded.free)})
+            if slack < room < abs(height):
+                return arb(room)
+        return slack
+
+    def _tried(self, gap: float, digits: int, share: float) -> bool:
+        """Whether a value is proved that is above the peak by that share of its height, and is rounded up."""
+        search, solver = self._search, self._search.solver
+        with suppress(OutOfTime), solver.within(share=share):
+            for _ in range(_MOST_ROUNDS):
+                (height, slack), known = self._peak, len(solver.counterexamples)
+                value = search.decimal(height + slack + gap * abs(height).max(arb(1e-9)), digits, 1)
+                if search.side * value.value >= self._proved or search.try_value(value, _MOST_EFFORT):
+                    self._proved = self._proved.min(arb(search.side * value.value).upper())
+                    return True
+                # The attempt at a proof may have met a peak that the attack missed.
+                missed = [
+                    found for found in map(computed, solver.counterexamples[known:]) if found.keys() >= self._ratio.free
+                ]
+                if not missed:
+                    break
+                self._hints += missed
+                self._peak = self._climbed()
+        solver.check_time()
+        return False
+
+    def _descend(self, gap: float, stride: float, seconds: float) -> float:
+        """Proves ever lower values until one takes that long, or is tight. Returns the last gap that was proved."""
+        while gap > 10.0**-_FEWEST_DIGITS:
+            started = worked()
+            if not self._tried(
+                gap / stride, 2 if gap > 0.2 else _FEWEST_DIGITS, 1 if seconds > self._search.solver.time_left else 0.3
+            ):
+                break
+            gap /= stride
+            if worked() - started > seconds:
+                break
+        return gap
+
+    def run(self) -> bool:
+        """The tight value gets a short try. If that fails, loose values are proved first, so that there is an enclosure
+        whenever the time runs out."""
+        solver = self._search.solver
+        if not self._peak.height.is_finite():
             return False
-        slack = abs(height).max(arb(1e-30)) * 10.0 ** -(digits + 3)
-        slack = _with_room(slack, height, bounded, point) if is_bulky or len(bounded.free) > 1 else slack
-        path: dict[Expr, Expr] = {x: number(value.mid().fmpq()) for x, value in point.items()}
-        search.rule_out(search.decimal(height - slack, digits, -1), path)
-        with suppress(OutOfTime), solver.within(share=0.7 if digits > 3 else 1):
-            if search.try_value(search.decimal(height + slack, digits, 1), _MOST_EFFORT):
-                return search.edge is not None
-        # The attempt at a proof may have met a peak that sampling missed.
-        missed = [found for found in map(computed, solver.counterexamples[known:]) if found.keys() >= point.keys()]
-        if not missed and digits <= 3:
-            break
-        hints, digits = hints + missed, digits if missed else 3
-    return is_bulky
+        if not self._tried(0, self._digits, _FIRST_SHARE if self.is_bulky else 0.7):
+            gap, rung = 1.0, _RUNG_SHARE * solver.time_left
+            while gap < _WIDEST_GAP and not self._tried(gap, 1, _RUNG_SHARE):
+                gap *= max(gap, 8)
+            gap = self._descend(gap, 4, rung) if gap < _WIDEST_GAP else 1
+            # Close to the peak, a smaller gap costs little more.
+            if gap > 0.3 or not self._tried(0, min(self._digits, _FEWEST_DIGITS), _LAST_SHARE):
+                self._descend(gap, 2, solver.time_left)
+            self._tried(0, min(self._digits, _FEWEST_DIGITS), 1)
+            self._tried(0, self._digits, 1)
+        return self.is_bulky or self._search.bracket is not None
+
+
+def _exactly(point: SamplePoint) -> Path:
+    return {x: number(value.mid().fmpq()) for x, value in point.items()}
+
+
+def _summit(ratio: Expr, region: Case, names: frozenset[Expr], digits: int) -> Summit | None:
+    with off_the_clock():
+        from lemmacheck.verify.search.sampling.floats import highest
+        from lemmacheck.verify.search.tactics.networks.peaks import highest_by_gradients
+    if not (box := box_of(region, names)):
+        return None
+    with suppress(Rejected):
+        if suits_propagation(ratio):
+            return highest_by_gradients(ratio, region, min(digits, _MOST_DIGITS))
+    return lambda hints: _exactly(highest(ratio, interior(region), box, hints)[1])
 
 
 def sharpen_network(search: Bracketing) -> bool:
     """False leaves the problem to the general search."""
     problem = search.problem
     (constant,), links, givens = problem.unknown_names, problem.statement.links, problem.sorted_givens()
-    if len(links) != 1 or links[0].op not in ("lt0", "le0") or not has_network(links[0]):
+    if len(links) != 1 or links[0].op not in ("lt0", "le0") or not (has_layers(links[0]) or has_network(links[0])):
         return False
     region, line = problem.stating(givens.plain, []).statement.region(), affine(links[0].args[0], constant)
     if not line or givens.hypotheses or givens.requirements or problem.has_functions or region.is_evidently_empty:
         return False
-    from lemmacheck.verify.search.sampling.floats import highest
-
     (slope, offset), names = line, frozenset(problem.variables)
     if (difference := next(differences(offset), None)) and names == {x for pair in difference.pairs for x in pair}:
         with suppress(Rejected):
-            steepness = steepness_of(difference.function)
-            return _narrow(search, node("div", offset, -slope), steepness, partial(steepest_chord, difference, region))
-    box = box_of(region, names)
-    if slope.free or not box or not offset.free:
+            chord, ratio = partial(steepest_chord, difference, region), node("div", offset, -slope)
+            return _Narrowing(
+                search, ratio, steepness_of(difference.function), lambda hints: _exactly(chord(hints))
+            ).run()
+    if slope.free or not offset.free:
         return False
     search.side = 1 if value_of(slope) < 0 else -1
     ratio = node("div", offset, -search.side * slope)
-    return _narrow(search, ratio, ratio, lambda hints: highest(ratio, interior(region), box, hints)[1])
+    summit = _summit(ratio, region, names, search.digits)
+    return summit is not None and _Narrowing(search, ratio, ratio, summit).run()

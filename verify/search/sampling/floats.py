@@ -10,8 +10,11 @@ from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.verify.search.sampling.balls import NO, Columns, SamplePoint
 from lemmacheck.verify.search.sampling.circuits import network_values
 from lemmacheck.verify.search.sampling.operations import OPERATIONS
+from lemmacheck.verify.trusted.kernel.batched.circuits import circuit_of
 from lemmacheck.verify.trusted.kernel.batched.layers import Layer, LayeredBatch, layers_of
-from lemmacheck.verify.trusted.terms.tree import Expr
+from lemmacheck.verify.trusted.kernel.batched.linear_bounds import LinearPass
+from lemmacheck.verify.trusted.terms.tree import Expr, subterms
+from lemmacheck.verify.trusted.terms.wiring import networks_in
 
 _SAMPLES, _TRIALS, _STARTS, _ROUNDS = 2048, 96, 4, 60
 
@@ -89,7 +92,13 @@ def highest(
 
 
 def resolution(term: Expr, point: SamplePoint) -> float:
-    """The rounding error that quadratic models of the term make near a point."""
+    """The rounding error that bounds on the term make near a point."""
     place = np.array(list(map(float, point.values())))[:, None]
+    if networks_in(term) or any(part.op == "diff" for part in subterms(term)):
+        circuit = circuit_of((term, -term), tuple(point))
+        with np.errstate(all="ignore"):
+            unknown = np.tile([[-np.inf], [np.inf]], (1, 1, circuit.switch_count))
+            lines = LinearPass(circuit, place.T, 0 * place.T, unknown).lines(np.zeros(2, dtype=int), np.arange(2))
+        return -float(lines.constant.sum())
     with np.errstate(all="ignore"):
         return float(LayeredBatch(list(point), place, place, layers_of((term,))).model(term).error[0])

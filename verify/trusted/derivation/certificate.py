@@ -33,11 +33,11 @@ from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
 from lemmacheck.verify.trusted.kernel.step import Proof, Rejected, require
 from lemmacheck.verify.trusted.terms.calculus import NoDerivative
 from lemmacheck.verify.trusted.terms.tree import Expr, node, number, subterms
+from lemmacheck.verify.trusted.terms.weights import weights_named
+from lemmacheck.verify.trusted.terms.wiring import wiring_named
 from lemmacheck.verify.trusted.theories.problem import SortedProblem
 from lemmacheck.verify.trusted.theories.storage import TermTable, written_terms_of
 from lemmacheck.verify.trusted.written.tree import variable
-from lemmacheck.verify.trusted.terms.weights import weights_named
-from lemmacheck.verify.trusted.terms.wiring import wiring_named
 
 Certificate = dict[str, Any]
 _RULES = {rule.__name__: rule for rule in RULES}

@@ -71,7 +71,7 @@ def offer_steepest(goal: Subgoal, difference: NetworkDifference) -> None:
             goal.offer(steepest_chord(difference, goal.case, []))
 
 
-def _by_steepness(goal: Subgoal, difference: NetworkDifference) -> Proof | None:
+def by_steepness(goal: Subgoal, difference: NetworkDifference) -> Proof | None:
     distance, bound = max(linear_parts(goal.term).items(), key=lambda entry: entry[1])
     return goal.by(Steepness(goal.target, *difference, distance, number(bound)))
 
@@ -97,7 +97,7 @@ def _by_pieces(goal: Subgoal) -> Proof | None:
 
 def by_bounds(goal: Subgoal, is_last_resort: bool) -> Proof | None:
     if difference := next(differences(goal.term), None):
-        return _by_steepness(goal, difference)
+        return by_steepness(goal, difference)
     box = box_of(goal.case, goal.case.variables)
     if box is None:
         return None

@@ -29,7 +29,7 @@ class Branching:
 
     def __init__(self, case: Case) -> None:
         self.question = question_of(case)
-        self._work, self._attack = (
+        self._work, self.attack = (
             Propagating(case, _order(self.question.circuit)),
             Attack(self.question, self.question.formula),
         )
@@ -38,14 +38,14 @@ class Branching:
         self.boxes = 0
 
     def _descend(self, starts: Floats, rounds: int, stride: float) -> Floats | None:
-        scores, points = self._attack.descended(starts, rounds, 0, stride)
+        scores, points = self.attack.descended(starts, rounds, 0, stride)
         return points[scores.argmin()] if scores.min() <= 0 else None
 
     def _witness(self, outlook: Outlook, rows: Indices) -> Floats | None:
         """Each open box is tried where its line is lowest, and now and then the best such points are improved."""
         lower, upper = outlook.boxes.lower, outlook.boxes.upper
         points = np.where(outlook.lines.slopes[rows] > 0, lower, upper) if self._batches % 2 else (lower + upper) / 2
-        scores = self._attack.scores(points)
+        scores = self.attack.scores(points)
         best = int(scores.argmin())
         if scores[best] <= 0:
             return points[best]
@@ -55,7 +55,7 @@ class Branching:
         self._next_attack += _BATCHES_BEFORE_AN_ATTACK + self._batches // 4
         starts = [point for _, point in sorted(self._promising, key=lambda found: found[0])[:16]]
         self._promising.clear()
-        return self._descend(np.array([*starts, *self._attack.starts(self._random)]), _LATER_ROUNDS, 1 / 64)
+        return self._descend(np.array([*starts, *self.attack.starts(self._random)]), _LATER_ROUNDS, 1 / 64)
 
     def _input_cuts(self, outlook: Outlook, rows: Indices) -> Indices | None:
         shares = (outlook.boxes.upper - outlook.boxes.lower) / (self.question.upper - self.question.lower)
@@ -67,25 +67,23 @@ class Branching:
         found = np.where((found.sum(axis=1) > 0)[:, None] & np.isfinite(found).all(axis=1)[:, None], found, shares)
         return np.where(is_coarse, found, -1).argmax(axis=1)
 
-    def run(self, check_time: Callable[[], None]) -> Proof | Floats | None:
-        """A proof, or a point that seems to be in the case, or None if a box has become too small to cut."""
-        if (
-            not self._batches
-            and (point := self._descend(self._attack.starts(self._random), _FIRST_ROUNDS, 1 / 16)) is not None
-        ):
-            return point
+    def run(self, check_time: Callable[[], None], settles: Callable[[Floats], bool]) -> Proof | None:
+        """None if a box has become too small to cut, or `settles` is true of a point that seems to be in the case."""
+        point = self._descend(self.attack.starts(self._random), _FIRST_ROUNDS, 1 / 16)
         while not self._work.is_finished:
+            if point is not None and settles(point):
+                return None
             check_time()
             outlook, self._batches = self._work.bound(), self._batches + 1
             room, active = excess(self.question.formula, outlook.least)
-            rows, cuts = outlook.rows[np.arange(len(active)), active], active
-            if len(rows):
-                with np.errstate(all="ignore"):
-                    if (point := self._witness(outlook, rows)) is not None:
-                        return point
-                    if (chosen := self._input_cuts(outlook, rows)) is None:
-                        return None
-                cuts = chosen
+            rows = outlook.rows[np.arange(len(active)), active]
+            with np.errstate(all="ignore"):
+                point = self._witness(outlook, rows) if len(rows) else None
+                cuts = self._input_cuts(outlook, rows) if len(rows) else rows
+            if cuts is None:
+                if point is not None:
+                    settles(point)
+                return None
             self.boxes += len(rows)
             self._work.move(cuts, np.argsort(np.argsort(-room)), [])
         return Proof(self._work.step())
