@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 from pathlib import Path
 
 from lemmacheck.reports.record import ClaimResult, Record
@@ -35,17 +36,22 @@ def check(
     executor: Executor | None = None,
     device: DeviceName = "auto",
     allow_read: Paths = (),
+    networks: Mapping[str, object] | None = None,
 ) -> Record:
-    """Checks claims, or the file at a path. `cache` is a folder for certificates; experiments train on `device`."""
+    """Checks claims, or the file at a path. `cache` is a folder for certificates; experiments train on `device`.
+
+    `networks` adds to those of a paper, or holds the one that a VNN-LIB property is about.
+    """
     from lemmacheck.verify.run.baseline import compare, usable_baseline
 
     with reading(allow_read):
         if isinstance(claims, str | Path):
-            source = sources.from_file(Path(claims))
+            source = sources.from_file(Path(claims), networks or {})
         elif isinstance(claims, Paper):
-            source = sources.from_paper(claims)
+            source = sources.from_paper(replace(claims, networks={**claims.networks, **(networks or {})}))
         else:
-            source = sources.from_paper(Paper([claims] if isinstance(claims, Claim) else list(claims)))
+            listed = [claims] if isinstance(claims, Claim) else list(claims)
+            source = sources.from_paper(Paper(listed, networks=networks or {}))
     earlier = None if baseline is None else usable_baseline(baseline)
     folder, trains_on = Path(cache) if cache else None, checked_device(device, is_local=not executor)
     options = Options(checked_timeout(timeout), seed, folder, device=trains_on, memory=checked_memory(memory))

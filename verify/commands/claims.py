@@ -115,7 +115,8 @@ def _refuse_dropping_claims(path: Path, chosen: list[Source]) -> None:
 
 def check(
     files: Annotated[
-        list[Path] | None, Argument(metavar="FILE...", help="Claims files in TOML or Python, or LaTeX documents.")
+        list[Path] | None,
+        Argument(metavar="FILE...", help="Claims files in TOML or Python, LaTeX documents, or VNN-LIB properties."),
     ] = None,
     paper: Annotated[list[str] | None, Option(metavar="NAME|all", help="An installed paper.")] = None,
     pattern: Annotated[str | None, Option("-k", metavar="PATTERN", help="Only the claims whose id matches.")] = None,
@@ -132,6 +133,7 @@ def check(
     save_baseline: Annotated[Path | None, Option(metavar="F", help="Write a small record for --baseline.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")] = None,
     device: Device = "auto",
+    network: Networks = None,
     allow_read: AllowRead = None,
     no_cache: Annotated[bool, Option("--no-cache", help="Neither read nor write stored certificates.")] = False,
     verbose: Annotated[bool, Option("--verbose", "-v", help="Print each proof's argument.")] = False,
@@ -148,7 +150,7 @@ def check(
     check_targets(named, *targets.values())
     compare = _comparison_with(baseline, pattern) if baseline else None
     with reading(allow_read or ()) as files_read:
-        found = [sources.from_file(path) for path in dict.fromkeys(files or [])]
+        found = [sources.from_file(path, named_networks(network)) for path in dict.fromkeys(files or [])]
         found += {source.origin.name: source for name in paper or [] for source in sources.from_package(name)}.values()
     check_targets(files_read, *targets.values())
     if pattern is not None:

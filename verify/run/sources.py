@@ -1,5 +1,6 @@
 """Where claims come from: TOML files, Python files, and papers that packages ship."""
 
+import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,6 +16,7 @@ from lemmacheck.verify.run.scripts import run_script
 from lemmacheck.verify.trusted.claims.confinement import Paths, note_read, reading
 from lemmacheck.verify.trusted.claims.formulas import as_text, did_you_mean, listed
 from lemmacheck.verify.trusted.claims.model import Experiment, InputError, Location, Paper, Place
+from lemmacheck.verify.trusted.claims.networks.definitions import read_network
 from lemmacheck.verify.trusted.claims.networks.storage import stored
 from lemmacheck.verify.trusted.claims.parse import Task, read_paper
 from lemmacheck.verify.trusted.claims.sweeps import refuse_vast_sweeps
@@ -89,8 +91,30 @@ def _from_manuscript(path: Path, command: str) -> Source:
     return source._replace(locations={task.sweep or task.claim.id: manuscript.location(task) for task in source.tasks})
 
 
-def from_file(path: Path) -> Source:
+def _from_property(path: Path, networks: Mapping[str, object], command: str) -> Source:
+    from lemmacheck.verify.trusted.claims.networks.vnnlib import property_of
+
+    if len(networks) != 1:
+        raise InputError(f"{path}: a property is about one network", suggestion="add --network g=model.onnx")
+    ((name, model),), text = with_formulas(networks).items(), read_source(path)
+    network = read_network(model, ("--network",))
+    try:
+        paper = property_of(text, re.sub(r"[^\w.-]+", "-", path.stem, flags=re.ASCII), name, network)
+    except InputError as error:
+        raise error.point_at(str(path), text, error.position) from None
+    if isinstance(model, str | Path):
+        command += f" --network {shlex.quote(f'{name}={Path(model).as_posix()}')}"
+    source = from_paper(paper, path.as_posix(), command)
+    return source._replace(locations={claim.id: Location(path.as_posix(), 1) for claim in paper.claims})
+
+
+def from_file(path: Path, networks: Mapping[str, object] = MappingProxyType({})) -> Source:
+    """`networks` holds the one that a VNN-LIB property is about."""
     command = f"lemmacheck check {shlex.quote(path.as_posix())}"
+    if path.suffix.lower() == ".vnnlib":
+        return _from_property(path, networks, command)
+    if networks:
+        raise InputError(f"{path} names its own networks", ("--network",), suggestion="the option is for .vnnlib files")
     if path.suffix.lower() == ".tex":
         return _from_manuscript(path, command)
     paper = _load(path)

@@ -8,7 +8,7 @@ import numpy as np
 from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.verify.search.sampling.operations import OPERATIONS
 from lemmacheck.verify.trusted.kernel.batched.circuits import Affine, Circuit, Gates, Indices, circuit_of
-from lemmacheck.verify.trusted.kernel.batched.curves import parabolas
+from lemmacheck.verify.trusted.kernel.batched.curves import approximations
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.terms.activations import ARGUMENT
 from lemmacheck.verify.trusted.terms.tree import Expr, subterms
@@ -25,7 +25,7 @@ def _in_floats(function: Expr) -> Callable[[Floats], Floats]:
         value = np.array(float(Evaluator({}).enclose(function).ball()))
         return lambda z: value
     if any(part.free and part.args and part.op not in OPERATIONS for part in subterms(function)):
-        return lambda z: parabolas(function, z, np.zeros_like(z)).height
+        return lambda z: approximations(function, z, np.zeros_like(z))[0].height
     operation, inner = OPERATIONS[function.op], list(map(_in_floats, function.args))
     return lambda z: operation(*(each(z) for each in inner))
 

@@ -25,7 +25,7 @@ from lemmacheck.verify.trusted.written.operations import compare, make
 from lemmacheck.verify.trusted.written.spelling import component_name, stem_and_subscript
 from lemmacheck.verify.trusted.written.tree import INTEGER, ONE, REAL, Symbol, Term, subterms, symbols_of, variable
 
-_SORT_SIGNS, _CHANCE_SIGNS = ("R", "ℝ", "Z", "ℤ", r"\in", r"\to"), ("~", "∼", r"\sim", "random")
+_SORT_SIGNS, _CHANCE_SIGNS = ("R", "ℝ", "Z", "ℤ", r"\in", r"\to", "]", ")^"), ("~", "∼", r"\sim", "random")
 
 
 class GivenError(FormulaError):
@@ -61,7 +61,7 @@ class _Declarations:
         first, last = parts[0], parts[-1]
         if tree.data == "member" and is_name(first) and canonical(last) == "Z":
             self.facts = self.facts._replace(integers=self.facts.integers | {canonical(first)})
-        if tree.data == "signature" or (tree.data == "space" and is_name(first)):
+        if tree.data == "signature" or (tree.data in ("space", "cube") and is_name(first)):
             symbol = builder.declared(tree.data, *parts)
             if self.scope.setdefault(symbol.name, symbol) != symbol:
                 raise self._taken(symbol.name, first)

@@ -159,7 +159,7 @@ def is_name(parsed: Parsed) -> bool:
 def shared_out(items: Sequence[Parsed]) -> list[Parsed] | None:
     """`a, b > 0` as a condition for each name."""
     *names, last = items
-    if isinstance(last, Tree) and last.data in ("chain", "member", "interval", "space", "law", "signature"):
+    if isinstance(last, Tree) and last.data in ("chain", "member", "interval", "cube", "space", "law", "signature"):
         if all(map(is_name, (*names, last.children[0]))):
             return [*(Tree(last.data, [name, *last.children[1:]]) for name in names), last]
     return None

@@ -1,7 +1,7 @@
 """Terms that are one smooth function of one subterm, as GELU and SiLU are, and derivatives that keep them whole."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from lemmacheck.verify.trusted.terms.calculus import NoDerivative, derivative
@@ -75,6 +75,13 @@ def _sum(parts: Iterable[Expr]) -> Expr:
     return folded("add", *kept) if len(kept) > 1 else kept[0] if kept else ZERO
 
 
+@lru_cache(maxsize=256)
+def _derived(function: Expr) -> Expr:
+    """In tanh and not cosh, so that higher derivatives stay polynomials."""
+    tangents = [part for part in subterms(function) if part.op == "tanh"]
+    return substitute(derivative(function, ARGUMENT), {1 / node("cosh", *t.args) ** 2: 1 - t**2 for t in tangents})
+
+
 def slope_by_layers(body: Expr, x: Expr) -> Expr:
     """The derivative wherever the body is smooth. If its only flaws are kinks, this holds almost everywhere on any
     line, since the derivative of a kink's argument is 0 almost everywhere that the argument is."""
@@ -87,7 +94,7 @@ def slope_by_layers(body: Expr, x: Expr) -> Expr:
             return ONE if term is x else ZERO
         if term in activations:
             function, z = activations[term]
-            return _times(substitute(derivative(function, ARGUMENT), {ARGUMENT: z}), slope(z))
+            return _times(substitute(_derived(function), {ARGUMENT: z}), slope(z))
         match op:
             case "layer":
                 return node(op, *map(slope, args), value=term.value)

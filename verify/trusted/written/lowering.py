@@ -30,7 +30,7 @@ from lemmacheck.verify.trusted.terms.wiring import as_formula, can_be_written_ou
 from lemmacheck.verify.trusted.written import tree as written
 from lemmacheck.verify.trusted.written.chance import AVERAGED_LAWS, Law, averaged
 from lemmacheck.verify.trusted.written.laws import conditions_of
-from lemmacheck.verify.trusted.written.lifting import RELATION_OF
+from lemmacheck.verify.trusted.written.lifting import NETWORK_NAMES, RELATION_OF
 from lemmacheck.verify.trusted.written.notation import kind_shown
 from lemmacheck.verify.trusted.written.operations import describe
 from lemmacheck.verify.trusted.written.spelling import component_name
@@ -166,6 +166,8 @@ class Lowering:
         return node("apply", *self.arguments(term, bound), value=term.value.name)
 
     def on_network(self, term: Term, bound: Bound) -> Value:
+        if term.value.body.op == "network" and term.value.source:
+            NETWORK_NAMES[term.value.body.args[0].value] = term.value.name
         inputs = zip(term.value.parameters, self.arguments(term, bound), strict=True)
         return tidied(substitute(term.value.body, {x: value for x, value in inputs if value is not x}))
 

@@ -1,14 +1,10 @@
 """Where to cut a box that bounds have left open."""
 
-import os
-
 import numpy as np
 
 from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.verify.trusted.kernel.batched.circuits import Circuit, Indices
 from lemmacheck.verify.trusted.kernel.batched.propagating import Outlook
-
-P = [float(x) for x in os.environ.get("NWP", "0,0,1,0").split(",")]
 
 
 def losses(circuit: Circuit, outlook: Outlook, rows: Indices) -> dict[int, Floats]:
@@ -42,10 +38,8 @@ def blame(circuit: Circuit, outlook: Outlook, rows: Indices) -> Floats:
         slopes = (slope[outlook.places, None] for slope in outlook.lines.planes[block - 1].slopes)
         rates[block] = sum(map(np.multiply, slopes, moves), np.zeros((count, inputs, gates.width)))
         for sizes in map(np.abs, moves) if block in lost else ():
-            sizes = sizes ** P[2]
             found += (sizes @ (lost[block] / (sizes.sum(axis=1) + 1e-300))[:, :, None])[:, :, 0] / len(moves)
     shrinking = radius / outlook.radius
     if outlook.lines.bends is not None:
-        found += P[1] * outlook.lines.bends[rows] * shrinking
-    found += P[0] * np.abs(outlook.lines.slopes[rows]) * shrinking
+        found += outlook.lines.bends[rows] * shrinking
     return found

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from lemmacheck.numerics.certified.quadratic_models import MOST_VARIABLES, Floats
+from lemmacheck.verify.search.sampling.circuits import CircuitValues
 from lemmacheck.verify.search.tactics.networks.attack import Attack, excess
 from lemmacheck.verify.search.tactics.networks.cuts import blame
 from lemmacheck.verify.trusted.kernel.batched.circuits import Circuit, Indices
@@ -15,7 +16,7 @@ from lemmacheck.verify.trusted.kernel.step import Proof
 
 _FINEST = 2.0**-44  # of a variable's range
 _FIRST_ROUNDS, _LATER_ROUNDS = 12, 30
-_BATCHES_BEFORE_AN_ATTACK = 12
+_BATCHES_BEFORE_AN_ATTACK, _STARTS_FROM_BOXES = 24, 16
 
 
 def _order(circuit: Circuit) -> int:
@@ -28,62 +29,68 @@ class Branching:
     """Raises Rejected if the case is not one for propagation."""
 
     def __init__(self, case: Case) -> None:
-        self.question = question_of(case)
-        self._work, self.attack = (
-            Propagating(case, _order(self.question.circuit)),
-            Attack(self.question, self.question.formula),
-        )
+        self.question = question = question_of(case)
+        self.attack, self._work = Attack(question, question.formula), Propagating(case, _order(question.circuit))
         self._random, self._batches, self._next_attack = np.random.default_rng(0), 0, _BATCHES_BEFORE_AN_ATTACK
         self._promising: list[tuple[float, Floats]] = []
-        self.boxes = 0
+        self.boxes = 0  # that were left open
 
     def _descend(self, starts: Floats, rounds: int, stride: float) -> Floats | None:
         scores, points = self.attack.descended(starts, rounds, 0, stride)
         return points[scores.argmin()] if scores.min() <= 0 else None
 
-    def _witness(self, outlook: Outlook, rows: Indices) -> Floats | None:
-        """Each open box is tried where its line is lowest, and now and then the best such points are improved."""
-        lower, upper = outlook.boxes.lower, outlook.boxes.upper
-        points = np.where(outlook.lines.slopes[rows] > 0, lower, upper) if self._batches % 2 else (lower + upper) / 2
+    def _witness(self, points: Floats) -> Floats | None:
+        """One of these, from the open boxes. Now and then the best so far are improved, beside fresh ones."""
         scores = self.attack.scores(points)
         best = int(scores.argmin())
         if scores[best] <= 0:
-            return points[best]
+            return np.array(points[best])
         self._promising.append((scores[best], points[best]))
         if self._batches < self._next_attack:
             return None
-        self._next_attack += _BATCHES_BEFORE_AN_ATTACK + self._batches // 4
-        starts = [point for _, point in sorted(self._promising, key=lambda found: found[0])[:16]]
+        self._next_attack += _BATCHES_BEFORE_AN_ATTACK + self._batches // 2
+        starts = [point for _, point in sorted(self._promising, key=lambda found: found[0])[:_STARTS_FROM_BOXES]]
         self._promising.clear()
         return self._descend(np.array([*starts, *self.attack.starts(self._random)]), _LATER_ROUNDS, 1 / 64)
 
     def _input_cuts(self, outlook: Outlook, rows: Indices) -> Indices | None:
-        shares = (outlook.boxes.upper - outlook.boxes.lower) / (self.question.upper - self.question.lower)
-        ends = np.maximum(np.abs(outlook.boxes.lower), np.abs(outlook.boxes.upper))
-        is_coarse = (shares > _FINEST) & (outlook.boxes.upper - outlook.boxes.lower > _FINEST * ends)
+        lower, upper = outlook.boxes.lower, outlook.boxes.upper
+        shares = (upper - lower) / (self.question.upper - self.question.lower)
+        is_coarse = (shares > _FINEST) & (upper - lower > _FINEST * np.maximum(-lower, upper) + 1e-200)
         if not is_coarse.any(axis=1).all():
             return None
         found = blame(self.question.circuit, outlook, rows)
-        found = np.where((found.sum(axis=1) > 0)[:, None] & np.isfinite(found).all(axis=1)[:, None], found, shares)
-        return np.where(is_coarse, found, -1).argmax(axis=1)
+        is_telling = (found.sum(axis=1) > 0) & np.isfinite(found).all(axis=1)
+        cuts: Indices = np.where(is_coarse, np.where(is_telling[:, None], found, shares), -1).argmax(axis=1)
+        return cuts
+
+    def _advance(self, outlook: Outlook) -> tuple[Floats | None, bool]:
+        """Moves each open box. Returns any point that seems to be in the case, and whether every box had a move."""
+        lower, upper, formula = outlook.boxes.lower, outlook.boxes.upper, self.question.formula
+        centres = (lower + upper) / 2
+        values = CircuitValues(self.question.circuit, centres).outputs
+        # Outputs differ in scale, so each counts by the share of its bound's shortfall that its value makes up.
+        shares = np.where(outlook.boxes.possible, np.nan_to_num(values / np.abs(values - outlook.least)), np.inf)
+        hopes, active = excess(formula, shares)
+        rows = outlook.rows[np.arange(len(active)), active]
+        corners = np.where(outlook.lines.slopes[rows] > 0, lower, upper)
+        point = self._witness(np.concatenate([corners, centres[[excess(formula, values)[0].argmin(), hopes.argmin()]]]))
+        if (cuts := self._input_cuts(outlook, rows)) is not None:
+            self._work.move(cuts, -hopes, [])
+        return point, cuts is not None
 
     def run(self, check_time: Callable[[], None], settles: Callable[[Floats], bool]) -> Proof | None:
         """None if a box has become too small to cut, or `settles` is true of a point that seems to be in the case."""
-        point = self._descend(self.attack.starts(self._random), _FIRST_ROUNDS, 1 / 16)
+        point, goes_on = self._descend(self.attack.starts(self._random), _FIRST_ROUNDS, 1 / 16), True
         while not self._work.is_finished:
-            if point is not None and settles(point):
+            if (point is not None and settles(point)) or not goes_on:
                 return None
             check_time()
             outlook, self._batches = self._work.bound(), self._batches + 1
-            room, active = excess(self.question.formula, outlook.least)
-            rows = outlook.rows[np.arange(len(active)), active]
+            self.boxes += len(nodes := outlook.boxes.nodes)
+            if not len(nodes):
+                point, _ = None, self._work.move(nodes, np.zeros(0), [])
+                continue
             with np.errstate(all="ignore"):
-                point = self._witness(outlook, rows) if len(rows) else None
-                cuts = self._input_cuts(outlook, rows) if len(rows) else rows
-            if cuts is None:
-                if point is not None:
-                    settles(point)
-                return None
-            self.boxes += len(rows)
-            self._work.move(cuts, np.argsort(np.argsort(-room)), [])
+                point, goes_on = self._advance(outlook)
         return Proof(self._work.step())

@@ -5,7 +5,7 @@ from os import PathLike
 from typing import NamedTuple
 
 from lemmacheck.verify.trusted.claims.formulas import parsed
-from lemmacheck.verify.trusted.claims.model import InputError
+from lemmacheck.verify.trusted.claims.model import InputError, Place
 from lemmacheck.verify.trusted.syntax import reading
 from lemmacheck.verify.trusted.syntax.names import is_built_in
 from lemmacheck.verify.trusted.syntax.scope import Scope
@@ -18,7 +18,7 @@ MOST_TERMS = 2_000_000  # the record keeps each output apart, with all that it s
 
 
 class NetworkFormulas(NamedTuple):
-    """A network that the caller has written out already, in the variables x1, x2, ..."""
+    """A network that has been read, or written out by the caller, in the variables x1, x2, ..."""
 
     inputs: int
     outputs: list[Expr]
@@ -43,6 +43,16 @@ def _read(model: object) -> tuple[int, list[Expr], str]:
     return read_module(*model) if isinstance(model, tuple) and len(model) == 2 else read_module(model)
 
 
+def read_network(model: object, place: Place) -> NetworkFormulas:
+    try:
+        return NetworkFormulas(*_read(model))
+    except ValueError as error:
+        raise InputError(str(error), place) from None
+    except InputError as error:
+        error.move_to(place)
+        raise
+
+
 def read_networks(models: Mapping[str, object]) -> dict[str, Network]:
     """The outputs of a network g that has several are g1, g2, ..."""
     networks, terms = {}, 0
@@ -51,13 +61,7 @@ def read_networks(models: Mapping[str, object]) -> dict[str, Network]:
         name, own = parsed(reading.parse_heading, heading, place)
         if own is not None or is_built_in(name):
             raise InputError(f"{heading} cannot name a network", place, suggestion="choose a plain new name, such as g")
-        try:
-            inputs, outputs, source = _read(model)
-        except ValueError as error:
-            raise InputError(str(error), place) from None
-        except InputError as error:
-            error.move_to(place)
-            raise
+        inputs, outputs, source = read_network(model, place)
         for k, body in enumerate(outputs, start=1):
             key = name if len(outputs) == 1 else f"{name}{k}"
             if key in networks:

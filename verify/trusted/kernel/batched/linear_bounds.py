@@ -11,7 +11,7 @@ import numpy as np
 
 from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.verify.trusted.kernel.batched.circuits import LARGEST, UNDERFLOW, Affine, Circuit, Gates, Indices
-from lemmacheck.verify.trusted.kernel.batched.curves import INFLATION, ROUNDING, parallel_lines
+from lemmacheck.verify.trusted.kernel.batched.curves import INFLATION, ROUNDING, approximations
 
 _ENTRIES_AT_ONCE = 1 << 15  # so that a pass stays in the processor's cache
 
@@ -86,15 +86,21 @@ def switch_planes(kind: str, lower: Floats, upper: Floats) -> Planes:
     return Planes((slope,), 0 * slope, np.maximum(-slope * low, (1 - slope) * high), np.rint(slope))
 
 
+def _centred(lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
+    centre = (lower + upper) / 2
+    return centre, np.maximum(np.abs(upper - centre), np.abs(centre - lower)) * INFLATION
+
+
 def _planes(gates: Gates, ranges: Sequence[tuple[Floats, Floats]]) -> Planes:
     """In the arguments themselves, and without regard to the rounding of later steps."""
     if gates.kind == "curve":
-        slope, below, above = parallel_lines(gates.function, *ranges[0])
-        return Planes((slope,), below, above)
+        centre, radius = _centred(*ranges[0])
+        height, slope, _, error = approximations(gates.function, centre, radius)[1]
+        spread = error * INFLATION + ROUNDING * (np.abs(height) + np.abs(slope * centre))
+        return Planes((slope,), height - slope * centre - spread, height - slope * centre + spread)
     if gates.kind != "product":
         return switch_planes(gates.kind, *ranges[0])
-    a, b = ((lower + upper) / 2 for lower, upper in ranges)
-    u, v = (np.maximum(upper - c, c - lower) for (lower, upper), c in zip(ranges, (a, b), strict=True))
+    (a, u), (b, v) = (_centred(*ends) for ends in ranges)
     spread = u * v * INFLATION + ROUNDING * np.abs(a * b)
     return Planes((b, a), -a * b - spread, -a * b + spread)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.verify.trusted.kernel.batched.circuits import Indices
 from lemmacheck.verify.trusted.kernel.batched.linear_bounds import Advice
 from lemmacheck.verify.trusted.kernel.batched.propagating import (
@@ -80,7 +81,7 @@ class MoveTree:
         self._pending = _Pending((*self._open[:-count], *[rest][: len(rest.nodes)]), left)
         return outlook
 
-    def move(self, moves: Indices, turns: Indices, advice: list[bytes]) -> Indices:
+    def move(self, moves: Indices, turns: Floats, advice: list[bytes]) -> Indices:
         """A move for each box that is left, and advice for those that take it. The parts of the box with the highest
         turn are bounded next. Returns the node of each box's first part."""
         if self._pending is None:
@@ -137,6 +138,6 @@ def follow(question: Question, order: int, moves_text: str, advice_text: str) ->
         widest = ((boxes.upper - boxes.lower) / (question.upper - question.lower)).argmax(axis=1)
         moves = np.where(is_leaf, widest, stored[at])
         advice = [all_advice[k * length : (k + 1) * length] for k in advice_numbers[at[moves == ADVISED]].tolist()]
-        tree.move(moves, at, advice)
+        tree.move(moves, 1.0 * at, advice)
         for move, leaf, child in zip(moves.tolist(), is_leaf.tolist(), first_children[at].tolist(), strict=True):
             places += [len(stored) - 1] * 2 if leaf else [child] if move == ADVISED else [child, child + 1]

@@ -12,8 +12,10 @@ import numpy as np
 
 from lemmacheck.numerics.certified.quadratic_models import Floats, layout
 from lemmacheck.verify.trusted.kernel.batched.circuits import LARGEST, UNDERFLOW, Affine, Circuit, Gates, Indices
-from lemmacheck.verify.trusted.kernel.batched.curves import INFLATION, ROUNDING, Parabolas, parabolas
+from lemmacheck.verify.trusted.kernel.batched.curves import INFLATION, ROUNDING, Parabolas, approximations
 from lemmacheck.verify.trusted.kernel.batched.linear_bounds import Lines, Planes, carried_back, switch_planes
+
+_ALLOWANCE = 1.5  # a parabola is worth a somewhat larger error, since its square may cancel against others
 
 
 class _Quadratics(NamedTuple):
@@ -43,9 +45,14 @@ def _add_product(result: Floats, a: Floats, b: Floats) -> None:
         mixed += b[i] * a[i + 1 :]
 
 
-def _near(gates: Gates, centre: Floats, radius: Floats) -> Parabolas:
+def _near(gates: Gates, z: _Quadratics) -> Parabolas:
+    """Their errors include what is lost when only the first degree of z is squared."""
+    centre, radius = z.coefficients[0], z.radius
     if gates.kind == "curve":
-        return parabolas(gates.function, centre, radius)
+        curved, flat = approximations(gates.function, centre, radius)
+        curved = curved._replace(error=curved.error + np.abs(curved.bend) * z.rest * (2 * z.linear + z.rest))
+        is_better = curved.error < _ALLOWANCE * flat.error
+        return Parabolas(*(np.where(is_better, a, b) for a, b in zip(curved, flat, strict=True)))
     reach = radius + ROUNDING * (np.abs(centre) + radius)
     slopes, below, above, _ = switch_planes(gates.kind, centre - reach, centre + reach)
     slope, error = slopes[0] if slopes else 0 * centre, (above - below) / 2 * INFLATION
@@ -78,13 +85,13 @@ class QuadraticPass:
     def _applied(self, gates: Gates, z: _Quadratics) -> tuple[Floats, tuple[Floats, ...], Floats, Floats]:
         """The coefficients, the slopes, the gates' own error, and a bound on all that went into the coefficients."""
         radius, linear = z.radius, z.coefficients[self._linear]
-        height, slope, bend, error = _near(gates, z.coefficients[0], radius)
+        height, slope, bend, error = _near(gates, z)
         result = z.coefficients * slope
         result[0] = height
         if gates.kind == "curve":
             _add_product(result, linear * bend, linear)
         size = np.abs(height) + (np.abs(slope) + np.abs(bend) * radius) * radius
-        return result, (slope,), error + np.abs(bend) * z.rest * (2 * z.linear + z.rest), size
+        return result, (slope,), error, size
 
     def _product(self, a: _Quadratics, b: _Quadratics) -> tuple[Floats, tuple[Floats, ...], Floats, Floats]:
         first, second = a.coefficients[0], b.coefficients[0]

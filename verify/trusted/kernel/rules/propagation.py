@@ -11,6 +11,7 @@ from lemmacheck.verify.trusted.terms.logic import all_of
 from lemmacheck.verify.trusted.terms.wiring import as_formula, can_be_written_out, networks_in
 
 if TYPE_CHECKING:
+    from lemmacheck.numerics.certified.quadratic_models import Floats
     from lemmacheck.verify.trusted.kernel.batched.circuits import Indices
     from lemmacheck.verify.trusted.kernel.batched.propagating import Outlook
 
@@ -50,7 +51,7 @@ class Propagating:
     def bound(self) -> Outlook:
         return self._tree.bound()
 
-    def move(self, moves: Indices, turns: Indices, advice: list[bytes]) -> Indices:
+    def move(self, moves: Indices, turns: Floats, advice: list[bytes]) -> Indices:
         return self._tree.move(moves, turns, advice)
 
     def step(self) -> Propagation:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from lark import Token
+from lark import Token, Tree
 
 from lemmacheck.verify.trusted.syntax import ambiguities
 from lemmacheck.verify.trusted.syntax.building.arithmetic import as_sort, need_vectors, norm_of, with_zeros
@@ -38,6 +38,7 @@ from lemmacheck.verify.trusted.written.tree import (
     SortError,
     Symbol,
     Term,
+    number,
     subterms,
     variable,
 )
@@ -61,6 +62,7 @@ _USAGES = {
     **_BINDERS,
 }
 _LAST_IS_OPTIONAL = ("norm", "differentiable", "zeros")
+_HIGHEST_ORDER = 8
 _MEANS = {"E": "E", "P": "P", "Pr": "P", "Var": "Var"}
 
 
@@ -153,10 +155,38 @@ class Calls(Binders):
         advice = "declare one in a given, as in f: R^d -> R"
         raise FormulaError("a function should stand here", start_of(parsed), advice)
 
+    def _on_components(self, token: Token, network: Network, args: Sequence[Parsed]) -> Term:
+        """A network takes a vector of a fixed size as so many of its inputs."""
+        values, inputs, count = list(map(self.value, args)), list[Term](), len(network.parameters)
+        for value in values:
+            size = value.sort.sizes[0] if value.sort.kind == "vector" else None
+            is_spread = size is not None and size.op == "num" and size.value <= count
+            inputs += (
+                [make("index", value, number(k + 1)) for k in range(int(size.value))] if size and is_spread else [value]
+            )
+        if len(inputs) != count and any(value.sort.sizes for value in values):
+            raise SortError(f"{token} has {count} inputs", f"declare its argument as in x in R^{count}")
+        _expect(token, args, len(inputs) == count, ", ".join(x.value for x in network.parameters))
+        applied = self._apply(network.name, inputs)
+        return applied if inputs == values else shown("call", applied, *values, text=network.name)
+
+    def _higher_derivative(self, token: Token, items: Sequence[Parsed]) -> Term:
+        """diff(f, x, 2) is diff(diff(f, x), x)."""
+        opening, body, x, count, closing = items
+        order = numeral(self.term(count))
+        if not (order and is_name(x) and order.value.q == 1 and 1 <= order.value <= _HIGHEST_ORDER):
+            advice = f"write diff(f, x, n) with a numeral n from 1 to {_HIGHEST_ORDER}"
+            raise FormulaError("this is not a derivative's order", start_of(count), advice)
+        for _ in range(int(order.value)):
+            body = Tree("call", [token, opening, body, x, closing])
+        return self.term(body)
+
     def _call(self, token: Token, *items: Parsed) -> Term:
         name, args = canonical(token), items[1:-1]
         if found := self._function(name):
             stem, entry = found
+            if isinstance(entry, Network) and stem == name:
+                return self._on_components(token, entry, args)
             own = entry.parameters if isinstance(entry, Definition) else None
             usage = ", ".join(own or [f"x{k + 1}" for k in range(arity(entry))])
             _expect(token, args, arity(entry) in (0, len(args)) and (stem == name or len(args) == 1), usage)
@@ -172,6 +202,8 @@ class Calls(Binders):
         _expect(token, args, name not in ("sup", "inf"), "f for t in [a, b]")
         if name == "log" and len(args) == 2:
             raise SortError("log takes no base", "write log(x)/log(b), log2(x) or log10(x)")
+        if name == "diff" and len(args) == 3:
+            return self._higher_derivative(token, items)
         if name in _USAGES:
             missing = _USAGES[name].count(",") + 1 - len(args)
             fits = missing in (0, name in _LAST_IS_OPTIONAL) or (name in ("min", "max") and missing < 0)

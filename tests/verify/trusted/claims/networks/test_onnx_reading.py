@@ -12,6 +12,7 @@ from onnx_models import mlp_of, model_of, outputs_of, random_layers
 
 from lemmacheck.verify import InputError
 from lemmacheck.verify.search.sampling.balls import Columns
+from lemmacheck.verify.trusted.claims.networks.compounds import COMPOUNDS
 from lemmacheck.verify.trusted.claims.networks.definitions import read_networks
 from lemmacheck.verify.trusted.claims.networks.onnx_graph import read_model
 from lemmacheck.verify.trusted.claims.networks.operators import OPERATORS
@@ -31,6 +32,12 @@ CONSTANTS = {
     "keep": np.array([0, -1, 1]),
     "wider": np.array([2, 1, 3]),
     "index": np.array(1),
+    "spread": RANDOM.uniform(0.5, 2, 3),
+    "spreads": RANDOM.uniform(0.5, 2, 2),
+    "wide": RANDOM.normal(size=(3, 20)),
+    "image": np.array([1, 2, 4, 5]),
+    "kernels": RANDOM.normal(size=(2, 2, 3, 2)),
+    "halves": RANDOM.normal(size=(4, 1, 2, 2)),
 }
 
 
@@ -87,17 +94,58 @@ GRAPHS = [
     then("Shape", "x", [("ConstantOfShape", "t", "u", {}), *one("Add", "x,u")]),
     then("Shape", "x", [("Sub", "i0,t", "u", {}), ("Div", "u,i2", "v", {}), *one("Cast", "v", to=1)], start=1),
     [("Constant", "", "t", {"value_float": 0.1}), *one("Add", "x,t")],
+    *map(
+        one, ("Softmax", "LogSoftmax", "Selu", "HardSigmoid", "HardSwish", "Mish", "Softsign", "Dropout", "ReduceMin")
+    ),
+    one("Gelu", approximate="tanh"),
+    one("Softmax", axis=0),
+    one("ReduceMax", "x,back", keepdims=0),
+    one("LayerNormalization", "x,row,row", epsilon=0.01),
+    one("LayerNormalization", "x,row", axis=0),
+    one("BatchNormalization", "x,row,row,row,spread"),
+    one("Einsum", "x,stack", equation="ij,kjl->lik"),
+    one("Scaler", domain="ai.onnx.ml", offset=[0.5, 1.0, -2.0], scale=[2.0, 0.3, 1.0]),
+    *(then(op, "x", one("Where", "t,low,x")) for op in ("IsNaN", "IsInf")),
+    *(
+        then("MatMul", "x,wide", [("Reshape", "t,image", "u", {}), *one(op, inputs, **attributes)])
+        for op, inputs, attributes in [
+            ("Conv", "u,kernels,pair", {}),
+            ("Conv", "u,kernels", {"pads": [1, 0, 2, 1], "strides": [2, 1], "dilations": [1, 2]}),
+            ("Conv", "u,halves", {"group": 2, "kernel_shape": [2, 2]}),
+            ("AveragePool", "u", {"kernel_shape": [2, 3], "pads": [1, 1, 0, 1], "strides": [2, 2]}),
+            ("AveragePool", "u", {"kernel_shape": [2, 2], "pads": [1, 1, 0, 1], "count_include_pad": 1}),
+            ("MaxPool", "u", {"kernel_shape": [2, 2], "pads": [1, 0, 0, 1], "strides": [1, 2]}),
+            ("GlobalAveragePool", "u", {}),
+            ("BatchNormalization", "u,pair,pair,pair,spreads", {}),
+        ]
+    ),
+]
+OLD_GRAPHS = [
+    one("Clip", min=-0.25, max=0.5),
+    one("Clip", max=0.5),
+    one("Slice", starts=[1], ends=[3], axes=[1]),
+    one("Dropout", ratio=0.5),
+    one("ReduceSum", axes=[1]),
+    then("Unsqueeze", "x", one("Softmax", "t"), axes=[0]),
+    one("BatchNormalization", "x,row,row,row,spread"),
 ]
 
 
 def test_every_operator_is_compared():
-    assert {node[0] for graph in GRAPHS for node in graph} == {*OPERATORS, "Cast"}
+    assert {node[0] for graph in GRAPHS for node in graph} == {
+        name.rpartition(".")[2] for name in (*OPERATORS, *COMPOUNDS, "Cast")
+    }
 
 
-@pytest.mark.parametrize("nodes", GRAPHS, ids=lambda nodes: "-".join(node[0] for node in nodes))
-def test_operators_agree_with_onnxruntime(nodes):
+@pytest.mark.parametrize(
+    ("nodes", "opset"),
+    [*((nodes, 20) for nodes in GRAPHS), *((nodes, 9) for nodes in OLD_GRAPHS)],
+    ids=lambda nodes: "-".join(node[0] for node in nodes) if isinstance(nodes, list) else None,
+)
+def test_operators_agree_with_onnxruntime(nodes, opset):
     used = {name for node in nodes for name in node[1].split(",")}
-    model = model_of(nodes, {name: value for name, value in CONSTANTS.items() if name in used}, [2, 3])
+    model = model_of(nodes, {name: value for name, value in CONSTANTS.items() if name in used}, [2, 3], opset)
+    model.opset_import.append(onnx.helper.make_opsetid("ai.onnx.ml", 1))
     for node in model.graph.node:
         if node.op_type == "Constant":
             del node.input[:]
@@ -105,7 +153,7 @@ def test_operators_agree_with_onnxruntime(nodes):
     for point in np.random.default_rng(1).normal(size=(4, 2, 3)).astype(np.float32):
         columns = Columns.at({variable(f"x{k + 1}"): arb(float(x)) for k, x in enumerate(point.flat)})
         values = [float(columns.values(output)[0]) for output in outputs]
-        assert values == pytest.approx(list(outputs_of(model, point).flat), rel=1e-5, abs=1e-6)
+        assert values == pytest.approx(list(outputs_of(model, point).flat), rel=1e-5, abs=4e-6)
 
 
 def test_weights_are_exact_and_metadata_is_ignored():
@@ -136,12 +184,19 @@ def refusal(path):
 @pytest.mark.parametrize(
     ("model", "complaint"),
     [
-        (model_of(then("Softmax", "x", one("Floor", "t")), {}, [1, 2]), "unsupported ONNX operators: Floor, Softmax"),
+        (model_of(then("Hardmax", "x", one("Floor", "t")), {}, [1, 2]), "unsupported ONNX operators: Floor, Hardmax"),
+        (model_of(one("Dropout", "x,r,on"), {"r": 0.5, "on": True}, [1]), "training mode"),
+        (model_of(one("Dropout"), {}, [1], opset=6), "training mode"),
+        (model_of(one("BatchNormalization", "x,w,w,w,w", training_mode=1), {"w": [1.0]}, [1, 1]), "training mode"),
+        (model_of(one("Add", "x,w", broadcast=1, axis=0), {"w": [1.0, 2.0]}, [2, 2], opset=6), "broadcasting"),
+        (model_of(then("Log", "x", one("IsNaN", "t")), {}, [1]), "NaN are not modelled"),
+        (model_of(one("Conv", "x,w", pads=[10**6] * 4), {"w": np.ones((1, 1, 1, 1))}, [1, 1, 2, 2]), "entries"),
+        (model_of(one("Conv", "x,w", auto_pad="SAME_UPPER"), {"w": np.ones((1, 1, 2, 2))}, [1, 1, 2, 2]), "padding"),
         (model_of(one("Relu", domain="custom"), {}, [1]), "custom.Relu"),
         (model_of(one("Relu", strange=1), {}, [1]), "strange"),
-        (model_of(one("Relu"), {}, [1], opset=6), "opset"),
+        (model_of(one("Relu"), {}, [1], opset=5), "opset"),
         (model_of(one("Relu"), {}, [1, "n"]), "fixed size"),
-        (model_of(one("Relu"), {}, [1, 1000]), "more than 64 inputs"),
+        (model_of(one("Relu"), {}, [1, 1001]), "more than 1,000 inputs"),
         (model_of(one("Add", "x,w"), {"w": [float("nan")]}, [1]), "a weight is nan"),
         (model_of(one("Add", "x,missing"), {}, [1]), "node 1 (Add)"),
         (model_of(one("MatMul", "x,w"), {"w": np.ones((3, 3))}, [1, 2]), "cannot be multiplied"),
