@@ -7,7 +7,7 @@ import numpy as np
 
 from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.verify.search.sampling.operations import OPERATIONS
-from lemmacheck.verify.trusted.kernel.batched.circuits import Affine, Circuit, Gates, Indices, circuit_of
+from lemmacheck.verify.trusted.kernel.batched.circuits import Circuit, Combination, Gates, Indices, circuit_of
 from lemmacheck.verify.trusted.kernel.batched.curves import approximations
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.terms.activations import ARGUMENT
@@ -41,7 +41,7 @@ class CircuitValues:
                 self._blocks.append(_applied(gates, *self._inputs[-1]))
             self.outputs = self._sums(circuit.outputs)
 
-    def _sums(self, affine: Affine) -> Floats:
+    def _sums(self, affine: Combination) -> Floats:
         start = np.broadcast_to(affine.bias, (len(self._blocks[0]), len(affine.bias)))
         return sum((self._blocks[block] @ matrix.T for block, matrix, _ in affine.connections), start)
 
@@ -62,13 +62,13 @@ class CircuitValues:
 def _applied(gates: Gates, z: Floats, *other: Floats) -> Floats:
     if gates.kind == "curve":
         return _in_floats(gates.function)(z)
-    return z * other[0] if other else np.maximum(z, 0) if gates.kind == "relu" else 1.0 * (z > 0)
+    return z * other[0] if other else np.maximum(z, 0) if gates.kind == "relu" else np.heaviside(z, 0)
 
 
 def _slopes(gates: Gates, values: Floats, z: Floats, *other: Floats) -> list[Floats]:
     if gates.kind == "curve":
         return [(_applied(gates, z + _STEP) - values) / _STEP]
-    return [other[0], z] if other else [1.0 * (z > 0)] if gates.kind == "relu" else []
+    return [other[0], z] if other else [np.heaviside(z, 0)] if gates.kind == "relu" else []
 
 
 @lru_cache(maxsize=64)

@@ -12,7 +12,7 @@ ARGUMENT = variable("#u")
 KINKS = frozenset({"relu", "abs", "min", "max"})
 
 
-class Activation(NamedTuple):
+class Curve(NamedTuple):
     function: Expr  # of ARGUMENT
     argument: Expr
 
@@ -29,7 +29,7 @@ def _has_no_branches(op: str) -> bool:
     return op in ("add", "neg", "mul") or bool(entry and entry.continuous and op not in KINKS)
 
 
-def activations_in(terms: Iterable[Expr]) -> dict[Expr, Activation]:
+def activations_in(terms: Iterable[Expr]) -> dict[Expr, Curve]:
     """For each subterm that is not linear, and that has no branches above one subterm on which alone it depends."""
     chains: dict[Expr, tuple[Expr, ...]] = {}  # the subterms on which alone a term depends, the largest first
     sources: dict[Expr, Expr] = {}
@@ -44,7 +44,7 @@ def activations_in(terms: Iterable[Expr]) -> dict[Expr, Activation]:
             inner = {sources[arg] for arg in moving if arg in sources}
             if inner or not is_linear(term):
                 sources[term] = next((z for z in reversed(shared) if z in inner), shared[0])
-    return {term: Activation(_function_of(term, z), z) for term, z in sources.items() if not is_linear(term)}
+    return {term: Curve(_function_of(term, z), z) for term, z in sources.items() if not is_linear(term)}
 
 
 def _function_of(term: Expr, z: Expr) -> Expr:

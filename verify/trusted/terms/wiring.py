@@ -104,7 +104,7 @@ def _least_sign(term: Expr, inner: list[int]) -> int:
     """1 if its form shows it to be positive, 0 if not negative, and otherwise -1. `inner` is that of each argument."""
     match term.op:
         case "num":
-            return (term.value > 0) - (term.value < 0)
+            return int(term.value > 0) - int(term.value < 0)
         case "exp" | "sigmoid" | "pi":
             return 1
         case "relu" | "abs":
@@ -116,7 +116,7 @@ def _least_sign(term: Expr, inner: list[int]) -> int:
         case "max":
             return max(inner)
         case "pow":
-            return max(inner[0], 0 if term.args[1].value % 2 == 0 else -1)
+            return max(inner[0], 0 if term.args[1].value.p % 2 == 0 else -1)
     return -1
 
 

@@ -9,7 +9,7 @@ from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.verify.search.sampling.circuits import CircuitValues
 from lemmacheck.verify.trusted.kernel.batched.circuits import Indices
 from lemmacheck.verify.trusted.kernel.batched.clipping import Junction
-from lemmacheck.verify.trusted.kernel.batched.propagating import Question
+from lemmacheck.verify.trusted.kernel.batched.propagating import BoxProblem
 
 ALWAYS = Junction("and", ())
 _OUTSIDE = 1e6  # is added to the excess of a point that breaks the constraints
@@ -35,7 +35,7 @@ def excess(formula: Junction | int, outputs: Floats) -> tuple[Floats, Indices]:
 class Attack(NamedTuple):
     """Lowers the target's excess among the points that meet the constraints."""
 
-    question: Question
+    question: BoxProblem
     target: Junction | int
     constraints: Junction = ALWAYS
 
@@ -63,7 +63,7 @@ class Attack(NamedTuple):
         for _ in range(_STARTS):
             chosen.append(shares[scores.argmin()])
             scores[np.abs(shares - chosen[-1]).max(axis=1) <= min(len(lower), 4) / 32] = np.inf
-        return lower + (upper - lower) * np.array(chosen)
+        return self._clipped(lower + (upper - lower) * np.array(chosen))
 
     def descended(
         self, points: Floats, rounds: int, enough: float = -np.inf, stride: float = 1 / 16

@@ -22,6 +22,11 @@ def losses(circuit: Circuit, outlook: Outlook, rows: Indices) -> dict[int, Float
     return found
 
 
+def _times(rates: Floats, matrix: Floats) -> Floats:
+    """As one product, which is far quicker than one for each box."""
+    return (rates.reshape(-1, rates.shape[-1]) @ matrix.T).reshape(*rates.shape[:-1], -1)
+
+
 def blame(circuit: Circuit, outlook: Outlook, rows: Indices) -> Floats:
     """By box and input. Each gate's loss is shared among the inputs by how far they move its arguments."""
     lost, (count, inputs) = losses(circuit, outlook, rows), outlook.radius.shape
@@ -29,14 +34,10 @@ def blame(circuit: Circuit, outlook: Outlook, rows: Indices) -> Floats:
     rates = {0: radius[:, :, None] * np.eye(inputs)}
     found = np.zeros((count, inputs))
     for block, gates in enumerate(circuit.gates, start=1):
-        moves = [
-            sum(rates[k].reshape(count * inputs, -1) @ matrix.T for k, matrix, _ in z.connections).reshape(
-                count, inputs, -1
-            )
-            for z in gates.arguments
-        ]
+        zeros = np.zeros((count, inputs, gates.width))
+        moves = [sum((_times(rates[k], matrix) for k, matrix, _ in z.connections), zeros) for z in gates.arguments]
         slopes = (slope[outlook.places, None] for slope in outlook.lines.planes[block - 1].slopes)
-        rates[block] = sum(map(np.multiply, slopes, moves), np.zeros((count, inputs, gates.width)))
+        rates[block] = sum(map(np.multiply, slopes, moves), zeros)
         for sizes in map(np.abs, moves) if block in lost else ():
             found += (sizes @ (lost[block] / (sizes.sum(axis=1) + 1e-300))[:, :, None])[:, :, 0] / len(moves)
     shrinking = radius / outlook.radius

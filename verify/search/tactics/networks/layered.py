@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache, partial
-from typing import NamedTuple
+from itertools import count, islice
+from typing import TYPE_CHECKING, NamedTuple
 
 from flint import arb
 
@@ -19,6 +20,11 @@ from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
 from lemmacheck.verify.trusted.terms.logic import all_of
 from lemmacheck.verify.trusted.terms.tree import Expr, subterms
 from lemmacheck.verify.trusted.terms.wiring import as_formula, can_be_written_out, networks_in
+
+if TYPE_CHECKING:
+    from lemmacheck.numerics.certified.quadratic_models import Floats
+
+_MOST_FALSE_WITNESSES = 8  # then the two sides touch, or a fact was left out
 
 
 @lru_cache(maxsize=256)
@@ -51,24 +57,30 @@ def bound_whole_case(case: Case, refute: Callable[[Values], None], check_time: C
     if not suits_propagation(facts) or next(differences(facts), None) or any(f.op == "integer" for f in case.facts):
         return None
     with off_the_clock():
-        from lemmacheck.verify.search.tactics.networks.propagation import Branching
+        from lemmacheck.verify.search.tactics.networks.propagation import BranchAndBound
         from lemmacheck.verify.search.tactics.networks.witnesses import ExactBox
     with suppress(Rejected):
-        branching = Branching(case)
+        branching = BranchAndBound(case)
         box = ExactBox(case, branching.question)
-        found = branching.run(check_time, lambda point: any(map(refute, box.near(point, branching.attack))))
-        return Bounded(found, box.centre())
+        failures = count(1)
+
+        def is_misleading(point: "Floats") -> bool:
+            for values in islice(box.near(point, branching.attack), 3):
+                refute(values)
+            return next(failures) > _MOST_FALSE_WITNESSES
+
+        return Bounded(branching.run(check_time, is_misleading), box.centre())
     return None
 
 
 def _by_propagation(goal: Subgoal) -> Proof | None:
     """Raises Rejected unless the case is one for propagation."""
     with off_the_clock():
-        from lemmacheck.verify.search.tactics.networks.propagation import Branching
+        from lemmacheck.verify.search.tactics.networks.propagation import BranchAndBound
     search, case = goal.search, goal.case
     if not search.is_new("propagation", case):
         raise Rejected
-    branching, points = Branching(case), []
+    branching, points = BranchAndBound(case), []
 
     def give_up_at(point: list[float]) -> bool:
         points.append(point)

@@ -25,7 +25,7 @@ def _order(circuit: Circuit) -> int:
     return 2 if circuit.inputs <= MOST_VARIABLES and 4 * circuit.switch_count < gates else 1
 
 
-class Branching:
+class BranchAndBound:
     """Raises Rejected if the case is not one for propagation."""
 
     def __init__(self, case: Case) -> None:

@@ -10,7 +10,7 @@ from flint import fmpq
 from lemmacheck.numerics.certified import decimals
 from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.verify.search.tactics.networks.attack import Attack
-from lemmacheck.verify.trusted.kernel.batched.propagating import Question
+from lemmacheck.verify.trusted.kernel.batched.propagating import BoxProblem
 from lemmacheck.verify.trusted.kernel.case import Case, affine
 from lemmacheck.verify.trusted.kernel.core import Values
 from lemmacheck.verify.trusted.terms.tree import Expr, number
@@ -26,7 +26,7 @@ def _inside(end: float, other: float) -> fmpq:
 class ExactBox:
     """Rational ends within each range of a case: its own, where they are rational and belong to it."""
 
-    def __init__(self, case: Case, question: Question) -> None:
+    def __init__(self, case: Case, question: BoxProblem) -> None:
         self._question = question
         stated: dict[Expr, list[fmpq]] = {}
         for fact in case.facts:

@@ -51,7 +51,7 @@ _NOT_REAL = "the network's outputs are not real numbers"
 _DATA_SUFFIXES = (".data", ".onnx_data", ".bin", ".weights")
 
 
-class Reading(NamedTuple):
+class NetworkReading(NamedTuple):
     inputs: int  # called x1, x2, ...
     outputs: list[Expr]
     source: str
@@ -221,7 +221,7 @@ def _as_formulas(outputs: list[Expr]) -> list[Expr]:
     return without_jumps(formulas)
 
 
-def read_model(model: onnx.ModelProto, source: str, file: Path | None = None) -> Reading:
+def read_model(model: onnx.ModelProto, source: str, file: Path | None = None) -> NetworkReading:
     """Raises ValueError with the cause. `file` is where the model was read, if its weights may lie beside it."""
     _refuse_unsupported(model)
     values = {stored.name: _tensor(stored, file) for stored in model.graph.initializer}
@@ -234,10 +234,10 @@ def read_model(model: onnx.ModelProto, source: str, file: Path | None = None) ->
     outputs = [entry for end in ends for entry in (as_real(end) if is_weights(end) else end).flat]
     if not outputs or not all(isinstance(entry, Expr) for entry in outputs):
         raise ValueError(_NOT_REAL)
-    return Reading(inputs, _with_layers_kept(inputs, outputs) or _as_formulas(outputs), source)
+    return NetworkReading(inputs, _with_layers_kept(inputs, outputs) or _as_formulas(outputs), source)
 
 
-def read_bytes(data: bytes, name: str = "an ONNX model in memory", file: Path | None = None) -> Reading:
+def read_bytes(data: bytes, name: str = "an ONNX model in memory", file: Path | None = None) -> NetworkReading:
     if len(data) > LARGEST_FILE:
         raise ValueError(f"the model is larger than {LARGEST_FILE >> 20} MB")
     if data[:2] in (b"PK", b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"):
@@ -249,7 +249,7 @@ def read_bytes(data: bytes, name: str = "an ONNX model in memory", file: Path | 
     return read_model(model, f"{name} (SHA-256 {sha256(data).hexdigest()[:12]})", file)
 
 
-def read_file(file: str | PathLike[str]) -> Reading:
+def read_file(file: str | PathLike[str]) -> NetworkReading:
     path = Path(file)
     try:
         if not path.is_file() or path.stat().st_size > LARGEST_FILE:

@@ -24,7 +24,7 @@ def _packed(weights: Weights) -> Stored:
     doubles = np.frombuffer(weights.data)
     with np.errstate(over="ignore"):
         kind = _SINGLE if (doubles.astype(_SINGLE) == doubles).all() else _DOUBLE
-    return {"columns": weights.columns, "type": kind, "data": base64.b64encode(doubles.astype(kind)).decode()}
+    return {"columns": weights.columns, "type": kind, "data": base64.b64encode(doubles.astype(kind).tobytes()).decode()}
 
 
 def _unpacked(matrix: Stored) -> Weights:
@@ -69,7 +69,7 @@ def _body(entry: Stored, shared: list[Expr]) -> Expr | None:
     inputs = parameters(entry["inputs"])
     if "output" in entry:
         wiring = wiring_of(len(inputs), shared[entry["output"]])
-        return wiring and wiring.at(*inputs)
+        return wiring.at(*inputs) if wiring else None
     body = certificate.terms_of(entry["terms"])[-1]
     return body if sort_of(body) == "term" and body.free <= set(inputs) else None
 

@@ -12,7 +12,7 @@ import onnx
 from flint import arb, ctx
 
 from lemmacheck.numerics.certified.interval import Empty, Interval
-from lemmacheck.verify.trusted.claims.networks.onnx_graph import MOST_INPUTS, Reading, read_model
+from lemmacheck.verify.trusted.claims.networks.onnx_graph import MOST_INPUTS, NetworkReading, read_model
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.syntax.limits import allow_deep_trees
 from lemmacheck.verify.trusted.terms.tree import variable
@@ -20,7 +20,7 @@ from lemmacheck.verify.trusted.terms.tree import variable
 _PROBES = (0.4, -1.7, 6.0, -25.0)  # the sizes of the inputs at which the module is compared with its reading
 
 
-def read_module(module: Any, inputs: int | None = None) -> Reading:
+def read_module(module: Any, inputs: int | None = None) -> NetworkReading:
     """As in evaluation mode, on a tensor of shape (1, inputs). Raises ValueError with the cause."""
     torch: Any = sys.modules.get("torch")  # whoever has a module has imported it
     if torch is None or not isinstance(module, torch.nn.Module):
@@ -46,7 +46,7 @@ def read_module(module: Any, inputs: int | None = None) -> Reading:
     return first
 
 
-def _compare(torch: Any, module: Any, reading: Reading, like: Any) -> None:
+def _compare(torch: Any, module: Any, reading: NetworkReading, like: Any) -> None:
     """The exporter drops some things in silence, such as a change made in place through a view.
 
     Intervals that are rounded more coarsely than the module's floats leave room for its rounding errors.
@@ -70,7 +70,7 @@ def _compare(torch: Any, module: Any, reading: Reading, like: Any) -> None:
                     raise ValueError(f"at {place} the module gives {value:.6g} and its trace does not")
 
 
-def _traced(torch: Any, module: Any, example: Any) -> Reading:
+def _traced(torch: Any, module: Any, example: Any) -> NetworkReading:
     graph = io.BytesIO()
     with warnings.catch_warnings(record=True) as raised:
         warnings.simplefilter("always")

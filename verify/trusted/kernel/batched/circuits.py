@@ -18,7 +18,7 @@ from lemmacheck.verify.trusted.kernel.enclose.evaluator import inside_networks
 from lemmacheck.verify.trusted.kernel.step import Rejected, require
 from lemmacheck.verify.trusted.terms.activations import (
     ARGUMENT,
-    Activation,
+    Curve,
     activations_in,
     in_relus,
     is_linear,
@@ -40,7 +40,7 @@ class Connection(NamedTuple):
     slack: Floats  # covers each weight's distance from the true one, and all rounding in a sum that it takes part in
 
 
-class Affine(NamedTuple):
+class Combination(NamedTuple):
     connections: tuple[Connection, ...]
     bias: Floats
     slack: Floats
@@ -54,7 +54,7 @@ class Affine(NamedTuple):
 class Gates(NamedTuple):
     kind: Kind  # a step is 1 where its argument is positive, and 0 elsewhere
     function: Expr  # of a curve, in ARGUMENT
-    arguments: tuple[Affine, ...]
+    arguments: tuple[Combination, ...]
 
     @property
     def width(self) -> int:
@@ -64,7 +64,7 @@ class Gates(NamedTuple):
 class Circuit(NamedTuple):
     inputs: int
     gates: tuple[Gates, ...]
-    outputs: Affine
+    outputs: Combination
     rounding: float  # four times the relative error of a sum with a term for every gate and input
     switches: dict[int, slice]  # for each block of relus or steps: its place in one row of them all
 
@@ -147,7 +147,7 @@ class _Compiler:
             if is_linear(term):
                 return self._combined(args[:1], 1 / self._constant(args[1]))
             inverse = node("pow", args[1], -ONE)
-            self._activations.setdefault(inverse, Activation(ARGUMENT**-1, args[1]))
+            self._activations.setdefault(inverse, Curve(ARGUMENT**-1, args[1]))
             return self.form(node("mul", args[0], inverse))
         if op == "mul":
             return self._product(args)
@@ -216,7 +216,7 @@ class _Compiler:
             doubts[block] = (doubts[block] + part.doubts + np.abs(added) * UNIT_ROUNDING) * (1 + 4 * UNIT_ROUNDING)
         return _Matrix(columns, entries, doubts)
 
-    def _affine(self, terms: Sequence[Expr], rounding: float) -> Affine:
+    def _affine(self, terms: Sequence[Expr], rounding: float) -> Combination:
         columns, entries, doubts = self._matrix(terms)
         require(np.abs(entries).max() < LARGEST and doubts.max() < LARGEST, "a weight is too large, or is undefined")
         slack = (doubts + rounding * np.abs(entries)) * (1 + rounding)
@@ -227,7 +227,7 @@ class _Compiler:
             both, inside = np.zeros((2, len(terms), width)), blocks == block
             both[:, :, columns[inside] - self._starts[block]] = entries[:, inside], slack[:, inside]
             connections.append(Connection(block, *_read_only(both)))
-        return Affine(tuple(connections), *_read_only(np.array([entries[:, 0], slack[:, 0]])))
+        return Combination(tuple(connections), *_read_only(np.array([entries[:, 0], slack[:, 0]])))
 
     def circuit(self, terms: Sequence[Expr]) -> Circuit:
         for key in (key for term in terms for key in self.form(term)):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lemmacheck.numerics.certified.quadratic_models import Floats
-from lemmacheck.verify.trusted.kernel.batched.circuits import LARGEST, UNDERFLOW, Affine, Circuit, Gates, Indices
+from lemmacheck.verify.trusted.kernel.batched.circuits import LARGEST, UNDERFLOW, Circuit, Combination, Gates, Indices
 from lemmacheck.verify.trusted.kernel.batched.curves import INFLATION, ROUNDING, approximations
 
 _ENTRIES_AT_ONCE = 1 << 15  # so that a pass stays in the processor's cache
@@ -79,7 +79,7 @@ def carried_back(
 
 def switch_planes(kind: str, lower: Floats, upper: Floats) -> Planes:
     if kind == "step":
-        return Planes((), 1.0 * (lower > 0), 1.0 * ~(upper <= 0))
+        return Planes((), np.where(lower > 0, 1.0, 0.0), np.where(upper <= 0, 0.0, 1.0))
     low, high = np.minimum(lower, 0), np.maximum(upper, 0)
     slope = high / np.maximum(high - low, UNDERFLOW)
     # For any slope in [0, 1], relu(z) - slope*z lies between 0 and its greater value at the ends of z's range.
@@ -148,7 +148,7 @@ class LinearPass:
             room += noise * np.maximum(np.abs(slope), lower_slope)
         return Planes(slopes, below - room, above + room, lower_slopes)
 
-    def _range(self, block: int, argument: Affine, noise: Floats) -> tuple[Floats, Floats]:
+    def _range(self, block: int, argument: Combination, noise: Floats) -> tuple[Floats, Floats]:
         """By intervals, and then by a backward pass unless those show a switch to be on, or off, throughout."""
         middle = sum((self._middles[k] @ matrix.T for k, matrix, _ in argument.connections), argument.bias)
         reach = sum((self._radii[k] @ np.abs(matrix).T for k, matrix, _ in argument.connections), noise)
@@ -163,7 +163,7 @@ class LinearPass:
             self._switches[:, 0, place], self._switches[:, 1, place] = lower, upper
         return lower, upper
 
-    def _least(self, argument: Affine, boxes: Indices, units: Indices) -> Floats:
+    def _least(self, argument: Combination, boxes: Indices, units: Indices) -> Floats:
         """Lower bounds on those entries, and on their negatives, but for the argument's own noise."""
         found = np.empty((2, len(boxes)))
         count = max(_ENTRIES_AT_ONCE // (2 * max(size.shape[1] for size in self._sizes)), 64)
@@ -178,7 +178,8 @@ class LinearPass:
                 least += np.vecdot(slopes, self._centre.take(twice, axis=0))
                 least -= np.vecdot(np.abs(slopes), self._radius.take(twice, axis=0))
             found[:, part] = least.reshape(2, -1)
-        return found + np.array([[1], [-1]]) * argument.bias[units]
+        found += [argument.bias[units], -argument.bias[units]]
+        return found
 
     def _advised(self, advice: Advice, boxes: Indices) -> tuple[list[Planes], dict[int, Floats], Floats]:
         """Planes with other lower slopes, and what the multipliers add to each argument's weights and to each row."""

@@ -13,9 +13,9 @@ from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.verify.trusted.kernel.batched.circuits import Indices
 from lemmacheck.verify.trusted.kernel.batched.linear_bounds import Advice
 from lemmacheck.verify.trusted.kernel.batched.propagating import (
+    BoxProblem,
     OpenBoxes,
     Outlook,
-    Question,
     batch_size,
     bounded,
     halves,
@@ -49,7 +49,7 @@ class _Pending(NamedTuple):
 class MoveTree:
     """A time-out may interrupt any method, so the open boxes change only in one assignment, the last."""
 
-    def __init__(self, question: Question, order: int) -> None:
+    def __init__(self, question: BoxProblem, order: int) -> None:
         self._question, self._order, self._size = question, order, batch_size(question.circuit, order)
         self._open: tuple[OpenBoxes, ...] = (whole_box(question, order),)
         self._pending: _Pending | None = None
@@ -90,7 +90,7 @@ class MoveTree:
         require(moves.shape == turns.shape == left.nodes.shape, "a box has no move")
         is_advised, ranked = moves == ADVISED, np.argsort(turns, kind="stable")
         counts = 2 - is_advised
-        children = len(self._moves) + np.cumsum(counts) - counts
+        children: Indices = len(self._moves) + np.cumsum(counts) - counts
         cut = ranked[~is_advised[ranked]]
         parts = halves(left.picked(cut), moves[cut], children[cut])
         if advice or is_advised.any():
@@ -119,7 +119,7 @@ def as_bytes(advice: Advice) -> list[bytes]:
     return [row.tobytes() for row in np.stack(advice, axis=1).astype(_ADVICE)]
 
 
-def follow(question: Question, order: int, moves_text: str, advice_text: str) -> None:
+def follow(question: BoxProblem, order: int, moves_text: str, advice_text: str) -> None:
     """Raises Rejected unless these moves close every box.
 
     Another machine may add in another order, and leave a box barely open, so a few more cuts are allowed.
@@ -138,6 +138,6 @@ def follow(question: Question, order: int, moves_text: str, advice_text: str) ->
         widest = ((boxes.upper - boxes.lower) / (question.upper - question.lower)).argmax(axis=1)
         moves = np.where(is_leaf, widest, stored[at])
         advice = [all_advice[k * length : (k + 1) * length] for k in advice_numbers[at[moves == ADVISED]].tolist()]
-        tree.move(moves, 1.0 * at, advice)
+        tree.move(moves, at.astype(float), advice)
         for move, leaf, child in zip(moves.tolist(), is_leaf.tolist(), first_children[at].tolist(), strict=True):
             places += [len(stored) - 1] * 2 if leaf else [child] if move == ADVISED else [child, child + 1]

@@ -23,7 +23,7 @@ _MOST_BRANCHES = 4  # of abs, min and max, one inside another, that are taken ap
 _MOST_BOXES, _ENTRIES_IN_A_BATCH = 256, 1 << 19
 
 
-class Question(NamedTuple):
+class BoxProblem(NamedTuple):
     """Every point of the case lies in the box and makes the formula true."""
 
     variables: tuple[Expr, ...]
@@ -65,7 +65,7 @@ def _is_a_range(fact: Expr) -> bool:
 
 
 @lru_cache(maxsize=8)
-def question_of(case: Case) -> Question:
+def question_of(case: Case) -> BoxProblem:
     variables = tuple(by_name(case.variables))
     ranges = {x: case.enclose(x) for x in variables}
     ends = np.array(list(map(outward, ranges.values()))).T
@@ -75,7 +75,7 @@ def question_of(case: Case) -> Question:
     with ctx.workprec(PRECISION):
         formula = Junction("and", tuple(_implied(fact, box, outputs) for fact in case.facts if not _is_a_range(fact)))
     require(outputs, "no fact can be bounded")
-    return Question(variables, ends[0], ends[1], circuit_of(tuple(outputs), variables), formula)
+    return BoxProblem(variables, ends[0], ends[1], circuit_of(tuple(outputs), variables), formula)
 
 
 class OpenBoxes(NamedTuple):
@@ -95,7 +95,7 @@ def joined(parts: Sequence[OpenBoxes]) -> OpenBoxes:
     return OpenBoxes(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def whole_box(question: Question, order: int) -> OpenBoxes:
+def whole_box(question: BoxProblem, order: int) -> OpenBoxes:
     circuit = question.circuit
     require(order == 1 or (order == 2 and circuit.inputs <= MOST_VARIABLES), "not an order of bounds for this case")
     switches = np.tile([[-np.inf], [np.inf]], (1, 1, circuit.switch_count))
@@ -120,13 +120,13 @@ class Outlook(NamedTuple):
     lines: Lines
 
 
-def bounded(question: Question, order: int, boxes: OpenBoxes, advice: Advice | None) -> tuple[OpenBoxes, Outlook]:
+def bounded(question: BoxProblem, order: int, boxes: OpenBoxes, advice: Advice | None) -> tuple[OpenBoxes, Outlook]:
     """The boxes that may still hold a point of the case."""
     centre, switches, where = (boxes.lower + boxes.upper) / 2, boxes.switches.copy(), np.nonzero(boxes.possible)
     radius = np.maximum(boxes.upper - centre, centre - boxes.lower) * (1 + 2.0**-50) + UNDERFLOW
     with np.errstate(all="ignore"):
         if order == 1:
-            found = LinearPass(question.circuit, centre, radius, switches).lines(*where, advice)
+            found = LinearPass(question.circuit, centre, radius, switches).lines(where[0], where[1], advice)
         else:
             found = QuadraticPass(question.circuit, centre, radius).lines(*where)
         # Where an output is not positive, nor is its line. So 1 stands for an output that is, and -1 for no bound.
@@ -136,7 +136,7 @@ def bounded(question: Question, order: int, boxes: OpenBoxes, advice: Advice | N
         lines.slopes[where] = np.where(is_line[:, None], found.slopes, 0)
         ones, least = np.ones_like(centre), np.full(boxes.possible.shape, np.inf)
         least[where] = np.where(is_line, lines.least()[where], -np.inf)
-        crossed = (switches[:, 0] > switches[:, 1]).any(axis=1)
+        crossed = np.asarray((switches[:, 0] > switches[:, 1]).any(axis=1))
         start, stop, is_empty = remainder(question.formula, lines, Remainder(-ones, ones, crossed))
     room = 2.0**-50 * (np.abs(centre) + radius) + UNDERFLOW
     lower = np.fmax(boxes.lower, centre + radius * start - room)

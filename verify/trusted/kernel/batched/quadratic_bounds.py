@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lemmacheck.numerics.certified.quadratic_models import Floats, layout
-from lemmacheck.verify.trusted.kernel.batched.circuits import LARGEST, UNDERFLOW, Affine, Circuit, Gates, Indices
+from lemmacheck.verify.trusted.kernel.batched.circuits import LARGEST, UNDERFLOW, Circuit, Combination, Gates, Indices
 from lemmacheck.verify.trusted.kernel.batched.curves import INFLATION, ROUNDING, Parabolas, approximations
 from lemmacheck.verify.trusted.kernel.batched.linear_bounds import Lines, Planes, carried_back, switch_planes
 
@@ -70,7 +70,7 @@ class QuadraticPass:
             arguments = list(map(self._combined, gates.arguments))
             self._keep(arguments, *(self._product(*arguments) if arguments[1:] else self._applied(gates, *arguments)))
 
-    def _combined(self, affine: Affine) -> _Quadratics:
+    def _combined(self, affine: Combination) -> _Quadratics:
         terms, boxes, _ = self._blocks[0].shape
         noise = affine.noise(self._sizes)
         products = [self._blocks[k].reshape(terms * boxes, -1) @ matrix.T for k, matrix, _ in affine.connections]
