@@ -72,6 +72,8 @@ class BranchAndBound:
         # Outputs differ in scale, so each counts by the share of its bound's shortfall that its value makes up.
         shares = np.where(outlook.boxes.possible, np.nan_to_num(values / np.abs(values - outlook.least)), np.inf)
         hopes, active = excess(formula, shares)
+        if not outlook.boxes.possible.any():
+            return centres[0], False
         rows = outlook.rows[np.arange(len(active)), active]
         corners = np.where(outlook.lines.slopes[rows] > 0, lower, upper)
         point = self._witness(np.concatenate([corners, centres[[excess(formula, values)[0].argmin(), hopes.argmin()]]]))
