@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 
 import numpy as np
 from flint import fmpq
@@ -22,6 +22,7 @@ from lemmacheck.verify.trusted.written.operations import TRUE, compare, conjunct
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Term, symbols_of, variable
 
 _MOST_TOTALS, _MOST_RELATIONS, _LARGEST_DENOMINATOR = 9, 6, 24
+_THIRDS = ((3, 0), (0, 3), (3, 3), (2, 4), (4, 2), (6, 6))  # the weights of the means, the lightest first
 
 
 def add_cauchy_schwarz(script: Script, functional: Functional, first: Term, mixed: Term, second: Term) -> bool:
@@ -81,6 +82,23 @@ def _dependencies(samples: Samples, bodies: list[Term]) -> Iterator[Term]:
             basis.append(k)
 
 
+def add_proportions(script: Script, functional: Functional, totals: list[Term]) -> None:
+    """Where one body is a fixed multiple of another, as q^(n + 1 - i) is of q^(n - i)."""
+    bodies = [body_of(each) for each in totals if each.sort == REAL]
+    powers = [
+        body
+        for body in bodies
+        if any(x.op in ("pow", "exp") and functional.varies(x.args[-1]) for x in outermost(body))
+    ]
+    samples = Samples(script.prover, script.sequent, functional) if powers[1:] else None
+    for first, second in permutations(powers, 2):
+        fixed = [x for x in outermost(first, second) if x.sort == REAL and x is not ONE and not functional.varies(x)]
+        for ratio in (*fixed, *(make("exp", x) for x in fixed)):
+            if samples and are_equal(samples.values(first), samples.values(times(ratio, second))):
+                lift(script, functional, minus(first, times(ratio, second)), "==", script.prover.routinely)
+                break
+
+
 def _triples(samples: Samples, bodies: list[Term]) -> list[tuple[Term, Term, Term]]:
     """Those for Cauchy-Schwarz. Where one has equality at each point, the others for its middle body are left out."""
     positive, found = [body for body in bodies if samples.sign(body) in (">", ">=")], []
@@ -94,6 +112,20 @@ def _triples(samples: Samples, bodies: list[Term]) -> list[tuple[Term, Term, Ter
                 loose.append((first, mixed, second))
         found += exact or loose[:1]
     return found
+
+
+def _divergence_triples(samples: Samples, bodies: list[Term]) -> Iterator[tuple[Term, Term, Term]]:
+    """For Pinsker's inequality and its kin: |p - q|^2 is at most a divergence times a mean of p and q."""
+    for mixed in (
+        body for body in bodies if body.op == "abs" and body.args[0].op == "add" and len(body.args[0].args) == 2
+    ):
+        p, q = (x.args[0] if x.op == "neg" else x for x in mixed.args[0].args)
+        others = (body for body in bodies if body.size > mixed.size)
+        firsts = (total([body, times(k, minus(p, q))]) if k else body for body in others for k in (0, 1, -1))
+        for first in (first for first in firsts if samples.sign(first) in (">", ">=")):
+            means = (total([times(fmpq(j, 3), p), times(fmpq(k, 3), q)]) for j, k in _THIRDS)
+            fits = (mean for mean in means if samples.allows(times(mixed, mixed), times(first, mean)))
+            yield from ((first, mixed, mean) for mean in islice(fits, 1))
 
 
 def _summed_givens(sequent: Sequent, functional: Functional, bodies: list[Term]) -> Iterator[tuple[Term, str]]:
@@ -121,6 +153,7 @@ def add_relations(script: Script, functional: Functional, totals: list[Term]) ->
     for gap in _dependencies(samples, bodies):
         if sequent.normal(gap) is not ZERO:
             lift(script, functional, gap, "==")
+    add_proportions(script, functional, totals)
     for gap, relation in _summed_givens(sequent, functional, [*map(sequent.normal, bodies)]):
         lift(script, functional, gap, relation, prover.routinely)
     if not samples.count:
@@ -138,7 +171,8 @@ def add_relations(script: Script, functional: Functional, totals: list[Term]) ->
     ]
     for gap in gaps[:_MOST_RELATIONS]:
         lift(script, functional, gap, way=prover.routinely)
-    for triple in _triples(samples, bodies)[:_MOST_RELATIONS]:
+    exact = _triples(samples, bodies)
+    for triple in (exact or [*_divergence_triples(samples, bodies)])[:_MOST_RELATIONS]:
         add_cauchy_schwarz(script, functional, *triple)
 
 

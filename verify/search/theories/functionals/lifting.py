@@ -23,6 +23,7 @@ from lemmacheck.verify.trusted.written.tree import ONE, REAL, Term
 
 Attempt = Callable[[Prover, Sequent], Proved | None]
 _WHOLES = ("sum", "integral", "E", "product", "maximum", "minimum")
+_unsigned: WeakKeyDictionary[Prover, set[tuple[Term, ...]]] = WeakKeyDictionary()
 _constants: WeakKeyDictionary[Prover, frozenset[Term]] = WeakKeyDictionary()
 
 
@@ -41,6 +42,11 @@ def as_constants(prover: Prover, sequent: Sequent, *terms: Term) -> Iterator[Non
         yield
     finally:
         _constants[prover] = outer
+
+
+def is_pointwise(prover: Prover) -> bool:
+    """Whether the present goal is one in which some totals are mere numbers."""
+    return bool(_constants.get(prover))
 
 
 def is_open(prover: Prover, *terms: Term) -> bool:
@@ -71,8 +77,7 @@ def when_open(attempt: Attempt) -> Attempt:
 
     @wraps(attempt)
     def guarded(prover: Prover, sequent: Sequent) -> Proved | None:
-        is_pointwise = _constants.get(prover) and not is_open(prover, sequent.goal)
-        return None if is_pointwise else attempt(prover, sequent)
+        return None if is_pointwise(prover) and not is_open(prover, sequent.goal) else attempt(prover, sequent)
 
     return guarded
 
@@ -146,7 +151,7 @@ def add_sign(script: Script, term: Term, samples: Samples | None = None) -> bool
     if not functional.varies(body):
         add_mass(script, functional)
         return True
-    if any(script.sequent.has(compare(term, relation, 0)) for relation in ("<", ">")):
+    if any(script.sequent.has(compare(term, relation, 0)) for relation in ("<", ">", "==")):
         return True
     samples = samples or Samples(script.prover, script.sequent.showing(compare(term, "<=", 0)), functional)
     sign = samples.sign(body) if samples.count else ">"
@@ -156,5 +161,14 @@ def add_sign(script: Script, term: Term, samples: Samples | None = None) -> bool
 
 
 def sign_of_total(prover: Prover, sequent: Sequent, term: Term) -> tuple[Proved, Sequent] | None:
-    script = Script(prover, sequent)
-    return script.progress if add_sign(script, term) else None
+    """Inside a pointwise goal, only the totals that the goal holds are looked at. What failed is not tried again."""
+    if is_pointwise(prover) and term not in outermost(sequent.normal(sequent.goal)):
+        return None
+    script, unsigned = Script(prover, sequent), _unsigned.setdefault(prover, set())
+    if (key := (term, *(fact for fact in sequent.facts if fact.op == "forall" or fact.random))) in unsigned:
+        return None
+    unsigned.add(key)
+    if not add_sign(script, term):
+        return None
+    unsigned.remove(key)
+    return script.progress

@@ -100,6 +100,26 @@ def tangent(whole: Term, directions: Mapping[Term, Term]) -> Term | None:
     return change(whole)
 
 
+def _square(term: Term) -> Term:
+    if term.op in ("mul", "div"):
+        return make(term.op, *map(_square, term.args))
+    return term.args[0] if term.op == "sqrt" else make("pow", term, TWO)
+
+
+def _exponential(term: Term) -> Term:
+    if term.op == "add":
+        return times(*map(_exponential, term.args))
+    if term.op == "neg":
+        return _exponential(term.args[0].args[0]) if term.args[0].op == "neg" else over(ONE, _exponential(*term.args))
+    return term.args[0] if term.op == "log" else make("exp", term)
+
+
+def _logarithm(term: Term) -> Term:
+    if term.op == "pow" and term.args[1] is not TWO:
+        return times(term.args[1], _logarithm(term.args[0]))
+    return term.args[0] if term.op == "exp" else make("log", term)
+
+
 def _undone(term: Term, k: int, value: Term) -> Iterator[Term]:
     """The values of one argument at which the term has this value."""
     op, others = term.op, [arg for j, arg in enumerate(term.args) if j != k]
@@ -108,11 +128,13 @@ def _undone(term: Term, k: int, value: Term) -> Iterator[Term]:
     elif op == "div":
         yield times(value, others[0]) if k == 0 else over(others[0], value)
     elif op == "pow" and k == 0:
-        yield make("sqrt", value) if others[0] is TWO else make("pow", value, over(ONE, others[0]))
+        (power,) = others
+        root = over(*power.args[::-1]) if power.op == "div" else over(ONE, power)
+        yield make("sqrt", value) if power is TWO else make("pow", value, root)
     elif op == "sqrt":
-        yield make("pow", value, TWO)
+        yield _square(value)
     elif op in ("neg", "log", "exp"):
-        yield make({"neg": "neg", "log": "exp", "exp": "log"}[op], value)
+        yield make("neg", value) if op == "neg" else _exponential(value) if op == "log" else _logarithm(value)
 
 
 def solved_for(part: Term, left: Term, right: Term) -> Term | None:

@@ -10,13 +10,14 @@ from lemmacheck.verify.search.theories.functionals.functional import (
     functional_of,
     outermost,
 )
-from lemmacheck.verify.search.theories.functionals.lifting import as_constants
+from lemmacheck.verify.search.theories.functionals.lifting import as_constants, is_open, is_pointwise
 from lemmacheck.verify.search.theories.functionals.samples import Samples, holds_in_examples
 from lemmacheck.verify.search.theories.functionals.tangents import over
 from lemmacheck.verify.search.theories.general import by_facts, gathered, specialise_all
 from lemmacheck.verify.search.theories.prover import Proved, Prover
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.sums.indices import distance, ranged_in
+from lemmacheck.verify.trusted.theories.logic import Without
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, bind, rebuilt, rewritten
 from lemmacheck.verify.trusted.written.operations import RELATIONS, compare, conjuncts, make, times
@@ -29,8 +30,12 @@ def extreme_value(prover: Prover, sequent: Sequent, term: Term) -> tuple[Proved,
     """That a maximum is attained, and is above the values that the goal speaks of."""
     script, (function, lower, upper) = Script(prover, sequent), term.args
     is_known = any(fact.op == "==" and fact.args[0] is term and fact.args[1].free - term.free for fact in sequent.facts)
+    if is_pointwise(prover) and term not in outermost(sequent.normal(sequent.goal)):
+        return None
     if not (is_known or script.apply(term.op, f=function, a=lower, b=upper)):
         return None
+    if not (is_known or is_open(prover, term)):
+        script.add(Without(tuple(x for x in script.sequent.facts if x.free - sequent.symbols)))
     specialise_all(script, [sequent.normal(sequent.goal)])
     return script.progress
 

@@ -5,12 +5,15 @@ The givens stay as they are, and the statement is that the goal holds with k for
 from collections.abc import Iterator
 from itertools import islice
 
-from lemmacheck.verify.search.theories.functionals.functional import PLACE, POINT, body_of, moved, outermost
+from lemmacheck.verify.search.theories.functionals.comparing import add_proportions
+from lemmacheck.verify.search.theories.functionals.functional import PLACE, POINT, body_of, moved, outermost, totals_in
+from lemmacheck.verify.search.theories.functionals.lifting import as_constants
 from lemmacheck.verify.search.theories.functionals.samples import holds_in_examples
 from lemmacheck.verify.search.theories.prover import Proved, Prover, new_name
 from lemmacheck.verify.search.theories.relevance import summands
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.sums.indices import distance, is_ranged, places_in, ranged_in
+from lemmacheck.verify.search.theories.sums.ranges import align
 from lemmacheck.verify.trusted.theories.logic import AlreadyKnown, Inductive, Unless, Without
 from lemmacheck.verify.trusted.theories.scalars import Scalar
 from lemmacheck.verify.trusted.theories.sequent import Sequent
@@ -26,7 +29,18 @@ from lemmacheck.verify.trusted.written.operations import (
     total,
     zero_of,
 )
-from lemmacheck.verify.trusted.written.tree import INTEGER, ONE, REAL, ZERO, Symbol, Term, number, subterms, variable
+from lemmacheck.verify.trusted.written.tree import (
+    INTEGER,
+    ONE,
+    REAL,
+    ZERO,
+    Symbol,
+    Term,
+    number,
+    subterms,
+    symbols_of,
+    variable,
+)
 
 _STEP = Symbol("x:step")
 K = variable(_STEP)
@@ -47,10 +61,11 @@ def counters(sequent: Sequent) -> list[Term]:
     """The integer variables on which induction may be tried."""
     if sequent.goal.op not in ("<", "<=", "=="):
         return []
+    extremes = symbols_of(*(x.args[2] for x in ranged_in(sequent.goal) if x.op in ("maximum", "minimum")))
     places = [place for name, place in places_in(sequent.goal) if name == "~"]
     places = places or [place for _, place in places_in(sequent.goal) if _has_recurrence(sequent)]
     found = (x for x in subterms(*places) if x.op == "var" and not x.random and make("integer", x) in sequent.facts)
-    return list(found)[:2]
+    return [x for x in found if x.value not in extremes][:2]
 
 
 def is_recursive(sequent: Sequent) -> bool:
@@ -196,7 +211,12 @@ def _induced(prover: Prover, sequent: Sequent, n: Term, statement: Term, start: 
             if not inner.have(at(bind(_STEP, statement), k), lambda rest: unlocked(rest, k)):
                 return None
             inner.add(Without(tuple(before)))
-        return inner.finish()
+        align(inner)
+        for functional, totals in totals_in(*map(case.normal, (inner.sequent.goal, *inner.sequent.facts[-1:]))).items():
+            add_proportions(inner, functional, totals)
+        with as_constants(prover, inner.sequent, *ranged_in(inner.sequent.goal)):
+            found = inner.finish()
+        return found or (inner.finish() if prover.effort > 0 else None)
 
     def unlocked(rest: Sequent, place: Term) -> Proved | None:
         bounds = [x for x in rest.facts if x.op == "<=" and x.args[1] is n]

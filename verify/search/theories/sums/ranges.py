@@ -72,6 +72,16 @@ def _written_out(script: Script, term: Term) -> Term | None:
     return zero_of(term.sort) if _by(script, "empty-sum", term) else None
 
 
+def short_range(prover: Prover, sequent: Sequent, term: Term) -> tuple[Proved, Sequent] | None:
+    """The value of a sum or a product of at most one term."""
+    script = Script(prover, sequent)
+    if not is_ranged(term) or term.sort != REAL or (length := distance(sequent, *term.args[1:])) is None or length > 0:
+        return None
+    if (rest := _written_out(script, term)) and length == 0:
+        _written_out(script, ranged_in(rest)[0])
+    return script.progress
+
+
 def _pieces(sequent: Sequent, term: Term) -> list[Term]:
     return [part for part in ranged_in(sequent.normal(term)) if part.args[1:] == (*map(sequent.normal, term.args[1:]),)]
 
@@ -186,9 +196,12 @@ def _changed_inside(script: Script, term: Term, form: Callable[[Term], Term | No
 
 
 def _subjects(sequent: Sequent) -> list[Term]:
-    """The facts that are about the sequences of the goal, and have sums or products."""
+    """The facts that are about the sequences of the goal, and have sums or products. Mere signs are left out."""
     facts = [fact for fact in sequent.facts if fact.op in (*RELATIONS, "or") and ranged_in(fact)]
-    return [fact for fact in facts if not fact.free.isdisjoint(sequent.goal.free)]
+    is_sign = [fact.op != "==" and any(side is ZERO for side in fact.args) for fact in facts]
+    return [
+        x for x, skipped in zip(facts, is_sign, strict=True) if not (skipped or x.free.isdisjoint(sequent.goal.free))
+    ]
 
 
 def replace_all(script: Script, changes: dict[Term, Term], before: Sequent) -> bool:
