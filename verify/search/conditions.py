@@ -53,6 +53,11 @@ def is_nested(goal: Subgoal) -> bool:
     return goal.depth > 0
 
 
+def is_a_second_try(goal: Subgoal) -> bool:
+    """Whether the cheapest methods have had their turn."""
+    return goal.effort > 0
+
+
 def has_samples(goal: Subgoal) -> bool:
     return goal.study.samples.count >= 2
 

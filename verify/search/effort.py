@@ -34,8 +34,10 @@ VARIABLES_FOR_CERTIFICATES = 4
 VARIABLES_FOR_SQUARES_AT_ONCE = 8
 
 # Seconds.
+Z3 = Budget(0.03, 2.5)
 SQUARES = Budget(0.4, 2)
 GUESS = Budget(0.15, 2.5)  # for an argument that may lead nowhere
+HOELDER = Budget(0.25, 2)
 RATIONAL_BOUNDS = Budget(0.1, 2.5)
 EXPONENTIATING = Budget(0.1, 2)
 SIEVE_GLANCE = Budget(0.02)

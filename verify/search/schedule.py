@@ -15,8 +15,10 @@ from lemmacheck.verify.search.stages import Found, Role, Schedule, Stage, always
 from lemmacheck.verify.search.subgoal import Subgoal, Tactic
 from lemmacheck.verify.search.tactics.algebra import cones
 from lemmacheck.verify.search.tactics.algebra.certificates import by_products, by_squares
+from lemmacheck.verify.search.tactics.algebra.hoelder import by_hoelder
 from lemmacheck.verify.search.tactics.algebra.radicals import by_rational_bounds
 from lemmacheck.verify.search.tactics.algebra.smt import by_z3
+from lemmacheck.verify.search.tactics.algebra.symmetric import by_symmetric_functions
 from lemmacheck.verify.search.tactics.boxes.paving import pave
 from lemmacheck.verify.search.tactics.boxes.sieve import by_sieve
 from lemmacheck.verify.search.tactics.calculus.one_variable import along_the_line
@@ -138,8 +140,10 @@ _FROM_LEMMAS = Schedule(
 
 # Solving an equation would spoil the symmetry that these rely on.
 _WHILE_SYMMETRIC = Schedule(
+    Stage(both(it.has_several_roots, it.is_a_second_try, unless(it.is_nested)), by_hoelder, GUESS, effort.HOELDER),
+    Stage(both(it.is_a_second_try, unless(it.has_several_roots)), by_symmetric_functions),
     Stage(
-        both(it.has_several_roots, lambda goal: goal.effort, unless(it.is_nested), at_most_nodes(effort.LARGE)),
+        both(it.has_several_roots, it.is_a_second_try, unless(it.is_nested), at_most_nodes(effort.LARGE)),
         by_rational_bounds,
         GUESS,
         effort.RATIONAL_BOUNDS,

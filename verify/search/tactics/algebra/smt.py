@@ -8,6 +8,7 @@ from time import perf_counter
 from flint import arb, fmpq
 
 from lemmacheck.verify.runtime.deadline import Deadline, finishes_by, off_the_clock, worked
+from lemmacheck.verify.search import effort
 from lemmacheck.verify.search.sampling.balls import SamplePoint
 from lemmacheck.verify.search.shapes import is_piecewise_linear, parts
 from lemmacheck.verify.search.subgoal import Subgoal
@@ -61,7 +62,9 @@ def _answer(ask: Callable[..., Z3Answer], deadline: Deadline, seconds: float, bu
 
 
 def by_z3(goal: Subgoal, share: float = 1) -> Proof | None:
-    case, search, seconds = goal.case, goal.search, share * 0.03 * 2.5**goal.effort
+    case, search, seconds = goal.case, goal.search, share * effort.Z3.at(goal.effort)
+    if case in search.proofs:
+        return search.proofs[case]
     bulk = sum(fact.size for fact in case.facts) * len(case.variables)
     if all(map(is_piecewise_linear, case.facts)):
         # The simplex method keeps to its time-out, and slows down far less with size.

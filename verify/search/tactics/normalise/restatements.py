@@ -213,7 +213,8 @@ def without_lone_root(goal: Subgoal) -> Tactic | None:
     alone = all(side.op != "add" or not roots_in(side) for side in both)
     if order == 1 or order > 12 or not alone or not all(sampled_signs(goal, side) == {1} for side in both):
         return None
-    return partial(Subgoal.by, step=Increasing(goal.target, *both, "pow", number(order)))
+    step = Increasing(goal.target, *both, "pow", number(order))
+    return partial(Subgoal.by, step=step, then=partial(simplified, then=Subgoal.solve))
 
 
 def squared(goal: Subgoal) -> Iterator[Tactic]:
