@@ -228,4 +228,5 @@ def besseli(order: Interval, x: Interval) -> Interval:
     if order.is_bounded and order.signs <= NONNEGATIVE and x.signs <= NONNEGATIVE:
         image = POSITIVES if x.is_positive else NONNEGATIVES
         return rising(lambda end: end.bessel_i(nu), NONNEGATIVES, image)(x)
-    return Interval.of(x.ball().bessel_i(nu))
+    # From the order -1 on, no term of its series is negative.
+    return Interval.of(x.ball().bessel_i(nu)) & (POSITIVES if order.lo >= -1 and x.is_positive else REALS)

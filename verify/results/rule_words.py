@@ -9,13 +9,13 @@ from lemmacheck.verify.trusted.kernel.rules import logic, paving, polynomial, re
 from lemmacheck.verify.trusted.kernel.rules.bessel import WeberSchafheitlin
 from lemmacheck.verify.trusted.kernel.rules.bowl import Bowl
 from lemmacheck.verify.trusted.kernel.rules.breakpoints import Breakpoints, Chord
-from lemmacheck.verify.trusted.kernel.rules.classical import BinomialTheorem, Classical, KnownSeries
+from lemmacheck.verify.trusted.kernel.rules.classical import BinomialTail, BinomialTheorem, Classical, KnownSeries
 from lemmacheck.verify.trusted.kernel.rules.cones import Cones
 from lemmacheck.verify.trusted.kernel.rules.neighbourhood import Neighbourhood
 from lemmacheck.verify.trusted.kernel.rules.propagation import AsFormulas, Propagation
 from lemmacheck.verify.trusted.kernel.rules.sieve import Sieve
 from lemmacheck.verify.trusted.kernel.rules.steepness import Steepness
-from lemmacheck.verify.trusted.kernel.rules.termwise import Dominated, Telescoping, Termwise
+from lemmacheck.verify.trusted.kernel.rules.termwise import Dominated, Linearity, Telescoping, Termwise
 from lemmacheck.verify.trusted.kernel.step import Step
 from lemmacheck.verify.trusted.terms.tree import Expr, is_infinite
 from lemmacheck.verify.trusted.written.printing import brief
@@ -170,5 +170,7 @@ RULE_WORDS: dict[type[Step], RuleWords] = {
         lambda s: f"By the ratio of its terms, {brief(s.term)} is the {s.name} series.", "the sum of a known series"
     ),
     BinomialTheorem: RuleWords(lambda s: f"Sum {brief(s.term)} by the binomial theorem.", "the binomial theorem"),
+    BinomialTail: RuleWords(lambda s: f"Bound {brief(s.term)} by {brief(s.bound)}.", "Chernoff's bound"),
+    Linearity: RuleWords(lambda s: f"Term by term, {brief(s.term)} is {brief(s.value)}."),
     logic.Evaluate: RuleWords(lambda s: f"Certified evaluation rules out {brief(s.fact)}.", "certified evaluation"),
 }

@@ -16,6 +16,7 @@ from lemmacheck.verify.search.shapes import in_exponents, is_slow, parts
 from lemmacheck.verify.search.stages import Condition, Found, always, at_most_nodes, both, unless
 from lemmacheck.verify.search.subgoal import Approach, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.algebra import cones
+from lemmacheck.verify.search.tactics.algebra.half_angles import by_half_angles
 from lemmacheck.verify.search.tactics.algebra.radicals import by_rational_bounds
 from lemmacheck.verify.search.tactics.boxes.sieve import around_contact
 from lemmacheck.verify.search.tactics.calculus import monotonicity, one_variable, quotients
@@ -27,7 +28,7 @@ from lemmacheck.verify.search.tactics.normalise.forced_steps import normal_forms
 from lemmacheck.verify.search.tactics.normalise.opaque_subterms import generalisations
 from lemmacheck.verify.search.tactics.normalise.relations import by_relations
 from lemmacheck.verify.search.tactics.relaxation import relaxations
-from lemmacheck.verify.search.tactics.sums import comparison, induction, series
+from lemmacheck.verify.search.tactics.sums import binomial_tails, comparison, induction, linearity, series
 from lemmacheck.verify.search.tactics.sums.closed_forms import in_closed_form, telescoped
 from lemmacheck.verify.search.tactics.sums.split_integrals import at_a_crossing
 from lemmacheck.verify.trusted.kernel.step import Proof
@@ -83,10 +84,14 @@ def _for_a_binder(goal: Subgoal, term: Expr) -> Source:
     return _where(
         always,
         Option(always, partial(in_closed_form, term=term), closed_form),
+        Option(always, Found(partial(linearity.from_the_inside, term=term)), 2),
+        Option(always, Found(partial(linearity.merged, term=term)), 8),
+        Option(lambda _: is_sum, Found(partial(linearity.without_polynomial_weight, term=term)), 6),
         Option(lambda _: not is_sum, Found(partial(at_a_crossing, term=term)), 3),
         Option(both(it.has_one_variable, lambda goal: not is_sum and goal.effort > 1), along_the_line, 130),
         _where(
             it.is_inequality,
+            Option(lambda _: is_sum, Each(partial(binomial_tails.by_chernoff, term=term)), 3),
             Option(always, Found(partial(comparison.with_tidier_body, term=term)), 4),
             Option(
                 lambda goal: goal.depth < _COMPARISONS,
@@ -117,6 +122,8 @@ _AS_WRITTEN = _where(
     _for_binders,
     Option(it.denies_an_identity, Found(restatements.whole_angles), 28),
     Option(it.denies_an_identity, forced_steps.split_inequation, 30),
+    Option(it.denies_an_identity, Found(restatements.first_exponent_apart), 29),
+    Option(both(it.is_inequality, it.is_algebraic), Each(restatements.from_a_given), 45),
     _where(
         both(it.is_inequality, it.has_samples),
         _where(
@@ -130,6 +137,7 @@ _AS_WRITTEN = _where(
         Option(it.has_one_variable, Each(one_variable.away_from_infinity), 64),
         Option(always, Found(restatements.exponentials), 26),
         Option(always, Found(restatements.whole_angles), 200),
+        Option(unless(it.has_one_variable), Found(by_half_angles), 22),
         Option(it.may_touch_inside, around_contact, 105),
         _where(
             unless(it.is_algebraic),

@@ -37,6 +37,7 @@ VARIABLES_FOR_SQUARES_AT_ONCE = 8
 Z3 = Budget(0.03, 2.5)
 SQUARES = Budget(0.4, 2)
 GUESS = Budget(0.15, 2.5)  # for an argument that may lead nowhere
+KNOWN_INTEGRAL = Budget(0.4, 2.5)
 HOELDER = Budget(0.25, 2)
 RATIONAL_BOUNDS = Budget(0.1, 2.5)
 EXPONENTIATING = Budget(0.1, 2)

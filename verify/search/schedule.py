@@ -21,6 +21,7 @@ from lemmacheck.verify.search.tactics.algebra.smt import by_z3
 from lemmacheck.verify.search.tactics.algebra.symmetric import by_symmetric_functions
 from lemmacheck.verify.search.tactics.boxes.paving import pave
 from lemmacheck.verify.search.tactics.boxes.sieve import by_sieve
+from lemmacheck.verify.search.tactics.calculus.isolation import special_function_alone
 from lemmacheck.verify.search.tactics.calculus.one_variable import along_the_line
 from lemmacheck.verify.search.tactics.lemmas import with_lemmas
 from lemmacheck.verify.search.tactics.networks.breakpoints import by_network_structure
@@ -32,6 +33,7 @@ from lemmacheck.verify.search.tactics.normalise.opaque_subterms import without_r
 from lemmacheck.verify.search.tactics.normalise.relations import by_relations
 from lemmacheck.verify.search.tactics.relaxation import by_relaxing, by_the_binomial_theorem
 from lemmacheck.verify.search.tactics.sums.bessel_integrals import known_bessel_integral
+from lemmacheck.verify.search.tactics.sums.closed_forms import known_integral
 from lemmacheck.verify.trusted.kernel.rules.logic import Evident
 from lemmacheck.verify.trusted.kernel.step import Proof
 
@@ -179,6 +181,7 @@ SCHEDULE = Schedule(
     Stage(always, Found(by_network_structure), LAST),
     Stage(it.is_a_wide_statement, _ALL_AT_ONCE),
     Stage(always, Found(forced_steps.forced_move), LAST),
+    Stage(both(it.has_slow_values, it.is_comparison), Found(known_integral), TRY, effort.KNOWN_INTEGRAL),
     Stage(has_sampled_point, give_up, LAST),
     Stage(it.calls_for_relations, Found(by_relations), GUESS, effort.GUESS),
     # A wave's sign is seen between exact bounds such as pi/2, which |x| <= pi/2 hides.
@@ -198,6 +201,7 @@ SCHEDULE = Schedule(
     Stage(it.has_few_kinks, _BRANCH_BY_BRANCH, LAST),
     Stage(restatements.positive_bases, _WITH_POSITIVE_BASES, LAST),
     Stage(both(it.is_inequality, it.has_more_than_roundings), Found(without_rounding), GUESS, effort.GUESS),
+    Stage(both(it.is_inequality, unless(it.has_one_variable)), Found(special_function_alone), GUESS, effort.GUESS),
     Stage(always, _DIRECTLY),
     Stage(has_low_point, give_up, LAST),
     Stage(it.is_nested, by_approaches, LAST),

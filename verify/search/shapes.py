@@ -120,3 +120,17 @@ def is_wide(case: Case) -> bool:
     """Many variables, or several that many facts tie together. Samples are then dear, and tell little."""
     ties = sum(len(fact.free) > 1 for fact in case.facts)
     return len(case.variables) >= _MANY_VARIABLES or (len(case.variables) >= _SEVERAL and ties >= _SEVERAL)
+
+
+def degree_in(term: Expr, x: Expr) -> int | None:
+    """Of a polynomial in x, without regard to cancellation."""
+    if x not in term.free or term is x:
+        return int(term is x)
+    if not (
+        term.op in ("add", "mul", "neg") or is_natural_power(term) or (term.op == "div" and x not in term.args[1].free)
+    ):
+        return None
+    inner = [degree for arg in term.args if (degree := degree_in(arg, x)) is not None]
+    if len(inner) < len(term.args):
+        return None
+    return inner[0] * int(term.args[1].value.p) if term.op == "pow" else sum(inner) if term.op == "mul" else max(inner)

@@ -76,6 +76,7 @@ RULES: tuple[type[Step], ...] = (
     termwise.Telescoping,
     termwise.Termwise,
     termwise.Dominated,
+    termwise.Linearity,
     series_tails.FirstTerm,
     series_tails.EarlierStart,
     series_tails.Eventually,
@@ -96,6 +97,7 @@ RULES: tuple[type[Step], ...] = (
     classical.Classical,
     classical.KnownSeries,
     classical.BinomialTheorem,
+    classical.BinomialTail,
 )
 
 

@@ -103,6 +103,17 @@ def _binomial_term(n: Expr, k: Expr, t: Expr = ONE) -> list[KnownRelation]:
     return [KnownRelation(condition, (1 + t) ** n / t**k if t is not ONE else 2**n, "<=")]
 
 
+def _gamma_relations(x: Expr, which: Expr = ZERO) -> list[KnownRelation]:
+    """Reflection and duplication (DLMF 5.5.3 and 5.5.5). They are offered only to a step that names a further term."""
+    if which is ZERO:
+        return []
+    halves = gamma(x / 2) * gamma((x + 1) / 2)
+    return [
+        KnownRelation(TRUE, PI / (sin(PI * x) * gamma(1 - x))),
+        KnownRelation(TRUE, 2 ** (x - 1) * halves / sqrt(PI)),
+    ]
+
+
 def _anywhere(z: acb) -> bool:
     return True
 
@@ -159,7 +170,13 @@ def _logarithm(base: int) -> Function:
 FUNCTIONS: dict[str, Function] = {
     "div": Function(latex="", arity=2, domain=lambda x, y: unequal(y, 0), enclose=Interval.__truediv__),
     "pow": Function(
-        latex="", arity=2, domain=_power_domain, enclose=enclosures.power, ball=_ball_power, relations=_whole_powers
+        latex="",
+        arity=2,
+        domain=_power_domain,
+        smooth=lambda x, y: any_of(_power_domain(x, y), all_of(is_integer(y), at_most(1, y))),
+        enclose=enclosures.power,
+        ball=_ball_power,
+        relations=_whole_powers,
     ),
     "exp": _from_arb("exp", holomorphic=_anywhere, derivative=exp, rising=True, inverse=log),
     "log": _from_arb(
@@ -299,6 +316,7 @@ FUNCTIONS: dict[str, Function] = {
         domain=off_poles,
         derivative=lambda x: gamma(x) * digamma(x),
         exact=_exact_gamma,
+        relations=_gamma_relations,
     ),
     "loggamma": _from_arb(
         "loggamma",

@@ -40,6 +40,7 @@ _B, _P = variable("b"), variable("p")
 _POWER_BY_EXP = less(0, _B), equal(_B**_P, exp(_P * log(_B)))
 _LIMIT_ORDERS = (2, 5)
 _ALMOST_NOTHING = fmpq(1, 2**40)
+_ONLY_AT_PEAKS = 40  # added to the difficulty
 _SLOW_LIMIT = 1e-4  # how far a value that close may still be from its limit
 
 
@@ -193,10 +194,16 @@ def _along(goal: Subgoal, function: Expr, x: Expr) -> Iterator[Approach]:
     if not found and len(signs) == 2:
         bends = samples.values(derivative(slope, x))
         ends = lower[0], upper[0]
-        if not any(value > 0 for value in bends) and not any(_below_zero_at(goal, function, x, end) for end in ends):
+        is_concave = not any(value > 0 for value in bends)
+        # With an algebraic slope, it is easy to show that each point where it vanishes is a peak.
+        may_peak = len(function.free) > 1 and transcendentals(function) and not any(map(transcendentals, factors))
+        if (is_concave or may_peak) and not any(_below_zero_at(goal, function, x, end) for end in ends):
             first, last = (0 if all(h.is_finite() for h in _heights(goal, function, x, end)) else 3 for end in ends)
             cost = sum(map(hardness, open_factors(derivative(slope, x), context))) + hardness(function) / 2
-            yield Approach(cost, partial(_to_the_ends, x=x, ends=ends, orders=(first, last)))
+            yield Approach(
+                cost if is_concave else cost + _ONLY_AT_PEAKS,
+                partial(_to_the_ends, x=x, ends=ends, orders=(first, last)),
+            )
 
 
 def isolating_divisors(function: Expr) -> Iterator[tuple[Expr, Expr]]:

@@ -14,10 +14,11 @@ from lemmacheck.verify.trusted.kernel.rules.classical import Classical
 from lemmacheck.verify.trusted.kernel.step import Proof
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
 from lemmacheck.verify.trusted.terms.logic import literals
-from lemmacheck.verify.trusted.terms.tree import PI, Expr, integer_value, total
+from lemmacheck.verify.trusted.terms.tree import ONE, PI, Expr, integer_value, total
 
 _MOST_REWRITES = 24
 _EVEN_POWER, _BY_PARITY, _OF_EACH_FACTOR = range(3)  # among the relations of a power
+_REFLECTION, _DUPLICATION = range(2)  # among those of the gamma function
 
 
 def _summands(term: Expr, case: Case) -> list[Expr]:
@@ -52,6 +53,19 @@ def _for_a_power(case: Case, term: Expr, others: list[Expr]) -> Iterator[Classic
         yield Classical(term, _BY_PARITY)
 
 
+def _for_gamma(case: Case, term: Expr, others: list[Expr]) -> Iterator[Classical]:
+    """Only where the other side of the relation is there already."""
+    x, places = term.args[0], [other.args[0] for other in others if other.op == "gamma" and other is not term]
+
+    def is_there(place: Expr) -> bool:
+        return any(integer_value(simplify(place - other, case)) is not None for other in places)
+
+    if x.free and is_there(1 - x):
+        yield Classical(term, _REFLECTION, (ONE,))
+    if x.free and is_there(x / 2) and is_there((x + 1) / 2):
+        yield Classical(term, _DUPLICATION, (ONE,))
+
+
 def _steps(goal: Subgoal) -> Iterator[Classical]:
     """Each leads towards one form of its function, so that they come to an end."""
     case = goal.case
@@ -61,6 +75,8 @@ def _steps(goal: Subgoal) -> Iterator[Classical]:
             yield from _for_a_wave(case, term)
         elif term.op == "pow":
             yield from _for_a_power(case, term, terms)
+        elif term.op == "gamma":
+            yield from _for_gamma(case, term, terms)
         else:
             known = enumerate(FUNCTIONS[term.op].relations(*term.args))
             # A recurrence only makes the goal longer, unless it leads to a term that is there already.

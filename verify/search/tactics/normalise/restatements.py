@@ -31,7 +31,18 @@ from lemmacheck.verify.trusted.kernel.step import Proof
 from lemmacheck.verify.trusted.terms.arranging import sides
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
 from lemmacheck.verify.trusted.terms.logic import SIGNS, at_most, is_integer, less
-from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, by_name, fresh, linear_parts, node, number, total
+from lemmacheck.verify.trusted.terms.tree import (
+    ONE,
+    ZERO,
+    Expr,
+    by_name,
+    fresh,
+    linear_parts,
+    node,
+    number,
+    subterms,
+    total,
+)
 
 
 def sampled_signs(goal: Subgoal, term: Expr) -> set[int]:
@@ -285,6 +296,10 @@ def positive_bases(goal: Subgoal) -> Tactic | None:
         if term.op == "pow" and term.args[1].free and len(goal.case.signs(term.args[0])) > 1:
             if sampled_signs(goal, term.args[0]) == {1}:
                 return partial(with_sign, term=term.args[0], then=Subgoal.solve)
+        if term.op == "pow" and term.args[0] is ZERO and goal.case.signs(term.args[1]) >= interval.NONNEGATIVE:
+            return partial(
+                Subgoal.by, step=Cut(less(0, term.args[1])), keep=BOTH, then=partial(simplified, then=Subgoal.solve)
+            )
     return None
 
 
@@ -309,4 +324,24 @@ def whole_angles(goal: Subgoal) -> Tactic | None:
             return partial(
                 Subgoal.by, step=ChangeVariable(x, order * new, new, x / order), keep=MAIN, changes=[{x: order * new}]
             )
+    return None
+
+
+def from_a_given(goal: Subgoal) -> Iterator[Tactic]:
+    """Where the hard part of a claim is among its givens, that given is what to argue against."""
+    for fact in goal.case.facts:
+        if fact.op in ("lt0", "le0", "eq0") and transcendentals(fact.args[0]) and fact.free <= goal.target.free:
+            signs = sampled_signs(replace(goal, target=fact), fact.args[0])
+            if signs == {1} or (signs == {-1} and fact.op == "eq0"):
+                # Twice the fact is a fact of its own, and so makes a case that is not being worked on.
+                step = Combine(((number(2 * signs.pop()), fact),))
+                yield partial(Subgoal.by, step=step, then=partial(Subgoal.without, fact=fact))
+
+
+def first_exponent_apart(goal: Subgoal) -> Tactic | None:
+    """The formula for the slope of x^n fails where both x and n are zero."""
+    for term in subterms(goal.term):
+        if term.op == "pow" and (n := term.args[1]) in goal.case.variables and is_integer(n) in goal.case.facts:
+            if goal.case.signs(n) == interval.NONNEGATIVE and 0 in goal.case.signs(term.args[0]):
+                return partial(Subgoal.by, step=Cut(at_most(1, n)), keep=BOTH)
     return None

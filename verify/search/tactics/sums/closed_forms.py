@@ -11,9 +11,11 @@ from lemmacheck.numerics.certified import interval
 from lemmacheck.numerics.certified.interval import Empty
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_at, off_the_clock
 from lemmacheck.verify.search.sampling.balls import NO
+from lemmacheck.verify.search.shapes import parts
 from lemmacheck.verify.search.subgoal import BOTH, MAIN, Subgoal, Tactic
+from lemmacheck.verify.search.tactics.sums.elementary_integrals import elementary_antiderivative
 from lemmacheck.verify.search.tactics.sums.known_series import binomial_theorem, known_series
-from lemmacheck.verify.search.tactics.sums.special_integrals import special_antiderivative
+from lemmacheck.verify.search.tactics.sums.special_integrals import gamma_antiderivative, special_antiderivative
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.rules.classical import KnownSeries
@@ -173,6 +175,8 @@ def _suggestion(case: Case, method: Callable[..., Any], body: Expr, x: Expr) -> 
 
 def antiderivative(case: Case, body: Expr, x: Expr) -> Expr | None:
     """SymPy is slow, and is not asked about an integrand that is plainly a special function's."""
+    if plain := elementary_antiderivative(case, body, x):
+        return _continuous(plain, case, x)
     special = special_antiderivative(case, body, x)
     if special and (_has_free_exponent(body) or not any(part.op == "betainc" for part in subterms(special))):
         return special
@@ -208,7 +212,7 @@ def telescoped(case: Case, body: Expr, x: Expr) -> Expr | None:
 
 def _summed(case: Case, body: Expr, x: Expr) -> Expr | None:
     found = telescoped(case, body, x) or _suggestion(case, _antidifference, body, x)
-    return found and _continuous(found, case, x)
+    return found if not found or case.bounds(x, 1) else _continuous(found, case, x)
 
 
 def closed_form(case: Case, term: Expr) -> tuple[Step, Expr] | None:
@@ -252,3 +256,16 @@ def in_closed_form(goal: Subgoal, term: Expr, then: Tactic = Subgoal.solve) -> P
         if NO in goal.study.samples.truth(at_most(lower, upper)) or not term.free:
             return _in_either_order(goal, term, then)
     return _evaluated(goal, term, then)
+
+
+def known_integral(goal: Subgoal) -> Tactic | None:
+    """An integral whose antiderivative is seen without SymPy, which is far quicker than any numerical value of it."""
+    for term in parts(goal.term):
+        if term.op == "integral" and term.free:
+            x = fresh(term.args[1].value, goal.case.variables)
+            body = substitute(term.args[0], {term.args[1]: x})
+            with suppress(Rejected, Empty):
+                within = inside(goal.case.without(goal.target), term, x)
+                if elementary_antiderivative(within, body, x) or gamma_antiderivative(within, body, x):
+                    return partial(in_closed_form, term=term)
+    return None

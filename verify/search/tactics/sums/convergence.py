@@ -8,8 +8,9 @@ from itertools import islice
 from lemmacheck.numerics.certified.interval import to_rational
 from lemmacheck.verify.search.subgoal import BOTH, Subgoal
 from lemmacheck.verify.search.tactics.boxes.paving import pave
-from lemmacheck.verify.search.tactics.sums.closed_forms import closed_form, in_closed_form
+from lemmacheck.verify.search.tactics.sums.closed_forms import closed_form, in_closed_form, known_integral
 from lemmacheck.verify.search.tactics.sums.comparison_bodies import bounding_bodies
+from lemmacheck.verify.search.tactics.sums.linearity import from_the_inside, without_polynomial_weight
 from lemmacheck.verify.trusted.kernel.core import apply
 from lemmacheck.verify.trusted.kernel.rules.logic import Cut
 from lemmacheck.verify.trusted.kernel.rules.series_tails import EarlierStart
@@ -65,8 +66,14 @@ def has_a_value(goal: Subgoal) -> Proof | None:
     term = goal.term
     if proof := goal.by(Singularity(goal.target, fresh(term.args[1].value, goal.case.variables))):
         return proof
+    if (tactic := known_integral(goal)) and (proof := tactic(goal)):
+        return proof
+    if term.op in ("sum", "integral") and (tactic := from_the_inside(goal, term)) and (proof := tactic(goal)):
+        return proof
     is_series_with_parameter = term.op == "sum" and term.args[0].free - term.args[1].free
-    if is_series_with_parameter and (proof := in_closed_form(goal, term)):
+    if is_series_with_parameter and (
+        proof := (without_polynomial_weight(goal, term) or partial(in_closed_form, term=term))(goal)
+    ):
         return proof
     for step in _steps(goal):
         if proof := goal.by(step, BOTH if isinstance(step, Cut) else ()):

@@ -14,20 +14,20 @@ from lemmacheck.verify.trusted.terms.tree import ONE, OO, ZERO, Expr, integer_va
 _LARGEST_BODY, _LATEST_START = 80, 12
 
 
-def _factors(term: Expr, power: int = 1) -> Iterator[tuple[Expr, int]]:
+def factors_of(term: Expr, power: int = 1) -> Iterator[tuple[Expr, int]]:
     if term.op in ("mul", "div"):
         for k, arg in enumerate(term.args):
-            yield from _factors(arg, -power if k and term.op == "div" else power)
+            yield from factors_of(arg, -power if k and term.op == "div" else power)
     elif term.op == "neg":
-        yield from ((-ONE, power), *_factors(term.args[0], power))
+        yield from ((-ONE, power), *factors_of(term.args[0], power))
     else:
         yield term, power
 
 
-def _ratio(body: Expr, x: Expr, within: Case) -> Expr:
+def term_ratio(body: Expr, x: Expr, within: Case) -> Expr:
     """Of a term to the one before. The law of exponents is taken for granted here, and left for the proof to show."""
     ratios = []
-    for factor, power in _factors(body):
+    for factor, power in factors_of(body):
         after = substitute(factor, {x: x + 1})
         if factor.op == "pow" and x not in factor.args[0].free:
             ratios.append(factor.args[0] ** simplify(power * (after.args[1] - factor.args[1]), within))
@@ -53,7 +53,7 @@ def known_series(case: Case, term: Expr, x: Expr) -> KnownSeries | None:
     # A series that starts at 2 is most often the rest of one that starts at 0 or 1.
     start = integer_value(lower) or 0
     for skipped in dict.fromkeys((0, start, start - 1) if 0 < start <= _LATEST_START else (0,)):
-        ratio = _ratio(substitute(body, {bound: x + (lower - skipped)}), x, within)
+        ratio = term_ratio(substitute(body, {bound: x + (lower - skipped)}), x, within)
         first, second = (simplify(substitute(ratio, {x: j}), within) for j in (ZERO, ONE))
         for name, guessed in _guesses(first, second):
             parameters = tuple(simplify(parameter, within) for parameter in guessed)
@@ -62,13 +62,11 @@ def known_series(case: Case, term: Expr, x: Expr) -> KnownSeries | None:
     return None
 
 
-def binomial_theorem(term: Expr, x: Expr) -> BinomialTheorem | None:
-    body, bound, lower, upper = term.args
-    if is_infinite(lower) or is_infinite(upper) or not any(part.op == "binomial" for part in parts(body)):
-        return None
-    found: dict[Expr, list[Expr]] = {ZERO: [], x - lower: [], upper - x: []}  # the bases, by their exponent
+def binomial_shape(body: Expr, x: Expr, ups: Expr, downs: Expr) -> tuple[Expr, Expr, Expr] | None:
+    """The scale, a and b, if the body is a binomial coefficient times scale * a^ups * b^downs."""
+    found: dict[Expr, list[Expr]] = {ZERO: [], ups: [], downs: []}  # the bases, by their exponent
     binomials = []
-    for factor, power in _factors(substitute(body, {bound: x})):
+    for factor, power in factors_of(body):
         base, exponent = factor.args if factor.op == "pow" and x in factor.free else (factor, ZERO)
         if factor.op == "binomial" and x in factor.free:
             binomials.append(power)
@@ -78,4 +76,12 @@ def binomial_theorem(term: Expr, x: Expr) -> BinomialTheorem | None:
             return None
         found[place].append(base**power)
     scale, a, b = map(product, found.values())
-    return BinomialTheorem(term, scale, a, b, x) if binomials == [1] else None
+    return (scale, a, b) if binomials == [1] else None
+
+
+def binomial_theorem(term: Expr, x: Expr) -> BinomialTheorem | None:
+    body, bound, lower, upper = term.args
+    if is_infinite(lower) or is_infinite(upper) or not any(part.op == "binomial" for part in parts(body)):
+        return None
+    shape = binomial_shape(substitute(body, {bound: x}), x, x - lower, upper - x)
+    return shape and BinomialTheorem(term, *shape, x)

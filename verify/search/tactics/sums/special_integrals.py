@@ -49,12 +49,19 @@ def _as_beta(body: Expr, u: Expr, x: Expr, within: Case) -> Expr | None:
     return scale and scale * beta(a, b) * betainc(a, b, u)
 
 
+def gamma_antiderivative(within: Case, body: Expr, x: Expr) -> Expr | None:
+    inner = (-part.args[0] for part in subterms(body) if part.op == "exp" and x in part.free)
+    with suppress(NoDerivative):
+        found = (_as_gamma(body, u, x, within) for u in inner if within.signs(u) == interval.POSITIVE)
+        return next(filter(None, found), None) if body.size <= _LARGEST_BODY else None
+    return None
+
+
 def _candidates(body: Expr, x: Expr, within: Case) -> Iterator[Expr | None]:
+    yield gamma_antiderivative(within, body, x)
     for part in subterms(body):
         if x not in part.free:
             continue
-        inner = [-part.args[0]] if part.op == "exp" else []
-        yield from (_as_gamma(body, u, x, within) for u in inner if within.signs(u) == interval.POSITIVE)
         if part.op in ("sin", "cos"):
             yield _as_beta(body, sin(part.args[0]) ** 2, x, within)
         elif part.op == "add" and (fixed := total([arg for arg in part.args if x not in arg.free])) is not ZERO:

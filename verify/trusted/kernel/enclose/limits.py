@@ -30,6 +30,14 @@ def is_tail(term: Expr, n: Expr) -> bool:
     )
 
 
+def _factors(term: Expr) -> list[Expr]:
+    if term.op == "div":
+        return [*_factors(term.args[0]), *(node("pow", factor, -ONE) for factor in _factors(term.args[1]))]
+    if term.op == "neg":
+        return [-ONE, *_factors(term.args[0])]
+    return [factor for arg in term.args for factor in _factors(arg)] if term.op == "mul" else [term]
+
+
 class Limits:
     """For a term that is defined on the way to the centre.
 
@@ -44,10 +52,38 @@ class Limits:
         try:
             found = limit(term, self.expander) if self.expander.x in term.free else term
         except NoExpansion:
-            found = self._from_parts(term)
+            found = self._by_the_leading_term(term) or self._from_parts(term)
         if not is_infinite(found):
             self.needed.append(found)
         return found
+
+    def _by_the_leading_term(self, term: Expr) -> Expr | None:
+        """An expansion without a remainder needs no bound on its coefficients, as each is fixed while x moves."""
+        scales = self.expander.scales
+        try:
+            value = self.expander.expand(term)
+        except NoExpansion:
+            return None
+        if value.rest or scales.trend(leading := value.leading_scale()) != 1:
+            return None
+        signs = self.expander.parameters.signs(value.terms[leading])
+        leads = all(scale == leading or scales.trend(scales.over(scale, leading)) == -1 for scale in value.terms)
+        return {interval.POSITIVE: OO, interval.NEGATIVE: MINUS_OO}.get(signs) if leads else None
+
+    def _has_an_expansion(self, factor: Expr) -> bool:
+        try:
+            rest = self.expander.expand(factor).rest
+        except NoExpansion:
+            return False
+        return self.expander.x in factor.free and (not rest or rest[1].is_bounded)
+
+    def _regrouped(self, term: Expr) -> Expr:
+        """A product with the factors that have expansions as one, so that they may tend to 0 and oo separately."""
+        factors = _factors(term)
+        together = list(filter(self._has_an_expansion, factors))
+        if not 1 < len(together) < len(factors):
+            return node("mul", *factors)
+        return node("mul", node("mul", *together), *(factor for factor in factors if factor not in together))
 
     def _from_parts(self, term: Expr) -> Expr:
         if is_tail(term, self.expander.x) and self.of(term.args[2]) is OO:
@@ -56,8 +92,8 @@ class Limits:
             raise NoExpansion
         if term.op in BINDERS:
             return self._integral(term)
-        if term.op == "div":
-            return self._from_parts(node("mul", term.args[0], node("pow", term.args[1], -ONE)))
+        if term.op in ("mul", "div"):
+            term = self._regrouped(term)
         ends = [self.of(arg) for arg in term.args]
         infinite = [end for end in ends if is_infinite(end)]
         if not infinite:

@@ -9,7 +9,7 @@ from lemmacheck.verify.trusted.kernel.step import Step, require, require_terms
 from lemmacheck.verify.trusted.terms.calculus import undefined, untrue
 from lemmacheck.verify.trusted.terms.doubt import either
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, cos, exp, log, sin
-from lemmacheck.verify.trusted.terms.logic import FALSE, TRUE, all_of, at_most, is_integer, less, unequal
+from lemmacheck.verify.trusted.terms.logic import FALSE, TRUE, all_of, at_most, is_integer, less, negate, unequal
 from lemmacheck.verify.trusted.terms.tree import ONE, OO, Expr, is_infinite, node, substitute
 
 _MOST_SKIPPED = 100
@@ -122,6 +122,46 @@ class BinomialTheorem(Step, frozen=True):
             case.adding(either(case.undefined(*constants), less(upper, lower))),
             within.adding(unequal(substitute(body, {bound: self.x}), expected)),
             case.replacing({self.term: self.value}),
+        ]
+
+    def trusted(self) -> tuple[str, ...]:
+        return ("the binomial theorem",)
+
+
+class BinomialTail(Step, frozen=True):
+    """Chernoff's bound on a sum of scale * binomial(n, j) * a^j * b^(n - j) over some of the j from 0 to n.
+
+    Each term only gains from a factor t^(j - m) >= 1, and the binomial theorem then sums them all.
+    """
+
+    term: Expr
+    scale: Expr
+    n: Expr
+    a: Expr
+    b: Expr
+    t: Expr
+    side: int  # 1 if t >= 1 and m is the first j; -1 if t <= 1 and m is the last
+    x: Expr
+
+    @property
+    def bound(self) -> Expr:
+        whole = node("pow", node("add", node("mul", self.a, self.t), self.b), self.n)
+        return node("div", node("mul", self.scale, whole), self.t ** self.term.args[2 if self.side > 0 else 3])
+
+    def subcases(self, case: Case) -> list[Case]:
+        constants = scale, n, a, b, t = self.scale, self.n, self.a, self.b, self.t
+        require_terms(*constants)
+        require(self.term.op == "sum" and self.term in case.defined and self.side in (1, -1), "not a needed sum")
+        body, bound, lower, upper = self.term.args
+        require(not is_infinite(lower) and not is_infinite(upper), "the range is not finite")
+        require(not any(self.x in constant.free for constant in constants), "a constant holds the index")
+        signs = (at_most(0, term) for term in (scale, n, a, b, lower, n - upper, self.side * (t - 1)))
+        powers = (node("pow", base, count) for base, count in ((a, self.x), (b, n - self.x)) if base is not ONE)
+        expected = node("mul", scale, node("binomial", n, self.x), *powers)
+        return [
+            case.adding(either(case.undefined(*constants), negate(all_of(is_integer(n), less(0, t), *signs)))),
+            inside(case, self.term, self.x).adding(unequal(substitute(body, {bound: self.x}), expected)),
+            case.adding(at_most(self.term, self.bound)),
         ]
 
     def trusted(self) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from lemmacheck.verify.trusted.kernel.rules.ranges import inside, limit_at
 from lemmacheck.verify.trusted.kernel.step import Step, require, require_terms
 from lemmacheck.verify.trusted.terms.calculus import is_continuous, undefined
 from lemmacheck.verify.trusted.terms.doubt import Doubt, either
-from lemmacheck.verify.trusted.terms.logic import FALSE, at_most, is_integer, less, negate, unequal
+from lemmacheck.verify.trusted.terms.logic import FALSE, at_most, equal, is_integer, less, negate, unequal
 from lemmacheck.verify.trusted.terms.tree import (
     OO,
     ZERO,
@@ -16,6 +16,7 @@ from lemmacheck.verify.trusted.terms.tree import (
     node,
     substitute,
     subterms,
+    total,
 )
 
 
@@ -105,4 +106,34 @@ class Dominated(Step, frozen=True):
         return [
             rest.adding(either(undefined(node(term.op, self.other, self.x, lower, upper)), backwards)),
             within.adding(either(undefined(mine), undefined(self.other), less(self.other, node("abs", mine)))),
+        ]
+
+
+class Linearity(Step, frozen=True):
+    """A body that is a combination of others throughout the range has that combination of their sums or integrals.
+    It also shows that the term has a value."""
+
+    term: Expr
+    parts: tuple[tuple[Expr, Expr], ...]  # each a weight, and a body in the fresh variable
+    x: Expr
+
+    @property
+    def value(self) -> Expr:
+        op, ends = self.term.op, self.term.args[2:]
+        return total([node("mul", weight, node(op, body, self.x, *ends)) for weight, body in self.parts])
+
+    def subcases(self, case: Case) -> list[Case]:
+        require_terms(*(term for part in self.parts for term in part))
+        require(self.parts and not any(self.x in weight.free for weight, _ in self.parts), "not a combination")
+        ranges = [inside(case, self.term, self.x)]
+        body, bound, lower, upper = self.term.args
+        mine, theirs = substitute(body, {bound: self.x}), total([node("mul", *part) for part in self.parts])
+        gaps = case.undefined(self.value)
+        if self.term.op == "integral" and not is_infinite(lower) and not is_infinite(upper):
+            ranges.append(inside(case, node("integral", body, bound, upper, lower), self.x))
+            gaps = either(gaps, undefined(substitute(body, {bound: lower})).within(equal(lower, upper)))
+        return [
+            case.adding(gaps),
+            *(within.adding(either(undefined(mine), undefined(theirs), unequal(mine, theirs))) for within in ranges),
+            case.replacing({node("singular", self.term): FALSE, self.term: self.value}),
         ]
