@@ -16,7 +16,6 @@ from lemmacheck.verify.search.shapes import in_exponents, is_slow, parts
 from lemmacheck.verify.search.stages import Condition, Found, always, at_most_nodes, both, unless
 from lemmacheck.verify.search.subgoal import Approach, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.algebra import cones
-from lemmacheck.verify.search.tactics.algebra.half_angles import by_half_angles
 from lemmacheck.verify.search.tactics.algebra.radicals import by_rational_bounds
 from lemmacheck.verify.search.tactics.boxes.sieve import around_contact
 from lemmacheck.verify.search.tactics.calculus import monotonicity, one_variable, quotients
@@ -123,6 +122,7 @@ _AS_WRITTEN = _where(
     Option(it.denies_an_identity, Found(restatements.whole_angles), 28),
     Option(it.denies_an_identity, forced_steps.split_inequation, 30),
     Option(it.denies_an_identity, Found(restatements.first_exponent_apart), 29),
+    Option(both(it.is_inequality, unless(it.has_one_variable)), Each(restatements.each_sign), 60),
     Option(both(it.is_inequality, it.is_algebraic), Each(restatements.from_a_given), 45),
     _where(
         both(it.is_inequality, it.has_samples),
@@ -137,7 +137,6 @@ _AS_WRITTEN = _where(
         Option(it.has_one_variable, Each(one_variable.away_from_infinity), 64),
         Option(always, Found(restatements.exponentials), 26),
         Option(always, Found(restatements.whole_angles), 200),
-        Option(unless(it.has_one_variable), Found(by_half_angles), 22),
         Option(it.may_touch_inside, around_contact, 105),
         _where(
             unless(it.is_algebraic),

@@ -15,12 +15,14 @@ from lemmacheck.verify.search.stages import Found, Role, Schedule, Stage, always
 from lemmacheck.verify.search.subgoal import Subgoal, Tactic
 from lemmacheck.verify.search.tactics.algebra import cones
 from lemmacheck.verify.search.tactics.algebra.certificates import by_products, by_squares
+from lemmacheck.verify.search.tactics.algebra.half_angles import by_half_angles
 from lemmacheck.verify.search.tactics.algebra.hoelder import by_hoelder
 from lemmacheck.verify.search.tactics.algebra.radicals import by_rational_bounds
 from lemmacheck.verify.search.tactics.algebra.smt import by_z3
 from lemmacheck.verify.search.tactics.algebra.symmetric import by_symmetric_functions
 from lemmacheck.verify.search.tactics.boxes.paving import pave
 from lemmacheck.verify.search.tactics.boxes.sieve import by_sieve
+from lemmacheck.verify.search.tactics.calculus.identities import by_differentiating, by_its_sine
 from lemmacheck.verify.search.tactics.calculus.isolation import special_function_alone
 from lemmacheck.verify.search.tactics.calculus.one_variable import along_the_line
 from lemmacheck.verify.search.tactics.lemmas import with_lemmas
@@ -33,7 +35,7 @@ from lemmacheck.verify.search.tactics.normalise.opaque_subterms import without_r
 from lemmacheck.verify.search.tactics.normalise.relations import by_relations
 from lemmacheck.verify.search.tactics.relaxation import by_relaxing, by_the_binomial_theorem
 from lemmacheck.verify.search.tactics.sums.bessel_integrals import known_bessel_integral
-from lemmacheck.verify.search.tactics.sums.closed_forms import known_integral
+from lemmacheck.verify.search.tactics.sums.closed_forms import known_closed_form
 from lemmacheck.verify.trusted.kernel.rules.logic import Evident
 from lemmacheck.verify.trusted.kernel.step import Proof
 
@@ -181,7 +183,7 @@ SCHEDULE = Schedule(
     Stage(always, Found(by_network_structure), LAST),
     Stage(it.is_a_wide_statement, _ALL_AT_ONCE),
     Stage(always, Found(forced_steps.forced_move), LAST),
-    Stage(both(it.has_slow_values, it.is_comparison), Found(known_integral), TRY, effort.KNOWN_INTEGRAL),
+    Stage(both(it.has_slow_values, it.is_comparison), Found(known_closed_form), TRY, effort.KNOWN_CLOSED_FORM),
     Stage(has_sampled_point, give_up, LAST),
     Stage(it.calls_for_relations, Found(by_relations), GUESS, effort.GUESS),
     # A wave's sign is seen between exact bounds such as pi/2, which |x| <= pi/2 hides.
@@ -195,6 +197,8 @@ SCHEDULE = Schedule(
     Stage(always, Found(forced_steps.split_given), LAST),
     Stage(unless(it.is_comparison), _ABOUT_DIVISIBILITY, LAST),
     Stage(both(it.touches, at_most_nodes(effort.LARGE)), _as_an_identity),
+    Stage(it.denies_an_identity, Found(by_differentiating), GUESS, effort.KNOWN_CLOSED_FORM),
+    Stage(it.denies_an_identity, Found(by_its_sine), GUESS, effort.GUESS),
     Stage(it.is_simpler_in_normal_form, _in_normal_form(Subgoal.solve), LAST),
     Stage(it.has_a_free_binomial, by_the_binomial_theorem, GUESS, effort.GUESS),
     Stage(it.has_a_free_binomial, by_relaxing, GUESS, effort.GUESS),
@@ -204,6 +208,9 @@ SCHEDULE = Schedule(
     Stage(both(it.is_inequality, unless(it.has_one_variable)), Found(special_function_alone), GUESS, effort.GUESS),
     Stage(always, _DIRECTLY),
     Stage(has_low_point, give_up, LAST),
+    Stage(
+        both(it.is_inequality, it.has_waves, unless(it.has_one_variable)), Found(by_half_angles), GUESS, effort.GUESS
+    ),
     Stage(it.is_nested, by_approaches, LAST),
     Stage(always, by_approaches, TRY, effort.GUESS),
 )

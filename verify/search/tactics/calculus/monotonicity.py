@@ -110,7 +110,7 @@ def _slide(goal: Subgoal, x: Expr, anchor: Expr, side: int, by_value: bool, touc
     return None
 
 
-def _slide_from_both(goal: Subgoal, x: Expr, anchor: Expr, by_value: bool, touches: bool) -> Proof | None:
+def slide_from_both(goal: Subgoal, x: Expr, anchor: Expr, by_value: bool, touches: bool) -> Proof | None:
     slide = partial(_slide, x=x, anchor=anchor, by_value=by_value, touches=touches)
     return goal.by(Cut(at_most(anchor, x)), BOTH, then={-1: partial(slide, side=1), -2: partial(slide, side=-1)})
 
@@ -180,7 +180,7 @@ def _along(goal: Subgoal, function: Expr, x: Expr) -> Iterator[Approach]:
                 )
                 return
         else:
-            tactic = partial(_slide_from_both, x=x, anchor=anchor, by_value=by_value, touches=touches)
+            tactic = partial(slide_from_both, x=x, anchor=anchor, by_value=by_value, touches=touches)
         found = True
         yield Approach(
             slope_cost / (2 if anchor in roots else 1) + rest + (0 if flat else hardness(anchor) / 2), tactic

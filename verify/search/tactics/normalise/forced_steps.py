@@ -184,7 +184,7 @@ def _in_place_of(goal: Subgoal, fact: Expr, consequences: list[Expr]) -> Proof |
     return goal.by(Cut(consequences[0]), MAIN, then={-2: lambda aside: by_z3(aside) or aside.solve(), -1: rest})
 
 
-def split_inequation(goal: Subgoal) -> Proof | None:
+def split_inequation(goal: Subgoal, then: Tactic = Subgoal.solve) -> Proof | None:
     """f != 0 leaves f < 0 and f > 0."""
     below, above = less(goal.term, 0), less(0, goal.term)
 
@@ -192,9 +192,11 @@ def split_inequation(goal: Subgoal) -> Proof | None:
         return rest.by(Cut(above), then=alone)
 
     def alone(side: Subgoal) -> Proof | None:
-        return side.by(Forget((goal.target, negate(below))), MAIN)
+        return side.by(Forget((goal.target, negate(below))), MAIN, then=then)
 
-    return goal.by(Cut(negate(below)), then=otherwise)
+    return goal.by(
+        Cut(negate(below)), then={-2: lambda side: side.by(Forget((goal.target,)), MAIN, then=then), -1: otherwise}
+    )
 
 
 def simplified(goal: Subgoal, then: Tactic, facts: tuple[Expr, ...] | None = None) -> Proof | None:

@@ -330,7 +330,7 @@ def whole_angles(goal: Subgoal) -> Tactic | None:
 def from_a_given(goal: Subgoal) -> Iterator[Tactic]:
     """Where the hard part of a claim is among its givens, that given is what to argue against."""
     for fact in goal.case.facts:
-        if fact.op in ("lt0", "le0", "eq0") and transcendentals(fact.args[0]) and fact.free <= goal.target.free:
+        if fact.op in ("lt0", "le0", "eq0") and transcendentals(fact.args[0]):
             signs = sampled_signs(replace(goal, target=fact), fact.args[0])
             if signs == {1} or (signs == {-1} and fact.op == "eq0"):
                 # Twice the fact is a fact of its own, and so makes a case that is not being worked on.
@@ -345,3 +345,10 @@ def first_exponent_apart(goal: Subgoal) -> Tactic | None:
             if goal.case.signs(n) == interval.NONNEGATIVE and 0 in goal.case.signs(term.args[0]):
                 return partial(Subgoal.by, step=Cut(at_most(1, n)), keep=BOTH)
     return None
+
+
+def each_sign(goal: Subgoal) -> Iterator[Tactic]:
+    """A given such as z != 0 leaves two cases, and an argument may go one way in each."""
+    for fact in goal.case.facts:
+        if fact.op == "ne0" and is_bound(fact) and len(goal.case.signs(fact.args[0])) > 1:
+            yield partial(Subgoal.by, step=Cut(less(0, fact.args[0])), keep=BOTH)

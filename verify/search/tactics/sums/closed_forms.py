@@ -258,14 +258,24 @@ def in_closed_form(goal: Subgoal, term: Expr, then: Tactic = Subgoal.solve) -> P
     return _evaluated(goal, term, then)
 
 
-def known_integral(goal: Subgoal) -> Tactic | None:
-    """An integral whose antiderivative is seen without SymPy, which is far quicker than any numerical value of it."""
+def _is_known(within: Case, term: Expr, x: Expr) -> bool:
+    body = substitute(term.args[0], {term.args[1]: x})
+    if term.op == "integral":
+        return bool(elementary_antiderivative(within, body, x) or gamma_antiderivative(within, body, x))
+    is_whole_binomial = any(part.op == "binomial" and part.args[0] is term.args[3] for part in parts(body))
+    is_whole_binomial = is_whole_binomial and term.args[2] is ZERO and binomial_theorem(term, x) is not None
+    return is_whole_binomial or telescoped(within, body, x) is not None
+
+
+def known_closed_form(goal: Subgoal) -> Tactic | None:
+    """One that is seen without SymPy, which is far quicker than any numerical value of the sum or integral."""
     for term in parts(goal.term):
-        if term.op == "integral" and term.free:
-            x = fresh(term.args[1].value, goal.case.variables)
-            body = substitute(term.args[0], {term.args[1]: x})
+        if term.op in ("sum", "integral") and term.free:
+            x, context = fresh(term.args[1].value, goal.case.variables), goal.case.without(goal.target)
             with suppress(Rejected, Empty):
-                within = inside(goal.case.without(goal.target), term, x)
-                if elementary_antiderivative(within, body, x) or gamma_antiderivative(within, body, x):
+                within = inside(context, term, x)
+                if not within.is_evidently_empty and (
+                    _is_known(within, term, x) or (term.op == "sum" and known_series(context, term, x))
+                ):
                     return partial(in_closed_form, term=term)
     return None

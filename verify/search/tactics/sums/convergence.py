@@ -8,7 +8,7 @@ from itertools import islice
 from lemmacheck.numerics.certified.interval import to_rational
 from lemmacheck.verify.search.subgoal import BOTH, Subgoal
 from lemmacheck.verify.search.tactics.boxes.paving import pave
-from lemmacheck.verify.search.tactics.sums.closed_forms import closed_form, in_closed_form, known_integral
+from lemmacheck.verify.search.tactics.sums.closed_forms import closed_form, in_closed_form, known_closed_form
 from lemmacheck.verify.search.tactics.sums.comparison_bodies import bounding_bodies
 from lemmacheck.verify.search.tactics.sums.linearity import from_the_inside, without_polynomial_weight
 from lemmacheck.verify.trusted.kernel.core import apply
@@ -66,7 +66,7 @@ def has_a_value(goal: Subgoal) -> Proof | None:
     term = goal.term
     if proof := goal.by(Singularity(goal.target, fresh(term.args[1].value, goal.case.variables))):
         return proof
-    if (tactic := known_integral(goal)) and (proof := tactic(goal)):
+    if (tactic := known_closed_form(goal)) and (proof := tactic(goal)):
         return proof
     if term.op in ("sum", "integral") and (tactic := from_the_inside(goal, term)) and (proof := tactic(goal)):
         return proof
