@@ -2,6 +2,7 @@
 
 from lemmacheck.verify.search import effort
 from lemmacheck.verify.search.shapes import (
+    degrees,
     hardness,
     is_slow,
     is_wide,
@@ -79,7 +80,7 @@ def is_a_wide_statement(goal: Subgoal) -> bool:
 def suits_squares(goal: Subgoal) -> bool:
     """Loading the semidefinite solver takes longer than most proofs, so it waits unless the others are dear too."""
     if len(goal.search.open) == 1 and len(goal.case.variables) >= effort.VARIABLES_FOR_SQUARES_AT_ONCE:
-        return True
+        return goal.effort > 0 or all(degrees(fact.args[0]) for fact in goal.case.facts if fact.op == "eq0")
     return goal.effort > 1 and len(goal.case.variables) > 2
 
 
@@ -104,6 +105,11 @@ def has_slow_values(goal: Subgoal) -> bool:
 
 def has_waves(goal: Subgoal) -> bool:
     return any(term.op in ("sin", "cos", "tan") for term in parts(*goal.case.facts))
+
+
+def compares_waves(goal: Subgoal) -> bool:
+    """In several variables, as in a triangle, and not inside another argument."""
+    return goal.is_inequality and not goal.depth and len(goal.case.variables) > 1 and has_waves(goal)
 
 
 def has_several_roots(goal: Subgoal) -> bool:

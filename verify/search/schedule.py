@@ -33,6 +33,7 @@ from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
 from lemmacheck.verify.search.tactics.normalise.named_roots import with_named_roots
 from lemmacheck.verify.search.tactics.normalise.opaque_subterms import without_rounding
 from lemmacheck.verify.search.tactics.normalise.relations import by_relations
+from lemmacheck.verify.search.tactics.normalise.relevance import with_nearby_givens
 from lemmacheck.verify.search.tactics.relaxation import by_relaxing, by_the_binomial_theorem
 from lemmacheck.verify.search.tactics.sums.bessel_integrals import known_bessel_integral
 from lemmacheck.verify.search.tactics.sums.closed_forms import known_closed_form
@@ -181,8 +182,10 @@ SCHEDULE = Schedule(
     Stage(always, Found(by_layers), LAST),
     Stage(always, Found(known_bessel_integral), LAST),
     Stage(always, Found(by_network_structure), LAST),
+    Stage(it.is_a_wide_statement, Found(with_nearby_givens), TRY, effort.GUESS),
     Stage(it.is_a_wide_statement, _ALL_AT_ONCE),
     Stage(always, Found(forced_steps.forced_move), LAST),
+    Stage(both(it.denies_an_identity, at_most_nodes(effort.SMALL_DERIVED)), _as_an_identity),
     Stage(both(it.has_slow_values, it.is_comparison), Found(known_closed_form), TRY, effort.KNOWN_CLOSED_FORM),
     Stage(has_sampled_point, give_up, LAST),
     Stage(it.calls_for_relations, Found(by_relations), GUESS, effort.GUESS),
@@ -199,6 +202,7 @@ SCHEDULE = Schedule(
     Stage(both(it.touches, at_most_nodes(effort.LARGE)), _as_an_identity),
     Stage(it.denies_an_identity, Found(by_differentiating), GUESS, effort.KNOWN_CLOSED_FORM),
     Stage(it.denies_an_identity, Found(by_its_sine), GUESS, effort.GUESS),
+    Stage(it.compares_waves, Found(by_half_angles), GUESS, effort.GUESS),
     Stage(it.is_simpler_in_normal_form, _in_normal_form(Subgoal.solve), LAST),
     Stage(it.has_a_free_binomial, by_the_binomial_theorem, GUESS, effort.GUESS),
     Stage(it.has_a_free_binomial, by_relaxing, GUESS, effort.GUESS),
@@ -208,9 +212,6 @@ SCHEDULE = Schedule(
     Stage(both(it.is_inequality, unless(it.has_one_variable)), Found(special_function_alone), GUESS, effort.GUESS),
     Stage(always, _DIRECTLY),
     Stage(has_low_point, give_up, LAST),
-    Stage(
-        both(it.is_inequality, it.has_waves, unless(it.has_one_variable)), Found(by_half_angles), GUESS, effort.GUESS
-    ),
     Stage(it.is_nested, by_approaches, LAST),
     Stage(always, by_approaches, TRY, effort.GUESS),
 )

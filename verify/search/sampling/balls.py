@@ -7,10 +7,11 @@ from collections.abc import Callable, Mapping
 from flint import arb, ctx
 
 from lemmacheck.numerics.certified.interval import Empty, Interval
+from lemmacheck.verify.search.sampling import estimates
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.terms.calculus import NoDerivative, is_opaque_derivative, written_out
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, branches
-from lemmacheck.verify.trusted.terms.tree import BINDERS, OO, Expr, integer_value
+from lemmacheck.verify.trusted.terms.tree import BINDERS, MINUS_OO, OO, Expr, integer_value, is_infinite
 from lemmacheck.verify.trusted.terms.wiring import Wiring
 
 Column = list[arb]
@@ -20,6 +21,7 @@ NAN = arb.nan()
 _ZERO = arb(0)
 _BITS_SERVED_BY_FLOATS = 128  # whoever asks for more is about to state a result
 _LARGEST_PARAMETER = 300
+_QUADRATURE_BITS = 36
 _FARTHEST_LIMIT = {"integral": 200, "product": 2000, "sum": 2000}  # beyond which a column takes too long
 
 _TESTS: dict[str, Callable[[arb], int]] = {
@@ -113,13 +115,32 @@ class Columns:
                 return [NAN] * self.count
         reach = math.inf if op == "sum" and self.count == 1 else _FARTHEST_LIMIT.get(op, math.inf)
         limits = [self.values(limit) for limit in args[2:] if limit.free and op in BINDERS]
-        with ctx.workprec(min(ctx.prec, 36) if op == "integral" or (op == "sum" and args[3] is OO) else ctx.prec):
-            return [
-                NAN
-                if any(abs(limit[row]) > reach for limit in limits)
-                else self._enclosed(term, {x: self.values(x)[row] for x in term.free})
-                for row in range(self.count)
-            ]
+        return [
+            NAN
+            if any(abs(limit[row]) > reach for limit in limits)
+            else self._at_one_point(term, {x: self.values(x)[row] for x in term.free})
+            for row in range(self.count)
+        ]
+
+    @staticmethod
+    def _estimated(term: Expr, point: SamplePoint) -> arb | None:
+        body, bound, lower, upper = term.args
+
+        def values(places: Column) -> Column:
+            return Columns({x: [point[x]] * len(places) for x in point} | {bound: places}, len(places)).values(body)
+
+        if lower is OO or upper is MINUS_OO:
+            return None
+        ends = (None if is_infinite(end) else Columns.at(point).values(end)[0] for end in (lower, upper))
+        return (estimates.integral if term.op == "integral" else estimates.series)(values, *ends)
+
+    @staticmethod
+    def _at_one_point(term: Expr, point: SamplePoint) -> arb:
+        if term.op in ("integral", "sum") and (estimate := Columns._estimated(term, point)) is not None:
+            return estimate
+        is_dear = term.op == "integral" or (term.op == "sum" and term.args[3] is OO)
+        with ctx.workprec(min(ctx.prec, _QUADRATURE_BITS) if is_dear else ctx.prec):
+            return Columns._enclosed(term, point)
 
     @staticmethod
     def _enclosed(term: Expr, point: SamplePoint) -> arb:

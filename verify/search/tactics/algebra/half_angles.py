@@ -37,7 +37,7 @@ def _units(goal: Subgoal) -> dict[Expr, fmpq] | None:
     units = {}
     for x in by_name(goal.case.variables):
         shares = [linear_parts(wave.args[0]).get(x, fmpq(0)) / (1 if wave.op == "tan" else 2) for wave in waves]
-        unit, reach = reduce(fmpq.gcd, shares), goal.case.enclose(x).magnitude
+        unit, reach = abs(reduce(fmpq.gcd, shares)), goal.case.enclose(x).magnitude
         unit = unit if reach * unit < _JUST_OVER_A_RIGHT_ANGLE else unit / 2
         if not (unit and reach * unit < _JUST_OVER_A_RIGHT_ANGLE and max(map(abs, shares)) <= _LARGEST_MULTIPLE * unit):
             return None
@@ -50,7 +50,7 @@ def _with_sines(goal: Subgoal, units: dict[Expr, fmpq], facts: list[Expr]) -> Pr
         return _changed(goal, units, list(units))
     fact, *rest = facts
     multiple = reduce(fmpq.gcd, (weight / units[x] for x, weight in linear_parts(fact.args[0]).items() if x in units))
-    angle, before = -fact.args[0] / multiple, less if fact.op == "lt0" else at_most
+    angle, before = -fact.args[0] / abs(multiple), less if fact.op == "lt0" else at_most
     go_on = partial(_with_sines, units=units, facts=rest)
     if any(value > _JUST_OVER_A_RIGHT_ANGLE * 2 for value in goal.study.samples.values(angle)):
         return go_on(goal)
