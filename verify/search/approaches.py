@@ -137,7 +137,8 @@ _AS_WRITTEN = _where(
         Option(it.has_one_variable, Each(one_variable.away_from_infinity), 64),
         Option(always, Found(restatements.exponentials), 26),
         Option(always, Found(restatements.whole_angles), 200),
-        Option(it.may_touch_inside, around_contact, 105),
+        Option(both(it.may_touch_inside, unless(it.is_nested), it.touches), around_contact, 22),
+        Option(both(it.may_touch_inside, lambda goal: goal.depth or not goal.touches), around_contact, 105),
         _where(
             unless(it.is_algebraic),
             generalisations,

@@ -190,7 +190,7 @@ SCHEDULE = Schedule(
     Stage(has_sampled_point, give_up, LAST),
     Stage(it.calls_for_relations, Found(by_relations), GUESS, effort.GUESS),
     # A wave's sign is seen between exact bounds such as pi/2, which |x| <= pi/2 hides.
-    Stage(it.has_waves, Found(forced_steps.open_given)),
+    Stage(it.has_waves, Found(forced_steps.open_given), LAST),
     # Lemmas match the terms as they were written, so they come before any variable is solved for.
     Stage(unless(it.is_nested), Found(partial(with_lemmas, then=_FROM_LEMMAS)), GUESS),
     Stage(it.is_beyond_z3, Found(with_named_roots), TRY, effort.GUESS),

@@ -6,6 +6,7 @@ from samples import decision, verdict
 from lemmacheck.verify import Claim, InputError, Paper, check
 
 WHOLE = ["n in Z", "n >= 0"]
+POSITIVE = ["a > 0", "b > 0", "c > 0"]
 SHARES = [f"0 <= x{k} <= M" for k in range(7)]
 SQUARES, TOTAL = (" + ".join(f"x{k}{power}" for k in range(7)) for power in ("^2", ""))
 CYCLE = [f"x{k} + x{(k + 1) % 12} - x{(k + 3) % 12} <= x{(k + 2) % 12}/2 + 1" for k in range(12)]
@@ -37,6 +38,27 @@ TWINS = [
     ("legendre(4, x)^2 > [1|1.1]*legendre(3, x)*legendre(5, x)", ["-1 < x < 1"]),
     (f"{SQUARES} <= [1|0.9]*M*({TOTAL})", SHARES),
     (" + ".join(f"x{k}" for k in range(12)) + " <= [24|23]", CYCLE),
+    ("a/sqrt(b + c) + b/sqrt(c + a) + c/sqrt(a + b) >= sqrt([3|3.01]*(a + b + c)/2)", POSITIVE),
+    ("sqrt(2*a/(a + b)) + sqrt(2*b/(b + c)) + sqrt(2*c/(c + a)) <= [3|2.999]", POSITIVE),
+    (
+        "1/(a^2 + b^2) + 1/(b^2 + c^2) + 1/(c^2 + a^2) >= [5|5.01]/2",
+        ["a >= 0", "b >= 0", "c >= 0", "a*b + b*c + c*a == 1"],
+    ),
+    ("tan(a) + tan(b) + tan(c) >= [3|3.01]*sqrt(3)", [*(f"0 < {x} < pi/2" for x in "abc"), "a + b + c == pi"]),
+    ("[1|1.01]/(x + n) < exp(x)*expint(n, x)", ["x > 0", "n >= 1"]),
+    ("x^(1 - a)*exp(x)*integral(t^(a - 1)*exp(-t), t, x, oo) < (x + 1)/(x + [2|2.1] - a)", ["x > 0", "a < 1"]),
+    ("gamma(x)*gamma([1|2] - x) == pi/sin(pi*x)", ["0 < x < 1"]),
+    ("gamma(x)*gamma(x + 1/2) == 2^([1|2] - 2*x)*sqrt(pi)*gamma(2*x)", ["x > 0"]),
+    ("besseli(nu, x) > 0", ["x > 0", "nu >= -[1|1.5]"]),
+    ("integral(integral(s*t, s, 0, t), t, 0, x) == x^4/[8|6]", []),
+    ("integral(sin(t)^(n + 1), t, 0, pi) [<=|>=] integral(sin(t)^n, t, 0, pi)", WHOLE),
+    ("integral(exp(sin(t + d)), t, 0, x) == integral(exp(sin(t)), t, [d|0], x + d)", []),
+    ("sum(k*binomial(n, k)*p^k*(1 - p)^(n - k), k, 0, n) == n*[p|p^2]", [*WHOLE, "0 < p < 1"]),
+    ("sum(binomial(n, k), k, 0, d) <= ([e|2]*n/d)^d", ["n in Z", "d in Z", "1 <= d <= n"]),
+    ("atan(tan(x)) == x", ["[-1.5|1.6] <= x <= [1.5|2]"]),
+    ("asin(sin(x)) == x", ["-pi/2 <= x <= [pi/2|2]"]),
+    ("acos(x) == asin(sqrt(1 - x^2))", ["[0|-1/9] <= x <= 1"]),
+    ("x^y <= x^z", ["0 <= x <= [1|2]", "0 <= z <= y"]),
     ("a*p + b*q + c*r + d*s <= [1|0.9]", ["a^2 + b^2 + c^2 + d^2 <= 1", "p^2 + q^2 + r^2 + s^2 <= 1"]),
 ]
 
@@ -48,8 +70,8 @@ def twin(text, which):
 
 @pytest.mark.parametrize(("text", "givens"), TWINS, ids=[text[:40] for text, _ in TWINS])
 def test_a_claim_is_proved_and_its_twin_refuted(text, givens):
-    assert verdict(twin(text, 0), *givens) == "proved"
-    assert verdict(twin(text, 1), *givens) == "refuted"
+    assert verdict(*(twin(each, 0) for each in (text, *givens))) == "proved"
+    assert verdict(*(twin(each, 1) for each in (text, *givens))) == "refuted"
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ PAIRS = [
     ("Increasing", "a^a*b^b*c^c >= (a*b*c)^((a + b + c)/3)", "a^a*b^b*c^c >= a*b*c*1.01", "a > 0", "b > 0", "c > 0"),
     ("Lemma", "C*N^(-a) <= r", "C*N^(-a) < r", "0 < r <= 1", "a > 0", "C > 0", "N == ceil((C/r)^(1/a))"),
     ("Lemma", "2^k <= x < 2^(k + 1)", "2^k <= x < 1.99*2^k", "x >= 1", "k == floor(log2(x))"),
-    ("Telescoping", "sum(exp(-a*k), k, 1, oo) < 1/a", "sum(exp(-a*k), k, 0, oo) < 1/a", "a > 0"),
+    ("KnownSeries", "sum(exp(-a*k), k, 1, oo) < 1/a", "sum(exp(-a*k), k, 0, oo) < 1/a", "a > 0"),
     ("Telescoping", "sum(1/(k*(k + 2)), k, 1, oo) == 3/4", "sum(1/(k*(k + 2)), k, 2, oo) == 3/4"),
     (
         "Termwise",

@@ -9,7 +9,7 @@ from flint import arb, ctx
 Body = Callable[[list[arb]], list[arb]]  # its values at some places
 _STEPS_PER_UNIT, _REACH = 16, 4  # of the trapezoidal rule, after the double-exponential change of variable
 _NODE_BITS = 192
-_TOLERATED = 1e-8  # the estimated error, as a share of the integral of the body's size
+_TOLERATED = 1e-6  # the estimated error, as a share of the integral of the body's size
 _SERIES_TERMS, _LAST_TERMS, _NEGLIGIBLE = 128, 8, 1e-20
 _MOST_TERMS = 2000
 

@@ -1,29 +1,38 @@
 """The rules that rest on classical results leave a point open wherever their side conditions fail."""
 
 from fractions import Fraction
+from itertools import product
 
 import oracle
 import pytest
-from samples import case, no_value, term, verdict
+from samples import case, formula, no_value, term, verdict
 
 from lemmacheck.verify.trusted.kernel.core import apply
-from lemmacheck.verify.trusted.kernel.rules.classical import SERIES, BinomialTheorem, Classical, KnownSeries
+from lemmacheck.verify.trusted.kernel.rules.classical import (
+    SERIES,
+    BinomialTail,
+    BinomialTheorem,
+    Classical,
+    KnownSeries,
+)
+from lemmacheck.verify.trusted.kernel.rules.ranges import limit_at
+from lemmacheck.verify.trusted.kernel.rules.termwise import Linearity
 from lemmacheck.verify.trusted.kernel.rules.unfolding import Reversed
 from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.terms.calculus import derivative, rough
-from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, node, number, substitute, variable
+from lemmacheck.verify.trusted.terms.tree import ONE, OO, ZERO, node, number, substitute, variable
 
 J, X, N, Y = map(variable, "jxny")
 
 
-def open_at(step, point, *facts):
-    """Which of the step's side conditions have the point. The facts on the term itself are left aside."""
-    start = case(node("le0", step.term), *facts)
-    values = {name: Fraction(value) for name, value in point.items()}
-    return [
-        all(oracle.truth(fact, values) for fact in side.facts if fact not in start.facts)
-        for side in apply(start, step)[:-1]
-    ]
+def is_open(step, index, point):
+    """Whether that side condition of the step has the point. The facts on the term itself are left aside."""
+    start, values = case(node("le0", step.term)), {name: Fraction(value) for name, value in point.items()}
+    return all(oracle.truth(fact, values) for fact in apply(start, step)[index].facts if fact not in start.facts)
+
+
+def open_at(step, point):
+    return [is_open(step, index, point) for index in range(len(apply(case(node("le0", step.term)), step)) - 1)]
 
 
 @pytest.mark.parametrize(
@@ -77,9 +86,92 @@ def test_the_binomial_theorem_needs_its_terms_and_a_range():
     assert open_at(short, {"x": -3, "n": 4, "j": 2}) == [False, True]
 
 
+def tail(side):
+    return BinomialTail(term("sum(c*binomial(n, k)*x^k*y^(n - k), k, l, u)"), term("c"), N, X, Y, term("t"), side, J)
+
+
+TAIL = {"c": 3, "n": 6, "x": 2, "y": "1/2", "l": 2, "u": 4, "t": 2, "j": 3}
+
+
+@pytest.mark.parametrize(
+    "change", [{"c": -1}, {"n": "13/2"}, {"x": -2}, {"y": -1}, {"l": -1}, {"u": 7}, {"t": "1/2"}, {"t": 0}]
+)
+def test_a_binomial_tail_needs_each_of_its_conditions(change):
+    assert open_at(tail(1), TAIL) == [False, False]
+    assert is_open(tail(1), 0, TAIL | change)
+
+
+def test_a_binomial_tail_needs_its_terms_and_its_side():
+    assert open_at(tail(-1), TAIL)[0]
+    assert open_at(tail(-1), TAIL | {"t": -1})[0]
+    swapped = BinomialTail(tail(1).term, term("c"), N, Y, X, term("t"), 1, J)
+    assert open_at(swapped, TAIL | {"j": 2}) == [False, True]
+
+
+@pytest.mark.parametrize(("side", "t"), [(1, 1), (1, 3), (-1, "1/4")])
+def test_chernoffs_bound_holds_on_every_range(side, t):
+    for first, last, x in product(range(5), range(-1, 5), ("0", "1/9", "9")):
+        point = {
+            name: Fraction(value) for name, value in (TAIL | {"n": 4, "l": first, "u": last, "x": x, "t": t}).items()
+        }
+        assert oracle.value(tail(side).term, point) <= oracle.value(tail(side).bound, point)
+
+
+def test_linearity_needs_equal_bodies_between_the_limits_in_either_order():
+    step = Linearity(term("integral(abs(t), t, x, y)"), ((term("1/n"), term("n*j")),), J)
+    points = [{"x": x, "y": y, "n": 1, "j": j} for x, y, j in ((0, 2, 1), (-2, 2, -1), (2, -2, -1))]
+    assert [[is_open(step, index, point) for point in points] for index in (1, 2)] == [
+        [False, True, False],
+        [False, False, True],
+    ]
+    assert is_open(step, 0, points[0] | {"n": 0})
+
+
+def test_linearity_needs_each_part_to_have_a_value():
+    diverging = Linearity(term("sum(1/(k*(k + 1)), k, 1, oo)"), ((ONE, 1 / J), (-ONE, 1 / (J + 1))), J)
+    assert not apply(case(node("le0", -diverging.term)), diverging)[0].is_evidently_empty
+    removable = Linearity(term("integral(t/t, t, x, y)"), ((ONE, ONE),), J)
+    start = case(node("singular", removable.term))
+    assert not apply(start, removable)[0].adding(formula("x == 0"), formula("y == 0")).is_evidently_empty
+    assert not apply(start, removable)[1].adding(formula("j == 0")).is_evidently_empty
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "limit"),
+    [
+        ("exp(a*log(x))*exp(-x)/(x^2 + a*x + 1)", "a > 0", "0"),
+        ("a*x^2 - b*x", "a > 0", "oo"),
+        ("a*x^2 - b*x", "a >= 0", None),
+        ("exp(a*log(x)) - x", "a > 0", None),
+        ("exp(-a*x)*x/(1 + b/x)", "a >= 0", None),
+    ],
+)
+def test_a_limit_needs_no_bound_on_a_parameter_but_does_need_its_sign(text, given, limit):
+    context = case(given)
+    if limit is None:
+        with pytest.raises(Rejected):
+            limit_at(context, term(text), X, OO, -1, 3)
+    else:
+        found = limit_at(context, term(text), X, OO, -1, 3)[0]
+        assert found is (OO if limit == "oo" else term(limit))
+
+
+@pytest.mark.parametrize(("n", "is_smooth"), [("3", True), ("0", False), ("3/2", False), ("-2", False)])
+def test_only_a_whole_positive_power_is_smooth_at_zero(n, is_smooth):
+    cover = rough(term("x^n"), X.free).cover
+    assert case(substitute(cover, {X: ZERO, N: term(n)})).is_evidently_empty == is_smooth
+
+
 @pytest.mark.parametrize(
     "step",
     [
+        Linearity(term("sum(k, k, 0, n)"), ((J, ONE),), J),
+        Linearity(term("sum(k, k, 0, n)"), (), J),
+        Linearity(term("sum(k, k, 0, n)"), ((ONE, N),), N),
+        Linearity(term("product(k, k, 0, n)"), ((ONE, J),), J),
+        BinomialTail(term("sum(k, k, 0, n)"), ONE, N, ONE, ONE, J, 1, J),
+        BinomialTail(term("sum(k, k, 0, n)"), ONE, N, ONE, ONE, ONE, 0, J),
+        BinomialTail(term("sum(x^k, k, 0, oo)"), ONE, N, ONE, ONE, ONE, 1, J),
         Classical(term("exp(x)"), 0),
         Classical(term("x + 1"), 0),
         Classical(term("sin(x)"), 0, (node("oo"),)),

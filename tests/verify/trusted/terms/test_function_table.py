@@ -156,7 +156,7 @@ def written_at(name, point):
 
 
 AT_ZERO = {"zero": Fraction(0)}
-HINTS = {"pow": (2, -1, Fraction(1, 2)), "binomial": (Fraction(1, 3), 5, -1)} | dict.fromkeys(
+HINTS = {"gamma": ["1"], "pow": (2, -1, Fraction(1, 2)), "binomial": (Fraction(1, 3), 5, -1)} | dict.fromkeys(
     ("sin", "cos", "tan"), (1, -2, 3, Fraction(1, 2))
 )
 

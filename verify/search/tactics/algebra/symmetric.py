@@ -6,7 +6,7 @@ The degree in the product is a third of the whole, which brings most such proble
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import combinations, permutations
+from itertools import permutations
 from math import prod
 
 from flint import fmpq_mpoly
@@ -27,7 +27,8 @@ _Z3_SHARE = 4  # times its usual time, since nothing else is tried on the restat
 
 
 def _elementary(values: list[fmpq_mpoly]) -> list[fmpq_mpoly]:
-    return [sum(map(prod, combinations(values, k + 1))) for k in range(len(values))]  # type: ignore[misc]
+    a, b, c = values
+    return [a + b + c, a * b + b * c + c * a, a * b * c]
 
 
 class _Symmetry:

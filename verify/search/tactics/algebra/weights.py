@@ -68,7 +68,7 @@ def _forms(count: int) -> Floats:
     choices = min(_LARGEST_COEFFICIENT + 1, int(_MOST_FORMS ** (1 / count)))
     rows = np.indices((choices,) * count).reshape(count, -1).T
     rows = rows[np.gcd.reduce(rows, axis=1) == 1]
-    return rows[np.argsort(rows.sum(axis=1), kind="stable")].astype(float)
+    return np.array(rows[np.argsort(rows.sum(axis=1), kind="stable")], dtype=float)
 
 
 class _Trials:

@@ -26,7 +26,7 @@ def _once(within: Case, factor: Expr, power: int, x: Expr) -> tuple[Expr, Expr] 
     if factor.op in _PRIMITIVES:
         sign, primitive = _PRIMITIVES[factor.op]
         slope = _slope(within, factor.args[0], x) if power == 1 else None
-        return slope and (sign / slope, primitive(factor.args[0]))
+        return (sign / slope, primitive(factor.args[0])) if slope else None
     base, exponent = (
         factor.args if factor.op == "pow" else (*factor.args, HALF) if factor.op == "sqrt" else (factor, ONE)
     )
