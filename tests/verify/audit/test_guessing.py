@@ -52,6 +52,10 @@ READINGS = [
     (r"\sqrt{a \wedge b} + \mathbb{E} \mathbf{1}_A", "sqrt(min(a, b)) + E[indicator(event_A > 0)]"),
     (r"\|W_t - W^*\|_F", "frobenius(W_at(t) - Wstar)"),
     (r"\max(0, 1 - y w \cdot x) + \|w\|", "max(0, 1 - y*dot(w, x)) + norm(w)"),
+    (r"\Pr[\forall h \in H, X_h > B'_2]", "P[X(h) > B2' for h in R if in_H(h) > 0]"),
+    (r"\operatorname{argmin}_p g(p) + p^2 + c", "atom1 + c"),
+    (r"\|X^T Y\| + (Ax)_i", "norm(transpose(X)*Y) + (A*x)[i]"),
+    (r"\sup_{\|f\| \le 1} f(x)", "sup(f_of(x, f) for f in R^dim if norm(f) <= 1)"),
     (r"\Pr(Y \in A)", "P[in_A(Y) > 0]"),
 ]
 

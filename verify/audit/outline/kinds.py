@@ -25,7 +25,13 @@ _MOST_ROUNDS = 6
 
 
 def _is_capital(factor: Operand) -> bool:
-    return factor.role == "name" and factor.key.stem[0].isupper()
+    """Y is more often a vector of responses."""
+    return factor.role == "name" and factor.key.stem[0].isupper() and factor.key.stem != "Y"
+
+
+def _is_entry(factor: Operand) -> bool:
+    """As in (Ax)_i."""
+    return factor.role == "group" and factor.head in ("(", "[") and factor.below[:1] in tuple("ijk")
 
 
 def _slot(function: Operand, place: int) -> Key:
@@ -72,7 +78,9 @@ class KindInference:
     def _of(self, factor: Operand) -> Kind | None:
         if factor.role in ("name", "other"):
             return self.kinds.get(factor.key)
-        if (factor.role == "group" and factor.head not in _EXTREMES) or (factor.role == "mean" and factor.head == "E"):
+        if (factor.role == "group" and factor.head not in _EXTREMES and not _is_entry(factor)) or (
+            factor.role == "mean" and factor.head == "E"
+        ):
             return self.of_sum(factor.parts[0])
         if factor.role == "gradient":
             return "number" if factor.head == "partial" or factor.below in ("i", "j") else "vector"
@@ -103,7 +111,7 @@ class KindInference:
     def _set(self, factor: Operand, kind: Kind) -> None:
         if factor.role in ("name", "other"):
             self.kinds.setdefault(factor.key, kind)
-        elif factor.role in ("group", "mean") and factor.parts:
+        elif factor.role in ("group", "mean") and factor.parts and not _is_entry(factor):
             self._demand(factor.parts[0], kind)
 
     def _demand(self, whole: Sum, kind: Kind) -> None:
@@ -111,6 +119,9 @@ class KindInference:
             is_dot = any(b.sign == "*" and self.of(a) != "number" != self.of(b) for a, b in pairwise(product))
             arrays = [each for each in product if self.of(each) in ("vector", "matrix") or each.is_transposed]
             if kind == "number":
+                for factor in arrays[:1]:
+                    if factor.is_transposed and factor is not product[-1] and factor.key == product[-1].key:
+                        self._set(product[-1], "vector")
                 for factor in product if not arrays and not is_dot else ():
                     self._set(factor, kind)
                 if is_dot and [(self.of(each), each.is_transposed) for each in arrays] == [("vector", False)]:
@@ -130,6 +141,8 @@ class KindInference:
                     self._set(factor, "matrix")
 
     def _force(self, factor: Operand) -> None:
+        for index in factor.binds if factor.head in ("sum", "prod", "int") else ():
+            self.kinds.setdefault(Key(index), "number")
         if factor.role in ("norm", "inner") and _WEIGHT.fullmatch(factor.below):
             self._demand(factor.others[0], "matrix")
         for each in factor.numbers + (factor.parts if factor.head in _EXTREMES else []):
@@ -212,6 +225,8 @@ class KindInference:
         self._demand(whole, kind or "vector")
 
     def _suggest(self, factor: Operand) -> None:
+        if _is_entry(factor):
+            self._as_array(factor.parts[0])
         if factor.role in ("norm", "inner") or factor.key.stem.startswith(("norm_", "inner_")):
             for each in factor.parts[: 2 if "inner" in (factor.role, factor.key.stem[:5]) else 1]:
                 self._as_array(each)

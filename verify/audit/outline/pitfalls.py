@@ -49,7 +49,7 @@ def hidden_variables(sketch: Sketch) -> dict[int, tuple[str, ...]]:
     return dict(found)
 
 
-def _is_complex(power: Operand, indices: set[str]) -> bool:
+def _is_complex(power: Operand, indices: frozenset[str]) -> bool:
     """Whether it is an exponential with an i in its exponent that is not an index."""
     if power.head not in ("e", "exp"):
         return False

@@ -72,7 +72,7 @@ class Chances(NamedTuple):
     ahead: frozenset[str] = frozenset()  # the sequences of which only the next member is random
 
 
-def _under(mean: Operand, outside: set[str], bound: set[str], fixed: Mapping[Subject, bool]) -> set[Subject]:
+def _under(mean: Operand, outside: set[str], bound: frozenset[str], fixed: Mapping[Subject, bool]) -> set[Subject]:
     """What is random under a mean. It is empty if nothing can be, or if an earlier formula forbids the guess."""
     names = [each for each in _named(mean.within()) if each.key.stem not in _NEVER_RANDOM or each.key.form]
     names = [each for each in names if each.key.stem not in bound]

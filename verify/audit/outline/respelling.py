@@ -151,7 +151,8 @@ class _Respelling(Skimmer):
         end, start = self._until_parting(place + 1), self.enclosing(place, _PARTING) + 1
         if end > place + 1 and start < place and not _READ_RANGE.match(self.spelt(place + 1, end)):
             name = self._name("in", place + 1, end, r"\mathbb{1}_{#}")
-            self._edits.append((self.glyph(start).start, self.glyph(start).start, f"{name}("))
+            binding = rf"{self._typed(start, place)} \text{{ with }}" * (self.text(start - 1) == r"\forall")
+            self._edits.append((self.glyph(start).start, self.glyph(start).start, f"{binding}{name}("))
             self._put(place, end, f"{self._following(place + 1, end)}) {'>' if self.text(place) == 'in' else '<='} 0")
 
     def _missing_index(self, place: int, body: int) -> str:

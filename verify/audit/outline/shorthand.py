@@ -19,6 +19,7 @@ _REWRITINGS = (
     (r"\^\s*\{\s*('+)\s*\}", r"\1"),
     (r"\\cdot\s*\\cdot(?![A-Za-z])", r"\\cdot"),
     (r"(?<=[A-Za-z}])(?<!Vert)_\s*(?:\*|\\star(?![A-Za-z])|\{\s*(?:\*|\\star|\\ast)\s*\})", "^*"),
+    (r"\^\{\s*(?:\*|\\star)\s*,\s*(\w)\s*\}", r"^*^{(\1)}"),
     (r"\\lg(?![A-Za-z])", r"\\log_{2}"),
 )
 _LETTER = r"(?:[A-Za-z]|\\(?:theta|phi|psi|mu|lambda|omega|Sigma)(?![A-Za-z]))"
@@ -101,14 +102,20 @@ class _Shorthand(Skimmer):
         )
 
     def _lattice(self, place: int) -> str | None:
-        """(a \\wedge b) is the smaller of two numbers."""
-        start = self.enclosing(place)
-        end = self.after_group(start) - 1 if start >= 0 else self._length
-        inner = [self.text(k) for k in range(start + 1, end) if k != place]
-        if self.text(start) not in ("(", "{") or {*inner} & {*RELATIONS, "and", "or", "in", ",", "+"}:
+        """a \\wedge b is the smaller of two numbers, unless there are conditions on both its sides."""
+        start, stop = self.enclosing(place, (*RELATIONS, "in", ",")), place
+        while self.text(stop) not in (*RELATIONS, "in", ",", END, *CLOSERS):
+            stop = self.after_group(stop)
+        ends = self.text(start), self.text(stop)
+        if {*ends} <= {*RELATIONS, "in"} or self.text(place - 1) in ("_", "^") or self.text(place + 1) == "not":
             return None
+        if self.text(place - 1) in CLOSERS and re.search("[<>=]", self.spelt(start + 1, place)):
+            return None
+        if {self.text(k) for k in range(start + 1, stop) if k != place} & {"and", "or", "+", r"\int", r"\sum"}:
+            sign = r"\curlywedge" if self.text(place) == "and" else r"\curlyvee"  # which is left unread
+            return self._replaced(place - 1, place + 1, sign)
         name = "min" if self.text(place) == "and" else "max"
-        return self._replaced(start, end, rf"\{name}({self._between(start, place)}, {self._between(place, end)})")
+        return self._replaced(start, stop, rf"\{name}({self._between(start, place)}, {self._between(place, stop)})")
 
     def unbraced(self) -> str:
         """Without the braces round a name that takes an argument, as in {\\hat F_n}(x) and {\\mathbf{E}}_x[Y]."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from lemmacheck.verify.audit.outline.habits import Habits, glyphs, in_dollars, is_word, run_at, stem_of
@@ -76,10 +77,7 @@ class Sketch(NamedTuple):
     sides: list[Sum]
     relations: list[tuple[Sum, str, Sum]]  # at any depth, commas and colons included
     factors: dict[int, Operand]  # by where they start
-
-    @property
-    def bound(self) -> set[str]:
-        return {name for factor in self.factors.values() for name in factor.binds}
+    bound: frozenset[str]  # the letters that an operator or a quantifier binds
 
 
 class _Sketcher(Skimmer):
@@ -296,7 +294,10 @@ def _has_several(indices: str) -> bool:
 def _sketch(latex: str, habits: Habits) -> Sketch:
     sketcher = _Sketcher(latex, habits)
     sides = sketcher.sums(0, len(glyphs(latex)) - 1)
-    return Sketch(sides, sketcher.relations, {factor.start: factor for side in sides for factor in factors_of(side)})
+    factors = {factor.start: factor for side in sides for factor in factors_of(side)}
+    quantified = (stem_of(b) for a, b in pairwise(glyphs(latex)) if a.text == r"\forall")
+    bound = frozenset(quantified).union(*(factor.binds for factor in factors.values()))
+    return Sketch(sides, sketcher.relations, factors, bound)
 
 
 def sketch_of(latex: str, habits: Habits) -> Sketch:

@@ -35,7 +35,8 @@ _BIG = (
 )
 _ARGUMENTS = {r"\frac": 2, r"\binom": 2, r"\sqrt": 1, r"\text": 1, r"\mathrm": 1, r"\overset": 2, r"\underset": 2}
 _BETWEEN_TERMS = frozenset(
-    r"\pm \mp \dots \otimes \oplus \odot \circ \star \cup \cap \setminus \backslash \bullet \bmod \mod".split()  # noqa: SIM905
+    r"\pm \mp \dots \otimes \oplus \odot \circ \star \cup \cap \setminus \backslash \bullet \bmod \mod"
+    r" \curlywedge \curlyvee".split()  # noqa: SIM905
 )
 _INSIDE_PRODUCTS = ("*", "/", "^", "_", "!", ".")
 
@@ -153,6 +154,19 @@ class Skimmer:
             place = self.after_product(place)
         return place
 
+    def _after_operator(self, place: int) -> int:
+        """A big one reaches over the following terms that hold its variable, until another operator binds it."""
+        mark = place + 1 + (self.text(place) == r"\arg")
+        names = self.variables(mark + 1, self.after_script(mark)) if self.text(mark) == "_" else ()
+        end = following = self.after_product(place)
+        while self.text(following) in ("+", "-"):
+            start, following = following, self.after_product(following)
+            texts = [self.text(each) for each in range(start, following)]
+            if any(text in (*_BIG, r"\max", r"\min") for text in texts) and not self.word(place).startswith("arg"):
+                break
+            end = following if any(canonical(text) in names for text in texts) else end
+        return end
+
     def after_factor(self, place: int) -> int | None:
         """None if no factor starts here."""
         symbol, start = self.glyph(place), place
@@ -162,7 +176,7 @@ class Skimmer:
             return None
         name = symbol.word or symbol.text.removeprefix("\\")
         if symbol.text in _BIG or (name.startswith(("arg", "ess", "max", "min")) and self.text(place + 1) == "_"):
-            return self.after_product(place)
+            return self._after_operator(place)
         while self.text(place) in _PREFIXES:
             place = self.after_scripts(place + 1, keeps_power=True)
         head, place = self.glyph(place), self.after_group(place)

@@ -63,7 +63,7 @@ class _Undecorating:
         mark, middle = scanner.argument(), scanner.position
         base, end = scanner.argument(), scanner.position
         if (
-            re.fullmatch(r"\s*\\(?:max|min|sup|inf|lim|sum|arg|operatorname|mathbb|text|mathrm)[^\n]*", base)
+            re.fullmatch(r"\s*\\(?:max|min|sup|inf|lim|sum|arg|operatorname|math[a-z]+|text)[^\n]*", base)
             and command[0] == "u"
         ):
             self._replace(start, end, f"{base.strip()}_{{{mark}}}".replace("\n", " "))

@@ -222,6 +222,8 @@ class NamedReader(GroupReader):
         if self.shape(name).is_array and self.next.text == "_":
             about = self.script_spelling("_")
             return bool(self.choose("component", first, "a component", "a member", name=name, about=about))
+        if self.shape(name).is_array and self.next.text == "(":
+            return True
         return self.shape(name) == NUMBER and (
             name != "e"
             or self.next.text != "^"
@@ -240,7 +242,7 @@ class NamedReader(GroupReader):
             if self.choose("subscript", first, "a label", "an index", name=name, about=about):
                 indices += self.index_list("_", *[""] * _MOST_INDICES)
             else:
-                name = self.subscripted(name)
+                name = self.subscripted(name.rstrip("'")) + "'" * name.count("'")
         name += self.primes()
         about = self.script_spelling("^")
         if about and self.choose("superscript", first, "a power", "an index", name=name, about=about):

@@ -9,7 +9,17 @@ from lemmacheck.verify.trusted.syntax.latex.fonts import FONT, STYLE, lettering
 
 END = "end of the formula"
 THIN, WIDE = 1, 2  # the space that was asked for before a symbol
-_WIDTHS = {",": 3, ":": 4, ">": 4, ";": 5, "thinspace": 3, "enspace": 9, "quad": 18, "qquad": 36}  # in 18ths of an em
+_WIDTHS = {
+    ",": 3,
+    ":": 4,
+    ">": 4,
+    ";": 5,
+    "thinspace": 3,
+    "enspace": 9,
+    "enskip": 9,
+    "quad": 18,
+    "qquad": 36,
+}  # in 18ths of an em
 _WORD_SPACE, _LEAST_GAP = 6, 10
 
 _SPELLINGS = {
@@ -69,7 +79,7 @@ _SIDED = {
 _WORDS = ("and", "or", "not", "in", "implies")
 _TOKEN = re.compile(
     rf"""(?P<blank>\s+|\\mathop\{{\}}|{STYLE}|(?<![_^}}])\{{\}}(?!\s*[_^]))
-    | (?P<gap>\\[,;:>\s]|~|\\(?:thinspace|enspace|q?quad)(?![A-Za-z]))
+    | (?P<gap>\\[,;:>\s]|~|\\(?:thinspace|enspace|enskip|q?quad)(?![A-Za-z]))
     | (?P<middle>\\left\s*\.\s*\\right\s*\|)
     | \\(?:m?(?P<side>left|right|middle)|[bB]igg?(?P<end>[lrm]?))(?![A-Za-z])
     | (?P<font>{FONT}) | (?P<idle>\\(?:mathop|operatorname\*?)(?![A-Za-z]))
