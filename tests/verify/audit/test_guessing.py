@@ -137,3 +137,11 @@ def test_relations():
     assert step(r"A \preceq B")[1].text == "psd(B - A)"
     with pytest.raises(FormulaError, match="approx"):
         step(r"a \approx b")
+
+
+@pytest.mark.parametrize("latex", ["x" * 3000, "(" * 500 + "x" + ")" * 500, r"\|" * 400, r"\sum_i " * 200 + "a_i"])
+def test_a_formula_past_the_limits_is_refused_and_costs_no_other(latex):
+    guesser = Guesser({}, [latex])
+    with pytest.raises(FormulaError, match="too long"):
+        guesser.read(latex)
+    assert guesser.read("2x").text == "2*x"

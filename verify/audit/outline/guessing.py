@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lemmacheck.verify.audit.outline.atoms import ORDERS_OF_GROWTH
 from lemmacheck.verify.audit.outline.atoms import OpaqueAtom as OpaqueAtom
-from lemmacheck.verify.audit.outline.habits import habits_of, in_dollars, is_word
+from lemmacheck.verify.audit.outline.habits import glyphs, habits_of, in_dollars, is_word
 from lemmacheck.verify.audit.outline.kinds import KindInference, Kinds, usual_kinds
 from lemmacheck.verify.audit.outline.model import Link
 from lemmacheck.verify.audit.outline.naming import Naming
@@ -16,7 +16,7 @@ from lemmacheck.verify.audit.outline.randomness import chances_in, measure_of, s
 from lemmacheck.verify.audit.outline.respelling import Conventions, euclidean_subscript, respelt
 from lemmacheck.verify.audit.outline.shorthand import written_out
 from lemmacheck.verify.audit.outline.sketch import INDEX, Operand, sketch_of
-from lemmacheck.verify.trusted.syntax.grammar import FormulaError, refuse_long
+from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.latex.guide import Ambiguity
 from lemmacheck.verify.trusted.syntax.latex.pieces import ValueShape
 from lemmacheck.verify.trusted.syntax.latex.reader import Transcription, transcribe_guided
@@ -164,7 +164,7 @@ class Guesser(Naming):
 
     def _transcribed(self, latex: str) -> Transcription:
         """If the guessed sorts clash, it tries without the context, and then makes atoms of more and more."""
-        for hints in (self._hints, self.declared_hints):
+        for hints in (self._hints, self.declared_hints)[: 1 + bool(self._context)]:
             self._prepare(latex, hints)
             with suppress(FormulaError):
                 return self._attempt()
@@ -184,7 +184,8 @@ class Guesser(Naming):
 
     def read(self, latex: str) -> Guess:
         """A term or a condition without dollars. It raises FormulaError if not even atoms make one of it."""
-        refuse_long(latex)
+        if len(glyphs(latex)) == 1:
+            raise FormulaError("it is empty, malformed, or too long to be read")
         allow_deep_trees()
         plain = self._transcribed(written_out(latex, " , ".join(self._context)))
         for factor in self.sketch.factors.values():

@@ -2,16 +2,28 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from lemmacheck.verify.audit.outline.skimming import Skimmer
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.latex.names import is_letter
 from lemmacheck.verify.trusted.syntax.latex.tokens import END, Glyph, symbols
-from lemmacheck.verify.trusted.syntax.latex.vocabulary import ALPHABETS, UNESCAPED, USUALLY_FUNCTIONS
+from lemmacheck.verify.trusted.syntax.latex.vocabulary import (
+    ALPHABETS,
+    BINDERS,
+    CLOSERS,
+    OPENERS,
+    UNESCAPED,
+    USUALLY_FUNCTIONS,
+)
 from lemmacheck.verify.trusted.syntax.names import GREEK, canonical
 
+# Guessing tries many readings, so its limits are far below the reader's.
+MOST_SYMBOLS, MOST_OPERATORS, DEEPEST = 1500, 100, 30
+_LONGEST_SPELLING = 20  # characters for a symbol, on average
 _GROUP = re.compile(r"\{[^{}]*\}|\([^()]*\)")
 _RUN = re.compile(r"[A-Za-z]+")
 _WORDS = frozenset(
@@ -60,11 +72,14 @@ def in_dollars(latex: str) -> str:
 
 @lru_cache(maxsize=8192)
 def glyphs(latex: str) -> tuple[Glyph, ...]:
-    """Their positions are those in the formula between dollars. One that cannot be cut into symbols has none."""
-    try:
-        return tuple(symbols(in_dollars(latex)))
-    except FormulaError:
-        return (Glyph(END, 0, 0),)
+    """Their positions are those in the formula between dollars. One that is malformed or past a limit has none."""
+    with suppress(FormulaError):
+        if len(latex) <= _LONGEST_SPELLING * MOST_SYMBOLS and len(found := symbols(in_dollars(latex))) <= MOST_SYMBOLS:
+            operators = sum(each.text in (*BINDERS, r"\mathbb", "|", r"\|") for each in found)
+            depths = accumulate((each.text in OPENERS) - (each.text in CLOSERS) for each in found)
+            if operators <= MOST_OPERATORS and max(depths) <= DEEPEST:
+                return tuple(found)
+    return (Glyph(END, 0, 0),)
 
 
 def stem_of(symbol: Glyph) -> str:

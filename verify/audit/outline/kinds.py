@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import Literal
 
 from lemmacheck.verify.audit.outline.habits import Habits
-from lemmacheck.verify.audit.outline.sketch import Key, Operand, Sketch, Sum, sketch_of
+from lemmacheck.verify.audit.outline.sketch import Key, Operand, Sketch, Sum, factors_of, sketch_of
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import MATRIX_ORDERS
 
 Kind = Literal["number", "vector", "matrix"]
@@ -45,8 +45,10 @@ def is_component(factor: Operand) -> bool:
 
 class KindInference:
     def __init__(self, sketch: Sketch, fixed: Kinds, hints: Kinds | None = None) -> None:
-        self._sketch, self.kinds, self._factors = sketch, dict(fixed), list(sketch.factors.values())
+        self._sketch, self.kinds = sketch, dict(fixed)
+        self._factors = [factor for side in sketch.sides for factor in factors_of(side)]
         self._names = [factor for factor in self._factors if factor.role == "name"]
+        self._products = {factor: product for whole in self.sums() for product in whole for factor in product}
         self._known: dict[Operand, Kind] = {}
         for factor in self._factors:
             self._force(factor)
@@ -201,7 +203,7 @@ class KindInference:
                 return
 
     def _is_coefficient(self, factor: Operand) -> bool:
-        return not factor.is_transposed and any(factor in product[:-1] for whole in self.sums() for product in whole)
+        return not factor.is_transposed and factor is not self._products[factor][-1]
 
     def _hinted(self, factor: Operand, hints: Kinds) -> Kind | None:
         stem, form = factor.key.stem.removesuffix("_next"), factor.key.form
@@ -238,25 +240,31 @@ class KindInference:
                 self._as_array(factor.parts[0])
             else:
                 self._set(factor, "matrix" if _is_capital(factor) else "vector")
-        for product in (product for whole in self.sums() for product in whole if factor in product):
-            self._complete(product)
+        product = self._products[factor]
+        place = product.index(factor)
+        # What is learnt of this factor may settle the one before it.
+        for each in (place, place - 1)[: 1 + bool(place)]:
+            self._complete(product, each)
 
-    def _complete(self, product: list[Operand]) -> None:
+    def _complete(self, product: list[Operand], place: int) -> None:
         """A transposed vector meets a vector, a matrix acts on what follows it, and AB is not BA."""
-        for place, factor in enumerate(product):
-            kind, rest = self.of(factor), product[place + 1 :]
-            if kind == "vector" and factor.is_transposed:
-                ends = [k for k, each in enumerate(rest) if self.of(each) == "vector"]
-                ends = ends or [k for k, each in enumerate(rest) if self._is_open(each) and not _is_capital(each)][-1:]
-                for each in rest[: ends[0]] if ends else ():
-                    if each.role == "group" or _is_capital(each):
-                        self._set(each, "matrix")
-                self._demand([rest[: ends[0] + 1] if ends else product[:place]], "vector")
-            elif kind == "matrix" and rest and self._is_open(rest[0]):
-                self._as_array([rest[:1]]) if not _is_capital(rest[0]) else self._set(rest[0], "matrix")
-            elif not kind and rest and factor.key.stem in _MATRICES and factor.key.form != "value":
-                if self.of(rest[0]) in ("vector", "matrix") or rest[0].key.stem in _MATRICES or factor.above == "- 1":
-                    self._set(factor, "matrix")
+        factor = product[place]
+        kind, rest = self.of(factor), product[place + 1 :]
+        if kind == "vector" and factor.is_transposed:
+            ends = [k for k, each in enumerate(rest) if self.of(each) == "vector"]
+            ends = ends or [k for k, each in enumerate(rest) if self._is_open(each) and not _is_capital(each)][-1:]
+            for each in rest[: ends[0]] if ends else ():
+                if each.role == "group" or _is_capital(each):
+                    self._set(each, "matrix")
+            self._demand([rest[: ends[0] + 1] if ends else product[:place]], "vector")
+        elif kind == "matrix" and rest and self._is_open(rest[0]):
+            if _is_capital(rest[0]):
+                self._set(rest[0], "matrix")
+            else:
+                self._as_array([rest[:1]])
+        elif not kind and rest and factor.key.stem in _MATRICES and factor.key.form != "value":
+            if self.of(rest[0]) in ("vector", "matrix") or rest[0].key.stem in _MATRICES or factor.above == "- 1":
+                self._set(factor, "matrix")
 
 
 def _is_zero(product: list[Operand]) -> bool:

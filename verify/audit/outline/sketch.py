@@ -194,7 +194,7 @@ class _Sketcher(Skimmer):
             factor.role, factor.parts = "gradient", [[[function]]]
         elif text == "{" and (inner := self._braced_name(place)):
             return inner
-        elif text in (*BRACKETS, "{", *_NORMS, *_BARS, r"\langle"):
+        elif text in (*BRACKETS, "{", *_NORMS, *_BARS, r"\langle") and self.after_group(place) > place + 1:
             factor.parts, place = self._inside(place)
             roles: dict[str, Role] = {
                 r"\langle": "inner",

@@ -34,9 +34,9 @@ _BIG = (
     r"\arg",
 )
 _ARGUMENTS = {r"\frac": 2, r"\binom": 2, r"\sqrt": 1, r"\text": 1, r"\mathrm": 1, r"\overset": 2, r"\underset": 2}
-_BETWEEN_TERMS = frozenset(
-    r"\pm \mp \dots \otimes \oplus \odot \circ \star \cup \cap \setminus \backslash \bullet \bmod \mod"
-    r" \curlywedge \curlyvee".split()  # noqa: SIM905
+_BETWEEN_TERMS = (
+    *(r"\pm", r"\mp", r"\dots", r"\otimes", r"\oplus", r"\odot", r"\circ", r"\star", r"\cup", r"\cap", r"\setminus"),
+    *(r"\backslash", r"\bullet", r"\bmod", r"\mod", r"\curlywedge", r"\curlyvee"),
 )
 _INSIDE_PRODUCTS = ("*", "/", "^", "_", "!", ".")
 
