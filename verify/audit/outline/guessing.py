@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from lemmacheck.verify.audit.outline.atoms import ORDERS_OF_GROWTH
 from lemmacheck.verify.audit.outline.atoms import OpaqueAtom as OpaqueAtom
+from lemmacheck.verify.audit.outline.editing import Conventions
 from lemmacheck.verify.audit.outline.habits import glyphs, habits_of, in_dollars, is_word
 from lemmacheck.verify.audit.outline.kinds import KindInference, Kinds, usual_kinds
 from lemmacheck.verify.audit.outline.model import Link
 from lemmacheck.verify.audit.outline.naming import Naming
 from lemmacheck.verify.audit.outline.pitfalls import hidden_variables, pitfalls
 from lemmacheck.verify.audit.outline.randomness import chances_in, measure_of, subject_of
-from lemmacheck.verify.audit.outline.respelling import Conventions, euclidean_subscript, respelt
+from lemmacheck.verify.audit.outline.respelling import euclidean_subscript, respelt
 from lemmacheck.verify.audit.outline.shorthand import written_out
 from lemmacheck.verify.audit.outline.sketch import INDEX, Operand, sketch_of
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError

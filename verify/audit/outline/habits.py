@@ -58,6 +58,7 @@ _WORDS = frozenset(
             "ALG",
             "MSE",
             "Reg",
+            "nnz",
             "Cov",
             "Var",
         ),

@@ -243,8 +243,8 @@ class KindInference:
         product = self._products[factor]
         place = product.index(factor)
         # What is learnt of this factor may settle the one before it.
-        for each in (place, place - 1)[: 1 + bool(place)]:
-            self._complete(product, each)
+        for position in (place, place - 1)[: 1 + bool(place)]:
+            self._complete(product, position)
 
     def _complete(self, product: list[Operand], place: int) -> None:
         """A transposed vector meets a vector, a matrix acts on what follows it, and AB is not BA."""

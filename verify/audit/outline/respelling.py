@@ -5,35 +5,23 @@
 
 import re
 from collections.abc import Collection
-from string import ascii_lowercase
 from typing import NamedTuple
-from zlib import crc32
 
-from lemmacheck.verify.audit.outline.atoms import AtomKind, OpaqueAtom, as_latex
-from lemmacheck.verify.audit.outline.habits import Habits, glyphs, in_dollars, stem_of
+from lemmacheck.verify.audit.outline.atoms import OpaqueAtom, as_latex
+from lemmacheck.verify.audit.outline.editing import WITH_A_RANGE, Conventions
+from lemmacheck.verify.audit.outline.events import EventEditor
+from lemmacheck.verify.audit.outline.habits import glyphs, in_dollars, stem_of
 from lemmacheck.verify.audit.outline.randomness import is_next
 from lemmacheck.verify.audit.outline.skimming import Skimmer
 from lemmacheck.verify.trusted.syntax.latex.names import is_d, is_letter
 from lemmacheck.verify.trusted.syntax.latex.tokens import END
-from lemmacheck.verify.trusted.syntax.latex.vocabulary import BINDERS, BOLD, CLOSERS, RELATIONS
+from lemmacheck.verify.trusted.syntax.latex.vocabulary import BOLD, CLOSERS, RELATIONS
 
-_BIG = (r"\sum", r"\prod", r"\max", r"\min", r"\sup", r"\inf")
 _KNOWN_NORM = re.compile(r"[\d.pqrF ]+|\\infty|o ?p|[Ff]rob?|\\frac .*")
 _READ_RANGE = re.compile(r"[(\[]|\\\{(?!.*(?::|\\mid| \| ))|[RZN](?: |$)")
 _PARTING = (",", ":", ";", r"\mid", "\\\\", "and", "or", "implies", r"\forall", "in", END, *RELATIONS)
 _INDICES = ("i", "j", "k", "t", "s", "l", "ell", "m", "n")
-_EVENT = re.compile(r"[ABCEG]|[ABEG]cal|Omega")
 _MEASURES = (r"\mu", r"\nu", r"\pi", r"\rho", "P", "Q", "F")
-_OF_EVENTS = {r"\bigcup": r"\max", r"\bigcap": r"\min"}
-_JOINING_EVENTS = {r"\cap": r"\land ", r"\cup": r"\lor ", ",": r"\land ", "|": r"\mid ", r"\mid": r"\mid "}
-_LONGEST_LABEL = 14
-
-
-class Conventions(NamedTuple):
-    habits: Habits
-    matrices: Collection[str]  # the letters that are known to be
-    ahead: Collection[str]  # the sequences whose next member is random, and so gets a name of its own
-    euclidean: str | None  # the subscript of the norm and inner product that are read as the usual ones, if any is
 
 
 class Respelt(NamedTuple):
@@ -50,70 +38,7 @@ class Respelt(NamedTuple):
         return "{" * lacking + as_latex(in_dollars(self.original), found) + "}" * -lacking
 
 
-class _Respelling(Skimmer):
-    def __init__(self, latex: str, conventions: Conventions) -> None:
-        super().__init__(glyphs(latex))
-        self._source, self._conventions, self._length = in_dollars(latex), conventions, len(glyphs(latex)) - 1
-        self._edits: list[tuple[int, int, str]] = []
-        self._done: set[int] = set()  # the places of the symbols that have been dealt with
-        self.atoms: dict[str, OpaqueAtom] = {}
-        heads = [k for k in range(self._length) if self.text(k) in (*BINDERS, *_BIG) and self.text(k + 1) == "_"]
-        self._bound = {
-            x for k in heads if self.text(k) != r"\int" for x in self.variables(k + 2, self.after_script(k + 1))
-        }
-        if any(self.text(k) == r"\int" for k in range(self._length)):
-            differentials = (self._differential(k)[0] for k in range(self._length) if is_d(self.glyph(k)))
-            self._bound |= {stem_of(self.glyph(k)) for k in differentials}
-        # In a range such as |w| <= B_w, the letter below only labels a constant.
-        self._labelled = {
-            self.spelt(k, self.after_script(k + 1))
-            for head in heads
-            for k in range(head + 2, self.after_script(head + 1))
-            if self.text(k).isupper() and self.text(k + 1) == "_" and self.text(k - 1) in RELATIONS
-        }
-
-    def _differential(self, place: int) -> tuple[int, int]:
-        """Where the variable of dx or of d\\mu(x) stands, and the place after it all."""
-        bracket = self.after_scripts(self.after_name(place + 1), keeps_power=True)
-        has_measure = self.text(bracket) == "(" and self.text(bracket + 2) == ")"
-        return (bracket + 1, bracket + 3) if has_measure else (place + 1, place + 2)
-
-    def _typed(self, start: int, end: int) -> str:
-        return as_latex(self._source, [self.glyph(k) for k in range(start, end)])
-
-    def _put(self, start: int, end: int, text: str) -> None:
-        """In place of the symbols from `start` up to `end`, or before the first if there are none."""
-        first = self.glyph(start).start if end > start else self.glyph(start - 1).end
-        self._edits.append((first, self.glyph(end - 1).end if end > start else first, text))
-        self._done.update(range(start, end))
-
-    def _name(self, prefix: str, start: int, end: int, latex: str = "#", kind: AtomKind = "other") -> str:
-        """A name for the symbols, which other symbols do not get. They stand at # in its LaTeX."""
-        spelt = self.spelt(start, end)
-        label = re.sub(r"[^A-Za-z]", "", spelt.replace("*", "star"))[:_LONGEST_LABEL]
-        is_whole = re.fullmatch(r"\\?[A-Za-z]*|\*", spelt) and not self.word(start + (self.text(start) == "{"))
-        if not is_whole:
-            code = crc32(repr([self.glyph(k)[::4] for k in range(start, end) if self.text(k) not in "{}"]).encode())
-            label += "_" * bool(label) + "".join(ascii_lowercase[code // 26**k % 26] for k in range(3))
-        name, letters = (
-            f"{prefix}_{label or 'any'}",
-            frozenset(stem_of(self.glyph(k)) for k in range(start, end)) - {""},
-        )
-        typed = latex.replace("#", self._typed(start, end))
-        self.atoms[name] = OpaqueAtom(name, typed, kind, letters, f"nothing is known of {typed}")
-        return rf"\mathit{{{name}}}"
-
-    def _following(self, start: int, end: int) -> str:
-        """The bound variables among the symbols, as further arguments."""
-        found = (k for k in range(start, end) if stem_of(self.glyph(k)) in self._bound - {""})
-        return "".join(dict.fromkeys(f", {self._typed(k, k + 1)}" for k in found))
-
-    def _scripts(self, place: int) -> dict[str, tuple[int, int]]:
-        found = {}
-        while (mark := self.text(place)) in ("_", "^") and mark not in found:
-            found[mark] = place + 1, (place := self.after_script(place))
-        return found
-
+class _Respelling(EventEditor):
     def _fence(self, place: int) -> None:
         end, is_inner = self.after_group(place), self.text(place) == r"\langle"
         if end == place + 1:
@@ -164,7 +89,7 @@ class _Respelling(Skimmer):
         return options.pop() if len(options) == 1 else ""
 
     def _big(self, place: int) -> None:
-        scripts, is_sum = self._scripts(place + 1), self.text(place) in _BIG[:2]
+        scripts, is_sum = self._scripts(place + 1), self.text(place) in WITH_A_RANGE[:2]
         body = max((end for _, end in scripts.values()), default=place + 1)
         start, end = scripts.get("_", (body, body))
         below = self.spelt(start, end)
@@ -221,70 +146,6 @@ class _Respelling(Skimmer):
         self._put(body, body, f" {factors} \\cdot (")
         self._put(each, end, rf") \, d{x} ")
 
-    def _event(self, place: int, limit: int) -> int:
-        """A named event, perhaps with a bar or a ^c for its complement, is that some random number is positive."""
-        is_denied = self.text(place) == r"\bar"
-        at = next(k for k in range(place, self._length + 1) if self.text(k) not in (r"\bar", "{"))
-        end = min(self.after_scripts(self.after_name(place), keeps_power=True), limit)
-        scripts = self._scripts(at + 1) | self._scripts(self.after_name(place))
-        scripts = {mark: span for mark, span in scripts.items() if span[1] <= end}
-        above = self.spelt(*scripts["^"]) if "^" in scripts else ""
-        if not _EVENT.fullmatch(stem_of(self.glyph(at))) or above not in ("", "c", "C", r"\complement"):
-            return place
-        index = "_" + self._typed(*scripts["_"]) if "_" in scripts else ""
-        self._put(place, end, f"{self._name('event', at, at + 1)}{index} {'>' if is_denied == bool(above) else '<='} 0")
-        return end
-
-    def _past_big(self, place: int) -> int:
-        return self.after_scripts(place + 1, keeps_power=True) if self.text(place) in _OF_EVENTS else place
-
-    def _joined_conditions(self, place: int, end: int) -> None:
-        if self.text(place) in _OF_EVENTS:
-            self._put(place, place + 1, _OF_EVENTS[self.text(place)])
-            self._put(body := self._past_big(place), body, r" \mathbb{1}[")
-            self._put(end, end, "] > 0")
-        while place < end:
-            if self.text(place) in (r"\cap", r"\cup") and self.text(place - 1) in CLOSERS:
-                self._put(place, place + 1, _JOINING_EVENTS[self.text(place)])
-            place = self.after_group(place)
-
-    def _chance(self, place: int) -> None:
-        """The events under a probability, and after the bar of a mean, if nothing else stands there."""
-        bracket = self.after_scripts(place + 1, keeps_power=True)
-        each, end = bracket + 1, self.after_group(bracket) - 1
-        if self.word(place) == "E" or self.text(place) == "E":
-            each = max((k + 1 for k in range(each, end) if self.text(k) in ("|", r"\mid")), default=end)
-        if self.word(place) != "E" != self.text(place) and re.search(
-            "[<>=]| in ", self.spelt(self._past_big(each), end)
-        ):
-            self._joined_conditions(each, end)
-            return
-        edits, done, atoms = len(self._edits), set(self._done), dict(self.atoms)
-        while each < end:
-            if self.text(each) in _OF_EVENTS:
-                self._put(each, each + 1, _OF_EVENTS[self.text(each)])
-                each = self._past_big(each)
-                if self.text(each) == r"\bar" or "^" in self._scripts(each + 1):
-                    break
-            elif self.text(each) in _JOINING_EVENTS:
-                self._put(each, each + 1, _JOINING_EVENTS[self.text(each)])
-                each += 1
-            elif each == (each := self._event(each, end)):
-                break
-        if each != end:
-            self._edits[edits:], self._done, self.atoms = [], done, atoms
-
-    def _is_in_a_font(self, place: int) -> bool:
-        return self.text(place) == r"\mathbb" or (self.text(place - 1), self.text(place)) == (BOLD, "1")
-
-    def _indicator(self, place: int) -> None:
-        is_braced, end = self.text(place + 2) == "{", self.after_script(place + 1)
-        first = place + 2 + is_braced
-        if self.after_scripts(self.after_name(first), keeps_power=True) >= end - is_braced and self.text(end) != "(":
-            if (last := self._event(first, end - is_braced)) > first:
-                self._put(place + 1, first, "(")
-                self._put(last, end, ")")
-
     def _named(self, place: int) -> None:
         """An inverse function, an order statistic, a conditional law, or a letter in blackboard bold."""
         symbol, scripts, stem = self.glyph(place), self._scripts(place + 1), stem_of(self.glyph(place))
@@ -326,7 +187,7 @@ class _Respelling(Skimmer):
                 self._fence(place)
             elif text in ("in", r"\notin"):
                 self._member(place)
-            elif text in _BIG:
+            elif text in WITH_A_RANGE:
                 self._big(place)
             elif (
                 text == r"\Pr"

@@ -156,3 +156,8 @@ def test_comments_for_the_audit_opt_nothing_in(written):
     comments = ["dismiss it holds; x is small", "dismiss", "read x as y", "read x as y; given x > 0"]
     (task,) = from_file(written("".join(f"% lemmacheck: {each}\n\\[ x > 0 \\]\n\n" for each in comments))).tasks
     assert task.claim.id == "paper:11"
+
+
+def test_a_given_does_not_reach_past_its_paragraph(written):
+    with pytest.raises(InputError, match="no display follows"):
+        from_file(written("% lemmacheck: given x > 5\n\nProse.\n\n" + r"\begin{equation} x > 1 \end{equation}"))

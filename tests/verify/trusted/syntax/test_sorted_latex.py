@@ -82,6 +82,7 @@ TERMS = [
     (r"\|A\|_F^2 + \|A\|_{op} + \lVert C \rVert_2", "frobenius(A)^2 + opnorm(A) + opnorm(C)"),
     (r"\lambda_{\min}(A) + \lambda_{\mathrm{max}}(I_d - B)", "lambda_min(A) + lambda_max(identity(d) - B)"),
     (r"||x - \theta^*||_\infty + (Ax)_1 + w_{k,2}", "norm(x - thetastar, oo) + (A*x)[1] + w(k)[2]"),
+    (r"\|\mathbf{\hat{x}} - \bm{\Hat x}\|", "norm(xhat - xhat)"),
     (r"(p - q)_+ + \gamma^T", "max(p - q, 0) + gamma^T"),
 ]
 REFUSED = [

@@ -32,7 +32,7 @@ class Lettering(NamedTuple):
 def lettering(source: str) -> Lettering | None:
     """What a match of FONT sets, unless that is more than words or one symbol."""
     faces = {_FACE_OF[name] for name in _MARKUP.findall(source) if name}
-    word = " ".join(re.sub(r"\\[,;: ]|~", " ", _MARKUP.sub("", source)).split())
+    word = " ".join(re.sub(r"\\[,;: ]|~", " ", _MARKUP.sub("", re.sub(r"(\\[A-Za-z]+)", r"\1 ", source))).split())
     if not re.fullmatch(r"[\w\s,.-]*|\\[A-Za-z]+", word):
         return None
     face = next(face for face in _FACES if face in faces)
