@@ -119,7 +119,7 @@ class Layout:
                 )
         for toss in self.tosses:
             if self.law_of(toss) is None and self.sides > 1:
-                yield toss.symbol, Block("positive", "full", 1, self.sides, ())
+                yield toss.symbol, Block("weight", "full", 1, self.sides, ())
 
 
 def batch_size(layout: Layout) -> int:

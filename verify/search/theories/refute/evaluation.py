@@ -18,6 +18,7 @@ _CONSTANTS = {"pi": math.pi, "e": math.e, "oo": math.inf}
 _JOINS: dict[str, np.ufunc] = {"sum": np.add, "product": np.multiply, "maximum": np.maximum, "minimum": np.minimum}
 _APPROXIMATED = frozenset({"integral", "sup", "inf", "limit", "sequence_limit", "rootof"})
 _COARSE_ERROR, _SLOPE_ERROR, _STEP = 3e-3, 1e-6, 1e-4
+_SAMPLED_SIZE = 0.02
 _LONGEST_RANGE, _SERIES_TERMS, _LARGEST_ARRAY = 2000, 100, 30_000_000
 
 
@@ -160,6 +161,8 @@ class Frame:
 
     def _relation(self, term: Term) -> Numbers:
         (a, b), size = map(self.value, term.args), self.size(term.args[0]) + self.size(term.args[1])
+        # A sampled value is a little off even where it should be 0.
+        size = size + _SAMPLED_SIZE if _errors(term)[0] else size
         if term.op in ("<", "<="):
             return margin(b - a, size, TIE if term.op == "<=" else -TIE, self.tolerance(term))
         return equality(a, b, rank(term.args[0]), size, self.tolerance(term)) * (1 if term.op == "==" else -1)
@@ -305,32 +308,39 @@ class Frame:
         return x
 
     def _for_all(self, term: Term) -> Numbers:
-        x = self.points(*term.args)
-        margins, axes = self.over(term.args[1], x), len(term.args[0].value.sort.sizes)
-        has_overflowed = (margins == 0) & (np.abs(x).max(axis=tuple(range(-axes, 0))) > grids.OVERFLOWING)
-        return np.asarray(np.where((self.over(term.args[0], x) > 0) & ~has_overflowed, margins, 1).min(axis=0))
+        (guard, body), axes = term.args, len(term.args[0].value.sort.sizes)
+
+        def shortfalls(x: Numbers) -> Numbers:
+            margins = self.over(body, x)
+            has_overflowed = (margins == 0) & (np.abs(x).max(axis=tuple(range(-axes, 0))) > grids.OVERFLOWING)
+            return np.where((self.over(guard, x) > 0) & ~has_overflowed, -margins, -1)
+
+        is_close_look = self.meanings.fineness > 1 and not self.depth and body.args[0].op != "forall"
+        return -self._highest(guard, body, shortfalls, grids.zooms(self.shape(guard.value.sort), 1) * is_close_look)
 
     def _supremum(self, term: Term) -> Numbers:
-        """The best of many points, and then of ever closer ones round it."""
         (guard, body), side = term.args, 1 if term.op == "sup" else -1
-        shape, x = self.shape(guard.value.sort), self.points(guard, body)
-        axes, rounds = (
-            len(shape),
-            0 if ends_of(guard.args[0]).is_integer else grids.zooms(shape, self.meanings.fineness),
-        )
-        for zoom in range(rounds + 1):
-            heights = np.where(self.over(guard, x) > 0, side * self.over(body, x), -np.inf)
-            heights = np.broadcast_to(heights, np.broadcast_shapes(heights.shape, x.shape[: x.ndim - axes]))
-            x, chosen = (
-                np.broadcast_to(x, heights.shape + shape),
-                widened(np.nan_to_num(heights, nan=-np.inf).argmax(axis=0)[None], axes),
-            )
-            top, best = np.fmax.reduce(heights, axis=0), np.take_along_axis(x, chosen, axis=0)
-            radius = (np.abs(best).max(axis=tuple(range(-axes, 0)), keepdims=True) + 1 / 4) * grids.zoom_radius(
-                shape, zoom
-            )
-            x = self._drawn_in(guard, best + radius * self.along(grids.neighbours(shape, zoom), axes))
+
+        def heights(x: Numbers) -> Numbers:
+            return np.where(self.over(guard, x) > 0, side * self.over(body, x), -np.inf)
+
+        top = self._highest(guard, body, heights, grids.zooms(self.shape(guard.value.sort), self.meanings.fineness))
         return np.where(np.abs(top) < grids.UNBOUNDED, side * top, np.nan)
+
+    def _highest(self, guard: Term, body: Term, heights_at: Callable[[Numbers], Numbers], zooms: int) -> Numbers:
+        """The best of many points of a set, and then of ever closer ones round it."""
+        shape, x = self.shape(guard.value.sort), self.points(guard, body)
+        axes, heights = len(shape), heights_at(x)
+        top = np.fmax.reduce(heights, axis=0)
+        for zoom in range(0 if ends_of(guard.args[0]).is_integer else zooms):
+            heights = np.broadcast_to(heights, np.broadcast_shapes(heights.shape, x.shape[: x.ndim - axes]))
+            chosen = widened(np.nan_to_num(heights, nan=-np.inf).argmax(axis=0)[None], axes)
+            best = np.take_along_axis(np.broadcast_to(x, heights.shape + shape), chosen, axis=0)
+            size = np.abs(best).max(axis=tuple(range(-axes, 0)), keepdims=True) + 1 / 4
+            steps = size * grids.zoom_radius(shape, zoom) * self.along(grids.neighbours(shape, zoom), axes)
+            heights = heights_at(x := self._drawn_in(guard, best + steps))
+            top = np.fmax(top, np.fmax.reduce(heights, axis=0))
+        return np.asarray(top)
 
     def _property(self, term: Term) -> Numbers:
         """At pairs of points. Continuity and smoothness of any order are left to the exact check."""

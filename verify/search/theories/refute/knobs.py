@@ -26,6 +26,7 @@ DOMAINS: dict[Kind, KnobDomain] = {
     "real": KnobDomain(-_HUGE, _HUGE, (0, 0, 0, 1, 1, 1, -1, -1, 2, -2, 1 / 2, -1 / 2, 3, -3, 1 / 4, 4)),
     "nonnegative": KnobDomain(0, _HUGE, (0, 0, 0, 0, 0, 0, 1, 1, 1, 2, 1 / 2, 3, 1 / 4, 4)),
     "positive": KnobDomain(_TINY, _HUGE, (1, 1, 1, 1, 2, 2, 1 / 2, 1 / 2, 3, 4, 1 / 4, 10, 1 / 10)),
+    "weight": KnobDomain(_TINY, _HUGE, (1, 1, 1, 1, 2, 2, 1 / 2, 1 / 2, 3, 4, 1 / 4, 10, 1 / 10)),  # of an outcome
     "unit": KnobDomain(0, 1, (0, 0, 0, 1, 1, 1, 1, 1 / 2, 1 / 2, 1 / 4, 3 / 4, 1 / 10)),
     "open": KnobDomain(_TINY, 1 - _TINY, (1 / 2, 1 / 2, 1 / 2, 1 / 4, 3 / 4, 1 / 3, 1 / 10, 9 / 10, 1 / 100, 99 / 100)),
     "signed": KnobDomain(-1, 1, (0, 1, 1, 1, -1, -1, -1, 1 / 2, -1 / 2)),
@@ -87,7 +88,9 @@ class Dials:
             np.array([getattr(DOMAINS[kind], name) for kind in kinds]).reshape(-1, 1)
             for name in ("lowest", "highest", "is_whole")
         )
-        self.is_sign = np.array([kind == "sign" for kind in kinds], dtype=bool).reshape(-1, 1)
+        self.is_sign, self._is_weight = (
+            np.array([kind == name for kind in kinds], dtype=bool).reshape(-1, 1) for name in ("sign", "weight")
+        )
 
     @cached_property
     def _menus(self) -> Numbers:
@@ -141,6 +144,10 @@ class Dials:
         values = np.where(
             is_scaled, values * 2.0 ** np.rint(self._per_knob(random.normal(0, 3, (len(self.blocks), count)))), values
         )
+        values = np.where(self._is_weight & (random.random(count) < 0.4), 1, values)
+        # A value at an end that is excluded comes just inside it, which only a wild sample should.
+        is_outside = (self.lowest == _TINY) & ((values <= 0) | (values > self.highest)) & (wildness <= TAME)
+        values = np.where(is_outside, 1 / 8, values)
         is_rough = random.random(values.shape) < 4 * (wildness - 0.75)
         return self.kept(np.where(is_rough, values * np.rint(random.lognormal(2, 0.6, values.shape)) / 8, values))
 

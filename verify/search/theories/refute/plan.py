@@ -8,7 +8,9 @@ from lemmacheck.verify.trusted.written.operations import make
 from lemmacheck.verify.trusted.written.tree import INTEGER, Sort, Symbol, Term, variable
 
 # The values that a knob's entries may take, and for a matrix which of them are free.
-Kind = Literal["real", "nonnegative", "positive", "unit", "open", "signed", "sign", "whole", "natural", "ones", "first"]
+Kind = Literal[
+    "real", "nonnegative", "positive", "unit", "open", "signed", "sign", "whole", "natural", "ones", "first", "weight"
+]
 Form = Literal["full", "diagonal", "symmetric", "skew", "triangular"]
 _HIDDEN = "~"  # starts the name of a symbol that the plan brings in
 
