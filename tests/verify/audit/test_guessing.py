@@ -56,6 +56,7 @@ READINGS = [
     (r"\operatorname{argmin}_p g(p) + p^2 + c", "atom1 + c"),
     (r"\|X^T Y\| + (Ax)_i", "norm(transpose(X)*Y) + (A*x)[i]"),
     (r"\sup_{\|f\| \le 1} f(x)", "sup(f_of(x, f) for f in R^dim if norm(f) <= 1)"),
+    (r"\sigma_d + \sum_{i=1}^{d-1} \sigma_i", "sigma(d) + sum(sigma(i), i, 1, d - 1)"),
     (r"\Pr(Y \in A)", "P[in_A(Y) > 0]"),
 ]
 
@@ -130,6 +131,11 @@ def test_the_context_gives_sorts_and_the_first_formula_fixes_them():
     assert guesser.term(guess) is parse_condition("y == x - eta*g", scope_of(["x, y, g in R^n"]))
     assert guesser.read(r"\log g > 0").atoms
     assert guesser.term(guess) is parse_condition("y == x - eta*g", scope_of(["x, y, g in R^n"]))
+
+
+def test_superscripts_number_iterates_only_in_a_paper_that_uses_them_so():
+    assert step(r"\alpha^k \le 1", r"f(x^{k+1})")[1].text == "alpha_at(k) <= 1"
+    assert "(alpha)^(k)" in step(r"\alpha^k \le 1", r"f(x_{k+1})")[1].text
 
 
 def test_relations():

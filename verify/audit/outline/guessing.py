@@ -16,7 +16,7 @@ from lemmacheck.verify.audit.outline.pitfalls import hidden_variables, pitfalls
 from lemmacheck.verify.audit.outline.randomness import chances_in, measure_of, subject_of
 from lemmacheck.verify.audit.outline.respelling import euclidean_subscript, respelt
 from lemmacheck.verify.audit.outline.shorthand import written_out
-from lemmacheck.verify.audit.outline.sketch import INDEX, Operand, sketch_of
+from lemmacheck.verify.audit.outline.sketch import INDEX, Key, Operand, sketch_of
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.latex.guide import Ambiguity
 from lemmacheck.verify.trusted.syntax.latex.pieces import ValueShape
@@ -30,6 +30,9 @@ _SIGNS = {":=": "=", "=:": "=", r"\equiv": "=", "!=": r"\ne", "in": r"\in"}
 _READ_AS_THEY_ARE = ("=", "<", "<=", ">", ">=", r"\preceq", r"\succeq", r"\prec", r"\succ", r"\notin")
 _UP_TO_A_CONSTANT = {r"\lesssim": "<=", r"\gtrsim": ">="}
 _LABEL = re.compile(r"(?:(?:\\?[A-Za-z]+|\d|\*) ?)+")
+# Where x^{k+1} stands in a norm or under a function, the paper numbers its iterates with superscripts.
+_ITERATE = re.compile(r"(?:[fF]\s*(?:\\left)?\(|\\\||\\lVert)\s*(?:[u-z]|\\theta)\^\{\s*([knt])\s*\+\s*1\s*\}")
+_RATES = ("rho", "q", "beta")
 _MOST_RETREATS = 4
 
 
@@ -59,11 +62,16 @@ class Guesser(Naming):
         self.choices: dict[Ambiguity, int | None] = {}
         self._hints = {**usual_kinds(self._context, self.habits), **self.declared_hints}
         self._ahead = frozenset[str]()
+        self._counters = {counter for latex in self._context if "^{" in latex for counter in _ITERATE.findall(latex)}
         self._euclidean: list[str | None] = []  # once a formula has fixed it
 
     def _is_index(self, factor: Operand | None, about: str) -> bool:
         if factor and self.whole_of(factor):
             return True
+        if factor and re.fullmatch(r"[dDHJ](?: [-+] \d)?", about):
+            member = Key(factor.key.stem, "member")
+            if member in self._hints or any(each.key == member for each in self.sketch.factors.values()):
+                return True
         if INDEX.fullmatch(about):
             return not about.replace(" ", "").isdecimal() or bool(factor and factor.key.stem in self.habits.indexed)
         is_label = _LABEL.fullmatch(about) and not re.search(r"\\(?:hat|bar|tilde|frac|mathbf)", about)
@@ -74,6 +82,8 @@ class Guesser(Naming):
             return True
         if not factor or factor.is_transposed:
             return False
+        if re.fullmatch(r"(\w)(?: [-+] 1)?", about) and about[0] in self._counters and factor.key.stem not in _RATES:
+            return True
         if factor.key.form == "value":
             return not about.isdecimal() and self.habits.is_applied(factor.key.stem, "+", has_power=True)
         is_label = (
@@ -98,7 +108,7 @@ class Guesser(Naming):
             case "component":
                 return int(bool(factor) and not (factor and self.whole_of(factor)))
             case "superscript" if about == "T" and factor and factor.is_transposed and not self.is_array(factor):
-                return None if factor.key not in self.inference.kinds else 0
+                return None
             case "superscript":
                 return int(self._is_upper_index(factor, about))
             case "mean" if name == "given":

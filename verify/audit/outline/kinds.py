@@ -155,7 +155,7 @@ class KindInference:
             self._demand(factor.parts[0], "matrix")
         elif factor.role == "norm" and factor.below == r"\infty" and factor.parts[0][1:]:
             self._demand(factor.parts[0], self.of_sum(factor.parts[0]) or "vector")
-        elif factor.role == "other" and factor.spelling.startswith(r"\begin{") and "matrix" in factor.spelling:
+        elif factor.role == "other" and re.match(r"\\begin\{(?:[bp]?matrix|array)", factor.spelling):
             self._set(factor, "matrix" if "&" in factor.spelling else "vector")
         elif factor.role == "other" and r"\nabla" in factor.spelling.split()[:2]:
             self._set(factor, "matrix" if "^ 2" in factor.spelling else "vector")

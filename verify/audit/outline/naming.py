@@ -27,7 +27,7 @@ _TAKEN = frozenset(
 )
 _DECORATIONS = re.compile(r"(?<=.)(?:hat|bar|tilde|check|star|plus|minus)*(?:[_\d].*|'*)$")
 _ADDED = re.compile(r"\d*(?:prime)*(?:_(?:of|at)s*)?$")  # to a made-up name as it is read
-_WHOLE = re.compile(r"(?:[i-nq-tKMNT]'?|ell|tau|\d|[-+*() ]|\w+\([\w +-]*\))+")
+_WHOLE = re.compile(r"(?:[di-nq-tDHJKMNT]'?|ell|tau|\d|[-+*() ]|\w+\([\w +-]*\))+")
 _SPACE = re.compile(r"\\mathbb\s*\{?R\}?\s*\}?\^\s*\{?([a-zA-Z])\b(?!\s*[_+-])")
 _UP_TO = re.compile(r"\\sum\s*(?:\\limits\s*)?_\{\s*([ij])\s*=\s*1\s*\}\s*\^\s*\{?([a-zA-Z])\b(?![_+-])")
 _KINDS: dict[str, Kind] = {"real": "number", "vector": "vector", "matrix": "matrix"}
