@@ -82,4 +82,14 @@ def simplified(
                 steps.append(merged)
         together = np.concatenate(steps[:most], axis=1)
         column = together[:, np.flatnonzero(passes(together)).max(initial=0), None]
+    return _without_minus_signs(dials, passes, column)
+
+
+def _without_minus_signs(dials: Dials, passes: Callable[[Numbers], Numbers], column: Numbers) -> Numbers:
+    """A knob that is nowhere positive is shifted up to start at 0, if the column then still passes."""
+    for rows in dials.rows.values():
+        if column[rows].max(initial=0) <= 0 and column[rows].min(initial=0) < column[rows].max(initial=-np.inf):
+            shifted = column.copy()
+            shifted[rows] -= column[rows].min()
+            column = shifted if passes(shifted := dials.kept(shifted))[0] else column
     return column

@@ -375,7 +375,13 @@ class Frame:
         is_lost = (chances == 0) | (
             self.meanings.has_named_laws & (chances < grids.NEGLIGIBLE_CHANCE) & ~np.isfinite(value)
         )
-        return np.asarray(np.where(is_lost, 0, value * chances).sum(axis=-2 - axes, keepdims=True))
+        parts = np.where(is_lost, 0, value * chances)
+        total = parts.sum(axis=-2 - axes, keepdims=True)
+        if not self.meanings.has_named_laws:
+            return np.asarray(total)
+        rare = (np.abs(parts) * (chances < grids.NEGLIGIBLE_CHANCE)).sum(axis=-2 - axes, keepdims=True)
+        # If the rarest outcomes matter, so may those that were left out.
+        return np.where(rare > np.abs(total) / 20 + grids.NEGLIGIBLE_CHANCE**0.5, np.nan, total)
 
     def _mean(self, term: Term) -> Numbers:
         return self.mean(self.value(term.args[0]), rank(term))

@@ -83,6 +83,7 @@ class Dials:
             across = outcome if block.outcomes > 1 else column
             places.append(np.array([entry if block.entries > 1 else np.arange(len(slot)), entry + row, across]))
         self.count, self.owner, self.kinds = first, np.array(owners, dtype=int), kinds
+        self._is_matrix = np.array([len(x.shape) == 2 for x in blocks.values()], dtype=bool)[self.owner, None]
         self.position, self.along, self.across = np.concatenate(places, axis=1)[:, :, None]
         self.lowest, self.highest, self.is_whole = (
             np.array([getattr(DOMAINS[kind], name) for kind in kinds]).reshape(-1, 1)
@@ -127,7 +128,8 @@ class Dials:
         values = np.where(
             is_spike & (self.position > 0), self._simple(random, count, is_constant=True) * (growth < 0.5) / 8, values
         )
-        is_trend = (style > 0.44) & (style < 0.55)
+        # A matrix with a trend is nearly singular.
+        is_trend = (style > 0.44) & (style < 0.55) & ((wildness > TAME) | ~self._is_matrix)
         trend = np.where(
             growth < 0.5,
             2.0 ** (np.minimum(self.position, 18) * np.sign(growth - 0.25)),
