@@ -18,6 +18,7 @@ from lemmacheck.verify.trusted.theories.deduction import AnyInference, premises_
 from lemmacheck.verify.trusted.theories.scalars import Scalar
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.theories.theorems import Apply
+from lemmacheck.verify.trusted.theories.weighted_sums import WeightedSum
 from lemmacheck.verify.trusted.written.operations import FALSE, compare
 from lemmacheck.verify.trusted.written.tree import Term, subterms
 
@@ -76,6 +77,8 @@ def _cited(node: ProofNode) -> Iterator[Term]:
             yield from step.facts
         case logic.AlreadyKnown():
             yield node.sequent.goal
+        case WeightedSum():
+            yield from (fact for _, fact in step.facts)
         case logic.Specialise():
             yield step.fact
         case logic.Rewrite():

@@ -1,14 +1,18 @@
 """The order in which methods are tried on a goal with sorts. A subject is a folder that adds its rows here."""
 
 from lemmacheck.verify.search.theories import citing, general
+from lemmacheck.verify.search.theories.convex import methods as convex
 from lemmacheck.verify.search.theories.functionals import methods as functionals
 from lemmacheck.verify.search.theories.prover import Enricher, Schedule
 from lemmacheck.verify.search.theories.sums import methods as sums
+from lemmacheck.verify.search.theories.vectors import methods as vectors
 
 _METHODS = [
     general.FIRST,
     citing.METHODS,
     sums.METHODS,
+    convex.METHODS,
+    vectors.METHODS,
     functionals.METHODS,
     general.LAST,
     sums.LATE,
@@ -17,6 +21,7 @@ _METHODS = [
 ]
 _ENRICHERS: list[dict[str, list[Enricher]]] = [
     general.ENRICHERS,
+    vectors.ENRICHERS,
     functionals.ENRICHERS,
     sums.ENRICHERS,
 ]

@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 from lemmacheck.verify.trusted.kernel.core import Statement
 from lemmacheck.verify.trusted.kernel.reductions.problem import HOLDS, Goal, Problem, Status
 from lemmacheck.verify.trusted.kernel.step import Rejected, require
-from lemmacheck.verify.trusted.theories import logic, scalars, theorems
+from lemmacheck.verify.trusted.theories import logic, scalars, theorems, weighted_sums
 from lemmacheck.verify.trusted.theories.definedness import necessary, sufficient
 from lemmacheck.verify.trusted.theories.problem import SortedProblem, SortedReduction, sizes_in
 from lemmacheck.verify.trusted.theories.sequent import Inference, Sequent, asks_the_kernel
@@ -30,6 +30,7 @@ AnyInference = (
     | logic.Rewrite
     | scalars.Scalar
     | theorems.Apply
+    | weighted_sums.WeightedSum
 )
 INFERENCES: tuple[type[Inference], ...] = get_args(AnyInference)
 

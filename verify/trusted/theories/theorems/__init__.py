@@ -5,11 +5,13 @@ given, show  as in a claims file. A mean, supremum, integral or series in `show`
 exists       names for which the theorem supplies values
 predicates   functions p for which `p(x) > 0` stands for any condition on x
 over         the spaces for which $V stands, and $size for their norm. Each gives a theorem such as "triangle/vector".
-             Or the functionals for which `${L}f$at$end` stands, on the range `$for`, or both, as in "sum/vector"
+             Or the functionals for which `${L}f$at$end` stands, on the range `$for`, or both, as in "sum/vector".
+             Over "real", dot(a, b), norm(a)^2 and grad(f, x) stand for a*b, a^2 and f'(x)
 says         the statement in words, for the printed argument
 classical    whether a record names it under `trusted`
 """
 
+import re
 from functools import cache, lru_cache
 from importlib.resources import files
 from string import Template
@@ -42,6 +44,7 @@ from lemmacheck.verify.trusted.written.tree import (
 
 _SPACES = {
     "number": {"V": "R", "size": "abs"},
+    "real": {"V": "R", "size": "abs"},
     "vector": {"V": "R^d", "size": "norm"},
     "matrix": {"V": "R^(d x d2)", "size": "frobenius"},
     "mean": {"is": " in", "ends": "random(f, g)", "at": "", "for": "", "L": "E[", "end": "]"},
@@ -84,6 +87,10 @@ class Theorem(NamedTuple):
         return not any(part.op in MEANS or part.random for part in parts)
 
 
+def _for_numbers(text: str) -> str:
+    return re.sub(r"dot\(([^,]*), ", r"(\1)*(", text.replace("grad(f, ", "f'(").replace("norm(", "("))
+
+
 @cache
 def rows() -> dict[str, TheoremRow]:
     found: dict[str, TheoremRow] = {}
@@ -91,7 +98,8 @@ def rows() -> dict[str, TheoremRow]:
         for name, row in msgspec.toml.decode(table.read_bytes(), type=dict[str, TheoremRow]).items():
             for space in row.over or [""]:
                 words = {key: text for part in space.split("/") if part for key, text in _SPACES[part].items()}
-                *given, show = (Template(text).substitute(words) for text in (*row.given, row.show))
+                texts = (Template(text).substitute(words) for text in (*row.given, row.show))
+                *given, show = map(_for_numbers, texts) if space == "real" else texts
                 require((key := f"{name}/{space}".rstrip("/")) not in found, f"two theorems are called {key}")
                 found[key] = msgspec.structs.replace(row, given=tuple(given), show=show)
     return found

@@ -1,0 +1,163 @@
+"""The inequalities that a function's properties give between the points at which it is looked at."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import combinations, permutations
+from typing import NamedTuple
+
+from lemmacheck.verify.search.theories.script import Given, Script, application
+from lemmacheck.verify.search.theories.vectors.offers import ground_terms, instances
+from lemmacheck.verify.search.theories.vectors.weighing import COMPARISONS, Offered
+from lemmacheck.verify.trusted.theories.sequent import Sequent
+from lemmacheck.verify.trusted.written.operations import compare, conjuncts, make
+from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Term, subterms, variable
+
+PROPERTIES = ("convex", "strongly_convex", "smooth", "lipschitz", "differentiable")
+FEW_POINTS = 5
+
+
+class KnownFunction(NamedTuple):
+    """A `lambda`, with the constants of its properties."""
+
+    term: Term
+    modulus: Term | None = None  # 0 if it is only convex
+    smoothness: Term | None = None
+    steepness: Term | None = None
+    is_differentiable: bool = False
+
+    @property
+    def space(self) -> str:
+        return str(self.term.value.sort.kind)
+
+    @property
+    def is_map(self) -> bool:
+        return self.term.args[0].sort != REAL
+
+    def gradient(self, point: Term) -> Term:
+        return make("diff" if self.space == "real" else "grad", self.term, point)
+
+    def has_gradient(self, sequent: Sequent, point: Term) -> bool:
+        return self.is_differentiable or sequent.has(make("finite", self.gradient(point)))
+
+    def values(self, **more: Given) -> dict[str, Given]:
+        """For the names of the theorems."""
+        constants = {"mu": self.modulus, "L": self.smoothness}
+        return {"f": self.term, **{name: value for name, value in constants.items() if value}, **more}
+
+    def apply(self, script: Script, name: str, **more: Given) -> bool:
+        return script.apply(f"{name}/{self.space}", **self.values(**more))
+
+    def offer(self, sequent: Sequent, name: str, rank: int, **more: Given) -> Offered:
+        step = application(sequent, name if self.is_map else f"{name}/{self.space}", **self.values(**more))
+        fact = next(part for part in conjuncts(step.instance(sequent)[1]) if part.op in COMPARISONS)
+        return Offered(fact, lambda script: fact in script.sequent.facts or script.add(step), rank)
+
+
+def functions_in(sequent: Sequent) -> list[KnownFunction]:
+    found: dict[Term, KnownFunction] = {}
+    for fact in (fact for fact in sequent.facts if fact.op in PROPERTIES):
+        term, *constant = fact.args
+        old = found.get(key := sequent.normal(term), KnownFunction(term))
+        if fact.op == "convex":
+            old = old._replace(modulus=old.modulus or ZERO)
+        elif fact.op == "strongly_convex" and constant[0].op != "neg":
+            old = old._replace(modulus=(old.modulus if constant[0] is ZERO else None) or constant[0])
+        elif fact.op == "smooth":
+            old = old._replace(smoothness=old.smoothness or constant[0], is_differentiable=True)
+        elif fact.op == "lipschitz":
+            old = old._replace(steepness=old.steepness or constant[0])
+        found[key] = old._replace(
+            is_differentiable=old.is_differentiable or (fact.op == "differentiable" and constant == [ONE])
+        )
+    return list(found.values())
+
+
+def points_of(sequent: Sequent, function: Term, terms: Iterable[Term] | None = None) -> list[Term]:
+    """Where the function, or one that it is made of, has a value or a gradient in the goal and the facts."""
+    inside = [part for part in subterms(function) if part.op == "apply" and part.loose]
+    places = {(part.value, k) for part in inside for k, arg in enumerate(part.args) if arg.loose}
+    found: dict[Term, Term] = {}
+    for part in subterms(*(ground_terms(sequent) if terms is None else terms)):
+        if part.op in ("grad", "diff") and any(symbol in part.args[0].free for symbol, _ in places):
+            points = part.args[1:]
+        else:
+            points = tuple(x for k, x in enumerate(part.args) if part.op == "apply" and (part.value, k) in places)
+        for point in points:
+            if not point.loose and point.sort == function.value.sort:
+                found.setdefault(sequent.normal(point), point)
+    return list(found.values())
+
+
+def near_pairs(sequent: Sequent, points: Sequence[Term]) -> list[tuple[Term, Term]]:
+    """From each iterate to the next ones, and from each to the points that are no iterates, which is where most
+    proofs put their weights."""
+
+    def index(point: Term) -> int | None:
+        is_iterate = point.op == "apply" and (number := sequent.normal(point.args[0])).op == "num"
+        return int(number.value) if is_iterate else None
+
+    indices = {point: index(point) for point in points}
+    pairs = ((x, y, indices[x], indices[y]) for x, y in permutations(points, 2))
+    return [(x, y) for x, y, i, j in pairs if i is not None and (j is None or 0 <= i - j <= 1)]
+
+
+def add_constants(script: Script, function: KnownFunction) -> None:
+    if function.smoothness and function.modulus and function.modulus is not ZERO:
+        if not script.prover.by_parameters(
+            script.sequent.showing(compare(function.modulus, "<=", function.smoothness))
+        ):
+            function.apply(script, "curvatures")
+    if function.smoothness and not script.prover.by_parameters(
+        script.sequent.showing(compare(0, "<=", function.smoothness))
+    ):
+        function.apply(script, "smooth-is-differentiable")
+
+
+def _subgradients(script: Script, function: KnownFunction, x: Term, others: Sequence[Term]) -> Iterator[Offered]:
+    plain = "supporting-line" if function.space == "real" else "supporting-plane"
+    name = plain if function.modulus is ZERO else f"strong-subgradient/{function.space}"
+    if script.apply(name, **function.values(x=x)):
+        fact, slope = script.sequent.facts[-1], variable(script.witnesses[0])
+        yield from instances(script, fact, others)
+        if function.steepness:
+            bend = make("div", make("neg", function.modulus or ZERO), TWO)
+            yield function.offer(script.sequent, "lipschitz-subgradient", 1, x=x, s=slope, c=bend, L=function.steepness)
+
+
+def simple_offers(script: Script, function: KnownFunction, pairs: Sequence[tuple[Term, Term]]) -> Iterator[Offered]:
+    """The inequalities of the textbooks, from the first point of each pair to the second."""
+    points = list(dict.fromkeys(x for pair in pairs for x in pair))
+    for x in points if function.modulus else ():
+        others = [y for first, y in pairs if first is x]
+        if function.has_gradient(script.sequent, x):
+            name = "above-the-tangent" if function.modulus is ZERO else "above-the-paraboloid"
+            yield from (function.offer(script.sequent, name, 1, x=x, y=y) for y in others)
+        elif others:
+            yield from _subgradients(script, function, x, others)
+    offer = partial(function.offer, script.sequent)
+    if function.smoothness:
+        yield from (offer("descent", 1, x=x, y=y) for x, y in pairs)
+    for x, y in combinations(points, 2):
+        if function.smoothness and len(points) <= FEW_POINTS:
+            yield offer("smooth", 2, x=x, y=y)
+        if function.steepness and (function.is_map or not function.modulus) and {(x, y), (y, x)} & {*pairs}:
+            yield offer("lipschitz-map" if function.is_map else "lipschitz", 1, x=x, y=y, L=function.steepness)
+
+
+def bounded_gradients(sequent: Sequent, function: KnownFunction, points: Sequence[Term]) -> Iterator[Offered]:
+    if function.steepness and function.is_differentiable and not function.is_map:
+        yield from (function.offer(sequent, "lipschitz-gradient", 1, x=x, L=function.steepness) for x in points)
+
+
+def interpolation_offers(
+    script: Script, function: KnownFunction, pairs: Sequence[tuple[Term, Term]]
+) -> Iterator[Offered]:
+    """All that is true of a smooth function at these points."""
+    if not function.smoothness:
+        return
+    name, is_positive = "interpolation", script.sequent.showing(compare(0, "<", function.smoothness))
+    if function.modulus is ZERO and script.prover.by_parameters(is_positive):
+        name = "convex-interpolation"
+    elif not function.modulus:
+        function = function._replace(modulus=make("neg", function.smoothness))
+    yield from (function.offer(script.sequent, name, 4, x=x, y=y) for x, y in pairs)
