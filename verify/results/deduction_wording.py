@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from lemmacheck.verify.results import step_wording
+from lemmacheck.verify.results.weighted_sum_wording import weighted_sum_lines
 from lemmacheck.verify.search.proposals import Proposal
 from lemmacheck.verify.search.theories.proof_tree import ProofNode, tree_of
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
@@ -14,6 +15,7 @@ from lemmacheck.verify.trusted.theories.instances.example import Example
 from lemmacheck.verify.trusted.theories.problem import SortedProblem
 from lemmacheck.verify.trusted.theories.reductions import GivensClash, Pick
 from lemmacheck.verify.trusted.theories.theorems import Apply, rows
+from lemmacheck.verify.trusted.theories.weighted_sums import WeightedSum
 from lemmacheck.verify.trusted.verdict import shown_as_text, why_no_value_serves
 from lemmacheck.verify.trusted.written.operations import TRUE
 from lemmacheck.verify.trusted.written.printing import brief
@@ -117,6 +119,8 @@ def _lines(node: ProofNode) -> Iterator[str]:
         for heading, child in zip((f"If {_listed([step.condition])}:", "Otherwise:"), node.children, strict=False):
             yield heading
             yield from _indented(child)
+    elif isinstance(step, WeightedSum):
+        yield from weighted_sum_lines(step, node.sequent.goal)
     elif isinstance(step, logic.AlreadyKnown):
         is_identity = node.sequent.normal(node.sequent.goal) is TRUE
         yield from [f"Expanding both sides gives {goal}." if is_identity else f"So {goal}."] * bool(goal)

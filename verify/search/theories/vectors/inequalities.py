@@ -139,7 +139,7 @@ class Comparison:
 
     def _without_bounded(self, parts: Sequence[Term], sequent: Sequent) -> Proved | None:
         """With each factor's sign settled, and each of these norms at the bound that a fact gives it."""
-        values, facts = dict[Term, Term](), []
+        values, facts = dict[Term, Term](), list[Term]()
         for atom in (x for monomial, _ in sequent.normaliser.form(room_in(sequent.goal)) for x, _ in monomial):
             if atom.op == "abs" and atom not in values:
                 signs = (

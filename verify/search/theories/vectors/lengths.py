@@ -59,7 +59,6 @@ def from_lengths(prover: Prover, sequent: Sequent, facts: Sequence[Term]) -> Pro
 class Bound(NamedTuple):
     """An inequality in which each side is a multiple of one size, or the larger side has none."""
 
-    small: Term
     large: Term
     squared: Term
 
@@ -90,8 +89,7 @@ def bounds_in(sequent: Sequent, relation: Term) -> Iterator[Bound]:
         large = {key: weight for key, weight in room.items() if key not in small}
         if any(weight > 0 for weight in small.values()) or relation.op == "==":
             if (low := _square(sequent, small) if small else None) and (high := _square(sequent, large)):
-                sides = (sequent.normaliser.term(each, REAL) for each in (small, large))
-                yield Bound(*sides, make(relation.op, low, high))
+                yield Bound(sequent.normaliser.term(large, REAL), make(relation.op, low, high))
 
 
 def squared_offer(sequent: Sequent, offer: Offered) -> Offered | None:

@@ -23,8 +23,18 @@ from lemmacheck.verify.trusted.written.operations import make, minus, times, tot
 from lemmacheck.verify.trusted.written.tree import ONE, ZERO, Term, number
 
 _FUNCTIONS: dict[str, Callable[..., Floats]] = {
-    "exp": np.exp, "log": np.log, "sqrt": np.sqrt, "abs": np.abs, "pow": np.power, "tanh": np.tanh,
-    "min": np.minimum, "max": np.maximum, "sin": np.sin, "cos": np.cos, "floor": np.floor, "ceil": np.ceil,
+    "exp": np.exp,
+    "log": np.log,
+    "sqrt": np.sqrt,
+    "abs": np.abs,
+    "pow": np.power,
+    "tanh": np.tanh,
+    "min": np.minimum,
+    "max": np.maximum,
+    "sin": np.sin,
+    "cos": np.cos,
+    "floor": np.floor,
+    "ceil": np.ceil,
 }
 _SIZES = ("norm", "frobenius", "opnorm")
 _DRAWS, _ROUNDS, _SAMPLES = 1200, 40, 120
@@ -214,7 +224,7 @@ class Parameters:
             return number(value) if value else ZERO
         spelled = partial(self._factored, is_oriented=is_oriented)
         (a, above), (b, below) = spelled(value.above), spelled(value.below)
-        top, bottom = times(abs((a / b).p), *above), times((a / b).q, *below)
+        top, bottom = times(int(abs((a / b).p)), *above), times(int((a / b).q), *below)
         whole = top if bottom is ONE else make("div", top, bottom)
         return whole if a / b > 0 else make("neg", whole)
 

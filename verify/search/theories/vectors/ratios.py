@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TypeVar
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
@@ -84,7 +85,7 @@ def factors_of(polynomial: fmpq_mpoly) -> list[fmpq_mpoly]:
     return [factor for factor, _ in polynomial.factor()[1]]
 
 
-def accumulate(into: dict[Key, Coefficient], other: dict[Key, Coefficient], weight: Coefficient) -> None:
+def accumulate(into: dict[Key, Coefficient], other: Mapping[Any, Coefficient], weight: Coefficient) -> None:
     """Adds a multiple of one sparse vector to another, which keeps no zeros."""
     for key, value in other.items():
         if entry := into[key] + value * weight if key in into else value * weight:

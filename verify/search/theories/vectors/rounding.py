@@ -1,6 +1,7 @@
 """Exact weights for a large problem without parameters, such as twenty steps of a method."""
 
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import numpy as np
 from flint import fmpq, fmpq_mat
@@ -26,9 +27,10 @@ def _cancelling(weights: Weights, values: Floats, denominator: int, slots: Seque
     rounded = [fmpq(round(value * denominator), denominator) for value in values]
     rounded = [max(x, _NONE) if k in weights.signed else x for k, x in enumerate(rounded)]
     order = [int(k) for k in np.argsort(-np.abs(values)) if rounded[k]]
-    rows = [[weights.directions[k].get(slot, _NONE) for k in order] for slot in slots]
+    goal, *directions = cast("list[dict[Slot, fmpq]]", [weights.goal, *weights.directions])
+    rows = [[directions[k].get(slot, _NONE) for k in order] for slot in slots]
     for slot, row in zip(slots, rows, strict=True):
-        row.append(-weights.goal.get(slot, _NONE) - sum(x * rounded[k] for k, x in zip(order, row, strict=True) if x))
+        row.append(-sum((x * rounded[k] for k, x in zip(order, row, strict=True) if x), goal.get(slot, _NONE)))
     reduced, rank = fmpq_mat(rows).rref() if rows else (fmpq_mat(0, 0), 0)
     for row in reduced.tolist()[:rank]:
         if (pivot := next(k for k, entry in enumerate(row) if entry)) == len(order):
