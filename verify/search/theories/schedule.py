@@ -1,6 +1,7 @@
 """The order in which methods are tried on a goal with sorts. A subject is a folder that adds its rows here."""
 
 from lemmacheck.verify.search.theories import citing, general
+from lemmacheck.verify.search.theories.chance import methods as chance
 from lemmacheck.verify.search.theories.convex import methods as convex
 from lemmacheck.verify.search.theories.functionals import methods as functionals
 from lemmacheck.verify.search.theories.prover import Enricher, Schedule
@@ -10,10 +11,12 @@ from lemmacheck.verify.search.theories.vectors import methods as vectors
 _METHODS = [
     general.FIRST,
     citing.METHODS,
+    chance.FIRST,
     sums.METHODS,
     convex.METHODS,
     vectors.METHODS,
     functionals.METHODS,
+    chance.METHODS,
     general.LAST,
     sums.LATE,
     functionals.LATE,

@@ -10,6 +10,7 @@ from lemmacheck.verify.trusted.kernel.core import Statement
 from lemmacheck.verify.trusted.kernel.reductions.problem import HOLDS, Goal, Problem, Status
 from lemmacheck.verify.trusted.kernel.step import Rejected, require
 from lemmacheck.verify.trusted.theories import logic, scalars, theorems, weighted_sums
+from lemmacheck.verify.trusted.theories.chance import dependence, integrability, laws
 from lemmacheck.verify.trusted.theories.definedness import necessary, sufficient
 from lemmacheck.verify.trusted.theories.problem import SortedProblem, SortedReduction, sizes_in
 from lemmacheck.verify.trusted.theories.sequent import Inference, Sequent, asks_the_kernel
@@ -31,6 +32,14 @@ AnyInference = (
     | scalars.Scalar
     | theorems.Apply
     | weighted_sums.WeightedSum
+    | dependence.Grouping
+    | dependence.Unaffected
+    | dependence.PullOut
+    | dependence.Tower
+    | dependence.ConditionalSign
+    | integrability.Integrable
+    | laws.UnderLaws
+    | laws.Support
 )
 INFERENCES: tuple[type[Inference], ...] = get_args(AnyInference)
 

@@ -160,6 +160,13 @@ def _needing_what_is_fixed(value: Expr, body: Expr, x: Expr) -> Expr:
     return needing(value, (part for part in fixed if part not in kept))
 
 
+def closed_mean(body: Expr, x: Expr, moment: Callable[[int, Expr], Expr]) -> Expr | None:
+    """Of a sum of terms x^k * exp(rate*x), from the mean of each."""
+    with suppress(_NoClosedForm):
+        return _needing_what_is_fixed(total([c * moment(*key) for key, c in _monomials(body, x).items()]), body, x)
+    return None
+
+
 def _mean(body: Expr, x: Expr, law: Law) -> Expr:
     distribution = _distribution(law)
     if not isinstance(distribution, Continuous):
@@ -172,9 +179,8 @@ def _mean(body: Expr, x: Expr, law: Law) -> Expr:
             for value, weight in outcomes
         ]
         return total(terms)
-    with suppress(_NoClosedForm):
-        value = total([c * distribution.moment(*key) for key, c in _monomials(body, x).items()])
-        return _needing_what_is_fixed(value, body, x)
+    if (closed := closed_mean(body, x, distribution.moment)) is not None:
+        return closed
     return node("integral", node("mul", body, distribution.density(x)), x, *distribution.ends)
 
 
@@ -187,7 +193,7 @@ def _without_abs(test: Expr, x: Expr) -> Expr | None:
     return None
 
 
-def _mass(event: Expr, x: Expr, law: Continuous) -> Expr:
+def _mass(event: Expr, x: Expr, below: Callable[[Expr], Expr]) -> Expr:
     """Of an event that is defined everywhere, and made of half-lines."""
     tests = list(event.args) if event.op == "and" else [event]
     lower, upper = list[Expr](), list[Expr]()
@@ -197,32 +203,39 @@ def _mass(event: Expr, x: Expr, law: Continuous) -> Expr:
             if not test.args:
                 return ZERO
             first, others = test.args[0], any_of(*test.args[1:])
-            a, b, both = (_mass(all_of(rest, *parts), x, law) for parts in ([first], [others], [first, others]))
+            a, b, both = (_mass(all_of(rest, *parts), x, below) for parts in ([first], [others], [first, others]))
             return a + b - both
         if test.op not in ("lt0", "le0"):
             raise _NoClosedForm
         if opened := _without_abs(test, x):
-            return _mass(all_of(rest, opened), x, law)
+            return _mass(all_of(rest, opened), x, below)
         slope, offset = _line(_monomials(test.args[0], x))
         if slope.op != "num" or slope is ZERO:
             raise _NoClosedForm
         (upper if slope.value > 0 else lower).append(offset * (-1 / slope.value))
-    top = law.below(reduce(partial(node, "min"), upper)) if upper else ONE
-    bottom = law.below(reduce(partial(node, "max"), lower)) if lower else ZERO
+    top = below(reduce(partial(node, "min"), upper)) if upper else ONE
+    bottom = below(reduce(partial(node, "max"), lower)) if lower else ZERO
     return node("max", ZERO, top - bottom) if lower and upper else top - bottom
 
 
-def _chance(event: Expr, x: Expr, law: Law) -> Expr:
-    distribution, tests = _distribution(law), literals(event)
+def closed_chance(event: Expr, x: Expr, below: Callable[[Expr], Expr]) -> Expr | None:
+    """Of an event that is made of half-lines, from a continuous distribution function."""
+    tests = literals(event)
     is_plain = x not in undefined(event).cover.free and (
         len(tests) == 1 or all(undefined(test).is_nowhere for test in tests)
     )
     kinks = sum(part.op == "abs" and x in part.free for part in subterms(event))
     is_short = len(tests) + kinks <= _MOST_TESTS and event.size <= _LONGEST_EVENT
-    if isinstance(distribution, Continuous) and is_plain and is_short:
+    if is_plain and is_short:
         with suppress(_NoClosedForm):
-            return _needing_what_is_fixed(_mass(event, x, distribution), event, x)
-    return _mean(node("piecewise", ONE, event, ZERO), x, law)
+            return _needing_what_is_fixed(_mass(event, x, below), event, x)
+    return None
+
+
+def _chance(event: Expr, x: Expr, law: Law) -> Expr:
+    distribution = _distribution(law)
+    closed = closed_chance(event, x, distribution.below) if isinstance(distribution, Continuous) else None
+    return _mean(node("piecewise", ONE, event, ZERO), x, law) if closed is None else closed
 
 
 @lru_cache(maxsize=4096)

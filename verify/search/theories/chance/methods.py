@@ -1,0 +1,39 @@
+"""The rows that this subject adds to the schedule."""
+
+from lemmacheck.verify.search.theories.chance import chernoff, conditioning, evaluation, events, existence
+from lemmacheck.verify.search.theories.chance.independence import by_grouping
+from lemmacheck.verify.search.theories.prover import ROUTINE, Method, Proved, Prover
+from lemmacheck.verify.trusted.theories.sequent import Sequent
+from lemmacheck.verify.trusted.written.tree import subterms
+
+
+def _bounds_a_mean(sequent: Sequent) -> bool:
+    normal = sequent.normal(sequent.goal)
+    return normal.op in ("<", "<=") and not normal.random and any(part.op == "E" for part in subterms(normal))
+
+
+def _may_have_exponents(sequent: Sequent) -> bool:
+    """Whether anything could bound a generating function: a law, a range, or a fact about one."""
+    return _bounds_a_mean(sequent) and any(
+        part.op in ("law", "exp") or (part.random and part.op in ("<", "<=", "==")) for part in subterms(*sequent.facts)
+    )
+
+
+def _exists(prover: Prover, sequent: Sequent) -> Proved | None:
+    return existence.by_sizes(prover, sequent, (*existence.STAGES, chernoff.add_exponentials, *existence.GUESSES))
+
+
+FIRST = [
+    Method(_exists, existence.asks_for_a_mean, ROUTINE),
+    Method(by_grouping, lambda sequent: sequent.goal.op == "independent", ROUTINE),
+    Method(evaluation.by_simpler_means, evaluation.may_be_simpler, ROUTINE),
+    Method(conditioning.by_conditional_tangent, conditioning.compares_conditionals, ROUTINE),
+]
+METHODS = [
+    Method(conditioning.by_towers, conditioning.may_need_towers, 0),
+    Method(events.by_union, _bounds_a_mean, 0),
+    Method(chernoff.by_generating_function, _may_have_exponents, 0),
+    Method(chernoff.by_tails, _may_have_exponents, 0),
+    Method(chernoff.by_soft_maximum, _may_have_exponents, 0),
+    Method(events.by_second_moments, _bounds_a_mean, 0),
+]

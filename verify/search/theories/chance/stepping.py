@@ -1,0 +1,105 @@
+"""Small pieces of proof that the methods about chance share."""
+
+from collections.abc import Callable, Sequence
+
+from lemmacheck.verify.search.theories.functionals.functional import Functional
+from lemmacheck.verify.search.theories.general import specialise_all
+from lemmacheck.verify.search.theories.prover import Proved, Prover, Way, new_name
+from lemmacheck.verify.search.theories.script import Script
+from lemmacheck.verify.trusted.theories.definedness import range_of
+from lemmacheck.verify.trusted.theories.logic import AlreadyKnown, Generic, Rewrite, Without
+from lemmacheck.verify.trusted.theories.scalars import Scalar
+from lemmacheck.verify.trusted.theories.sequent import Sequent
+from lemmacheck.verify.trusted.written.binding import at, for_all, rewritten
+from lemmacheck.verify.trusted.written.operations import TRUE, compare, make
+from lemmacheck.verify.trusted.written.tree import Symbol, Term, variable
+
+MEAN = Functional("mean", "E", ())
+
+
+def trial(script: Script) -> Script:
+    """A script that goes on from this one, which takes over its steps with `follow` only if they lead somewhere."""
+    return Script(script.prover, script.sequent)
+
+
+def for_each(script: Script, binder: Term, derive: Callable[[Script, Term], Term | None]) -> Term | None:
+    """Adds a fact about every index of a sum, a product or a maximum, and returns it. `derive` finds what it says, as
+    it proves it for one new index."""
+    index = Symbol(new_name(script.sequent, "i", binder))
+    guard = range_of(binder, variable(index))
+    inner = Script(script.prover, script.sequent.adding(guard))
+    if guard.random or (claim := derive(inner, variable(index))) is None:
+        return None
+
+    def recorded(sequent: Sequent) -> Proved | None:
+        if sequent.has(sequent.goal):
+            return script.prover.routinely(sequent)
+        rest = script.prover.routinely(inner.sequent.showing(claim))
+        return rest and Proved((Generic(index.name),)).then(inner.proof).then(rest)
+
+    fact = for_all(index, guard, claim)
+    return fact if script.have(fact, recorded) else None
+
+
+def specialise_for(script: Script, *terms: Term) -> None:
+    """Uses the facts about all values at these terms, and then at the terms that this brings in."""
+    before = len(script.sequent.facts)
+    specialise_all(script, [script.sequent.normal(term) for term in terms])
+    added = [fact for fact in script.sequent.facts[before:] if fact.op != "forall" and fact.op != "finite"]
+    if any(part.op == "conditional" for fact in added for part in fact.args):
+        specialise_all(script, [script.sequent.normal(fact) for fact in added])
+
+
+def equate_through(script: Script, old: Term, middle: Term, new: Term) -> bool:
+    """From the facts that the first two are equal, and the last two."""
+    return script.sequent.has(compare(old, "==", new)) or script.rewrite({middle: new}, compare(old, "==", middle))
+
+
+def equate_bodies(script: Script, old: Term, body: Term, way: Way | None = None) -> Term | None:
+    """The mean, or conditional mean, of a body that is almost surely the same. The equation becomes a fact."""
+    new, prover = make(old.op, body, *old.args[1:]), script.prover
+
+    def by_rewriting(sequent: Sequent) -> Proved | None:
+        return prover.by(sequent, Rewrite(((old.args[0], body),), compare(old, "==", new), True), prover.routinely)
+
+    if script.sequent.has(equation := compare(old, "==", new)):
+        return new
+    is_same = script.have(compare(old.args[0], "==", body), way or prover.by_parameters)
+    return new if is_same and script.have(equation, by_rewriting) else None
+
+
+def from_facts(prover: Prover, *facts: Term, hidden: Sequence[Term] = ()) -> Way:
+    """The scalar prover, on these facts alone. It takes each hidden term for a variable."""
+
+    def way(sequent: Sequent) -> Proved | None:
+        step = Scalar(facts, False, tuple(map(sequent.normal, hidden)))
+        return prover.by(sequent, AlreadyKnown() if sequent.has(sequent.goal) else step)
+
+    return way
+
+
+def through(script: Script, old: Term, new: Term) -> Proved | None:
+    """The goal with a bound in the place of one of its terms, and then the goal itself."""
+    sequent, prover = script.sequent, script.prover
+    if not script.have(rewritten(sequent.normal(sequent.goal), {old: new}), prover.fully):
+        return None
+    return script.finish(prover.scalar)
+
+
+def instance_of(script: Script, lemma: Callable[[Term, Term], tuple[Term, Term]], s: Term, w: Term) -> Term | None:
+    """Adds and returns a claim about two numbers, which `lemma` gives after a condition on the first. It is proved for
+    all numbers, so that the scalar prover does not meet the shapes of these."""
+    r, u = (variable(new_name(script.sequent, stem, s, w)) for stem in "su")
+    guard, claim = lemma(r, u)
+    general = for_all(r.value, guard, for_all(u.value, TRUE, claim))
+    inner, prover = at(general.args[1], s), script.prover
+
+    def for_all_numbers(sequent: Sequent) -> Proved | None:
+        fixed = Script(prover, sequent)
+        is_fixed = all(fixed.add(Generic(x.value.name)) for x in (r, u))
+        return fixed.finish(from_facts(prover, guard)) if is_fixed else None
+
+    if script.have(general, for_all_numbers) and script.specialise(general, s) and script.specialise(inner, w):
+        script.add(Without((general, inner)))
+        return at(inner.args[1], w)
+    return None

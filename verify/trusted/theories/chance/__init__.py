@@ -1,0 +1,1 @@
+"""The inferences about chance that no row of a table can state, since they look at how a term is built."""
