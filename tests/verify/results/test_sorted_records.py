@@ -9,6 +9,7 @@ from instances import claim
 from lemmacheck.verify import Paper, check
 
 VARIANCE = "random(X); 0 <= X <= 1 |- Var[X] <= {}"
+SUMS, SQUARES = "n in Z; n >= 1; a, b: Z -> R", "sum(a(i)^2 + b(i)^2, i, 1, n)"
 
 
 def record_of(text, baseline=None, timeout=60, **fields):
@@ -56,3 +57,18 @@ def test_a_value_may_depend_on_the_dimension():
 def test_a_constant_that_no_value_mends():
     (result,) = record_of("random(X) |- E[X^4] <= C*E[X^2]^2", constant={"C": 3}).claims
     assert result.verdict == "refuted" and result.hopeless.endswith("false for all large integers t.")
+
+
+@pytest.mark.parametrize(
+    ("text", "side", "value", "is_exact"),
+    [
+        (f"{SUMS} |- sum((a(i) + b(i))^2, i, 1, n) <= C*{SQUARES}", "least", 2, True),
+        (f"{SUMS} |- sum(a(i)*b(i) + b(i)^2, i, 1, n) <= C*{SQUARES}", "least", (1 + 2**0.5) / 2, False),
+        (f"{SUMS}; C > 0 |- sum(a(i)*b(i)/2, i, 1, n) <= C^2*{SQUARES}", "least", 1 / 2, True),
+        (f"{SUMS}; 0 <= a(i) <= C for i in 1..n |- sum(a(i)^2 - 2*a(i), i, 1, n) <= 0", "greatest", 2, False),
+    ],
+)
+def test_a_best_constant(text, side, value, is_exact):
+    best = record_of(text, constant="C").claims[0].best
+    assert (best.side, best.exact) == (side, is_exact)
+    assert value * (1 - 1e-6) < float(best.lower) <= value <= float(best.upper) < value * (1 + 1e-6)

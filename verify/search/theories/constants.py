@@ -26,6 +26,7 @@ from lemmacheck.verify.trusted.kernel.core import Statement
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem, Unknown
 from lemmacheck.verify.trusted.terms.logic import is_integer
 from lemmacheck.verify.trusted.terms.tree import Expr, number, variable
+from lemmacheck.verify.trusted.theories.instances.example import Example
 from lemmacheck.verify.trusted.theories.problem import SortedProblem, SortedUnknown
 from lemmacheck.verify.trusted.written import tree as written
 from lemmacheck.verify.trusted.written.binding import substitute
@@ -35,7 +36,8 @@ from lemmacheck.verify.trusted.written.operations import all_of, make
 from lemmacheck.verify.trusted.written.tree import Symbol, Term
 
 _CANDIDATES, _SHAPES, _PROOFS = 120, 14, 2
-_SHORT, _GUESSED_BITS = 24, 30  # bits of a constant that is taken as it is, and of one that is known to a guess
+_SHORT, _VERY_SHORT = 12, 8  # bits of a fraction that is believed if it is exact, and if it is only near
+_GUESSED_BITS = 34  # that a closed form has to match
 _NEAR = fmpq(1, 10**5)  # the share by which a worst case that was rounded may fall short
 _BISECTIONS = 14
 
@@ -65,16 +67,16 @@ def _options(problem: SortedProblem, unknown: SortedUnknown) -> list[Expr]:
     return candidates(Problem(Statement((is_integer(name),) * is_whole, ())), Unknown(name, tuple(depends)))
 
 
-def _guess(case: WorstCase) -> Expr:
-    """The simplest number that the worst case may be, or may have been rounded from."""
+def _guess(case: WorstCase) -> Expr | None:
+    """A simple number that the worst case is, or may have been rounded from."""
     value = value_of(case.value)
-    if case.value.op == "num" and case.value.value.height_bits() < _SHORT // 2:
+    if case.value.op == "num" and case.value.value.height_bits() < _SHORT:
         return case.value
     near = to_rational(value.mid()) or fmpq(0)
-    ends = sorted(near + case.side * step * abs(near) for step in (-_NEAR / 10**4, _NEAR))
-    if (simple := simplest_between(*ends)).height_bits() < _SHORT // 3 or simple.p in (1, -1):
+    simple = simplest_between(*sorted(near + case.side * step * abs(near) for step in (-_NEAR / 10**4, _NEAR)))
+    if simple.height_bits() < _VERY_SHORT or (abs(simple.p) == 1 and simple.height_bits() < _SHORT):
         return number(simple)
-    return next(closed_forms(value, _GUESSED_BITS), number(simple))
+    return next(closed_forms(value, _GUESSED_BITS), None)
 
 
 def by_values(picker: Picker, problem: SortedProblem, effort: int) -> SortedConclusion | None:
@@ -83,7 +85,7 @@ def by_values(picker: Picker, problem: SortedProblem, effort: int) -> SortedConc
         return None
     options = [_options(problem, unknown) for unknown in problem.unknowns]
     if len(options) == 1 and not problem.unknowns[0].depends and (case := worst_case(picker.solver, problem, effort)):
-        options[0].insert(0, _guess(case))
+        options[0][:0] = filter(None, [_guess(case)])
     names, proofs = [name for name, _ in problem.unknowns], 0
     sure = [given for given in problem.givens if given.free.isdisjoint(names)]
     screen = Screen(sure, with_values(problem, dict.fromkeys(names, written.ONE)), picker.solver.seed, _SHAPES)
@@ -148,18 +150,18 @@ class SortedSharpening:
             self._worst = case
         case, self.side = self._worst, case.side
         guess = _guess(case)
-        is_exact = abs(value_of(guess - case.value)) < 1e-25
-        for edge in [guess] * is_exact + [self._decimal(case.value, self.digits, -1)]:
+        exact = [guess] if guess is not None and abs(value_of(guess - case.value)) < 1e-25 else []
+        for edge in (*exact, self._decimal(case.value, self.digits, -1)):
             if found := concluded(self.solver, beyond(self.problem, self.side, edge), case.example, effort):
                 self._edge = edge, found
                 break
-        if guess.size > 1 or guess.value.height_bits() < _SHORT // 2:
-            if self._serves(guess, effort):
-                self.guess = guess
-                return True
-        for share in (_NEAR / 20, _NEAR, 1000 * _NEAR)[: 1 + 2 * effort]:
+        if guess is not None and self._serves(guess, effort):
+            self.guess = guess
+            return True
+        closest = _NEAR / 20 if case.example.interpolants else _NEAR / 10**4
+        for share in (closest, _NEAR, 1000 * _NEAR)[: 1 + 2 * effort]:
             safe = case.value + self.side * number(share * abs(to_rational(value_of(case.value).mid()) or fmpq(1)))
-            if self._serves(self._decimal(safe, min(self.digits, 8), 1), effort):
+            if self._serves(self._decimal(safe, self.digits, 1), effort):
                 return share <= _NEAR
         return False
 
@@ -190,8 +192,17 @@ class SortedSharpening:
         safe = simplest_between(*sorted((bad + (good - bad) / 2, good + self.side * abs(good) / 50)))
         if not self._serves(number(safe), effort):
             return False
-        for edge in map(number, (safe, bad, bad - self.side * abs(bad) / 100)):
-            if found := self.picker.refuter(beyond(self.problem, self.side, edge)).refute(effort):
-                self._edge, self.guess = (edge, found), edge if edge.value == safe else None
+        if found := self.picker.refuter(beyond(self.problem, self.side, number(safe))).refute(0):
+            self._edge, self.guess = (number(safe), found), number(safe)
+            return True
+        nearby = (safe - self.side * abs(safe) / 10**digits for digits in (8, 5))
+        return any(self._rules_out(edge, effort) for edge in (*nearby, bad))
+
+    def _rules_out(self, edge: fmpq, effort: int) -> bool:
+        """An example that refutes the edge is tried on all the values beyond it."""
+        at_edge = self.picker.refuter(_with(self.problem, [written.number(edge)])).refute(min(effort, 1))
+        if at_edge and isinstance(example := at_edge.ground, Example):
+            if found := concluded(self.solver, beyond(self.problem, self.side, number(edge)), example, effort):
+                self._edge = number(edge), found
                 return True
         return False
