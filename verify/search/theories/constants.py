@@ -37,9 +37,9 @@ from lemmacheck.verify.trusted.written.tree import Symbol, Term
 
 _CANDIDATES, _SHAPES, _PROOFS = 120, 14, 2
 _SHORT, _VERY_SHORT = 12, 8  # bits of a fraction that is believed if it is exact, and if it is only near
-_GUESSED_BITS = 34  # that a closed form has to match
+_GUESSED_BITS = 40  # that a closed form has to match
 _NEAR = fmpq(1, 10**5)  # the share by which a worst case that was rounded may fall short
-_BISECTIONS = 14
+_BISECTIONS, _FEW_POINTS = 14, 5
 
 
 class Picker(Protocol):
@@ -155,13 +155,17 @@ class SortedSharpening:
             if found := concluded(self.solver, beyond(self.problem, self.side, edge), case.example, effort):
                 self._edge = edge, found
                 break
-        if guess is not None and self._serves(guess, effort):
+        # A long method's exact rate is much harder to prove than one just beside it.
+        is_long = any(len(data.points) > _FEW_POINTS for data in case.example.interpolants)
+        if guess is not None and not is_long and self._serves(guess, effort):
             self.guess = guess
             return True
         closest = _NEAR / 20 if case.example.interpolants else _NEAR / 10**4
         for share in (closest, _NEAR, 1000 * _NEAR)[: 1 + 2 * effort]:
             safe = case.value + self.side * number(share * abs(to_rational(value_of(case.value).mid()) or fmpq(1)))
             if self._serves(self._decimal(safe, self.digits, 1), effort):
+                is_inside = guess is not None and self.side * value_of(safe - guess) > 0
+                self.guess = guess if is_inside and share <= _NEAR else None
                 return share <= _NEAR
         return False
 

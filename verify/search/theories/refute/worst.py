@@ -32,7 +32,7 @@ from lemmacheck.verify.trusted.written.operations import minus
 from lemmacheck.verify.trusted.written.tree import ONE, ZERO, Term
 
 _SHAPES, _CLIMBED_SHAPES, _CLIMBERS, _TRIALS, _STEPS = 8, 3, 3, 32, 15
-_NOISE, _SAME, _BETTER = 1e-5, 1e-13, 1e-11  # shares of a term's size, and of the constant
+_NOISE, _SAME, _BETTER = 1e-5, 1e-14, 1e-13  # shares of a term's size, and of the constant
 _SECONDS = 0.1  # of climbing in one shape
 
 
@@ -103,7 +103,7 @@ class _WorstSearch:
             self.solver.check_time()
             before = scores.min()
             columns, scores = climbed(layout.dials, score, columns, _TRIALS, _STEPS, -np.inf, self.random)
-        return _Start(float(f"{scores.min():.12g}"), layout, columns[:, scores.argmin(), None])
+        return _Start(float(f"{scores.min():.14g}"), layout, columns[:, scores.argmin(), None])
 
     def _by_template(self, starts: list[_Start]) -> WorstCase:
         chosen = sorted(starts, key=attrgetter("score"))[: _CLIMBED_SHAPES + self.effort]
