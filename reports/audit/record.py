@@ -60,6 +60,7 @@ class Step(Part, kw_only=True):
     sides: list[str] = []  # their values at the witness
     repair: Repair | None = None
     excerpt: dict[int, str] = {}  # a suspect's source lines, by number
+    shares_a_slip: bool = False  # whether the fault lies in the side that it shares with the step before
     is_known: bool = False  # whether the baseline has this suspect too
 
 

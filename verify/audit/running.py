@@ -1,11 +1,11 @@
-"""Has a document's chains judged by workers, or recalls them, and puts the findings at their places."""
+"""Has a document's steps judged by workers, or recalls them, and puts the findings at their places."""
 
 import os
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from hashlib import sha256
 from pathlib import Path
 from time import perf_counter
@@ -14,7 +14,7 @@ from typing import NamedTuple
 import msgspec
 
 from lemmacheck.reports.audit.record import Audit, Step
-from lemmacheck.verify.audit.context.gathering import Posted, chains_of
+from lemmacheck.verify.audit.context.gathering import Posted, steps_of
 from lemmacheck.verify.audit.context.letters import squeezed
 from lemmacheck.verify.audit.context.model import Situation
 from lemmacheck.verify.audit.judging.judge import judge
@@ -25,7 +25,7 @@ from lemmacheck.verify.runtime.version import VERSION
 from lemmacheck.verify.runtime.workers import workers
 from lemmacheck.verify.trusted.claims.tex.files import read_text
 
-_PATIENCE = 30  # times a step's budget, on the wall clock, before its worker is killed
+_PATIENCE = 40  # times a step's budget, on the wall clock, before its worker is killed
 _WAKING_SECONDS = 0.5  # Windows delivers no Ctrl-C during a wait
 _LONGEST_EXCERPT = 8  # lines
 
@@ -44,7 +44,7 @@ def _installation() -> str:
     return sha256(repr([(file, file.stat().st_mtime_ns) for file in files]).encode()).hexdigest()
 
 
-def _work(_: None, situation: Situation, seconds: float) -> list[Step]:
+def _work(_: None, situation: Situation, seconds: float) -> Step:
     return judge(situation, seconds)
 
 
@@ -57,9 +57,9 @@ def _lines(file: str) -> list[str]:
     return read_text(Path(file)).split("\n")
 
 
-def _excerpt(posted: Posted, k: int) -> dict[int, str]:
+def _excerpt(posted: Posted) -> dict[int, str]:
     """From where the link's left side starts to where its right side ends."""
-    block, links = posted.block, posted.chain.links
+    block, links, k = posted.block, posted.chain.links, posted.position
     first = links[k - 1].line if k else posted.chain.line
     last = max(links[k].line, links[k + 1].line - 1) if links[k + 1 :] else max(block.last_line - 1, links[k].line)
     first = max(first, links[k].line - _LONGEST_EXCERPT)
@@ -67,11 +67,11 @@ def _excerpt(posted: Posted, k: int) -> dict[int, str]:
     return {number: line.rstrip() for number, line in numbered if line.strip()}
 
 
-def _dismissal(posted: Posted, k: int) -> str:
+def _dismissal(posted: Posted) -> str:
     """A comment above a display is about all of it, and one inside it is about the links of its row."""
     lines = [link.line for chain in posted.block.chains for link in chain.links]
     for line, reason in posted.corrections.dismissals.items():
-        if max((each for each in lines if each <= line), default=0) in (0, posted.chain.links[k].line):
+        if max((each for each in lines if each <= line), default=0) in (0, posted.chain.links[posted.position].line):
             return reason
     return ""
 
@@ -83,10 +83,10 @@ def _unread(block: DisplayBlock) -> Step:
 
 class AuditRun:
     def __init__(self, outline: Outline, document: str, baseline: Audit | None = None, baseline_name: str = "") -> None:
-        self._started, self._posted = perf_counter(), chains_of(outline)
+        self._started, self._posted = perf_counter(), steps_of(outline)
         self._order = {block: k for k, block in enumerate(outline.displays)}
         self._found = [(self._order[block], _unread(block)) for block in outline.displays if block.problem]
-        self.total = len(self._found) + sum(len(posted.chain.links) for posted in self._posted)
+        self.total = len(self._found) + len(self._posted)
         self._known = Counter(step.id for step in baseline.suspects) if baseline else Counter[str]()
         self._doubted: set[tuple[str, int]] = set()
         problems = [str(problem).partition("\n")[0] for problem in outline.problems]
@@ -105,58 +105,75 @@ class AuditRun:
         seconds = round(perf_counter() - self._started, 3)
         return msgspec.structs.replace(self._head, steps=steps, unfinished=self.total - len(steps), seconds=seconds)
 
-    def _placed(self, posted: Posted, k: int, step: Step) -> Step:
-        link, written = posted.chain.links[k], posted.situation.links[k]
-        step.file, step.line, step.section = _shown(posted.block.file), link.line, posted.section
-        step.source, step.id = written.latex, sha256(squeezed(written.latex).encode()).hexdigest()[:10]
-        for premise in step.premises:
-            place = posted.places[premise.line]
-            premise.file, premise.line = _shown(place.file), place.line
+    def _weighed(self, posted: Posted, step: Step) -> None:
+        """One slip is reported once, and nothing is proved from it."""
         doubted = next((each for each in step.premises if (each.file, each.line) in self._doubted), None)
         if doubted and step.status != "open":
             step.status, step.reason = "open", f"It rests on the suspect step at {doubted.file}:{doubted.line}."
+        elif step.shares_a_slip and (step.file, posted.chain.links[posted.position - 1].line) in self._doubted:
+            step.status, step.reason = (
+                "open",
+                "It fails only through the side that it shares with the suspect before it.",
+            )
+        elif step.status == "suspect":
+            self._doubted.add((step.file, step.line))
+            if dismissal := _dismissal(posted):
+                step.status, step.reason = "open", f"A comment dismisses the suspicion: {dismissal}"
+
+    def _placed(self, posted: Posted, step: Step) -> Step:
+        written = posted.situation.link.latex
+        step.file, step.line = _shown(posted.block.file), posted.chain.links[posted.position].line
+        step.source, step.id, step.section = (
+            written,
+            sha256(squeezed(written).encode()).hexdigest()[:10],
+            posted.section,
+        )
+        for premise in step.premises:
+            place = posted.places[premise.line]
+            premise.file, premise.line = _shown(place.file), place.line
+        self._weighed(posted, step)
         if step.status == "suspect":
-            self._doubted |= {(step.file, step.line), (step.file, posted.chain.links[-1].line)}
-        if step.status == "suspect" and (dismissal := _dismissal(posted, k)):
-            step.status, step.reason = "open", f"A comment dismisses the suspicion: {dismissal}"
-        if step.status == "suspect":
-            step.excerpt, step.is_known = _excerpt(posted, k), self._known[step.id] > 0
+            step.excerpt, step.is_known = _excerpt(posted), self._known[step.id] > 0
             self._known[step.id] -= 1
         self._found.append((self._order[posted.block], step))
         return step
 
-    def _judged(self, settings: Settings) -> Iterator[list[Step]]:
-        """In reading order, since a step is doubted along with its premises."""
-        under_way: list[tuple[Situation, Entry | None, Future[list[Step]]]] = []
-        with workers(settings.jobs or default_jobs(), None) as pool:
-            for situation in (posted.situation for posted in self._posted):
-                entry = Entry(settings.cache, lambda: [_installation(), settings.seconds, situation])  # noqa: B023
-                if recalled := entry.recall(lambda stored: msgspec.convert(stored, list[Step])):
-                    under_way.append((situation, None, future := Future[list[Step]]()))
-                    future.set_result(recalled)
-                else:
-                    seconds = _PATIENCE * settings.seconds * (len(situation.links) + 1)
-                    future = pool.submit(_work, situation, settings.seconds, seconds=seconds, memory=settings.memory)
-                    under_way.append((situation, entry, future))
-                while under_way and under_way[0][2].done():
-                    yield _collected(*under_way.pop(0))
-            for each in under_way:
-                yield _collected(*each)
-
     def steps(self, settings: Settings) -> Iterator[Step]:
         yield from [step for _, step in self._found]
-        for posted, steps in zip(self._posted, self._judged(settings), strict=True):
-            yield from [self._placed(posted, k, step) for k, step in enumerate(steps)]
+        judged = _judged([posted.situation for posted in self._posted], settings)
+        yield from (self._placed(*each) for each in zip(self._posted, judged, strict=True))
 
 
-def _collected(situation: Situation, entry: Entry | None, future: Future[list[Step]]) -> list[Step]:
+def _judged(situations: list[Situation], settings: Settings) -> Iterator[Step]:
+    """In reading order, since a step is doubted along with its premises."""
+    under_way: deque[tuple[Entry | None, Future[Step]]] = deque()
+    with workers(settings.jobs or default_jobs(), None) as pool:
+        for situation in situations:
+            entry = Entry(settings.cache, partial(_key, settings.seconds, situation))
+            if recalled := entry.recall(partial(msgspec.convert, type=Step)):
+                under_way.append((None, future := Future[Step]()))
+                future.set_result(recalled)
+            else:
+                seconds = _PATIENCE * settings.seconds
+                future = pool.submit(_work, situation, settings.seconds, seconds=seconds, memory=settings.memory)
+                under_way.append((entry, future))
+            while under_way and under_way[0][1].done():
+                yield _collected(*under_way.popleft())
+        while under_way:
+            yield _collected(*under_way.popleft())
+
+
+def _key(*parts: object) -> object:
+    return [_installation(), *parts]
+
+
+def _collected(entry: Entry | None, future: Future[Step]) -> Step:
     while not wait([future], _WAKING_SECONDS).done:
         continue
     try:
-        steps = future.result()
-    except Exception as error:  # Whatever befalls one chain must cost no other.
-        reason = f"The check was stopped: {str(error) or type(error).__name__}."
-        return [Step(status="open", reason=reason) for _ in situation.links]
+        step = future.result()
+    except Exception as error:  # Whatever befalls one step must cost no other.
+        return Step(status="open", reason=f"The check was stopped: {str(error) or type(error).__name__}.")
     if entry:
-        entry.keep(lambda: steps, however_quick=True)
-    return steps
+        entry.keep(lambda: step, however_quick=True)
+    return step

@@ -1,16 +1,17 @@
-"""Walks an outline, and notes for each chain which of the document's statements are in force there.
+"""Walks an outline, and notes for each step which of the document's statements are in force there.
 
 A theorem's conclusions never are in its own proof, nor is anything that the text only sets out to show.
 """
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lemmacheck.verify.audit.context import prose
 from lemmacheck.verify.audit.context.comments import Corrections, corrections_of
-from lemmacheck.verify.audit.context.letters import head_of, is_name, squeezed
+from lemmacheck.verify.audit.context.letters import head_of, is_name, squeezed, stems_in
 from lemmacheck.verify.audit.context.model import Fact, PlacedFact, Relation, Role, Situation, SourcePlace
 from lemmacheck.verify.audit.context.prose import Cue
 from lemmacheck.verify.audit.context.sifting import sifted, surroundings
@@ -24,14 +25,16 @@ _PROOF = re.compile(r"proof|^pf")
 _PROOF_OF = re.compile(r"\bproofs? of\b.{0,80}", re.IGNORECASE | re.DOTALL)
 _TITLE = re.compile(r"\\(?:sub)*(?:section|chapter)\*?\s*(?:\[[^]]*\])?\{((?:[^{}]|\{[^{}]*\})*)\}")
 _NEXT_CASE = re.compile(r"\b(?:otherwise|else|case|other hand|conversely)\b", re.IGNORECASE)
+_LONGEST_END = 12  # characters of a in a < b < c
 _MOST_RECALLED = 400  # of the facts outside a proof
 
 
 class Posted(NamedTuple):
-    """A chain at its place in the document."""
+    """A step at its place in the document."""
 
     block: DisplayBlock
     chain: Chain
+    position: int  # of its link in the chain
     section: str
     situation: Situation
     places: tuple[SourcePlace, ...]  # of the situation's facts
@@ -65,10 +68,35 @@ def _role(relation: Relation, cue: Cue) -> Role:
     return "assumption" if cue.role == "definition" else cue.role
 
 
-def _is_lasting(assumption: Relation, block: ProseBlock | DisplayBlock) -> bool:
-    """Whether it outlives its section: it stands in an assumption, or says what kind of thing a name is."""
-    is_kind = assumption.sign == "is" or (assumption.sign == "in" and r"\mathbb" in assumption.right)
-    return is_kind or any(_ASSUMPTION.match(each.kind) for each in block.within)
+def _fixes_a_letter(relation: Relation) -> bool:
+    """As x = 0 does, which is seldom meant for long."""
+    return (
+        relation.sign == "="
+        and not stems_in(relation.right)
+        and re.fullmatch(r"\\?[A-Za-z]+", relation.left) is not None
+    )
+
+
+def _is_lasting(fact: Fact, block: ProseBlock | DisplayBlock) -> bool:
+    """Whether it outlives its section: it says what a name is, or stands in an assumption."""
+    relation = fact.relation
+    if fact.role == "assumption":
+        is_kind = relation.sign == "is" or (relation.sign == "in" and r"\mathbb" in relation.right)
+        return is_kind or any(_ASSUMPTION.match(each.kind) for each in block.within)
+    is_formula = (
+        fact.role == "result" and isinstance(block, DisplayBlock) and relation.sign == "=" and is_name(relation.left)
+    )
+    return (is_formula or fact.role == "definition") and not _fixes_a_letter(relation)
+
+
+def _beside(block: DisplayBlock, chain: Chain, k: int) -> Iterator[PlacedFact]:
+    """The ranges beside a chain, and the formulas in the reason for one of its links."""
+    link = chain.links[k]
+    quoted = [latex for reason in link.reasons for latex in prose.formulas_in(reason)]
+    for latex in (*chain.ranges, *quoted):
+        for relation in prose.relations_of(latex):
+            fact = Fact(relation, "assumption" if latex in chain.ranges else "remark", is_cited=True)
+            yield PlacedFact(fact, SourcePlace(block.file, link.line))
 
 
 class _Gathering:
@@ -112,8 +140,7 @@ class _Gathering:
     ) -> PlacedFact:
         scope, placed = self._open(block.within)[-1], PlacedFact(fact, SourcePlace(block.file, line))
         scope.facts.append(placed)
-        is_lasting = fact.role == "definition" or (fact.role == "assumption" and _is_lasting(fact.relation, block))
-        if scope is self._section and is_lasting:
+        if scope is self._section and _is_lasting(fact, block):
             self._lasting.append(placed)
         for label in (*labels, *(each.label for each in block.within if not _PROOF.search(each.kind))):
             self._labelled[label].append((scope, placed))
@@ -136,8 +163,10 @@ class _Gathering:
             if cue.is_passing and is_closed and not scope.is_theorem and not cue.opens_sentence:
                 continue
             role = _role(relation, Cue("definition") if is_standing and cue.role == "result" else cue)
+            if _fixes_a_letter(relation) and is_closed and (role != "definition" and not cue.opens_sentence):
+                continue
             placed = self._note(block, Fact(relation, role), line)
-            if cue.is_passing:
+            if cue.is_passing or _fixes_a_letter(relation):
                 scope.passing.append(placed)
         sentence = prose.last_sentence(self._lead + words)
         self._cited = references_in(block.text[-len(sentence) - 200 :])
@@ -194,6 +223,9 @@ class _Gathering:
         is_new = is_new and not self._open(block.within)[-1].is_theorem
         if first.relation in (":=", "=:", r"\gets") or is_new or chain.follows == "where" or is_standing:
             return "definition" if "=" in first.relation and first.relation[0] not in "<>" else "assumption"
+        if cue.role == "assumption" and chain.links[1:]:
+            is_bounded = len(chain.links) == 2 and first.relation != "=" and len(first.left) < _LONGEST_END
+            return "assumption" if is_bounded or self._open(block.within)[-1].is_theorem else "result"
         if cue.role == "definition" and not is_defining:
             return (
                 "assumption" if re.search(r"(?:\b[Ll]et|\bwhere|defined as|defined by)\W*$", self._lead) else "result"
@@ -213,23 +245,26 @@ class _Gathering:
                 named = Fact(Relation(name, "=", brace.term), "definition")
                 self._note(block, named, block.line)
         for chain in chains:
-            role, place = self._role_of(block, chain, cue), SourcePlace(block.file, chain.line)
+            role = self._role_of(block, chain, cue)
             links = corrections.applied(Relation(x.left, x.relation, x.right) for x in chain.links)
-            beside = [*chain.ranges, *re.findall(r"\$([^$]+)\$", " ".join(r for x in chain.links for r in x.reasons))]
-            own = [
-                PlacedFact(Fact(relation, "assumption" if latex in chain.ranges else "remark", is_cited=True), place)
-                for latex in beside
-                for relation in prose.relations_of(latex)
-            ]
-            cited = (*(label for link in chain.links for label in link.references), *references_in(sentence))
-            facts = sifted(links, [*corrections.facts, *own, *reasons, *self._in_force(scopes, cited + self._cited)])
-            words = tuple(" ".join([*link.reasons, self._lead, sentence]).lower() for link in chain.links)
-            is_derived = not scopes[-1].is_theorem and role != "goal"
-            is_assumed = role in ("definition", "assumption")
-            around = surroundings(links, self._formulas, self._formulas_before[block])
-            situation = Situation(links, tuple(each.fact for each in facts), is_assumed, is_derived, words, around)
-            places = tuple(each.place for each in facts)
-            self.posted.append(Posted(block, chain, self._title, situation, places, corrections))
+            for k, link in enumerate(chain.links):
+                cited = (*link.references, *references_in(sentence), *self._cited)
+                stated = [*corrections.facts, *_beside(block, chain, k), *reasons, *self._in_force(scopes, cited)]
+                facts = sifted(links, k, stated)
+                situation = Situation(
+                    links[k],
+                    tuple(each.fact for each in facts),
+                    links[k - 1] if k else None,
+                    links[k + 1] if links[k + 1 :] else None,
+                    is_assumed=link.relation in (":=", "=:")
+                    or role == "assumption"
+                    or (role == "definition" and not k),
+                    is_derived=not scopes[-1].is_theorem and role != "goal",
+                    is_excused=prose.is_excuse(" ".join([*link.reasons, self._lead, sentence])),
+                    surroundings=surroundings(links[k], self._formulas, self._formulas_before[block]),
+                )
+                places = tuple(each.place for each in facts)
+                self.posted.append(Posted(block, chain, k, self._title, situation, places, corrections))
             self._conclude(block, chain, links, role)
         self._seen += squeezed(block.latex)
         is_closed = re.search(r"\.(?:\s|\\[,;!\\]|\\label\{[^{}]*\}|\\nonumber|\\end\{\w+\*?\})*$", block.latex)
@@ -251,5 +286,5 @@ class _Gathering:
             self._note(block, Fact(ends, later), chain.links[-1].line, labels)
 
 
-def chains_of(outline: Outline) -> list[Posted]:
+def steps_of(outline: Outline) -> list[Posted]:
     return _Gathering(outline).posted

@@ -1,4 +1,4 @@
-"""A chain of steps with all that may bear on it. It holds no line numbers, so an edit elsewhere leaves it as it is."""
+"""A step with all that may bear on it. It holds no line numbers, so an edit elsewhere leaves it as it is."""
 
 from typing import Literal, NamedTuple
 
@@ -47,9 +47,11 @@ class PlacedFact(NamedTuple):
 
 
 class Situation(NamedTuple):
-    links: tuple[Relation, ...]
-    facts: tuple[Fact, ...]  # the likeliest to be used come first
-    is_assumed: bool  # whether its first link defines or assumes something
-    is_derived: bool  # whether it stands in an argument, and not in the statement of a result
-    reasons: tuple[str, ...]  # the words beside and after each link
+    link: Relation
+    facts: tuple[Fact, ...] = ()  # the nearest come first
+    before: Relation | None = None  # the neighbouring links of its chain
+    after: Relation | None = None
+    is_assumed: bool = False  # whether it defines or assumes something
+    is_derived: bool = True  # whether it stands in an argument, and is not only announced
+    is_excused: bool = False  # whether the words round it name a reason that is not read, such as a symmetry
     surroundings: tuple[str, ...] = ()  # formulas near it, which show what kind of thing each name is

@@ -27,6 +27,11 @@ _GOAL = re.compile(
     r"|only if|whether|unless|either|contradict\w*|contrary|cannot|not(?! hard| difficult)|require\w*|would|wish)\b",
     re.IGNORECASE,
 )
+_EXCUSE = re.compile(
+    r"symmetr(?:y|i[sz])|in (?:distribution|law)|same (?:distribution|law)|stationar|exchangeab|without loss|w\.?l\.?o\.?g"
+    r"|up to (?:a |an )?(?:\w+ )?(?:constant|factor|term)|ignor|neglect|approximat|absorb|abuse",
+    re.IGNORECASE,
+)
 _SENTENCE_END = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!\bEq)(?<!\beq)(?<!w\.r\.t)(?<!i\.i\.d)(?<!\bcf)(?<!\bal)[.?!](?=\s|$)|\\item"
 )
@@ -114,6 +119,18 @@ def cue_of(lead: str) -> Cue:
             Cue("assumption", True, True, opens_sentence) if len(rest.split()) < 8 else Cue("result", is_stated=False)
         )
     return Cue(cast(Role, kind))
+
+
+def is_excuse(words: str) -> bool:
+    return _EXCUSE.search(words) is not None
+
+
+def formulas_in(reason: str) -> list[str]:
+    """Of what stands beside a row, which may be words with formulas in them, or a formula with words in it."""
+    if "$" in reason:
+        return re.findall(r"\$([^$]+)\$", reason)
+    parts = re.split(r"\\(?:text\w*|mbox)\s*\{[^{}]*\}|\\because", reason.strip().removeprefix("(").removesuffix(")"))
+    return [part for part in parts if part.strip()]
 
 
 def relations_in(chain: Chain) -> list[Relation]:

@@ -1,4 +1,4 @@
-"""Of all the facts in force at a chain, the few that are worth reading."""
+"""Of all the facts in force at a step, the few that are worth reading."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,7 @@ def _restates(fact: Relation, links: Sequence[Relation]) -> bool:
 
 
 def _bearing(relation: Relation, own: frozenset[str], text: str) -> float:
-    """From 0 to 2: how much of one side stands in the chain, and how much of both."""
+    """From 0 to 2: how much of one side stands in the step, and how much of both."""
     sides = [side for side in (relation.left, relation.right) if stems_in(side)]
     if not sides:
         return 0
@@ -34,9 +34,9 @@ def _bearing(relation: Relation, own: frozenset[str], text: str) -> float:
     return 0 if best < 0.75 else len(stems_of(relation) & own) / len(stems_of(relation)) + is_quoted
 
 
-def sifted(links: Sequence[Relation], facts: Sequence[PlacedFact]) -> list[PlacedFact]:
-    """The facts come with the nearest first, and keep that order."""
-    text = " ".join([links[0].left, *(link.right for link in links)])
+def sifted(links: Sequence[Relation], position: int, facts: Sequence[PlacedFact]) -> list[PlacedFact]:
+    """For the link at that position. The facts come with the nearest first, and keep that order."""
+    text = f"{links[position].left} {links[position].right}"
     own, text = letters_in(text), squeezed(text)
     distinct: dict[tuple[str, ...], PlacedFact] = {}
     for each in facts:
@@ -59,9 +59,9 @@ def sifted(links: Sequence[Relation], facts: Sequence[PlacedFact]) -> list[Place
     return [each for each in ranked if each in kept]
 
 
-def surroundings(links: Sequence[Relation], formulas: Sequence[str], position: int) -> tuple[str, ...]:
-    """The formulas nearest to that position which share a letter with the links."""
-    own = frozenset[str]().union(*map(stems_of, links))
+def surroundings(link: Relation, formulas: Sequence[str], position: int) -> tuple[str, ...]:
+    """The formulas nearest to that position which share a letter with the link."""
+    own = stems_of(link)
     near = range(max(position - _FARTHEST, 0), min(position + _FARTHEST // 8, len(formulas)))
     ranked = (formulas[k] for k in sorted(near, key=lambda k: abs(k - position)))
     useful = (latex for latex in ranked if 3 < len(latex) < _LONGEST_FACT and not own.isdisjoint(stems_in(latex)))

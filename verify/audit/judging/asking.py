@@ -43,6 +43,13 @@ class Answer(NamedTuple):
     claim: KernelClaim
     result: ClaimResult | None
 
+    @property
+    def sides(self) -> list[str]:
+        """Their values at the witness, from left to right."""
+        if not (found := self.result and self.result.comparison):
+            return []
+        return [found.measured.text, found.claimed.text]
+
 
 def _space(sort: Sort) -> str:
     sizes = list(map(to_text, sort.sizes))

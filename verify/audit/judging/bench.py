@@ -1,4 +1,4 @@
-"""A chain as it was read, with examples that meet the ranges that its text states."""
+"""A step as it was read, with examples that meet the ranges that its text states."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -10,7 +10,8 @@ from lemmacheck.reports.audit.record import Spelt, StatedPremise
 from lemmacheck.verify.audit.judging.asking import connected
 from lemmacheck.verify.audit.judging.conditions import ENOUGH
 from lemmacheck.verify.audit.judging.cores import Core
-from lemmacheck.verify.audit.judging.premises import Premise, Reading
+from lemmacheck.verify.audit.judging.premises import Premise
+from lemmacheck.verify.audit.judging.reading import Reading
 from lemmacheck.verify.audit.judging.rewriting import Rewriter, Use, rules_of
 from lemmacheck.verify.audit.judging.trials import Trials
 from lemmacheck.verify.search.theories.refute.arrays import Numbers
@@ -19,6 +20,8 @@ from lemmacheck.verify.trusted.written.tree import ZERO, Term, symbols_of
 
 _FEW, _MANY = 48, 400  # examples
 _CLEARLY = 1e-3
+_OVERFLOWING = 0.03  # the share of examples that may have no value although the term is defined
+_SIMPLE = 5  # parts
 
 
 def spelt(term: Term) -> Spelt:
@@ -82,7 +85,6 @@ class Bench:
     @cached_property
     def rewriters(self) -> list[Rewriter]:
         usable = (x for x in self.reading.premises if not x.is_range or x in self.ranges)
-        usable = (x for x in usable if self.reading.orders.isdisjoint(symbol.name for symbol in x.condition.free))
         rules = (rule for premise in usable for rule in rules_of(premise))
         return [Rewriter(rule) for rule in rules if rule.premise.is_equation or rule.value is not ZERO]
 
@@ -96,6 +98,19 @@ class Bench:
         anchors = [*terms, *(x.condition for x in traits)]
         joined = connected(symbols_of(*anchors), [x.condition for x in self.ranges])
         return [Use(x, x.condition, False) for x in (*traits, *self.ranges) if x in traits or x.condition in joined]
+
+    def needed(self, standing: list[Use], core: Core, goal: Term, needs: Sequence[Term]) -> list[Use]:
+        """Those of the ranges and traits that the goal may need, as far as examples that ignore them show."""
+        free = Trials(self._nature._replace(traits={}), _MANY, 3, is_signed=True)
+        within = free.meeting(core.within)
+        margins = np.min([free.margins(each) for each in (goal, *needs)], axis=0)
+        if within.sum() < 4 * ENOUGH or (margins[within & free.is_positive] <= 0).mean() > _OVERFLOWING:
+            return standing
+        if (margins[within & free.is_positive] < 0).any():
+            return standing
+        signed = symbols_of(goal, *needs) if (margins[within] <= 0).any() else frozenset()
+        simple = (use for use in standing if use.premise.is_range and use.instance.size <= _SIMPLE)
+        return [use for use in simple if len(use.instance.free) == 1 and use.instance.free <= signed]
 
     def admitted(self, trials: Trials, core: Core, givens: Iterable[Term] = ()) -> Numbers:
         ranges = (premise.condition for premise in self.ranges)

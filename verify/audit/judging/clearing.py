@@ -1,21 +1,22 @@
 """Looks for the premises and side conditions under which a step holds, and has the kernel prove it from those."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from lemmacheck.reports.audit.record import Step
-from lemmacheck.verify.audit.judging.asking import Answer, Question, asked, with_opaque_leaves, without_chance
+from lemmacheck.verify.audit.judging.asking import Question, asked, with_opaque_leaves, without_chance
 from lemmacheck.verify.audit.judging.bench import Bench, spelt, stated
-from lemmacheck.verify.audit.judging.conditions import by_form, rescue, usual_conditions
+from lemmacheck.verify.audit.judging.conditions import by_form, is_evident, rescue, usual_conditions
 from lemmacheck.verify.audit.judging.cores import Core, cores_of, event_implication
 from lemmacheck.verify.audit.judging.forms import Assertion
-from lemmacheck.verify.audit.judging.rewriting import Use, Variant, variants_of
+from lemmacheck.verify.audit.judging.rewriting import Use, Variant, strangers, variants_of
 from lemmacheck.verify.runtime.deadline import Deadline
-from lemmacheck.verify.trusted.written.notation import chain
-from lemmacheck.verify.trusted.written.tree import Term
+from lemmacheck.verify.trusted.written.plain import plain
+from lemmacheck.verify.trusted.written.tree import Term, symbols_of
 
-_MOST_LEADS = 3
+_MOST_LEADS, _MOST_VARIANTS = 3, 3
 _LEAST_SECONDS = 0.1
 
 
@@ -31,28 +32,45 @@ class Lead(NamedTuple):
     def givens(self) -> list[Term]:
         return [*(use.instance for use in self.uses if not use.is_substituted), *self.provisos]
 
+    @property
+    def bounds(self) -> list[Term]:
+        """Those of the givens that an example may meet by chance."""
+        return [*(use.instance for use in self.uses if not use.premise.is_equation), *self.provisos]
 
-def bases_of(assertion: Assertion) -> list[Core]:
+
+class Candidate(NamedTuple):
+    """A core of the step, and what it becomes when some premises are put in."""
+
+    base: Core
+    variant: Variant
+
+    def lead(self, assertion: Assertion | None = None) -> Lead:
+        """For the core, or for an edited form of it."""
+        claimed, uses = self.variant.claimed(assertion or self.base.assertion)
+        return Lead(self.base._replace(assertion=claimed), uses)
+
+
+def _bases(assertion: Assertion) -> list[Core]:
     """The least of a step that is enough, and the least that is the same as it."""
     cores = list(cores_of(Core(assertion)))
     same = [core for core in cores if core.is_equivalent][-1]
     return [cores[-1], same] if same is not cores[-1] else [same]
 
 
-def _lead(bench: Bench, base: Core, variant: Variant) -> Lead | None:
-    if not any(map(bench.always, reversed(list(cores_of(base._replace(assertion=variant.assertion)))))):
-        return None
+def _lead(bench: Bench, candidate: Candidate) -> Lead | None:
+    base, variant = candidate
     if base.assertion.is_equation and not variant.is_exact:
         return None
-    claimed, uses = variant.claimed(base.assertion)
-    bounds = [use.instance for use in uses if not use.premise.is_equation]
-    has_equations = any(use.premise.is_equation and not use.is_substituted for use in uses)
-    for core in reversed(list(cores_of(base._replace(assertion=claimed)))):
-        # No example meets an equation by chance, so there the tight variant must speak for the step.
-        if has_equations and core.is_equivalent == base.is_equivalent:
-            return Lead(core, uses)
-        if not has_equations and not bench.tally(bench.widest(core.assertion.term), core, givens=bounds).share_failing:
-            return Lead(core, uses)
+    if not any(map(bench.always, reversed(list(cores_of(base._replace(assertion=variant.assertion)))))):
+        return None
+    lead = candidate.lead()
+    if any(use.premise.is_equation and not use.is_substituted for use in lead.uses):
+        # No example meets an equation by chance, so the variant must speak for the step.
+        return lead
+    for core in reversed(list(cores_of(lead.core))):
+        tally = bench.tally(bench.widest(core.assertion.term), core, givens=lead.bounds)
+        if not tally.share_failing and (tally.holds or core.is_equivalent == base.is_equivalent):
+            return lead._replace(core=core)
     return None
 
 
@@ -60,68 +78,84 @@ class Search:
     """The variants of one step, made as they are needed and kept for whoever asks next."""
 
     def __init__(self, bench: Bench, assertion: Assertion) -> None:
-        self.bench, self.assertion, self.bases = bench, assertion, bases_of(assertion)
-        self.tried: list[tuple[Core, Variant]] = []
+        self.bench, self.assertion, self._bases = bench, assertion, _bases(assertion)
+        self._tried: list[Candidate] = []
         self.is_plausible = False
 
-    def _plain_leads(self) -> Iterator[Lead]:
+    def _leads(self) -> Iterator[Lead]:
         cores = list(cores_of(Core(self.assertion)))
         holding = [core for core in reversed(cores) if self.bench.always(core)]
         yield from map(Lead, holding[:1])
         for core in cores:
             if (implied := event_implication(core.assertion)) and self.bench.always(core, implied):
                 yield Lead(core, goal=implied)
-        yield from (Lead(core) for core in holding[1:] if core in self.bases)
-
-    def leads(self) -> Iterator[Lead]:
-        for lead in self._plain_leads():
-            self.is_plausible = True
-            yield lead
-        for base in self.bases if not self.is_plausible else ():
+        yield from (Lead(core) for core in holding[1:] if core in self._bases)
+        for base in self._bases:
             for variant in variants_of(base.assertion, self.bench.rewriters):
-                self.tried.append((base, variant))
-                if variant.rewriters and (found := _lead(self.bench, base, variant)):
-                    self.is_plausible = True
+                self._tried.append(candidate := Candidate(base, variant))
+                # A step that is true anyway needs only a premise that leaves nothing of it.
+                is_wanted = not holding or self.bench.always(base, variant.assertion.equation)
+                if variant.rewriters and is_wanted and (found := _lead(self.bench, candidate)):
                     yield found
 
-    def rescued(self, base: Core, variant: Variant, most: int = 2) -> Lead | None:
-        claimed, uses = variant.claimed(base.assertion)
-        core = base._replace(assertion=claimed)
-        goal = variant.assertion.weak if variant.is_exact else claimed.weak
-        bounds = [] if variant.is_exact else [use.instance for use in uses if not use.premise.is_equation]
+    def leads(self) -> Iterator[Lead]:
+        for lead in self._leads():
+            self.is_plausible = True
+            yield lead
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        """Once the leads have run out: the cores themselves, and the variants whose sides are most alike."""
+        found = []
+        for base in self._bases:
+            own = [x for x in self._tried if x.base is base and (x.variant.is_exact or not base.assertion.is_equation)]
+            ranked = sorted(own, key=lambda x: (*strangers(x.variant.assertion), len(x.variant.rewriters)))
+            found += dict.fromkeys([*own[:1], *ranked[:_MOST_VARIANTS]])
+        return found
+
+    def rescued(self, candidate: Candidate, most: int) -> Lead | None:
+        lead, variant = candidate.lead(), candidate.variant
+        goal = variant.assertion.weak if variant.is_exact else lead.core.assertion.weak
         trials = self.bench.widest(goal)
-        given = self.bench.admitted(trials, core, bounds) & trials.is_positive
-        found = rescue(trials, goal, given, is_equation=claimed.is_equation, most=most)
-        return found and Lead(core, uses, found.terms)
+        given = self.bench.admitted(trials, lead.core, [*lead.bounds, *lead.core.needs]) & trials.is_positive
+        found = rescue(trials, goal, given, is_equation=self.assertion.is_equation, most=most)
+        return found and lead._replace(provisos=found.terms)
+
+    def with_a_proviso(self) -> Lead | None:
+        """One further condition, if it is plain, and is about all that the two sides do not share."""
+        for candidate in self.candidates:
+            assertion = candidate.variant.assertion
+            if strangers(assertion)[0] <= 2 and (lead := self.rescued(candidate, 1)):
+                named = symbols_of(*lead.provisos)
+                is_plain = not any(x.name in self.bench.reading.spellings for x in named)
+                is_circular = plain(assertion.weak) in map(plain, lead.provisos)
+                if is_plain and not is_circular and assertion.left.free ^ assertion.right.free <= named:
+                    return lead
+        return None
 
 
-def question_of(bench: Bench, lead: Lead, *, is_frugal: bool) -> tuple[Question, list[Use], list[Term]]:
-    """With the premises that it takes from the text, and the conditions that it adds."""
-    core, goal = lead.core, lead.goal or lead.core.assertion.term
-    standing = bench.standing([goal, *lead.givens, *core.needs])
+class Stance(NamedTuple):
+    question: Question
+    uses: list[Use]  # the premises that it takes from the text
+    conditions: list[Term]  # that it adds
+
+
+def question_of(bench: Bench, lead: Lead, *, is_frugal: bool) -> Stance:
+    core, goal, weak = lead.core, lead.goal or lead.core.assertion.term, lead.goal or lead.core.assertion.weak
+    needs = [need for need in core.needs if not is_evident(need)]
+    standing = bench.standing([goal, *lead.givens, *needs])
+    if is_frugal and not lead.givens:
+        standing = bench.needed(standing, core, weak, needs)
     givens = [*core.within, *(use.instance for use in standing), *lead.givens]
     trials = bench.widest(goal)
-    checkable = [use.instance for use in lead.uses if not use.premise.is_equation]
-    given = bench.admitted(trials, core, [*checkable, *lead.provisos])
-    needs = [need for need in core.needs if not _is_evident(bench, need)]
-    given = given & trials.meeting(needs)
-    conditions = usual_conditions(trials, lead.goal or core.assertion.weak, given, lead.givens, is_frugal=is_frugal)
-    conditions = list(dict.fromkeys([*conditions, *lead.provisos, *needs]))
+    given = bench.admitted(trials, core, lead.bounds)
+    needs = [need for need in needs if (trials.margins(need)[given] <= 0).any()]
+    usual = usual_conditions(trials, weak, given, [*lead.givens, *needs], needs, is_frugal=is_frugal)
+    conditions = [
+        each for each in dict.fromkeys([*usual, *lead.provisos]) if each not in givens or each in lead.provisos
+    ]
     known = by_form(trials, [goal, *givens, *conditions])
-    question = without_chance(Question(goal, (*givens, *known, *conditions)))
-    return (
-        question,
-        [*lead.uses, *standing],
-        [each for each in conditions if each not in givens or each in lead.provisos],
-    )
-
-
-def _is_evident(bench: Bench, need: Term) -> bool:
-    """Whether its form shows it, or the text states it."""
-    part = need.args[0]
-    is_even = part.op == "pow" and part.args[1].op == "num" and part.args[1].value == 2
-    is_by_form = part.op == "exp" or (need.value == (">=",) and (is_even or part.op in ("norm", "abs", "sqrt", "P")))
-    return is_by_form or any(x.condition in (need, chain(part, ">", need.args[1])) for x in bench.ranges)
+    return Stance(without_chance(Question(goal, (*givens, *known, *conditions))), [*lead.uses, *standing], conditions)
 
 
 def _forms(bench: Bench, question: Question) -> Iterator[Question]:
@@ -133,31 +167,29 @@ def _forms(bench: Bench, question: Question) -> Iterator[Question]:
     yield question
 
 
-def proof_of(bench: Bench, lead: Lead, deadline: Deadline) -> Step | None:
+def attempts(bench: Bench, lead: Lead, deadline: Deadline) -> Iterator[Step]:
+    """First with the fewest conditions. Each is an open step with its claim, until one is proved."""
     asked_already = set[Question]()
     for is_frugal in (True, False):
         question, uses, conditions = question_of(bench, lead, is_frugal=is_frugal)
-        verdicts = []
         for form in _forms(bench, question):
-            if form not in asked_already and deadline.left > _LEAST_SECONDS:
-                asked_already.add(form)
-                answer = asked(form, 0.7 * deadline.left)
-                if answer.claim.verdict == "proved":
-                    return _cleared(lead, answer, uses, conditions)
-                verdicts.append(answer.claim.verdict)
-        if verdicts[-1:] == ["unknown"]:
-            break
-    return None
+            if form in asked_already or deadline.left < _LEAST_SECONDS:
+                continue
+            asked_already.add(form)
+            claim = asked(form, 0.6 * deadline.left).claim
+            yield Step(
+                status="open" if claim.verdict != "proved" else "conditional" if conditions else "proved",
+                core=spelt(lead.goal or lead.core.assertion.term),
+                premises=stated(uses),
+                conditions=list(map(spelt, conditions)),
+                claim=claim,
+            )
+            if form is question and claim.verdict == "unknown":
+                return
 
 
-def _cleared(lead: Lead, answer: Answer, uses: list[Use], conditions: list[Term]) -> Step:
-    return Step(
-        status="conditional" if conditions else "proved",
-        core=spelt(lead.goal or lead.core.assertion.term),
-        premises=stated(uses),
-        conditions=list(map(spelt, conditions)),
-        claim=answer.claim,
-    )
+def proof_of(bench: Bench, lead: Lead, deadline: Deadline) -> Step | None:
+    return next((step for step in attempts(bench, lead, deadline) if step.status != "open"), None)
 
 
 def cleared(search: Search, deadline: Deadline) -> Step | None:

@@ -61,9 +61,11 @@ def _numbers_in(terms: Sequence[Term]) -> list[Symbol]:
 
 
 def by_form(trials: Trials, terms: Sequence[Term]) -> list[Term]:
-    """That the opaque norms and probabilities are not negative, and that the indices are whole."""
+    """That the opaque norms and probabilities are not negative, that indices are whole, and derivatives exist."""
     numbers, nature = _numbers_in(terms), trials.nature
     found = [each for x in numbers if x.name in nature.nonnegative for each in _everywhere(x, ">=", ZERO, terms)]
+    slopes = (part.args[0] for part in subterms(*terms) if part.op in ("grad", "diff") and not part.args[0].loose)
+    found += [make("differentiable", f, ONE) for f in dict.fromkeys(slopes) if f.args[0].op == "apply"]
     return found + [make("integer", variable(x)) for x in numbers if x.name in nature.integers and not x.inputs]
 
 
@@ -88,33 +90,51 @@ def _positivity(trials: Trials, symbol: Symbol, sign: str, terms: Sequence[Term]
     return Proviso((condition,), trials.margins(condition) > 0)
 
 
+def is_evident(need: Term) -> bool:
+    """Whether the form of a term shows that it has the sign that is needed."""
+    part = need.args[0]
+    is_square = part.op == "pow" and part.args[1] is TWO
+    is_power = part.op == "exp" or (part.op == "pow" and part.args[0].op in ("e", "num"))
+    is_weak = need.value == (">=",) and need.args[1] is ZERO
+    return (is_power and need.args[1] is ZERO) or (is_weak and (is_square or part.op in ("norm", "abs", "sqrt", "P")))
+
+
 def usual_conditions(
-    trials: Trials, goal: Term, given: Numbers, others: Sequence[Term], *, is_frugal: bool
+    trials: Trials, goal: Term, given: Numbers, others: Sequence[Term], needs: Sequence[Term], *, is_frugal: bool
 ) -> list[Term]:
-    """Signs and domains under which the goal holds in the `given` examples. `others` are the claim's givens."""
-    terms, margins = [goal, *others], trials.margins(goal)
+    """Signs and domains under which the goal and the needs hold in the `given` examples.
+
+    `others` are the claim's further terms, which must have values too."""
+    terms = [goal, *others]
     guarded = [(part, sign) for part, sign in dict.fromkeys(_guarded(terms)) if part.free]
-    strict = symbols_of(*(part for part, sign in guarded if sign != ">="))
-    needed = symbols_of(*(part for part, _ in guarded))
-    found = []
+    strict = {part.value for part, sign in guarded if sign != ">=" and part.op in ("var", "apply")}
+    found = list(needs)
+    given = given & trials.meeting(needs)
     for part, sign in guarded:
         if not part.loose and part.op not in ("var", "apply") and not part.random:
-            is_positive = (trials.margins(chain(part, ">", ZERO))[given & trials.is_positive] >= 0).all()
-            if not is_positive or any(leaf.op not in ("var", "apply") for leaf in leaves(part) if sign != ">="):
-                found.append(chain(part, ">" if is_positive else sign, ZERO))
+            tried = given & trials.is_positive
+            seen = trials.margins(chain(part, ">", ZERO))[tried]
+            is_compound = any(leaf.op not in ("var", "apply") for leaf in leaves(part))
+            if (seen < 0).any() or (is_compound and sign != ">="):
+                found.append(chain(part, ">" if (seen >= 0).all() else sign, ZERO))
                 given = given & (trials.margins(found[-1]) > 0)
-    signs = {
-        x: _positivity(trials, x, ">" if x in strict or not is_frugal else ">=", terms)
+    margins, doubtful = trials.margins(goal), symbols_of(*(part for part, _ in guarded))
+    is_known = given & trials.is_positive & (margins > 0)
+    is_bad = margins <= 0 if is_known.sum() > 0.9 * (given & trials.is_positive).sum() else margins < 0
+    kept = {
+        x: _positivity(trials, x, ">" if x in doubtful or not is_frugal else ">=", terms)
         for x in _numbers_in(terms)
         if x not in trials.nature.sizes and (x in strict or x.name not in trials.nature.nonnegative)
     }
-    for x in list(signs):
-        rest = np.all([given, *(each.meets for y, each in signs.items() if y != x)], axis=0)
-        admitted = rest & ~signs[x].meets
-        is_stated = not (given & ~signs[x].meets).any() and not x.inputs and x.name not in trials.nature.nonnegative
-        if is_frugal and (is_stated or (x not in needed and (margins[admitted] >= 0).all())):
-            del signs[x]
-    return [*(term for each in signs.values() for term in each.terms), *found]
+    for x in list(kept):
+        rest = np.all([given, *(each.meets for y, each in kept.items() if y != x)], axis=0)
+        admitted = rest & ~kept[x].meets
+        is_stated = not (given & ~kept[x].meets).any() and not x.inputs and x.name not in trials.nature.nonnegative
+        is_idle = x not in strict and not is_bad[admitted].any() and (x not in doubtful or admitted.sum() > 2)
+        if is_stated or (is_frugal and is_idle):
+            del kept[x]
+    signs = [term for each in kept.values() for term in each.terms]
+    return [*signs, *(each for each in found if chain(each.args[0], ">", each.args[1]) not in set(signs) - {each})]
 
 
 def _provisos(trials: Trials, goal: Term, *, is_equation: bool) -> Iterator[Proviso]:

@@ -39,6 +39,7 @@ class _Spot(NamedTuple):
     position: int
     put: _Put  # the whole side, with another term here
     bound: tuple[Symbol, ...]
+    is_in_index: bool = False
 
     def change(self, new: Term) -> tuple[Term, Term]:
         """The old and the new term, with enough round them to be found."""
@@ -70,7 +71,7 @@ def _spots(spot: _Spot) -> Iterator[_Spot]:
             return spot.put(rebuilt(term, [*term.args[:k], new, *term.args[k + 1 :]]))
 
         if arg.op != "lambda":
-            yield from _spots(_Spot(arg, term, k, put, spot.bound))
+            yield from _spots(_Spot(arg, term, k, put, spot.bound, spot.is_in_index or spot.role == "index"))
         elif term.op not in ("grad", "diff"):
             x = opened_under(term, spot.bound).symbol
 
@@ -159,7 +160,7 @@ def edits_of(assertion: Assertion, kinds: Sequence[EditKind] = ORDER) -> Iterato
     for is_left in (False, True):
         spots = list(_spots(_Spot(left if is_left else right, None, 0, lambda term: term, ())))
         for kind in kinds:
-            for spot in spots:
+            for spot in (spot for spot in spots if not spot.is_in_index or kind in ("sign", "index", "name")):
                 with suppress(SortError):
                     for new in _MAKERS[kind](spot, names):
                         side = spot.put(new)

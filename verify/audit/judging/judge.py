@@ -1,54 +1,103 @@
-"""Gives each link of a chain its status. This runs in a worker."""
+"""Gives one step its status. This runs in a worker."""
 
 from contextlib import suppress
 
-from lemmacheck.reports.audit.record import Step
+from lemmacheck.reports.audit.record import Spelt, Step
 from lemmacheck.verify.audit.context.model import Situation
+from lemmacheck.verify.audit.judging.asking import written
 from lemmacheck.verify.audit.judging.bench import Bench, spelt
-from lemmacheck.verify.audit.judging.clearing import Search, cleared, proof_of
+from lemmacheck.verify.audit.judging.clearing import Lead, Search, cleared, proof_of, question_of
+from lemmacheck.verify.audit.judging.cores import Core
 from lemmacheck.verify.audit.judging.forms import Assertion
-from lemmacheck.verify.audit.judging.premises import Reading, Unreadable
-from lemmacheck.verify.audit.judging.suspecting import doubts, likeliest_variants, suspected
+from lemmacheck.verify.audit.judging.reading import Reading
+from lemmacheck.verify.audit.judging.suspecting import doubts, suspected
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_at
-from lemmacheck.verify.trusted.written.tree import allow_deep_trees
+from lemmacheck.verify.trusted.syntax.grammar import FormulaError
+from lemmacheck.verify.trusted.written.binding import substitute
+from lemmacheck.verify.trusted.written.tree import SortError, allow_deep_trees, number
+
+_MOST_TURNS = 8
+_GENEROUS_CONSTANTS = (1, 2, 1000)
+_UNSETTLED = "It does not follow from the premises that were read."
+_EUCLIDEAN = Spelt(text="the norm is Euclidean", latex=r"\text{the norm is Euclidean}")
 
 
-def _judged(bench: Bench, assertion: Assertion, seconds: float) -> Step:
-    search, deadline = Search(bench, assertion), Deadline().within(seconds)
-    if step := cleared(search, deadline):
+def _up_to_a_constant(bench: Bench, seconds: float) -> Step:
+    """A step with O(...) is left open, and one with a constant that is not stated is tried with a few."""
+    step = bench.reading.step
+    unstated = [symbol for symbol in step.free if symbol.name in bench.reading.orders]
+    if len(unstated) == 1 and unstated[0].name.startswith("constant"):
+        for value in map(number, _GENEROUS_CONSTANTS):
+            chosen = Assertion(step.left, step.sign, substitute(step.right, {unstated[0]: value}))
+            search = Search(bench, chosen)
+            if (found := cleared(search, Deadline().within(seconds))) or search.is_plausible:
+                return found or Step(status="open", reason="It seems to hold, but no proof was found.")
+    return Step(status="open", reason="It holds only up to a constant or a term that is not stated.")
+
+
+def _holds_otherwise(reading: Reading) -> bool:
+    """Whether it seems to hold under some other reading of its notation."""
+    for turn in reading.turns[:_MOST_TURNS]:
+        with suppress(FormulaError, SortError):
+            other = Reading(reading.situation, turn, is_euclidean=reading.is_euclidean)
+            if other.step != reading.step and next(Search(Bench(other), other.step).leads(), None):
+                return True
+    return False
+
+
+def _judged(reading: Reading, seconds: float) -> Step:
+    bench = Bench(reading)
+    if not reading.orders.isdisjoint(symbol.name for symbol in reading.step.free):
+        return _up_to_a_constant(bench, seconds)
+    search = Search(bench, reading.step)
+    if step := cleared(search, Deadline().within(seconds)):
         return step
     if search.is_plausible:
         return Step(status="open", reason="It held in every example that was tried, but no proof was found.")
-    rescues = (search.rescued(*each) for each in likeliest_variants(search))
-    rescue = next(filter(None, rescues), None)
-    for doubt in doubts(search, Deadline().within(seconds / 2)):
-        if not rescue and (step := suspected(search, doubt, seconds / 2)):
+    for doubt in doubts(search, Deadline().within(seconds / 3)):
+        if _holds_otherwise(reading):
+            return Step(status="open", reason="It fails as it was read, but seems to hold under another reading.")
+        if step := suspected(search, doubt, seconds / 2):
             return step
-    if rescue and (step := proof_of(bench, rescue, Deadline().within(seconds / 2))):
-        return step
-    if rescue:
-        return Step(status="open", reason=f"It may need {' and '.join(spelt(x).text for x in rescue.provisos)}.")
-    return Step(status="open", reason="It does not follow from the premises that were read.")
+    if lead := search.with_a_proviso():
+        needs = " and ".join(spelt(each).text for each in lead.provisos)
+        return proof_of(bench, lead, Deadline().within(seconds / 2)) or Step(
+            status="open", reason=f"It may need {needs}."
+        )
+    claim = written(question_of(bench, Lead(Core(reading.step)), is_frugal=False).question)
+    return Step(status="open", reason=_UNSETTLED, claim=claim)
 
 
-def judge(situation: Situation, seconds: float) -> list[Step]:
-    """`seconds` is the processor's time for the proof of one link."""
+def _described(step: Step, reading: Reading) -> Step:
+    step.understood = spelt(reading.step.term)
+    step.core = None if step.core == step.understood else step.core
+    shown = " ".join(each.text for each in (step.understood, *step.premises))
+    step.names = {name: latex for name, latex in reading.spellings.items() if name in shown} | step.names
+    return step
+
+
+def _in_either_norm(reading: Reading, seconds: float) -> Step:
+    """Nothing is known of an unknown norm, but the Euclidean one is an example of it."""
+    step = _described(_judged(reading, seconds), reading)
+    if step.status == "open" and reading.has_one_norm:
+        euclidean = Reading(reading.situation, is_euclidean=True)
+        if (other := _described(_judged(euclidean, seconds), euclidean)).status != "open":
+            other.status = "suspect" if other.status == "suspect" else "conditional"
+            other.conditions.append(_EUCLIDEAN)
+            return other
+    return step
+
+
+def judge(situation: Situation, seconds: float) -> Step:
+    """`seconds` is the processor's time for a proof."""
     allow_deep_trees()
-    reading = Reading(situation)
-    bench, steps = Bench(reading), []
-    for k, (link, read) in enumerate(zip(situation.links, reading.steps, strict=True)):
-        if link.sign in (":=", "=:") or (situation.is_assumed and (k == 0 or link.sign != "=")):
-            step = Step(status="definition")
-        elif isinstance(read, Unreadable):
-            step = Step(status="unread", reason=read.reason)
-        else:
-            step = Step(status="open", reason="The time ran out.")
-            with suppress(OutOfTime), interrupted_at(Deadline().within(4 * seconds)):
-                step = _judged(bench, read, seconds)
-        if isinstance(read, Assertion):
-            step.understood = spelt(read.term)
-            step.core = None if step.core == step.understood else step.core
-            names = {symbol.name for symbol in read.free}
-            step.names = {name: latex for name, latex in reading.spellings.items() if name in names} | step.names
-        steps.append(step)
-    return steps
+    try:
+        reading = Reading(situation)
+    except (FormulaError, SortError) as error:
+        reason = f"{error.message[:1].upper()}{error.message[1:]}."
+        return Step(status="definition") if situation.is_assumed else Step(status="unread", reason=reason)
+    if situation.is_assumed:
+        return _described(Step(status="definition"), reading)
+    with suppress(OutOfTime), interrupted_at(Deadline().within(4 * seconds)):
+        return _in_either_norm(reading, seconds)
+    return _described(Step(status="open", reason="The time ran out."), reading)

@@ -23,6 +23,7 @@ from lemmacheck.verify.trusted.written.tree import ONE, REAL, SortError, Symbol,
 
 _Values = dict[Symbol, Term]
 _LARGEST = 600  # parts, of a step after its premises are put in
+_TELLING = 4  # parts, of a pattern in which any term may stand for each letter
 _MOST_RULES = 5  # from one premise
 
 
@@ -80,7 +81,8 @@ def rules_of(premise: Premise) -> list[Rule]:
     found = [Rule(premise, side, other, sign == "==") for side, other in ((left, right), (right, left)) if side.free]
     for side, other in ((left, right), (right, left)):
         found += [Rule(premise, leaf, value, False) for leaf, value in _solutions(side, other) if leaf is not side]
-    return [rule for rule in found if plain(rule.pattern) not in set(subterms(plain(rule.value)))]
+    is_recursive = {rule: plain(rule.pattern) in set(subterms(plain(rule.value))) for rule in found}
+    return [rule for rule in found if not is_recursive[rule] or (rule.is_plain and rule.pattern.op == "apply")]
 
 
 def _shifted(term: Term, by: list[tuple[int, Term]]) -> Term:
@@ -119,7 +121,9 @@ class Rewriter:
 
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
-        generic = rule.premise.generic & rule.pattern.free if rule.pattern.op != "var" else frozenset()
+        generic = rule.premise.generic & rule.pattern.free
+        if generic == rule.pattern.free and rule.pattern.size < _TELLING:
+            generic = frozenset()
         self._generic, self._anchors = generic, rule.pattern.free - generic
         self._done: dict[tuple[Term, tuple[Opened, ...]], tuple[Term, tuple[Term, ...]]] = {}
 

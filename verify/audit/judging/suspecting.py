@@ -5,101 +5,132 @@ missing premise would explain, above all that one small edit makes the step exac
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from lemmacheck.reports.audit.record import Repair, Step
-from lemmacheck.verify.audit.judging.asking import Answer, asked, with_opaque_leaves
+from lemmacheck.verify.audit.context.model import Relation
+from lemmacheck.verify.audit.judging.asking import asked, with_opaque_leaves
 from lemmacheck.verify.audit.judging.bench import Bench, spelt, stated
-from lemmacheck.verify.audit.judging.clearing import Lead, Search, proof_of, question_of
-from lemmacheck.verify.audit.judging.cores import Core
+from lemmacheck.verify.audit.judging.clearing import Candidate, Search, attempts, question_of
+from lemmacheck.verify.audit.judging.conditions import holds_in_the_limit
+from lemmacheck.verify.audit.judging.cores import Core, cores_of
 from lemmacheck.verify.audit.judging.edits import Edit, edits_of
-from lemmacheck.verify.audit.judging.forms import OPPOSITE, Assertion
-from lemmacheck.verify.audit.judging.rewriting import Variant, strangers
+from lemmacheck.verify.audit.judging.forms import OPPOSITE, Assertion, leaves
+from lemmacheck.verify.audit.judging.rewriting import strangers
 from lemmacheck.verify.runtime.deadline import Deadline
+from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.written.printing import brief
-from lemmacheck.verify.trusted.written.tree import INTEGER
+from lemmacheck.verify.trusted.written.tree import REAL, SortError
 
-_MOST_VARIANTS = 3
-_TIGHT = 0.02
+_TIGHT, _A_TIE = 0.02, 1e-100  # relative margins
+_MOST_STRANGERS = 2
 UNCONFIRMED = "It seems to fail, but no counterexample was confirmed."
 
 
 class Doubt(NamedTuple):
-    base: Core
-    variant: Variant
+    candidate: Candidate
     reason: str
     edit: Edit | None = None
 
 
-def likeliest_variants(search: Search) -> list[tuple[Core, Variant]]:
-    found = []
-    for base in search.bases:
-        own = [
-            each for core, each in search.tried if core is base and (each.is_exact or not base.assertion.is_equation)
-        ]
-        ranked = sorted(own, key=lambda each: (strangers(each.assertion)[0], len(each.rewriters)))
-        found += [(base, each) for each in dict.fromkeys([*own[:1], *ranked[:_MOST_VARIANTS]])]
-    return found
+def _has_sure_direction(bench: Bench, base: Core) -> bool:
+    """Whether each factor that was cancelled has one sign."""
+    return not any(bench.tally(bench.widest(need), base, need).share_failing for need in base.needs)
 
 
-def _is_explicit(assertion: Assertion) -> bool:
-    """Whether it holds no arbitrary function, of which anything might be known."""
-    return all(sort == INTEGER for symbol in assertion.free for sort in symbol.inputs)
-
-
-def _reversal(bench: Bench, base: Core, variant: Variant) -> Doubt | None:
+def _reversal(bench: Bench, candidate: Candidate) -> Doubt | None:
+    base, variant = candidate
     left, sign, right = base.assertion
-    claimed, uses = variant.claimed(base.assertion)
     if sign == "==" or strangers(variant.assertion)[0] or not left.free or not right.free:
         return None
-    turned = (variant.assertion if variant.is_exact else claimed)._replace(sign=OPPOSITE[sign])
-    bounds = [] if variant.is_exact else [use.instance for use in uses]
+    lead = candidate.lead()
+    turned = (variant.assertion if variant.is_exact else lead.core.assertion)._replace(sign=OPPOSITE[sign])
     is_tight = variant.is_exact or bench.always(base, variant.assertion.equation)
-    if is_tight and bench.always(base, turned.weak, bounds):
+    # That a term is dropped from the wrong side only shows that its sign was not read.
+    if is_tight and bench.always(base, turned.weak, lead.bounds) and _has_sure_direction(bench, base):
         edit = Edit("relation", Assertion(left, OPPOSITE[sign], right), left, left, False)
-        return Doubt(base, variant, "The opposite inequality holds.", edit)
+        return Doubt(candidate, "The opposite inequality holds.", edit)
     return None
 
 
-def _near_miss(bench: Bench, base: Core, variant: Variant, deadline: Deadline) -> Doubt | None:
-    is_closed = not strangers(variant.assertion)[0]
-    loose = None
+def _is_telling(edit: Edit, candidate: Candidate) -> bool:
+    """Nobody writes a = a, and a change of name may be what a premise allows."""
+    if edit.edited.is_trivial:
+        return False
+    before, after = candidate.variant.assertion, candidate.variant.replayed(edit.edited)
+    if edit.kind == "name":
+        return before.is_equation and strangers(after)[0] < strangers(before)[0] + (not candidate.variant.rewriters)
+    return True
+
+
+def _near_miss(search: Search, candidate: Candidate, deadline: Deadline) -> Iterator[Doubt]:
+    bench, (base, variant) = search.bench, candidate
+    is_closed, admitted, loose = not strangers(variant.assertion)[0], bench.admitted(bench.few, base), []
     for edit in edits_of(base.assertion):
         if deadline.left < 0:
             break
         repaired = variant.replayed(edit.edited)
-        if edit.edited.is_trivial or (bench.few.margins(repaired.weak)[bench.admitted(bench.few, base)] < 0).any():
+        if (bench.few.margins(repaired.weak)[admitted] < 0).any() or not _is_telling(edit, candidate):
             continue
         if bench.always(base, repaired.equation):
-            return Doubt(base, variant, f"One changed {edit.kind} makes it exact.", edit)
+            if not search.rescued(candidate, 1):
+                yield Doubt(candidate, f"One changed {edit.kind} makes it exact.", edit)
+            return
         if not loose and is_closed and variant.is_exact and edit.kind in ("sign", "numeral", "exponent"):
             tally = bench.tally(bench.widest(repaired.weak), base, repaired.weak)
-            if tally.holds and (tally.margins[tally.margins > 1e-100] < _TIGHT).any():
-                loose = Doubt(base, variant, f"One changed {edit.kind} makes it hold, with no room to spare.", edit)
-    return loose
+            if tally.holds and (tally.margins[tally.margins > _A_TIE] < _TIGHT).any():
+                loose.append(Doubt(candidate, f"One changed {edit.kind} makes it hold, with no room to spare.", edit))
+    yield from loose if loose and _is_beyond_rescue(search, candidate) else ()
+
+
+def _is_beyond_rescue(search: Search, candidate: Candidate) -> bool:
+    bench, goal = search.bench, candidate.variant.assertion.weak
+    given = bench.admitted(trials := bench.widest(goal), candidate.base, candidate.base.needs) & trials.is_positive
+    is_sure = _has_sure_direction(bench, candidate.base)
+    return is_sure and not search.rescued(candidate, 2) and not holds_in_the_limit(trials, goal, given)
+
+
+def _is_explicit(search: Search, candidate: Candidate) -> bool:
+    """Whether it is about the same plain numbers on both sides, and no unused equation might tie those together."""
+    assertion, bench = candidate.variant.assertion, search.bench
+    is_plain = all(x.op == "var" and x.sort == REAL and not x.random for x in leaves(assertion.left, assertion.right))
+    is_opaque = any(symbol.name in bench.reading.spellings for symbol in assertion.free)
+    is_tied = any(x.is_equation and x.condition.free & assertion.free for x in bench.reading.premises)
+    return is_plain and not (is_opaque or is_tied or strangers(assertion)[0]) and candidate.base.is_equivalent
+
+
+def is_bridged(bench: Bench, first: Relation | None, second: Relation | None) -> bool:
+    """Whether the two links hold when the side between them is left out, which then holds no other name."""
+    if first is None or second is None or first.sign != "=" or second.sign != "=":
+        return False
+    with suppress(FormulaError, SortError):
+        bridge, middle = (
+            bench.reading.assertion(first._replace(right=second.right)),
+            bench.reading.assertion(first).right,
+        )
+        return middle.free <= bridge.free and not bridge.is_trivial and any(map(bench.always, cores_of(Core(bridge))))
+    return False
 
 
 def doubts(search: Search, deadline: Deadline) -> Iterator[Doubt]:
-    bench = search.bench
-    for base, variant in likeliest_variants(search):
-        goal = variant.assertion.weak
-        if doubt := _reversal(bench, base, variant):
-            yield doubt
-        if strangers(variant.assertion)[0] > 2 or not bench.tally(bench.widest(goal), base, goal).fails:
-            continue
-        if doubt := _near_miss(bench, base, variant, deadline):
-            yield doubt
-
-
-def _counterexample(bench: Bench, doubt: Doubt, seconds: float) -> tuple[Answer, Lead] | None:
-    claimed, uses = doubt.variant.claimed(doubt.base.assertion)
-    lead = Lead(doubt.base._replace(assertion=claimed), uses)
-    question = question_of(bench, lead, is_frugal=False)[0]
-    question = question._replace(show=Assertion(question.show.args[0], claimed.sign, question.show.args[1]).weak)
-    for form in filter(None, (question, with_opaque_leaves(question))):
-        if (answer := asked(form, seconds)).claim.verdict == "refuted":
-            return answer, lead
-    return None
+    bench, situation = search.bench, search.bench.reading.situation
+    if situation.is_excused:
+        return
+    failing = []
+    for candidate in search.candidates:
+        goal = candidate.variant.assertion.weak
+        yield from filter(None, [_reversal(bench, candidate)])
+        if strangers(candidate.variant.assertion)[0] <= _MOST_STRANGERS:
+            if bench.tally(bench.widest(goal), candidate.base, goal).fails:
+                failing.append(candidate)
+                yield from _near_miss(search, candidate, deadline)
+    for candidate in (each for each in failing if not each.variant.rewriters):
+        if is_bridged(bench, situation.link, situation.after) and _is_beyond_rescue(search, candidate):
+            yield Doubt(candidate, "The lines before and after its right side agree with each other, and not with it.")
+        is_a_link = situation.before or situation.after
+        if is_a_link and _is_explicit(search, candidate) and _is_beyond_rescue(search, candidate):
+            yield Doubt(candidate, "It is about plain numbers alone, and no simple condition on them rescues it.")
 
 
 def _words(edit: Edit) -> str:
@@ -108,19 +139,38 @@ def _words(edit: Edit) -> str:
     return f"On the {'left' if edit.is_left else 'right'}, {brief(edit.old)} should be {brief(edit.new)}."
 
 
+def _repair(bench: Bench, doubt: Doubt, edit: Edit, seconds: float) -> Repair | None:
+    """None if the kernel finds fault with it."""
+    verdict = "unknown"
+    for step in attempts(bench, doubt.candidate.lead(edit.edited), Deadline().within(seconds)):
+        if (verdict := step.claim.verdict if step.claim else verdict) == "proved":
+            break
+    is_sound = verdict != "refuted"
+    return Repair(words=_words(edit), step=spelt(edit.edited.term), is_proved=verdict == "proved") if is_sound else None
+
+
 def suspected(search: Search, doubt: Doubt, seconds: float) -> Step | None:
-    """None unless the kernel confirms a counterexample."""
-    bench = search.bench
-    if not (found := _counterexample(bench, doubt, seconds)):
-        return Step(status="open", reason=f"{UNCONFIRMED} {_words(doubt.edit) if doubt.edit else doubt.reason}")
-    answer, lead = found
-    _, uses, conditions = question_of(bench, lead, is_frugal=False)
-    step = Step(status="suspect", reason=doubt.reason, core=spelt(lead.core.assertion.term), claim=answer.claim)
-    step.premises, step.conditions = stated(uses), list(map(spelt, conditions))
-    step.witness = answer.result.witness if answer.result else None
-    step.names = {name: brief(term, 300) for name, term in answer.question.names}
-    if edit := doubt.edit:
-        claimed, uses = doubt.variant.claimed(edit.edited)
-        proof = proof_of(bench, Lead(doubt.base._replace(assertion=claimed), uses), Deadline().within(seconds))
-        step.repair = Repair(words=_words(edit), step=spelt(edit.edited.term), is_proved=proof is not None)
-    return step
+    """It stays open unless the kernel confirms a counterexample."""
+    bench, lead = search.bench, doubt.candidate.lead()
+    repair = doubt.edit and _repair(bench, doubt, doubt.edit, seconds)
+    if doubt.edit and not repair:
+        return None
+    question, uses, conditions = question_of(bench, lead, is_frugal=False)
+    left, right = question.show.args
+    question = question._replace(show=Assertion(left, lead.core.assertion.sign, right).weak)
+    for form in filter(None, (question, with_opaque_leaves(question))):
+        if (answer := asked(form, seconds)).result and answer.claim.verdict == "refuted":
+            return Step(
+                status="suspect",
+                reason=doubt.reason,
+                core=spelt(lead.core.assertion.term),
+                names={name: brief(term, 300) for name, term in form.names},
+                premises=stated(uses),
+                conditions=list(map(spelt, conditions)),
+                claim=answer.claim,
+                witness=answer.result.witness,
+                sides=answer.sides,
+                repair=repair,
+                shares_a_slip=is_bridged(bench, bench.reading.situation.before, bench.reading.situation.link),
+            )
+    return Step(status="open", reason=f"{UNCONFIRMED} {repair.words if repair else doubt.reason}")

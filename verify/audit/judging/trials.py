@@ -142,9 +142,13 @@ class Trials:
         share = np.clip(2 * self._wave(symbol, "share", (), is_random=False) - 0.5, 0, 1)
         if self._has(symbol, "lipschitz") and not self._has(symbol, "smooth", "strongly_convex"):
             return np.asarray(self._parameter(symbol, "lipschitz", 1) * np.sqrt(square))
+        if not axes and self._has(symbol, "increasing", "decreasing") and not self._has(symbol, "smooth"):
+            bend = -1 if self._has(symbol, "concave") else 1
+            slope = bend * (1 if self._has(symbol, "increasing") else -1) * (0.2 + share)
+            return np.asarray(bend * np.logaddexp(0, slope * (x - centre)) + 3 * (bend < 0))
         least = self._parameter(symbol, "strongly_convex", 0)
         most = self._parameter(symbol, "smooth", least + 2)
-        value = np.where(most >= least, (least + share * (most - least)) * square / 2, np.nan)
+        value = np.where(most >= least, (least + share * (most - least)) * square / 2 + self.chances[0], np.nan)
         return -value if self._has(symbol, "concave") else value
 
     def _applied(self, symbol: Symbol, args: Sequence[Numbers]) -> Numbers:

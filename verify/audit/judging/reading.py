@@ -1,0 +1,142 @@
+"""Reads a step and its facts as terms, under one guess at what each name and each doubtful notation is."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from lemmacheck.verify.audit.context.letters import head_of, is_name, stems_in
+from lemmacheck.verify.audit.context.model import Fact, Relation, Situation
+from lemmacheck.verify.audit.judging.forms import Assertion, bare
+from lemmacheck.verify.audit.judging.premises import Premise, as_assertion, generic_in, trait_of, whole_names
+from lemmacheck.verify.audit.judging.trials import Nature
+from lemmacheck.verify.audit.outline.atoms import OpaqueAtom
+from lemmacheck.verify.audit.outline.guessing import Guesser
+from lemmacheck.verify.audit.outline.model import Link
+from lemmacheck.verify.trusted.syntax.grammar import FormulaError
+from lemmacheck.verify.trusted.syntax.latex.guide import Ambiguity
+from lemmacheck.verify.trusted.theories.problem import sizes_in
+from lemmacheck.verify.trusted.written.binding import rebuilt
+from lemmacheck.verify.trusted.written.operations import conjuncts, make
+from lemmacheck.verify.trusted.written.plain import plain
+from lemmacheck.verify.trusted.written.tree import TWO, SortError, Term, symbols_of
+
+_HARMLESS_RANGE = re.compile(r"\\in\b|dots|^[^<>=]*(?:(?:>|\\geq?(?:slant)?)\s*[01]\s*)?$")
+_DUAL = re.compile(r"norm_(?:dual|star)")
+Turn = tuple[str, str, str]  # an ambiguity's kind, name and subject
+
+
+class _Turning(Guesser):
+    """It takes the less likely reading of one ambiguity, wherever that recurs."""
+
+    turn: Turn | None = None
+
+    def likeliest(self, ambiguity: Ambiguity) -> int | None:
+        usual = super().likeliest(ambiguity)
+        return 1 - usual if usual is not None and _turn(ambiguity) == self.turn else usual
+
+
+def _turn(ambiguity: Ambiguity) -> Turn:
+    return ambiguity.kind, ambiguity.name, ambiguity.about
+
+
+def _with_euclidean_norms(term: Term) -> Term:
+    args = list(map(_with_euclidean_norms, term.args))
+    if term.op == "abs" and term.args[0].op == "apply" and _is_norm(term.args[0].value.name) and not args[0].args[1:]:
+        inner = args[0].args[0]
+        kind = inner.sort.kind
+        return make("norm", inner, TWO) if kind == "vector" else make("opnorm" if kind == "matrix" else "abs", inner)
+    return rebuilt(term, args)
+
+
+def _is_norm(name: str) -> bool:
+    return name.startswith("norm_")
+
+
+class Reading:
+    """It raises FormulaError or SortError if the step cannot be read."""
+
+    def __init__(self, situation: Situation, turn: Turn | None = None, *, is_euclidean: bool = False) -> None:
+        self.situation, self.is_euclidean = situation, is_euclidean
+        stated = (fact.relation for fact in situation.facts if fact.relation.sign != "is")
+        near = [each.latex for each in (situation.link, situation.before, situation.after, *stated) if each]
+        self._guesser = _Turning({}, [*near, *situation.surroundings])
+        self._guesser.turn = turn
+        self._atoms: dict[str, OpaqueAtom] = {}
+        self._traits: dict[tuple[str, str], Term | None] = {}
+        self.step = self.assertion(situation.link)
+        choices = self._guesser.choices.items()
+        self.turns = list(
+            dict.fromkeys(_turn(each) for each, taken in choices if taken is not None and each.readings[1:])
+        )
+
+    def _term(self, relation: Relation) -> Term:
+        guess = self._guesser.link(Link(relation.left, relation.sign.replace(r"\gets", "="), relation.right, 0))
+        if guess.is_opaque and relation is self.situation.link:
+            raise FormulaError("neither side was understood")
+        self._atoms |= {atom.name: atom for atom in guess.atoms}
+        term = bare(self._guesser.term(guess))
+        return _with_euclidean_norms(term) if self.is_euclidean else term
+
+    def assertion(self, relation: Relation) -> Assertion:
+        if found := as_assertion(self._term(relation)):
+            return found
+        raise FormulaError("only equations and inequalities between finite terms are checked")
+
+    @cached_property
+    def premises(self) -> list[Premise]:
+        found: list[Premise] = []
+        for is_trait in (False, True):
+            for k, fact in enumerate(self.situation.facts):
+                if (fact.relation.sign == "is") == is_trait:
+                    with suppress(FormulaError, SortError):
+                        found += list(
+                            self._of_trait(k, fact.relation, found) if is_trait else self._of_relation(k, fact)
+                        )
+        return found
+
+    def _of_relation(self, k: int, fact: Fact) -> Iterator[Premise]:
+        if all(map(_HARMLESS_RANGE.search, fact.relation.ranges)):
+            term = self._term(fact.relation)
+            for part in [term] if as_assertion(term) else conjuncts(plain(term)):
+                if part.op != "real" and part.free and self.orders.isdisjoint(symbol.name for symbol in part.free):
+                    yield Premise(k, part, as_assertion(part), generic_in(fact, part))
+
+    def _of_trait(self, k: int, relation: Relation, others: list[Premise]) -> Iterator[Premise]:
+        stems = stems_in(head_of(relation.left))
+        if not is_name(relation.left) or len(stems) != 1 or re.search(r"hat|tilde|bar|overline|\^|'", relation.left):
+            return
+        parameter = bare(self._guesser.term(self._guesser.read(relation.ranges[0]))) if relation.ranges else None
+        for symbol in sorted(symbols_of(self.step.term, *(each.condition for each in others)), key=str):
+            if self.original(symbol.name) in stems and (symbol.name, relation.right) not in self._traits:
+                with suppress(SortError):
+                    if condition := trait_of(symbol, relation.right, parameter):
+                        self._traits[symbol.name, relation.right] = parameter
+                        yield Premise(k, condition, as_assertion(condition))
+
+    def original(self, name: str) -> str:
+        """The author's name for a sequence or a function that was given another."""
+        return self._guesser.originals.get(name, name)
+
+    @property
+    def nature(self) -> Nature:
+        terms = [self.step.term, *(premise.condition for premise in self.premises)]
+        nonnegative = frozenset(x.name for x in self._atoms.values() if x.kind in ("norm", "probability"))
+        ends = (name for name in self._atoms if name.startswith(("first_", "last_")))
+        return Nature(frozenset([*whole_names(terms), *ends]), sizes_in(*terms), nonnegative, self._traits)
+
+    @property
+    def spellings(self) -> dict[str, str]:
+        """The LaTeX of each name that stands for what was not understood."""
+        return {atom.name: atom.latex for atom in self._atoms.values()}
+
+    @property
+    def orders(self) -> frozenset[str]:
+        """The names of terms such as O(n), of which two need not be equal."""
+        return frozenset(atom.name for atom in self._atoms.values() if atom.kind == "order")
+
+    @property
+    def has_one_norm(self) -> bool:
+        """Whether the step has one unknown norm, perhaps with its dual, of which the Euclidean norm is an example."""
+        names = {symbol.name for symbol in self.step.free if _is_norm(symbol.name)}
+        return bool(names) and len([name for name in names if not _DUAL.match(name)]) <= 1
