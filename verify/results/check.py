@@ -22,7 +22,7 @@ from lemmacheck.verify.trusted.claims.entries import described
 from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.claims.problem import Posed, pose
 from lemmacheck.verify.trusted.claims.sorted_problem import pose_with_sorts
-from lemmacheck.verify.trusted.verdict import AnyPosed, Offer, Sharpest, certify
+from lemmacheck.verify.trusted.verdict import AnyPosed, Certified, Offer, Sharpest, certify
 from lemmacheck.verify.trusted.written.lowering import meaning
 from lemmacheck.verify.trusted.written.tree import subterms
 
@@ -121,10 +121,16 @@ def _by_kernel(task: Task, lemmas: Mapping[str, Task], options: Options, started
             task, "unknown", f"Its values were not computed within {options.timeout:g} s.", options.timeout
         )
     solver = new_solver(options.seed, started + options.timeout)
-    posed, offer, proposals, spared = _in_either_reading(task, lemmas, solver, options)
-    certified = certify(posed, offer, trusted_code)
-    result = certified.entry
-    result.seconds = round(result.seconds + perf_counter() - started - spared, 6)
+    searched = _in_either_reading(task, lemmas, solver, options)
+    certified = certify(searched.posed, searched.offer, trusted_code)
+    certified.entry.seconds = round(certified.entry.seconds + perf_counter() - started - searched.spared, 6)
+    return _explained(searched, certified, lemmas, options, solver.deadline.wall)
+
+
+def _explained(
+    searched: _Searched, certified: Certified, lemmas: Mapping[str, Task], options: Options, wall: float
+) -> ClaimResult:
+    posed, proposals, task, result = searched.posed, searched.proposals, searched.posed.task, certified.entry
     if isinstance(posed, Posed):
         subjects = outcomes.explain(posed, certified, proposals, options.timeout)
     else:
@@ -135,18 +141,23 @@ def _by_kernel(task: Task, lemmas: Mapping[str, Task], options: Options, started
         is_scalar_truth = task.is_scalar and result.verdict == "proved"
         subjects = outcomes.subjects_of_a_truth(pose(task, lemmas), result) if is_scalar_truth else []
         if not is_scalar_truth:
-            sorted_outcomes.measure(posed, certified, options.seed, solver.deadline.wall)
-    outcomes.measure(subjects, options.seed, options.cache, solver.deadline.wall)
+            sorted_outcomes.measure(posed, certified, options.seed, wall)
+    outcomes.measure(subjects, options.seed, options.cache, wall)
     outcomes.summarise(certified)
     return result
 
 
 def verdict_within(task: Task, seconds: float) -> ClaimResult:
-    """The certified part of a claim's entry alone, after at most that much of the processor's time in search."""
+    """After at most that much of the processor's time in search. Only a refutation is explained and measured."""
     solver = new_solver(0, math.inf)
     solver.deadline = Deadline().within(seconds)
-    posed, offer, *_ = _in_either_reading(task, {}, solver, Options(seeks_range=False))
-    return certify(posed, offer).entry
+    searched = _in_either_reading(task, {}, solver, options := Options(seeks_range=False))
+    certified = certify(searched.posed, searched.offer)
+    return (
+        _explained(searched, certified, {}, options, math.inf)
+        if certified.entry.verdict == "refuted"
+        else certified.entry
+    )
 
 
 def check_task(task: Task, lemmas: Mapping[str, Task], options: Options) -> ClaimResult:

@@ -46,9 +46,12 @@ class Answer(NamedTuple):
     @property
     def sides(self) -> list[str]:
         """Their values at the witness, from left to right."""
-        if not (found := self.result and self.result.comparison):
+        left, right = self.question.show.args
+        if not self.result or not (found := self.result.comparison) or left.sort != REAL:
             return []
-        return [found.measured.text, found.claimed.text]
+        # The right side is the claimed one, unless only the left is a constant.
+        is_flipped = (right.free and not left.free) or (left.op == "num" and right.op != "num")
+        return [found.measured.text, found.claimed.text][:: -1 if is_flipped else 1]
 
 
 def _space(sort: Sort) -> str:

@@ -64,9 +64,14 @@ def by_form(trials: Trials, terms: Sequence[Term]) -> list[Term]:
     """That the opaque norms and probabilities are not negative, that indices are whole, and derivatives exist."""
     numbers, nature = _numbers_in(terms), trials.nature
     found = [each for x in numbers if x.name in nature.nonnegative for each in _everywhere(x, ">=", ZERO, terms)]
+    found += [chain(variable(x), ">=", ONE) for x in numbers if x in nature.sizes]
     slopes = (part.args[0] for part in subterms(*terms) if part.op in ("grad", "diff") and not part.args[0].loose)
     found += [make("differentiable", f, ONE) for f in dict.fromkeys(slopes) if f.args[0].op == "apply"]
-    return found + [make("integer", variable(x)) for x in numbers if x.name in nature.integers and not x.inputs]
+    return found + [
+        make("integer", variable(x))
+        for x in numbers
+        if (x.name in nature.integers or x in nature.sizes) and not x.inputs
+    ]
 
 
 def _guarded(terms: Sequence[Term]) -> Iterator[tuple[Term, str]]:

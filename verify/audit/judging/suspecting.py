@@ -21,10 +21,12 @@ from lemmacheck.verify.audit.judging.rewriting import strangers
 from lemmacheck.verify.runtime.deadline import Deadline
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.written.printing import brief
-from lemmacheck.verify.trusted.written.tree import REAL, SortError
+from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, SortError, Symbol, Term
 
 _TIGHT, _A_TIE = 0.02, 1e-100  # relative margins
-_MOST_STRANGERS = 2
+_MOST_STRANGERS, _NEAR, _LONG_ENOUGH = 2, 5, 8  # names; facts; parts
+_STILL_DEFINED = 0.7  # of the examples, after an edit
+_RANDOM_SIGNS = ("sigma", "eps", "xi")
 UNCONFIRMED = "It seems to fail, but no counterexample was confirmed."
 
 
@@ -54,24 +56,49 @@ def _reversal(bench: Bench, candidate: Candidate) -> Doubt | None:
     return None
 
 
-def _is_telling(edit: Edit, candidate: Candidate) -> bool:
-    """Nobody writes a = a, and a change of name may be what a premise allows."""
-    if edit.edited.is_trivial:
-        return False
+def _occurrences(symbol: Symbol, term: Term) -> int:
+    return (term.value == symbol) + sum(_occurrences(symbol, arg) for arg in term.args if symbol in arg.free)
+
+
+def _is_telling(bench: Bench, edit: Edit, candidate: Candidate) -> bool:
+    """Whether no premise that was missed would explain the edit's success just as well."""
     before, after = candidate.variant.assertion, candidate.variant.replayed(edit.edited)
+    was_defined, is_defined = (bench.few.margins(each.weak) != 0 for each in (before, after))
+    # Nobody writes a = a, so then the difference was meant.
+    if edit.edited.is_trivial or (was_defined & is_defined).sum() < _STILL_DEFINED * was_defined.sum():
+        return False
     if edit.kind == "name":
-        return before.is_equation and strangers(after)[0] < strangers(before)[0] + (not candidate.variant.rewriters)
+        whole, strays, meant = bench.reading.step.term, edit.old.free - edit.edited.free, edit.new.free
+        is_lone = len(strays) == 1 and all(_occurrences(x, whole) == 1 and not x.inputs for x in strays)
+        is_plain = all(x.name not in bench.reading.spellings for x in (*strays, *meant))
+        is_shared = all(x in after.left.free and x in after.right.free for x in meant if not x.name.startswith("#"))
+        is_long = min(side.size for side in (after.left, after.right)) >= _LONG_ENOUGH
+        return before.is_equation and is_lone and is_plain and is_shared and is_long and not after.is_trivial
+    if edit.kind == "sign" and edit.old.random:
+        # A random sign may well have the law of its opposite.
+        return not any(x.random and x.name.startswith(_RANDOM_SIGNS) for x in edit.old.free)
     return True
+
+
+def _is_direct(candidate: Candidate) -> bool:
+    """Whether each premise was used as it stands, or is so near that it may have been rearranged."""
+    rules = (each.rule for each in candidate.variant.rewriters)
+    return all(rule.pattern in (rule.premise.assertion or ()) or rule.premise.fact < _NEAR for rule in rules)
+
+
+def _has_functions(assertion: Assertion) -> bool:
+    return any(sort != INTEGER for symbol in assertion.free for sort in symbol.inputs)
 
 
 def _near_miss(search: Search, candidate: Candidate, deadline: Deadline) -> Iterator[Doubt]:
     bench, (base, variant) = search.bench, candidate
-    is_closed, admitted, loose = not strangers(variant.assertion)[0], bench.admitted(bench.few, base), []
+    admitted, loose = bench.admitted(bench.few, base), list[Doubt]()
+    is_closed = not strangers(variant.assertion)[0] and not _has_functions(variant.assertion)
     for edit in edits_of(base.assertion):
         if deadline.left < 0:
             break
         repaired = variant.replayed(edit.edited)
-        if (bench.few.margins(repaired.weak)[admitted] < 0).any() or not _is_telling(edit, candidate):
+        if (bench.few.margins(repaired.weak)[admitted] < 0).any() or not _is_telling(bench, edit, candidate):
             continue
         if bench.always(base, repaired.equation):
             if not search.rescued(candidate, 1):
@@ -118,7 +145,7 @@ def doubts(search: Search, deadline: Deadline) -> Iterator[Doubt]:
     if situation.is_excused:
         return
     failing = []
-    for candidate in search.candidates:
+    for candidate in filter(_is_direct, search.candidates):
         goal = candidate.variant.assertion.weak
         yield from filter(None, [_reversal(bench, candidate)])
         if strangers(candidate.variant.assertion)[0] <= _MOST_STRANGERS:
@@ -145,7 +172,7 @@ def _repair(bench: Bench, doubt: Doubt, edit: Edit, seconds: float) -> Repair | 
     for step in attempts(bench, doubt.candidate.lead(edit.edited), Deadline().within(seconds)):
         if (verdict := step.claim.verdict if step.claim else verdict) == "proved":
             break
-    is_sound = verdict != "refuted"
+    is_sound = verdict not in ("refuted", "ill-posed")
     return Repair(words=_words(edit), step=spelt(edit.edited.term), is_proved=verdict == "proved") if is_sound else None
 
 
@@ -155,7 +182,7 @@ def suspected(search: Search, doubt: Doubt, seconds: float) -> Step | None:
     repair = doubt.edit and _repair(bench, doubt, doubt.edit, seconds)
     if doubt.edit and not repair:
         return None
-    question, uses, conditions = question_of(bench, lead, is_frugal=False)
+    question, uses, _ = question_of(bench, lead, is_frugal=False)
     left, right = question.show.args
     question = question._replace(show=Assertion(left, lead.core.assertion.sign, right).weak)
     for form in filter(None, (question, with_opaque_leaves(question))):
@@ -166,7 +193,6 @@ def suspected(search: Search, doubt: Doubt, seconds: float) -> Step | None:
                 core=spelt(lead.core.assertion.term),
                 names={name: brief(term, 300) for name, term in form.names},
                 premises=stated(uses),
-                conditions=list(map(spelt, conditions)),
                 claim=answer.claim,
                 witness=answer.result.witness,
                 sides=answer.sides,
