@@ -35,7 +35,7 @@ def _string(text: str) -> str:
 
 
 def _table(step: Step, claim: KernelClaim, name: str) -> str:
-    names = "; ".join(f"{name} is {meaning}" for name, meaning in step.names.items())
+    names = "; ".join(f"{name} is {meaning}" for name, meaning in (step.names | claim.names).items())
     conditions = "; ".join(each.text for each in step.conditions)
     notes = (names, conditions and f"The text was not found to say: {conditions}", wording.repair(step))
     fields = {"source": wording.place(step), "statement": step.source, "note": ". ".join(filter(None, notes))}

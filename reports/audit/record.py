@@ -31,6 +31,7 @@ class KernelClaim(Part, kw_only=True):
 
     show: str
     given: list[str] = []
+    names: dict[str, str] = {}  # the terms for which its new variables stand
     verdict: str = "unknown"
 
 

@@ -39,11 +39,12 @@ def overview(audit: Audit) -> str:
 
 def gate(audit: Audit) -> str:
     new = sum(not step.is_known for step in audit.suspects)
+    suspects = _counted(new, "suspect")
     if audit.unfinished:
         return f"The run was interrupted with {_counted(audit.unfinished, 'step')} to go."
     if audit.baseline:
-        return f"{_counted(new, 'suspect') if new else 'No suspect'} that {audit.baseline} lacks."
-    return f"{_counted(new, 'step')} {'looks' if new == 1 else 'look'} wrong." if new else "No step looks wrong."
+        return f"{f'FAIL: {suspects}' if new else 'No suspect'} that {audit.baseline} lacks."
+    return f"FAIL: {_counted(new, 'step')} {'looks' if new == 1 else 'look'} wrong." if new else "No step looks wrong."
 
 
 def witness(step: Step) -> str:
@@ -61,9 +62,10 @@ def repair(step: Step) -> str:
 
 def for_a_review(step: Step) -> str:
     """A paragraph that can be pasted."""
-    formula = step.core or step.understood
+    formula = step.understood
     opening = f"The step at line {step.line} of {step.file} seems not to hold as printed."
-    needs = f"It {'comes down to' if step.core else 'says that'} {formula.text}." if formula else ""
+    needs = f"As I read it, it says that {formula.text}." if formula else ""
+    needs += f" That comes down to {step.core.text}." if step.core else ""
     names = "; ".join(f"{name} stands for {meaning}" for name, meaning in step.names.items())
     change = f"Perhaps {step.repair.words[0].lower()}{step.repair.words[1:]}" if step.repair else step.reason
     return " ".join(filter(None, (opening, needs, names and f"Here {names}.", witness(step), change)))

@@ -21,6 +21,7 @@ _CUES = {
     r"|follows|conclude|leads?|becomes?|arrive|find|means|deduce|satisf(?:y|ies)|consequently",
 }
 _CUE = re.compile("|".join(rf"\b(?P<{name}>{words})\b" for name, words in _CUES.items()), re.IGNORECASE)
+_DEFINING = re.compile(r"defin|denot|updat|introduc", re.IGNORECASE)
 _GOAL = re.compile(
     r"\b(?:to (?:show|prove|establish|verify|check|ensure|solve|find)|(?:we|will|shall|now|first|next|us|must) "
     r"(?:show|prove|claim|establish|verify|check|solve)|suffic\w+|enough|want|need\w*|goal|aim|equivalent\w*|iff"
@@ -106,6 +107,12 @@ def cue_of(lead: str) -> Cue:
     if not cues:
         return Cue("result", is_stated=False)
     kind, rest = cues[-1].lastgroup, lead[cues[-1].end() :]
+    if (
+        cues[-1][0].lower() in ("by", "as")
+        and not rest.strip(" :")
+        and any(_DEFINING.match(cue[0]) for cue in cues[:-1])
+    ):
+        return Cue("definition")
     is_supposed = any(cue.lastgroup == "assumption" for cue in cues) and cues[-1][0].lower() in ("have", "has", "holds")
     if kind == "result" and is_supposed and not re.search(rf"\bthen\b|{FORMULA} *,", lead, re.IGNORECASE):
         kind = "assumption"

@@ -14,7 +14,7 @@ from lemmacheck.verify.trusted.written.binding import Body, rebuilt, substitute
 from lemmacheck.verify.trusted.written.notation import chain
 from lemmacheck.verify.trusted.written.operations import RELATIONS, make
 from lemmacheck.verify.trusted.written.plain import plain
-from lemmacheck.verify.trusted.written.printing import to_text
+from lemmacheck.verify.trusted.written.printing import brief, to_text
 from lemmacheck.verify.trusted.written.tree import (
     INTEGER,
     MEANS,
@@ -69,7 +69,8 @@ def _declarations(symbol: Symbol) -> list[str]:
 def written(question: Question) -> KernelClaim:
     symbols = sorted(symbols_of(question.show, *question.givens), key=lambda symbol: symbol.name)
     declared = [text for symbol in symbols for text in _declarations(symbol)]
-    return KernelClaim(show=to_text(question.show), given=[*declared, *dict.fromkeys(map(to_text, question.givens))])
+    givens, names = dict.fromkeys(map(to_text, question.givens)), {x: brief(term, 300) for x, term in question.names}
+    return KernelClaim(show=to_text(question.show), given=[*declared, *givens], names=names)
 
 
 def without_chance(question: Question) -> Question:

@@ -88,15 +88,17 @@ class Bench:
         rules = (rule for premise in usable for rule in rules_of(premise))
         return [Rewriter(rule) for rule in rules if rule.premise.is_equation or rule.value is not ZERO]
 
-    def standing(self, terms: Sequence[Term]) -> list[Use]:
-        """The ranges and traits of the names in the terms."""
+    def standing(self, terms: Sequence[Term], bound: Sequence[Symbol]) -> list[Use]:
+        """The ranges and traits of the names in the terms. A bound variable is not the one that the text speaks of."""
         names = symbols_of(*terms)
         traits = [x for x in self.reading.premises if not x.assertion and not x.is_range]
         traits = [
             x for x in traits if any(y in names for y in x.condition.free if y.inputs or y.sort.sizes or y.random)
         ]
         anchors = [*terms, *(x.condition for x in traits)]
-        joined = connected(symbols_of(*anchors), [x.condition for x in self.ranges])
+        joined = connected(
+            symbols_of(*anchors), [x.condition for x in self.ranges if x.condition.free.isdisjoint(bound)]
+        )
         return [Use(x, x.condition, False) for x in (*traits, *self.ranges) if x in traits or x.condition in joined]
 
     def needed(self, standing: list[Use], core: Core, goal: Term, needs: Sequence[Term]) -> list[Use]:

@@ -13,6 +13,8 @@ from lemmacheck.verify.audit.judging.cores import Core, cores_of, event_implicat
 from lemmacheck.verify.audit.judging.forms import Assertion
 from lemmacheck.verify.audit.judging.rewriting import Use, Variant, strangers, variants_of
 from lemmacheck.verify.runtime.deadline import Deadline
+from lemmacheck.verify.trusted.written.binding import for_all
+from lemmacheck.verify.trusted.written.operations import all_of
 from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import Term, symbols_of
 
@@ -138,12 +140,13 @@ class Stance(NamedTuple):
     question: Question
     uses: list[Use]  # the premises that it takes from the text
     conditions: list[Term]  # that it adds
+    givens: tuple[Term, ...]  # all of them, with the equations that were put in
 
 
 def question_of(bench: Bench, lead: Lead, *, is_frugal: bool) -> Stance:
     core, goal, weak = lead.core, lead.goal or lead.core.assertion.term, lead.goal or lead.core.assertion.weak
     needs = [need for need in core.needs if not is_evident(need)]
-    standing = bench.standing([goal, *lead.givens, *needs])
+    standing = bench.standing([goal, *lead.givens, *needs], core.opened)
     if is_frugal and not lead.givens:
         standing = bench.needed(standing, core, weak, needs)
     givens = [*core.within, *(use.instance for use in standing), *lead.givens]
@@ -155,7 +158,9 @@ def question_of(bench: Bench, lead: Lead, *, is_frugal: bool) -> Stance:
         each for each in dict.fromkeys([*usual, *lead.provisos]) if each not in givens or each in lead.provisos
     ]
     known = by_form(trials, [goal, *givens, *conditions])
-    return Stance(without_chance(Question(goal, (*givens, *known, *conditions))), [*lead.uses, *standing], conditions)
+    question = Question(goal, (*givens, *known, *conditions))
+    everything = (*question.givens, *(use.instance for use in lead.uses if use.is_substituted))
+    return Stance(without_chance(question), [*lead.uses, *standing], conditions, everything)
 
 
 def _forms(bench: Bench, question: Question) -> Iterator[Question]:
@@ -167,16 +172,34 @@ def _forms(bench: Bench, question: Question) -> Iterator[Question]:
     yield question
 
 
-def attempts(bench: Bench, lead: Lead, deadline: Deadline) -> Iterator[Step]:
-    """First with the fewest conditions. Each is an open step with its claim, until one is proved."""
+def _undiminished(bench: Bench, whole: Assertion, core: Core, givens: Sequence[Term]) -> Question:
+    """The step with nothing stripped from it or put into it, under the givens of its core."""
+
+    def closed(given: Term) -> Term:
+        for k, x in reversed(list(enumerate(core.opened))):
+            guards = (each for each in core.within if x in each.free and each.free.isdisjoint(core.opened[k + 1 :]))
+            given = for_all(x, all_of(*guards), given, x.name) if x in given.free else given
+        return given
+
+    kept = [closed(given) for given in givens if given not in core.within]
+    return without_chance(Question(whole.term, (*kept, *by_form(bench.few, [whole.term, *kept]))))
+
+
+def attempts(bench: Bench, lead: Lead, deadline: Deadline, whole: Assertion | None = None) -> Iterator[Step]:
+    """First with the fewest conditions. Each is an open step with its claim, until one is proved.
+
+    The kernel then gets a moment for the `whole` step too, which leaves less to trust, and its verdict prevails."""
     asked_already = set[Question]()
     for is_frugal in (True, False):
-        question, uses, conditions = question_of(bench, lead, is_frugal=is_frugal)
+        question, uses, conditions, givens = question_of(bench, lead, is_frugal=is_frugal)
         for form in _forms(bench, question):
             if form in asked_already or deadline.left < _LEAST_SECONDS:
                 continue
             asked_already.add(form)
             claim = asked(form, 0.6 * deadline.left).claim
+            if whole and claim.verdict == "proved" and form.show is not whole.term:
+                entire = asked(_undiminished(bench, whole, lead.core, givens), _LEAST_SECONDS * 3).claim
+                claim = entire if entire.verdict in ("proved", "refuted") else claim
             yield Step(
                 status="open" if claim.verdict != "proved" else "conditional" if conditions else "proved",
                 core=spelt(lead.goal or lead.core.assertion.term),
@@ -188,10 +211,12 @@ def attempts(bench: Bench, lead: Lead, deadline: Deadline) -> Iterator[Step]:
                 return
 
 
-def proof_of(bench: Bench, lead: Lead, deadline: Deadline) -> Step | None:
-    return next((step for step in attempts(bench, lead, deadline) if step.status != "open"), None)
+def proof_of(search: Search, lead: Lead, deadline: Deadline) -> Step | None:
+    return next(
+        (step for step in attempts(search.bench, lead, deadline, search.assertion) if step.status != "open"), None
+    )
 
 
 def cleared(search: Search, deadline: Deadline) -> Step | None:
-    proofs = (proof_of(search.bench, lead, deadline) for lead in islice(search.leads(), _MOST_LEADS))
+    proofs = (proof_of(search, lead, deadline) for lead in islice(search.leads(), _MOST_LEADS))
     return next(filter(None, proofs), None)

@@ -19,8 +19,8 @@ from lemmacheck.verify.trusted.written.tree import (
     variable,
 )
 
-EditKind = Literal["sign", "numeral", "factor", "exponent", "fraction", "index", "name", "relation"]
-ORDER: tuple[EditKind, ...] = ("sign", "numeral", "exponent", "fraction", "factor", "index", "name")
+EditKind = Literal["sign", "numeral", "multiple", "factor", "exponent", "fraction", "index", "name", "relation"]
+ORDER: tuple[EditKind, ...] = ("sign", "numeral", "exponent", "multiple", "fraction", "factor", "index", "name")
 _EASILY_FOUND = 3  # parts
 _Put = Callable[[Term], Term]
 
@@ -96,8 +96,13 @@ def _of_numerals(spot: _Spot, _: Sequence[Symbol]) -> Iterator[Term]:
     term = spot.term
     if term.op == "num" and term.value and spot.role != "index":
         options = (term.value + 1, term.value - 1, term.value * 2, term.value / 2, term.value * 4, term.value / 4, 1)
-        yield from (number(value) for value in dict.fromkeys(options) if value and value != term.value)
-    elif spot.role in ("whole", "exponent"):
+        kept = (value for value in dict.fromkeys(options) if value and value != term.value)
+        yield from (number(value) for value in kept if value != 1 or spot.role != "exponent")
+
+
+def _of_multiples(spot: _Spot, _: Sequence[Symbol]) -> Iterator[Term]:
+    term = spot.term
+    if spot.role in ("whole", "exponent") and term.op != "num":
         yield from (make("mul", TWO, term), make("div", term, TWO))
         yield from (make("mul", number(4), term), make("div", term, number(4)))
 
@@ -148,7 +153,9 @@ def _of_names(spot: _Spot, names: Sequence[Symbol]) -> Iterator[Term]:
 
 _MAKERS = dict(
     zip(
-        ORDER, (_of_signs, _of_numerals, _of_exponents, _of_fractions, _of_factors, _of_indices, _of_names), strict=True
+        ORDER,
+        (_of_signs, _of_numerals, _of_exponents, _of_multiples, _of_fractions, _of_factors, _of_indices, _of_names),
+        strict=True,
     )
 )
 

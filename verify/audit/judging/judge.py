@@ -1,6 +1,10 @@
 """Gives one step its status. This runs in a worker."""
 
+import re
 from contextlib import suppress
+from typing import Any
+
+import msgspec
 
 from lemmacheck.reports.audit.record import Spelt, Step
 from lemmacheck.verify.audit.context.model import Situation
@@ -14,6 +18,7 @@ from lemmacheck.verify.audit.judging.suspecting import doubts, suspected
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_at
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.written.binding import substitute
+from lemmacheck.verify.trusted.written.spelling import latex_name
 from lemmacheck.verify.trusted.written.tree import SortError, allow_deep_trees, number
 
 _MOST_TURNS = 8
@@ -61,19 +66,36 @@ def _judged(reading: Reading, seconds: float) -> Step:
             return step
     if lead := search.with_a_proviso():
         needs = " and ".join(spelt(each).text for each in lead.provisos)
-        return proof_of(bench, lead, Deadline().within(seconds / 2)) or Step(
+        return proof_of(search, lead, Deadline().within(seconds / 2)) or Step(
             status="open", reason=f"It may need {needs}."
         )
     claim = written(question_of(bench, Lead(Core(reading.step)), is_frugal=False).question)
     return Step(status="open", reason=_UNSETTLED, claim=claim)
 
 
+def _in_the_authors_names(step: Step, originals: dict[str, str]) -> Step:
+    """A claim needs one name for x and another for the sequence x, but a reader does not."""
+    if not originals:
+        return step
+    respelt = originals | {latex_name(name): latex_name(original) for name, original in originals.items()}
+    pattern = re.compile("|".join(rf"(?<![A-Za-z\d_\\]){re.escape(name)}(?![A-Za-z\d_])" for name in respelt))
+
+    def renamed(data: Any) -> Any:
+        if isinstance(data, dict):
+            return {renamed(key): value if key == "claim" else renamed(value) for key, value in data.items()}
+        if isinstance(data, list):
+            return list(map(renamed, data))
+        return pattern.sub(lambda found: respelt[found[0]], data) if isinstance(data, str) else data
+
+    return msgspec.convert(renamed(msgspec.to_builtins(step)), Step)
+
+
 def _described(step: Step, reading: Reading) -> Step:
     step.understood = spelt(reading.step.term)
     step.core = None if step.core == step.understood else step.core
-    shown = " ".join(each.text for each in (step.understood, *step.premises))
+    shown = {word for each in (step.understood, *step.premises) for word in re.findall(r"\w+", each.text)}
     step.names = {name: latex for name, latex in reading.spellings.items() if name in shown} | step.names
-    return step
+    return _in_the_authors_names(step, reading.originals)
 
 
 def _in_either_norm(reading: Reading, seconds: float) -> Step:

@@ -108,15 +108,19 @@ class Reading:
             return
         parameter = bare(self._guesser.term(self._guesser.read(relation.ranges[0]))) if relation.ranges else None
         for symbol in sorted(symbols_of(self.step.term, *(each.condition for each in others)), key=str):
-            if self.original(symbol.name) in stems and (symbol.name, relation.right) not in self._traits:
+            if (
+                self.originals.get(symbol.name, symbol.name) in stems
+                and (symbol.name, relation.right) not in self._traits
+            ):
                 with suppress(SortError):
                     if condition := trait_of(symbol, relation.right, parameter):
                         self._traits[symbol.name, relation.right] = parameter
                         yield Premise(k, condition, as_assertion(condition))
 
-    def original(self, name: str) -> str:
-        """The author's name for a sequence or a function that was given another."""
-        return self._guesser.originals.get(name, name)
+    @property
+    def originals(self) -> dict[str, str]:
+        """The author's name for each sequence or function that was given another."""
+        return {name: original for name, original in self._guesser.originals.items() if name != original}
 
     @property
     def nature(self) -> Nature:

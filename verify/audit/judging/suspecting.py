@@ -90,6 +90,10 @@ def _has_functions(assertion: Assertion) -> bool:
     return any(sort != INTEGER for symbol in assertion.free for sort in symbol.inputs)
 
 
+def _noun(edit: Edit) -> str:
+    return "factor" if edit.kind == "multiple" else edit.kind
+
+
 def _near_miss(search: Search, candidate: Candidate, deadline: Deadline) -> Iterator[Doubt]:
     bench, (base, variant) = search.bench, candidate
     admitted, loose = bench.admitted(bench.few, base), list[Doubt]()
@@ -102,12 +106,12 @@ def _near_miss(search: Search, candidate: Candidate, deadline: Deadline) -> Iter
             continue
         if bench.always(base, repaired.equation):
             if not search.rescued(candidate, 1):
-                yield Doubt(candidate, f"One changed {edit.kind} makes it exact.", edit)
+                yield Doubt(candidate, f"One changed {_noun(edit)} makes it exact.", edit)
             return
-        if not loose and is_closed and variant.is_exact and edit.kind in ("sign", "numeral", "exponent"):
+        if not loose and is_closed and variant.is_exact and edit.kind in ("sign", "numeral", "multiple", "exponent"):
             tally = bench.tally(bench.widest(repaired.weak), base, repaired.weak)
             if tally.holds and (tally.margins[tally.margins > _A_TIE] < _TIGHT).any():
-                loose.append(Doubt(candidate, f"One changed {edit.kind} makes it hold, with no room to spare.", edit))
+                loose.append(Doubt(candidate, f"One changed {_noun(edit)} makes it hold, with no room to spare.", edit))
     yield from loose if loose and _is_beyond_rescue(search, candidate) else ()
 
 
@@ -182,7 +186,7 @@ def suspected(search: Search, doubt: Doubt, seconds: float) -> Step | None:
     repair = doubt.edit and _repair(bench, doubt, doubt.edit, seconds)
     if doubt.edit and not repair:
         return None
-    question, uses, _ = question_of(bench, lead, is_frugal=False)
+    question, uses, *_ = question_of(bench, lead, is_frugal=False)
     left, right = question.show.args
     question = question._replace(show=Assertion(left, lead.core.assertion.sign, right).weak)
     for form in filter(None, (question, with_opaque_leaves(question))):
@@ -191,7 +195,7 @@ def suspected(search: Search, doubt: Doubt, seconds: float) -> Step | None:
                 status="suspect",
                 reason=doubt.reason,
                 core=spelt(lead.core.assertion.term),
-                names={name: brief(term, 300) for name, term in form.names},
+                names=answer.claim.names,
                 premises=stated(uses),
                 claim=answer.claim,
                 witness=answer.result.witness,
