@@ -29,8 +29,8 @@ _GOAL = re.compile(
     re.IGNORECASE,
 )
 _EXCUSE = re.compile(
-    r"symmetr(?:y|i[sz])|in (?:distribution|law)|same (?:distribution|law)|stationar|exchangeab|without loss|w\.?l\.?o\.?g"
-    r"|up to (?:a |an )?(?:\w+ )?(?:constant|factor|term)|ignor|neglect|approximat|absorb|abuse",
+    r"symmetr(?:y|i[sz])|in (?:distribution|law)|same (?:distribution|law)|stationar|exchangeab|without loss"
+    r"|w\.?l\.?o\.?g|up to (?:a |an )?(?:\w+ )?(?:constant|factor|term)|ignor|neglect|approximat|absorb|abuse",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(

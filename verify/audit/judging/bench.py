@@ -16,7 +16,7 @@ from lemmacheck.verify.audit.judging.rewriting import Rewriter, Use, rules_of
 from lemmacheck.verify.audit.judging.trials import Trials
 from lemmacheck.verify.search.theories.refute.arrays import Numbers
 from lemmacheck.verify.trusted.written.printing import to_latex, to_text
-from lemmacheck.verify.trusted.written.tree import ZERO, Term, symbols_of
+from lemmacheck.verify.trusted.written.tree import ZERO, Symbol, Term, symbols_of
 
 _FEW, _MANY = 48, 400  # examples
 _CLEARLY = 1e-3

@@ -1,0 +1,141 @@
+"""Steps of small papers get the right status. Each true step has a false twin."""
+
+import pytest
+
+from lemmacheck.verify.audit.context.gathering import steps_of
+from lemmacheck.verify.audit.judging.judge import judge
+from lemmacheck.verify.audit.outline.reading import read_outline
+
+CLEARED = ("proved", "conditional")
+PREAMBLE = r"\documentclass{article}\newtheorem{theorem}{Theorem}\newtheorem{lemma}{Lemma}\begin{document}"
+
+
+@pytest.fixture
+def posted(tmp_path):
+    def read(body):
+        (tmp_path / "paper.tex").write_text(f"{PREAMBLE}\n{body}\n\\end{{document}}\n")
+        return steps_of(read_outline(tmp_path / "paper.tex"))
+
+    return read
+
+
+@pytest.fixture
+def last(posted):
+    return lambda body: judge(posted(body)[-1].situation, 3)
+
+
+def proof(formula, lead=""):
+    return rf"\begin{{proof}} {lead} We have \[ {formula} \] \end{{proof}}"
+
+
+@pytest.mark.parametrize(
+    ("lead", "formula", "right", "wrong", "words"),
+    [
+        ("", r"(a - b)^2 + 4ab = a^2 + 2ab + b^2", "+ 2ab", "- 2ab", "should be 2*a*b"),
+        (
+            "",
+            r"\frac{1}{n} \sum_{i=1}^n 2 c x_i = \frac{2c}{n} \sum_{i=1}^n x_i",
+            r"\frac{2c}{n}",
+            r"\frac{2c}{n^2}",
+            "n^2",
+        ),
+        ("", r"\|x - \eta g\|^2 = \|x\|^2 - 2\eta \langle x, g \rangle + \eta^2 \|g\|^2", r"\eta^2", r"\eta", "eta^2"),
+        ("Let $h(t) = t^2 + 1$.", r"h(2s) - h(s) = 3s^2", "3s", "4s", "3*s^2"),
+        ("Let $a, b > 0$.", r"\sqrt{a + b} \le \sqrt{a} + \sqrt{b}", r"\le", r"\ge", "should be <="),
+        (
+            r"Assume $\|g_t\| \le G$.",
+            r"\sum_{t=1}^T \eta^2 \|g_t\|^2 \le \sum_{t=1}^T \eta^2 G^2",
+            r"\le",
+            r"\ge",
+            "<=",
+        ),
+        ("", r"\mathbb{E}[(X - c)^2] = \mathbb{E}[X^2] - 2c\,\mathbb{E}[X] + c^2", "+ c^2", "- c^2", "should be c^2"),
+        (r"Let $q > 0$. We know that \[ p + 3q \le r. \]", r"p \le r - 3q", "3q", "4q", "3*q"),
+    ],
+)
+def test_a_true_step_is_cleared_and_its_twin_is_suspected(last, lead, formula, right, wrong, words):
+    assert last(proof(formula, lead)).status in CLEARED
+    twin = last(proof(formula.replace(right, wrong), lead))
+    assert twin.status == "suspect"
+    assert twin.claim.verdict == "refuted" and twin.witness
+    assert words in twin.repair.words
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"f(x + y) \le f(x) + f(y)",
+        r"K(x, -z) + 1 = K(x, z) + 1",
+        r"\|x_{t+1} - u\|^2 \le \|x_t - u\|^2",
+        r"\sum_{i=1}^n p_i c = c",
+        r"\mathbb{E}[(X + Y)^2] = \mathbb{E}[X^2] + \mathbb{E}[Y^2]",
+        r"\eta^2 L + \eta \le 2\eta",
+        r"2n^2 + n = O(n^2)",
+        r"a + b \le a",
+    ],
+)
+def test_a_step_that_only_lacks_its_context_is_neither_suspected_nor_proved(last, formula):
+    assert last(proof(formula)).status in ("open", "conditional")
+
+
+def test_a_side_condition_is_listed_unless_the_text_states_it(last):
+    formula = r"\sqrt{x^2} + 1 = x + 1"
+    assert [each.text for each in last(proof(formula)).conditions] == ["x >= 0"]
+    stated = last(proof(formula, "Let $x > 0$."))
+    assert (stated.status, [each.text for each in stated.premises]) == ("proved", ["x > 0"])
+
+
+def test_a_theorems_hypotheses_serve_its_proof_wherever_that_stands(last):
+    theorem = r"\begin{theorem}\label{t} Let $x \ge 5$. Then $y \ge 1$. \end{theorem}"
+    other = r"\section{More} \begin{lemma} Let $x \le 1$. Then $z \ge 1$. \end{lemma}"
+    assert (
+        last(theorem + other + r"\begin{proof}[Proof of Theorem \ref{t}] \[ x^2 \ge 5x \] \end{proof}").status
+        == "proved"
+    )
+    assert last(theorem + other + proof(r"x^2 \ge 5x")).status != "proved"
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        r"\begin{theorem} We have \[ u \le v. \] \end{theorem} \begin{proof}",
+        r"\begin{theorem} We have \begin{equation}\label{e} u \le v. \end{equation} \end{theorem}"
+        r"\begin{proof} For \eqref{e},",
+        r"\begin{proof} It suffices to show that $u \le v$.",
+        r"\begin{proof} We want to prove that \[ u \le v. \]",
+        r"\begin{proof} Suppose for a contradiction that $u \le v$.",
+        "\\begin{proof} If $u \\le v$, we are done.\n\nOtherwise",
+        r"\begin{proof} Suppose that $u \le v$. \end{proof} \begin{proof}",
+        r"\begin{proof} This is clear for $u = 0$ and $v = 0$.",
+    ],
+)
+def test_nothing_is_proved_from_a_goal_or_a_closed_case(last, before):
+    step = last(before + r" we get \[ 2u + w \le 2v + w. \] \end{proof}")
+    assert (step.status, step.premises) in (("open", []), ("conditional", []))
+
+
+def test_an_earlier_result_serves_when_it_is_cited(last):
+    lemma = r"\begin{lemma}\label{l} We have \[ \phi(s) \le 3s. \] \end{lemma} \begin{theorem} It works. \end{theorem}"
+    step = r"\phi(a + b) - b \le 3a + 2b"
+    assert last(lemma + proof(step)).status == "open"
+    assert last(lemma + rf"\begin{{proof}} By Lemma \ref{{l}}, \[ {step} \] \end{{proof}}").status == "proved"
+
+
+def test_premises_that_clash_prove_nothing(last):
+    assert last(proof(r"x^2 + 7 \le 2", r"Let $x > 2$. Now let $x < 1$.")).status not in CLEARED
+
+
+def test_a_range_in_the_text_does_not_bind_the_variable_of_a_supremum(last):
+    formula = r"\sup_{x \in [0, 3]} x^2 \le \sup_{x \in [0, 3]} x"
+    assert last(proof(formula, r"Let $x \in [0, 1]$.")).status != "proved"
+
+
+def test_definitions_and_other_relations_are_not_judged(posted):
+    body = r"Define \[ F(x) = x^2 + 1. \] Then \[ y := 2x \] and \[ F(x) \approx x^2. \]"
+    assert [judge(each.situation, 1).status for each in posted(body)] == ["definition", "definition", "unread"]
+
+
+def test_comments_add_a_premise_and_correct_a_reading(last):
+    assert last(proof(r"\psi + 1 \le 3")).status != "proved"
+    assert last("% lemmacheck: given $\\psi \\le 2$\n" + r"\[ \psi + 1 \le 3 \]").status == "proved"
+    assert last("% lemmacheck: read $[k]$ as $k^2$\n" + r"\[ [k] + 1 \ge 2k \]").status == "proved"
