@@ -22,6 +22,7 @@ _CUES = {
 }
 _CUE = re.compile("|".join(rf"\b(?P<{name}>{words})\b" for name, words in _CUES.items()), re.IGNORECASE)
 _DEFINING = re.compile(r"defin|denot|updat|introduc", re.IGNORECASE)
+_OPENING = frozenset({"now", "first", "next", "also", "finally", "similarly", "step", "in", "the", "this", "proof"})
 _GOAL = re.compile(
     r"\b(?:to (?:show|prove|establish|verify|check|ensure|solve|find)|(?:we|will|shall|now|first|next|us|must) "
     r"(?:show|prove|claim|establish|verify|check|solve)|suffic\w+|enough|want|need\w*|goal|aim|equivalent\w*|iff"
@@ -121,7 +122,7 @@ def cue_of(lead: str) -> Cue:
         if kind != "definition" or cues[-1][0].lower().endswith(("ing", "with")):
             return Cue("result")
     if kind == "case":
-        opens_sentence = len(lead[: cues[-1].start()].split()) < 4 and FORMULA not in lead[: cues[-1].start()]
+        opens_sentence = _OPENING.issuperset(re.findall(r"(?<!\\)\b[a-z]+", lead[: cues[0].start()].lower()))
         return (
             Cue("assumption", True, True, opens_sentence) if len(rest.split()) < 8 else Cue("result", is_stated=False)
         )

@@ -83,10 +83,14 @@ class Bench:
         return self.many if self.many.can_try(term) else self.few
 
     @cached_property
-    def rewriters(self) -> list[Rewriter]:
+    def _rewriters(self) -> list[Rewriter]:
         usable = (x for x in self.reading.premises if not x.is_range or x in self.ranges)
         rules = (rule for premise in usable for rule in rules_of(premise))
         return [Rewriter(rule) for rule in rules if rule.premise.is_equation or rule.value is not ZERO]
+
+    def rewriters_for(self, core: Core) -> list[Rewriter]:
+        premises = ((each, each.rule.premise) for each in self._rewriters)
+        return [each for each, x in premises if not x.is_range or x.condition.free.isdisjoint(core.opened)]
 
     def standing(self, terms: Sequence[Term], bound: Sequence[Symbol]) -> list[Use]:
         """The ranges and traits of the names in the terms. A bound variable is not the one that the text speaks of."""

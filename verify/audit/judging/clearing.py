@@ -93,7 +93,7 @@ class Search:
                 yield Lead(core, goal=implied)
         yield from (Lead(core) for core in holding[1:] if core in self._bases)
         for base in self._bases:
-            for variant in variants_of(base.assertion, self.bench.rewriters):
+            for variant in variants_of(base.assertion, self.bench.rewriters_for(base)):
                 self._tried.append(candidate := Candidate(base, variant))
                 # A step that is true anyway needs only a premise that leaves nothing of it.
                 is_wanted = not holding or self.bench.always(base, variant.assertion.equation)

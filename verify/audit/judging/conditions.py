@@ -124,10 +124,11 @@ def usual_conditions(
                 found.append(chain(part, ">" if (seen >= 0).all() else sign, ZERO))
                 given = given & (trials.margins(found[-1]) > 0)
     margins, doubtful = trials.margins(goal), symbols_of(*(part for part, _ in guarded))
+    divisors = symbols_of(*(part for part, sign in guarded if sign != ">="))
     is_known = given & trials.is_positive & (margins > 0)
     is_bad = margins <= 0 if is_known.sum() > 0.9 * (given & trials.is_positive).sum() else margins < 0
     kept = {
-        x: _positivity(trials, x, ">" if x in doubtful or not is_frugal else ">=", terms)
+        x: _positivity(trials, x, ">" if x in divisors or not is_frugal else ">=", terms)
         for x in _numbers_in(terms)
         if x not in trials.nature.sizes and (x in strict or x.name not in trials.nature.nonnegative)
     }

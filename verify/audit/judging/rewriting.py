@@ -92,9 +92,9 @@ def _shifted(term: Term, by: list[tuple[int, Term]]) -> Term:
     return added([*moving, *([(1 if offset > 0 else -1, number(abs(offset)))] if offset else [])])
 
 
-def _tidied(term: Term) -> Term:
+def tidied(term: Term) -> Term:
     """With the numerals in each index added up."""
-    args = [_tidied(arg) for arg in term.args]
+    args = [tidied(arg) for arg in term.args]
     if term.op == "apply":
         args = [_shifted(arg, []) if arg.op == "add" and arg.sort == REAL else arg for arg in args]
     return rebuilt(term, args)
@@ -131,7 +131,7 @@ class Rewriter:
         return self._anchors <= assertion.free
 
     def _instance(self, values: _Values, around: tuple[Opened, ...]) -> Term:
-        found = _tidied(substitute(self.rule.premise.condition, values))
+        found = tidied(substitute(self.rule.premise.condition, values))
         for symbol, guard in reversed(around):
             found = for_all(symbol, guard, found, symbol.name) if symbol in found.free else found
         return found
@@ -146,7 +146,7 @@ class Rewriter:
     def _rewritten(self, term: Term, around: tuple[Opened, ...]) -> tuple[Term, tuple[Term, ...]]:
         values: _Values = {}
         if term.sort == self.rule.pattern.sort and _matches(self.rule.pattern, term, self._generic, values):
-            return _tidied(substitute(self.rule.value, values)), (self._instance(values, around),)
+            return tidied(substitute(self.rule.value, values)), (self._instance(values, around),)
         args, instances = [], list[Term]()
         for arg in term.args:
             if arg.op == "lambda":

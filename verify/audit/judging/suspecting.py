@@ -17,9 +17,10 @@ from lemmacheck.verify.audit.judging.conditions import holds_in_the_limit
 from lemmacheck.verify.audit.judging.cores import Core, cores_of
 from lemmacheck.verify.audit.judging.edits import Edit, edits_of
 from lemmacheck.verify.audit.judging.forms import OPPOSITE, Assertion, leaves
-from lemmacheck.verify.audit.judging.rewriting import strangers
+from lemmacheck.verify.audit.judging.rewriting import strangers, tidied
 from lemmacheck.verify.runtime.deadline import Deadline
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
+from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.printing import brief
 from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, SortError, Symbol, Term
 
@@ -65,7 +66,9 @@ def _is_telling(bench: Bench, edit: Edit, candidate: Candidate) -> bool:
     before, after = candidate.variant.assertion, candidate.variant.replayed(edit.edited)
     was_defined, is_defined = (bench.few.margins(each.weak) != 0 for each in (before, after))
     # Nobody writes a = a, so then the difference was meant.
-    if edit.edited.is_trivial or (was_defined & is_defined).sum() < _STILL_DEFINED * was_defined.sum():
+    if plain(tidied(edit.edited.left)) is plain(tidied(edit.edited.right)):
+        return False
+    if (was_defined & is_defined).sum() < _STILL_DEFINED * was_defined.sum():
         return False
     if edit.kind == "name":
         whole, strays, meant = bench.reading.step.term, edit.old.free - edit.edited.free, edit.new.free
