@@ -249,8 +249,8 @@ class _Gathering:
             links = corrections.applied(Relation(x.left, x.relation, x.right) for x in chain.links)
             for k, link in enumerate(chain.links):
                 cited = (*link.references, *references_in(sentence), *self._cited)
-                stated = [*corrections.facts, *_beside(block, chain, k), *reasons, *self._in_force(scopes, cited)]
-                facts = sifted(links, k, stated)
+                in_force = [*corrections.facts, *_beside(block, chain, k), *reasons, *self._in_force(scopes, cited)]
+                facts = sifted(links, k, in_force)
                 situation = Situation(
                     links[k],
                     tuple(each.fact for each in facts),

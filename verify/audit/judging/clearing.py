@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from lemmacheck.reports.audit.record import Step
+from lemmacheck.reports.audit.record import Spelt, Step
 from lemmacheck.verify.audit.judging.asking import Question, asked, with_opaque_leaves, without_chance
 from lemmacheck.verify.audit.judging.bench import Bench, spelt, stated
 from lemmacheck.verify.audit.judging.conditions import by_form, is_evident, rescue, usual_conditions
@@ -108,7 +108,7 @@ class Search:
     @cached_property
     def candidates(self) -> list[Candidate]:
         """Once the leads have run out: the cores themselves, and the variants whose sides are most alike."""
-        found = []
+        found: list[Candidate] = []
         for base in self._bases:
             own = [x for x in self._tried if x.base is base and (x.variant.is_exact or not base.assertion.is_equation)]
             ranked = sorted(own, key=lambda x: (*strangers(x.variant.assertion), len(x.variant.rewriters)))
@@ -197,12 +197,14 @@ def attempts(bench: Bench, lead: Lead, deadline: Deadline, whole: Assertion | No
                 continue
             asked_already.add(form)
             claim = asked(form, 0.6 * deadline.left).claim
+            reduced: Spelt | None = spelt(lead.goal or lead.core.assertion.term)
             if whole and claim.verdict == "proved" and form.show is not whole.term:
                 entire = asked(_undiminished(bench, whole, lead.core, givens), _LEAST_SECONDS * 3).claim
-                claim = entire if entire.verdict in ("proved", "refuted") else claim
+                if entire.verdict in ("proved", "refuted"):
+                    claim, reduced = entire, None
             yield Step(
                 status="open" if claim.verdict != "proved" else "conditional" if conditions else "proved",
-                core=spelt(lead.goal or lead.core.assertion.term),
+                core=reduced,
                 premises=stated(uses),
                 conditions=list(map(spelt, conditions)),
                 claim=claim,

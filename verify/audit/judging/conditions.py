@@ -95,6 +95,10 @@ def _positivity(trials: Trials, symbol: Symbol, sign: str, terms: Sequence[Term]
     return Proviso((condition,), trials.margins(condition) > 0)
 
 
+def _is_member(term: Term) -> bool:
+    return term.op == "apply" and {*term.value.inputs} == {INTEGER}
+
+
 def is_evident(need: Term) -> bool:
     """Whether the form of a term shows that it has the sign that is needed."""
     part = need.args[0]
@@ -127,10 +131,11 @@ def usual_conditions(
     divisors = symbols_of(*(part for part, sign in guarded if sign != ">="))
     is_known = given & trials.is_positive & (margins > 0)
     is_bad = margins <= 0 if is_known.sum() > 0.9 * (given & trials.is_positive).sum() else margins < 0
+    in_use = {part.value for part in subterms(*terms, into=lambda part: () if _is_member(part) else part.args)}
     kept = {
         x: _positivity(trials, x, ">" if x in divisors or not is_frugal else ">=", terms)
         for x in _numbers_in(terms)
-        if x not in trials.nature.sizes and (x in strict or x.name not in trials.nature.nonnegative)
+        if x in in_use and x not in trials.nature.sizes and (x in strict or x.name not in trials.nature.nonnegative)
     }
     for x in list(kept):
         rest = np.all([given, *(each.meets for y, each in kept.items() if y != x)], axis=0)

@@ -58,7 +58,7 @@ def _reversal(bench: Bench, candidate: Candidate) -> Doubt | None:
 
 
 def _occurrences(symbol: Symbol, term: Term) -> int:
-    return (term.value == symbol) + sum(_occurrences(symbol, arg) for arg in term.args if symbol in arg.free)
+    return int(term.value == symbol) + sum(_occurrences(symbol, arg) for arg in term.args if symbol in arg.free)
 
 
 def _is_telling(bench: Bench, edit: Edit, candidate: Candidate) -> bool:
