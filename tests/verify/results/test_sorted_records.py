@@ -72,3 +72,23 @@ def test_a_best_constant(text, side, value, is_exact):
     best = record_of(text, constant="C").claims[0].best
     assert (best.side, best.exact) == (side, is_exact)
     assert value * (1 - 1e-6) < float(best.lower) <= value <= float(best.upper) < value * (1 + 1e-6)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x in R^d; norm(x) < 0 |- norm(x) <= 1",
+        "x, y in R^d; norm(x) <= 1; norm(y) <= 1; dot(x, y) > 2 |- x == y",
+        "random(X); 0 <= X <= 1; E[X] > 2 |- Var[X] <= 9",
+        f"{SUMS}; a(i) >= 1 for i in 1..n; sum(a(i), i, 1, n) == 0 |- a(1) <= b(1)",
+    ],
+)
+def test_givens_that_clash(text):
+    assert record_of(text).claims[0].verdict == "ill-posed"
+
+
+def test_the_worst_case_of_six_gradient_steps_is_enclosed():
+    function = "f: R^d -> R; convex(f); smooth(f, 1); z in R^d; grad(f, z) == 0"
+    steps = "x: Z -> R^d; x(k + 1) == x(k) - grad(f, x(k)) for k in 0..5; norm(x(0) - z) <= 1"
+    best = record_of(f"{function}; {steps} |- f(x(6)) - f(z) <= C", constant="C").claims[0].best
+    assert 0.0384615 < float(best.lower) <= 1 / 26 <= float(best.upper) < 0.0384616 and best.closed_form == "1/26"

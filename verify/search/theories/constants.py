@@ -160,12 +160,12 @@ class SortedSharpening:
         if guess is not None and not is_long and self._serves(guess, effort):
             self.guess = guess
             return True
-        closest = _NEAR / 20 if case.example.interpolants else _NEAR / 10**4
+        closest = _NEAR / 10**4 if not case.example.interpolants else _NEAR / 50 if guess else _NEAR / 10
+        best = guess or case.value
         for share in (closest, _NEAR, 1000 * _NEAR)[: 1 + 2 * effort]:
-            safe = case.value + self.side * number(share * abs(to_rational(value_of(case.value).mid()) or fmpq(1)))
+            safe = best + self.side * number(share * abs(to_rational(value_of(best).mid()) or fmpq(1)))
             if self._serves(self._decimal(safe, self.digits, 1), effort):
-                is_inside = guess is not None and self.side * value_of(safe - guess) > 0
-                self.guess = guess if is_inside and share <= _NEAR else None
+                self.guess = guess if share <= _NEAR else None
                 return share <= _NEAR
         return False
 

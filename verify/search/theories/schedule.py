@@ -1,6 +1,6 @@
 """The order in which methods are tried on a goal with sorts. A subject is a folder that adds its rows here."""
 
-from lemmacheck.verify.search.theories import citing, general
+from lemmacheck.verify.search.theories import citing, clashing, general
 from lemmacheck.verify.search.theories.chance import methods as chance
 from lemmacheck.verify.search.theories.convex import methods as convex
 from lemmacheck.verify.search.theories.functionals import methods as functionals
@@ -18,6 +18,7 @@ _METHODS = [
     functionals.METHODS,
     chance.METHODS,
     general.LAST,
+    clashing.METHODS,
     sums.LATE,
     functionals.LATE,
     sums.LAST,
