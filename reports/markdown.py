@@ -44,7 +44,9 @@ def _finding(standing: Standing, qualify: bool) -> str:
     if constant := wording.about_the_constant(claim):
         facts.append(constant)
     facts += [f"repaired by {repair.claim.id} ({repair.label})" for repair in standing.repaired_by]
-    verdict = ", ".join(filter(None, (standing.label, wording.expectation(claim))))
+    verdict = ", ".join(
+        filter(None, (standing.label, wording.expectation(claim), claim.weight and f"weight {claim.weight}"))
+    )
     head = f"- {mark(claim.passed)} **{verdict}**: {_name(standing, qualify)}"
     return "\n".join([head, *(f"  - {escaped(str(fact))}" for fact in facts if fact)])
 

@@ -10,6 +10,7 @@ FORMAT = 1
 DEFAULT_TOLERANCE = 0.01
 
 Verdict = Literal["proved", "refuted", "ill-posed", "unknown", "supported", "contradicted", "assumed", "error"]
+Weight = Literal["result", "proof", "misprint", "wording", "ours"]  # of a finding, heaviest first
 Bound = Literal["upper", "lower", "exact", "range", "outside"]
 
 
@@ -139,6 +140,7 @@ class ClaimResult(Outcome, kw_only=True):
     origin: str = ""  # the name of its Origin; ids are unique within one
     file: str = ""  # in which it stands, which may be one that its origin includes
     expect: Verdict = "proved"
+    weight: Weight | None = None
     tolerance: float = DEFAULT_TOLERANCE
     sweep: str = ""  # the id of the claim of whose grid this is a point
     swept: dict[str, str] = {}  # the point

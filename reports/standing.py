@@ -37,6 +37,11 @@ class Standing:
         tone = wording.TONES[self.claim.verdict]
         return "open" if self.gaps and tone == "good" else tone
 
+    @property
+    def is_finding(self) -> bool:
+        """A true statement is one if its weight says that the paper printed something else."""
+        return bool(self.gaps) or self.claim.weight not in (None, "ours") or not wording.is_plain_pass(self.claim)
+
 
 def standings(record: Record) -> list[Standing]:
     """One for each claim, in the record's order."""
@@ -56,10 +61,14 @@ def standings(record: Record) -> list[Standing]:
 
 
 def findings(everyone: list[Standing]) -> list[Standing]:
-    """What a referee must read: surprises first, and the gravest first among those."""
-    gravity = list(wording.TONES)
-    found = [standing for standing in everyone if standing.gaps or not wording.is_plain_pass(standing.claim)]
-    return sorted(found, key=lambda standing: (standing.claim.passed, gravity.index(standing.claim.verdict)))
+    """What a referee must read: surprises first, and then by weight and by the verdict's gravity."""
+    gravity, weights = list(wording.TONES), list(wording.WEIGHTS)
+
+    def rank(standing: Standing) -> tuple[bool, int, int]:
+        claim = standing.claim
+        return claim.passed, weights.index(claim.weight), gravity.index(claim.verdict)
+
+    return sorted((standing for standing in everyone if standing.is_finding), key=rank)
 
 
 def _trace_foundations(everyone: list[Standing]) -> None:

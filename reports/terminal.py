@@ -22,6 +22,8 @@ def claim_lines(result: ClaimResult, *, colour: bool, detail: bool = False) -> s
         remarks.append(f"{name} {one_line(value, 60)} ({comparison.basis})")
     if expectation := wording.expectation(result):
         remarks.append(expectation)
+    if result.weight:
+        remarks.append(f"weight {result.weight}")
     columns = [
         paint("ok  ", "good", colour) if result.passed else paint("FAIL", "bad", colour),
         paint(f"{result.verdict:<12}", wording.TONES[result.verdict], colour),

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         Runs,
         StatedProperty,
         Statistic,
+        Weight,
     )
 
 # Gravest first: the order of findings.
@@ -33,6 +34,14 @@ TONES = {
     "proved": "good",
     "supported": "neutral",
     "assumed": "neutral",
+}
+WEIGHTS: dict[Weight | None, str] = {
+    "result": "A stated result fails",
+    "proof": "A step of a proof fails",
+    "misprint": "Misprints",
+    "wording": "Wording",
+    None: "Other findings",
+    "ours": "Our own readings and extensions",
 }
 _BOUNDS = {"upper": "at most", "lower": "at least", "exact": "exactly", "range": "within", "outside": "outside"}
 _MOST_STATISTICS = 12

@@ -45,3 +45,11 @@ def test_a_cycle_is_drawn_whole():
     (graph,) = graphs_of(Record(claims=[proved("a", uses=["b"]), proved("b", uses=["a", "b", "absent"])]))
     assert len({(node.x, node.y) for node in graph.nodes}) == 3
     assert len(graph.edges) == 4
+
+
+def test_findings_are_ordered_by_weight():
+    weights = ["ours", None, "wording", "proof", "result"]
+    false = [ClaimResult(id=str(w), verdict="refuted", expect="refuted", seconds=0, weight=w) for w in weights]
+    true = [proved("misprint", weight="misprint"), proved("extension", weight="ours")]
+    found = [standing.claim.id for standing in findings(standings(Record(claims=false + true)))]
+    assert found == ["result", "proof", "misprint", "wording", "None", "ours"]

@@ -40,6 +40,7 @@ def described(task: Task, verdict: Verdict, reason: str = "", seconds: float = 0
         id=claim.id,
         verdict=verdict,
         expect=task.expect,
+        weight=claim.weight,
         seconds=round(task.seconds + seconds, 6),
         reason=reason,
         show=task.show_text,

@@ -6,7 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from lemmacheck.reports.record import DEFAULT_TOLERANCE, Plot, Verdict
+from lemmacheck.reports.record import DEFAULT_TOLERANCE, Plot, Verdict, Weight
 
 if TYPE_CHECKING:
     from lemmacheck.verify.trusted.claims.computed import Computed
@@ -66,6 +66,7 @@ class Claim:
     uses: Sequence[str] = ()
     repairs: str = ""
     expect: Verdict | None = None
+    weight: Weight | None = None  # how much it matters to the paper; reports order their findings by it
     witness: Mapping[str, Formula] = field(default_factory=dict)
     timeout: float | None = None
     # Printed values, which are checked; the best value of the first is reported. A name alone asks only for the best.
@@ -94,7 +95,7 @@ class Paper:
     claims: Sequence[Claim]
     _: KW_ONLY
     title: str = ""
-    note: str = ""
+    note: str = ""  # the summary with which a report opens
     define: Mapping[str, Formula] = field(default_factory=dict)
     # Arbitrary functions and sequences, each with its properties.
     functions: Mapping[str, Formula | Sequence[Formula]] = field(default_factory=dict)

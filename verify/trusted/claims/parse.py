@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from time import perf_counter
 from typing import get_args
 
-from lemmacheck.reports.record import Runs, Verdict
+from lemmacheck.reports.record import Runs, Verdict, Weight
 from lemmacheck.verify.trusted.claims import quantifiers, sweeps
 from lemmacheck.verify.trusted.claims.definitions import check_definitions, in_order, read_definitions
 from lemmacheck.verify.trusted.claims.false_friends import refuse_false_friends
@@ -203,6 +203,9 @@ def _check_settings(claim: Claim, place: Place) -> None:
     if claim.expect is not None and claim.expect not in get_args(Verdict):
         advice = did_you_mean(claim.expect, get_args(Verdict))
         raise InputError(f"{claim.expect!r} is not a verdict", (*place, "expect"), suggestion=advice)
+    if claim.weight is not None and claim.weight not in get_args(Weight):
+        advice = did_you_mean(claim.weight, get_args(Weight)) or f"the weights are {', '.join(get_args(Weight))}"
+        raise InputError(f"{claim.weight!r} is not a weight", (*place, "weight"), suggestion=advice)
     if claim.timeout is not None and not 0 < claim.timeout < math.inf:
         raise InputError("the time-out must be a positive number of seconds", (*place, "timeout"))
     if not 0 <= claim.tolerance < math.inf:

@@ -27,7 +27,8 @@ _TOP_KEYS = {
     **dict.fromkeys(("claims", "experiments"), _TABLE),
 }
 _CLAIM_KEYS = {
-    **dict.fromkeys(("show", "title", "note", "source", "statement", "reduction", "cite", "repairs", "expect"), _TEXT),
+    **dict.fromkeys(("show", "title", "note", "source", "statement", "reduction", "cite", "repairs"), _TEXT),
+    **dict.fromkeys(("expect", "weight"), _TEXT),
     **dict.fromkeys(("given", "tags", "uses", "exists"), _TEXTS),
     "constant": _CONSTANTS,
     "witness": _FORMULAS,

@@ -20,6 +20,7 @@ tolerance = "5%"
 [claims.printed]
 show = "x^2 > 0.25"
 expect = "refuted"
+weight = "proof"
 witness = { x = 0.1 }
 timeout = 10
 sweep = {}
@@ -32,6 +33,7 @@ def test_a_file_as_editors_save_it(tmp_path, saved):
     record = check(path, jobs=1)
     assert [(r.id, r.verdict, r.line) for r in record.claims] == [("lemma.1", "proved", 7), ("printed", "refuted", 13)]
     assert (record.origins[0].title, record.claims[0].tags, record.claims[0].tolerance) == ("Notes é", ["easy"], 0.05)
+    assert [claim.weight for claim in record.claims] == [None, "proof"]
     assert load(path).claims[1].witness == {"x": "0.1"}
 
 
@@ -58,6 +60,7 @@ def test_a_file_as_editors_save_it(tmp_path, saved):
         ("[claims.a]\nshow = “x > 0”", "2:8", "straight quotes"),
         ('[claims.a]\nshow =\u00a0"x > 0"', "2:7", "no-break space"),
         ('[claims.a]\nshow = "x > 0"\nexpect = "REFUTED"', "3:1", "did you mean refuted"),
+        ('[claims.a]\nshow = "x > 0"\nweight = "grave"', "3:1", "the weights are result, proof"),
         ('[claims.a]\nshow = "x > 0"\ntimeout = 0', "3:1", "positive"),
         ('[claims.a]\nshow = "x > 0"\ntolerance = -1', "3:1", "0 or more"),
         ('[claims.a]\nshow = "x > 0"\nuses = ["b"]', "3:1", "no other claim"),

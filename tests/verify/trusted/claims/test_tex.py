@@ -196,3 +196,8 @@ def test_directives(written):
     ]
     assert (results[0].best.closed_form, results[0].title) == ("2/e", "Lemma 1; first part")
     assert (results[2].witness, results[2].tolerance) == ({"x": "2"}, 0.05)
+
+
+def test_weight_is_a_directive_and_may_still_be_a_variable(written):
+    (task,) = from_file(written("% lemmacheck: given x > 0; weight > 1; weight misprint\n\\[ x \\ge 0 \\]")).tasks
+    assert (task.claim.weight, task.claim.given) == ("misprint", ["x > 0", "weight > 1"])

@@ -15,7 +15,7 @@ from lemmacheck.verify.trusted.claims.toml_file import read_share
 OF_THE_PAPER = ("define", "function", "network")
 FOR_THE_AUDIT = ("read", "dismiss")
 _WORDS = ("title", "note", "source", "statement", "reduction", "cite", "dismiss")  # these run to the end of the line
-_NAMES = ("id", "expect", "repairs")
+_NAMES = ("id", "expect", "weight", "repairs")
 _LISTS = ("uses", "tags", "exists")
 _NUMBERS = ("timeout", "tolerance")
 _KEYWORDS = (
@@ -84,7 +84,8 @@ def directives_in(comment: Comment) -> Iterator[Directive]:
         spot = comment.spot._replace(offset=comment.spot.offset + clause.start(1))
         if not clause[1].strip():
             continue
-        if word in _KEYWORDS:
+        is_a_variable = word == "weight" and keyword == "given" and not clause[1][skip:].strip().isalpha()
+        if word in _KEYWORDS and not is_a_variable:
             keyword = word
         elif keyword == "given":
             skip = 0
