@@ -204,7 +204,7 @@ def _check_settings(claim: Claim, place: Place) -> None:
         advice = did_you_mean(claim.expect, get_args(Verdict))
         raise InputError(f"{claim.expect!r} is not a verdict", (*place, "expect"), suggestion=advice)
     if claim.weight is not None and claim.weight not in get_args(Weight):
-        advice = did_you_mean(claim.weight, get_args(Weight)) or f"the weights are {', '.join(get_args(Weight))}"
+        advice = did_you_mean(claim.weight, get_args(Weight))
         raise InputError(f"{claim.weight!r} is not a weight", (*place, "weight"), suggestion=advice)
     if claim.timeout is not None and not 0 < claim.timeout < math.inf:
         raise InputError("the time-out must be a positive number of seconds", (*place, "timeout"))

@@ -60,7 +60,7 @@ def test_a_file_as_editors_save_it(tmp_path, saved):
         ("[claims.a]\nshow = “x > 0”", "2:8", "straight quotes"),
         ('[claims.a]\nshow =\u00a0"x > 0"', "2:7", "no-break space"),
         ('[claims.a]\nshow = "x > 0"\nexpect = "REFUTED"', "3:1", "did you mean refuted"),
-        ('[claims.a]\nshow = "x > 0"\nweight = "grave"', "3:1", "the weights are result, proof"),
+        ('[claims.a]\nshow = "x > 0"\nweight = "grave"', "3:1", "choose from: misprint, ours"),
         ('[claims.a]\nshow = "x > 0"\ntimeout = 0', "3:1", "positive"),
         ('[claims.a]\nshow = "x > 0"\ntolerance = -1', "3:1", "0 or more"),
         ('[claims.a]\nshow = "x > 0"\nuses = ["b"]', "3:1", "no other claim"),
