@@ -44,9 +44,8 @@ def _premise(prover: Prover, minima: tuple[Term, ...], sequent: Sequent) -> Prov
 def _add_minima(script: Script) -> None:
     known = functions_in(script.sequent)
     minima = {x: found for x in _pointwise_facts(script.sequent) if (found := minimum_in(script.sequent, x, known))}
-    for fact, minimum in minima.items():
-        if add_optimality(script, minimum, partial(_premise, script.prover, tuple(minima))):
-            script.add(Without((fact,)))
+    for minimum in minima.values():
+        add_optimality(script, minimum, partial(_premise, script.prover, tuple(minima)))
 
 
 def _add_coincidences(script: Script, function: KnownFunction) -> list[Term]:

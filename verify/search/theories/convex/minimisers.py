@@ -9,7 +9,7 @@ from flint import fmpq
 
 from lemmacheck.verify.search.theories.convex.functions import KnownFunction
 from lemmacheck.verify.search.theories.prover import Way
-from lemmacheck.verify.search.theories.script import Script
+from lemmacheck.verify.search.theories.script import Script, application
 from lemmacheck.verify.search.theories.vectors.lengths import bounds_in
 from lemmacheck.verify.search.theories.vectors.weighing import room_in
 from lemmacheck.verify.trusted.theories.normal_form import Form
@@ -80,17 +80,23 @@ def minimum_in(sequent: Sequent, fact: Term, functions: list[KnownFunction]) -> 
     return Minimum(function, fact.args[0], point, slope, bend)
 
 
-def add_optimality(script: Script, minimum: Minimum, way: Way) -> bool:
-    """Returns whether the new fact says all that the old one did. `way` proves the theorem's premises."""
+def add_optimality(script: Script, minimum: Minimum, way: Way) -> None:
+    """`way` proves the premises of the theorems."""
     function, guard, point, slope, bend = minimum
     values = function.values(p=guard, x=point, s=slope, c=bend, mu=function.modulus or ZERO)
     is_free, sequent = guard.args[0] is TRUE, script.sequent
+
+    def add(name: str, **more: Term) -> None:
+        step = application(script.sequent, f"{name}/{function.space}", **values | more)
+        if not script.sequent.has(step.instance(script.sequent)[1]):
+            script.add(step, way)
+
     if is_free and function.has_gradient(sequent, point):
-        return script.apply(f"stationary/{function.space}", way, **values) and bool(function.modulus)
-    if function.is_differentiable:
-        return script.apply(f"no-way-down/{function.space}", way, **values) and bool(function.modulus)
-    if is_free and function.steepness:
-        script.apply(f"lipschitz-subgradient/{function.space}", way, **values | {"L": function.steepness})
-    if sequent.normal(bend) is ZERO and values["mu"] is ZERO:
-        return False
-    return script.apply(f"optimality/{function.space}", way, **values)
+        add("stationary")
+    elif function.is_differentiable:
+        add("no-way-down")
+    else:
+        if is_free and function.steepness:
+            add("lipschitz-subgradient", L=function.steepness)
+        if sequent.normal(total([times(2, bend), function.modulus or ZERO])) is not ZERO:
+            add("optimality")

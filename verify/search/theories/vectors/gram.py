@@ -44,7 +44,9 @@ def _halves(atom: Term) -> tuple[Term, Term]:
 class Words:
     """The vectors and matrices of which all others are combinations: names, gradients, and products such as A*x."""
 
-    def __init__(self, normaliser: Normaliser, written: Iterable[Term], products: Iterable[Term]) -> None:
+    def __init__(
+        self, normaliser: Normaliser, written: Iterable[Term], products: Sequence[Term], equations: Sequence[Term]
+    ):
         self.normaliser = normaliser
         self.terms: list[Term] = []
         self.pairs: dict[Term, Pair] = {}
@@ -55,6 +57,12 @@ class Words:
             sizes = (part for part in subterms(*written) if is_length(part) and not part.loose)
             halves = (_halves(atom)[1] for atom in compound if normaliser.normal(_halves(atom)[0]) is _halves(atom)[1])
             self._tabulate([*(word for size in sizes for word in words_of(normaliser, size.args[0])), *halves])
+            # An equation between products serves through its inner products with plain vectors.
+            if equated := [
+                word for x in equations for word in words_of(normaliser, minus(*x.args)) if word.op == "mul"
+            ]:
+                letters = (x for x in subterms(*products) if x.sort.kind == "vector" and x.op != "mul" and not x.loose)
+                self._tabulate([*equated, *letters])
         for atom in products:
             if atom not in self.pairs and compound:
                 self._tabulate([word for half in _halves(atom) for word in words_of(normaliser, half)])

@@ -37,7 +37,8 @@ def _indices(sequent: Sequent, fact: Term, stretches: Stretches) -> Iterable[Ter
         return
     for base, (low, high) in stretches.items():
         first, last = (low if base.free else min(low, 0)) - own[0], high - own[1]
-        if last - first <= _LONGEST_STRETCH:
+        # One state alone is tied to its neighbours only if the goal has no other, as a rate has.
+        if last - first <= _LONGEST_STRETCH and (first <= last or len(stretches) == 1):
             yield from (sequent.normal(total([base, k])) for k in range(min(first, last), max(first, last) + 1))
 
 

@@ -9,6 +9,7 @@ from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.vectors import classics, lengths
 from lemmacheck.verify.search.theories.vectors.gram import is_product
+from lemmacheck.verify.search.theories.vectors.roles import standing
 from lemmacheck.verify.search.theories.vectors.weighing import COMPARISONS, Offered, Weighing, is_known, room_in
 from lemmacheck.verify.trusted.theories.definedness import size_of
 from lemmacheck.verify.trusted.theories.sequent import Sequent
@@ -84,7 +85,8 @@ class Comparison:
         atoms = {*atoms_of(sequent.normal(value))}
         bounds = [x for x in sequent.facts if x.op in COMPARISONS and lengths.lengths_in(sequent, x)]
         facts = [x for x in bounds if not atoms.isdisjoint(atoms_of(sequent.normal(x)))]
-        return lengths.from_lengths(self.prover, sequent, facts[:4]) or self._by_offers(sequent)
+        found = lengths.from_lengths(self.prover, sequent, facts[:4])
+        return found or (self._by_offers(sequent) if any(standing(x) > 0 for x in atoms) else None)
 
     def _by_offers(self, sequent: Sequent) -> Proved | None:
         script, tried = Script(self.prover, sequent), list[Weighing]()
@@ -106,14 +108,15 @@ class Comparison:
             Offered(fact, is_known) for fact in sequent.facts if fact.op in COMPARISONS and fact.args[0].sort == REAL
         ]
         facts = [each.fact for each in (*known, *offers)]
-        more = [*filter(None, (lengths.squared_offer(sequent, each) for each in (*known, *offers)))]
-        more += lengths.kink_offers(lengths.kinks_in(sequent, sequent.goal, *facts))
-        more += lengths.signs(unsquared := lengths.lengths_in(sequent, sequent.goal, *facts))
+        squared = {each.fact: lengths.squared_offer(sequent, each) for each in (*known, *offers)}
+        more = [*filter(None, squared.values()), *lengths.kink_offers(lengths.kinks_in(sequent, sequent.goal, *facts))]
+        more += lengths.signs(lengths.lengths_in(sequent, sequent.goal, *facts))
         if not lengths.lengths_in(sequent, sequent.goal):
             yield [*offers, *more]
-            if not unsquared:
-                return
-        yield [*offers, *more, *self._about_lengths(sequent, unsquared[:_MOST_LENGTHS])]
+        left = (fact for fact, offer in squared.items() if offer is None or lengths.has_values(sequent, fact))
+        if needed := lengths.lengths_in(sequent, sequent.goal, *left):
+            chosen = list(dict.fromkeys([*needed, *lengths.lengths_in(sequent, *facts)]))[:_MOST_LENGTHS]
+            yield [*offers, *more, *self._about_lengths(sequent, chosen)]
 
     def _about_lengths(self, sequent: Sequent, chosen: Sequence[Term]) -> list[Offered]:
         reading = Weighing(self.prover, sequent).reading

@@ -29,6 +29,11 @@ def lengths_in(sequent: Sequent, *terms: Term) -> list[Term]:
     return list(dict.fromkeys(x for term in terms for x in atoms_of(sequent.normal(term)) if is_length(x)))
 
 
+def has_values(sequent: Sequent, term: Term) -> bool:
+    """Such as f(x) or an inner product."""
+    return any(standing(x) >= VALUE for x in atoms_of(sequent.normal(term)))
+
+
 def measured_in(sequent: Sequent, *terms: Term) -> list[Term]:
     """The lengths that the terms write, squared or not."""
     written = (part for part in subterms(*terms) if is_length(part) and not part.loose)
@@ -84,7 +89,8 @@ def _square(sequent: Sequent, form: Form) -> Term | None:
 def bounds_in(sequent: Sequent, relation: Term) -> Iterator[Bound]:
     """Each way to read it as a bound on a size."""
     room = sequent.normaliser.form(room_in(relation))
-    for root in dict.fromkeys(atom for monomial, _ in room for atom, _ in monomial if _is_root(atom)):
+    roots = dict.fromkeys(atom for monomial, _ in room for atom, _ in monomial if _is_root(atom))
+    for root in sorted(roots, key=lambda x: any(weight > 0 for key, weight in room.items() if (x, 1) in key[0])):
         small = scaled({key: weight for key, weight in room.items() if (root, 1) in key[0]}, -1)
         large = {key: weight for key, weight in room.items() if key not in small}
         if any(weight > 0 for weight in small.values()) or relation.op == "==":
@@ -112,7 +118,7 @@ def unsquared_offer(sequent: Sequent, offer: Offered) -> Offered | None:
         if x.op == "pow" and x.args[1] is TWO and is_length(x.args[0])
     }
     fact = rewritten(offer.fact, squares)
-    if not squares or any(standing(x) >= VALUE for x in atoms_of(sequent.normal(fact))):
+    if not squares or has_values(sequent, fact):
         return None
     return Offered(
         fact,

@@ -21,7 +21,7 @@ from lemmacheck.verify.trusted.written.tree import Term
 
 _NONE, _UNIT = fmpq(0), fmpq(1)
 _COST, _UNUSED = 2e-5, 1e-3
-_MODERATE_SAMPLES, _MOST_SAMPLES, _MOST_CHOICES, _MOST_FACTORS = 3, 7, 40, 7
+_MODERATE_SAMPLES, _MOST_SAMPLES, _MOST_CHOICES, _MOST_FACTORS, _MOST_GUESSES = 3, 7, 40, 7, 3
 
 Family = list[Linear]  # the first form plus any combination of the others
 Equation = list[Coefficient]  # with an entry for each form of a family
@@ -160,7 +160,9 @@ class Weights:
             return
         low, high = np.min(ends, axis=0), np.max(ends, axis=0) if len(ends) > 1 else np.inf
         slack = 2e-3 * np.abs(low)
-        for guess in islice(self._products(low - slack, high + slack, samples), 4):
+        with np.errstate(all="ignore"):
+            guesses = list(islice(self._products(low - slack, high + slack, samples), _MOST_GUESSES))
+        for guess in guesses:
             yield [equation[0] - guess, *equation[1:]]
 
     def _products(self, low: np.ndarray, high: np.ndarray, samples: Sequence[int]) -> Iterator[Coefficient]:

@@ -17,12 +17,13 @@ from lemmacheck.verify.trusted.written.tree import REAL, Term
 _MOST_INSTANCES = 120  # of one fact
 
 
-def ground_terms(sequent: Sequent) -> list[Term]:
-    return [sequent.goal, *(fact for fact in sequent.facts if fact.op in COMPARISONS)]
-
-
 def is_about_points(fact: Term) -> bool:
     return fact.op == "forall" and fact.args[0].value.sort != REAL
+
+
+def ground_terms(sequent: Sequent) -> list[Term]:
+    """The conditions whose closed terms are at hand."""
+    return [sequent.goal, *(fact for fact in sequent.facts if fact.op in COMPARISONS or is_about_points(fact))]
 
 
 def add_positive_square(script: Script, unequal: Term) -> None:
@@ -39,8 +40,8 @@ def prepare(script: Script) -> None:
     for fact in sequent.facts:
         if fact.op == "!=" and fact.args[0].sort.sizes:
             add_positive_square(script, fact)
-    stretches = stretches_in(sequent, [sequent.goal]) or stretches_in(sequent, ground_terms(sequent))
-    specialise_at_indices(script, stretches)
+    own, stretches = stretches_in(sequent, [sequent.goal]), stretches_in(sequent, ground_terms(sequent))
+    specialise_at_indices(script, {base: each for base, each in stretches.items() if base in own or not own})
 
 
 def _take(path: Sequence[tuple[Term, Term]], script: Script) -> bool:

@@ -132,6 +132,9 @@ class Parameters:
         if atom.op == "div":
             require(below := self.coefficient(atom.args[1]), "a division by zero")
             return 1 / below
+        if atom.op == "pow" and (shift := self.normaliser.form(atom.args[1]).get(((), ()), 0)) in range(1, 4):
+            lower = make("pow", atom.args[0], minus(atom.args[1], shift))
+            return self.coefficient(times(lower, *[atom.args[0]] * int(shift)))
         inputs = [self.coefficient(arg) for arg in atom.args] if atom.op in _FUNCTIONS else []
         if atom not in self.atoms:
             require(len(self.atoms) < MOST_PARAMETERS, "too many parameters")

@@ -1,12 +1,14 @@
 """Exact weights for a large problem without parameters, such as twenty steps of a method."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import combinations_with_replacement
 from typing import cast
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 
 from lemmacheck.numerics.certified.quadratic_models import Floats
+from lemmacheck.verify.runtime.deadline import off_the_clock
 from lemmacheck.verify.search.theories.vectors.gram import Linear, Slot
 from lemmacheck.verify.search.theories.vectors.multipliers import Weights
 from lemmacheck.verify.search.theories.vectors.programs import Program
@@ -62,5 +64,34 @@ def rounded_solutions(weights: Weights) -> Iterator[Linear]:
             exact = np.array([float(found.get(k, 0)) for k in range(len(values))] if found else values)  # type: ignore[arg-type]
             if found and _least_eigenvalue(program, exact) > room / 4:
                 yield found
-    elif (support := weights.support()) is not None:
-        yield from weights.solutions(support)
+    elif tight := _without_room(weights, program):
+        yield tight
+
+
+def _without_room(weights: Weights, program: Program) -> Linear | None:
+    """For a bound that is attained, by exact rounding within the face that the solutions lie in."""
+    with off_the_clock():
+        from lemmacheck.verify.search.semidefinite import GramBlock, solve_exactly
+
+    def column(form: Linear, sign: int = 1) -> dict[Hashable, fmpq]:
+        return {
+            slot: cast("fmpq", x) * sign
+            for slot, x in form.items()
+            if slot in program.rows and not isinstance(slot, int)
+        }
+
+    pairs = combinations_with_replacement(enumerate(program.words), 2)
+    square = GramBlock(len(program.words), {(a, b): {(i, j): fmpq(1)} for (a, i), (b, j) in pairs})
+    signed, free = sorted(weights.signed), sorted({*range(len(weights.options))} - weights.signed)
+    blocks = [GramBlock(1, {(0, 0): column(weights.directions[k], -1)}) for k in signed]
+    blocks += [GramBlock(1, {(0, 0): {None: fmpq(1)}}), square]
+    found = solve_exactly(
+        blocks, [column(weights.directions[k], -1) for k in free], column(weights.goal), weights.deadline
+    )
+    if found is None:
+        return None
+    result = dict(weights.goal)
+    values = [sum((weight * vector[0] ** 2 for weight, vector in each), _NONE) for each in found.blocks[:-2]]
+    for k, value in zip([*signed, *free], [*values, *found.free], strict=True):
+        accumulate(result, weights.directions[k], value)
+    return result

@@ -82,7 +82,9 @@ class Weighing:
             x for x in dict.fromkeys([*everything, *sorted(self.wanted, key=lambda x: x.order)]) if is_product(x)
         ]
         written = [sequent.goal, *(each.fact for each in self.offered)]
-        self.reading = Reading(Words(normaliser, written, products), self.parameters, self.values, self.equations)
+        self.reading = Reading(
+            Words(normaliser, written, products, self.equations), self.parameters, self.values, self.equations
+        )
         self._products = products
         self._safe: dict[str, bool] = {}
         self._postponed: list[tuple[list[Term], WeightedSum, list[Offered]]] = []
