@@ -52,6 +52,7 @@ class LawOfCoin(NamedTuple):
 
     def mean(self, kind: str, body: Expr, x: Expr) -> Expr:
         """Of the body, or for the kind "P" the chance of an event."""
+        require(self.parameters, "not a law of a coin")
         first, *others = self.parameters
         if self.name in ("normal", "uniform"):
             law = Law(self.name, (first, root(others[0]) if self.name == "normal" else others[0]))
