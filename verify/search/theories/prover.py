@@ -76,6 +76,9 @@ class Prover:
             proof = proof.then(found)
         return proof
 
+    def known(self, sequent: Sequent) -> Proved | None:
+        return self.by(sequent, AlreadyKnown())
+
     def _leaf(self, statement: Statement) -> Proved | None:
         share = _SHARE_OF_A_SIDE_CONDITION if self.effort == ROUTINE else 1
         found = self.solver.ordinary(statement, max(self.effort, 0), share, needs_example=False)
@@ -86,14 +89,14 @@ class Prover:
     ) -> Proved | None:
         """By the scalar prover alone, from these facts, or else from those that bear on the goal."""
         if sequent.has(sequent.goal):
-            return self.by(sequent, AlreadyKnown())
+            return self.known(sequent)
         chosen = relevant_facts(sequent, is_thorough=is_thorough) if facts is None else tuple(facts)
         return self.by(sequent, Scalar(chosen, is_thorough))
 
     def by_parameters(self, sequent: Sequent) -> Proved | None:
         """For a range or a sign: by the scalar prover, briefly, from the facts that are about real variables alone."""
         if sequent.has(sequent.goal):
-            return self.by(sequent, AlreadyKnown())
+            return self.known(sequent)
         wanted = set(atoms_of(sequent.normal(sequent.goal)))
         plain = [
             fact for fact in sequent.facts if all(x.op == "var" or x in wanted for x in atoms_of(sequent.normal(fact)))
@@ -111,7 +114,7 @@ class Prover:
         key, place = (sequent.facts, sequent.goal, effort), (sequent.goal, len(sequent.facts))
         if key not in self._found:
             if self._depth > _DEEPEST or place in self._goals_above:
-                return self.by(sequent, AlreadyKnown())
+                return self.known(sequent)
             self.solver.check_time()
             outer, self.effort = self.effort, effort
             self._goals_above.add(place)
@@ -130,12 +133,16 @@ class Prover:
         return self.at_effort(ROUTINE, sequent)
 
     def _attempt(self, sequent: Sequent) -> Proved | None:
-        if found := self.by(sequent, AlreadyKnown()):
+        if found := self.known(sequent):
             return found
         if len(conjuncts(sequent.goal)) > 1:
             return self.by(sequent, InTurn(), self.fully)
         if sequent.goal.op == "forall":
             return self.by(sequent, Generic(new_name(sequent, _stem(sequent.goal))), self.fully)
+        return self.each_method(sequent)
+
+    def each_method(self, sequent: Sequent) -> Proved | None:
+        """In turn, even if this very goal is being worked on."""
         self._depth += 1
         try:
             due = (method for method in self.schedule.methods if method.effort <= self.effort)

@@ -4,14 +4,18 @@ from lemmacheck.verify.search.theories import citing, clashing, general
 from lemmacheck.verify.search.theories.chance import methods as chance
 from lemmacheck.verify.search.theories.convex import methods as convex
 from lemmacheck.verify.search.theories.functionals import methods as functionals
+from lemmacheck.verify.search.theories.matrices import facts as matrix_facts
+from lemmacheck.verify.search.theories.matrices import methods as matrices
 from lemmacheck.verify.search.theories.prover import Enricher, Schedule
 from lemmacheck.verify.search.theories.sums import methods as sums
 from lemmacheck.verify.search.theories.vectors import methods as vectors
 
 _METHODS = [
     general.FIRST,
+    matrices.FIRST,
     citing.METHODS,
     chance.FIRST,
+    matrices.METHODS,
     sums.METHODS,
     convex.METHODS,
     vectors.METHODS,
@@ -28,6 +32,7 @@ _ENRICHERS: list[dict[str, list[Enricher]]] = [
     vectors.ENRICHERS,
     functionals.ENRICHERS,
     sums.ENRICHERS,
+    matrix_facts.ENRICHERS,
 ]
 SCHEDULE = Schedule(
     [method for rows in _METHODS for method in rows],

@@ -124,8 +124,11 @@ class Script:
     def rewrite(self, equations: Mapping[Term, Term], fact: Term | None = None, *, is_normal: bool = False) -> bool:
         """The fact, or else the goal. With `is_normal`, the old terms are looked for in its normal form."""
         subject = fact or self.sequent.goal
-        subject = self.sequent.normal(subject) if is_normal else subject
-        return self.add(Rewrite(tuple(equations.items()), subject, fact is None))
+        return self.replace(equations, self.sequent.normal(subject) if is_normal else subject, is_goal=fact is None)
+
+    def replace(self, equations: Mapping[Term, Term], spelling: Term, *, is_goal: bool = True) -> bool:
+        """Rewrites the goal or a fact, in any spelling that has its normal form."""
+        return self.add(Rewrite(tuple(equations.items()), spelling, is_goal))
 
     def finish(self, way: Way | None = None) -> Proved | None:
         """The whole proof, if that way proves what is left. By default it is every method of the present effort."""

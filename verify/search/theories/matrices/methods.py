@@ -1,0 +1,87 @@
+"""The rows that matrices add to the schedule."""
+
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from itertools import islice
+from weakref import WeakKeyDictionary
+
+from lemmacheck.verify.search.theories.general import by_facts, gathered
+from lemmacheck.verify.search.theories.matrices import equations, forms, spectral
+from lemmacheck.verify.search.theories.matrices.words import has_matrices
+from lemmacheck.verify.search.theories.prover import ROUTINE, Method, Proved, Prover
+from lemmacheck.verify.search.theories.relevance import atoms_of
+from lemmacheck.verify.search.theories.script import Script
+from lemmacheck.verify.trusted.theories.sequent import Sequent, asks_the_kernel
+from lemmacheck.verify.trusted.written.tree import REAL, Term
+
+_MOST_BASES = 2
+_handed_on: WeakKeyDictionary[Prover, set[Term]] = WeakKeyDictionary()  # goals that must not come back here
+_has_matrices = lru_cache(maxsize=4096)(has_matrices)
+
+
+def _is_equation(sequent: Sequent) -> bool:
+    goal = sequent.goal
+    return goal.op == "==" and goal.args[0].sort != REAL and _has_matrices(goal)
+
+
+def _is_comparison(sequent: Sequent) -> bool:
+    goal = sequent.goal
+    is_scalar = goal.op in ("<", "<=", "==", "!=") and goal.args[0].sort == REAL
+    return is_scalar and not asks_the_kernel(goal) and _has_matrices(goal)
+
+
+def _is_about_a_determinant(sequent: Sequent) -> bool:
+    atoms = atoms_of(sequent.normal(sequent.goal)) if sequent.goal.op in ("<", "<=", "!=") else ()
+    return [atom.op for atom in atoms] == ["det"]
+
+
+def _elsewhere(script: Script) -> Proved | None:
+    """The other subjects' methods, with the facts that have been gathered."""
+    goals, goal = _handed_on.setdefault(script.prover, set()), script.sequent.goal
+    is_new = goal not in goals
+    goals.add(goal)
+    try:
+        return script.finish(script.prover.each_method)
+    finally:
+        if is_new:
+            goals.remove(goal)
+
+
+def _by_eigenvalues(prover: Prover, sequent: Sequent) -> Proved | None:
+    scripts = (spectral.diagonalised(prover, sequent, x) for x in islice(spectral.candidates(sequent), _MOST_BASES))
+    return next(filter(None, map(_elsewhere, filter(None, scripts))), None)
+
+
+def _attempts(prover: Prover, sequent: Sequent) -> Iterator[Proved | None]:
+    """Facts are gathered in stages, and the scalar prover has a turn after each."""
+    script, is_routine = gathered(prover, sequent), prover.effort == ROUTINE
+    if not is_routine:
+        equations.with_updates_written_out(script)
+        forms.add_coordinates(script)
+    atoms = atoms_of(sequent.normal(sequent.goal))
+    has_vectors = any(atom.op in ("dot", "norm") for atom in atoms)
+    is_spectral = not (is_routine or has_vectors) and spectral.has_one_matrix(sequent)
+    for stage, _ in enumerate(forms.add_uses(script)):
+        yield script.finish(partial(by_facts, prover))
+        if is_spectral and stage == 0:
+            yield _by_eigenvalues(prover, sequent)
+    yield _elsewhere(script)
+    if not (is_routine or is_spectral):
+        yield _by_eigenvalues(prover, sequent)
+
+
+def _by_comparing(prover: Prover, sequent: Sequent) -> Proved | None:
+    is_handed_on = sequent.goal in _handed_on.get(prover, ())
+    return None if is_handed_on else next(filter(None, _attempts(prover, sequent)), None)
+
+
+FIRST = [Method(equations.by_symmetry, lambda sequent: equations.hidden_symmetry(sequent) is not None, ROUTINE)]
+METHODS = [
+    Method(equations.by_algebra, _is_equation, ROUTINE),
+    Method(equations.by_products, lambda sequent: sequent.goal.op in ("symmetric", "orthogonal"), ROUTINE),
+    Method(forms.by_quadratic_forms, lambda sequent: sequent.goal.op in ("psd", "pd"), ROUTINE),
+    Method(by_facts, _is_about_a_determinant, ROUTINE),
+    Method(forms.by_definiteness, _is_about_a_determinant, ROUTINE),
+    Method(forms.by_no_null_vector, _is_about_a_determinant, 0),
+    Method(_by_comparing, _is_comparison, ROUTINE),
+]

@@ -1,0 +1,89 @@
+"""Upper bounds on the norm of a product, a power or a sum, by its parts as they were written."""
+
+from functools import partial
+
+from lemmacheck.verify.search.theories.general import by_facts
+from lemmacheck.verify.search.theories.matrices.words import closed, has_matrices, is_matrix, letters_of, parts_of
+from lemmacheck.verify.search.theories.prover import Proved, new_name
+from lemmacheck.verify.search.theories.script import Script
+from lemmacheck.verify.search.theories.vectors.classics import add_triangle
+from lemmacheck.verify.search.theories.vectors.gram import is_length
+from lemmacheck.verify.trusted.theories.logic import Inductive
+from lemmacheck.verify.trusted.theories.sequent import Sequent
+from lemmacheck.verify.trusted.written.binding import bind
+from lemmacheck.verify.trusted.written.operations import compare, make, times, total
+from lemmacheck.verify.trusted.written.tree import ONE, REAL, ZERO, Symbol, Term, variable
+
+_DEEPEST = 5  # levels of a term
+
+
+def _bounds_on(sequent: Sequent, size: Term) -> list[Term]:
+    stated = (fact.args[1] for fact in sequent.facts if fact.op in ("<", "<=", "==") and fact.args[0] is size)
+    return [*(bound for bound in stated if not has_matrices(bound)), size]
+
+
+def _add_power(script: Script, base: Term, exponent: Term) -> None:
+    """By induction, the norm of a power is at most that power of the norm, or of a known bound on it."""
+    prover, size = script.prover, make("opnorm", base)
+    bound, k = _bounds_on(script.sequent, size)[0], variable(new_name(script.sequent, "i"))
+
+    def claim(power: Term) -> Term:
+        return compare(make("opnorm", make("pow", base, power)), "<=", make("pow", bound, power))
+
+    def each_case(sequent: Sequent) -> Proved | None:
+        inner = Script(prover, sequent)
+        if k.value not in sequent.goal.free:
+            return prover.fully(sequent)
+        after = make("pow", base, make("add", k, ONE))
+        if inner.apply("next-power", A=base, k=k) and inner.rewrite({after: times(base, make("pow", base, k))}):
+            inner.apply("norms-of-a-product", A=base, B=make("pow", base, k))
+        return inner.finish(partial(by_facts, prover))
+
+    if not script.sequent.has(claim(exponent)):
+        script.apply("operator-norm-range", A=base)
+        if script.add(Inductive(bind(Symbol(k.value.name), claim(k)), ZERO, k.value.name), each_case):
+            script.specialise(script.sequent.facts[-1], exponent)
+
+
+def _common_factor(sequent: Sequent, value: Term) -> Term | None:
+    """A*x - A*y as A*(x - y)."""
+    parts = [(weight, letters_of(word)) for weight, word in parts_of(sequent, value)]
+    if len(parts) < 2 or not all(letters[1:] and letters[0] is parts[0][1][0] for _, letters in parts):
+        return None
+    return times(parts[0][1][0], total(times(weight, *letters[1:]) for weight, letters in parts))
+
+
+def sized_values(*terms: Term) -> list[Term]:
+    return list(dict.fromkeys(part.args[0] for part in closed(*terms) if part.op == "opnorm" or is_length(part)))
+
+
+def _summands(value: Term) -> list[Term]:
+    return [part for arg in value.args for part in _summands(arg)] if value.op == "add" else [value]
+
+
+def add_product_bounds(script: Script, value: Term, depth: int = _DEEPEST) -> None:
+    """For the value as it is spelt, and for its parts."""
+    factors = [factor for factor in letters_of(value) if factor.sort != REAL]
+    parts: list[Term] = []
+    if not depth:
+        return
+    if value.op == "pow" and value.args[1].op != "num":
+        _add_power(script, *value.args)
+    elif value.op == "transpose":
+        script.apply("operator-norm-of-a-transpose", A=value.args[0])
+    elif value.op in ("neg", "div") or (value.op == "mul" and not factors[1:]):
+        parts = factors[:1] if value.op == "mul" else [value.args[0]]
+    elif value.op == "pow" or factors[1:]:
+        factors = list(letters_of(script.sequent.normal(value))) if value.op == "pow" else factors
+        if factors[1:] and all(factor.sort != REAL for factor in factors):
+            first, rest = parts = [factors[0], times(*factors[1:])]
+            is_matrices = is_matrix(rest)
+            script.apply("norms-of-a-product" if is_matrices else "operator-norm", A=first, B=rest, x=rest)
+    elif factored := _common_factor(script.sequent, value):
+        parts = [factored]
+    elif value.op == "add" and has_matrices(value) and not is_matrix(value):
+        add_triangle(script, value, parts := _summands(value))
+    if value.op == "mul" and factors[0].op in ("add", "outer") and not is_matrix(value):
+        parts.append(script.sequent.normal(value))
+    for part in parts:
+        add_product_bounds(script, part, depth - 1)
