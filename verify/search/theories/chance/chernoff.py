@@ -8,9 +8,10 @@ import numpy as np
 
 from lemmacheck.verify.search.theories.chance.events import Tail, half_lines, needs_upper_bound, open_means, tails_in
 from lemmacheck.verify.search.theories.chance.existence import Sizes
+from lemmacheck.verify.search.theories.chance.fractions import cancelled
 from lemmacheck.verify.search.theories.chance.generating import STYLES, Exponents, Style
 from lemmacheck.verify.search.theories.chance.parts import combination, exp, mean
-from lemmacheck.verify.search.theories.chance.stepping import MEAN, from_facts, instance_of, through, trial
+from lemmacheck.verify.search.theories.chance.stepping import MEAN, by_algebra, from_facts, instance_of, through, trial
 from lemmacheck.verify.search.theories.functionals.functional import outermost
 from lemmacheck.verify.search.theories.functionals.lifting import lift
 from lemmacheck.verify.search.theories.functionals.samples import Samples
@@ -89,7 +90,7 @@ def _choices(script: Script, w: Term, best: Best) -> Iterator[_Choice]:
 
     for style in STYLES:
         exponent, found = estimate(style, symbol)
-        for s in dict.fromkeys(best(sequent, symbol, exponent, found.guards)) if exponent else ():
+        for s in dict.fromkeys(map(cancelled, best(sequent, symbol, exponent, found.guards))) if exponent else ():
             value, *guards = (rewritten(each, {symbol: s}) for each in (exponent or ZERO, *found.guards))
             yield _Choice(style, s, value, [compare(0, "<=", s), *guards])
         for s in _stated_values(sequent) if style == STYLES[0] else ():
@@ -177,8 +178,8 @@ def by_soft_maximum(prover: Prover, sequent: Sequent) -> Proved | None:
                 facts = compare(mean(line), ">=", 0), compare(mean(exp(w)), "<=", exp(bound))
                 result = compare(old, "<=", over(bound, s))
                 if instance_of(script, _above_its_tangent, bound, w) and lift(script, MEAN, line, way=prover.routinely):
-                    if script.have(scaled := compare(mean(w), "<=", bound), from_facts(prover, *facts)):
-                        if script.have(result, from_facts(prover, scaled, compare(0, "<", s))):
+                    if script.have(scaled := compare(mean(w), "<=", bound), by_algebra(prover, *facts)):
+                        if script.have(result, prover.scalar):
                             return through(script, old, result.args[1])
     return None
 

@@ -12,6 +12,7 @@ from lemmacheck.verify.search.theories.chance.independence import independences
 from lemmacheck.verify.search.theories.chance.parts import closed_means, combination, exp, has_mean, limits, mean
 from lemmacheck.verify.search.theories.chance.stepping import (
     MEAN,
+    by_algebra,
     equate_bodies,
     for_each,
     from_facts,
@@ -26,7 +27,7 @@ from lemmacheck.verify.trusted.theories.logic import Specialise
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, bind, opened, rewritten
 from lemmacheck.verify.trusted.written.operations import all_of, compare, conjuncts, make, minus, times, total
-from lemmacheck.verify.trusted.written.tree import ONE, REAL, ZERO, Term, subterms, variable
+from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Term, subterms, variable
 
 # How a bounded term is treated: by its range, by its mean as a count, or by its variance.
 Style = Literal["range", "count", "variance"]
@@ -76,7 +77,7 @@ class Exponents:
         script, claim = self.script, compare(mean(exp(w)), "<=", exp(bound))
         if self.is_estimate:
             return bound
-        way = way or (from_facts(script.prover, *facts) if facts else script.prover.scalar)
+        way = way or (by_algebra(script.prover, *facts) if facts else script.prover.scalar)
         return bound if script.have(has_mean(exp(w))) and script.have(claim, way) else None
 
     def _shifted(self, w: Term, known: Term, bound: Term) -> Term | None:
@@ -195,8 +196,8 @@ class Exponents:
     def _evaluated(self, w: Term, bound: Term) -> Term | None:
         """The same bound, with its means and counts put in."""
         value = Evaluation(self.script).equate(bound)
-        facts = compare(mean(exp(w)), "<=", exp(bound)), compare(bound, "==", value)
-        return self._conclude(w, value, *facts)
+        is_same = self.is_estimate or self.script.rewrite({bound: value}, compare(mean(exp(w)), "<=", exp(bound)))
+        return value if is_same else None
 
     def _of_a_sum(self, c: Term, whole: Term) -> Term | None:
         script, (terms, a, b) = self.script, whole.args
@@ -227,7 +228,10 @@ class Exponents:
             and script.have(within, prover.fully)
         )
         facts = within, compare(mean(exp(w)), "<=", mean(whole)), compare(a, "<=", b)
-        return self._conclude(w, bound, *facts) if is_shown and script.have(facts[2]) else None
+        logarithm = from_facts(
+            prover, *facts, hidden=[x for x in subterms(bounds.args[0]) if x.op in ("div", "sqrt", "log")]
+        )
+        return self._conclude(w, bound, way=logarithm) if is_shown and script.have(facts[2]) else None
 
     def _two_sided(self, c: Term, size: Term) -> Term | None:
         script, w = self.script, times(c, size)
@@ -236,12 +240,13 @@ class Exponents:
             return None
         if script.sequent.normal(first) is not script.sequent.normal(second):
             return None
-        bound, both = total([make("log", total([1, 1])), first]), total(map(exp, sides))
+        bound, both = total([make("log", TWO), first]), total(map(exp, sides))
         if self.is_estimate:
             return bound
         facts = [compare(mean(exp(w)), "<=", mean(both)), *(compare(mean(exp(x)), "<=", exp(first)) for x in sides)]
-        is_shown = script.have(compare(exp(w), "<=", both), from_facts(script.prover))
-        return self._conclude(w, bound, *facts) if is_shown and lift(script, MEAN, minus(both, exp(w))) else None
+        is_shown = script.have(compare(exp(w), "<=", both), by_algebra(script.prover))
+        is_shown = is_shown and lift(script, MEAN, minus(both, exp(w)))
+        return self._conclude(w, bound, *facts) if is_shown else None
 
     def _bounded(self, c: Term, x: Term) -> Term | None:
         script, w = self.script, times(c, x)

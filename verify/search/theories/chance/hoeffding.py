@@ -4,7 +4,7 @@ about two numbers."""
 from flint import fmpq
 
 from lemmacheck.verify.search.theories.chance.parts import exp, mean
-from lemmacheck.verify.search.theories.chance.stepping import MEAN, equate_bodies, from_facts, instance_of
+from lemmacheck.verify.search.theories.chance.stepping import MEAN, by_algebra, equate_bodies, from_facts, instance_of
 from lemmacheck.verify.search.theories.functionals.lifting import lift
 from lemmacheck.verify.search.theories.prover import Proved
 from lemmacheck.verify.search.theories.script import Script
@@ -58,15 +58,17 @@ def by_chord(script: Script, c: Term, x: Term, a: Term, b: Term) -> Proved | Non
     y, y_is = _named(script, make("piecewise", make("div", minus(x, a), width), compare(a, "<", b), ZERO))
     shift, old = minus(times(c, minus(x, a)), times(h, y)), mean(exp(times(c, x)))
     no_shift, square = compare(shift, "==", 0), compare(times(h, h), "==", times(c, c, width, width))
-    defined = from_facts(prover, *limits, h_is, y_is)
-    if not all(script.have(claim, defined) for claim in (*_in_unit_interval(y), no_shift, square)):
+    undone = compare(times(width, y), "==", minus(x, a))
+    if not all(script.have(claim, from_facts(prover, *limits, y_is)) for claim in (*_in_unit_interval(y), undone)):
+        return None
+    if not all(script.have(claim, by_algebra(prover, h_is, undone)) for claim in (no_shift, square)):
         return None
     script.add(Without((h_is, y_is)))
-    new = equate_bodies(script, old, times(exp(times(c, a)), exp(times(h, y))), from_facts(prover, no_shift))
+    new = equate_bodies(script, old, times(exp(times(c, a)), exp(times(h, y))), by_algebra(prover, no_shift))
     if not (new and equate_bodies(script, mean(shift), ZERO) and (result := _on_the_unit_interval(script, h, y))):
         return None
     exponents = compare(total([times(c, a), *result.args[1].args]), "==", hoeffding_exponent(c, x, width))
-    if not script.have(exponents, from_facts(prover, square, compare(mean(shift), "==", 0))):
+    if not script.have(exponents, by_algebra(prover, square, compare(mean(shift), "==", 0))):
         return None
     script.rewrite({exponents.args[1]: exponents.args[0]})
-    return script.finish(from_facts(prover, result, compare(old, "==", new)))
+    return script.finish(by_algebra(prover, result, compare(old, "==", new)))

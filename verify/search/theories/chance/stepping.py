@@ -12,7 +12,7 @@ from lemmacheck.verify.trusted.theories.scalars import Scalar
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, for_all, rewritten
 from lemmacheck.verify.trusted.written.operations import TRUE, compare, make
-from lemmacheck.verify.trusted.written.tree import Symbol, Term, variable
+from lemmacheck.verify.trusted.written.tree import Symbol, Term, subterms, variable
 
 MEAN = Functional("mean", "E", ())
 
@@ -64,7 +64,8 @@ def equate_bodies(script: Script, old: Term, body: Term, way: Way | None = None)
 
     if script.sequent.has(equation := compare(old, "==", new)):
         return new
-    is_same = script.have(compare(old.args[0], "==", body), way or prover.by_parameters)
+    ways = [way] if way else [by_algebra(prover), prover.by_parameters]
+    is_same = any(script.have(compare(old.args[0], "==", body), each) for each in ways)
     return new if is_same and script.have(equation, by_rewriting) else None
 
 
@@ -74,6 +75,21 @@ def from_facts(prover: Prover, *facts: Term, hidden: Sequence[Term] = ()) -> Way
     def way(sequent: Sequent) -> Proved | None:
         step = Scalar(facts, False, tuple(map(sequent.normal, hidden)))
         return prover.by(sequent, AlreadyKnown() if sequent.has(sequent.goal) else step)
+
+    return way
+
+
+def by_algebra(prover: Prover, *facts: Term) -> Way:
+    """For a step that holds whatever its fixed quotients, roots and logarithms are, so that none need be defined."""
+
+    def way(sequent: Sequent) -> Proved | None:
+        parts = subterms(*map(sequent.normal, (sequent.goal, *facts)))
+        fixed = (
+            part
+            for part in parts
+            if part.op in ("div", "log", "sqrt") and part.free and not (part.random or part.loose)
+        )
+        return from_facts(prover, *facts, hidden=list(fixed))(sequent)
 
     return way
 
