@@ -10,6 +10,7 @@ from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.theories.theorems import Apply, Assignment, Theorem, theorem
 from lemmacheck.verify.trusted.written.binding import as_lambda, fresh, opened, substitute
 from lemmacheck.verify.trusted.written.operations import TRUE, Operand, lift, make
+from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, Sort, Symbol, Term, variable
 
 # A function's value is another function, a `lambda` of the written tree, or a Python function of terms.
@@ -22,14 +23,14 @@ def _assignment(symbol: Symbol, value: Given, sizes: Mapping[Symbol, Term], sequ
         opened_at, (body,) = opened(value)
         return Assignment(symbol.name, substitute(body, {opened_at: variable(x)}), (variable(x),))
     if not (callable(value) or isinstance(value, Symbol)):
-        return Assignment(symbol.name, lift(value))
+        return Assignment(symbol.name, plain(lift(value)))
     sorts = [
         REAL if x == INTEGER else Sort(x.kind, tuple(substitute(n, sizes) for n in x.sizes)) for x in symbol.inputs
     ]
     # No claim can spell these names, so the function's body cannot hold them already.
     places = tuple(variable(Symbol(f"x:{k}", sort)) for k, sort in enumerate(sorts))
     return Assignment(
-        symbol.name, make("apply", *places, value=value) if isinstance(value, Symbol) else value(*places), places
+        symbol.name, make("apply", *places, value=value) if isinstance(value, Symbol) else plain(value(*places)), places
     )
 
 
@@ -107,7 +108,7 @@ class Script:
         return isinstance(rest, Sequent) and self.follow((proof, rest))
 
     def have(self, claim: Term, way: Way | None = None) -> bool:
-        return claim is TRUE or claim in self.sequent.facts or self.add(Have(claim), way)
+        return claim is TRUE or claim in self.sequent.facts or self.add(Have(plain(claim)), way)
 
     def apply(self, name: str, way: Way | None = None, kept: Iterable[int] = (), /, **values: Given) -> bool:
         """See `application`."""
@@ -119,7 +120,7 @@ class Script:
         return True
 
     def specialise(self, fact: Term, value: Operand, *, is_conditional: bool = False) -> bool:
-        return self.add(Specialise(fact, lift(value), is_conditional))
+        return self.add(Specialise(fact, plain(lift(value)), is_conditional))
 
     def rewrite(self, equations: Mapping[Term, Term], fact: Term | None = None, *, is_normal: bool = False) -> bool:
         """The fact, or else the goal. With `is_normal`, the old terms are looked for in its normal form."""

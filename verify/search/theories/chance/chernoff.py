@@ -1,26 +1,33 @@
 """Chernoff's method: a tail, the mean of a maximum or a generating function, through a bound on E[exp(s*W)]."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
-
 from lemmacheck.verify.search.theories.chance.events import Tail, half_lines, needs_upper_bound, open_means, tails_in
 from lemmacheck.verify.search.theories.chance.existence import Sizes
-from lemmacheck.verify.search.theories.chance.fractions import cancelled
-from lemmacheck.verify.search.theories.chance.generating import STYLES, Exponents, Style
+from lemmacheck.verify.search.theories.chance.generating import STYLES, Exponents, Style, above_its_tangent
 from lemmacheck.verify.search.theories.chance.parts import combination, exp, mean
-from lemmacheck.verify.search.theories.chance.stepping import MEAN, by_algebra, from_facts, instance_of, through, trial
+from lemmacheck.verify.search.theories.chance.stepping import (
+    MEAN,
+    by_algebra,
+    from_facts,
+    instance_of,
+    is_promising,
+    through,
+    trial,
+)
 from lemmacheck.verify.search.theories.functionals.functional import outermost
 from lemmacheck.verify.search.theories.functionals.lifting import lift
-from lemmacheck.verify.search.theories.functionals.samples import Samples
 from lemmacheck.verify.search.theories.functionals.tangents import over, solved_for, tangent
 from lemmacheck.verify.search.theories.prover import Proved, Prover, new_name
 from lemmacheck.verify.search.theories.script import Script
+from lemmacheck.verify.search.theories.vectors.parameters import Parameters
+from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import rewritten
-from lemmacheck.verify.trusted.written.operations import TRUE, compare, conjuncts, make, minus, times, total
+from lemmacheck.verify.trusted.written.operations import all_of, compare, conjuncts, make, minus, times, total
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, ZERO, Term, subterms, variable
 
 _MOST_ATTEMPTS = 2
@@ -32,7 +39,15 @@ class _Choice(NamedTuple):
     style: Style
     s: Term
     exponent: Term
-    conditions: list[Term]
+    conditions: Term
+
+
+def _cancelled(sequent: Sequent, value: Term) -> Term:
+    """In lowest terms, since the normal form cancels nothing."""
+    parameters = Parameters(sequent.normaliser, ())
+    with suppress(Rejected):
+        return parameters.term(parameters.coefficient(value), is_oriented=False)
+    return value
 
 
 def _by_powers(sequent: Sequent, s: Term, term: Term) -> tuple[Term, dict[Term, Term]]:
@@ -71,15 +86,6 @@ def _stated_values(sequent: Sequent) -> list[Term]:
     return [*dict.fromkeys(x for x in factors if x.op == "var" and x.sort == REAL), ONE]
 
 
-def _is_promising(script: Script, old: Term, new: Term, chosen: Sequence[_Choice]) -> bool:
-    """Whether the samples allow the goal with this bound in it."""
-    sequent, samples = script.sequent, Samples(script.prover, script.sequent)
-    tests = [test for choice in chosen for test in conjuncts(*choice.conditions) if test.op in ("<", "<=")]
-    goal = rewritten(sequent.normal(sequent.goal), {old: new})
-    is_defined = not samples.count or np.isfinite(samples.values(new)).mean() > 0.5
-    return is_defined and all(samples.allows(*test.args) for test in (goal, *tests))
-
-
 def _choices(script: Script, w: Term, best: Best) -> Iterator[_Choice]:
     """The styles, and the multiples s of w, for which a bound on E[exp(s*w)] can be found."""
     sequent, symbol = script.sequent, variable(new_name(script.sequent, "s", w))
@@ -90,22 +96,22 @@ def _choices(script: Script, w: Term, best: Best) -> Iterator[_Choice]:
 
     for style in STYLES:
         exponent, found = estimate(style, symbol)
-        for s in dict.fromkeys(map(cancelled, best(sequent, symbol, exponent, found.guards))) if exponent else ():
+        for s in (
+            dict.fromkeys(_cancelled(sequent, x) for x in best(sequent, symbol, exponent, found.guards))
+            if exponent
+            else ()
+        ):
             value, *guards = (rewritten(each, {symbol: s}) for each in (exponent or ZERO, *found.guards))
-            yield _Choice(style, s, value, [compare(0, "<=", s), *guards])
+            yield _Choice(style, s, value, all_of(compare(0, "<=", s), *guards))
         for s in _stated_values(sequent) if style == STYLES[0] else ():
             value_at, own = estimate(style, s)
-            yield from [_Choice(style, s, value_at, [compare(0, "<=", s), *own.guards])] if value_at else ()
+            yield from [_Choice(style, s, value_at, all_of(compare(0, "<=", s), *own.guards))] if value_at else ()
         if not found.is_styled:
             return
 
 
 def _under_exponential(s: Term, u: Term) -> tuple[Term, Term]:
     return compare(0, "<=", s), compare(make("indicator", compare(0, "<=", u)), "<=", exp(times(s, u)))
-
-
-def _above_its_tangent(place: Term, u: Term) -> tuple[Term, Term]:
-    return TRUE, compare(times(exp(place), total([1, minus(u, place)])), "<=", exp(u))
 
 
 def _through_tails(script: Script, tail: Tail, lines: list[Term], chosen: Sequence[_Choice]) -> Proved | None:
@@ -121,7 +127,7 @@ def _through_tails(script: Script, tail: Tail, lines: list[Term], chosen: Sequen
     hidden = [each.args[1] for each in (*facts, *bounds)]
     bounds.append(compare(mean(tail.indicator), "<=", mean(above)))
     is_shown = (
-        script.have(compare(tail.indicator, "<=", above), from_facts(prover, *facts, hidden=hidden))
+        script.have(compare(tail.indicator, "<=", above), by_algebra(prover, *facts, hidden=hidden))
         and lift(script, MEAN, minus(above, tail.indicator), way=prover.routinely)
         and script.have(compare(mean(tail.indicator), "<=", most), from_facts(prover, *bounds, hidden=hidden))
     )
@@ -134,7 +140,12 @@ def by_tails(prover: Prover, sequent: Sequent) -> Proved | None:
         promising = (
             chosen
             for chosen in zip(*(_choices(script, w, _minimisers) for w in lines), strict=False)
-            if _is_promising(script, tail.chance, tail.in_place(total(exp(x.exponent) for x in chosen)), chosen)
+            if is_promising(
+                script,
+                tail.chance,
+                tail.in_place(total(exp(x.exponent) for x in chosen)),
+                *(x.conditions for x in chosen),
+            )
         )
         for chosen in islice(promising, _MOST_ATTEMPTS):
             if found := _through_tails(trial(script), tail, lines, chosen):
@@ -147,7 +158,7 @@ def by_generating_function(prover: Prover, sequent: Sequent) -> Proved | None:
         if old.args[0].op == "exp" and needs_upper_bound(prover, sequent, old):
             for style in STYLES:
                 script, estimate = Script(prover, sequent), Exponents(Script(prover, sequent), style, is_estimate=True)
-                if (guess := estimate.bound(w := old.args[0].args[0])) and _is_promising(script, old, exp(guess), ()):
+                if (guess := estimate.bound(w := old.args[0].args[0])) and is_promising(script, old, exp(guess)):
                     if (bound := Exponents(script, style).bound(w)) and (found := through(script, old, exp(bound))):
                         return found
                 if not estimate.is_styled:
@@ -169,7 +180,7 @@ def by_soft_maximum(prover: Prover, sequent: Sequent) -> Proved | None:
         if (most := old.args[0]).op == "maximum" and needs_upper_bound(prover, sequent, old):
             start = Script(prover, sequent)
             choices = _choices(start, most, _balancing)
-            promising = (x for x in choices if _is_promising(start, old, over(x.exponent, x.s), [x]))
+            promising = (x for x in choices if is_promising(start, old, over(x.exponent, x.s), x.conditions))
             for style, s, _, _ in islice(promising, _MOST_ATTEMPTS):
                 script, w = trial(start), times(s, most)
                 if not (script.have(compare(0, "<", s)) and (bound := Exponents(script, style).bound(w))):
@@ -177,8 +188,8 @@ def by_soft_maximum(prover: Prover, sequent: Sequent) -> Proved | None:
                 line = minus(exp(w), times(exp(bound), total([1, minus(w, bound)])))
                 facts = compare(mean(line), ">=", 0), compare(mean(exp(w)), "<=", exp(bound))
                 result = compare(old, "<=", over(bound, s))
-                if instance_of(script, _above_its_tangent, bound, w) and lift(script, MEAN, line, way=prover.routinely):
-                    if script.have(scaled := compare(mean(w), "<=", bound), by_algebra(prover, *facts)):
+                if instance_of(script, above_its_tangent, bound, w) and lift(script, MEAN, line, way=prover.routinely):
+                    if script.have(compare(mean(w), "<=", bound), by_algebra(prover, *facts)):
                         if script.have(result, prover.scalar):
                             return through(script, old, result.args[1])
     return None

@@ -140,6 +140,24 @@ def _add_jensen(script: Script, body: Term, conditional: Term) -> None:
                 script.add(Tower(each))
 
 
+def _add_orthogonal_parts(script: Script, conditionals: list[Term]) -> None:
+    """Where the goal has the mean squares of u and of Y - E[Y given G], which differ by a function of G, the second is
+    orthogonal to that function. No product with Y alone need have a mean."""
+    bodies = [part.args[0] for part in outermost(script.sequent.goal) if part.op == "E"]
+    bases = [x.args[0] if x.op == "norm" else x for body in bodies if body.op == "pow" for x in body.args[:1]]
+    for conditional, base in [(each, base) for each in conditionals for base in bases]:
+        (inner, *givens), sequent = conditional.args, script.sequent
+        if base.sort == inner.sort and inner.sort.kind != "matrix":
+            residual = minus(inner, conditional)
+            known = sequent.normal(minus(base, residual))
+            if known.random and is_function_of(sequent, known, givens):
+                itself = make("conditional", own := make("mul", conditional, ONE), *givens)
+                cross = make("mul" if inner.sort == REAL else "dot", known, residual)
+                if script.add(PullOut(itself, 1)) and (value := _averaged(script, cross, 1, givens)):
+                    script.rewrite({sequent.normal(itself): own}, sequent.normal(compare(mean(cross), "==", value)))
+                    lift(script, MEAN, make(cross.op, known, known), way=script.prover.routinely)
+
+
 def by_towers(prover: Prover, sequent: Sequent) -> Proved | None:
     """Restates the goal's means as those of the conditional means at hand, of which more may be known."""
     script = Script(prover, sequent)
@@ -152,6 +170,7 @@ def by_towers(prover: Prover, sequent: Sequent) -> Proved | None:
     means = [part for part in closed_means(normal(sequent.goal)) if part.op == "E"]
     for conditional in conditionals:
         script.add(Tower(conditional))
+    _add_orthogonal_parts(script, conditionals)
     equations = {}
     for old in means:
         values = filter(None, (through_conditional(script, old.args[0], each) for each in conditionals))

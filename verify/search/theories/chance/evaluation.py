@@ -1,7 +1,7 @@
 """Replaces means by simpler ones: by their values under laws or by the givens, by products of means, and by the means
 of conditional ones. It goes under finite sums too."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from lemmacheck.verify.search.theories.chance import laws
 from lemmacheck.verify.search.theories.chance.conditioning import (
@@ -10,18 +10,32 @@ from lemmacheck.verify.search.theories.chance.conditioning import (
     through_conditional,
 )
 from lemmacheck.verify.search.theories.chance.events import counted
-from lemmacheck.verify.search.theories.chance.independence import factorised, joined, pieces_of
-from lemmacheck.verify.search.theories.chance.parts import MEAN_OPS, combination, random_names
+from lemmacheck.verify.search.theories.chance.independence import (
+    conditions_in,
+    factorised,
+    independences,
+    is_about_all,
+    joined,
+    pieces_of,
+)
+from lemmacheck.verify.search.theories.chance.parts import (
+    MEAN_OPS,
+    closed_means,
+    combination,
+    factors_of,
+    mean,
+    random_names,
+)
 from lemmacheck.verify.search.theories.chance.stepping import equate_bodies, for_each, specialise_for
-from lemmacheck.verify.search.theories.functionals.functional import POINT, functional_of
+from lemmacheck.verify.search.theories.functionals.functional import PLACE, POINT, functional_of, outermost
 from lemmacheck.verify.search.theories.functionals.lifting import add_mass
 from lemmacheck.verify.search.theories.prover import Proved, Prover, new_name
-from lemmacheck.verify.search.theories.script import Script
+from lemmacheck.verify.search.theories.script import Given, Script
 from lemmacheck.verify.trusted.theories.definedness import range_of
 from lemmacheck.verify.trusted.theories.logic import AlreadyKnown, Without
 from lemmacheck.verify.trusted.theories.sequent import Sequent, asks_the_kernel
 from lemmacheck.verify.trusted.written.binding import at, bind, rewritten
-from lemmacheck.verify.trusted.written.operations import RELATIONS, compare, make, minus, times, total
+from lemmacheck.verify.trusted.written.operations import RELATIONS, compare, make, minus, negate, times, total
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, ZERO, Term, number, subterms, variable
 
 _MOST_ROUNDS = 8
@@ -35,6 +49,10 @@ def _is_finite_sum(term: Term) -> bool:
     return term.op == "sum" and all(end.sort == REAL and not end.random for end in term.args[1:])
 
 
+def _is_long_product(term: Term) -> bool:
+    return term.op == "product" or (term.op == "pow" and term.args[1].op != "num")
+
+
 def _given_value(sequent: Sequent, old: Term) -> Term | None:
     """From an equation in which it is the only mean, or the only conditional one."""
     for fact in (sequent.normal(fact) for fact in sequent.facts if fact.op == "=="):
@@ -46,11 +64,21 @@ def _given_value(sequent: Sequent, old: Term) -> Term | None:
     return None
 
 
+def _matrices_of(form: Term, x: Term) -> Iterator[Term]:
+    """Guesses at a matrix A for which this product is dot(x, A*x)."""
+    yield make("identity", *x.sort.sizes)
+    if form.op == "dot" and form.args[1].op == "mul":
+        yield times(*form.args[1].args[:-1])
+    products = [form.args[0]] * 2 if form.op == "pow" else factors_of(form)
+    others = [arg for part in products if part.op == "dot" for arg in part.args if arg is not x]
+    yield from [make("outer", *others)] if len(others) == 2 else ()
+
+
 class Evaluation:
     """Each equation that it finds becomes a fact of the script."""
 
-    def __init__(self, script: Script) -> None:
-        self.script = script
+    def __init__(self, script: Script, *, opens_extremes: bool = False) -> None:
+        self.script, self.opens_extremes = script, opens_extremes
         self._values: dict[Term, Term | None] = {}
 
     def _step(self, normal: Term) -> dict[Term, Term]:
@@ -109,6 +137,8 @@ class Evaluation:
             or counted(script, old)
             or self._without_fixed_exponent(old)
             or factorised(script, body)
+            or self._of_many_factors(old)
+            or self._by_covariance(old)
             or self._conditioned(body)
             or self._by_cases(old)
             or laws.averaged(script, body)
@@ -121,6 +151,46 @@ class Evaluation:
             return None
         rest = joined(sequent, [piece for piece in pieces if piece not in fixed])
         return equate_bodies(self.script, old, times(*fixed, rest))
+
+    def _of_many_factors(self, old: Term) -> Term | None:
+        """Of a product over a range, or of an event that is one. An event whose opposite is a product becomes that."""
+        script, (body,) = self.script, old.args
+        if not independences(sequent := script.sequent):
+            return None
+        if body.op == "product" and script.apply("independent-product", X=body.args[0], a=body.args[1], b=body.args[2]):
+            return make("product", bind(PLACE, mean(at(body.args[0], POINT))), *body.args[1:])
+        if body.op != "indicator":
+            return None
+        event, opposite = body.args[0], sequent.normal(negate(body.args[0]))
+        for extreme in (part for part in outermost(event) if part.op in ("maximum", "minimum")):
+            terms, a, b = extreme.args
+            if is_about_all(sequent, event, extreme) and self.opens_extremes:
+                values: dict[str, Given] = {"f": terms, "a": a, "b": b, "s": 1 if extreme.op == "maximum" else -1}
+                if script.apply("all-terms", g=lambda u: rewritten(body, {extreme: u}), **values):  # noqa: B023
+                    factors = bind(PLACE, rewritten(body, {extreme: at(terms, POINT)}))
+                    return equate_bodies(script, old, make("product", factors, a, b), script.prover.scalar)
+        extremes = (x for x in outermost(event) if x.op in ("maximum", "minimum") and self.opens_extremes)
+        if any(is_about_all(sequent, opposite, x) for x in extremes) or (
+            self.opens_extremes and conditions_in(sequent, opposite)[1:]
+        ):
+            return equate_bodies(script, old, minus(1, make("indicator", opposite)))
+        return None
+
+    def _by_covariance(self, old: Term) -> Term | None:
+        """Of a quadratic form in a vector x, where E[outer(x, x)] is given."""
+        script, (body,) = self.script, old.args
+        for second in closed_means(*(script.sequent.normal(fact) for fact in script.sequent.facts if fact.op == "==")):
+            x = second.args[0].args[0] if second.op == "E" and second.args[0].op == "outer" else None
+            if x is None or body.sort != REAL or (value := _given_value(script.sequent, second)) is None:
+                continue
+            for matrix in _matrices_of(body, x):
+                form = make("dot", x, make("mul", matrix, x))
+                if script.sequent.normal(form) is body and not matrix.random:
+                    trace = make("trace", make("mul", matrix, second))
+                    is_shown = script.apply("mean-of-a-bilinear-form", X=x, Y=x, A=matrix)
+                    if is_shown and script.rewrite({second: value}, compare(mean(form), "==", trace)):
+                        return rewritten(trace, {second: value})
+        return None
 
     def _conditioned(self, body: Term) -> Term | None:
         """Only where the conditional mean is then known."""
@@ -208,7 +278,9 @@ def may_be_simpler(sequent: Sequent) -> bool:
 def by_simpler_means(prover: Prover, sequent: Sequent) -> Proved | None:
     script = Script(prover, sequent)
     specialise_for(script, sequent.goal)
-    start, evaluation = script.sequent, Evaluation(script)
+    # An inequality is more often a union bound, which the exact value would hide.
+    is_exact = sequent.goal.op == "==" or any(map(_is_long_product, outermost(sequent.goal)))
+    start, evaluation = script.sequent, Evaluation(script, opens_extremes=is_exact)
     evaluation.of(sequent.goal)
     changed = {x: new for x in _bearing_facts(start) if not start.has(new := evaluation.of(x))}
     for fact in changed:

@@ -1,14 +1,13 @@
-"""Chances by the shape of their events: union bounds over a range, second moments, and single values of a count."""
+"""Chances by the shape of their events: union bounds over a range, and single values of a count."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from lemmacheck.verify.search.theories.chance import laws
-from lemmacheck.verify.search.theories.chance.parts import combination, limits, mean
-from lemmacheck.verify.search.theories.chance.stepping import MEAN, equate_bodies, specialise_for, through, trial
-from lemmacheck.verify.search.theories.functionals.comparing import add_cauchy_schwarz
+from lemmacheck.verify.search.theories.chance.parts import combination, mean
+from lemmacheck.verify.search.theories.chance.stepping import MEAN, equate_bodies, through
 from lemmacheck.verify.search.theories.functionals.functional import outermost
-from lemmacheck.verify.search.theories.functionals.lifting import as_constants, lift, open_totals
+from lemmacheck.verify.search.theories.functionals.lifting import lift, open_totals
 from lemmacheck.verify.search.theories.functionals.samples import Samples
 from lemmacheck.verify.search.theories.functionals.tangents import tangent
 from lemmacheck.verify.search.theories.prover import Proved, Prover, new_name
@@ -82,49 +81,6 @@ def by_union(prover: Prover, sequent: Sequent) -> Proved | None:
             if is_shown and (found := through(script, tail.chance, tail.in_place(mean(whole)))):
                 return found
     return None
-
-
-def _add_second_moment_bound(script: Script, tail: Tail) -> bool:
-    """Outside the event some w is positive, and so E[w]^2 <= E[w^2]*(1 - P[event]) if E[w] >= 0. This holds the
-    inequalities of Cantelli, and of Paley and Zygmund."""
-    outside = minus(1, tail.indicator)
-    if tail.event.op not in ("<", "<=", "==") or (w := tail.event.args[0]).sort != REAL:
-        return False
-    kept = times(w, outside)
-    return lift(script, MEAN, minus(kept, w), way=script.prover.routinely) and add_cauchy_schwarz(
-        script, MEAN, times(w, w), kept, outside
-    )
-
-
-def _add_ranges(script: Script, means: list[Term]) -> None:
-    """A term in [a, b] has E[(x - a)*(b - x)] >= 0, which gives Popoviciu's inequality."""
-    for x in (part.args[0].args[0] for part in means if part.args[0].op == "pow" and part.args[0].args[1].value == 2):
-        laws.add_supports(script, x)
-        if ends := limits(script.sequent, x).fixed():
-            above, below = minus(x, ends[0]), minus(ends[1], x)
-            for body in (times(above, below), above, below):
-                lift(script, MEAN, body, way=script.prover.routinely)
-
-
-def by_second_moments(prover: Prover, sequent: Sequent) -> Proved | None:
-    script, means = Script(prover, sequent), open_means(prover, sequent)
-    specialise_for(script, sequent.goal)
-    start = script.sequent
-    with as_constants(prover, sequent, sequent.goal):
-        _add_ranges(script, means)
-    for tail in tails_in(prover, sequent):
-        with as_constants(prover, sequent, sequent.goal):
-            attempt = trial(script)
-            if _add_second_moment_bound(attempt, tail):
-                for body in (
-                    tail.indicator,
-                    minus(1, tail.indicator),
-                    *[x.args[0] for x in means if x is not tail.chance],
-                ):
-                    if Samples(prover, sequent, MEAN).sign(body) in (">", ">="):
-                        lift(attempt, MEAN, body, way=prover.routinely)
-                script.follow(attempt.progress)
-    return script.finish(prover.scalar) if script.sequent is not start else None
 
 
 def counted(script: Script, old: Term) -> Term | None:

@@ -15,7 +15,7 @@ from lemmacheck.verify.search.theories.chance.parts import (
     random_names,
     random_parts,
 )
-from lemmacheck.verify.search.theories.chance.stepping import from_facts, specialise_for
+from lemmacheck.verify.search.theories.chance.stepping import by_algebra, specialise_for
 from lemmacheck.verify.search.theories.prover import Proved, Prover
 from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
@@ -143,7 +143,7 @@ def _from_bounds(sizes: Sizes) -> None:
             lower, upper = (min(ends, key=weight, default=None) for ends in limits(sequent, term))
             if lower and upper and max(weight(lower), weight(upper)) < weight(term):
                 if lower is ZERO:
-                    sizes.script.have(compare(ZERO, "<=", term), from_facts(sizes.script.prover))
+                    sizes.script.have(compare(ZERO, "<=", term), by_algebra(sizes.script.prover))
                 is_size = term.op in ("abs", "norm", "frobenius", "opnorm")
                 if sizes.claim(compare(term, "<=", upper) if is_size else _between(lower, term, upper)):
                     sizes.bodies += [term] * (weight(term) <= 1)

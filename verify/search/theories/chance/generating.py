@@ -12,10 +12,12 @@ from lemmacheck.verify.search.theories.chance.independence import independences
 from lemmacheck.verify.search.theories.chance.parts import closed_means, combination, exp, has_mean, limits, mean
 from lemmacheck.verify.search.theories.chance.stepping import (
     MEAN,
+    add_dominated,
     by_algebra,
     equate_bodies,
     for_each,
     from_facts,
+    instance_of,
     specialise_for,
 )
 from lemmacheck.verify.search.theories.functionals.lifting import lift
@@ -26,7 +28,7 @@ from lemmacheck.verify.trusted.theories.definedness import range_of
 from lemmacheck.verify.trusted.theories.logic import Specialise
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, bind, opened, rewritten
-from lemmacheck.verify.trusted.written.operations import all_of, compare, conjuncts, make, minus, times, total
+from lemmacheck.verify.trusted.written.operations import TRUE, all_of, compare, conjuncts, make, minus, times, total
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Term, subterms, variable
 
 # How a bounded term is treated: by its range, by its mean as a count, or by its variance.
@@ -61,6 +63,10 @@ def _stated_bound(condition: Term) -> tuple[Term, Term] | None:
 def stated_bounds(condition: Term) -> list[tuple[Term, Term, Term]]:
     parts = (part for part in conjuncts(condition) if part.op in ("<", "<=", "==") and not part.random)
     return [(part, *found) for part in parts if (found := _stated_bound(part))]
+
+
+def above_its_tangent(place: Term, u: Term) -> tuple[Term, Term]:
+    return TRUE, compare(times(exp(place), total([1, minus(u, place)])), "<=", exp(u))
 
 
 class Exponents:
@@ -102,7 +108,7 @@ class Exponents:
             return self._conclude(w, w)
         (x, c), *others = parts.coefficients.items()
         if others:
-            found = self._by_law(parts.random()) or self._apart(times(c, x), total(times(k, y) for y, k in others))
+            found = self._apart(times(c, x), total(times(k, y) for y, k in others))
         elif x.op == "sum":
             found = self._of_a_sum(c, x)
         elif x.op in ("maximum", "minimum"):
@@ -138,12 +144,10 @@ class Exponents:
         return None
 
     def _by_law(self, w: Term) -> Term | None:
-        script, (x, *others) = self.script, laws.named_terms(self.script.sequent.normal(w))
+        script = self.script
+        (x, c), *others = combination(script.sequent, w).coefficients.items()
         law = laws.laws_in(script.sequent).get(x)
-        (part, c), *more = combination(script.sequent, w).coefficients.items()
         if law is None or others or law.value in ("uniform", "bernoulli"):
-            return None
-        if more or part is not x:
             return None
         if (value := laws.averaged(script, exp(w), (lambda _: Proved()) if self.is_estimate else None)) is None:
             return None
@@ -223,7 +227,7 @@ class Exponents:
         is_shown = (
             script.apply("extreme-term", f=terms, g=lambda u: exp(times(c, u)), a=a, b=b)
             and script.have(compare(exp(w), "<=", whole), prover.scalar)
-            and script.have(has_mean(whole))
+            and add_dominated(script, exp(w), whole)
             and lift(script, MEAN, minus(whole, exp(w)), way=prover.routinely)
             and script.have(within, prover.fully)
         )
@@ -245,7 +249,7 @@ class Exponents:
             return bound
         facts = [compare(mean(exp(w)), "<=", mean(both)), *(compare(mean(exp(x)), "<=", exp(first)) for x in sides)]
         is_shown = script.have(compare(exp(w), "<=", both), by_algebra(script.prover))
-        is_shown = is_shown and lift(script, MEAN, minus(both, exp(w)))
+        is_shown = is_shown and add_dominated(script, exp(w), both) and lift(script, MEAN, minus(both, exp(w)))
         return self._conclude(w, bound, *facts) if is_shown else None
 
     def _bounded(self, c: Term, x: Term) -> Term | None:
@@ -270,9 +274,13 @@ class Exponents:
     def _below(self, w: Term, excess: Term) -> Term | None:
         """From exp(w) <= 1 + excess, since 1 + u <= exp(u)."""
         script = self.script
-        if not (self.is_estimate or lift(script, MEAN, minus(total([1, excess]), exp(w)))):
+        if self.is_estimate:
+            return mean(excess)
+        if not lift(script, MEAN, minus(total([1, excess]), exp(w))):
             return None
-        return self._conclude(w, mean(excess), compare(mean(exp(w)), "<=", total([1, mean(excess)])))
+        line = instance_of(script, above_its_tangent, ZERO, mean(excess))
+        facts = compare(mean(exp(w)), "<=", total([1, mean(excess)])), line or TRUE
+        return self._conclude(w, mean(excess), way=by_algebra(script.prover, *facts, hidden=[exp(mean(excess))]))
 
     def _loosened(self, w: Term, bound: Term, c: Term) -> Term | None:
         """With each mean at the bound that the givens set on it, on the side that makes the whole larger."""

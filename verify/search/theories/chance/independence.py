@@ -11,6 +11,7 @@ from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.theories.chance.dependence import Grouping, places
 from lemmacheck.verify.trusted.theories.sequent import Sequent
+from lemmacheck.verify.trusted.written.binding import rewritten
 from lemmacheck.verify.trusted.written.operations import all_of, make, times, total
 from lemmacheck.verify.trusted.written.tree import REAL, ZERO, Term
 
@@ -43,6 +44,21 @@ def may_be_independent(sequent: Sequent, one: Term, other: Term) -> bool:
     return False
 
 
+def is_about_all(sequent: Sequent, event: Term, part: Term) -> bool:
+    """Whether the event says that this largest value is small, or that this least one is large."""
+    c = combination(sequent, event.args[0]).coefficients.get(part) if event.op in ("<", "<=") else None
+    return c is not None and c.op == "num" and part.op.startswith("max" if c.value > 0 else "min")
+
+
+def conditions_in(sequent: Sequent, event: Term) -> list[Term]:
+    """Whose conjunction is the event, which is in normal form."""
+    parts = event.args if event.op == "and" else ()
+    for part in combination(sequent, event.args[0]).coefficients if event.op in ("<", "<=") else ():
+        if part.op in ("max", "min") and is_about_all(sequent, event, part):
+            parts = tuple(sequent.normal(rewritten(event, {part: arg})) for arg in part.args)
+    return [each for part in parts for each in conditions_in(sequent, part)] or [event]
+
+
 def pieces_of(sequent: Sequent, body: Term) -> list[Term]:
     """The random factors of a product in normal form, where an exponential has one for each term of its exponent and
     an indicator one for each condition."""
@@ -52,8 +68,8 @@ def pieces_of(sequent: Sequent, body: Term) -> list[Term]:
             exponent = combination(sequent, factor.args[0])
             found += [exp(times(c, part)) for part, c in exponent.coefficients.items()]
             found += [exp(exponent.fixed)] * (exponent.fixed is not ZERO)
-        elif factor.op == "indicator" and factor.args[0].op == "and":
-            found += [make("indicator", part) for part in factor.args[0].args]
+        elif factor.op == "indicator":
+            found += [sequent.normal(make("indicator", part)) for part in conditions_in(sequent, factor.args[0])]
         else:
             found.append(factor)
     return found

@@ -1,6 +1,14 @@
 """The rows that this subject adds to the schedule."""
 
-from lemmacheck.verify.search.theories.chance import chernoff, conditioning, evaluation, events, existence
+from lemmacheck.verify.search.theories.chance import (
+    chernoff,
+    conditioning,
+    descent,
+    evaluation,
+    events,
+    existence,
+    moments,
+)
 from lemmacheck.verify.search.theories.chance.independence import by_grouping
 from lemmacheck.verify.search.theories.prover import ROUTINE, Method, Proved, Prover
 from lemmacheck.verify.trusted.theories.sequent import Sequent
@@ -28,6 +36,7 @@ FIRST = [
     Method(by_grouping, lambda sequent: sequent.goal.op == "independent", ROUTINE),
     Method(evaluation.by_simpler_means, evaluation.may_be_simpler, ROUTINE),
     Method(conditioning.by_conditional_tangent, conditioning.compares_conditionals, ROUTINE),
+    Method(descent.by_descent, _bounds_a_mean, 0),
 ]
 METHODS = [
     Method(conditioning.by_towers, conditioning.may_need_towers, 0),
@@ -35,5 +44,7 @@ METHODS = [
     Method(chernoff.by_generating_function, _may_have_exponents, 0),
     Method(chernoff.by_tails, _may_have_exponents, 0),
     Method(chernoff.by_soft_maximum, _may_have_exponents, 0),
-    Method(events.by_second_moments, _bounds_a_mean, 0),
+    Method(moments.by_simple_bounds, _bounds_a_mean, 0),
+    Method(moments.by_second_moments, _bounds_a_mean, 0),
+    Method(moments.by_layers, moments.speaks_of_all_levels, 0),
 ]

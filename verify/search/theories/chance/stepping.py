@@ -2,16 +2,22 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
+from lemmacheck.verify.search.theories.chance.parts import has_mean
 from lemmacheck.verify.search.theories.functionals.functional import Functional
+from lemmacheck.verify.search.theories.functionals.samples import Samples
 from lemmacheck.verify.search.theories.general import specialise_all
 from lemmacheck.verify.search.theories.prover import Proved, Prover, Way, new_name
+from lemmacheck.verify.search.theories.relevance import summands
 from lemmacheck.verify.search.theories.script import Script
+from lemmacheck.verify.trusted.theories.chance.integrability import Integrable
 from lemmacheck.verify.trusted.theories.definedness import range_of
 from lemmacheck.verify.trusted.theories.logic import AlreadyKnown, Generic, Rewrite, Without
 from lemmacheck.verify.trusted.theories.scalars import Scalar
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, for_all, rewritten
-from lemmacheck.verify.trusted.written.operations import TRUE, compare, make
+from lemmacheck.verify.trusted.written.operations import TRUE, compare, conjuncts, make, total
 from lemmacheck.verify.trusted.written.tree import Symbol, Term, subterms, variable
 
 MEAN = Functional("mean", "E", ())
@@ -79,7 +85,7 @@ def from_facts(prover: Prover, *facts: Term, hidden: Sequence[Term] = ()) -> Way
     return way
 
 
-def by_algebra(prover: Prover, *facts: Term) -> Way:
+def by_algebra(prover: Prover, *facts: Term, hidden: Sequence[Term] = ()) -> Way:
     """For a step that holds whatever its fixed quotients, roots and logarithms are, so that none need be defined."""
 
     def way(sequent: Sequent) -> Proved | None:
@@ -89,9 +95,22 @@ def by_algebra(prover: Prover, *facts: Term) -> Way:
             for part in parts
             if part.op in ("div", "log", "sqrt") and part.free and not (part.random or part.loose)
         )
-        return from_facts(prover, *facts, hidden=list(fixed))(sequent)
+        return from_facts(prover, *facts, hidden=[*hidden, *fixed])(sequent)
 
     return way
+
+
+def is_promising(script: Script, old: Term, new: Term, *conditions: Term) -> bool:
+    """Whether the samples allow the conditions, and the goal with this bound in it."""
+    sequent, samples = script.sequent, Samples(script.prover, script.sequent)
+    goal = rewritten(sequent.normal(sequent.goal), {old: new})
+    tests = [test for test in conjuncts(*conditions) if test.op in ("<", "<=")]
+    larger = [
+        make("neg", part) for part in summands(goal.args[0]) if old not in subterms(part) and new not in subterms(part)
+    ]
+    is_defined = not samples.count or np.isfinite(samples.values(new)).any()
+    smaller = total([goal.args[0], *larger])
+    return is_defined and samples.allows(smaller, total(larger)) and all(samples.allows(*test.args) for test in tests)
 
 
 def through(script: Script, old: Term, new: Term) -> Proved | None:
@@ -119,3 +138,13 @@ def instance_of(script: Script, lemma: Callable[[Term, Term], tuple[Term, Term]]
         script.add(Without((general, inner)))
         return at(inner.args[1], w)
     return None
+
+
+def add_dominated(script: Script, body: Term, upper: Term) -> bool:
+    """That a body has a mean, from the fact that it is at most one that has. Its shape shows that it is not negative."""
+    prover, conditions = (
+        script.prover,
+        (has_mean(upper), make("and", compare(0, "<=", body), compare(body, "<=", upper))),
+    )
+    is_ready = script.have(conditions[0]) and script.have(compare(0, "<=", body), by_algebra(prover))
+    return is_ready and script.have(has_mean(body), lambda sequent: prover.by(sequent, Integrable(body, conditions)))

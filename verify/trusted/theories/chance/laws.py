@@ -8,7 +8,7 @@ from lemmacheck.verify.trusted.terms import logic
 from lemmacheck.verify.trusted.terms.applications import needing
 from lemmacheck.verify.trusted.terms.calculus import derivative
 from lemmacheck.verify.trusted.terms.functions import exp, log
-from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, by_name, node, substitute, variable
+from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, by_name, node, number, substitute, variable
 from lemmacheck.verify.trusted.theories.definedness import sufficient, total
 from lemmacheck.verify.trusted.theories.instances.laws import LawOfCoin, average
 from lemmacheck.verify.trusted.theories.scalars import Atoms
@@ -51,6 +51,9 @@ def _mean(body: Expr, event: Expr | None, laws: Mapping[Expr, LawOfCoin]) -> Exp
     law, closed = laws[x], None
     if not others and law.name in ("bernoulli", "rademacher"):
         closed = averaged("E", body, {x: Law(*law)})
+    elif not others and law.name == "normal" and (v := law.parameters[1]).op == "pow" and v.args[1] is number(2):
+        deviation = Law(law.name, (law.parameters[0], v.args[0]))
+        closed = averaged("E", body, {x: deviation}) if event is None else averaged("P", event, {x: deviation})
     elif not others and event is not None and law.name in _BELOW:
         closed = closed_chance(event, x, partial(_BELOW[law.name], *law.parameters))
     elif not others and event is not None and law.name in ("normal", "uniform"):

@@ -1,0 +1,139 @@
+"""Bounds on a mean or a chance by the first two moments, and by the integral of a tail."""
+
+from collections.abc import Iterator
+
+from lemmacheck.verify.search.theories.chance import laws
+from lemmacheck.verify.search.theories.chance.evaluation import by_simpler_means
+from lemmacheck.verify.search.theories.chance.events import Tail, needs_upper_bound, open_means, tails_in
+from lemmacheck.verify.search.theories.chance.parts import chance, combination, limits, mean
+from lemmacheck.verify.search.theories.chance.stepping import MEAN, is_promising, specialise_for, through, trial
+from lemmacheck.verify.search.theories.functionals.comparing import add_cauchy_schwarz
+from lemmacheck.verify.search.theories.functionals.functional import PLACE, POINT
+from lemmacheck.verify.search.theories.functionals.lifting import as_constants, lift
+from lemmacheck.verify.search.theories.functionals.samples import Samples
+from lemmacheck.verify.search.theories.functionals.tangents import over
+from lemmacheck.verify.search.theories.prover import Proved, Prover
+from lemmacheck.verify.search.theories.script import Script
+from lemmacheck.verify.trusted.theories.sequent import Sequent
+from lemmacheck.verify.trusted.written.binding import bind
+from lemmacheck.verify.trusted.written.operations import OO, compare, make, minus, times, total
+from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Term, subterms
+
+
+def _square(term: Term) -> Term:
+    return make("pow", term.args[0] if term.op == "abs" else term, TWO)
+
+
+def _majorants(sequent: Sequent, tail: Tail) -> Iterator[tuple[Term, Term]]:
+    """Markov's and Chebyshev's: a body that is not negative, and a positive level that it reaches in the event."""
+    if tail.event.op in ("<", "<="):
+        level, coefficients = combination(sequent, tail.event.args[0])
+        size = total(times(-1, c, part) for part, c in coefficients.items())
+        yield size, level
+        (part, c), *others = coefficients.items()
+        if not others and part.op in ("abs", "norm"):
+            yield times(c, c, _square(part)), _square(level)
+        else:
+            yield _square(minus(size, mean(size))), _square(minus(level, mean(size)))
+
+
+def _through_tail(prover: Prover, sequent: Sequent, tail: Tail) -> Proved | None:
+    for body, level in _majorants(sequent, tail):
+        script, bound = Script(prover, sequent), tail.in_place(over(mean(body), level))
+        gap = minus(over(body, level), tail.indicator)
+        if ">" in Samples(prover, sequent, MEAN).sign(gap) and is_promising(script, tail.chance, bound):
+            if script.have(compare(0, "<", level)) and lift(script, MEAN, gap):
+                if found := through(script, tail.chance, bound):
+                    return found
+    return None
+
+
+def _through_root(prover: Prover, sequent: Sequent, old: Term) -> Proved | None:
+    """The mean of a size is at most the root of that of its square."""
+    script, (size,) = Script(prover, sequent), old.args
+    square = size.args[0] if size.op == "sqrt" else _square(size)
+    if not is_promising(script, old, root := make("sqrt", mean(square))):
+        return None
+    is_shown = lift(script, MEAN, square) and add_cauchy_schwarz(script, MEAN, square, size, ONE)
+    return through(script, old, root) if is_shown and script.have(compare(old, "<=", root), prover.scalar) else None
+
+
+def by_simple_bounds(prover: Prover, sequent: Sequent) -> Proved | None:
+    """Through a moment that the goal does not write, and that may then be worked out."""
+    ways = (_through_tail(prover, sequent, tail) for tail in tails_in(prover, sequent))
+    sizes = (part for part in open_means(prover, sequent) if part.args[0].op in ("abs", "norm", "sqrt"))
+    roots = (_through_root(prover, sequent, part) for part in sizes if needs_upper_bound(prover, sequent, part))
+    return next(filter(None, ways), None) or next(filter(None, roots), None)
+
+
+def _add_second_moment_bound(script: Script, tail: Tail) -> bool:
+    """Outside the event some w is positive, and so E[w]^2 <= E[w^2]*(1 - P[event]) if E[w] >= 0. This holds the
+    inequalities of Cantelli, and of Paley and Zygmund."""
+    outside, prover = minus(1, tail.indicator), script.prover
+    if tail.event.op not in ("<", "<=", "==") or (w := tail.event.args[0]).sort != REAL:
+        return False
+    least = minus(1, over(_square(mean(w)), mean(_square(w))))
+    if not is_promising(script, tail.chance, tail.in_place(least)):
+        return False
+    kept = times(w, outside)
+    is_shown = all(lift(script, MEAN, x, way=prover.routinely) for x in (minus(kept, w), outside, tail.indicator))
+    return is_shown and add_cauchy_schwarz(script, MEAN, times(w, w), kept, outside)
+
+
+def _add_variance(script: Script, x: Term) -> None:
+    """It is not negative. A term in [a, b] also has E[(x - a)*(b - x)] >= 0, which gives Popoviciu's inequality."""
+    bodies = [_square(minus(x, mean(x)))]
+    laws.add_supports(script, x)
+    if ends := limits(script.sequent, x).fixed():
+        above, below = minus(x, ends[0]), minus(ends[1], x)
+        bodies += [times(above, below), above, below]
+    for body in bodies:
+        lift(script, MEAN, body, way=script.prover.routinely)
+
+
+def by_second_moments(prover: Prover, sequent: Sequent) -> Proved | None:
+    script, means, tails = Script(prover, sequent), open_means(prover, sequent), list(tails_in(prover, sequent))
+    specialise_for(script, sequent.goal)
+    start, bodies = script.sequent, [part.args[0] for part in means]
+    with as_constants(prover, sequent, sequent.goal):
+        for body in bodies:
+            if body.op == "pow" and body.args[1] is TWO:
+                _add_variance(script, body.args[0])
+        for tail in tails:
+            if _add_second_moment_bound(attempt := trial(script), tail):
+                script.follow(attempt.progress)
+                for body in bodies:
+                    if ">" in Samples(prover, sequent, MEAN).sign(body):
+                        lift(script, MEAN, body, way=prover.routinely)
+        if script.sequent is start:
+            return None
+        return script.finish(prover.scalar) or script.finish(lambda rest: by_simpler_means(prover, rest))
+
+
+def _tailed(sequent: Sequent) -> Iterator[tuple[Term, str]]:
+    """The terms whose tails the goal or the facts speak of at every level, with the relation that they use."""
+    for part in subterms(sequent.goal, *sequent.facts):
+        if part.op == "indicator" and part.loose and part.args[0].op in ("<", "<="):
+            level, x = part.args[0].args
+            if x.random and not (x.loose or level.random):
+                yield x, part.args[0].op
+
+
+def speaks_of_all_levels(sequent: Sequent) -> bool:
+    return sequent.goal.op in ("<", "<=", "==") and next(_tailed(sequent), None) is not None
+
+
+def by_layers(prover: Prover, sequent: Sequent) -> Proved | None:
+    """A mean as the integral of a tail."""
+    for old in open_means(prover, sequent):
+        for x, relation in dict.fromkeys(_tailed(sequent)):
+            script, (body,) = Script(prover, sequent), old.args
+            if (
+                sequent.normal(x) in subterms(body)
+                and body.op != "indicator"
+                and script.apply("mean-of-a-tail", X=body)
+            ):
+                whole = make("integral", bind(PLACE, chance(compare(POINT, relation, body))), ZERO, OO)
+                if script.rewrite({old: whole}, is_normal=True) and (found := script.finish()):
+                    return found
+    return None
