@@ -22,6 +22,7 @@ _METHODS = [
     functionals.METHODS,
     chance.METHODS,
     general.LAST,
+    chance.LATE,
     clashing.METHODS,
     sums.LATE,
     functionals.LATE,

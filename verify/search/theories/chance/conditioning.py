@@ -117,7 +117,11 @@ def by_conditional_tangent(prover: Prover, sequent: Sequent) -> Proved | None:
     found = [part for part in outermost(gap) if part.op == "conditional"]
     for givens in dict.fromkeys(part.args[1:] for part in found):
         change = tangent(gap, {x: minus(x.args[0], x) for x in found if x.args[1:] == givens})
-        if change is not None and _signed(script, total([gap, change]), givens):
+        if (
+            change is not None
+            and is_function_of(sequent, gap, givens)
+            and _signed(script, total([gap, change]), givens)
+        ):
             return script.finish(lambda rest: by_facts(prover, rest))
     return None
 
@@ -151,11 +155,13 @@ def _add_orthogonal_parts(script: Script, conditionals: list[Term]) -> None:
             residual = minus(inner, conditional)
             known = sequent.normal(minus(base, residual))
             if known.random and is_function_of(sequent, known, givens):
-                itself = make("conditional", own := make("mul", conditional, ONE), *givens)
-                cross = make("mul" if inner.sort == REAL else "dot", known, residual)
-                if script.add(PullOut(itself, 1)) and (value := _averaged(script, cross, 1, givens)):
-                    script.rewrite({sequent.normal(itself): own}, sequent.normal(compare(mean(cross), "==", value)))
-                    lift(script, MEAN, make(cross.op, known, known), way=script.prover.routinely)
+                op, spelt = "mul" if inner.sort == REAL else "dot", minus(base, residual)
+                itself, cross = make("conditional", make("mul", conditional, ONE), *givens), make(op, known, residual)
+                is_ready = all(script.have(has_mean(make(op, spelt, other))) for other in (spelt, residual))
+                if is_ready and script.add(PullOut(itself, 1)) and (value := _averaged(script, cross, 1, givens)):
+                    equation = sequent.normal(compare(mean(cross), "==", value))
+                    script.rewrite({sequent.normal(itself): conditional}, equation)
+                    lift(script, MEAN, make(op, known, known), way=script.prover.routinely)
 
 
 def by_towers(prover: Prover, sequent: Sequent) -> Proved | None:

@@ -296,3 +296,14 @@ def by_simpler_means(prover: Prover, sequent: Sequent) -> Proved | None:
     spent = [*(x for x in used if start.normal(x) not in kept), *(x for x in changed if x.op != "==")]
     script.add(Without(tuple(spent)))
     return script.finish()
+
+
+def by_integrals(prover: Prover, sequent: Sequent) -> Proved | None:
+    """Means under named laws that have no closed form, as the integrals and series that define them."""
+    script = Script(prover, sequent)
+    specialise_for(script, sequent.goal)
+    means = (part for part in closed_means(sequent.normal(sequent.goal)) if part.op == "E")
+    values = {x: value for x in means if (value := laws.averaged(script, x.args[0], prover.fully, is_closed=False))}
+    if not values or not script.rewrite(values, is_normal=True):
+        return None
+    return script.finish(lambda rest: prover.scalar(rest, is_thorough=True))

@@ -69,6 +69,10 @@ def above_its_tangent(place: Term, u: Term) -> tuple[Term, Term]:
     return TRUE, compare(times(exp(place), total([1, minus(u, place)])), "<=", exp(u))
 
 
+def _merged_with_exponent(count: Term, u: Term) -> tuple[Term, Term]:
+    return compare(0, "<", count), compare(times(count, exp(u)), "==", exp(total([make("log", count), u])))
+
+
 class Exponents:
     """`bound(W)` finds b, and adds as facts that E[exp(W)] exists and is at most exp(b).
 
@@ -231,11 +235,9 @@ class Exponents:
             and lift(script, MEAN, minus(whole, exp(w)), way=prover.routinely)
             and script.have(within, prover.fully)
         )
-        facts = within, compare(mean(exp(w)), "<=", mean(whole)), compare(a, "<=", b)
-        logarithm = from_facts(
-            prover, *facts, hidden=[x for x in subterms(bounds.args[0]) if x.op in ("div", "sqrt", "log")]
-        )
-        return self._conclude(w, bound, way=logarithm) if is_shown and script.have(facts[2]) else None
+        merged = is_shown and instance_of(script, _merged_with_exponent, script.sequent.normal(count), bounds.args[0])
+        facts = within, compare(mean(exp(w)), "<=", mean(whole)), merged or TRUE
+        return self._conclude(w, bound, *facts) if merged else None
 
     def _two_sided(self, c: Term, size: Term) -> Term | None:
         script, w = self.script, times(c, size)

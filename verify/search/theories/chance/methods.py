@@ -27,6 +27,10 @@ def _may_have_exponents(sequent: Sequent) -> bool:
     )
 
 
+def _has_laws(sequent: Sequent) -> bool:
+    return evaluation.may_be_simpler(sequent) and any(part.op == "law" for part in subterms(*sequent.facts))
+
+
 def _exists(prover: Prover, sequent: Sequent) -> Proved | None:
     return existence.by_sizes(prover, sequent, (*existence.STAGES, chernoff.add_exponentials, *existence.GUESSES))
 
@@ -48,3 +52,4 @@ METHODS = [
     Method(moments.by_second_moments, _bounds_a_mean, 0),
     Method(moments.by_layers, moments.speaks_of_all_levels, 0),
 ]
+LATE = [Method(evaluation.by_integrals, _has_laws, 0)]

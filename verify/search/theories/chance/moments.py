@@ -8,16 +8,18 @@ from lemmacheck.verify.search.theories.chance.events import Tail, needs_upper_bo
 from lemmacheck.verify.search.theories.chance.parts import chance, combination, limits, mean
 from lemmacheck.verify.search.theories.chance.stepping import MEAN, is_promising, specialise_for, through, trial
 from lemmacheck.verify.search.theories.functionals.comparing import add_cauchy_schwarz
-from lemmacheck.verify.search.theories.functionals.functional import PLACE, POINT
+from lemmacheck.verify.search.theories.functionals.functional import POINT, Functional
 from lemmacheck.verify.search.theories.functionals.lifting import as_constants, lift
 from lemmacheck.verify.search.theories.functionals.samples import Samples
 from lemmacheck.verify.search.theories.functionals.tangents import over
 from lemmacheck.verify.search.theories.prover import Proved, Prover
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.trusted.theories.sequent import Sequent
-from lemmacheck.verify.trusted.written.binding import bind
-from lemmacheck.verify.trusted.written.operations import OO, compare, make, minus, times, total
+from lemmacheck.verify.trusted.written.binding import at
+from lemmacheck.verify.trusted.written.operations import OO, compare, conjuncts, make, minus, times, total
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Term, subterms
+
+_LEVELS = Functional("rightwards", "integral", (ZERO, OO))
 
 
 def _square(term: Term) -> Term:
@@ -110,30 +112,39 @@ def by_second_moments(prover: Prover, sequent: Sequent) -> Proved | None:
         return script.finish(prover.scalar) or script.finish(lambda rest: by_simpler_means(prover, rest))
 
 
-def _tailed(sequent: Sequent) -> Iterator[tuple[Term, str]]:
-    """The terms whose tails the goal or the facts speak of at every level, with the relation that they use."""
+def _tails(sequent: Sequent) -> Iterator[Term]:
+    """The events `level < x` or `level <= x` that the goal or the facts speak of at every level."""
     for part in subterms(sequent.goal, *sequent.facts):
         if part.op == "indicator" and part.loose and part.args[0].op in ("<", "<="):
             level, x = part.args[0].args
-            if x.random and not (x.loose or level.random):
-                yield x, part.args[0].op
+            yield from [part.args[0]] if x.random and not x.loose and level.op == "bound" else ()
 
 
 def speaks_of_all_levels(sequent: Sequent) -> bool:
-    return sequent.goal.op in ("<", "<=", "==") and next(_tailed(sequent), None) is not None
+    return sequent.goal.op in ("<", "<=", "==") and next(_tails(sequent), None) is not None
+
+
+def _stated_bounds(sequent: Sequent, tail: Term) -> Iterator[Term]:
+    """On the chance at the generic level."""
+    for fact in (fact for fact in sequent.facts if fact.op == "forall" and fact.args[1].value.sort == REAL):
+        parts = conjuncts(at(fact.args[1], POINT))
+        yield from (part.args[1] for part in parts if part.op in ("<=", "==") and part.args[0] is tail)
 
 
 def by_layers(prover: Prover, sequent: Sequent) -> Proved | None:
     """A mean as the integral of a tail."""
-    for old in open_means(prover, sequent):
-        for x, relation in dict.fromkeys(_tailed(sequent)):
-            script, (body,) = Script(prover, sequent), old.args
-            if (
-                sequent.normal(x) in subterms(body)
-                and body.op != "indicator"
-                and script.apply("mean-of-a-tail", X=body)
-            ):
-                whole = make("integral", bind(PLACE, chance(compare(POINT, relation, body))), ZERO, OO)
-                if script.rewrite({old: whole}, is_normal=True) and (found := script.finish()):
-                    return found
+    for event in dict.fromkeys(_tails(sequent)):
+        script, x = Script(prover, sequent), event.args[1]
+        tail = chance(compare(POINT, event.op, x))
+        if (old := sequent.normal(mean(x))) not in open_means(prover, sequent) or not script.apply(
+            "mean-of-a-tail", X=x
+        ):
+            continue
+        for bound in _stated_bounds(sequent, tail):
+            attempt = trial(script)
+            if lift(attempt, _LEVELS, minus(bound, tail)):
+                if attempt.have(compare(old, "<=", _LEVELS.of(bound)), prover.scalar):
+                    return through(attempt, old, _LEVELS.of(bound))
+        if script.rewrite({old: _LEVELS.of(tail)}, is_normal=True) and (found := script.finish()):
+            return found
     return None

@@ -141,7 +141,7 @@ def instance_of(script: Script, lemma: Callable[[Term, Term], tuple[Term, Term]]
 
 
 def add_dominated(script: Script, body: Term, upper: Term) -> bool:
-    """That a body has a mean, from the fact that it is at most one that has. Its shape shows that it is not negative."""
+    """That a body which is plainly not negative has a mean, from the fact that it is at most one that has."""
     prover, conditions = (
         script.prover,
         (has_mean(upper), make("and", compare(0, "<=", body), compare(body, "<=", upper))),
