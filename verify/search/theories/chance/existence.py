@@ -220,13 +220,21 @@ def _majorants(sizes: Sizes, part: Term) -> Iterator[Term]:
         yield total([ONE, *at_ends, *known])
 
 
+def _is_past_polynomials(term: Term) -> bool:
+    """Whether the scalar prover sees more in it than the weights do."""
+    parts = subterms(term, into=lambda part: part.args if is_pointwise(part) and part.op != "indicator" else ())
+    plain = ("add", "neg", "mul", "abs", "indicator")
+    others = (part for part in parts if part.random and is_pointwise(part) and part.op not in plain)
+    return is_pointwise(term) and any(power_in(part) is None for part in others)
+
+
 def _by_domination(sizes: Sizes) -> None:
     def is_unknown(part: Term) -> bool:
         return sizes.weights.of(part) == inf and part.op not in ("add", "mul", "neg", "abs")
 
     inner = (part for part in sizes.needy() if is_unknown(part))
     for part in (part for parts in (inner, sizes.lacking(sizes.body)) for part in parts):
-        if is_pointwise(part) and sizes.weights.of(part) > 1 and sizes.spelling() is None:
+        if _is_past_polynomials(part) and sizes.weights.of(part) > 1 and sizes.spelling() is None:
             guesses = (each for each in _majorants(sizes, part) if sizes.weights.of(each) < sizes.weights.of(part))
             any(sizes.claim(compare(size_of(part), "<=", each)) for each in guesses)
 

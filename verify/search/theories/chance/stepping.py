@@ -108,7 +108,7 @@ def is_promising(script: Script, old: Term, new: Term, *conditions: Term) -> boo
     larger = [
         make("neg", part) for part in summands(goal.args[0]) if old not in subterms(part) and new not in subterms(part)
     ]
-    is_defined = not samples.count or np.isfinite(samples.values(new)).any()
+    is_defined = not samples.count or bool(np.isfinite(samples.values(new)).any())
     smaller = total([goal.args[0], *larger])
     return is_defined and samples.allows(smaller, total(larger)) and all(samples.allows(*test.args) for test in tests)
 
