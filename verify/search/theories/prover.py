@@ -60,6 +60,11 @@ class Prover:
         self._found: dict[tuple[tuple[Term, ...], Term, int], Proved | None] = {}
         self._depth, self._goals_above = 0, set[tuple[Term, int]]()
 
+    @property
+    def goals_above(self) -> list[Term]:
+        """Those for whose sake the present goal is sought, which may suggest a bound or a value."""
+        return sorted({goal for goal, _ in self._goals_above}, key=lambda goal: (goal.size, goal.order))
+
     def by(self, sequent: Sequent, inference: AnyInference, *ways: Way) -> Proved | None:
         """One inference, and a way for each premise. The last way is for the last premise, and the first also
         serves for any that have none. By default the last gets the present effort, and the others are routine."""

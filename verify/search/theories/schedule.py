@@ -1,6 +1,7 @@
 """The order in which methods are tried on a goal with sorts. A subject is a folder that adds its rows here."""
 
 from lemmacheck.verify.search.theories import citing, clashing, general
+from lemmacheck.verify.search.theories.analysis import methods as analysis
 from lemmacheck.verify.search.theories.chance import methods as chance
 from lemmacheck.verify.search.theories.convex import methods as convex
 from lemmacheck.verify.search.theories.functionals import methods as functionals
@@ -16,6 +17,7 @@ _METHODS = [
     citing.METHODS,
     chance.FIRST,
     matrices.METHODS,
+    analysis.FIRST,
     sums.METHODS,
     convex.METHODS,
     vectors.METHODS,
@@ -24,6 +26,7 @@ _METHODS = [
     general.LAST,
     chance.LATE,
     clashing.METHODS,
+    analysis.LATE,
     sums.LATE,
     functionals.LATE,
     sums.LAST,
@@ -34,6 +37,7 @@ _ENRICHERS: list[dict[str, list[Enricher]]] = [
     functionals.ENRICHERS,
     sums.ENRICHERS,
     matrix_facts.ENRICHERS,
+    analysis.ENRICHERS,
 ]
 SCHEDULE = Schedule(
     [method for rows in _METHODS for method in rows],

@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 from lemmacheck.verify.trusted.kernel.core import Statement
 from lemmacheck.verify.trusted.kernel.reductions.problem import HOLDS, Goal, Problem, Status
 from lemmacheck.verify.trusted.kernel.step import Rejected, require
-from lemmacheck.verify.trusted.theories import logic, scalars, theorems, weighted_sums
+from lemmacheck.verify.trusted.theories import calculus, limits, logic, scalars, theorems, weighted_sums
 from lemmacheck.verify.trusted.theories.chance import dependence, integrability, laws
 from lemmacheck.verify.trusted.theories.definedness import necessary, sufficient
 from lemmacheck.verify.trusted.theories.problem import SortedProblem, SortedReduction, sizes_in
@@ -31,6 +31,9 @@ AnyInference = (
     | logic.Rewrite
     | scalars.Scalar
     | theorems.Apply
+    | calculus.Regular
+    | limits.Expanded
+    | limits.Converges
     | weighted_sums.WeightedSum
     | dependence.Grouping
     | dependence.Unaffected

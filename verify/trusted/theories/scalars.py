@@ -62,7 +62,7 @@ class Atoms:
         return logic.any_of(*ways)
 
 
-def _as_givens(facts: list[Expr]) -> tuple[Expr, ...]:
+def as_givens(facts: list[Expr]) -> tuple[Expr, ...]:
     """The kernel takes a given to be defined, which a fact need not be. So each is put as "it is undefined, or true",
     unless the others show that it is defined."""
     sure: list[Expr] = []
@@ -89,4 +89,4 @@ class Scalar(Inference, frozen=True):
         atoms = Atoms(self.hidden, is_thorough=self.is_thorough)
         goal = atoms.goal(sequent.normal(sequent.goal))
         facts = [atoms.formula(part) for fact in self.facts for part in conjuncts(sequent.normal(fact))]
-        return [Statement(_as_givens(list(dict.fromkeys(facts))), (goal,))]
+        return [Statement(as_givens(list(dict.fromkeys(facts))), (goal,))]

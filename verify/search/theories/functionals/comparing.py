@@ -160,7 +160,7 @@ def add_relations(script: Script, functional: Functional, totals: list[Term]) ->
         return
     orders = [
         (small, large)
-        for small, large in permutations(bodies, 2)
+        for small, large in permutations(map(body_of, totals), 2)
         if samples.sign(large) in (">", ">=") or samples.sign(small) not in ("<", "<=")
     ]
     gaps = [

@@ -22,13 +22,13 @@ from lemmacheck.verify.trusted.written.operations import RELATIONS, compare, mak
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, Term
 
 Attempt = Callable[[Prover, Sequent], Proved | None]
-_WHOLES = ("sum", "integral", "E", "product", "maximum", "minimum")
+_WHOLES = ("sum", "integral", "E", "product", "maximum", "minimum", "sup", "inf")
 _unsigned: WeakKeyDictionary[Prover, set[tuple[Term, ...]]] = WeakKeyDictionary()
 _constants: WeakKeyDictionary[Prover, frozenset[Term]] = WeakKeyDictionary()
 
 
-def _parts(term: Term) -> list[Term]:
-    """The totals, products and maxima of its normal form, but for those that only count a range."""
+def wholes_in(term: Term) -> list[Term]:
+    """The totals, products, maxima and suprema of its normal form, but for those that only count a range."""
     parts = (part for part in outermost(normaliser().normal(term)) if part.op in _WHOLES)
     return [part for part in parts if part.op != "sum" or part.args[0].args[0].loose]
 
@@ -37,7 +37,7 @@ def _parts(term: Term) -> list[Term]:
 def as_constants(prover: Prover, sequent: Sequent, *terms: Term) -> Iterator[None]:
     """Inside, the totals in these terms and in the facts are not opened again: they are mere numbers."""
     outer = _constants.get(prover, frozenset())
-    _constants[prover] = outer.union(*map(_parts, (*terms, *(x for x in sequent.facts if x.op in RELATIONS))))
+    _constants[prover] = outer.union(*map(wholes_in, (*terms, *(x for x in sequent.facts if x.op in RELATIONS))))
     try:
         yield
     finally:
@@ -52,7 +52,7 @@ def is_pointwise(prover: Prover) -> bool:
 def is_open(prover: Prover, *terms: Term) -> bool:
     """Whether they hold a total, a product or a maximum that is not a mere number here."""
     constants = _constants.get(prover, frozenset())
-    return not all(constants.issuperset(_parts(term)) for term in terms)
+    return not all(constants.issuperset(wholes_in(term)) for term in terms)
 
 
 def not_nested(attempt: Attempt) -> Attempt:

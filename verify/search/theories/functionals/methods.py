@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from lemmacheck.verify.search.theories.functionals.comparing import by_comparison
 from lemmacheck.verify.search.theories.functionals.functional import outermost, totals_in
-from lemmacheck.verify.search.theories.functionals.lifting import open_totals, sign_of_total
+from lemmacheck.verify.search.theories.functionals.lifting import is_open, sign_of_total, wholes_in
 from lemmacheck.verify.search.theories.functionals.linearising import by_tangent
 from lemmacheck.verify.search.theories.functionals.samples import Samples
 from lemmacheck.verify.search.theories.prover import ROUTINE, Enricher, Method, Proved, Prover
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import rewritten
-from lemmacheck.verify.trusted.written.operations import compare, make, minus
+from lemmacheck.verify.trusted.written.operations import RELATIONS, compare, make, minus
 from lemmacheck.verify.trusted.written.tree import REAL, Term
 
 
@@ -31,13 +31,13 @@ def _sides(prover: Prover, sequent: Sequent) -> Iterator[list[Term]]:
         yield [compare(left, "<" if "<" in Samples(prover, sequent).sign(minus(left, right)) else ">", right)]
     elif goal.op == "==" and prover.effort > ROUTINE:
         yield [compare(left, "<=", right), compare(right, "<=", left)]
-    elif sizes := [part for part in outermost(left) if part.op == "abs" and totals_in(part)]:
+    elif sizes := [part for part in outermost(left) if part.op == "abs" and wholes_in(part)]:
         (inner,) = sizes[-1].args
         yield [make(goal.op, rewritten(left, {sizes[-1]: each}), right) for each in (inner, make("neg", inner))]
 
 
 def by_sides(prover: Prover, sequent: Sequent) -> Proved | None:
-    for claims in _sides(prover, sequent) if open_totals(prover, sequent.goal) else ():
+    for claims in _sides(prover, sequent) if is_open(prover, sequent.goal) else ():
         script = Script(prover, sequent)
         if all(script.have(claim, prover.fully) for claim in claims):
             return script.finish(prover.scalar)
@@ -45,7 +45,7 @@ def by_sides(prover: Prover, sequent: Sequent) -> Proved | None:
 
 
 def _has_sides(sequent: Sequent) -> bool:
-    return (sequent.goal.op == "!=" or _compares_totals(sequent)) and sequent.goal.args[0].sort == REAL
+    return sequent.goal.op in RELATIONS and sequent.goal.args[0].sort == REAL and bool(wholes_in(sequent.goal))
 
 
 def _is_two_sided(sequent: Sequent) -> bool:

@@ -97,7 +97,7 @@ def _cleared(sequent: Sequent, gap: Term) -> Term:
     """Multiplied by a divisor that grows with the step, as that of an average or a rate does."""
     normal = sequent.normal(gap)
     for atom in outermost(normal):
-        if atom.op == "div" and _STEP in atom.free:
+        if atom.op == "div" and _STEP in atom.free and not any(places_in(atom)):
             parts = []
             for part in summands(normal):
                 factors = part.args if part.op == "mul" else (part,)

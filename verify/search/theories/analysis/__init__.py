@@ -1,0 +1,1 @@
+"""Suprema, limits, and the integrals and derivatives of arbitrary functions."""

@@ -1,0 +1,199 @@
+"""Integrals of arbitrary functions: that they exist, their ranges, and the fundamental theorem, which gives
+substitution and integration by parts."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from lemmacheck.verify.search.theories.functionals.functional import (
+    PLACE,
+    POINT,
+    Functional,
+    body_of,
+    functional_of,
+    outermost,
+)
+from lemmacheck.verify.search.theories.functionals.samples import holds_in_examples
+from lemmacheck.verify.search.theories.general import gathered
+from lemmacheck.verify.search.theories.prover import Proved, Prover
+from lemmacheck.verify.search.theories.relevance import summands
+from lemmacheck.verify.search.theories.script import Script
+from lemmacheck.verify.trusted.theories.calculus import Regular, tower_of
+from lemmacheck.verify.trusted.theories.normal_form import Form, added, scaled
+from lemmacheck.verify.trusted.theories.sequent import Sequent
+from lemmacheck.verify.trusted.written.binding import at, bind, rewritten
+from lemmacheck.verify.trusted.written.operations import RELATIONS, compare, make, minus, times, total
+from lemmacheck.verify.trusted.written.tree import REAL, ZERO, Term, subterms
+
+_MOST_PRIMITIVES = 10
+
+
+def integrals_in(*terms: Term) -> list[Term]:
+    """The outermost ones over a bounded range."""
+    return [x for x in outermost(*terms) if x.op == "integral" and all(end.sort == REAL for end in x.args[1:])]
+
+
+def _existing(sequent: Sequent, op: str) -> list[Term]:
+    return [fact.args[0] for fact in sequent.facts if fact.op == "finite" and fact.args[0].op == op]
+
+
+def _by_moving_part(sequent: Sequent, body: Term) -> dict[tuple[object, ...], Form]:
+    """The fixed coefficient of each product that varies."""
+    found: dict[tuple[object, ...], Form] = {}
+    for (monomial, _), weight in sequent.normaliser.form(body).items():
+        moving = tuple(item for item in monomial if PLACE in item[0].free)
+        fixed = tuple(item for item in monomial if PLACE not in item[0].free)
+        found[moving] = added([found.get(moving, {}), {(fixed, ()): weight}])
+    return found
+
+
+def _as_a_combination(script: Script, functional: Functional, body: Term) -> bool:
+    """Takes away multiples of bodies whose totals are known to exist, until the rest has one of its own."""
+    sequent, steps = script.sequent, []
+    known = [body_of(x) for x in _existing(sequent, functional.op) if x.sort == REAL and functional_of(x) == functional]
+    for other in sorted(known, key=lambda each: -len(_by_moving_part(sequent, each))):
+        theirs, ours = _by_moving_part(sequent, other), _by_moving_part(sequent, body)
+        pivots = [key for key, form in theirs.items() if key and form.keys() == {((), ())}]
+        if pivots and theirs.keys() - {()} <= ours.keys():
+            weight = sequent.normaliser.term(scaled(ours[pivots[0]], 1 / theirs[pivots[0]][(), ()]), REAL)
+            body = sequent.normal(minus(body, times(weight, other)))
+            steps.append((body, weight, other))
+    rest, prover = functional.of(body), script.prover
+    if body is ZERO:
+        is_shown = script.apply(f"zero/{functional.kind}/number", **functional.values(f=body))
+    else:
+        is_shown = functional.kind == "integral" and script.add(Regular(*rest.args))
+        is_shown = is_shown or script.have(make("finite", rest), lambda goal: prover.scalar(goal, is_thorough=True))
+    name = f"combination-exists/{functional.kind}"
+    return is_shown and all(script.apply(name, c=c, **functional.values(f=f, g=g)) for f, c, g in reversed(steps))
+
+
+def is_existence(sequent: Sequent) -> bool:
+    goal = sequent.goal
+    return goal.op == "finite" and goal.args[0].op in ("integral", "sum") and functional_of(goal.args[0]) is not None
+
+
+def by_integrability(prover: Prover, sequent: Sequent) -> Proved | None:
+    script, (term,) = Script(prover, sequent), sequent.goal.args
+    (function, a, b), functional = term.args, functional_of(term)
+    wholes = [x for x in _existing(sequent, term.op) if sequent.normal(x.args[0]) is sequent.normal(function)]
+    if functional is None:
+        return None
+    if functional.kind == "integral":
+        bounded = integrals_in(*wholes)
+        is_shown = script.add(Regular(function, a, b)) or any(
+            script.apply("part-of-an-integral", f=function, a=a, b=b, p=x.args[1], q=x.args[2])
+            for x in bounded
+            if x.sort == REAL
+        )
+    else:
+        tails = (x for x in wholes if functional.kind == "series" and x.sort == REAL and x.args[2] is b)
+        is_shown = any(script.apply("split-series", f=function, a=x.args[1], c=minus(a, 1)) for x in tails)
+    if is_shown or (term.sort == REAL and _as_a_combination(script, functional, body_of(term))):
+        return script.finish(prover.scalar)
+    return None
+
+
+def _overlapping(sequent: Sequent) -> Iterator[tuple[Term, Term]]:
+    """An integral or a series of the goal, and a shorter one of the same body that shares an end with it."""
+    terms = [x for x in outermost(sequent.goal, *sequent.facts) if x.op in ("integral", "sum") and x.sort == REAL]
+    kinds = {x: found.kind for x in terms if (found := functional_of(x)) and found.kind in ("integral", "series")}
+    for whole, part in permutations(kinds, 2):
+        (f, a, b), (g, p, q) = (tuple(map(sequent.normal, x.args)) for x in (whole, part))
+        if kinds[whole] == kinds[part] and f is g and (a is p) != (b is q) and whole in outermost(sequent.goal):
+            yield whole, part
+
+
+def has_overlaps(sequent: Sequent) -> bool:
+    return sequent.goal.op in RELATIONS and any(_overlapping(sequent))
+
+
+def by_splitting(prover: Prover, sequent: Sequent) -> Proved | None:
+    for whole, part in _overlapping(sequent):
+        script, (f, a, b) = Script(prover, sequent), whole.args
+        c = part.args[2 if sequent.normal(a) is sequent.normal(part.args[1]) else 1]
+        if whole.op == "sum":
+            parts = [make("sum", f, a, minus(c, 1)), make("sum", f, c, b)]
+            is_split = script.apply("split-series", f=f, a=a, c=minus(c, 1))
+        else:
+            parts = [make("integral", f, a, c), make("integral", f, c, b)]
+            is_inside = holds_in_examples(prover, sequent, compare(times(minus(c, a), minus(b, c)), ">=", 0))
+            is_split = (is_inside or sequent.goal.op == "==") and script.apply("split-integral", f=f, a=a, b=b, c=c)
+        if is_split and script.rewrite({whole: total(parts)}):
+            return script.finish()
+    return None
+
+
+def _lowered(body: Term) -> Iterator[Term]:
+    """A product with one derivative in it taken back, whose own derivative then holds the product."""
+    for factor in outermost(body):
+        slopes = [x for x in factor.args if x.op == "grad"] if factor.op == "dot" else [factor] * (factor.op == "diff")
+        for slope in slopes:
+            if PLACE in slope.free and tower_of(slope) and factor in (body.args if body.op == "mul" else (body,)):
+                yield rewritten(body, {factor: at(*slope.args)})
+
+
+def _primitives(sequent: Sequent, term: Term, integrals: list[Term]) -> Iterator[Term]:
+    """Functions of POINT whose derivatives may have to do with this integral."""
+    body, (_, _, upper) = body_of(term), term.args
+    yield from _lowered(body)
+    inside = [x.args[0] for x in outermost(body) if x.op == "apply" and len(x.args) == 1 and PLACE in x.free]
+    for other in integrals:
+        if other.args[1:] != term.args[1:] or other.args[0] is not term.args[0]:
+            places = (
+                x for x in inside if x is not POINT and x.sort == REAL and not other.args[0].free.isdisjoint(body.free)
+            )
+            yield from (make("integral", other.args[0], other.args[1], place) for place in places)
+    if any(x.op == "diff" for x in outermost(body)) and upper.op == "var":
+        for product in summands(sequent.normal(minus(*sequent.goal.args))):
+            if not integrals_in(product) and any(x.op == "apply" and upper in x.args for x in subterms(product)):
+                yield rewritten(product, {upper: POINT})
+
+
+def _add_primitives(script: Script) -> None:
+    goal = script.sequent.goal
+    written = [x for x in integrals_in(goal) if x.sort == REAL]
+    pending = integrals_in(script.sequent.normal(goal))
+    seen: set[tuple[Term, ...]] = set()
+    for term in pending:
+        others = [x for x in written if tuple(map(script.sequent.normal, x.args[1:])) != term.args[1:]]
+        for primitive in _primitives(script.sequent, term, others or written[1:]) if term.sort == REAL else ():
+            key = (script.sequent.normal(primitive), *term.args[1:])
+            if key not in seen and len(seen) < _MOST_PRIMITIVES:
+                seen.add(key)
+                if script.add(Regular(bind(PLACE, primitive), *term.args[1:], is_smooth=True)):
+                    pending += [
+                        x for x in integrals_in(script.sequent.normal(script.sequent.facts[-1])) if x not in pending
+                    ]
+
+
+def _add_common_origin(script: Script, start: int) -> None:
+    """Ties together the integrals of one body in the goal and in the facts from that position on."""
+    normal, origins = script.sequent.normal, dict[Term, Term]()
+    terms = [x for x in integrals_in(script.sequent.goal, *script.sequent.facts[start:]) if x.sort == REAL]
+    for term in terms:
+        function, a, b = term.args
+        origin = origins.setdefault(normal(function), a)
+        if normal(a) is normal(b) or normal(a) is not normal(origin):
+            script.apply("split-integral", f=function, a=origin, b=b, c=a)
+
+
+def has_integrals(sequent: Sequent) -> bool:
+    is_arbitrary = any(symbol.inputs for symbol in sequent.goal.free)
+    return sequent.goal.op in RELATIONS and is_arbitrary and bool(integrals_in(sequent.goal))
+
+
+def by_primitives(prover: Prover, sequent: Sequent) -> Proved | None:
+    script = Script(prover, sequent)
+    _add_primitives(script)
+    _add_common_origin(script, len(sequent.facts))
+    return None if script.sequent is sequent else finished(script, sequent)
+
+
+def finished(script: Script, start: Sequent) -> Proved | None:
+    """By the scalar prover, which is shown the explicit integrals if it needs them."""
+    prover = script.prover
+    if found := script.finish(prover.scalar):
+        return found
+    new = [fact for fact in script.sequent.facts[len(start.facts) :] if fact.op in RELATIONS]
+    script.follow(gathered(prover, script.sequent, *new).progress)
+    return script.finish(lambda rest: prover.scalar(rest, is_thorough=True))

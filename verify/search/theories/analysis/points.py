@@ -1,0 +1,102 @@
+"""Points of the set of a supremum or an infimum at which it may be attained."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from lemmacheck.verify.search.tactics.calculus.zeros import open_factors, zeros
+from lemmacheck.verify.search.theories.functionals.functional import outermost
+from lemmacheck.verify.search.theories.functionals.tangents import over
+from lemmacheck.verify.search.theories.refute.evaluation import ends_of
+from lemmacheck.verify.search.theories.relevance import summands
+from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
+from lemmacheck.verify.trusted.kernel.case import case_of
+from lemmacheck.verify.trusted.terms.calculus import NoDerivative, derivative
+from lemmacheck.verify.trusted.theories.scalars import Atoms, as_givens
+from lemmacheck.verify.trusted.theories.sequent import Sequent
+from lemmacheck.verify.trusted.written.binding import at, rewritten, substitute
+from lemmacheck.verify.trusted.written.lifting import lifted
+from lemmacheck.verify.trusted.written.operations import conjuncts, make, minus, times, total, zero_of
+from lemmacheck.verify.trusted.written.plain import plain
+from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Symbol, Term, variable
+
+
+def ends(term: Term) -> tuple[list[Term], list[Term]]:
+    """The lower and the upper bounds that the set's condition puts on a number."""
+    found = ends_of(term.args[0].args[0])
+    return [end for end, _ in found.lower], [end for end, _ in found.upper]
+
+
+def simple_points(term: Term) -> list[Term]:
+    """Among which some point of the set is likely to be."""
+    if (sort := term.args[0].value.sort) != REAL:
+        return [zero_of(sort)]
+    lower, upper = ends(term)
+    middles = [over(total([a, b]), TWO) for a in lower for b in upper]
+    return [*lower, *upper, *middles, *(total([a, 1]) for a in lower), *(minus(b, 1) for b in upper), ZERO, ONE]
+
+
+def parameter_facts(sequent: Sequent) -> list[Term]:
+    """Those that compare real variables alone."""
+    plainly = (fact for fact in sequent.facts if fact.op in ("<", "<=", "==", "!=", "integer"))
+    return [x for x in plainly if not any(part.op in ("lambda", "E") or part.sort.sizes for part in outermost(x))]
+
+
+def _stationary(sequent: Sequent, term: Term) -> Iterator[Term]:
+    atoms, y = Atoms(), variable(Symbol("x:place"))
+    guard, body = (at(function, y) for function in term.args)
+    x, function = atoms.formula(y), atoms.formula(body)
+    if any(y is not atom and y.value in atom.free for atom in atoms.variables):
+        return
+    case = case_of(as_givens([atoms.formula(fact) for fact in (*parameter_facts(sequent), *conjuncts(guard))]))
+    meanings = {name.value: atom for atom, name in atoms.variables.items() if atom.sort == REAL}
+    kinks = [
+        atoms.formula(part.args[0]) for part in outermost(body) if part.op in ("abs", "relu") and y.value in part.free
+    ]
+    sides = [rewritten(body, {k: times(sign, k.args[0]) for k in outermost(body) if k.op == "abs"}) for sign in (1, -1)]
+    with suppress(NoDerivative):
+        slopes = [simplify(derivative(each, x), case) for each in dict.fromkeys([*map(atoms.formula, sides), function])]
+        for equation in (*(factor for slope in slopes for factor in open_factors(slope, case)), *kinks):
+            for zero in zeros(equation, x, case):
+                if x not in zero.free:
+                    yield substitute(plain(lifted(zero)), meanings)
+
+
+def _best_vectors(sequent: Sequent, term: Term) -> Iterator[Term]:
+    """For a body that is linear in the vector, perhaps with a multiple of its square: the vertex, and the points of a
+    sphere that lie along the slope."""
+    x = variable(Symbol("x:place", term.args[0].value.sort))
+    body = sequent.normal(at(term.args[1], x))
+    slopes, curvatures = [], []
+    for product in summands(body.args[0] if body.op == "abs" else body):
+        for inner in (part for part in outermost(product) if part.op == "dot" and x in part.args):
+            weight, (other, *_) = rewritten(product, {inner: ONE}), [*(v for v in inner.args if v is not x), None]
+            if x.value not in weight.free and (other is None or x.value not in other.free):
+                slopes += [times(weight, other)] if other else []
+                curvatures += [] if other else [weight]
+    if not slopes:
+        return
+    slope = sequent.normal(total(slopes))
+    if curvatures:
+        yield over(slope, sequent.normal(times(-2, total(curvatures))))
+    for size, radius in (part.args for part in conjuncts(at(term.args[0], x)) if part.op in ("<=", "==")):
+        if x.value in size.free and x.value not in radius.free:
+            length = radius if size.op == "norm" else make("sqrt", radius)
+            yield from (times(sign, over(length, make("norm", slope, TWO)), slope) for sign in (1, -1))
+
+
+def best_points(sequent: Sequent, term: Term) -> list[Term]:
+    sort = term.args[0].value.sort
+    special = (
+        _stationary(sequent, term) if sort == REAL else _best_vectors(sequent, term) if sort.kind == "vector" else ()
+    )
+    return list(dict.fromkeys([*special, *simple_points(term), *named_points(sequent, term)]))
+
+
+def named_points(sequent: Sequent, term: Term) -> list[Term]:
+    """Where the goal looks at the functions of the body, or else its variables of the right sort."""
+    sort, functions = term.args[0].value.sort, {symbol for symbol in term.args[1].free if symbol.inputs}
+    parts = outermost(sequent.goal)
+    looked_at = [arg for part in parts if part.op == "apply" and part.value in functions for arg in part.args]
+    names = [part for part in parts if part.op == "var" and part.value not in term.free]
+    found = [x for x in (*looked_at, *names) if x.sort == sort and term not in outermost(x)]
+    return list(dict.fromkeys(found))

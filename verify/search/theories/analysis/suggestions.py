@@ -1,0 +1,16 @@
+"""What the claim itself says of a term, which is the best guess at a bound or a value for it."""
+
+from collections.abc import Iterator
+
+from lemmacheck.verify.search.theories.functionals.functional import outermost
+from lemmacheck.verify.search.theories.functionals.tangents import solved_for
+from lemmacheck.verify.search.theories.prover import Prover
+from lemmacheck.verify.trusted.written.operations import conjuncts
+from lemmacheck.verify.trusted.written.tree import REAL, Term
+
+
+def suggested_values(prover: Prover, term: Term) -> Iterator[Term]:
+    for goal in dict.fromkeys(part for each in prover.goals_above for part in conjuncts(each)):
+        if goal.op in ("<", "<=", "==") and goal.args[0].sort == REAL and term in outermost(goal):
+            if value := solved_for(term, *goal.args):
+                yield value
