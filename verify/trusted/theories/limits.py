@@ -1,12 +1,13 @@
-"""Limits of explicit terms, from the kernel's expansions."""
+"""Limits of explicit terms, from the kernel's expansions or else from power series."""
 
 from flint import arb
 
 from lemmacheck.verify.trusted.kernel.case import case_of
 from lemmacheck.verify.trusted.kernel.enclose.expansion import Expander, NoExpansion, limit
-from lemmacheck.verify.trusted.kernel.step import Rejected, require
+from lemmacheck.verify.trusted.kernel.step import require
 from lemmacheck.verify.trusted.terms import tree as kernel
 from lemmacheck.verify.trusted.theories.definedness import is_explicit, sufficient
+from lemmacheck.verify.trusted.theories.germs import Germ, Germs
 from lemmacheck.verify.trusted.theories.scalars import Atoms, as_givens
 from lemmacheck.verify.trusted.theories.sequent import Inference, Sequent
 from lemmacheck.verify.trusted.written.binding import at, for_all, fresh, substitute
@@ -47,17 +48,26 @@ class Expanded(Inference, frozen=True):
         centre = atoms.formula(place)
         case = case_of(as_givens([atoms.formula(fact) for fact in self.facts if y.value not in fact.free]))
         sides = [-1, 1] if place.sort == REAL else [-1 if place is OO else 1]
-        try:
-            ends = [limit(body, Expander(x, centre, side, _NEAR, _ORDER, case)) for side in sides]
-        except NoExpansion:
-            raise Rejected("the limit was not found") from None
+        ends, conditions = [], []
+        for side in sides:
+            try:
+                ends.append(limit(body, Expander(x, centre, side, _NEAR, _ORDER, case)))
+            except NoExpansion:
+                value = {0: centre, 1: kernel.number(side)} if place.sort == REAL else {-1: kernel.number(-side)}
+                germs = Germs(x, Germ({k: c for k, c in value.items() if c is not kernel.ZERO}), case)
+                ends.append(germs.limit(body))
+                conditions += germs.duties
         require(not any(map(kernel.is_infinite, ends)), "the limit is infinite")
         meanings = {name.value: atom for atom, name in atoms.variables.items() if atom.sort == REAL}
         values = [substitute(plain(lifted(end)), meanings) for end in ends]
+        needed = [substitute(plain(lifted(each)), meanings) for each in conditions]
         # An expansion takes it for granted that what is free of its variable is defined.
         fixed = [part for part in subterms(function, place) if not part.loose and part.sort == REAL]
         duties = [*(sufficient(make("real", part)) for part in (*fixed, *values)), compare(values[0], "==", values[-1])]
-        return [sequent.showing(all_of(*duties)), sequent.adding(make("finite", term), compare(term, "==", values[0]))]
+        return [
+            sequent.showing(all_of(*duties, *map(sufficient, needed))),
+            sequent.adding(make("finite", term), compare(term, "==", values[0])),
+        ]
 
 
 class Converges(Inference, frozen=True):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice, permutations
 from math import factorial
 
+from lemmacheck.verify.search.theories.analysis.integrals import add_primitive
 from lemmacheck.verify.search.theories.functionals.functional import PLACE, POINT, Functional, outermost
 from lemmacheck.verify.search.theories.functionals.lifting import lift
 from lemmacheck.verify.search.theories.functionals.samples import holds_in_examples
@@ -145,10 +146,9 @@ def by_growth(prover: Prover, sequent: Sequent) -> Proved | None:
         factors = [x for x in outermost(moving) if x.op == "exp" and PLACE in x.free]
         for function in (*(times(moving, make("exp", make("neg", *x.args))) for x in factors[:1]), moving):
             script = Script(prover, sequent)
-            if script.add(Regular(bind(PLACE, function), start, end, is_smooth=True)):
-                slope = at(script.sequent.facts[-1].args[0].args[0], POINT)
-                if lift(script, functional, slope, ">=" if sequent.goal.op == "<=" else "=="):
-                    return script.finish(lambda rest: by_facts(prover, rest))
+            slope = add_primitive(script, function, start, end)
+            if slope and lift(script, functional, slope, ">=" if sequent.goal.op == "<=" else "=="):
+                return script.finish(lambda rest: by_facts(prover, rest))
     return None
 
 

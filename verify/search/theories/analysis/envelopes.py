@@ -29,19 +29,35 @@ def _envelopes(script: Script, symbol: Symbol, place: Term, ends: tuple[Term, ..
         for x in points:
             step = minus(place, x)
             if fact.op == "lipschitz":
-                yield from (total([at(function, x), times(k, fact.args[1], make("abs", step))]) for k in (1, -1))
+                yield from (total([at(function, x), times(k, fact.args[1], step)]) for k in (1, -1))
             elif fact.op == "smooth":
                 line = polynomial(symbol, x, place, 2)
                 yield from (total([line, over(times(k, fact.args[1], step, step), number(2))]) for k in (1, -1))
     for order, bound in bounded_derivatives(sequent, symbol):
         for x in points:
             size = times(*[minus(place, x)] * order)
-            rest = over(times(bound, make("abs", size) if order % 2 else size), number([1, 1, 2, 6][order]))
+            rest = over(times(bound, size), number([1, 1, 2, 6][order]))
             yield from (total([polynomial(symbol, x, place, order), times(k, rest)]) for k in (1, -1))
 
 
-def by_envelopes(prover: Prover, sequent: Sequent) -> Proved | None:
-    script = Script(prover, sequent)
+def _split_at_corners(script: Script) -> None:
+    """An envelope of odd order has a corner at its centre, so each side of that gets its own."""
+    sequent = script.sequent
+    for term in integrals_in(sequent.normal(sequent.goal)):
+        (f, a, b), body = term.args, body_of(term)
+        if body.op != "apply" or body.args != (POINT,):
+            continue
+        is_lipschitz = any(x.op == "lipschitz" and x.args[0] is as_lambda(body.value) for x in sequent.facts)
+        if is_lipschitz or any(order % 2 for order, _ in bounded_derivatives(sequent, body.value)):
+            inner = (x for x in points_of(sequent.normal(sequent.goal), body.value) if x not in (a, b))
+            if (c := next(inner, None)) and script.apply("split-integral", f=f, a=a, b=b, c=c):
+                script.rewrite({term: total([make("integral", f, a, c), make("integral", f, c, b)])}, is_normal=True)
+
+
+def by_envelopes(prover: Prover, start: Sequent) -> Proved | None:
+    script = Script(prover, start)
+    _split_at_corners(script)
+    sequent = script.sequent
     for term in integrals_in(sequent.normal(sequent.goal)):
         body, functional = body_of(term), functional_of(term)
         if not (functional and is_open(prover, term) and body.op == "apply" and body.value.inputs == (REAL,)):

@@ -4,6 +4,7 @@ substitution and integration by parts."""
 from collections.abc import Iterator
 from itertools import permutations
 
+from lemmacheck.verify.search.theories.functionals.comparing import by_comparison
 from lemmacheck.verify.search.theories.functionals.functional import (
     PLACE,
     POINT,
@@ -22,7 +23,7 @@ from lemmacheck.verify.trusted.theories.normal_form import Form, added, scaled
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, bind, rewritten
 from lemmacheck.verify.trusted.written.operations import RELATIONS, compare, make, minus, times, total
-from lemmacheck.verify.trusted.written.tree import REAL, ZERO, Term, subterms
+from lemmacheck.verify.trusted.written.tree import ONE, REAL, ZERO, Term, subterms
 
 _MOST_PRIMITIVES = 10
 
@@ -61,7 +62,9 @@ def _as_a_combination(script: Script, functional: Functional, body: Term) -> boo
     if body is ZERO:
         is_shown = script.apply(f"zero/{functional.kind}/number", **functional.values(f=body))
     else:
-        is_shown = functional.kind == "integral" and script.add(Regular(*rest.args))
+        is_shown = functional.kind == "integral" and script.add(
+            Regular(rest.args[0], functional.ends[0], functional.ends[1])
+        )
         is_shown = is_shown or script.have(make("finite", rest), lambda goal: prover.scalar(goal, is_thorough=True))
     name = f"combination-exists/{functional.kind}"
     return is_shown and all(script.apply(name, c=c, **functional.values(f=f, g=g)) for f, c, g in reversed(steps))
@@ -132,38 +135,63 @@ def _lowered(body: Term) -> Iterator[Term]:
                 yield rewritten(body, {factor: at(*slope.args)})
 
 
-def _primitives(sequent: Sequent, term: Term, integrals: list[Term]) -> Iterator[Term]:
-    """Functions of POINT whose derivatives may have to do with this integral."""
-    body, (_, _, upper) = body_of(term), term.args
-    yield from _lowered(body)
-    inside = [x.args[0] for x in outermost(body) if x.op == "apply" and len(x.args) == 1 and PLACE in x.free]
-    for other in integrals:
-        if other.args[1:] != term.args[1:] or other.args[0] is not term.args[0]:
-            places = (
-                x for x in inside if x is not POINT and x.sort == REAL and not other.args[0].free.isdisjoint(body.free)
-            )
-            yield from (make("integral", other.args[0], other.args[1], place) for place in places)
-    if any(x.op == "diff" for x in outermost(body)) and upper.op == "var":
-        for product in summands(sequent.normal(minus(*sequent.goal.args))):
-            if not integrals_in(product) and any(x.op == "apply" and upper in x.args for x in subterms(product)):
-                yield rewritten(product, {upper: POINT})
+def _products(sequent: Sequent, body: Term) -> list[Term]:
+    """The parts of a body that vary, without their fixed factors."""
+    products = (x.args if x.op == "mul" else (x,) for x in summands(sequent.normal(body)))
+    return [part for factors in products if (part := times(*(x for x in factors if PLACE in x.free))) is not ONE]
+
+
+def _substitutions(term: Term, others: list[Term]) -> Iterator[Term]:
+    """The other integrals, taken up to a place at which this one looks at their function."""
+    for part in outermost(body_of(term)):
+        if part.op == "apply" and part.value.inputs == (REAL,) and PLACE in part.free and part.args[0] is not POINT:
+            alike = (x for x in others if x is not term and part.value in x.args[0].free)
+            yield from (make("integral", x.args[0], x.args[1], part.args[0]) for x in alike)
+
+
+def _boundary_terms(sequent: Sequent, upper: Term) -> Iterator[Term]:
+    """The terms of the goal that look at a function at the upper end, as functions of that end."""
+    for product in summands(sequent.normal(minus(*sequent.goal.args))) if upper.op == "var" else ():
+        if not integrals_in(product) and any(x.op == "apply" and upper in x.args for x in subterms(product)):
+            yield from _products(sequent, rewritten(product, {upper: POINT}))
+
+
+def add_primitive(script: Script, primitive: Term, a: Term, b: Term) -> Term | None:
+    """The fundamental theorem for a function of POINT. It returns the derivative."""
+    if not script.add(Regular(function := bind(PLACE, primitive), a, b, is_smooth=True)):
+        return None
+    increase = minus(at(function, b), at(function, a))
+    return next(
+        (
+            body_of(x.args[0])
+            for x in reversed(script.sequent.facts)
+            if x.args[1:] == (increase,) and x.op == "==" and x.args[0].op == "integral"
+        ),
+        None,
+    )
+
+
+def add_powers(script: Script, term: Term) -> None:
+    """The value of the integral of a power of its variable."""
+    body = body_of(term)
+    if body is POINT or (body.op == "pow" and body.args[0] is POINT and body.args[1].op == "num"):
+        add_primitive(script, times(body, POINT), *term.args[1:])
 
 
 def _add_primitives(script: Script) -> None:
-    goal = script.sequent.goal
-    written = [x for x in integrals_in(goal) if x.sort == REAL]
-    pending = integrals_in(script.sequent.normal(goal))
-    seen: set[tuple[Term, ...]] = set()
-    for term in pending:
-        others = [x for x in written if tuple(map(script.sequent.normal, x.args[1:])) != term.args[1:]]
-        for primitive in _primitives(script.sequent, term, others or written[1:]) if term.sort == REAL else ():
-            key = (script.sequent.normal(primitive), *term.args[1:])
-            if key not in seen and len(seen) < _MOST_PRIMITIVES:
+    sequent = script.sequent
+    written = [x for x in integrals_in(sequent.goal) if x.sort == REAL]
+    for term in written:
+        products, (_, a, b) = _products(sequent, body_of(term)), term.args
+        pending = [*(x for product in products for x in _lowered(product)), *_substitutions(term, written)]
+        if any(x.op == "diff" for x in outermost(*products)):
+            pending += _boundary_terms(sequent, b)
+        seen = set[Term]()
+        for primitive in pending:
+            if (key := sequent.normal(primitive)) not in seen and len(seen) < _MOST_PRIMITIVES:
                 seen.add(key)
-                if script.add(Regular(bind(PLACE, primitive), *term.args[1:], is_smooth=True)):
-                    pending += [
-                        x for x in integrals_in(script.sequent.normal(script.sequent.facts[-1])) if x not in pending
-                    ]
+                if slope := add_primitive(script, primitive, a, b):
+                    pending += (x for product in _products(sequent, slope) for x in _lowered(product))
 
 
 def _add_common_origin(script: Script, start: int) -> None:
@@ -192,8 +220,12 @@ def by_primitives(prover: Prover, sequent: Sequent) -> Proved | None:
 def finished(script: Script, start: Sequent) -> Proved | None:
     """By the scalar prover, which is shown the explicit integrals if it needs them."""
     prover = script.prover
+    new = [fact for fact in script.sequent.facts[len(start.facts) :] if fact.op in RELATIONS]
+    for term in integrals_in(*map(start.normal, (start.goal, *new))):
+        add_powers(script, term)
     if found := script.finish(prover.scalar):
         return found
-    new = [fact for fact in script.sequent.facts[len(start.facts) :] if fact.op in RELATIONS]
+    if found := script.finish(lambda rest: by_comparison(prover, rest)):
+        return found
     script.follow(gathered(prover, script.sequent, *new).progress)
     return script.finish(lambda rest: prover.scalar(rest, is_thorough=True))

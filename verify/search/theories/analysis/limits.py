@@ -1,15 +1,20 @@
 """Limits: by an expansion where that holds for all the parameters at once, and otherwise by a squeeze."""
 
 from collections.abc import Iterator
+from itertools import islice, product
 
 from lemmacheck.verify.search.theories.analysis.points import parameter_facts
+from lemmacheck.verify.search.theories.analysis.suggestions import suggested_values
+from lemmacheck.verify.search.theories.functionals.functional import PLACE, POINT
+from lemmacheck.verify.search.theories.functionals.samples import holds_in_examples
 from lemmacheck.verify.search.theories.functionals.tangents import over
-from lemmacheck.verify.search.theories.prover import Proved, Prover
+from lemmacheck.verify.search.theories.prover import ROUTINE, Proved, Prover
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.trusted.theories.limits import Converges, Expanded
 from lemmacheck.verify.trusted.theories.sequent import Sequent
-from lemmacheck.verify.trusted.written.operations import make, times, total
-from lemmacheck.verify.trusted.written.tree import ONE, REAL, Term, variable
+from lemmacheck.verify.trusted.written.binding import at, bind, for_all
+from lemmacheck.verify.trusted.written.operations import OO, compare, make, minus, times, total
+from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, Term, variable
 
 LIMITS = ("limit", "sequence_limit")
 
@@ -22,7 +27,9 @@ def _known_value(sequent: Sequent, term: Term) -> Term | None:
 def add_limit(script: Script, term: Term) -> Term | None:
     """Adds that it exists, and its value, which is returned."""
     if _known_value(script.sequent, term) is None:
-        script.add(Expanded(term, tuple(parameter_facts(script.sequent))))
+        is_found = script.add(Expanded(term, tuple(parameter_facts(script.sequent))))
+        if not is_found and script.prover.effort > ROUTINE:
+            _squeezed(script, term)
     return _known_value(script.sequent, term)
 
 
@@ -37,7 +44,22 @@ def _reaches(term: Term) -> Iterator[Term]:
     for far in dict.fromkeys([ONE, total([3, *(times(2, size) for size in sizes)]), make("exp", total([9, *sizes]))]):
         yield far if term.args[1].sort != REAL else over(ONE, far)
     if term.args[1].sort == REAL:
-        yield over(make("abs", term.args[1]), total([1, 1]))
+        yield over(make("abs", term.args[1]), TWO)
+
+
+def _squeezed(script: Script, term: Term) -> bool:
+    """Towards the value that the claim suggests, at the rate 1/x."""
+    prover, (function, place) = script.prover, term.args
+    if place is not OO:
+        return False
+    name, extra = ("squeeze", {}) if term.op == "limit" else ("squeeze-a-sequence", {"n": ONE})
+    for value, reach in product(islice(suggested_values(prover, term), 1), islice(_reaches(term), 2)):
+        start, rate = reach if term.op == "limit" else make("ceil", reach), over(times(reach, reach), POINT)
+        is_close = compare(make("abs", minus(at(function, POINT), value)), "<=", rate)
+        if holds_in_examples(prover, script.sequent, for_all(PLACE, compare(start, "<", POINT), is_close)):
+            if script.apply(name, prover.fully, f=function, g=bind(PLACE, rate), a=start, c=value, **extra):
+                return True
+    return False
 
 
 def is_existence(sequent: Sequent) -> bool:

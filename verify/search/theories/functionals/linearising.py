@@ -208,7 +208,9 @@ class _Search:
         with as_constants(prover, sequent, *map(self.functional.of, [body]), *self.totals(sequent.goal)):
             if not any(lift(script, self.functional, body, relation) for relation in relations):
                 return None
-            return script.finish(self._concluded)
+            if found := script.finish(self._concluded):
+                return found
+        return script.finish(lambda rest: by_facts(prover, rest))
 
     def _concluded(self, sequent: Sequent) -> Proved | None:
         """The goal may still have other functionals, or vectors."""
@@ -216,7 +218,7 @@ class _Search:
         if found := prover.scalar(sequent):
             return found
         is_mixed = is_open(prover, goal) or any(part.sort.sizes for part in outermost(goal))
-        return prover.fully(sequent) if is_mixed else by_facts(prover, sequent)
+        return prover.fully(sequent) if is_mixed else None
 
     def _degenerate(self, sequent: Sequent, nulls: list[Term]) -> Proved | None:
         """Where a divisor is 0. If it is the total of a body that is not negative, then that body vanishes."""
