@@ -49,6 +49,9 @@ def _by_moving_part(sequent: Sequent, body: Term) -> dict[tuple[object, ...], Fo
 
 def _as_a_combination(script: Script, functional: Functional, body: Term) -> bool:
     """Takes away multiples of bodies whose totals are known to exist, until the rest has one of its own."""
+    for whole in integrals_in(*_existing(script.sequent, "integral")) if functional.kind == "integral" else ():
+        if whole.sort == REAL and whole.args[1:] != functional.ends:
+            script.apply("part-of-an-integral", **functional.values(f=body_of(whole)), p=whole.args[1], q=whole.args[2])
     sequent, steps = script.sequent, []
     known = [body_of(x) for x in _existing(sequent, functional.op) if x.sort == REAL and functional_of(x) == functional]
     for other in sorted(known, key=lambda each: -len(_by_moving_part(sequent, each))):

@@ -6,11 +6,11 @@ from contextlib import suppress
 from lemmacheck.verify.search.tactics.calculus.zeros import open_factors, zeros
 from lemmacheck.verify.search.theories.functionals.functional import outermost
 from lemmacheck.verify.search.theories.functionals.tangents import over
-from lemmacheck.verify.search.theories.refute.evaluation import ends_of
 from lemmacheck.verify.search.theories.relevance import summands
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.case import case_of
 from lemmacheck.verify.trusted.terms.calculus import NoDerivative, derivative
+from lemmacheck.verify.trusted.theories.normal_form import normaliser
 from lemmacheck.verify.trusted.theories.scalars import Atoms, as_givens
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, rewritten, substitute
@@ -22,8 +22,16 @@ from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Symbol,
 
 def ends(term: Term) -> tuple[list[Term], list[Term]]:
     """The lower and the upper bounds that the set's condition puts on a number."""
-    found = ends_of(term.args[0].args[0])
-    return [end for end, _ in found.lower], [end for end, _ in found.upper]
+    x, normal, (lower, upper) = variable(Symbol("x:place")), normaliser().normal, (list[Term](), list[Term]())
+    for part in conjuncts(at(term.args[0], x)):
+        if part.op in ("<", "<=") and part.args[0].op == "abs" and x.value not in part.args[1].free:
+            gaps = [minus(times(sign, *part.args[0].args), part.args[1]) for sign in (1, -1)]
+        else:
+            gaps = [minus(*part.args)] if part.op in ("<", "<=") else []
+        for gap in gaps:
+            for side, end in ((upper, normal(minus(x, gap))), (lower, normal(total([x, gap])))):
+                side += [end] * (x.value not in end.free)
+    return lower, upper
 
 
 def simple_points(term: Term) -> list[Term]:
@@ -97,6 +105,6 @@ def named_points(sequent: Sequent, term: Term) -> list[Term]:
     sort, functions = term.args[0].value.sort, {symbol for symbol in term.args[1].free if symbol.inputs}
     parts = outermost(sequent.goal)
     looked_at = [arg for part in parts if part.op == "apply" and part.value in functions for arg in part.args]
-    names = [part for part in parts if part.op == "var" and part.value not in term.free]
+    names = [variable(x) for x in sorted(sequent.goal.free - term.free - sequent.sizes, key=str) if not x.inputs]
     found = [x for x in (*looked_at, *names) if x.sort == sort and term not in outermost(x)]
     return list(dict.fromkeys(found))

@@ -19,7 +19,7 @@ from lemmacheck.verify.trusted.theories.logic import Either, Generic
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, for_all
 from lemmacheck.verify.trusted.written.operations import TRUE, compare, conjuncts, make, minus, negate, times, total
-from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Term, symbols_of, variable
+from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Term, number, symbols_of, variable
 
 _MOST_TOTALS, _MOST_RELATIONS, _LARGEST_DENOMINATOR = 9, 6, 24
 _THIRDS = ((3, 0), (0, 3), (3, 3), (2, 4), (4, 2), (6, 6))  # the weights of the means, the lightest first
@@ -119,7 +119,10 @@ def _divergence_triples(samples: Samples, bodies: list[Term]) -> Iterator[tuple[
     for mixed in (
         body for body in bodies if body.op == "abs" and body.args[0].op == "add" and len(body.args[0].args) == 2
     ):
-        p, q = (x.args[0] if x.op == "neg" else x for x in mixed.args[0].args)
+        p, q = (
+            x.args[-1] if x.op == "neg" or (x.op == "mul" and x.args[0] is number(-1)) else x
+            for x in mixed.args[0].args
+        )
         others = (body for body in bodies if body.size > mixed.size)
         firsts = (total([body, times(k, minus(p, q))]) if k else body for body in others for k in (0, 1, -1))
         for first in (first for first in firsts if samples.sign(first) in (">", ">=")):
@@ -184,6 +187,8 @@ def by_comparison(prover: Prover, sequent: Sequent) -> Proved | None:
     with as_constants(prover, sequent, goal, *near):
         for functional in written | normal:
             totals = dict.fromkeys([*written.get(functional, ()), *normal.get(functional, ())])
-            distinct = {sequent.normal(each): each for each in totals if each.sort == REAL}
+            distinct: dict[Term, Term] = {}
+            for each in (each for each in totals if each.sort == REAL):
+                distinct.setdefault(sequent.normal(each), each)
             add_relations(script, functional, list(distinct.values())[:_MOST_TOTALS])
         return script.finish(lambda rest: by_facts(prover, rest)) if script.sequent is not sequent else None

@@ -34,6 +34,7 @@ from lemmacheck.verify.trusted.written.operations import compare, make, minus, t
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, ZERO, Term, subterms, variable
 
 _MOST_HYPOTHESES, _MOST_SCALES, _MOST_ATTEMPTS = 4, 12, 3
+_ROUGH = 0.05
 
 
 class _Tangent(NamedTuple):
@@ -132,6 +133,9 @@ class _Search:
         values = self.samples.values(body)
         if self.samples.count and np.isfinite(values).mean() < 0.2:
             return False
+        if any(part.op in ("sup", "inf") for part in outermost(body)):
+            # A supremum is sampled on a grid, and so falls short of some values.
+            return bool((values < -_ROUGH).mean() < _ROUGH) if self.samples.count else True
         return is_below(0 * values, values) and (not self.is_equation or is_below(values, 0 * values))
 
     def bodies(self) -> Iterator[Term]:
