@@ -228,5 +228,6 @@ def besseli(order: Interval, x: Interval) -> Interval:
     if order.is_bounded and order.signs <= NONNEGATIVE and x.signs <= NONNEGATIVE:
         image = POSITIVES if x.is_positive else NONNEGATIVES
         return rising(lambda end: end.bessel_i(nu), NONNEGATIVES, image)(x)
-    # From the order -1 on, no term of its series is negative.
-    return Interval.of(x.ball().bessel_i(nu)) & (POSITIVES if order.lo >= -1 and x.is_positive else REALS)
+    # Arb is loose on a range of orders. From -1 on, no term of its series is negative.
+    is_positive = not order.is_point and order.lo >= -1 and x.is_positive
+    return Interval.of(x.ball().bessel_i(nu)) & (POSITIVES if is_positive else REALS)

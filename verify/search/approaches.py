@@ -121,7 +121,6 @@ _AS_WRITTEN = _where(
     _for_binders,
     Option(it.denies_an_identity, Found(restatements.whole_angles), 28),
     Option(it.denies_an_identity, forced_steps.split_inequation, 30),
-    Option(it.denies_an_identity, Found(restatements.first_exponent_apart), 29),
     Option(both(it.is_inequality, unless(it.has_one_variable)), Each(restatements.each_sign), 60),
     Option(both(it.is_inequality, it.is_algebraic), Each(restatements.from_a_given), 45),
     _where(

@@ -11,6 +11,7 @@ from lemmacheck.verify.trusted.terms.tree import Expr, needed_arguments, substit
 _ALGEBRAIC = frozenset({"var", "num", "add", "mul", "neg", "div", "sqrt", "abs", "min", "max"})
 _PIECEWISE_LINEAR = frozenset({"var", "add", "neg", "abs", "min", "max", "relu", "and", "or", *SIGNS})
 _SEVERAL, _MANY_VARIABLES = 5, 8
+_REMEMBERED = 512  # answers, since each row of the schedule asks about the same few terms
 _HOLE = variable("#hole")
 
 
@@ -19,8 +20,13 @@ def is_transcendental(term: Expr) -> bool:
     return bool(term.free) and term.op not in _ALGEBRAIC and not (term.op == "pow" and term.args[1].op == "num")
 
 
+@lru_cache(maxsize=_REMEMBERED)
+def _parts(*terms: Expr) -> tuple[Expr, ...]:
+    return tuple(subterms(*terms, into=needed_arguments))
+
+
 def parts(*terms: Expr) -> list[Expr]:
-    return list(subterms(*terms, into=needed_arguments))
+    return list(_parts(*terms))
 
 
 def transcendentals(term: Expr, x: Expr | None = None) -> list[Expr]:
@@ -70,6 +76,7 @@ def degrees(term: Expr) -> set[int] | None:
     return reduce(set.union if term.op == "add" else lambda a, b: {m + n for m in a for n in b}, inner)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def is_slow(*exprs: Expr) -> bool:
     """Whether each value takes a loop of its own."""
     return any(term.op in ("integral", "sum", "product") and term.free for term in subterms(*exprs))

@@ -170,13 +170,7 @@ def _logarithm(base: int) -> Function:
 FUNCTIONS: dict[str, Function] = {
     "div": Function(latex="", arity=2, domain=lambda x, y: unequal(y, 0), enclose=Interval.__truediv__),
     "pow": Function(
-        latex="",
-        arity=2,
-        domain=_power_domain,
-        smooth=lambda x, y: any_of(_power_domain(x, y), all_of(is_integer(y), at_most(1, y))),
-        enclose=enclosures.power,
-        ball=_ball_power,
-        relations=_whole_powers,
+        latex="", arity=2, domain=_power_domain, enclose=enclosures.power, ball=_ball_power, relations=_whole_powers
     ),
     "exp": _from_arb("exp", holomorphic=_anywhere, derivative=exp, rising=True, inverse=log),
     "log": _from_arb(

@@ -156,12 +156,6 @@ def test_a_limit_needs_no_bound_on_a_parameter_but_does_need_its_sign(text, give
         assert found is (OO if limit == "oo" else term(limit))
 
 
-@pytest.mark.parametrize(("n", "is_smooth"), [("3", True), ("0", False), ("3/2", False), ("-2", False)])
-def test_only_a_whole_positive_power_is_smooth_at_zero(n, is_smooth):
-    cover = rough(term("x^n"), X.free).cover
-    assert case(substitute(cover, {X: ZERO, N: term(n)})).is_evidently_empty == is_smooth
-
-
 @pytest.mark.parametrize(
     "step",
     [

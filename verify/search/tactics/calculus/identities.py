@@ -7,7 +7,6 @@ from lemmacheck.verify.search.subgoal import Subgoal, Tactic
 from lemmacheck.verify.search.tactics.calculus.monotonicity import slide_from_both
 from lemmacheck.verify.search.tactics.general_lemmas import with_lemma
 from lemmacheck.verify.search.tactics.normalise.forced_steps import split_inequation
-from lemmacheck.verify.search.tactics.normalise.restatements import first_exponent_apart
 from lemmacheck.verify.trusted.terms.calculus import is_continuous
 from lemmacheck.verify.trusted.terms.functions import sin
 from lemmacheck.verify.trusted.terms.logic import equal, less
@@ -22,7 +21,7 @@ def by_differentiating(goal: Subgoal) -> Tactic | None:
         for x, anchor in (term.args[:1:-1], term.args[2:]) if term.op == "integral" else ():
             if x.op == "var" and x not in anchor.free and not is_infinite(anchor) and is_continuous(goal.term, x):
                 slide = partial(slide_from_both, x=x, anchor=anchor, by_value=True, touches=True)
-                return first_exponent_apart(goal) or partial(split_inequation, then=slide)
+                return partial(split_inequation, then=slide)
     return None
 
 

@@ -21,9 +21,19 @@ from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
 from lemmacheck.verify.trusted.terms.calculus import NoDerivative, is_opaque_derivative, untrue, written_out
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, branches
 from lemmacheck.verify.trusted.terms.logic import SIGNS, is_integer, less, literals, negate
-from lemmacheck.verify.trusted.terms.tree import Expr, by_name, fresh, is_infinite, linear_parts, number, substitute
+from lemmacheck.verify.trusted.terms.tree import (
+    ONE,
+    Expr,
+    by_name,
+    fresh,
+    is_infinite,
+    linear_parts,
+    number,
+    substitute,
+)
 
 LARGEST_TO_SIMPLIFY = 1500
+_SHORT = 20  # nodes
 _BULKY = 200  # nodes, beyond which a disjunction is better sieved than taken apart
 
 
@@ -77,6 +87,13 @@ def _is_settled(case: Case, formula: Expr) -> bool:
     return all(test.op != "singular" for test in literals(formula)) and not case.may_hold(untrue(formula))
 
 
+def _cancels(fact: Expr) -> bool:
+    """Whether no variable is left in it once like terms are gathered, which intervals do not see."""
+    if fact.op == "or":
+        return all(map(_cancels, fact.args))
+    return fact.op not in ("and", "singular") and fact.size < _SHORT and linear_parts(fact.args[0]).keys() <= {ONE}
+
+
 def forced_move(goal: Subgoal) -> Tactic | None:
     """The first step that is due before any real search, if there is one."""
     case = goal.case
@@ -87,6 +104,9 @@ def forced_move(goal: Subgoal) -> Tactic | None:
             return partial(Subgoal.by, step=Differentiate(term), keep=MAIN, changes=[{term: _written(term)}])
         if term.free and (simpler := _explicit(term)):
             return partial(Subgoal.by, step=Replace(term, simpler), keep=MAIN, changes=[{term: simpler}])
+    for fact in filter(_cancels, case.facts):
+        step = Cases(fact) if fact.op == "or" else Simplify(fact)
+        return partial(Subgoal.by, step=step, keep=() if fact is goal.target else EVERY)
     for fact in case.facts:
         if (
             fact.op == "or"
@@ -98,8 +118,8 @@ def forced_move(goal: Subgoal) -> Tactic | None:
         return partial(_disjunction, fact=goal.target)
     if goal.target.op == "singular":
         return has_a_value
-    if goal.target.free and not is_bound(goal.target) and (step := _irrelevant(goal)):
-        return partial(Subgoal.by, step=step, keep=MAIN)
+    if goal.target.free and not is_bound(goal.target) and (forget := _irrelevant(goal)):
+        return partial(Subgoal.by, step=forget, keep=MAIN)
     return None
 
 

@@ -40,7 +40,6 @@ from lemmacheck.verify.trusted.terms.tree import (
     linear_parts,
     node,
     number,
-    subterms,
     total,
 )
 
@@ -336,15 +335,6 @@ def from_a_given(goal: Subgoal) -> Iterator[Tactic]:
                 # Twice the fact is a fact of its own, and so makes a case that is not being worked on.
                 step = Combine(((number(2 * signs.pop()), fact),))
                 yield partial(Subgoal.by, step=step, then=partial(Subgoal.without, fact=fact))
-
-
-def first_exponent_apart(goal: Subgoal) -> Tactic | None:
-    """The formula for the slope of x^n fails where both x and n are zero."""
-    for term in subterms(goal.term):
-        if term.op == "pow" and (n := term.args[1]) in goal.case.variables and is_integer(n) in goal.case.facts:
-            if goal.case.signs(n) == interval.NONNEGATIVE and 0 in goal.case.signs(term.args[0]):
-                return partial(Subgoal.by, step=Cut(at_most(1, n)), keep=BOTH)
-    return None
 
 
 def each_sign(goal: Subgoal) -> Iterator[Tactic]:

@@ -16,6 +16,7 @@ from lemmacheck.verify.search.subgoal import BOTH, MAIN, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.sums.elementary_integrals import elementary_antiderivative
 from lemmacheck.verify.search.tactics.sums.known_series import binomial_theorem, known_series
 from lemmacheck.verify.search.tactics.sums.special_integrals import gamma_antiderivative, special_antiderivative
+from lemmacheck.verify.search.tactics.sums.split_integrals import at_zero
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.rules.classical import KnownSeries
@@ -277,5 +278,5 @@ def known_closed_form(goal: Subgoal) -> Tactic | None:
                 if not within.is_evidently_empty and (
                     _is_known(within, term, x) or (term.op == "sum" and known_series(context, term, x))
                 ):
-                    return partial(in_closed_form, term=term)
+                    return (goal.target.op != "singular" and at_zero(goal, term)) or partial(in_closed_form, term=term)
     return None

@@ -1,4 +1,4 @@
-"""An integral of a minimum or a maximum is split where the two branches cross."""
+"""An integral of a minimum or a maximum is split where the two branches cross, and that of a power at zero."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -12,7 +12,7 @@ from lemmacheck.verify.trusted.kernel.rules.ranges import inside
 from lemmacheck.verify.trusted.kernel.rules.unfolding import SplitRange
 from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.terms.logic import at_most
-from lemmacheck.verify.trusted.terms.tree import Expr, fresh, is_infinite, node, substitute
+from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, fresh, is_infinite, node, substitute
 
 _KINKS = ("min", "max", "abs", "relu")
 
@@ -37,8 +37,19 @@ def _crossings(goal: Subgoal, term: Expr) -> Iterator[Expr]:
 
 def at_a_crossing(goal: Subgoal, term: Expr) -> Tactic | None:
     stop = next(_crossings(goal, term), None) if any(part.op in _KINKS for part in parts(term.args[0])) else None
-    if stop is None:
+    return stop and _split(term, stop)
+
+
+def at_zero(goal: Subgoal, term: Expr) -> Tactic | None:
+    """The rules on derivatives take t^n to be smooth only where t is not zero."""
+    body, bound, *ends = term.args
+    has_power = any(part.op == "pow" and part.args[0] is bound and part.args[1].free for part in parts(body))
+    if term.op != "integral" or not has_power or ZERO in ends or any(map(is_infinite, ends)):
         return None
+    return _split(term, ZERO) if any(-1 in goal.case.signs(end) for end in ends) else None
+
+
+def _split(term: Expr, stop: Expr) -> Tactic:
     body, bound, lower, upper = term.args
     both = node("add", node("integral", body, bound, lower, stop), node("integral", body, bound, stop, upper))
     return partial(Subgoal.by, step=SplitRange(term, stop), keep=MAIN, changes=[{term: both}])

@@ -247,9 +247,9 @@ def _wave(algebra: Algebra, op: str, angle: Product) -> Product:
 
 
 def _arc(algebra: Algebra, op: str, argument: Product) -> Product:
-    for angle in (factor.term.args[0] for factor in argument.powers if factor.term.op == "sin"):
+    for angle in (factor.term.args[0] for factor in argument.powers if op == "atan" and factor.term.op == "sin"):
         is_principal = all(algebra.context.signs(PI / 2 + end) <= interval.NONNEGATIVE for end in (angle, -angle))
-        if is_principal and algebra.convert(node(op[1:], angle)) == argument:
+        if is_principal and algebra.convert(node("tan", angle)) == argument:
             return algebra.convert(angle)
     if argument.coefficient < 0:
         return _negated(_arc(algebra, op, _negated(argument)))

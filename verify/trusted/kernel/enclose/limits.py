@@ -52,10 +52,20 @@ class Limits:
         try:
             found = limit(term, self.expander) if self.expander.x in term.free else term
         except NoExpansion:
-            found = self._by_the_leading_term(term) or self._from_parts(term)
+            found = self._without_an_expansion(term)
         if not is_infinite(found):
             self.needed.append(found)
         return found
+
+    def _without_an_expansion(self, term: Expr) -> Expr:
+        try:
+            return self._from_parts(term)
+        except NoExpansion:
+            if found := self._by_the_leading_term(term):
+                return found
+            if term.op not in ("mul", "div"):
+                raise
+        return self._from_parts(self._regrouped(term))
 
     def _by_the_leading_term(self, term: Expr) -> Expr | None:
         """An expansion without a remainder needs no bound on its coefficients, as each is fixed while x moves."""
@@ -92,8 +102,8 @@ class Limits:
             raise NoExpansion
         if term.op in BINDERS:
             return self._integral(term)
-        if term.op in ("mul", "div"):
-            term = self._regrouped(term)
+        if term.op == "div":
+            return self._from_parts(node("mul", term.args[0], node("pow", term.args[1], -ONE)))
         ends = [self.of(arg) for arg in term.args]
         infinite = [end for end in ends if is_infinite(end)]
         if not infinite:

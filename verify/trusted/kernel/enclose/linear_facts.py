@@ -46,8 +46,6 @@ class LineEvaluator(Evaluator):
 
     def sharpened(self, term: Expr, value: Interval) -> Interval:
         direction, slope, level = _as_line(term)
-        if not direction:
-            return value & Interval.of(-level)
         for op, stated_slope, stated_level in self._stated.get(direction, ()):
             if op != "ne0":
                 value &= RANGES[op] * Interval.of(slope / stated_slope) + Interval.of(slope * (stated_level - level))
