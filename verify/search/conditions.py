@@ -138,6 +138,13 @@ def may_be_symmetric(goal: Subgoal) -> bool:
     return goal.is_algebraic and goal.is_inequality and len(goal.case.variables) >= 3 and not goal.trail
 
 
+def may_part_its_variables(goal: Subgoal) -> bool:
+    """With three variables and no function beyond algebra, solving for one of them is as a rule quicker."""
+    if goal.target.op != "lt0" or goal.depth or goal.trail or len(goal.target.free) < 3:
+        return False
+    return is_a_second_try(goal) or is_beyond_z3(goal)
+
+
 def may_touch_inside(goal: Subgoal) -> bool:
     return len(goal.target.free) > 1 and goal.target.op == "lt0" and goal.is_bounded
 

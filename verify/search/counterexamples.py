@@ -7,6 +7,7 @@ from random import Random
 from flint import arb, ctx
 
 from lemmacheck.numerics.certified.interval import to_rational
+from lemmacheck.verify.search import effort
 from lemmacheck.verify.search.sampling.balls import MAYBE, YES, Columns, SamplePoint
 from lemmacheck.verify.search.sampling.minimise import descend, lowest
 from lemmacheck.verify.search.sampling.region import Ends, Region, Slot
@@ -110,7 +111,9 @@ def _near_ends(region: Region) -> Columns:
 
 def _batches(goal: Subgoal, region: Region, random: Random) -> Iterator[Columns]:
     slow = is_slow(*goal.case.facts)
-    count = min(2000, (4 if slow else 30) * 2**goal.effort)
+    count = min(
+        effort.MOST_SAMPLES, (effort.SLOW_SAMPLES_IN_A_HUNT if slow else effort.SAMPLES_IN_A_HUNT).whole(goal.effort)
+    )
     for spread in _SPREADS[: 2 + goal.effort - slow]:
         yield region.sample(count, random, spread)
     if any(is_integer(x) in goal.case.facts for x in goal.case.variables):
@@ -153,7 +156,9 @@ def hunt(goal: Subgoal) -> tuple[arb, SamplePoint] | None:
         : goal.effort // 2 if is_slow(goal.target) else 1 + 2 * goal.effort
     ]:
         goal.search.check_time()
-        height, point = descend(region, goal.term, start, 8 * 2**goal.effort, goal.search.check_time)
+        height, point = descend(
+            region, goal.term, start, effort.ROUNDS_OF_DESCENT.whole(goal.effort), goal.search.check_time
+        )
         if height < 0 or (goal.target.op == "le0" and height < _NEARLY_ZERO):
             goal.offer(point)
         best = (height, point) if best is None or height < best[0] else best

@@ -16,6 +16,9 @@ class Budget(NamedTuple):
     def at(self, effort: int) -> float:
         return self.first * self.growth**effort
 
+    def whole(self, effort: int) -> int:
+        return int(self.at(effort))
+
 
 # Sizes of a target, in nodes of its tree.
 SMALL = 60  # boxes are cheap, and so is a normal form that comes to nothing
@@ -34,6 +37,7 @@ VARIABLES_FOR_CERTIFICATES = 4
 VARIABLES_FOR_SQUARES_AT_ONCE = 8
 
 # Seconds.
+ORDINARY_GOAL = Budget(0.6, 3)  # that a reduction leaves
 Z3 = Budget(0.03, 2.5)
 SQUARES = Budget(0.4, 2)
 GUESS = Budget(0.15, 2.5)  # for an argument that may lead nowhere
@@ -43,6 +47,7 @@ RATIONAL_BOUNDS = Budget(0.1, 2.5)
 EXPONENTIATING = Budget(0.1, 2)
 SIEVE_GLANCE = Budget(0.02)
 SIEVE_UNPROMISING = Budget(0.03, 3)  # next to a singular edge, or inside another argument
+SIEVE_DISJUNCTION = Budget(0.4, 3)
 SIEVE_SMALL = Budget(0.1, 3)
 SIEVE_LARGE = Budget(0.6, 3)  # nothing else is likely to work on a large goal
 
@@ -57,3 +62,20 @@ BOXES_UNPROMISING = Budget(4, 3)  # without bounds, or where the two sides touch
 BOXES_UNPROMISING_DERIVED = Budget(2, 3)
 BOXES_IN_PLACE_OF_THE_SIEVE = Budget(100, 3)
 QUADRATURES = Budget(0.25, 4)  # beyond the first box, where each costs an integral or a long sum
+BOXES_FOR_A_VALUE = Budget(2, 2)  # to show that an integral or a series has one
+BOXES_BEFORE_CLEARING = Budget(30)  # on a line, before its fractions are cleared
+BOXES_AFTER_CLEARING = Budget(100, 3)
+BOXES_ALONG_A_LINE = Budget(300, 3)
+BOXES_BESIDE_A_DELICATE_END = Budget(30, 3)  # where no expansion was found, so that they are unlikely to close
+BOXES_BEFORE_THE_SIEVE = Budget(60)  # round a point of contact
+BOXES_AFTER_THE_SIEVE = Budget(200, 3)
+
+# Other work.
+TERMS_IN_CONES = Budget(3000, 4)
+SAMPLES_IN_A_HUNT = Budget(30, 2)
+SLOW_SAMPLES_IN_A_HUNT = Budget(4, 2)
+MOST_SAMPLES = 2000
+ROUNDS_OF_DESCENT = Budget(8, 2)
+
+# Shares of the time that is left, for one of several choices within a tactic.
+ONE_OF_MANY, ONE_OF_A_FEW, THE_LIKELIER = 0.6, 0.7, 0.8

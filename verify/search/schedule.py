@@ -20,9 +20,10 @@ from lemmacheck.verify.search.tactics.algebra.hoelder import by_hoelder
 from lemmacheck.verify.search.tactics.algebra.radicals import by_rational_bounds
 from lemmacheck.verify.search.tactics.algebra.smt import by_z3
 from lemmacheck.verify.search.tactics.algebra.symmetric import by_symmetric_functions
+from lemmacheck.verify.search.tactics.algebra.tangent_lines import by_tangent_lines
 from lemmacheck.verify.search.tactics.boxes.paving import pave
 from lemmacheck.verify.search.tactics.boxes.sieve import by_sieve
-from lemmacheck.verify.search.tactics.calculus.identities import by_differentiating, by_its_sine
+from lemmacheck.verify.search.tactics.calculus.identities import by_differentiating, by_its_sine, within_half_a_turn
 from lemmacheck.verify.search.tactics.calculus.isolation import special_function_alone
 from lemmacheck.verify.search.tactics.calculus.one_variable import along_the_line
 from lemmacheck.verify.search.tactics.lemmas import with_lemmas
@@ -45,7 +46,7 @@ _Z3_SHARE_FOR_TRANSCENDENTALS = 0.25  # of its usual time, since taking them for
 
 
 def _paving(boxes: Budget, more: int = 0) -> Tactic:
-    return lambda goal: pave(goal, more + int(boxes.at(goal.effort)))
+    return lambda goal: pave(goal, more + boxes.whole(goal.effort))
 
 
 def _sieve(seconds: Budget) -> Tactic:
@@ -194,6 +195,7 @@ SCHEDULE = Schedule(
     # Lemmas match the terms as they were written, so they come before any variable is solved for.
     Stage(unless(it.is_nested), Found(partial(with_lemmas, then=_FROM_LEMMAS)), GUESS),
     Stage(it.is_beyond_z3, Found(with_named_roots), TRY, effort.GUESS),
+    Stage(it.may_part_its_variables, Found(by_tangent_lines), GUESS, effort.GUESS),
     Stage(it.may_be_symmetric, _WHILE_SYMMETRIC),
     Stage(always, Found(forced_steps.substitute_equation), LAST),
     Stage(both(it.has_several_disjunctions, it.is_algebraic), by_z3),
@@ -203,6 +205,7 @@ SCHEDULE = Schedule(
     Stage(it.denies_an_identity, Found(by_differentiating), GUESS, effort.KNOWN_CLOSED_FORM),
     Stage(it.denies_an_identity, Found(by_its_sine), GUESS, effort.GUESS),
     Stage(it.compares_waves, Found(by_half_angles), GUESS, effort.GUESS),
+    Stage(it.has_waves, Found(within_half_a_turn), GUESS, effort.GUESS),
     Stage(it.is_simpler_in_normal_form, _in_normal_form(Subgoal.solve), LAST),
     Stage(it.has_a_free_binomial, by_the_binomial_theorem, GUESS, effort.GUESS),
     Stage(it.has_a_free_binomial, by_relaxing, GUESS, effort.GUESS),

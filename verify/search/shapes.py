@@ -3,10 +3,12 @@
 import math
 from functools import lru_cache, reduce
 
+from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.case import Case, affine
+from lemmacheck.verify.trusted.terms.calculus import derivative
 from lemmacheck.verify.trusted.terms.functions import is_natural_power
 from lemmacheck.verify.trusted.terms.logic import SIGNS
-from lemmacheck.verify.trusted.terms.tree import Expr, needed_arguments, substitute, subterms, variable
+from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, needed_arguments, substitute, subterms, variable
 
 _ALGEBRAIC = frozenset({"var", "num", "add", "mul", "neg", "div", "sqrt", "abs", "min", "max"})
 _PIECEWISE_LINEAR = frozenset({"var", "add", "neg", "abs", "min", "max", "relu", "and", "or", *SIGNS})
@@ -141,3 +143,9 @@ def degree_in(term: Expr, x: Expr) -> int | None:
     if len(inner) < len(term.args):
         return None
     return inner[0] * int(term.args[1].value.p) if term.op == "pow" else sum(inner) if term.op == "mul" else max(inner)
+
+
+def coefficient_of(polynomial: Expr, x: Expr, degree: int, case: Case) -> Expr:
+    for _ in range(degree):
+        polynomial = derivative(polynomial, x)
+    return simplify(substitute(polynomial, {x: ZERO}) / math.factorial(degree), case)

@@ -59,6 +59,14 @@ TWINS = [
     ("asin(sin(x)) == x", ["-pi/2 <= x <= [pi/2|2]"]),
     ("acos(x) == asin(sqrt(1 - x^2))", ["[0|-1/9] <= x <= 1"]),
     ("x^y <= x^z", ["0 <= x <= [1|2]", "0 <= z <= y"]),
+    ("x == y", ["exp(x) == exp([y|2*y])"]),
+    ("tan(x) + tan(y) < [1|0.9]*tan(x + y)", ["x > 0", "y > 0", "x + y < pi/2"]),
+    ("integral(t^n, t, a, b) == (b^(n + 1) - [a|abs(a)]^(n + 1))/(n + 1)", WHOLE),
+    ("integral(exp(l*t - t^2/(2*s^2)), t, -oo, oo) == s*sqrt(2*pi)*exp(l^2*s^2/[2|3])", ["s > 0"]),
+    (
+        " + ".join(f"{x}/(4 + {x}^2)" for x in "abcdg") + " <= [1|0.99]",
+        ["a, b, c, d, g > 0", " + ".join(f"1/(4 + {x})" for x in "abcdg") + " == 1"],
+    ),
     ("a*p + b*q + c*r + d*s <= [1|0.9]", ["a^2 + b^2 + c^2 + d^2 <= 1", "p^2 + q^2 + r^2 + s^2 <= 1"]),
 ]
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lemmacheck.verify.runtime.deadline import Deadline, interrupted_at
+from lemmacheck.verify.search.effort import ORDINARY_GOAL
 from lemmacheck.verify.search.settle import settle
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, decided, goals_of
 from lemmacheck.verify.trusted.kernel.core import Counterexample, Statement, Values
@@ -66,7 +67,7 @@ class Solver:
         """In that share of the time that the effort allows. Unless it `needs_example`, the status may be "holds"."""
 
         def work() -> Conclusion | None:
-            deadline = self.deadline.within(share * 0.6 * 3**effort)
+            deadline = self.deadline.within(share * ORDINARY_GOAL.at(effort))
             hint = self.hints.get(statement, ())
             decision, _ = settle(statement, self.seed, deadline, hint, 1 + 2 * effort, needs_example=needs_example)
             if decision and isinstance(decision.evidence, Counterexample):

@@ -20,6 +20,7 @@ from lemmacheck.verify.trusted.terms.tree import Expr, by_name, product
 
 _SIMPLE = [arb(value) for value in (1, 0, 2, 0.5, -1, 3, 0.25, -2, 10, 4, -0.5)]
 _MOST_PAIRS = 16
+_SHORT_STEP = 2.0**-10
 Ends = tuple[arb | None, arb | None]
 
 
@@ -208,7 +209,11 @@ def _solve(slot: Slot, equation: Expr, columns: Columns, column: Column, ends: l
                 break
             column = [_damped(value, step, pair) for value, step, pair in zip(column, steps, ends, strict=True)]
     tiny = arb((1, 12 - ctx.prec))
-    solved = [value if abs(step) <= tiny * abs(value) else NAN for value, step in zip(column, steps, strict=True)]
+    # After a jump far up an exponential, steps of 1 are tiny beside the value and lead nowhere.
+    solved = [
+        value if abs(step) <= (tiny * abs(value)).min(_SHORT_STEP) else NAN
+        for value, step in zip(column, steps, strict=True)
+    ]
     if not slot.whole:
         # Next to zero, rounding in the equation blurs the root by far more than a share of its size.
         blurs = (

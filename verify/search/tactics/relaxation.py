@@ -18,6 +18,9 @@ from lemmacheck.verify.trusted.terms.tree import ONE, Expr, substitute
 
 _MOST_PLANS, _MOST_TERMS, _MOST_MIXTURES = 3, 8, 16
 _EFFORT_FOR_A_STANDARD = 3
+# Difficulties, on the scale of `approaches`: of a plan by its rank, and what divides the hardness that it leaves.
+_FIRST, _EACH_LATER, _DISCOUNT = 25, 20, 3
+_SPECIAL_FUNCTION = 60  # added to the hardness
 
 
 def _relaxed(term: Expr, chosen: tuple[BoundUse, ...]) -> Expr:
@@ -55,14 +58,14 @@ def relaxations(goal: Subgoal) -> Iterator[Approach]:
     def rest(chosen: tuple[BoundUse, ...]) -> float:
         """A special function is harder than the several elementary ones that bound it."""
         special = sum(use.term.op in ("loggamma", "digamma", "erfc") for use in chosen)
-        return hardness(_relaxed(goal.term, chosen)) - 60 * special
+        return hardness(_relaxed(goal.term, chosen)) - _SPECIAL_FUNCTION * special
 
     ranked = sorted(choices, key=rest)
     vetted = (
         chosen for chosen in ranked if all(_has_room(rows, goal.term, chosen) for rows in goal.study.all_samples())
     )
     for place, chosen in enumerate(islice(vetted, _MOST_PLANS)):
-        yield Approach(25 + 20 * place + max(rest(chosen), 0) / 3, partial(_relax, chosen=chosen))
+        yield Approach(_FIRST + _EACH_LATER * place + max(rest(chosen), 0) / _DISCOUNT, partial(_relax, chosen=chosen))
 
 
 def by_relaxing(goal: Subgoal) -> Proof | None:

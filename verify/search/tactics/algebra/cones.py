@@ -7,6 +7,7 @@ from math import lcm, lgamma, log
 from flint import arb, fmpq
 
 from lemmacheck.numerics.certified import interval
+from lemmacheck.verify.search import effort
 from lemmacheck.verify.search.sampling.simple_numbers import convergents
 from lemmacheck.verify.search.shapes import atoms, degrees, is_bound, parts
 from lemmacheck.verify.search.subgoal import BOTH, MAIN, Subgoal, Tactic
@@ -79,7 +80,7 @@ def _means(cutter: Cutter) -> Move | None:
 
 
 def by_cones(goal: Subgoal) -> Proof | None:
-    work = 3000 * 4**goal.effort  # terms handled
+    work = effort.TERMS_IN_CONES.whole(goal.effort)
     if len(atoms(goal.term)) >= _MOST_COORDINATES or not goal.search.is_new("cones", goal.case, work):
         return None
     try:

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import islice
 
 from lemmacheck.verify.runtime.deadline import off_the_clock
+from lemmacheck.verify.search import effort
 from lemmacheck.verify.search.subgoal import MAIN, Subgoal
 from lemmacheck.verify.search.tactics.algebra.root_sums import RootSum, root_sums
 from lemmacheck.verify.search.tactics.algebra.smt import by_z3
@@ -21,7 +22,7 @@ from lemmacheck.verify.trusted.terms.tree import ONE, Expr, number, substitute, 
 
 _U, _V, _W, _SCALE, _BOUND = map(variable, ("u", "v", "w", "s", "R"))
 _Z3_SHARE = 10  # times its usual time, for an inequality that is known to hold
-_MOST_WEIGHTS, _SHARE = 3, 0.6  # choices of weights that are followed up, and the share of the time left for each
+_MOST_WEIGHTS = 3  # choices of them that are followed up
 
 
 def _means(problem: RootSum) -> tuple[list[Expr], Expr]:
@@ -79,6 +80,6 @@ def by_hoelder(goal: Subgoal) -> Proof | None:
             from lemmacheck.verify.search.tactics.algebra.weights import fitting_weights
 
         for weights in islice(fitting_weights(goal, problem), _MOST_WEIGHTS):
-            if proof := goal.in_share(_SHARE, partial(_with_weights, problem=problem, weights=weights)):
+            if proof := goal.in_share(effort.ONE_OF_MANY, partial(_with_weights, problem=problem, weights=weights)):
                 return proof
     return None

@@ -6,6 +6,7 @@ from itertools import product
 
 from flint import arb, fmpq
 
+from lemmacheck.verify.search import effort
 from lemmacheck.verify.search.sampling.balls import YES, Columns
 from lemmacheck.verify.search.sampling.minimise import descend, lowest
 from lemmacheck.verify.search.shapes import root_order, roots_in
@@ -94,6 +95,6 @@ def by_rational_bounds(goal: Subgoal) -> Proof | None:
         else dict(exact_contact(goal) or ())
     )
     for pairs in _relaxations(goal, centre) if centre else ():
-        if proof := goal.in_share(0.7, partial(_relax, pairs=pairs)):
+        if proof := goal.in_share(effort.ONE_OF_A_FEW, partial(_relax, pairs=pairs)):
             return proof
     return None

@@ -5,6 +5,7 @@ from contextlib import suppress
 from flint import arb, ctx
 
 from lemmacheck.verify.runtime.deadline import worked
+from lemmacheck.verify.search import effort
 from lemmacheck.verify.search.sampling.balls import YES, Columns, SamplePoint
 from lemmacheck.verify.search.sampling.exact_points import recognised
 from lemmacheck.verify.search.sampling.minimise import descend, lowest
@@ -63,7 +64,10 @@ def around_contact(goal: Subgoal) -> Proof | None:
 
 
 def _beyond_bowl(goal: Subgoal) -> Proof | None:
-    proof = pave(goal, 60) or by_sieve(goal, 0.1 * 3**goal.effort) or pave(goal, 200 * 3**goal.effort)
+    proof = pave(goal, effort.BOXES_BEFORE_THE_SIEVE.whole(goal.effort)) or by_sieve(
+        goal, effort.SIEVE_SMALL.at(goal.effort)
+    )
+    proof = proof or pave(goal, effort.BOXES_AFTER_THE_SIEVE.whole(goal.effort))
     if proof or goal.depth > 3 or goal.search.sifters.get(goal.case):
         return proof
     return around_contact(goal.deeper())

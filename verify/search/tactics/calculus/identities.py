@@ -1,6 +1,8 @@
-"""Identities that the normal form does not see: between integrals, and between inverse trigonometric functions."""
+"""Equations that the normal form cannot settle: between integrals, between angles, and for the zeros of a wave."""
 
 from functools import partial
+
+from flint import fmpq
 
 from lemmacheck.verify.search.shapes import parts
 from lemmacheck.verify.search.subgoal import Subgoal, Tactic
@@ -9,8 +11,8 @@ from lemmacheck.verify.search.tactics.general_lemmas import with_lemma
 from lemmacheck.verify.search.tactics.normalise.forced_steps import split_inequation
 from lemmacheck.verify.trusted.terms.calculus import is_continuous
 from lemmacheck.verify.trusted.terms.functions import sin
-from lemmacheck.verify.trusted.terms.logic import equal, less
-from lemmacheck.verify.trusted.terms.tree import PI, is_infinite, linear_parts, variable
+from lemmacheck.verify.trusted.terms.logic import equal, less, unequal
+from lemmacheck.verify.trusted.terms.tree import PI, is_infinite, linear_parts, node, variable
 
 _U = variable("u")
 
@@ -36,6 +38,26 @@ def by_its_sine(goal: Subgoal) -> Tactic | None:
         givens=givens,
         conclusion=equal(_U, 0),
         values={_U: goal.term},
+        proof=Subgoal.solve,
+        then=Subgoal.solve,
+    )
+
+
+def within_half_a_turn(goal: Subgoal) -> Tactic | None:
+    """The sine or cosine of a sum is not zero if linear givens keep the sum between two of its zeros."""
+    wave = goal.term
+    if goal.target.op != "eq0" or wave.op not in ("sin", "cos") or len(wave.free) < 2:
+        return None
+    shift = fmpq(int(wave.op == "cos"), 2)
+    turns = {turn.floor().unique_fmpz() for turn in goal.study.samples.values(wave.args[0] / PI + shift)}
+    if len(turns) != 1 or (k := turns.pop()) is None:
+        return None
+    givens, conclusion = [less((k - shift) * PI, _U), less(_U, (k + 1 - shift) * PI)], unequal(node(wave.op, _U), 0)
+    return partial(
+        with_lemma,
+        givens=givens,
+        conclusion=conclusion,
+        values={_U: wave.args[0]},
         proof=Subgoal.solve,
         then=Subgoal.solve,
     )

@@ -40,7 +40,8 @@ _B, _P = variable("b"), variable("p")
 _POWER_BY_EXP = less(0, _B), equal(_B**_P, exp(_P * log(_B)))
 _LIMIT_ORDERS = (2, 5)
 _ALMOST_NOTHING = fmpq(1, 2**40)
-_ONLY_AT_PEAKS = 40  # added to the difficulty
+# Added to a difficulty, on the scale of `approaches`.
+_TO_A_BOUND, _BY_A_SIGN, _BY_A_LIMIT, _ONLY_AT_PEAKS, _IN_TWO_HALVES = 3, 20, 25, 40, 60
 _SLOW_LIMIT = 1e-4  # how far a value that close may still be from its limit
 
 
@@ -170,13 +171,14 @@ def _along(goal: Subgoal, function: Expr, x: Expr) -> Iterator[Approach]:
         by_value = all(height.is_finite() for height in heights)
         touches = not all(height > 0 for height in heights)
         flat = by_value and not any(height > 0 for height in heights)
-        rest = 0 if flat else hardness(substitute(function, {x: anchor})) / 2 if by_value else 25
+        rest = 0 if flat else hardness(substitute(function, {x: anchor})) / 2 if by_value else _BY_A_LIMIT
         if len(where) == 1 and anchor in (*lower, *upper):
             tactic = partial(_slide, x=x, anchor=anchor, side=where.pop(), by_value=by_value, touches=touches)
             if by_value and (not factors or all(x not in factor.free for factor in factors)):
                 # The sign of the slope does not depend on x, and nothing is lost by moving to a bound.
                 yield Approach(
-                    3 + (slope_cost + hardness(simplify(substitute(function, {x: anchor}), context))) / 10, tactic
+                    _TO_A_BOUND + (slope_cost + hardness(simplify(substitute(function, {x: anchor}), context))) / 10,
+                    tactic,
                 )
                 return
         else:
@@ -187,10 +189,12 @@ def _along(goal: Subgoal, function: Expr, x: Expr) -> Iterator[Approach]:
         )
     if not found and len(signs) == 2 and len(factors) == 1 and x not in factors[0].free:
         if goal.case.signs(factors[0]) >= {-1, 1}:
-            yield Approach(20 + slope_cost / 4, partial(Subgoal.by, step=Cut(at_most(0, factors[0])), keep=BOTH))
+            yield Approach(
+                _BY_A_SIGN + slope_cost / 4, partial(Subgoal.by, step=Cut(at_most(0, factors[0])), keep=BOTH)
+            )
             return
     if not found and (len(function.free) > 1 or is_slow(function)) and (line := _dividing_line(goal, x, objections)):
-        yield Approach(slope_cost + 60, partial(Subgoal.by, step=Cut(line), keep=BOTH))
+        yield Approach(slope_cost + _IN_TWO_HALVES, partial(Subgoal.by, step=Cut(line), keep=BOTH))
     if not found and len(signs) == 2:
         bends = samples.values(derivative(slope, x))
         ends = lower[0], upper[0]

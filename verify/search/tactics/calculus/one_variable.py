@@ -7,6 +7,7 @@ from functools import partial
 from flint import arb, ctx, fmpq
 
 from lemmacheck.numerics.certified.interval import INFINITY, Interval
+from lemmacheck.verify.search import effort
 from lemmacheck.verify.search.sampling.balls import NO, Columns
 from lemmacheck.verify.search.sampling.simple_numbers import closed_forms
 from lemmacheck.verify.search.shapes import parts
@@ -100,7 +101,7 @@ def _is_interior_contact(goal: Subgoal, x: Expr, place: Expr, lower: Expr, upper
 
 
 def _pave_cleared(goal: Subgoal) -> Proof | None:
-    return by_factors(goal) if is_product(goal) else pave(goal, 100 * 3**goal.effort)
+    return by_factors(goal) if is_product(goal) else pave(goal, effort.BOXES_AFTER_CLEARING.whole(goal.effort))
 
 
 def along_the_line(goal: Subgoal) -> Proof | None:
@@ -119,13 +120,14 @@ def along_the_line(goal: Subgoal) -> Proof | None:
                 return goal.by(step, keep=EVERY)
             blocked = True
     paving = pavement(goal)
-    proof = paving.advance(30, goal.search.check_time, goal.offer)
+    proof = paving.advance(effort.BOXES_BEFORE_CLEARING.whole(goal.effort), goal.search.check_time, goal.offer)
     if not (proof or paving.stuck_at or blocked) and any(
         part.op == "div" and part.args[1].free for part in parts(goal.term)
     ):
         # Taylor models of quotients are poor where the divisor is small.
         proof = simplified(goal, _pave_cleared)
-    proof = proof or paving.advance((30 if blocked else 300) * 3**goal.effort, goal.search.check_time, goal.offer)
+    boxes = effort.BOXES_BESIDE_A_DELICATE_END if blocked else effort.BOXES_ALONG_A_LINE
+    proof = proof or paving.advance(boxes.whole(goal.effort), goal.search.check_time, goal.offer)
     if proof or paving.stuck_at is None or whole:
         return proof
     contact = _contact(goal, x, paving.stuck_at[x], lower, upper)

@@ -15,6 +15,8 @@ from lemmacheck.verify.trusted.terms.calculus import NoDerivative, derivative
 from lemmacheck.verify.trusted.terms.logic import all_of, at_most, negate
 from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, by_name, fresh, linear_parts, substitute, total
 
+_DIFFICULTY = 24  # on the scale of `approaches`
+
 
 def _function_and_rest(goal: Subgoal, x: Expr) -> tuple[Expr, Expr]:
     weights, function = linear_parts(goal.term), []
@@ -40,7 +42,7 @@ def unit_steps(goal: Subgoal) -> Iterator[Approach]:
             continue
         rates = (rate for end in (x, x + 1) for rate in goal.study.samples.values(substitute(slope, {x: end}) + rest))
         if not any(rate < 0 for rate in rates):
-            yield Approach(24, partial(_in_part, function=function, rest=rest, x=x))
+            yield Approach(_DIFFICULTY, partial(_in_part, function=function, rest=rest, x=x))
 
 
 def _in_part(goal: Subgoal, function: Expr, rest: Expr, x: Expr) -> Proof | None:

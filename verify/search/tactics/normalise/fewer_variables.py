@@ -25,6 +25,7 @@ from lemmacheck.verify.trusted.terms.tree import Expr, by_name, fresh, linear_pa
 
 _ROWS = range(3, 8)  # the first samples are special values
 _NUDGE = arb((1, -56))
+_DIFFICULTY = 14  # on the scale of `approaches`
 _AGREEMENT = 1e-11
 _SIGNED = (interval.POSITIVE, interval.NEGATIVE)
 Gradient = dict[Expr, Column]
@@ -102,7 +103,7 @@ def renamings(goal: Subgoal) -> Iterator[Approach]:
         if through := _inverse(goal, combination, x, new):
             is_positive = goal.study.region.case.signs(combination) == interval.POSITIVE
             step = ChangeVariable(x, through, new, combination, less(0, new) if is_positive else TRUE)
-            yield Approach(14, partial(_rename, step=step, absent=absent))
+            yield Approach(_DIFFICULTY, partial(_rename, step=step, absent=absent))
             return
 
 

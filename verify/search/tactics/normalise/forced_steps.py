@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from lemmacheck.verify.search import effort
 from lemmacheck.verify.search.shapes import affine_in, degrees, is_bound, is_slow, parts
 from lemmacheck.verify.search.subgoal import EVERY, MAIN, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.algebra.smt import by_z3
@@ -66,9 +67,10 @@ def _closed_facts(goal: Subgoal, facts: list[Expr]) -> Proof | None:
 
 
 def _disjunction(goal: Subgoal, fact: Expr) -> Proof | None:
-    proof = None if is_slow(*goal.case.facts) else pave(goal, 12 if fact.size < _BULKY else 1)
+    boxes = effort.DOZEN_BOXES if fact.size < _BULKY else effort.ONE_BOX
+    proof = None if is_slow(*goal.case.facts) else pave(goal, boxes.whole(goal.effort))
     if not proof and fact.size >= _BULKY and len(fact.free) > 2 and goal.is_bounded:
-        proof = by_sieve(goal, 0.4 * 3**goal.effort)
+        proof = by_sieve(goal, effort.SIEVE_DISJUNCTION.at(goal.effort))
     return proof or goal.by(Cases(fact), keep=() if fact is goal.target else EVERY)
 
 

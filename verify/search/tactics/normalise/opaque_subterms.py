@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from lemmacheck.numerics.certified.interval import to_rational
+from lemmacheck.verify.search import effort
 from lemmacheck.verify.search.shapes import is_bound, parts, roundings
 from lemmacheck.verify.search.subgoal import MAIN, Approach, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.algebra.smt import by_z3
@@ -17,6 +18,7 @@ from lemmacheck.verify.trusted.terms.logic import all_of, at_most, less, negate
 from lemmacheck.verify.trusted.terms.tree import BINDERS, Expr, fresh, node, substitute
 
 _MOST_PLACES = 4
+_OF_A_WAVE, _OF_A_MIXTURE = 20, 34  # difficulties, on the scale of `approaches`
 
 
 def _range(goal: Subgoal, term: Expr, u: Expr) -> list[Expr]:
@@ -94,7 +96,7 @@ def _without_rounding(goal: Subgoal, term: Expr) -> Proof | None:
     if 1 < len(terms) <= _MOST_PLACES:
         known = [fact for u in terms for fact in _range(goal, term, u)]
         if proof := goal.in_share(
-            0.6, partial(_in_general, target=target, terms=terms, known=known, then=Subgoal.solve)
+            effort.ONE_OF_MANY, partial(_in_general, target=target, terms=terms, known=known, then=Subgoal.solve)
         ):
             return proof
     return _generalise(goal, term)
@@ -109,4 +111,4 @@ def generalisations(goal: Subgoal) -> Iterator[Approach]:
         is_wave = term.op in ("sin", "cos")
         if len(term.free) > 1 and (is_wave or (uses[term] > 1 and term.op in ("mul", "div", "add"))):
             if term.free - coupled - substitute(goal.term, {term: fresh("u", goal.case.variables)}).free:
-                yield Approach(20 if is_wave else 34, partial(_generalise, term=term))
+                yield Approach(_OF_A_WAVE if is_wave else _OF_A_MIXTURE, partial(_generalise, term=term))

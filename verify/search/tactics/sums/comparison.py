@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from lemmacheck.verify.search import effort
 from lemmacheck.verify.search.shapes import affine_in, is_slow
 from lemmacheck.verify.search.subgoal import MAIN, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.normalise.cancellation import cancelling
@@ -58,6 +59,8 @@ def by_comparison(goal: Subgoal, term: Expr) -> Proof | None:
         if any(margin < 0 for margin in margins) or not any(margin.is_finite() for margin in margins):
             continue
         for strict in (True, False) if goal.target.op == "le0" else (False,):
-            if proof := goal.in_share(0.6, partial(compare, step=Termwise(term, other, x, side, strict))):
+            if proof := goal.in_share(
+                effort.ONE_OF_MANY, partial(compare, step=Termwise(term, other, x, side, strict))
+            ):
                 return proof
     return None

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import islice
 
 from lemmacheck.numerics.certified.interval import to_rational
+from lemmacheck.verify.search import effort
 from lemmacheck.verify.search.subgoal import BOTH, Subgoal
 from lemmacheck.verify.search.tactics.boxes.paving import pave
 from lemmacheck.verify.search.tactics.sums.closed_forms import closed_form, in_closed_form, known_closed_form
@@ -79,4 +80,4 @@ def has_a_value(goal: Subgoal) -> Proof | None:
         if proof := goal.by(step, BOTH if isinstance(step, Cut) else ()):
             return proof
     proof = in_closed_form(goal, term) if term.op in ("sum", "integral") else None
-    return proof or pave(goal, 2 << goal.effort)
+    return proof or pave(goal, effort.BOXES_FOR_A_VALUE.whole(goal.effort))

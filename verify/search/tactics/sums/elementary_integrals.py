@@ -1,16 +1,16 @@
 """The commonest antiderivatives, without the time that SymPy takes to load and to answer.
 
-They are those of sums of powers of a line, and of polynomials times exp, sin or cos of a line.
+They are those of sums of powers of a line, and of polynomials times exp, sin or cos of a line, or a Gaussian.
 """
 
 from lemmacheck.numerics.certified import interval
-from lemmacheck.verify.search.shapes import degree_in
+from lemmacheck.verify.search.shapes import coefficient_of, degree_in
 from lemmacheck.verify.search.tactics.sums.known_series import factors_of
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.case import Case, affine
 from lemmacheck.verify.trusted.terms.calculus import derivative
-from lemmacheck.verify.trusted.terms.functions import cos, exp, log, sin
-from lemmacheck.verify.trusted.terms.tree import HALF, ONE, ZERO, Expr, linear_parts, product, total
+from lemmacheck.verify.trusted.terms.functions import cos, erfc, exp, log, sin, sqrt
+from lemmacheck.verify.trusted.terms.tree import HALF, ONE, PI, ZERO, Expr, linear_parts, product, substitute, total
 
 _LARGEST_BODY, _HIGHEST_DEGREE = 60, 12
 _PRIMITIVES = {"exp": (1, exp), "cos": (1, sin), "sin": (-1, cos)}
@@ -38,6 +38,20 @@ def _once(within: Case, factor: Expr, power: int, x: Expr) -> tuple[Expr, Expr] 
     return None if 0 in within.signs(higher) else (1 / (slope * higher), base**higher)
 
 
+def _gaussian(within: Case, polynomial: Expr, degree: int, exponent: Expr, x: Expr) -> Expr | None:
+    """Of the polynomial times exp(exponent). Each multiple of that exponential's derivative lowers the degree."""
+    line, front = derivative(exponent, x), ZERO
+    bend = simplify(derivative(line, x), within)
+    if degree_in(exponent, x) != 2 or within.signs(bend) != interval.NEGATIVE:
+        return None
+    for k in reversed(range(degree)):
+        piece = simplify(coefficient_of(polynomial, x, k + 1, within) / bend, within) * x**k
+        front, polynomial = front + piece, polynomial - derivative(piece, x) - piece * line
+    width, peak = simplify(sqrt(-2 * bend), within), -coefficient_of(line, x, 0, within) / bend
+    height = coefficient_of(polynomial, x, 0, within) * exp(substitute(exponent, {x: peak}))
+    return front * exp(exponent) - simplify(height * sqrt(PI) / width, within) * erfc(simplify(-line / width, within))
+
+
 def _of_a_product(within: Case, body: Expr, x: Expr) -> Expr | None:
     factors = list(factors_of(body))
     hard = [
@@ -45,7 +59,14 @@ def _of_a_product(within: Case, body: Expr, x: Expr) -> Expr | None:
     ]
     polynomial = product([factor**power for factor, power in factors if (factor, power) not in hard])
     degree = degree_in(polynomial, x)
-    if len(hard) > 1 or degree is None or degree > _HIGHEST_DEGREE:
+    if degree is None or degree > _HIGHEST_DEGREE:
+        return None
+    if hard and all(factor.op == "exp" for factor, _ in hard):
+        exponent = total([power * factor.args[0] for factor, power in hard])
+        if not affine(exponent, x):
+            return _gaussian(within, polynomial, degree, exponent, x)
+        hard = [(exp(exponent), 1)]
+    if len(hard) > 1:
         return None
     # By parts, until the polynomial's derivatives run out.
     (factor, power), weight, found = hard[0] if hard else (ONE, 1), ONE, []

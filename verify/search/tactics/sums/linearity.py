@@ -2,20 +2,17 @@
 
 from contextlib import suppress
 from functools import partial
-from math import factorial
 
 from lemmacheck.numerics.certified.interval import Empty
-from lemmacheck.verify.search.shapes import affine_in, degree_in, parts
+from lemmacheck.verify.search.shapes import affine_in, coefficient_of, degree_in, parts
 from lemmacheck.verify.search.subgoal import MAIN, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.sums.closed_forms import closed_form
 from lemmacheck.verify.search.tactics.sums.known_series import factors_of, term_ratio
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
-from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.rules.ranges import inside
 from lemmacheck.verify.trusted.kernel.rules.rewriting import Simplify
 from lemmacheck.verify.trusted.kernel.rules.termwise import Linearity
 from lemmacheck.verify.trusted.kernel.step import Rejected
-from lemmacheck.verify.trusted.terms.calculus import derivative
 from lemmacheck.verify.trusted.terms.logic import less
 from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, fresh, is_infinite, node, product, substitute
 
@@ -61,12 +58,6 @@ def merged(goal: Subgoal, term: Expr) -> Tactic | None:
     return None
 
 
-def _coefficient(polynomial: Expr, x: Expr, degree: int, case: Case) -> Expr:
-    for _ in range(degree):
-        polynomial = derivative(polynomial, x)
-    return simplify(substitute(polynomial, {x: ZERO}) / factorial(degree), case)
-
-
 def without_polynomial_weight(goal: Subgoal, term: Expr) -> Tactic | None:
     """As in the moments of the binomial and Poisson laws: p(k) t(k) is a multiple of t(k) and terms that telescope.
 
@@ -86,10 +77,10 @@ def without_polynomial_weight(goal: Subgoal, term: Expr) -> Tactic | None:
         for d in reversed(range(degree)) if degree_in(line, x) in (0, 1) else ():
             difference = (x + 1) ** d * line - x ** (d + 1)
             share = simplify(
-                _coefficient(weight, x, d + 1, within) / _coefficient(difference, x, d + 1, within), within
+                coefficient_of(weight, x, d + 1, within) / coefficient_of(difference, x, d + 1, within), within
             )
             weight, front = weight - share * difference, front + share * x ** (d + 1)
         if front is not ZERO:
             rise = node("add", substitute(front * plain, {x: x + 1}), -(front * plain))
-            return _by(Linearity(term, ((_coefficient(weight, x, 0, within), plain), (ONE, rise)), x))
+            return _by(Linearity(term, ((coefficient_of(weight, x, 0, within), plain), (ONE, rise)), x))
     return None

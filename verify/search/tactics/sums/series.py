@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from lemmacheck.verify.search import effort
 from lemmacheck.verify.search.shapes import parts
 from lemmacheck.verify.search.subgoal import MAIN, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
@@ -32,7 +33,7 @@ def _without_tail(goal: Subgoal, tail: Expr) -> Proof | None:
     side, has_parameters = side_to_bound(goal, tail), tail.args[0].free - tail.args[1].free
     if side and has_parameters and goal.target.op == "lt0":
         step = Termwise(tail, ZERO, fresh(tail.args[1].value, goal.case.variables), side, False)
-        if proof := goal.in_share(0.8, partial(compare, step=step)):
+        if proof := goal.in_share(effort.THE_LIKELIER, partial(compare, step=step)):
             return proof
     return simplified(goal, Subgoal.solve)
 

@@ -37,7 +37,7 @@ def _crossings(goal: Subgoal, term: Expr) -> Iterator[Expr]:
 
 def at_a_crossing(goal: Subgoal, term: Expr) -> Tactic | None:
     stop = next(_crossings(goal, term), None) if any(part.op in _KINKS for part in parts(term.args[0])) else None
-    return stop and _split(term, stop)
+    return _split(term, stop) if stop else None
 
 
 def at_zero(goal: Subgoal, term: Expr) -> Tactic | None:
