@@ -14,6 +14,7 @@ from lemmacheck.verify.search.theories.vectors import methods as vectors
 _METHODS = [
     general.FIRST,
     matrices.FIRST,
+    convex.FIRST,
     citing.METHODS,
     chance.FIRST,
     matrices.METHODS,

@@ -101,16 +101,15 @@ def near_pairs(sequent: Sequent, points: Sequence[Term]) -> list[tuple[Term, Ter
     return [(x, y) for x, y, i, j in pairs if i is not None and (j is None or 0 <= i - j <= 1)]
 
 
-def add_constants(script: Script, function: KnownFunction) -> None:
-    if function.smoothness and function.modulus and function.modulus is not ZERO:
-        if not script.prover.by_parameters(
-            script.sequent.showing(compare(function.modulus, "<=", function.smoothness))
-        ):
-            function.apply(script, "curvatures")
-    if function.smoothness and not script.prover.by_parameters(
-        script.sequent.showing(compare(0, "<=", function.smoothness))
-    ):
-        function.apply(script, "smooth-is-differentiable")
+def missing_constant(sequent: Sequent) -> tuple[KnownFunction, str] | None:
+    """A function, and a theorem that says something about its constants which no fact says."""
+    for function in functions_in(sequent):
+        modulus, smoothness = function.modulus, function.smoothness
+        if smoothness and modulus and modulus is not ZERO and not sequent.has(compare(modulus, "<=", smoothness)):
+            return function, "curvatures"
+        if smoothness and not any(sequent.has(compare(0, relation, smoothness)) for relation in ("<", "<=")):
+            return function, "smooth-is-differentiable"
+    return None
 
 
 def _subgradients(script: Script, function: KnownFunction, x: Term, others: Sequence[Term]) -> Iterator[Offered]:
@@ -137,6 +136,8 @@ def simple_offers(script: Script, function: KnownFunction, pairs: Sequence[tuple
     offer = partial(function.offer, script.sequent)
     if function.smoothness:
         yield from (offer("descent", 1, x=x, y=y) for x, y in pairs)
+        bend = make("neg", function.smoothness)
+        yield from (offer("above-the-paraboloid", 2, x=x, y=y, mu=bend) for x, y in pairs if not function.modulus)
     for x, y in combinations(points, 2):
         if function.smoothness and len(points) <= FEW_POINTS:
             yield offer("smooth", 2, x=x, y=y)

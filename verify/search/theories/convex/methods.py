@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import permutations
 
-from lemmacheck.verify.search.theories.convex import functions
+from lemmacheck.verify.search.theories.convex import functions, means
 from lemmacheck.verify.search.theories.convex.functions import KnownFunction, functions_in, points_of
 from lemmacheck.verify.search.theories.convex.minimisers import add_optimality, minimum_in
 from lemmacheck.verify.search.theories.prover import ROUTINE, Method, Proved, Prover, new_name
@@ -13,7 +13,13 @@ from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.vectors.classics import add_equal_values
 from lemmacheck.verify.search.theories.vectors.inequalities import Comparison
 from lemmacheck.verify.search.theories.vectors.methods import is_about_vectors
-from lemmacheck.verify.search.theories.vectors.offers import all_instances, instances, is_about_points, prepare
+from lemmacheck.verify.search.theories.vectors.offers import (
+    all_instances,
+    ground_terms,
+    instances,
+    is_about_points,
+    prepare,
+)
 from lemmacheck.verify.search.theories.vectors.weighing import COMPARISONS, Offered, Weighing
 from lemmacheck.verify.trusted.theories.logic import Generic, InTurn, Without
 from lemmacheck.verify.trusted.theories.sequent import Sequent
@@ -48,9 +54,9 @@ def _add_minima(script: Script) -> None:
         add_optimality(script, minimum, partial(_premise, script.prover, tuple(minima)))
 
 
-def _add_coincidences(script: Script, function: KnownFunction) -> list[Term]:
+def _add_coincidences(script: Script, function: KnownFunction, terms: list[Term]) -> list[Term]:
     """The function's points, without those that the equations make equal to an earlier one."""
-    points = points_of(script.sequent, function.term)
+    points = points_of(script.sequent, function.term, terms)
     if function.space == "real" or not any(x.op == "==" and x.args[0].sort.sizes for x in script.sequent.facts):
         return points
     reading, first = Weighing(script.prover, script.sequent).reading, dict[str, Term]()
@@ -76,11 +82,10 @@ def _offers(script: Script, *, with_minima: bool = True) -> Iterator[list[Offere
         prepare(script)
         _add_minima(script)
     known = functions_in(script.sequent)
-    for function in known:
-        functions.add_constants(script, function)
-    points = {function: _add_coincidences(script, function) for function in known}
     general = _pointwise_facts(script.sequent)
     common = all_instances(script, general)
+    terms = [*ground_terms(script.sequent), *(each.fact for each in common)]
+    points = {function: _add_coincidences(script, function, terms) for function in known}
     common += (x for each in known for x in functions.bounded_gradients(script.sequent, each, points[each]))
     if any(len(each) > functions.FEW_POINTS for each in points.values()):
         near = {each: functions.near_pairs(script.sequent, points[each]) for each in known}
@@ -93,9 +98,10 @@ def _offers(script: Script, *, with_minima: bool = True) -> Iterator[list[Offere
             return
     pairs = {each: list(permutations(points[each], 2)) for each in known}
     simple = [*common, *(x for each in known for x in functions.simple_offers(script, each, pairs[each]))]
+    simple += means.offers_under_means(script, simple)
     yield simple
     if sharp := [x for each in known for x in functions.interpolation_offers(script, each, pairs[each])]:
-        yield [*simple, *sharp]
+        yield [*simple, *sharp, *means.offers_under_means(script, sharp)]
     for function in known:
         bounds = [fact for fact in general if not function.term.free.isdisjoint(x for x in fact.free if x.inputs)]
         if bounds and (lowest := _lowest_points(script.sequent, function, points[function])):
@@ -112,7 +118,9 @@ def is_about_functions(sequent: Sequent) -> bool:
     if not named:
         return False
     atoms = atoms_of(sequent.normal(sequent.goal))
-    return is_about_vectors(sequent) or any(x.op in ("apply", "diff") and not named.isdisjoint(x.free) for x in atoms)
+    return is_about_vectors(sequent) or any(
+        x.op in ("apply", "diff", "E") and not named.isdisjoint(x.free) for x in atoms
+    )
 
 
 def by_properties(prover: Prover, sequent: Sequent) -> Proved | None:
@@ -151,6 +159,12 @@ def by_chords(prover: Prover, sequent: Sequent) -> Proved | None:
     return script.finish(prover.scalar) if modulus or function.apply(script, "weaker-modulus") else None
 
 
+def with_constants(prover: Prover, sequent: Sequent) -> Proved | None:
+    script, missing = Script(prover, sequent), functions.missing_constant(sequent)
+    return script.finish() if missing and missing[0].apply(script, missing[1]) else None
+
+
+FIRST = [Method(with_constants, lambda sequent: functions.missing_constant(sequent) is not None, 0)]
 METHODS = [
     Method(by_stronger_property, _is_consequence, ROUTINE),
     Method(by_chords, lambda sequent: sequent.goal.op in ("convex", "strongly_convex"), 0),

@@ -75,7 +75,10 @@ def minimum_in(sequent: Sequent, fact: Term, functions: list[KnownFunction]) -> 
     if len(rest) == 1 and (atom := next(iter(rest))) in known:
         function, scale = known[atom], rest[atom]
     else:
-        function, scale = KnownFunction(bind(u.value, total(times(w, atom) for atom, w in rest.items()))), ONE
+        moduli = (times(weight, known[atom].modulus or ZERO) for atom, weight in rest.items() if atom in known)
+        whole = total(times(weight, atom) for atom, weight in rest.items())
+        is_convex = all(known[atom].modulus for atom in rest if atom in known)
+        function, scale = KnownFunction(bind(u.value, whole), sequent.normal(total(moduli)) if is_convex else None), ONE
     slope, bend = (sequent.normal(make("div", x, scale)) for x in (make("neg", total(slopes, u.sort)), total(bends)))
     return Minimum(function, fact.args[0], point, slope, bend)
 

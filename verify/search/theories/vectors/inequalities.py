@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
+from lemmacheck.verify.search.theories.functionals.samples import holds_in_examples
 from lemmacheck.verify.search.theories.prover import Proved, Prover, Way
 from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
@@ -37,7 +38,9 @@ class Comparison:
             return self._equal_vectors(sequent)
         if goal.op == "==":
             return self._through(sequent, [make("<=", *goal.args), make("<=", *goal.args[::-1])])
-        return self._by_branches(sequent) or self._by_squaring(sequent) or self._by_offers(sequent)
+        if claims := self._branches(sequent):
+            return self._through(sequent, claims)
+        return self._by_squaring(sequent) or self._by_offers(sequent)
 
     def _through(self, sequent: Sequent, claims: Sequence[Term], last: Way | None = None) -> Proved | None:
         script = Script(self.prover, sequent)
@@ -57,7 +60,7 @@ class Comparison:
 
         return self._through(sequent, [claim], last)
 
-    def _by_branches(self, sequent: Sequent) -> Proved | None:
+    def _branches(self, sequent: Sequent) -> list[Term]:
         """A maximum is below a bound if each of its arguments is."""
         room = sequent.normaliser.form(room_in(sequent.goal))
         for kink in lengths.kinks_in(sequent, sequent.goal):
@@ -65,8 +68,8 @@ class Comparison:
                 (weight > 0) == (kink.op == "min") for (monomial, _), weight in room.items() if (kink, 1) in monomial
             ):
                 spelled = sequent.goal if kink in subterms(sequent.goal) else sequent.normal(sequent.goal)
-                return self._through(sequent, [rewritten(spelled, {kink: x}) for x in lengths.branches(kink)])
-        return None
+                return [rewritten(spelled, {kink: x}) for x in lengths.branches(kink)]
+        return []
 
     def _by_squaring(self, sequent: Sequent) -> Proved | None:
         for bound in lengths.bounds_in(sequent, sequent.goal):
@@ -91,12 +94,17 @@ class Comparison:
     def _by_offers(self, sequent: Sequent) -> Proved | None:
         script, tried = Script(self.prover, sequent), list[Weighing]()
         offers: list[Offered] = []
+        is_peeled = False
         for offers in self.source(script):
+            # Weights that depend on norms are slow to find among many offers.
+            if offers and not is_peeled and (found := script.finish(self._by_peeling)):
+                return found
+            is_peeled |= bool(offers)
             for each in self._completed(script.sequent, offers):
                 tried.append(Weighing(self.prover, script.sequent, each))
                 if found := tried[-1].proof():
                     return script.proof.then(found)
-        for way in (partial(self._by_peeling, offers), partial(self._by_scalars, offers, tried)):
+        for way in (*[self._by_peeling] * (not is_peeled), partial(self._by_scalars, offers, tried)):
             if found := script.finish(way):
                 return found
         by_cases = next(filter(None, (each.proof_by_cases() for each in tried if each.sequent is script.sequent)), None)
@@ -123,7 +131,7 @@ class Comparison:
         splits = ((x, parts) for x in chosen for parts, left in lengths.splittings(reading, x, chosen) if not left)
         return [*lengths.length_offers(chosen), *islice((lengths.triangle_offer(*each) for each in splits), 12)]
 
-    def _by_peeling(self, offers: list[Offered], sequent: Sequent) -> Proved | None:
+    def _by_peeling(self, sequent: Sequent) -> Proved | None:
         """The triangle inequality takes some measured vectors out of a norm that is to be bounded."""
         room = sequent.normaliser.form(room_in(sequent.goal))
         own = lengths.lengths_in(sequent, sequent.goal)
@@ -133,9 +141,14 @@ class Comparison:
         others = lengths.lengths_in(sequent, sequent.goal, *(x for x in sequent.facts if x.op in COMPARISONS))
         reading = Weighing(self.prover, sequent).reading
         splits = [each for each in lengths.splittings(reading, small[0], others[:_MOST_LENGTHS]) if each[1]]
-        for parts, left in sorted(splits, key=lambda each: len(each[0]))[:_MOST_PEELS]:
+        tried = 0
+        for parts, left in sorted(splits, key=lambda each: len(each[0])):
             script, offer = Script(self.prover, sequent), lengths.triangle_offer(small[0], [reading.term(left), *parts])
             claim = rewritten(sequent.normal(sequent.goal), {small[0]: offer.fact.args[1]})
+            if not holds_in_examples(self.prover, sequent, claim):
+                continue
+            if (tried := tried + 1) > _MOST_PEELS:
+                return None
             if script.have(claim, partial(self._without_bounded, parts)) and offer.take(script):
                 return script.finish(partial(lengths.from_lengths, self.prover, facts=[claim, offer.fact]))
         return None

@@ -100,7 +100,7 @@ def bounds_in(sequent: Sequent, relation: Term) -> Iterator[Bound]:
 
 def squared_offer(sequent: Sequent, offer: Offered) -> Offered | None:
     bound = next(bounds_in(sequent, offer.fact), None)
-    if bound is None or not any(map(is_product, atoms_of(sequent.normal(bound.squared)))):
+    if bound is None or bound.large is ZERO or not any(map(is_product, atoms_of(sequent.normal(bound.squared)))):
         return None
 
     def take(script: Script) -> bool:

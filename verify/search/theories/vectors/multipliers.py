@@ -20,7 +20,7 @@ from lemmacheck.verify.search.theories.vectors.ratios import Coefficient, accumu
 from lemmacheck.verify.trusted.written.tree import Term
 
 _NONE, _UNIT = fmpq(0), fmpq(1)
-_COST, _UNUSED = 2e-5, 1e-3
+_COST, _UNUSED, _SHUNNED, _HUGE = 2e-5, 1e-3, 3, 1e6
 _MODERATE_SAMPLES, _MOST_SAMPLES, _MOST_CHOICES, _MOST_FACTORS, _MOST_GUESSES = 3, 7, 40, 7, 3
 
 Family = list[Linear]  # the first form plus any combination of the others
@@ -85,9 +85,15 @@ class Weights:
             return []
         program = self.program([self.goal, *self.directions])
         costs = np.array([_COST * (1 + option.rank) * (not option.is_equation) for option in self.options])
-        if not self.options or (fit := program.fit(costs=costs)) is None:
+        # An equation has no price, so those of a high rank are first left out.
+        every = list(range(len(self.options)))
+        plain = [k for k in every if k in self.signed or self.options[k].rank < _SHUNNED]
+        for used in filter(None, [plain, every][: 1 + (plain != every)]):
+            if fit := program.fit(used, costs[used]):
+                break
+        else:
             return None
-        used, shares = list(range(len(self.options))), np.abs(fit.shares).max(axis=0)
+        shares = dict(zip(used, np.abs(fit.shares).max(axis=0), strict=True))
         for floor in (_UNUSED, _UNUSED**2):
             if (few := [k for k in used if shares[k] > floor]) == used or program.fit(few):
                 used = few
@@ -174,7 +180,7 @@ class Weights:
             for chosen, powers in product(combinations(range(len(factors)), count), product((1, -1, 2), repeat=count)):
                 shape = np.prod([values[k] ** p for k, p in zip(chosen, powers, strict=True)] or [1 + 0 * low], axis=0)
                 bounds = np.sort([low / shape, high / shape], axis=0)
-                if (least := bounds[0].max()) <= (most := bounds[1].min()):
+                if -_HUGE < (least := bounds[0].max()) <= (most := bounds[1].min()) and least < _HUGE:
                     guess: Coefficient = _simplest_between(float(least), float(most))
                     for k, power in zip(chosen, powers, strict=True):
                         guess = (

@@ -68,6 +68,7 @@ class Parameters:
         self.normaliser, self.facts = normaliser, tuple(facts)
         self.atoms: list[Term] = []
         self.relations: list[fmpq_mpoly] = []
+        self.shifted: dict[Term, Term] = {}  # q^(k + 1) is read as q*q^k
         self._meanings: dict[Term, Coefficient] = {}
         self._solved: dict[Term, Term] = {}
         self._computed: dict[int, tuple[Callable[..., Floats], Sequence[Coefficient]]] = {}
@@ -134,7 +135,8 @@ class Parameters:
             return 1 / below
         if atom.op == "pow" and (shift := self.normaliser.form(atom.args[1]).get(((), ()), 0)) in range(1, 4):
             lower = make("pow", atom.args[0], minus(atom.args[1], shift))
-            return self.coefficient(times(lower, *[atom.args[0]] * int(shift)))
+            self.shifted[atom] = times(lower, *[atom.args[0]] * int(shift))
+            return self.coefficient(self.shifted[atom])
         inputs = [self.coefficient(arg) for arg in atom.args] if atom.op in _FUNCTIONS else []
         if atom not in self.atoms:
             require(len(self.atoms) < MOST_PARAMETERS, "too many parameters")
