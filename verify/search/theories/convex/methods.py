@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import permutations
 
-from lemmacheck.verify.search.theories.convex import functions, means
+from lemmacheck.verify.search.theories.convex import functions, means, rates
 from lemmacheck.verify.search.theories.convex.functions import KnownFunction, functions_in, points_of
 from lemmacheck.verify.search.theories.convex.minimisers import add_optimality, minimum_in
+from lemmacheck.verify.search.theories.functionals.lifting import not_nested
 from lemmacheck.verify.search.theories.prover import ROUTINE, Method, Proved, Prover, new_name
 from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
@@ -168,5 +169,6 @@ FIRST = [Method(with_constants, lambda sequent: functions.missing_constant(seque
 METHODS = [
     Method(by_stronger_property, _is_consequence, ROUTINE),
     Method(by_chords, lambda sequent: sequent.goal.op in ("convex", "strongly_convex"), 0),
+    Method(not_nested(rates.by_potential), rates.is_rate, 0),
     Method(by_properties, is_about_functions, 0),
 ]

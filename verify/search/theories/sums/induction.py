@@ -185,7 +185,7 @@ def _between(first: Term, last: Term) -> Term:
     return all_of(make("integer", K), compare(first, "<=", K), compare(K, "<=", last))
 
 
-def _least(prover: Prover, sequent: Sequent, n: Term) -> Iterator[Term]:
+def earliest_steps(prover: Prover, sequent: Sequent, n: Term) -> Iterator[Term]:
     """Starts that are known not to exceed n, the latest first."""
     bounds = [x.args[0] for x in sequent.facts if x.op == "<=" and x.args[1] is n and not x.random]
     known = [x for x in bounds if x.op == "num" or sequent.has(make("integer", x))]
@@ -194,7 +194,7 @@ def _least(prover: Prover, sequent: Sequent, n: Term) -> Iterator[Term]:
             yield start
 
 
-def _induced(prover: Prover, sequent: Sequent, n: Term, statement: Term, start: Term) -> Proved | None:
+def induced(prover: Prover, sequent: Sequent, n: Term, statement: Term, start: Term) -> Proved | None:
     script, k = Script(prover, sequent), variable(name := new_name(sequent, "k"))
     function = bind(_STEP, any_of(compare(n, "<", K), statement))
 
@@ -234,7 +234,7 @@ def _induced(prover: Prover, sequent: Sequent, n: Term, statement: Term, start: 
 
 def by_induction(prover: Prover, sequent: Sequent) -> Proved | None:
     for n in counters(sequent):
-        if (least := next(_least(prover, sequent, n), None)) is None:
+        if (least := next(earliest_steps(prover, sequent, n), None)) is None:
             continue
         plausible = (
             (statement, start)
@@ -242,6 +242,6 @@ def by_induction(prover: Prover, sequent: Sequent) -> Proved | None:
             if holds_in_examples(prover, sequent, for_all(_STEP, _between(start or least, n), statement))
         )
         for statement, start in islice(plausible, _MOST_STATEMENTS):
-            if found := _induced(prover, sequent, n, statement, start or least):
+            if found := induced(prover, sequent, n, statement, start or least):
                 return found
     return None

@@ -12,6 +12,7 @@ from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.vectors import classics
 from lemmacheck.verify.search.theories.vectors.gram import Combination, Reading, is_length, is_product
+from lemmacheck.verify.search.theories.vectors.powers import by_scalars
 from lemmacheck.verify.search.theories.vectors.ratios import Coefficient, accumulate
 from lemmacheck.verify.search.theories.vectors.roles import KINKED, VALUE, standing
 from lemmacheck.verify.search.theories.vectors.weighing import Offered, room_in
@@ -58,7 +59,7 @@ def from_lengths(prover: Prover, sequent: Sequent, facts: Sequence[Term]) -> Pro
         ]
         wanted.update(*(atoms for _, atoms in limits))
     links = [fact for x in lengths for fact in classics.sign_and_link(x.args[0])]
-    return script.finish(lambda rest: prover.scalar(rest, dict.fromkeys([*facts, *links, *(x for x, _ in limits)])))
+    return script.finish(lambda rest: by_scalars(prover, rest, [*facts, *links, *(x for x, _ in limits)]))
 
 
 class Bound(NamedTuple):
@@ -193,5 +194,8 @@ def splittings(reading: Reading, length: Term, others: Sequence[Term]) -> Iterat
 
 
 def triangle_offer(length: Term, parts: Sequence[Term]) -> Offered:
+    if len(parts) == 1:
+        same = compare(length, "==", size_of(parts[0]))
+        return Offered(same, partial(classics.add_equal_values, claim=same, old=length.args[0], new=parts[0]), 1)
     fact = compare(length, "<=", total(map(size_of, parts)))
     return Offered(fact, partial(classics.add_triangle, whole=length.args[0], parts=parts), 1)

@@ -61,6 +61,15 @@ def _greater_root(a: Floats, b: Floats, c: Floats) -> Floats:
     return np.asarray((np.sqrt(b * b - 4 * a * c) / np.abs(a) - b / a) / 2)
 
 
+def unshifted(normaliser: Normaliser, power: Term) -> Term | None:
+    """q^(k + 1) as q*q^k."""
+    base, exponent = power.args
+    form = normaliser.form(exponent)
+    if (shift := form.get(((), ()), 0)) in range(1, 4):
+        return times(make("pow", base, minus(exponent, shift)), *[base] * int(shift))
+    return None
+
+
 class Parameters:
     """Every atom that `coefficient` meets becomes one. Ask for values only after the last has been met."""
 
@@ -68,7 +77,6 @@ class Parameters:
         self.normaliser, self.facts = normaliser, tuple(facts)
         self.atoms: list[Term] = []
         self.relations: list[fmpq_mpoly] = []
-        self.shifted: dict[Term, Term] = {}  # q^(k + 1) is read as q*q^k
         self._meanings: dict[Term, Coefficient] = {}
         self._solved: dict[Term, Term] = {}
         self._computed: dict[int, tuple[Callable[..., Floats], Sequence[Coefficient]]] = {}
@@ -133,10 +141,8 @@ class Parameters:
         if atom.op == "div":
             require(below := self.coefficient(atom.args[1]), "a division by zero")
             return 1 / below
-        if atom.op == "pow" and (shift := self.normaliser.form(atom.args[1]).get(((), ()), 0)) in range(1, 4):
-            lower = make("pow", atom.args[0], minus(atom.args[1], shift))
-            self.shifted[atom] = times(lower, *[atom.args[0]] * int(shift))
-            return self.coefficient(self.shifted[atom])
+        if atom.op == "pow" and (lower := unshifted(self.normaliser, atom)):
+            return self.coefficient(lower)
         inputs = [self.coefficient(arg) for arg in atom.args] if atom.op in _FUNCTIONS else []
         if atom not in self.atoms:
             require(len(self.atoms) < MOST_PARAMETERS, "too many parameters")

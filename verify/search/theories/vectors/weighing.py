@@ -13,12 +13,12 @@ from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.vectors.gram import Linear, Reading, Words, is_length, is_product
 from lemmacheck.verify.search.theories.vectors.multipliers import Option, Weights
 from lemmacheck.verify.search.theories.vectors.parameters import Parameters
+from lemmacheck.verify.search.theories.vectors.powers import by_scalars
 from lemmacheck.verify.search.theories.vectors.ratios import Coefficient, Ratio, accumulate
 from lemmacheck.verify.search.theories.vectors.roles import VALUE, monomials_in, parameters_in, standing
 from lemmacheck.verify.search.theories.vectors.rounding import is_large, rounded_solutions
 from lemmacheck.verify.search.theories.vectors.squares import Square, as_squares
 from lemmacheck.verify.trusted.theories.logic import Either
-from lemmacheck.verify.trusted.theories.scalars import Scalar
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.theories.weighted_sums import WeightedSum
 from lemmacheck.verify.trusted.written.operations import compare, minus
@@ -206,21 +206,13 @@ class Weighing:
         strict = [(weight, fact) for weight, fact in step.facts if fact.op == sequent.goal.op == "<"]
         step = WeightedSum(tuple(each for each in step.facts if each not in strict), step.squares)
 
-        # The scalar prover is much quicker with a power as a mere number, once its sign and its shifts are known.
-        powers = tuple(x for x in (*self.parameters.atoms, *self.parameters.shifted) if x.op == "pow")
-        about = [compare(0, "<=", x) for x in powers if x not in self.parameters.shifted]
-        about += [compare(old, "==", new) for old, new in self.parameters.shifted.items()]
-        plain += [fact for fact in about if script.have(fact, prover.by_parameters)]
-
         def by_limits(rest: Sequent) -> Proved | None:
             facts = [*plain, *(fact for _, fact in strict)]
-            if powers and (found := prover.by(rest, Scalar(tuple(facts), False, powers))):
-                return found
-            if found := prover.scalar(rest, facts):
+            if found := by_scalars(prover, rest, facts):
                 return found
             last = Script(prover, rest)
             more = [each.fact for each in self.limits if each.take is not is_known and each.take(last)]
-            return last.finish(lambda end: prover.scalar(end, [*facts, *more])) if more else None
+            return last.finish(lambda end: by_scalars(prover, end, [*facts, *more])) if more else None
 
         return script.finish(lambda rest: prover.by(rest, step, by_limits))
 
