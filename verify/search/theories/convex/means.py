@@ -17,8 +17,9 @@ from lemmacheck.verify.trusted.written.tree import Term
 
 def _take(offer: Offered, script: Script) -> bool:
     mean = make("E", room_in(offer.fact))
+    functional = functional_of(mean)
     with lifting.as_constants(script.prover, script.sequent, mean):
-        return offer.take(script) and lifting.lift(script, functional_of(mean), mean.args[0], ">=")
+        return functional is not None and offer.take(script) and lifting.lift(script, functional, mean.args[0], ">=")
 
 
 def _square(x: Term) -> Offered:

@@ -104,9 +104,9 @@ class Comparison:
                 tried.append(Weighing(self.prover, script.sequent, each))
                 if found := tried[-1].proof():
                     return script.proof.then(found)
-        for way in (*[self._by_peeling] * (not is_peeled), partial(self._by_scalars, offers, tried)):
-            if found := script.finish(way):
-                return found
+        found = None if is_peeled else script.finish(self._by_peeling)
+        if found := found or script.finish(partial(self._by_scalars, offers, tried)):
+            return found
         by_cases = next(filter(None, (each.proof_by_cases() for each in tried if each.sequent is script.sequent)), None)
         return by_cases and script.proof.then(by_cases)
 
