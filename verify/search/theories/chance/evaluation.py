@@ -264,10 +264,15 @@ class Evaluation:
         return total([both(value), make("sum", bind(i.value, rewritten(gap, {j: i})), a, b)])
 
 
-def _bearing_facts(sequent: Sequent) -> Iterable[Term]:
-    names = random_names(sequent.goal)
+def _sums_means(term: Term) -> bool:
+    return any(part.op == "sum" and _has_means(part) for part in subterms(term))
+
+
+def _bearing_facts(sequent: Sequent) -> list[Term]:
+    """Those about sums are left alone in a goal about single terms, which is apt to be a step in working them out."""
+    names, normal = random_names(sequent.goal), sequent.normal
     related = (fact for fact in sequent.facts if fact.op in RELATIONS and not names.isdisjoint(fact.free))
-    return [fact for fact in related if _has_means(fact)]
+    return [x for x in related if _has_means(x) and _sums_means(normal(x)) <= _sums_means(normal(sequent.goal))]
 
 
 def may_be_simpler(sequent: Sequent) -> bool:

@@ -142,7 +142,7 @@ def by_layers(prover: Prover, sequent: Sequent) -> Proved | None:
             continue
         for bound in _stated_bounds(sequent, tail):
             attempt = trial(script)
-            if lift(attempt, _LEVELS, minus(bound, tail)):
+            if lift(attempt, _LEVELS, minus(bound, tail), way=prover.routinely):
                 if attempt.have(compare(old, "<=", _LEVELS.of(bound)), prover.scalar):
                     return through(attempt, old, _LEVELS.of(bound))
         if script.rewrite({old: _LEVELS.of(tail)}, is_normal=True) and (found := script.finish()):
