@@ -34,6 +34,7 @@ _METHODS = [
 ]
 _ENRICHERS: list[dict[str, list[Enricher]]] = [
     general.ENRICHERS,
+    chance.ENRICHERS,
     vectors.ENRICHERS,
     functionals.ENRICHERS,
     sums.ENRICHERS,

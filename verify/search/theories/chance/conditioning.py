@@ -10,7 +10,13 @@ from lemmacheck.verify.search.theories.chance.independence import (
     pieces_of,
 )
 from lemmacheck.verify.search.theories.chance.parts import closed_means, combination, has_mean, mean
-from lemmacheck.verify.search.theories.chance.stepping import MEAN, equate_bodies, equate_through, specialise_for
+from lemmacheck.verify.search.theories.chance.stepping import (
+    MEAN,
+    by_algebra,
+    equate_bodies,
+    equate_through,
+    specialise_for,
+)
 from lemmacheck.verify.search.theories.functionals.functional import outermost
 from lemmacheck.verify.search.theories.functionals.lifting import lift
 from lemmacheck.verify.search.theories.functionals.samples import Samples
@@ -161,6 +167,7 @@ def _add_orthogonal_parts(script: Script, conditionals: list[Term]) -> None:
                 if is_ready and script.add(PullOut(itself, 1)) and (value := _averaged(script, cross, 1, givens)):
                     equation = sequent.normal(compare(mean(cross), "==", value))
                     script.rewrite({sequent.normal(itself): conditional}, equation)
+                    script.have(compare(0, "<=", make(op, known, known)), by_algebra(script.prover))
                     lift(script, MEAN, make(op, known, known), way=script.prover.routinely)
 
 

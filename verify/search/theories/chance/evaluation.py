@@ -1,7 +1,7 @@
 """Replaces means by simpler ones: by their values under laws or by the givens, by products of means, and by the means
 of conditional ones. It goes under finite sums too."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from lemmacheck.verify.search.theories.chance import laws
 from lemmacheck.verify.search.theories.chance.conditioning import (
@@ -45,8 +45,11 @@ def _has_means(term: Term) -> bool:
     return any(part.op in MEAN_OPS for part in subterms(term))
 
 
-def _is_finite_sum(term: Term) -> bool:
-    return term.op == "sum" and all(end.sort == REAL and not end.random for end in term.args[1:])
+def _may_be_worked_out(term: Term) -> bool:
+    if term.op not in ("sum", "product") or any(end.sort != REAL or end.random for end in term.args[1:]):
+        return False
+    body = term.args[0].args[0]
+    return _has_means(term) or (body is ONE if term.op == "sum" else body.sort == REAL and not body.loose)
 
 
 def _is_long_product(term: Term) -> bool:
@@ -83,10 +86,7 @@ class Evaluation:
 
     def _step(self, normal: Term) -> dict[Term, Term]:
         wanted = [
-            part
-            for part in subterms(normal)
-            if not part.loose
-            and (part.op in MEAN_OPS or (_is_finite_sum(part) and (_has_means(part) or part.args[0].args[0] is ONE)))
+            part for part in subterms(normal) if not part.loose and (part.op in MEAN_OPS or _may_be_worked_out(part))
         ]
         if new := [part for part in wanted if part not in self._values]:
             specialise_for(self.script, *new)
@@ -124,6 +124,8 @@ class Evaluation:
 
     def _simpler(self, old: Term) -> Term | None:
         script = self.script
+        if old.op == "product":
+            return self._factorwise(old) if old.sort == REAL else None
         if old.op == "sum":
             return self._counted(old) if not _has_means(old) else self._diagonal(old) or self._termwise(old)
         if (value := _given_value(script.sequent, old)) is not None:
@@ -159,6 +161,13 @@ class Evaluation:
             return None
         if body.op == "product" and script.apply("independent-product", X=body.args[0], a=body.args[1], b=body.args[2]):
             return make("product", bind(PLACE, mean(at(body.args[0], POINT))), *body.args[1:])
+        if body.op == "exp" and self.opens_extremes:
+            (whole, c), *others = combination(sequent, body.args[0]).coefficients.items()
+            if whole.op == "sum" and not others:
+                terms, ends = bind(PLACE, times(c, at(whole.args[0], POINT))), whole.args[1:]
+                factors = make("product", bind(PLACE, make("exp", at(terms, POINT))), *ends)
+                if script.apply("exponential-of-a-sum", f=terms, a=ends[0], b=ends[1]):
+                    return equate_bodies(script, old, factors)
         if body.op != "indicator":
             return None
         event, opposite = body.args[0], sequent.normal(negate(body.args[0]))
@@ -224,22 +233,33 @@ class Evaluation:
         add_mass(self.script, functional)
         return mass if self.script.sequent.has(compare(old, "==", mass)) else None
 
-    def _termwise(self, old: Term) -> Term | None:
-        script, terms = self.script, old.args[0]
+    def _each_term(self, old: Term) -> Term | None:
+        """The simpler body of a sum or a product, as a `lambda`."""
         found: list[Term] = []
 
         def derive(inner: Script, i: Term) -> Term | None:
-            value = Evaluation(inner).equate(body := at(terms, i))
+            value = Evaluation(inner).equate(body := at(old.args[0], i))
             if inner.sequent.normal(value) is inner.sequent.normal(body):
                 return None
             found.append(bind(i.value, value))
-            return compare(minus(body, value), "==", make("zero", value=body.sort) if body.sort.sizes else ZERO)
+            return compare(body, "==", value)
 
-        if for_each(script, old, derive) is None or (functional := functional_of(old)) is None:
+        return found[0] if for_each(self.script, old, derive) else None
+
+    def _termwise(self, old: Term) -> Term | None:
+        if (terms := self._each_term(old)) is None or (functional := functional_of(old)) is None:
             return None
-        gap, space = minus(at(terms, POINT), at(found[0], POINT)), "number" if old.sort == REAL else old.sort.kind
-        is_shown = script.apply(f"zero/sum/{space}", **functional.values(f=gap))
-        return make("sum", found[0], *old.args[1:]) if is_shown else None
+        gap, space = minus(at(old.args[0], POINT), at(terms, POINT)), "number" if old.sort == REAL else old.sort.kind
+        is_shown = self.script.apply(f"zero/sum/{space}", **functional.values(f=gap))
+        return make("sum", terms, *old.args[1:]) if is_shown else None
+
+    def _factorwise(self, old: Term) -> Term | None:
+        script, (factors, a, b) = self.script, old.args
+        if not (c := factors.args[0]).loose:
+            return make("pow", c, total([minus(b, a), 1])) if script.apply("one-factor", c=c, a=a, b=b) else None
+        simpler = self._each_term(old)
+        is_shown = simpler and script.apply("equal-factors", f=factors, g=simpler, a=a, b=b)
+        return make("product", simpler, a, b) if simpler and is_shown else None
 
     def _diagonal(self, old: Term) -> Term | None:
         """A double sum of means of products, such as that in the variance of a sum."""

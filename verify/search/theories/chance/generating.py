@@ -185,9 +185,10 @@ class Exponents:
 
         def derive(inner: Script, i: Term) -> Term | None:
             exponents, w = Exponents(inner, self.style, is_estimate=self.is_estimate), times(c, at(binder.args[0], i))
-            if (bound := exponents.bound(w)) is None:
-                return None
+            bound = exponents.bound(w)
             self.is_styled |= exponents.is_styled
+            if bound is None:
+                return None
             self.guards += [guard for guard in exponents.guards if i.value not in guard.free]
             found.append(bind(i.value, inner.sequent.normal(bound)))
             return all_of(has_mean(exp(w)), compare(mean(exp(w)), "<=", exp(bound)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lemmacheck.verify.search.theories.chance.parts import random_parts
-from lemmacheck.verify.search.theories.prover import Way
+from lemmacheck.verify.search.theories.prover import Proved, Prover, Way
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.theories.chance.laws import Support, UnderLaws
@@ -44,3 +44,10 @@ def averaged(script: Script, body: Term, way: Way | None = None, *, is_closed: b
     if is_closed and any(part.op != "E" and may_not_exist(part) for part in subterms(value)):
         return None
     return value if script.add(step, way) else None
+
+
+def support_of(prover: Prover, sequent: Sequent, term: Term) -> tuple[Proved, Sequent] | None:
+    if not term.random:
+        return None
+    add_supports(script := Script(prover, sequent), term)
+    return script.progress

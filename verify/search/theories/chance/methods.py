@@ -7,10 +7,11 @@ from lemmacheck.verify.search.theories.chance import (
     evaluation,
     events,
     existence,
+    laws,
     moments,
 )
 from lemmacheck.verify.search.theories.chance.independence import by_grouping
-from lemmacheck.verify.search.theories.prover import ROUTINE, Method, Proved, Prover
+from lemmacheck.verify.search.theories.prover import ROUTINE, Enricher, Method, Proved, Prover
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.tree import subterms
 
@@ -36,6 +37,7 @@ def _exists(prover: Prover, sequent: Sequent) -> Proved | None:
 
 
 FIRST = [
+    Method(descent.by_unfolding, descent.averages_a_defined_term, ROUTINE),
     Method(_exists, existence.asks_for_a_mean, ROUTINE),
     Method(by_grouping, lambda sequent: sequent.goal.op == "independent", ROUTINE),
     Method(evaluation.by_simpler_means, evaluation.may_be_simpler, ROUTINE),
@@ -53,3 +55,4 @@ METHODS = [
     Method(moments.by_layers, moments.speaks_of_all_levels, 0),
 ]
 LATE = [Method(evaluation.by_integrals, _has_laws, 0)]
+ENRICHERS: dict[str, list[Enricher]] = {"var": [laws.support_of], "apply": [laws.support_of]}

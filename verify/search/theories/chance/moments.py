@@ -1,22 +1,25 @@
 """Bounds on a mean or a chance by the first two moments, and by the integral of a tail."""
 
 from collections.abc import Iterator
+from itertools import chain, combinations
 
 from lemmacheck.verify.search.theories.chance import laws
 from lemmacheck.verify.search.theories.chance.evaluation import by_simpler_means
 from lemmacheck.verify.search.theories.chance.events import Tail, needs_upper_bound, open_means, tails_in
-from lemmacheck.verify.search.theories.chance.parts import chance, combination, limits, mean
+from lemmacheck.verify.search.theories.chance.independence import independences
+from lemmacheck.verify.search.theories.chance.parts import chance, combination, limits, mean, random_names
 from lemmacheck.verify.search.theories.chance.stepping import MEAN, is_promising, specialise_for, through, trial
 from lemmacheck.verify.search.theories.functionals.comparing import add_cauchy_schwarz
 from lemmacheck.verify.search.theories.functionals.functional import POINT, Functional
 from lemmacheck.verify.search.theories.functionals.lifting import as_constants, lift
 from lemmacheck.verify.search.theories.functionals.samples import Samples
-from lemmacheck.verify.search.theories.functionals.tangents import over
+from lemmacheck.verify.search.theories.functionals.tangents import over, tangent
 from lemmacheck.verify.search.theories.prover import Proved, Prover
+from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.trusted.theories.sequent import Sequent
-from lemmacheck.verify.trusted.written.binding import at
-from lemmacheck.verify.trusted.written.operations import OO, compare, conjuncts, make, minus, times, total
+from lemmacheck.verify.trusted.written.binding import at, rewritten
+from lemmacheck.verify.trusted.written.operations import OO, compare, conjuncts, make, minus, negate, times, total
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Term, subterms
 
 _LEVELS = Functional("rightwards", "integral", (ZERO, OO))
@@ -60,12 +63,32 @@ def _through_root(prover: Prover, sequent: Sequent, old: Term) -> Proved | None:
     return through(script, old, root) if is_shown and script.have(compare(old, "<=", root), prover.scalar) else None
 
 
+def _through_tangent(prover: Prover, sequent: Sequent, old: Term) -> Proved | None:
+    """Jensen's inequality in one of the body's terms, whose mean may be known and which may be independent of the rest."""
+    (body,), is_upper = old.args, needs_upper_bound(prover, sequent, old)
+    atoms = [atom for atom in atoms_of(body) if atom.random and atom.sort == REAL and atom is not body]
+    for x in atoms if body.op != "indicator" and (len(atoms) == 1 or independences(sequent)) else ():
+        centred = rewritten(body, {x: mean(x)})
+        if (
+            mean(x) in subterms(body, sequent.goal)
+            or (change := tangent(centred, {mean(x): minus(x, mean(x))})) is None
+        ):
+            continue
+        script, model = Script(prover, sequent), total([centred, change])
+        gap = minus(model, body) if is_upper else minus(body, model)
+        if Samples(prover, sequent, MEAN).sign(gap) in (">", ">=") and is_promising(script, old, mean(model)):
+            if lift(script, MEAN, gap) and (found := through(script, old, mean(model))):
+                return found
+    return None
+
+
 def by_simple_bounds(prover: Prover, sequent: Sequent) -> Proved | None:
     """Through a moment that the goal does not write, and that may then be worked out."""
     ways = (_through_tail(prover, sequent, tail) for tail in tails_in(prover, sequent))
     sizes = (part for part in open_means(prover, sequent) if part.args[0].op in ("abs", "norm", "sqrt"))
     roots = (_through_root(prover, sequent, part) for part in sizes if needs_upper_bound(prover, sequent, part))
-    return next(filter(None, ways), None) or next(filter(None, roots), None)
+    tangents = (_through_tangent(prover, sequent, part) for part in open_means(prover, sequent))
+    return next(filter(None, chain(ways, roots, tangents)), None)
 
 
 def _add_second_moment_bound(script: Script, tail: Tail) -> bool:
@@ -74,8 +97,8 @@ def _add_second_moment_bound(script: Script, tail: Tail) -> bool:
     outside, prover = minus(1, tail.indicator), script.prover
     if tail.event.op not in ("<", "<=", "==") or (w := tail.event.args[0]).sort != REAL:
         return False
-    least = minus(1, over(_square(mean(w)), mean(_square(w))))
-    if not is_promising(script, tail.chance, tail.in_place(least)):
+    most = minus(1, over(_square(mean(w)), mean(_square(w))))
+    if not is_promising(script, tail.chance, tail.in_place(most)):
         return False
     kept = times(w, outside)
     is_shown = all(lift(script, MEAN, x, way=prover.routinely) for x in (minus(kept, w), outside, tail.indicator))
@@ -93,15 +116,26 @@ def _add_variance(script: Script, x: Term) -> None:
         lift(script, MEAN, body, way=script.prover.routinely)
 
 
+def _stated_tails(prover: Prover, sequent: Sequent) -> Iterator[Tail]:
+    """The events that a fact says are likely."""
+    for fact in sequent.facts:
+        if fact.op in ("<", "<=") and not fact.random and not random_names(fact).isdisjoint(sequent.goal.free):
+            yield from tails_in(prover, sequent.showing(negate(fact)))
+
+
 def by_second_moments(prover: Prover, sequent: Sequent) -> Proved | None:
     script, means, tails = Script(prover, sequent), open_means(prover, sequent), list(tails_in(prover, sequent))
     specialise_for(script, sequent.goal)
     start, bodies = script.sequent, [part.args[0] for part in means]
     with as_constants(prover, sequent, sequent.goal):
-        for body in bodies:
-            if body.op == "pow" and body.args[1] is TWO:
-                _add_variance(script, body.args[0])
-        for tail in tails:
+        squared = [body.args[0] for body in bodies if body.op == "pow" and body.args[1] is TWO]
+        for x in squared:
+            _add_variance(script, x)
+        for x, y in combinations(squared, 2):
+            if {sequent.normal(times(x, y)), x, y} <= {*bodies}:
+                u, v = minus(x, mean(x)), minus(y, mean(y))
+                add_cauchy_schwarz(script, MEAN, _square(u), times(u, v), _square(v))
+        for tail in tails or [*_stated_tails(prover, sequent)] * bool(squared):
             if _add_second_moment_bound(attempt := trial(script), tail):
                 script.follow(attempt.progress)
                 for body in bodies:
@@ -142,7 +176,7 @@ def by_layers(prover: Prover, sequent: Sequent) -> Proved | None:
             continue
         for bound in _stated_bounds(sequent, tail):
             attempt = trial(script)
-            if lift(attempt, _LEVELS, minus(bound, tail), way=prover.routinely):
+            if lift(attempt, _LEVELS, minus(bound, tail), way=prover.fully):
                 if attempt.have(compare(old, "<=", _LEVELS.of(bound)), prover.scalar):
                     return through(attempt, old, _LEVELS.of(bound))
         if script.rewrite({old: _LEVELS.of(tail)}, is_normal=True) and (found := script.finish()):

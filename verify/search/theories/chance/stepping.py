@@ -7,7 +7,7 @@ import numpy as np
 from lemmacheck.verify.search.theories.chance.parts import has_mean
 from lemmacheck.verify.search.theories.functionals.functional import Functional
 from lemmacheck.verify.search.theories.functionals.samples import Samples
-from lemmacheck.verify.search.theories.general import specialise_all
+from lemmacheck.verify.search.theories.general import by_facts, specialise_all
 from lemmacheck.verify.search.theories.prover import Proved, Prover, Way, new_name
 from lemmacheck.verify.search.theories.relevance import summands
 from lemmacheck.verify.search.theories.script import Script
@@ -118,7 +118,7 @@ def through(script: Script, old: Term, new: Term) -> Proved | None:
     sequent, prover = script.sequent, script.prover
     if not script.have(rewritten(sequent.normal(sequent.goal), {old: new}), prover.fully):
         return None
-    return script.finish(prover.scalar)
+    return script.finish(prover.scalar) or script.finish(lambda rest: by_facts(prover, rest))
 
 
 def instance_of(script: Script, lemma: Callable[[Term, Term], tuple[Term, Term]], s: Term, w: Term) -> Term | None:
