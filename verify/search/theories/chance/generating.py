@@ -28,7 +28,17 @@ from lemmacheck.verify.trusted.theories.definedness import range_of
 from lemmacheck.verify.trusted.theories.logic import Specialise
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, bind, opened, rewritten
-from lemmacheck.verify.trusted.written.operations import TRUE, all_of, compare, conjuncts, make, minus, times, total
+from lemmacheck.verify.trusted.written.operations import (
+    TRUE,
+    all_of,
+    any_of,
+    compare,
+    conjuncts,
+    make,
+    minus,
+    times,
+    total,
+)
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Term, subterms, variable
 
 # How a bounded term is treated: by its range, by its mean as a count, or by its variance.
@@ -71,6 +81,15 @@ def above_its_tangent(place: Term, u: Term) -> tuple[Term, Term]:
 
 def _merged_with_exponent(count: Term, u: Term) -> tuple[Term, Term]:
     return compare(0, "<", count), compare(times(count, exp(u)), "==", exp(total([make("log", count), u])))
+
+
+def _parabola(size: Term, u: Term) -> Term:
+    return total([u, over(times(u, u), minus(2, times(fmpq(2, 3), size)))])
+
+
+def _bernstein(size: Term, u: Term) -> tuple[Term, Term]:
+    below = compare(exp(u), "<=", total([1, _parabola(size, u)]))
+    return all_of(compare(0, "<=", size), compare(size, "<", 3)), any_of(compare(size, "<", u), below)
 
 
 class Exponents:
@@ -268,11 +287,19 @@ class Exponents:
             bound = self._below(w, times(over(x, b), minus(exp(times(c, b)), 1)))
         elif self.style == "variance" and script.sequent.normal(total([a, b])) is ZERO:
             size = times(c, b) if not _is_negated(script.sequent, c) else times(-1, c, b)
-            bound = self._below(w, total([w, over(times(w, w), minus(2, times(fmpq(2, 3), size)))]))
+            if not (self.is_estimate or self._under_parabola(w, size)):
+                return None
+            bound = self._below(w, _parabola(size, w))
         else:
             return None
         bound = bound and self._evaluated(w, bound)
         return bound and self._loosened(w, bound, c)
+
+    def _under_parabola(self, w: Term, size: Term) -> bool:
+        script, limit = self.script, compare(w, "<=", size)
+        lemma = script.have(limit) and instance_of(script, _bernstein, size, w)
+        claim = compare(exp(w), "<=", total([1, _parabola(size, w)]))
+        return bool(lemma) and script.have(claim, by_algebra(script.prover, lemma or TRUE, limit, hidden=[exp(w)]))
 
     def _below(self, w: Term, excess: Term) -> Term | None:
         """From exp(w) <= 1 + excess, since 1 + u <= exp(u)."""

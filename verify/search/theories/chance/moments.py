@@ -64,7 +64,7 @@ def _through_root(prover: Prover, sequent: Sequent, old: Term) -> Proved | None:
 
 
 def _through_tangent(prover: Prover, sequent: Sequent, old: Term) -> Proved | None:
-    """Jensen's inequality in one of the body's terms, whose mean may be known and which may be independent of the rest."""
+    """Jensen's inequality in one of the body's terms, whose mean may be known, or independent of the rest."""
     (body,), is_upper = old.args, needs_upper_bound(prover, sequent, old)
     atoms = [atom for atom in atoms_of(body) if atom.random and atom.sort == REAL and atom is not body]
     for x in atoms if body.op != "indicator" and (len(atoms) == 1 or independences(sequent)) else ():

@@ -132,7 +132,7 @@ def instance_of(script: Script, lemma: Callable[[Term, Term], tuple[Term, Term]]
     def for_all_numbers(sequent: Sequent) -> Proved | None:
         fixed = Script(prover, sequent)
         is_fixed = all(fixed.add(Generic(x.value.name)) for x in (r, u))
-        return fixed.finish(from_facts(prover, guard)) if is_fixed else None
+        return fixed.finish(from_facts(prover, *conjuncts(guard))) if is_fixed else None
 
     if script.have(general, for_all_numbers) and script.specialise(general, s) and script.specialise(inner, w):
         script.add(Without((general, inner)))
