@@ -86,7 +86,8 @@ def _is_lasting(fact: Fact, block: ProseBlock | DisplayBlock) -> bool:
     is_formula = (
         fact.role == "result" and isinstance(block, DisplayBlock) and relation.sign == "=" and is_name(relation.left)
     )
-    return (is_formula or fact.role == "definition") and not _fixes_a_letter(relation)
+    is_reused = re.fullmatch(r"[a-z](?:\s*(?:\\left)?\(.*)?", relation.left) and block.within == ()
+    return (is_formula or fact.role == "definition") and not (_fixes_a_letter(relation) or is_reused)
 
 
 def _beside(block: DisplayBlock, chain: Chain, k: int) -> Iterator[PlacedFact]:
@@ -223,6 +224,8 @@ class _Gathering:
         is_new = is_new and not self._open(block.within)[-1].is_theorem
         if first.relation in (":=", "=:", r"\gets") or is_new or chain.follows == "where" or is_standing:
             return "definition" if "=" in first.relation and first.relation[0] not in "<>" else "assumption"
+        if cue.is_passing and is_defining and not chain.links[1:] and re.search(r"\b(?:for|when)\W*$", self._lead):
+            return "definition"
         if cue.role == "assumption" and chain.links[1:]:
             is_bounded = len(chain.links) == 2 and first.relation != "=" and len(first.left) < _LONGEST_END
             return "assumption" if is_bounded or self._open(block.within)[-1].is_theorem else "result"

@@ -1,11 +1,12 @@
 """Of all the facts in force at a step, the few that are worth reading."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from lemmacheck.verify.audit.context.letters import head_of, is_name, letters_in, squeezed, stems_in, stems_of
 from lemmacheck.verify.audit.context.model import PlacedFact, Relation
 
 _MOST_RANGES, _MOST_OTHERS, _LONGEST_BOUND, _LONGEST_FACT = 16, 14, 30, 1500
+_COMMON_LETTERS = "abfghuvwxyz"
 _FARTHEST, _MOST_SURROUNDING = 240, 50  # formulas
 _READ_SIGNS = ("=", ":=", "=:", "<", "<=", ">", ">=", "in", "is", "!=", r"\succeq", r"\succ", r"\preceq", r"\gets")
 
@@ -21,6 +22,20 @@ def _restates(fact: Relation, links: Sequence[Relation]) -> bool:
     sides = [squeezed(side) for side in (links[0].left, *(link.right for link in links))]
     left, right = squeezed(fact.left), squeezed(fact.right)
     return left in sides and right in sides
+
+
+def _unshadowed(facts: Iterable[PlacedFact]) -> Iterator[PlacedFact]:
+    """A definition from outside a proof lapses when its name is defined again, or introduced as an arbitrary one."""
+    taken, seen = set[str](), set[str]()
+    for each in facts:
+        (left, sign, right, _), role, is_general, is_cited = each.fact
+        name = squeezed(left.partition("(")[0].removesuffix(r"\left")) if is_name(left) else ""
+        defines = name and "=" in sign and sign[0] not in "<>!" and not (len(left) > len(name) and not stems_in(right))
+        is_common = len(name) == 1 and name in _COMMON_LETTERS
+        if not (defines and is_general and not is_cited and (name in taken or (is_common and name in seen))):
+            yield each
+        taken |= {name} if defines and role == "definition" else set()
+        seen |= {name, *stems_in(right)} if role == "assumption" and not defines else set()
 
 
 def _bearing(relation: Relation, own: frozenset[str], text: str) -> float:
@@ -44,7 +59,7 @@ def sifted(links: Sequence[Relation], position: int, facts: Sequence[PlacedFact]
         is_circular = each.fact.role in ("result", "remark") and _restates(relation, links)
         if sign in _READ_SIGNS and len(left + right) < _LONGEST_FACT and not is_circular:
             distinct.setdefault((squeezed(left), sign, squeezed(right)), each)
-    ranked = list(distinct.values())
+    ranked = list(_unshadowed(distinct.values()))
     worth = {
         each: bearing + each.fact.is_cited + 2 / (3 + k / 2)
         for k, each in enumerate(ranked)

@@ -8,7 +8,7 @@ from lemmacheck.reports.audit.record import KernelClaim
 from lemmacheck.reports.record import ClaimResult
 from lemmacheck.verify.audit.judging.forms import leaves
 from lemmacheck.verify.results.check import verdict_within
-from lemmacheck.verify.trusted.claims.model import Claim, InputError
+from lemmacheck.verify.trusted.claims.model import Claim
 from lemmacheck.verify.trusted.claims.parse import read_claim
 from lemmacheck.verify.trusted.written.binding import Body, rebuilt, substitute
 from lemmacheck.verify.trusted.written.notation import chain
@@ -132,7 +132,8 @@ def connected(symbols: frozenset[Symbol], givens: Sequence[Term]) -> list[Term]:
 def asked(question: Question, seconds: float) -> Answer:
     """It takes at most that much of the processor's time."""
     claim, result = written(question), None
-    with suppress(InputError):
+    # A method that breaks down on one claim must not keep the step from its other attempts.
+    with suppress(Exception):
         result = verdict_within(read_claim(Claim("step", show=claim.show, given=claim.given), {}, ()), seconds)
         claim.verdict = result.verdict
     return Answer(question, claim, result)

@@ -1,8 +1,9 @@
 """Looks for the premises and side conditions under which a step holds, and has the kernel prove it from those."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from lemmacheck.reports.audit.record import Spelt, Step
@@ -10,7 +11,7 @@ from lemmacheck.verify.audit.judging.asking import Question, asked, with_opaque_
 from lemmacheck.verify.audit.judging.bench import Bench, spelt, stated
 from lemmacheck.verify.audit.judging.conditions import by_form, is_evident, rescue, usual_conditions
 from lemmacheck.verify.audit.judging.cores import Core, cores_of, event_implication
-from lemmacheck.verify.audit.judging.forms import Assertion
+from lemmacheck.verify.audit.judging.forms import Assertion, leaves
 from lemmacheck.verify.audit.judging.rewriting import Use, Variant, strangers, variants_of
 from lemmacheck.verify.runtime.deadline import Deadline
 from lemmacheck.verify.trusted.written.binding import for_all
@@ -18,7 +19,7 @@ from lemmacheck.verify.trusted.written.operations import all_of
 from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import Term, symbols_of
 
-_MOST_LEADS, _MOST_VARIANTS = 3, 3
+_MOST_LEADS, _MOST_VARIANTS, _MOST_NEAR = 3, 3, 5
 _LEAST_SECONDS = 0.1
 
 
@@ -29,6 +30,7 @@ class Lead(NamedTuple):
     uses: Sequence[Use] = ()
     provisos: tuple[Term, ...] = ()
     goal: Term | None = None  # if it is not the core's assertion
+    is_tested: bool = True  # or else no example meets its premises
 
     @property
     def givens(self) -> list[Term]:
@@ -37,7 +39,10 @@ class Lead(NamedTuple):
     @property
     def bounds(self) -> list[Term]:
         """Those of the givens that an example may meet by chance."""
-        return [*(use.instance for use in self.uses if not use.premise.is_equation), *self.provisos]
+        return [
+            *(use.instance for use in self.uses if not (use.premise.is_equation or use.is_substituted)),
+            *self.provisos,
+        ]
 
 
 class Candidate(NamedTuple):
@@ -57,6 +62,10 @@ def _bases(assertion: Assertion) -> list[Core]:
     cores = list(cores_of(Core(assertion)))
     same = [core for core in cores if core.is_equivalent][-1]
     return [cores[-1], same] if same is not cores[-1] else [same]
+
+
+def _leaves_of(assertion: Assertion) -> frozenset[Term]:
+    return frozenset(map(plain, leaves(assertion.left, assertion.right)))
 
 
 def _lead(bench: Bench, candidate: Candidate) -> Lead | None:
@@ -92,17 +101,38 @@ class Search:
             if (implied := event_implication(core.assertion)) and self.bench.always(core, implied):
                 yield Lead(core, goal=implied)
         yield from (Lead(core) for core in holding[1:] if core in self._bases)
+        loose: list[tuple[int, Lead]] = []
         for base in self._bases:
             for variant in variants_of(base.assertion, self.bench.rewriters_for(base)):
                 self._tried.append(candidate := Candidate(base, variant))
-                # A step that is true anyway needs only a premise that leaves nothing of it.
-                is_wanted = not holding or self.bench.always(base, variant.assertion.equation)
-                if variant.rewriters and is_wanted and (found := _lead(self.bench, candidate)):
-                    yield found
+                if variant.rewriters and (found := _lead(self.bench, candidate)):
+                    if self.bench.always(base, variant.assertion.equation):
+                        yield found
+                    elif not holding:
+                        loose.append((strangers(variant.assertion)[0], found))
+        # Premises that leave nothing of the step are surely the right ones, and others may hold by chance.
+        yield from (lead for _, lead in sorted(loose, key=lambda pair: pair[0]))
+
+    def _implications(self) -> Iterator[Lead]:
+        """From one or two near premises that hold all the leaves of the step, as when it rearranges them."""
+        bench, core = self.bench, self._bases[-1]
+        own, near = _leaves_of(core.assertion), []
+        for premise in bench.reading.premises:
+            if premise.assertion and not premise.is_range and own & _leaves_of(premise.assertion):
+                near.append(premise)
+        for chosen in (*combinations(near[:_MOST_NEAR], 1), *combinations(near[:_MOST_NEAR], 2)):
+            covered = frozenset[Term]().union(*(_leaves_of(x.assertion) for x in chosen if x.assertion))
+            lead = Lead(core, [Use(each, each.condition, False) for each in chosen])
+            if any(leaf.op != "var" for leaf in own - covered) or (core.assertion.is_equation and lead.bounds):
+                continue
+            if len(lead.bounds) == len(chosen):
+                yield from [lead] if bench.always(core, givens=lead.bounds) else []
+            elif not chosen[1:] and own == covered:
+                yield lead._replace(is_tested=False)
 
     def leads(self) -> Iterator[Lead]:
-        for lead in self._leads():
-            self.is_plausible = True
+        for lead in itertools.chain(self._leads(), self._implications()):
+            self.is_plausible |= lead.is_tested
             yield lead
 
     @cached_property

@@ -45,7 +45,7 @@ def _holds_otherwise(reading: Reading) -> bool:
     for turn in reading.turns[:_MOST_TURNS]:
         with suppress(FormulaError, SortError):
             other = Reading(reading.situation, turn, is_euclidean=reading.is_euclidean)
-            if other.step != reading.step and next(Search(Bench(other), other.step).leads(), None):
+            if other.step != reading.step and any(x.is_tested for x in Search(Bench(other), other.step).leads()):
                 return True
     return False
 

@@ -15,7 +15,7 @@ from lemmacheck.verify.audit.judging.forms import (
     opened_under,
     summands,
 )
-from lemmacheck.verify.audit.judging.premises import Premise
+from lemmacheck.verify.audit.judging.premises import Premise, as_assertion
 from lemmacheck.verify.trusted.written.binding import at, bind, for_all, rebuilt, substitute
 from lemmacheck.verify.trusted.written.operations import make
 from lemmacheck.verify.trusted.written.plain import plain
@@ -33,7 +33,7 @@ class Rule(NamedTuple):
     premise: Premise
     pattern: Term
     value: Term
-    is_plain: bool  # whether the premise is this very equation
+    is_plain: bool  # whether the premise implies this very equation
 
 
 class Use(NamedTuple):
@@ -65,13 +65,14 @@ def _undone(term: Term, k: int, value: Term) -> Term | None:
     return None
 
 
-def _solutions(term: Term, value: Term) -> Iterator[tuple[Term, Term]]:
+def _solutions(term: Term, value: Term, *, is_sure: bool) -> Iterator[tuple[Term, Term, bool]]:
+    """A root may have the other sign, so that solution is not sure."""
     if term.op not in ARITHMETIC or term.op == "abs":
-        yield term, value
+        yield term, value, is_sure
     for k, arg in enumerate(term.args if term.op in ARITHMETIC else ()):
         with suppress(SortError):
             if arg.free and (inner := _undone(term, k, value)):
-                yield from _solutions(arg, inner)
+                yield from _solutions(arg, inner, is_sure=is_sure and term.op != "pow")
 
 
 def rules_of(premise: Premise) -> list[Rule]:
@@ -80,9 +81,13 @@ def rules_of(premise: Premise) -> list[Rule]:
     left, sign, right = premise.assertion
     found = [Rule(premise, side, other, sign == "==") for side, other in ((left, right), (right, left)) if side.free]
     for side, other in ((left, right), (right, left)):
-        found += [Rule(premise, leaf, value, False) for leaf, value in _solutions(side, other) if leaf is not side]
+        found += [Rule(premise, *each) for each in _solutions(side, other, is_sure=sign == "==") if each[0] is not side]
     is_recursive = {rule: plain(rule.pattern) in set(subterms(plain(rule.value))) for rule in found}
-    return [rule for rule in found if not is_recursive[rule] or (rule.is_plain and rule.pattern.op == "apply")]
+    return [
+        rule
+        for rule in found
+        if not is_recursive[rule] or (rule.is_plain and rule.pattern is left and left.op == "apply")
+    ]
 
 
 def _shifted(term: Term, by: list[tuple[int, Term]]) -> Term:
@@ -170,6 +175,18 @@ class Rewriter:
         return None
 
 
+def _is_chained(before: Assertion, after: Assertion, uses: list[Use]) -> bool:
+    """Whether the step follows by transitivity from the one premise and from what it becomes."""
+    if len(uses) != 1 or before.is_equation or not (bound := as_assertion(uses[0].instance)):
+        return False
+    small, large, new_small, new_large, low, high = (
+        plain(side)
+        for each in (before, after, bound)
+        for side in (each.left, each.right)[:: -1 if ">" in each.sign else 1]
+    )
+    return (small, new_small, large) == (low, high, new_large) or (large, new_large, small) == (high, low, new_small)
+
+
 class Variant(NamedTuple):
     """A step with some premises put in. Those that are inequalities are taken to be tight."""
 
@@ -183,12 +200,13 @@ class Variant(NamedTuple):
         return assertion
 
     def claimed(self, assertion: Assertion) -> tuple[Assertion, list[Use]]:
-        """The step for the kernel, in which only plain equations are put in, and the premises that it needs."""
+        """The step for the kernel, and the premises that it needs. Only equations are put into it, and bounds on one
+        of its whole sides."""
         tight, uses = assertion, list[Use]()
         for rewriter in self.rewriters:
-            tight, found = rewriter.applied(tight) or (tight, [])
-            if rewriter.rule.is_plain and all(use.is_substituted for use in uses):
-                assertion = tight
+            before, (tight, found) = tight, rewriter.applied(tight) or (tight, [])
+            if before is assertion and (rewriter.rule.is_plain or _is_chained(before, tight, found)):
+                assertion, found = tight, [use._replace(is_substituted=True) for use in found]
             else:
                 found = [use._replace(is_substituted=False) for use in found]
             uses += found

@@ -22,7 +22,7 @@ from lemmacheck.verify.runtime.deadline import Deadline
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.printing import brief
-from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, SortError, Symbol, Term
+from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, SortError, Symbol, Term, subterms
 
 _TIGHT, _A_TIE = 0.02, 1e-100  # relative margins
 _MOST_STRANGERS, _NEAR, _LONG_ENOUGH = 2, 5, 8  # names; facts; parts
@@ -89,8 +89,14 @@ def _is_direct(candidate: Candidate) -> bool:
     return all(rule.pattern in (rule.premise.assertion or ()) or rule.premise.fact < _NEAR for rule in rules)
 
 
-def _has_functions(assertion: Assertion) -> bool:
-    return any(sort != INTEGER for symbol in assertion.free for sort in symbol.inputs)
+def _compares_values(assertion: Assertion) -> bool:
+    """Whether the sides take an arbitrary function at different places, so that its unread traits would matter."""
+
+    def values_in(side: Term) -> set[Term]:
+        parts = subterms(plain(side), into=lambda part: () if part.op in ("grad", "diff") else part.args)
+        return {x for x in parts if x.op in ("grad", "diff") or (x.op == "apply" and {*x.value.inputs} != {INTEGER})}
+
+    return values_in(assertion.left) != values_in(assertion.right)
 
 
 def _noun(edit: Edit) -> str:
@@ -100,7 +106,7 @@ def _noun(edit: Edit) -> str:
 def _near_miss(search: Search, candidate: Candidate, deadline: Deadline) -> Iterator[Doubt]:
     bench, (base, variant) = search.bench, candidate
     admitted, loose = bench.admitted(bench.few, base), list[Doubt]()
-    is_closed = not strangers(variant.assertion)[0] and not _has_functions(variant.assertion)
+    is_closed = not strangers(variant.assertion)[0] and not _compares_values(variant.assertion)
     for edit in edits_of(base.assertion):
         if deadline.left < 0:
             break

@@ -21,6 +21,9 @@ from lemmacheck.verify.trusted.written.tree import INFINITY, Symbol, Term
 
 _OUTCOMES, _ROUNDS, _POSITIVE_SHARE, _WORK = 3, 14, 0.65, 2_500_000
 _USUALLY_SMALL = ("eps", "delta", "eta", "gamma", "p", "rho")
+_USUALLY_COUNTS = ("n", "N", "T", "d")
+_SAMPLED = frozenset({"integral", "sup", "inf", "limit"})
+_SAMPLING_ERROR = 0.015
 _WIDTHS = {"integral": 24, "sup": 150, "inf": 150, "forall": 12, "grad": 6, "diff": 2, "limit": 11, "E": 2}
 
 
@@ -39,6 +42,11 @@ def weight(term: Term) -> int:
     is_series = term.op in OVER_INTEGERS and any(arg.sort == INFINITY for arg in term.args)
     own = 100 if is_series else 4 if term.op in OVER_INTEGERS else _WIDTHS.get(term.op, 1)
     return own * max(map(weight, term.args), default=1)
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_sampled(term: Term) -> bool:
+    return term.op in _SAMPLED or any(map(_is_sampled, term.args))
 
 
 class Trials:
@@ -106,6 +114,7 @@ class Trials:
         small = 0.7 if symbol.name.startswith(_USUALLY_SMALL) else 0.45
         scale, u = random.choice(4, whole, p=[0.1, small - 0.1, 0.9 - small, 0.1]), random.random(whole)
         values = np.choose(scale, [0.15 * 0.05**u, 0.1 + 0.9 * u, 1 + 3 * u, 4 + 12 * u])
+        values = values + (self.is_positive & (values < 1)) * (symbol.name in _USUALLY_COUNTS)
         return np.where(is_signed, np.where(random.random(whole) < 0.2, 0, -values), values)
 
     def _array(self, symbol: Symbol, values: Numbers) -> Numbers:
@@ -164,7 +173,10 @@ class Trials:
         if self._has(symbol, "increasing", "decreasing") and not symbol.inputs[-1].sizes:
             slope = args[-1] * (1 if self._has(symbol, "increasing") else -1) * (0.2 + self.chances[0])
             wave = slope / (3 + np.abs(slope))
-        value = np.where(self.is_small(symbol), 0.51 + 0.48 * wave, np.exp(1.3 * wave + 0.2))
+        scale = np.exp(3 * np.tan(2.4 * self._wave(symbol, "scale", (), is_random=False) - 1.2) / 2.5)
+        value = np.where(
+            self.is_small(symbol), (0.505 + 0.49 * wave) * np.minimum(scale, 1), np.exp(1.3 * wave) * scale
+        )
         return np.where(self.is_signed(symbol), 2 * wave, value)
 
     def symbol(self, symbol: Symbol, args: Sequence[Numbers], depth: int) -> Numbers:
@@ -186,7 +198,8 @@ class Trials:
         """For each example: positive if it holds, negative if it fails, and zero if that cannot be told."""
         if self.can_try(condition):
             with np.errstate(all="ignore"), suppress(Unsupported, ValueError, OverflowError, KeyError):
-                return np.broadcast_to(self.root.surely(plain(condition)), self.count)
+                found = np.broadcast_to(self.root.surely(plain(condition)), self.count)
+                return np.where((found < 0) & (found > -_SAMPLING_ERROR), 0, found) if _is_sampled(condition) else found
         return np.zeros(self.count)
 
     def meeting(self, conditions: Iterable[Term]) -> Numbers:
