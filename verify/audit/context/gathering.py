@@ -26,6 +26,7 @@ _PROOF_OF = re.compile(r"\bproofs? of\b.{0,80}", re.IGNORECASE | re.DOTALL)
 _TITLE = re.compile(r"\\(?:sub)*(?:section|chapter)\*?\s*(?:\[[^]]*\])?\{((?:[^{}]|\{[^{}]*\})*)\}")
 _NEXT_CASE = re.compile(r"\b(?:otherwise|else|case|other hand|conversely)\b", re.IGNORECASE)
 _LONGEST_END = 12  # characters of a in a < b < c
+_PASSING_TRAITS = ("convex", "concave", "strongly_convex", "smooth", "lipschitz", "increasing", "decreasing")
 _MOST_RECALLED = 400  # of the facts outside a proof
 
 
@@ -81,7 +82,10 @@ def _is_lasting(fact: Fact, block: ProseBlock | DisplayBlock) -> bool:
     """Whether it outlives its section: it says what a name is, or stands in an assumption."""
     relation = fact.relation
     if fact.role == "assumption":
-        is_kind = relation.sign == "is" or (relation.sign == "in" and r"\mathbb" in relation.right)
+        is_assumed = isinstance(block, ProseBlock) and re.search(r"[Aa]ssum|[Tt]hroughout", block.text) is not None
+        is_kind = (relation.sign == "is" and (is_assumed or relation.right not in _PASSING_TRAITS)) or (
+            relation.sign == "in" and r"\mathbb" in relation.right
+        )
         return is_kind or any(_ASSUMPTION.match(each.kind) for each in block.within)
     is_formula = (
         fact.role == "result" and isinstance(block, DisplayBlock) and relation.sign == "=" and is_name(relation.left)
@@ -226,6 +230,8 @@ class _Gathering:
             return "definition" if "=" in first.relation and first.relation[0] not in "<>" else "assumption"
         if cue.is_passing and is_defining and not chain.links[1:] and re.search(r"\b(?:for|when)\W*$", self._lead):
             return "definition"
+        if cue.role == "assumption" and not prose.is_supposition(self._lead):
+            return "result"
         if cue.role == "assumption" and chain.links[1:]:
             is_bounded = len(chain.links) == 2 and first.relation != "=" and len(first.left) < _LONGEST_END
             return "assumption" if is_bounded or self._open(block.within)[-1].is_theorem else "result"

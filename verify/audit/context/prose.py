@@ -23,6 +23,9 @@ _CUES = {
 _CUE = re.compile("|".join(rf"\b(?P<{name}>{words})\b" for name, words in _CUES.items()), re.IGNORECASE)
 _DEFINING = re.compile(r"defin|denot|updat|introduc", re.IGNORECASE)
 _OPENING = frozenset({"now", "first", "next", "also", "finally", "similarly", "step", "in", "the", "this", "proof"})
+_QUALIFYING = ("such that", "s.t", "satisfying", "given")
+_CONCLUDING = re.compile(r"\b(?:then|there (?:is|are|exists?)|we (?:have|get|obtain|can))\b", re.IGNORECASE)
+_SUPPOSING = re.compile(r"\b(?:suppos|assum|if\b)", re.IGNORECASE)
 _GOAL = re.compile(
     r"\b(?:to (?:show|prove|establish|verify|check|ensure|solve|find)|(?:we|will|shall|now|first|next|us|must) "
     r"(?:show|prove|claim|establish|verify|check|solve)|suffic\w+|enough|want|need\w*|goal|aim|equivalent\w*|iff"
@@ -114,6 +117,11 @@ def cue_of(lead: str) -> Cue:
         and any(_DEFINING.match(cue[0]) for cue in cues[:-1])
     ):
         return Cue("definition")
+    # "There is a C such that" and "then it gives iterates satisfying" conclude something.
+    if kind == "assumption" and cues[-1][0].lower() in _QUALIFYING and _CONCLUDING.search(lead):
+        return Cue(
+            "assumption" if _SUPPOSING.search(_CONCLUDING.split(lead)[0]) and "then" not in lead.lower() else "result"
+        )
     is_supposed = any(cue.lastgroup == "assumption" for cue in cues) and cues[-1][0].lower() in ("have", "has", "holds")
     if kind == "result" and is_supposed and not re.search(rf"\bthen\b|{FORMULA} *,", lead, re.IGNORECASE):
         kind = "assumption"
@@ -127,6 +135,15 @@ def cue_of(lead: str) -> Cue:
             Cue("assumption", True, True, opens_sentence) if len(rest.split()) < 8 else Cue("result", is_stated=False)
         )
     return Cue(cast(Role, kind))
+
+
+def is_supposition(lead: str) -> bool:
+    """Whether these words say outright that the display after them is assumed."""
+    rest = _CONCLUDING.split(lead)[-1] if "then" in lead.lower() else lead
+    return (
+        re.search(r"\b(?:suppos|assum(?:e|ing)|let|if|provided|fix|consider|choose|pick)", rest, re.IGNORECASE)
+        is not None
+    )
 
 
 def is_excuse(words: str) -> bool:

@@ -105,10 +105,10 @@ class Bench:
         )
         return [Use(x, x.condition, False) for x in (*traits, *self.ranges) if x in traits or x.condition in joined]
 
-    def needed(self, standing: list[Use], core: Core, goal: Term, needs: Sequence[Term]) -> list[Use]:
+    def needed(self, standing: list[Use], givens: Sequence[Term], goal: Term, needs: Sequence[Term]) -> list[Use]:
         """Those of the ranges and traits that the goal may need, as far as examples that ignore them show."""
         free = Trials(self._nature._replace(traits={}), _MANY, 3, is_signed=True)
-        within = free.meeting(core.within)
+        within = free.meeting(givens)
         margins = np.min([free.margins(each) for each in (goal, *needs)], axis=0)
         if within.sum() < 4 * ENOUGH or (margins[within & free.is_positive] <= 0).mean() > _OVERFLOWING:
             return standing

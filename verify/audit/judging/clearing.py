@@ -177,8 +177,8 @@ def question_of(bench: Bench, lead: Lead, *, is_frugal: bool) -> Stance:
     core, goal, weak = lead.core, lead.goal or lead.core.assertion.term, lead.goal or lead.core.assertion.weak
     needs = [need for need in core.needs if not is_evident(need)]
     standing = bench.standing([goal, *lead.givens, *needs], core.opened)
-    if is_frugal and not lead.givens:
-        standing = bench.needed(standing, core, weak, needs)
+    if is_frugal and lead.givens == lead.bounds:
+        standing = bench.needed(standing, [*core.within, *lead.bounds], weak, needs)
     givens = [*core.within, *(use.instance for use in standing), *lead.givens]
     trials = bench.widest(goal)
     given = bench.admitted(trials, core, lead.bounds)

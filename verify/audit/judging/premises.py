@@ -53,10 +53,11 @@ def as_assertion(term: Term) -> Assertion | None:
     return Assertion(term.args[0], sign, term.args[1]) if sign in OPPOSITE and is_finite else None
 
 
-def generic_in(fact: Fact, condition: Term) -> frozenset[Symbol]:
-    """The plain letters that stand as indices or arguments, and all those of a result that is cited."""
-    if not (fact.is_general or fact.role == "definition" or fact.relation.ranges):
-        return frozenset()
+def generic_in(fact: Fact, condition: Term, at_hand: frozenset[Symbol]) -> frozenset[Symbol]:
+    """The plain letters that stand as indices or arguments, and all those of a result that is cited.
+
+    Of a fact from the same proof it is only indices that are not `at_hand`, for it may be an induction's hypothesis."""
+    is_general = fact.is_general or fact.role == "definition" or bool(fact.relation.ranges)
     is_value = fact.relation.sign == "=" and any(not side.free for side in condition.args)
     found = set()
     if fact.is_cited and fact.is_general and fact.role == "result":
@@ -66,7 +67,8 @@ def generic_in(fact: Fact, condition: Term) -> frozenset[Symbol]:
         for arg, sort in zip(part.args, sorts, strict=True):
             moving = [each for _, each in summands(arg) if each.op != "num"]
             if len(moving) == 1 and moving[0].op == "var" and (sort == INTEGER or not is_value):
-                found.add(moving[0].value)
+                if is_general or (sort == INTEGER and moving[0].value not in at_hand):
+                    found.add(moving[0].value)
     return frozenset(x for x in found if x.name.islower() and (len(x.name.rstrip("'")) == 1 or x.name in GREEK))
 
 

@@ -100,7 +100,7 @@ class Reading:
             term = self._term(fact.relation)
             for part in [term] if as_assertion(term) else conjuncts(plain(term)):
                 if part.op != "real" and part.free and self.orders.isdisjoint(symbol.name for symbol in part.free):
-                    yield Premise(k, part, as_assertion(part), generic_in(fact, part))
+                    yield Premise(k, part, as_assertion(part), generic_in(fact, part, self.step.free))
 
     def _of_trait(self, k: int, relation: Relation, others: list[Premise]) -> Iterator[Premise]:
         stems = stems_in(head_of(relation.left))

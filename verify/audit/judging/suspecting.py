@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lemmacheck.reports.audit.record import Repair, Step
 from lemmacheck.verify.audit.context.model import Relation
-from lemmacheck.verify.audit.judging.asking import asked, with_opaque_leaves
+from lemmacheck.verify.audit.judging.asking import Question, asked, with_opaque_leaves
 from lemmacheck.verify.audit.judging.bench import Bench, spelt, stated
 from lemmacheck.verify.audit.judging.clearing import Candidate, Search, attempts, question_of
 from lemmacheck.verify.audit.judging.conditions import holds_in_the_limit
@@ -106,7 +106,7 @@ def _noun(edit: Edit) -> str:
 def _near_miss(search: Search, candidate: Candidate, deadline: Deadline) -> Iterator[Doubt]:
     bench, (base, variant) = search.bench, candidate
     admitted, loose = bench.admitted(bench.few, base), list[Doubt]()
-    is_closed = not strangers(variant.assertion)[0] and not _compares_values(variant.assertion)
+    is_closed = not strangers(variant.assertion)[0]
     for edit in edits_of(base.assertion):
         if deadline.left < 0:
             break
@@ -117,7 +117,8 @@ def _near_miss(search: Search, candidate: Candidate, deadline: Deadline) -> Iter
             if not search.rescued(candidate, 1):
                 yield Doubt(candidate, f"One changed {_noun(edit)} makes it exact.", edit)
             return
-        if not loose and is_closed and variant.is_exact and edit.kind in ("sign", "numeral", "multiple", "exponent"):
+        is_apt = edit.kind in ("sign", "numeral", "multiple", "exponent") if is_closed else edit.kind == "exponent"
+        if not loose and is_apt and variant.is_exact and not _compares_values(variant.assertion):
             tally = bench.tally(bench.widest(repaired.weak), base, repaired.weak)
             if tally.holds and (tally.margins[tally.margins > _A_TIE] < _TIGHT).any():
                 loose.append(Doubt(candidate, f"One changed {_noun(edit)} makes it hold, with no room to spare.", edit))
@@ -189,6 +190,14 @@ def _repair(bench: Bench, doubt: Doubt, edit: Edit, seconds: float) -> Repair | 
     return Repair(words=_words(edit), step=spelt(edit.edited.term), is_proved=verdict == "proved") if is_sound else None
 
 
+def _forms(question: Question) -> Iterator[Question]:
+    """For a counterexample, a variable may stand only for a term that can have any value."""
+    yield question
+    general = with_opaque_leaves(question)
+    if general and all(term.op == "apply" for _, term in general.names):
+        yield general
+
+
 def suspected(search: Search, doubt: Doubt, seconds: float) -> Step | None:
     """It stays open unless the kernel confirms a counterexample."""
     bench, lead = search.bench, doubt.candidate.lead()
@@ -198,7 +207,7 @@ def suspected(search: Search, doubt: Doubt, seconds: float) -> Step | None:
     question, uses, *_ = question_of(bench, lead, is_frugal=False)
     left, right = question.show.args
     question = question._replace(show=Assertion(left, lead.core.assertion.sign, right).weak)
-    for form in filter(None, (question, with_opaque_leaves(question))):
+    for form in _forms(question):
         if (answer := asked(form, seconds)).result and answer.claim.verdict == "refuted":
             return Step(
                 status="suspect",
