@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from lemmacheck.verify.search.theories.functionals.comparing import by_comparison
 from lemmacheck.verify.search.theories.functionals.functional import outermost, totals_in
-from lemmacheck.verify.search.theories.functionals.lifting import is_open, sign_of_total, wholes_in
+from lemmacheck.verify.search.theories.functionals.lifting import is_open, not_nested, sign_of_total, wholes_in
 from lemmacheck.verify.search.theories.functionals.linearising import by_tangent
+from lemmacheck.verify.search.theories.functionals.majorants import by_majorants, has_bounds
 from lemmacheck.verify.search.theories.functionals.samples import Samples
 from lemmacheck.verify.search.theories.prover import ROUTINE, Enricher, Method, Proved, Prover
 from lemmacheck.verify.search.theories.script import Script
@@ -57,6 +58,7 @@ METHODS = [
     Method(by_tangent, _compares_totals, ROUTINE),
 ]
 LATE = [
+    Method(not_nested(by_majorants), has_bounds, 0),
     Method(by_comparison, _has_totals, 0),
     Method(by_sides, lambda sequent: _has_sides(sequent) and sequent.goal.op == "==", 0),
 ]

@@ -100,10 +100,11 @@ def tangent(whole: Term, directions: Mapping[Term, Term]) -> Term | None:
     return change(whole)
 
 
-def _square(term: Term) -> Term:
+def _raised(term: Term, power: Term) -> Term:
     if term.op in ("mul", "div"):
-        return make(term.op, *map(_square, term.args))
-    return term.args[0] if term.op == "sqrt" else make("pow", term, TWO)
+        return make(term.op, *(_raised(arg, power) for arg in term.args))
+    is_root = (term.op == "sqrt" and power is TWO) or (term.op == "pow" and term.args[1] is over(ONE, power))
+    return term.args[0] if is_root else make("pow", term, power)
 
 
 def _exponential(term: Term) -> Term:
@@ -130,9 +131,9 @@ def _undone(term: Term, k: int, value: Term) -> Iterator[Term]:
     elif op == "pow" and k == 0:
         (power,) = others
         root = over(*power.args[::-1]) if power.op == "div" else over(ONE, power)
-        yield make("sqrt", value) if power is TWO else make("pow", value, root)
+        yield make("sqrt", value) if power is TWO else _raised(value, root) if power.op == "div" else make("pow", value, root)
     elif op == "sqrt":
-        yield _square(value)
+        yield _raised(value, TWO)
     elif op in ("neg", "log", "exp"):
         yield make("neg", value) if op == "neg" else _exponential(value) if op == "log" else _logarithm(value)
 

@@ -1,6 +1,6 @@
 """Maxima and minima over a range, single terms of a sum, and sequences that are monotone."""
 
-from itertools import permutations
+from itertools import permutations, product
 
 from lemmacheck.verify.search.theories.functionals.functional import (
     PLACE,
@@ -21,7 +21,7 @@ from lemmacheck.verify.trusted.theories.logic import Without
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, bind, rebuilt, rewritten
 from lemmacheck.verify.trusted.written.operations import RELATIONS, compare, conjuncts, make, times
-from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, Term
+from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, Term, variable
 
 _MOST_SUMS, _MOST_PAIRS = 4, 6
 
@@ -37,6 +37,11 @@ def extreme_value(prover: Prover, sequent: Sequent, term: Term) -> tuple[Proved,
     if not (is_known or is_open(prover, term)):
         script.add(Without(tuple(x for x in script.sequent.facts if x.free - sequent.symbols)))
     specialise_all(script, [sequent.normal(sequent.goal)])
+    attained = [x for x in script.sequent.facts if x.op == "==" and x.args[0].op in ("maximum", "minimum")]
+    bounds = [x for x in script.sequent.facts if x.op == "forall" and any(y.args[0] in x.args[1].args[0].args for y in attained)]
+    for fact, equation in product(bounds, attained):
+        for index in equation.args[1].free - equation.args[0].free:
+            script.specialise(fact, variable(index))
     return script.progress
 
 

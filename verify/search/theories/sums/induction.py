@@ -232,6 +232,18 @@ def induced(prover: Prover, sequent: Sequent, n: Term, statement: Term, start: T
     return script.finish()
 
 
+def is_about_a_sign(sequent: Sequent) -> bool:
+    goal = sequent.goal
+    return goal.op == "!=" and goal.args[0].sort == REAL and any(places_in(goal)) and _has_recurrence(sequent)
+
+
+def by_sign(prover: Prover, sequent: Sequent) -> Proved | None:
+    """That a term of a recurrence is not zero can seldom be passed on by itself, but its sign can."""
+    script, (left, right) = Script(prover, sequent), sequent.goal.args
+    signs = (x for x in (compare(right, "<", left), compare(left, "<", right)) if holds_in_examples(prover, sequent, x))
+    return script.finish(prover.scalar) if any(script.have(x, prover.fully) for x in islice(signs, 1)) else None
+
+
 def by_induction(prover: Prover, sequent: Sequent) -> Proved | None:
     for n in counters(sequent):
         if (least := next(earliest_steps(prover, sequent, n), None)) is None:

@@ -12,12 +12,13 @@ METHODS = [
 LATE = [
     Method(extremes.by_monotony, extremes.has_monotone_terms, ROUTINE),
     Method(when_open(not_nested(extremes.by_averages)), extremes.has_averages, 0),
+    Method(when_open(not_nested(doubles.by_exchange)), doubles.has_double_sums, 0),
+    Method(induction.by_sign, induction.is_about_a_sign, 0),
     Method(_INDUCTION, induction.is_recursive, 0),
     Method(when_open(ranges.by_ranges), ranges.has_one_range, 0),
     Method(not_nested(extremes.by_single_terms), extremes.has_single_terms, 0),
 ]
 LAST = [
-    Method(when_open(not_nested(doubles.by_exchange)), doubles.has_double_sums, 0),
     Method(doubles.by_symmetry, doubles.has_totals, 0),
     Method(when_open(products.by_logarithms), products.has_products, 0),
     Method(_INDUCTION, induction.is_worth_trying, 0),

@@ -34,7 +34,10 @@ def sign_of_product(prover: Prover, sequent: Sequent, term: Term) -> tuple[Prove
 
     script = Script(prover, sequent)
     is_shown = script.have(compare(term, ">", 0), as_an_exponential)
-    return script.progress if is_shown or script.apply("product-of-nonnegatives", **_values(term)) else None
+    if not (is_shown or script.apply("product-of-nonnegatives", **_values(term))):
+        return None
+    script.apply("product-of-fractions", **_values(term))
+    return script.progress
 
 
 def by_logarithms(prover: Prover, sequent: Sequent) -> Proved | None:
