@@ -21,7 +21,7 @@ def _assignment(symbol: Symbol, value: Given, sizes: Mapping[Symbol, Term], sequ
     if isinstance(value, Term) and value.op == "lambda":
         x = fresh("x", value.free | sequent.sizes, value.value.sort)
         opened_at, (body,) = opened(value)
-        return Assignment(symbol.name, substitute(body, {opened_at: variable(x)}), (variable(x),))
+        return Assignment(symbol.name, plain(substitute(body, {opened_at: variable(x)})), (variable(x),))
     if not (callable(value) or isinstance(value, Symbol)):
         return Assignment(symbol.name, plain(lift(value)))
     sorts = [

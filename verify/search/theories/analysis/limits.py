@@ -1,16 +1,19 @@
 """Limits: by an expansion where that holds for all the parameters at once, and otherwise by a squeeze."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice, product
 
 from lemmacheck.verify.search.theories.analysis.points import parameter_facts
 from lemmacheck.verify.search.theories.analysis.suggestions import suggested_values
 from lemmacheck.verify.search.theories.functionals.functional import PLACE, POINT
+from lemmacheck.verify.search.theories.functionals.lifting import at_a_point
 from lemmacheck.verify.search.theories.functionals.samples import holds_in_examples
 from lemmacheck.verify.search.theories.functionals.tangents import over
 from lemmacheck.verify.search.theories.prover import ROUTINE, Proved, Prover
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.trusted.theories.limits import Converges, Expanded
+from lemmacheck.verify.trusted.theories.logic import Either
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, bind, for_all
 from lemmacheck.verify.trusted.written.operations import OO, compare, make, minus, times, total
@@ -47,6 +50,12 @@ def _reaches(term: Term) -> Iterator[Term]:
         yield over(make("abs", term.args[1]), TWO)
 
 
+def _by_branches(prover: Prover, value: Term, sequent: Sequent) -> Proved | None:
+    if value.op in ("max", "min"):
+        return prover.by(sequent, Either(compare(value.args[0], "<=", value.args[1])), prover.fully)
+    return prover.fully(sequent)
+
+
 def _squeezed(script: Script, term: Term) -> bool:
     """Towards the value that the claim suggests, at the rate 1/x."""
     prover, (function, place) = script.prover, term.args
@@ -57,7 +66,15 @@ def _squeezed(script: Script, term: Term) -> bool:
         start, rate = reach if term.op == "limit" else make("ceil", reach), over(times(reach, reach), POINT)
         is_close = compare(make("abs", minus(at(function, POINT), value)), "<=", rate)
         if holds_in_examples(prover, script.sequent, for_all(PLACE, compare(start, "<", POINT), is_close)):
-            if script.apply(name, prover.fully, f=function, g=bind(PLACE, rate), a=start, c=value, **extra):
+            if script.apply(
+                name,
+                at_a_point(prover, partial(_by_branches, prover, value)),
+                f=function,
+                g=bind(PLACE, rate),
+                a=start,
+                c=value,
+                **extra,
+            ):
                 return True
     return False
 

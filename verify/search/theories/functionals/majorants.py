@@ -34,7 +34,11 @@ def _bounds(sequent: Sequent) -> Iterator[tuple[Term, Term]]:
 
 
 def has_bounds(sequent: Sequent) -> bool:
-    return sequent.goal.op in ("<", "<=") and any(x.op in ("sum", "integral") for x in outermost(sequent.goal)) and any(_bounds(sequent))
+    return (
+        sequent.goal.op in ("<", "<=")
+        and any(x.op in ("sum", "integral") for x in outermost(sequent.goal))
+        and any(_bounds(sequent))
+    )
 
 
 def _majorant(samples: Samples, sequent: Sequent, functional: Functional, term: Term) -> tuple[Term, str]:

@@ -25,6 +25,11 @@ def _has_totals(sequent: Sequent) -> bool:
     return goal.op in ("<", "<=", "==", "!=", "or") and bool(totals_in(goal, *sequent.facts))
 
 
+def _has_products(term: Term) -> bool:
+    """Induction on these needs the bound on both sides at once."""
+    return any(part.op == "product" for part in outermost(term))
+
+
 def _sides(prover: Prover, sequent: Sequent) -> Iterator[list[Term]]:
     """Inequalities from which the goal follows: both halves of an equation or of a bound on an absolute value."""
     goal, (left, right) = sequent.goal, sequent.goal.args
@@ -32,7 +37,9 @@ def _sides(prover: Prover, sequent: Sequent) -> Iterator[list[Term]]:
         yield [compare(left, "<" if "<" in Samples(prover, sequent).sign(minus(left, right)) else ">", right)]
     elif goal.op == "==" and prover.effort > ROUTINE:
         yield [compare(left, "<=", right), compare(right, "<=", left)]
-    elif sizes := [part for part in outermost(left) if part.op == "abs" and wholes_in(part)]:
+    elif sizes := [
+        part for part in outermost(left) if part.op == "abs" and wholes_in(part) and not _has_products(part)
+    ]:
         (inner,) = sizes[-1].args
         yield [make(goal.op, rewritten(left, {sizes[-1]: each}), right) for each in (inner, make("neg", inner))]
 

@@ -131,7 +131,13 @@ def _undone(term: Term, k: int, value: Term) -> Iterator[Term]:
     elif op == "pow" and k == 0:
         (power,) = others
         root = over(*power.args[::-1]) if power.op == "div" else over(ONE, power)
-        yield make("sqrt", value) if power is TWO else _raised(value, root) if power.op == "div" else make("pow", value, root)
+        yield (
+            make("sqrt", value)
+            if power is TWO
+            else _raised(value, root)
+            if power.op == "div"
+            else make("pow", value, root)
+        )
     elif op == "sqrt":
         yield _raised(value, TWO)
     elif op in ("neg", "log", "exp"):

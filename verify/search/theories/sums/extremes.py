@@ -38,7 +38,11 @@ def extreme_value(prover: Prover, sequent: Sequent, term: Term) -> tuple[Proved,
         script.add(Without(tuple(x for x in script.sequent.facts if x.free - sequent.symbols)))
     specialise_all(script, [sequent.normal(sequent.goal)])
     attained = [x for x in script.sequent.facts if x.op == "==" and x.args[0].op in ("maximum", "minimum")]
-    bounds = [x for x in script.sequent.facts if x.op == "forall" and any(y.args[0] in x.args[1].args[0].args for y in attained)]
+    bounds = [
+        x
+        for x in script.sequent.facts
+        if x.op == "forall" and any(y.args[0] in x.args[1].args[0].args for y in attained)
+    ]
     for fact, equation in product(bounds, attained):
         for index in equation.args[1].free - equation.args[0].free:
             script.specialise(fact, variable(index))

@@ -29,6 +29,7 @@ from lemmacheck.verify.trusted.written.operations import (
     total,
     zero_of,
 )
+from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import (
     INTEGER,
     ONE,
@@ -154,13 +155,13 @@ def _through_bounds(sequent: Sequent, goal: Term) -> Iterator[Term]:
 def _statements(prover: Prover, sequent: Sequent, n: Term) -> Iterator[tuple[Term, Term | None]]:
     """Conditions on K, each with the step at which it starts if that is known. The likeliest come first."""
     goals = list(dict.fromkeys([rewritten(sequent.goal, {n: K}), _at_indices(sequent.goal, {n: K})]))
-    if sequent.goal.op == "==":
+    if sequent.goal.op != "<=":
         yield from ((goal, None) for goal in goals)
         return
     bounded = [each for goal in goals for each in _through_bounds(sequent, goal)]
     for goal in (*goals, *bounded):
         gap = _cleared(sequent, minus(*goal.args[::-1]))
-        found: list[tuple[Term, Term | None]] = [*_initial_potentials(sequent, gap)]
+        found: list[tuple[Term, Term | None]] = [(ZERO, None), *_initial_potentials(sequent, gap)]
         for each in (x for x in ranged_in(gap) if x.op == "sum" and x.sort == REAL and _STEP in x.args[2].free):
             bodies = (make("neg", body_of(each)), *_one_step_gaps(sequent))
             found += [
@@ -174,11 +175,19 @@ def _statements(prover: Prover, sequent: Sequent, n: Term) -> Iterator[tuple[Ter
             rises = compare(slack, "<=", rewritten(slack, {K: total([K, 1])}))
             is_used = for_all(_STEP, _between(ONE, minus(n, 1)), rises), compare(0, "<=", rewritten(potential, {K: n}))
             if holds_in_examples(prover, sequent, all_of(*is_used)):
-                yield compare(potential, "<=", gap), start
+                yield goal if potential is ZERO else compare(potential, "<=", gap), start
     yield from (
         (goal, None)
         for goal in (*(x for x in bounded if ranged_in(x.args[0]) and ranged_in(x.args[1])), *goals, *bounded)
     )
+
+
+def _distinct(statements: Iterator[tuple[Term, Term | None]]) -> Iterator[tuple[Term, Term | None]]:
+    seen = set[Term]()
+    for statement, start in statements:
+        if statement not in seen:
+            seen.add(statement)
+            yield plain(statement), start
 
 
 def _between(first: Term, last: Term) -> Term:
@@ -250,7 +259,7 @@ def by_induction(prover: Prover, sequent: Sequent) -> Proved | None:
             continue
         plausible = (
             (statement, start)
-            for statement, start in _statements(prover, sequent, n)
+            for statement, start in _distinct(_statements(prover, sequent, n))
             if holds_in_examples(prover, sequent, for_all(_STEP, _between(start or least, n), statement))
         )
         for statement, start in islice(plausible, _MOST_STATEMENTS):

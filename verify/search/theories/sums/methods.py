@@ -1,11 +1,13 @@
 """The rows that this subject adds to the schedule."""
 
 from lemmacheck.verify.search.theories.functionals.lifting import not_nested, when_open
+from lemmacheck.verify.search.theories.general import by_facts
 from lemmacheck.verify.search.theories.prover import ROUTINE, Enricher, Method
 from lemmacheck.verify.search.theories.sums import components, doubles, extremes, induction, products, ranges
 
 _INDUCTION = when_open(not_nested(induction.by_induction))
 METHODS = [
+    Method(when_open(by_facts), ranges.is_explicit_goal, 0),
     Method(components.by_components, components.has_components, ROUTINE),
     Method(when_open(ranges.by_ranges), ranges.has_unlike_ranges, ROUTINE),
 ]

@@ -13,11 +13,12 @@ from lemmacheck.verify.search.theories.functionals.functional import (
     moved,
     outermost,
 )
-from lemmacheck.verify.search.theories.functionals.lifting import at_a_point, lift
+from lemmacheck.verify.search.theories.functionals.lifting import at_a_point, lift, wholes_in
 from lemmacheck.verify.search.theories.general import specialise_all
 from lemmacheck.verify.search.theories.prover import Proved, Prover
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.sums.indices import distance, is_ranged, offset_of, ranged, ranged_in
+from lemmacheck.verify.trusted.theories.definedness import is_explicit
 from lemmacheck.verify.trusted.theories.logic import Without
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, bind, opened, rewritten
@@ -34,7 +35,9 @@ def space_of(term: Term) -> str:
 
 def _by(script: Script, name: str, term: Term, **more: Term) -> bool:
     row = f"{name}/{space_of(term)}" if term.op == "sum" else name
-    return script.apply(row, **{"f": term.args[0], "a": term.args[1], "b": term.args[2], **more})
+    return script.apply(
+        row, script.prover.by_parameters, **{"f": term.args[0], "a": term.args[1], "b": term.args[2], **more}
+    )
 
 
 def _with_ends(sequent: Sequent, term: Term, lower: Term, upper: Term) -> Term:
@@ -262,6 +265,13 @@ def has_unlike_ranges(sequent: Sequent) -> bool:
     found = _ranges_of(sequent)
     is_restricted = bool(found) and any(x.op == "piecewise" and x.loose for x in subterms(sequent.goal))
     return len(found) > 1 or is_restricted or any(distance(sequent, *ends) in (-1, 0) for ends in found)
+
+
+def is_explicit_goal(sequent: Sequent) -> bool:
+    """Whether the scalar prover can see into all its sums, once their fixed factors are taken out."""
+    terms = wholes_in(sequent.goal) if sequent.goal.op in RELATIONS else []
+    explicit = [term for term in terms if term.op == "sum" and is_explicit(term)]
+    return bool(explicit) and len(explicit) == len(terms)
 
 
 def has_one_range(sequent: Sequent) -> bool:
