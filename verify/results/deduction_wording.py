@@ -10,6 +10,7 @@ from lemmacheck.verify.search.theories.proof_tree import ProofNode, tree_of
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
 from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedConclusion
 from lemmacheck.verify.trusted.theories import logic
+from lemmacheck.verify.trusted.theories.chance import dependence, laws
 from lemmacheck.verify.trusted.theories.deduction import Deduction, sequent_of
 from lemmacheck.verify.trusted.theories.instances.example import Example
 from lemmacheck.verify.trusted.theories.problem import SortedProblem
@@ -22,6 +23,14 @@ from lemmacheck.verify.trusted.written.printing import brief
 from lemmacheck.verify.trusted.written.tree import Term
 
 _LONGEST_ARGUMENT, _LONGEST_FORMULA = 60, 160
+_ABOUT_CHANCE: dict[type, str] = {
+    dependence.PullOut: "Taking out what is given",
+    dependence.Tower: "By the tower rule",
+    dependence.ConditionalSign: "As conditional means keep an inequality",
+    dependence.Unaffected: "By independence",
+    laws.UnderLaws: "Under the named laws",
+    laws.Support: "By its law",
+}
 
 
 def why_unknown(problem: SortedProblem, progress: Proposal, seconds: float) -> str:
@@ -42,7 +51,7 @@ def _deduction_in(found: SortedConclusion) -> SortedConclusion:
 
 
 def _theorems(deduction: Deduction) -> list[str]:
-    used = (step for step in deduction.inferences if isinstance(step, Apply))
+    used = (step for step in deduction.inferences if isinstance(step, Apply | laws.UnderLaws))
     return list(dict.fromkeys(name for step in used for name in step.trusted()))
 
 
@@ -95,6 +104,8 @@ def _forward_lines(node: ProofNode) -> Iterator[str]:
         row = None if step.is_lemma else rows()[step.name]
         source = f"By the lemma {step.name}" if row is None else f"{'By' if row.classical else 'As'} {row.says}"
         yield f"{source}, {new}."
+    elif type(step) in _ABOUT_CHANCE:
+        yield f"{_ABOUT_CHANCE[type(step)]}, {new}."
     elif isinstance(step, logic.Specialise):
         yield f"What is known for all values gives {new}."
     elif isinstance(step, logic.Inductive):

@@ -14,6 +14,9 @@ from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
 from lemmacheck.verify.trusted.kernel.core import Statement
 from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.theories import logic
+from lemmacheck.verify.trusted.theories.chance import dependence
+from lemmacheck.verify.trusted.theories.chance.integrability import Integrable
+from lemmacheck.verify.trusted.theories.chance.laws import Support, UnderLaws
 from lemmacheck.verify.trusted.theories.deduction import AnyInference, premises_of
 from lemmacheck.verify.trusted.theories.scalars import Scalar
 from lemmacheck.verify.trusted.theories.sequent import Sequent
@@ -23,7 +26,8 @@ from lemmacheck.verify.trusted.written.operations import FALSE, compare
 from lemmacheck.verify.trusted.written.tree import Term, subterms
 
 _TRIMMING_SECONDS = 0.25
-_FORWARD = (Apply, logic.Have, logic.Specialise, logic.Inductive, logic.Rewrite)
+_CONDITIONING = (dependence.PullOut, dependence.Tower, dependence.ConditionalSign, dependence.Unaffected)
+_FORWARD = (Apply, logic.Have, logic.Specialise, logic.Inductive, logic.Rewrite, *_CONDITIONING, UnderLaws, Support)
 _USES_NO_FACT = (*_FORWARD, logic.Either, logic.InTurn, logic.Unless, logic.Without, logic.Generic)
 
 
@@ -79,8 +83,14 @@ def _cited(node: ProofNode) -> Iterator[Term]:
             yield node.sequent.goal
         case WeightedSum():
             yield from (fact for _, fact in step.facts)
-        case logic.Specialise():
+        case logic.Specialise() | dependence.Grouping() | dependence.Unaffected():
             yield step.fact
+        case Integrable():
+            yield from step.conditions
+        case UnderLaws():
+            yield from step.laws
+        case Support():
+            yield step.law
         case logic.Rewrite():
             yield from (compare(old, "==", new) for old, new in step.equations)
             yield from [step.subject] * (not step.is_goal)

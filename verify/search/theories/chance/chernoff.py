@@ -5,7 +5,13 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from lemmacheck.verify.search.theories.chance.events import Tail, half_lines, needs_upper_bound, open_means, tails_in
+from lemmacheck.verify.search.theories.chance.events import (
+    SmallChance,
+    half_lines,
+    needs_upper_bound,
+    open_means,
+    tails_in,
+)
 from lemmacheck.verify.search.theories.chance.existence import Sizes
 from lemmacheck.verify.search.theories.chance.generating import STYLES, Exponents, Style, above_its_tangent
 from lemmacheck.verify.search.theories.chance.parts import combination, exp, mean
@@ -114,7 +120,7 @@ def _under_exponential(s: Term, u: Term) -> tuple[Term, Term]:
     return compare(0, "<=", s), compare(make("indicator", compare(0, "<=", u)), "<=", exp(times(s, u)))
 
 
-def _through_tails(script: Script, tail: Tail, lines: list[Term], chosen: Sequence[_Choice]) -> Proved | None:
+def _through_tails(script: Script, tail: SmallChance, lines: list[Term], chosen: Sequence[_Choice]) -> Proved | None:
     prover, facts, bounds = script.prover, [], []
     for w, choice in zip(lines, chosen, strict=True):
         if not (fact := instance_of(script, _under_exponential, choice.s, w)):
@@ -136,7 +142,7 @@ def _through_tails(script: Script, tail: Tail, lines: list[Term], chosen: Sequen
 
 def by_tails(prover: Prover, sequent: Sequent) -> Proved | None:
     for tail in tails_in(prover, sequent):
-        script, lines = Script(prover, sequent), half_lines(tail.event)
+        script, lines = Script(prover, sequent), half_lines(sequent, tail.event)
         promising = (
             chosen
             for chosen in zip(*(_choices(script, w, _minimisers) for w in lines), strict=False)

@@ -63,7 +63,7 @@ def _given_value(sequent: Sequent, old: Term) -> Term | None:
             rest, coefficients = combination(sequent, fact.args[0], lambda part: old in subterms(part))
             others = conditionals_in(rest) if old.op == "conditional" else _has_means(rest)
             if [*coefficients] == [old] and coefficients[old].op == "num" and not others:
-                return times(-1 / coefficients[old].value, rest)
+                return sequent.normal(times(-1 / coefficients[old].value, rest))
     return None
 
 

@@ -31,7 +31,7 @@ def needs_upper_bound(prover: Prover, sequent: Sequent, part: Term) -> bool:
     return bool(slope.value > 0) if slope.op == "num" else "<" not in Samples(prover, sequent).sign(slope)
 
 
-class Tail(NamedTuple):
+class SmallChance(NamedTuple):
     """A chance in the goal, and the event whose chance must be small: its own, or the opposite."""
 
     chance: Term
@@ -47,23 +47,24 @@ class Tail(NamedTuple):
         return minus(1, bound) if self.is_opposite else bound
 
 
-def tails_in(prover: Prover, sequent: Sequent) -> Iterator[Tail]:
+def tails_in(prover: Prover, sequent: Sequent) -> Iterator[SmallChance]:
     for part in open_means(prover, sequent):
         if part.args[0].op == "indicator":
             event, is_opposite = part.args[0].args[0], not needs_upper_bound(prover, sequent, part)
-            yield Tail(part, sequent.normal(negate(event)) if is_opposite else event, is_opposite)
+            yield SmallChance(part, sequent.normal(negate(event)) if is_opposite else event, is_opposite)
 
 
-def half_lines(event: Term) -> list[Term]:
+def half_lines(sequent: Sequent, event: Term) -> list[Term]:
     """Terms of which one is not negative in the event. The list is empty if the event has another shape."""
     if event.op == "or":
-        found = list(map(half_lines, event.args))
+        found = [half_lines(sequent, each) for each in event.args]
         return [w for each in found for w in each] if all(found) else []
     if event.op not in ("<", "<="):
         return []
     w = minus(*event.args[::-1])
     size = next((part for part in outermost(w)[::-1] if part.op == "abs" and part.random), None)
-    return [rewritten(w, {size: times(sign, *size.args)}) for sign in (1, -1)] if size else [w]
+    lines = [rewritten(w, {size: times(sign, *size.args)}) for sign in (1, -1)] if size else [w]
+    return list(map(sequent.normal, lines))
 
 
 def by_union(prover: Prover, sequent: Sequent) -> Proved | None:

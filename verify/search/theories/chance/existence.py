@@ -19,7 +19,7 @@ from lemmacheck.verify.search.theories.chance.stepping import by_algebra, specia
 from lemmacheck.verify.search.theories.prover import Proved, Prover
 from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
-from lemmacheck.verify.trusted.theories.chance.integrability import Integrable, Weights, power_in
+from lemmacheck.verify.trusted.theories.chance.integrability import Integrable, MomentWeights, power_in
 from lemmacheck.verify.trusted.theories.definedness import is_pointwise, size_of
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, rewritten
@@ -52,7 +52,7 @@ class Sizes:
     """What has been shown about the sizes of random terms, on the way to the mean of one body."""
 
     def __init__(self, script: Script, body: Term) -> None:
-        self.script, self.body, self.weights = script, body, Weights(script.sequent)
+        self.script, self.body, self.weights = script, body, MomentWeights(script.sequent)
         self.conditions: list[Term] = []
         self.bodies: list[Term] = []  # whose means exist
         self._claims: set[Term] = set()
@@ -108,7 +108,7 @@ class Sizes:
     def wanted_order(self, part: Term) -> int:
         """The least moment of the part with which the body would have a mean, or else the second."""
         for order in _ORDERS:
-            weights = Weights(self.script.sequent)
+            weights = MomentWeights(self.script.sequent)
             for condition in (*self.conditions, has_mean(_moment(part, order))):
                 weights.learn(condition)
             holders = [each for each in self.lacking(self.body) if part in subterms(each)]
@@ -265,7 +265,7 @@ def _fewest(sequent: Sequent, body: Term, conditions: list[Term]) -> tuple[Term,
     """So that the steps which led to the others can be pruned."""
 
     def suffice(chosen: list[Term]) -> bool:
-        weights = Weights(sequent)
+        weights = MomentWeights(sequent)
         for condition in chosen:
             weights.learn(condition)
         return weights.of(body) <= 1

@@ -325,7 +325,7 @@ class Exponents:
                 )
                 rest, found = combination(script.sequent, gap, lambda each: bool(closed_means(each)))
                 if [*found] == [part] and found[part].op == "num" and (found[part].value < 0) == is_lower:
-                    loose = rewritten(loose, {part: times(-1 / found[part].value, rest)})
+                    loose = rewritten(loose, {part: script.sequent.normal(times(-1 / found[part].value, rest))})
         if loose is script.sequent.normal(bound) or self.is_estimate:
             return loose
         facts = compare(bound, "<=", loose), compare(mean(exp(w)), "<=", exp(bound))

@@ -5,7 +5,7 @@ from itertools import chain, combinations
 
 from lemmacheck.verify.search.theories.chance import laws
 from lemmacheck.verify.search.theories.chance.evaluation import by_simpler_means
-from lemmacheck.verify.search.theories.chance.events import Tail, needs_upper_bound, open_means, tails_in
+from lemmacheck.verify.search.theories.chance.events import SmallChance, needs_upper_bound, open_means, tails_in
 from lemmacheck.verify.search.theories.chance.independence import independences
 from lemmacheck.verify.search.theories.chance.parts import chance, combination, limits, mean, random_names
 from lemmacheck.verify.search.theories.chance.stepping import MEAN, is_promising, specialise_for, through, trial
@@ -29,7 +29,7 @@ def _square(term: Term) -> Term:
     return make("pow", term.args[0] if term.op == "abs" else term, TWO)
 
 
-def _majorants(sequent: Sequent, tail: Tail) -> Iterator[tuple[Term, Term]]:
+def _majorants(sequent: Sequent, tail: SmallChance) -> Iterator[tuple[Term, Term]]:
     """Markov's and Chebyshev's: a body that is not negative, and a positive level that it reaches in the event."""
     if tail.event.op in ("<", "<="):
         level, coefficients = combination(sequent, tail.event.args[0])
@@ -42,7 +42,7 @@ def _majorants(sequent: Sequent, tail: Tail) -> Iterator[tuple[Term, Term]]:
             yield _square(minus(size, mean(size))), _square(minus(level, mean(size)))
 
 
-def _through_tail(prover: Prover, sequent: Sequent, tail: Tail) -> Proved | None:
+def _through_tail(prover: Prover, sequent: Sequent, tail: SmallChance) -> Proved | None:
     for body, level in _majorants(sequent, tail):
         script, bound = Script(prover, sequent), tail.in_place(over(mean(body), level))
         gap = minus(over(body, level), tail.indicator)
@@ -91,7 +91,7 @@ def by_simple_bounds(prover: Prover, sequent: Sequent) -> Proved | None:
     return next(filter(None, chain(ways, roots, tangents)), None)
 
 
-def _add_second_moment_bound(script: Script, tail: Tail) -> bool:
+def _add_second_moment_bound(script: Script, tail: SmallChance) -> bool:
     """Outside the event some w is positive, and so E[w]^2 <= E[w^2]*(1 - P[event]) if E[w] >= 0. This holds the
     inequalities of Cantelli, and of Paley and Zygmund."""
     outside, prover = minus(1, tail.indicator), script.prover
@@ -116,7 +116,7 @@ def _add_variance(script: Script, x: Term) -> None:
         lift(script, MEAN, body, way=script.prover.routinely)
 
 
-def _stated_tails(prover: Prover, sequent: Sequent) -> Iterator[Tail]:
+def _stated_tails(prover: Prover, sequent: Sequent) -> Iterator[SmallChance]:
     """The events that a fact says are likely."""
     for fact in sequent.facts:
         if fact.op in ("<", "<=") and not fact.random and not random_names(fact).isdisjoint(sequent.goal.free):

@@ -47,7 +47,7 @@ def random_names(*terms: Term) -> frozenset[Symbol]:
     return frozenset(symbol for term in terms for symbol in term.free if symbol.random)
 
 
-class Combination(NamedTuple):
+class RandomParts(NamedTuple):
     """A value as a fixed term, plus random products with fixed coefficients. All are in normal form."""
 
     fixed: Term
@@ -57,7 +57,7 @@ class Combination(NamedTuple):
         return total((times(c, part) for part, c in self.coefficients.items()), self.fixed.sort)
 
 
-def combination(sequent: Sequent, value: Term, varies: Callable[[Term], bool] = attrgetter("random")) -> Combination:
+def combination(sequent: Sequent, value: Term, varies: Callable[[Term], bool] = attrgetter("random")) -> RandomParts:
     fixed, found = [], dict[Term, list[Term]]()
     for product in summands(sequent.normal(value)):
         if not varies(product):
@@ -66,7 +66,7 @@ def combination(sequent: Sequent, value: Term, varies: Callable[[Term], bool] = 
         weights = [each for each in factors_of(product) if each.sort == REAL and not varies(each)]
         part = times(*(each for each in factors_of(product) if each not in weights))
         found.setdefault(sequent.normal(part), []).append(times(*weights))
-    return Combination(total(fixed, value.sort), {part: sequent.normal(total(cs)) for part, cs in found.items()})
+    return RandomParts(total(fixed, value.sort), {part: sequent.normal(total(cs)) for part, cs in found.items()})
 
 
 def _gaps(sequent: Sequent) -> Iterator[Term]:
@@ -90,7 +90,7 @@ def _listed_values(sequent: Sequent, term: Term) -> list[Term]:
     return []
 
 
-class Limits(NamedTuple):
+class KnownLimits(NamedTuple):
     """Guesses, the fixed ones first, that have yet to be proved."""
 
     lower: list[Term]
@@ -101,9 +101,9 @@ class Limits(NamedTuple):
         return (ends[0], ends[1]) if len(ends) == 2 and not any(end.random for end in ends) else None
 
 
-def limits(sequent: Sequent, term: Term) -> Limits:
+def limits(sequent: Sequent, term: Term) -> KnownLimits:
     """Of a real term, from the facts in which a multiple of it stands."""
-    term, found = sequent.normal(term), Limits([], [])
+    term, found = sequent.normal(term), KnownLimits([], [])
     own = combination(sequent, term).coefficients
     lead = next((part for part, c in own.items() if c.op == "num"), None)
     for gap in _gaps(sequent) if lead else ():
@@ -120,4 +120,4 @@ def limits(sequent: Sequent, term: Term) -> Limits:
     if is_square or term.op in ("abs", "norm", "exp", "indicator") or (term.op == "dot" and len({*term.args}) == 1):
         found.lower.append(ZERO)
     found.upper.extend([ONE] * (term.op == "indicator"))
-    return Limits(*(sorted(ends, key=lambda end: end.random) for ends in found))
+    return KnownLimits(*(sorted(ends, key=lambda end: end.random) for ends in found))

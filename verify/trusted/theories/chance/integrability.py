@@ -32,7 +32,7 @@ def power_in(term: Term) -> tuple[Term, Fraction] | None:
     return (args[0], Fraction(1)) if is_norm or op in ("abs", "neg", "frobenius", "opnorm") else None
 
 
-class Weights:
+class MomentWeights:
     def __init__(self, sequent: Sequent) -> None:
         self._sequent, self._known = sequent, dict[Term, Weight]()
 
@@ -86,7 +86,7 @@ class Integrable(Inference, frozen=True):
     conditions: tuple[Term, ...]
 
     def premises(self, sequent: Sequent) -> list[Sequent]:
-        goal, weights = sequent.goal, Weights(sequent)
+        goal, weights = sequent.goal, MomentWeights(sequent)
         require(goal.op == "finite" and goal.args[0].op in ("E", "conditional"), "the goal is not about a mean")
         require(sequent.normal(self.body) is sequent.normal(goal.args[0].args[0]), "not the goal")
         for condition in self.conditions:

@@ -95,6 +95,9 @@ class UnderLaws(Inference, frozen=True):
         needed = all_of(apart, sufficient(make("real", value), frozenset(sequent.facts)))
         return [sequent.showing(needed), sequent.adding(make("finite", mean), compare(mean, "==", total(value)))]
 
+    def trusted(self) -> list[str]:
+        return [f"the moments, tails and generating function of the law {law.value}" for law in self.laws]
+
 
 class Support(Inference, frozen=True):
     """Where a term with a named law lies."""
