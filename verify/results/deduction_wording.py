@@ -139,7 +139,7 @@ def _lines(node: ProofNode) -> Iterator[str]:
         steps = [each for leaf in node.leaves for each in leaf.steps]
         yield f"So {goal}, by {step_wording.methods(steps)}."
     else:
-        if isinstance(step, logic.Rewrite):
+        if isinstance(step, logic.Rewrite) and step.equations:
             yield f"Put {', '.join(f'{brief(old)} = {brief(new)}' for old, new in step.equations)}."
         for child in node.children:
             if child is node.children[-1] or not _is_about_existence(child.sequent.goal):

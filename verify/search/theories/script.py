@@ -96,6 +96,8 @@ class Script:
 
     def add(self, inference: AnyInference, way: Way | None = None) -> bool:
         """`way` is for the premises before the last, which by default are routine."""
+        if self.sequent.goal is TRUE:  # the deduction has ended, and a further inference would be left over
+            return True
         try:
             *sides, rest = premises_of(self.sequent, inference) or [self.sequent.showing(TRUE)]
         except Rejected:

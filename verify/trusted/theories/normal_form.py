@@ -243,6 +243,8 @@ class Normaliser:
                 return added(self.product({(m, ()): c}, self._linear(term, word)) for (m, word), c in products)
             case "abs" | "norm" | "opnorm" | "frobenius":
                 return self._size(term)
+            case "exp" if not form(*args):
+                return _UNIT
             case "indicator" if self.normal(*args) in (TRUE, FALSE):
                 return _UNIT if self.normal(*args) is TRUE else {}
             case op if op in _FUNCTIONALS:
