@@ -25,7 +25,7 @@ from lemmacheck.verify.search.tactics.normalise import fewer_variables, forced_s
 from lemmacheck.verify.search.tactics.normalise.cancellation import cancellations
 from lemmacheck.verify.search.tactics.normalise.forced_steps import normal_forms, simplified
 from lemmacheck.verify.search.tactics.normalise.opaque_subterms import generalisations
-from lemmacheck.verify.search.tactics.normalise.relations import by_relations
+from lemmacheck.verify.search.tactics.normalise.relations import by_order, by_relations
 from lemmacheck.verify.search.tactics.relaxation import relaxations
 from lemmacheck.verify.search.tactics.sums import binomial_tails, comparison, induction, linearity, series
 from lemmacheck.verify.search.tactics.sums.closed_forms import in_closed_form, telescoped
@@ -111,6 +111,7 @@ _OUTRIGHT = _where(
     always,
     Option(it.is_inequality, Found(quotients.without_exponentials), 0),
     Option(unless(it.is_algebraic), Found(forced_steps.open_given), 0),
+    Option(unless(it.is_algebraic), Each(by_order), 0),
 )
 
 _AS_WRITTEN = _where(

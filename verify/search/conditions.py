@@ -4,6 +4,7 @@ from lemmacheck.verify.search import effort
 from lemmacheck.verify.search.shapes import (
     degrees,
     hardness,
+    in_exponents,
     is_slow,
     is_wide,
     parts,
@@ -118,6 +119,11 @@ def has_several_roots(goal: Subgoal) -> bool:
 
 def has_several_disjunctions(goal: Subgoal) -> bool:
     return sum(fact.op == "or" for fact in goal.case.facts) > 1
+
+
+def has_powers_of_several_bases(goal: Subgoal) -> bool:
+    exponents = in_exponents(goal.term) if goal.target.op == "lt0" else None
+    return bool(exponents and len(goal.target.free - exponents) > 1 and has_samples(goal))
 
 
 def has_a_free_binomial(goal: Subgoal) -> bool:

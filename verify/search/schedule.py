@@ -21,6 +21,7 @@ from lemmacheck.verify.search.tactics.algebra.radicals import by_rational_bounds
 from lemmacheck.verify.search.tactics.algebra.smt import by_z3
 from lemmacheck.verify.search.tactics.algebra.symmetric import by_symmetric_functions
 from lemmacheck.verify.search.tactics.algebra.tangent_lines import by_tangent_lines
+from lemmacheck.verify.search.tactics.algebra.young import by_young
 from lemmacheck.verify.search.tactics.boxes.paving import pave
 from lemmacheck.verify.search.tactics.boxes.sieve import by_sieve
 from lemmacheck.verify.search.tactics.calculus.identities import by_differentiating, by_its_sine, within_half_a_turn
@@ -211,6 +212,7 @@ SCHEDULE = Schedule(
     Stage(it.has_a_free_binomial, by_relaxing, GUESS, effort.GUESS),
     Stage(it.has_few_kinks, _BRANCH_BY_BRANCH, LAST),
     Stage(restatements.positive_bases, _WITH_POSITIVE_BASES, LAST),
+    Stage(it.has_powers_of_several_bases, Found(by_young), GUESS, effort.GUESS),
     Stage(both(it.is_inequality, it.has_more_than_roundings), Found(without_rounding), GUESS, effort.GUESS),
     Stage(both(it.is_inequality, unless(it.has_one_variable)), Found(special_function_alone), GUESS, effort.GUESS),
     Stage(always, _DIRECTLY),

@@ -20,6 +20,7 @@ from lemmacheck.verify.trusted.terms.tree import Expr, by_name, product
 
 _SIMPLE = [arb(value) for value in (1, 0, 2, 0.5, -1, 3, 0.25, -2, 10, 4, -0.5)]
 _MOST_PAIRS = 16
+_BLUR = 16  # times the rounding in an equation, for a root that is surely covered
 _SHORT_STEP = 2.0**-10
 Ends = tuple[arb | None, arb | None]
 
@@ -217,7 +218,8 @@ def _solve(slot: Slot, equation: Expr, columns: Columns, column: Column, ends: l
     if not slot.whole:
         # Next to zero, rounding in the equation blurs the root by far more than a share of its size.
         blurs = (
-            height.rad() / abs(slope) if slope != 0 else arb(0) for height, slope in zip(heights, slopes, strict=True)
+            _BLUR * height.rad() / abs(slope) if slope != 0 else arb(0)
+            for height, slope in zip(heights, slopes, strict=True)
         )
         return [value + arb(0, 1) * (tiny * abs(value) + blur) for value, blur in zip(solved, blurs, strict=True)]
     nearest = [(value + 0.5).mid().floor() for value in solved]

@@ -46,6 +46,17 @@ def _recurrences(name: str, sign: int, falls: int, order: Expr, x: Expr) -> list
     return []
 
 
+def _relations(
+    name: str, sign: int, falls: int, order: Expr, x: Expr, other: Expr | None = None
+) -> list[KnownRelation]:
+    """The recurrences; or, given another order, that I falls and K rises with the order from 0 on (DLMF 10.37)."""
+    if other is None:
+        return _recurrences(name, sign, falls, order, x)
+    low, high = (other, order) if name == "besseli" else (order, other)
+    in_order = all_of(positive(x), at_most(0, low), less(low, high))
+    return [KnownRelation(in_order, node(name, other, x), "<")] if name in ("besseli", "besselk") else []
+
+
 def _bessel(letter: str, sign: int, falls: int = 1, **facts: Any) -> Function:
     """The derivative is falls*(f(nu - 1) + sign*f(nu + 1))/2."""
     name = "bessel" + letter.lower()
@@ -55,7 +66,7 @@ def _bessel(letter: str, sign: int, falls: int = 1, **facts: Any) -> Function:
         derivative=lambda order, x: falls * (node(name, order - 1, x) + sign * node(name, order + 1, x)) / 2,
         series=partial(series.bessel, facts["enclose"], sign, falls),
         ball=lambda order, x: methodcaller("bessel_" + letter.lower(), order)(x),
-        relations=partial(_recurrences, name, sign, falls),
+        relations=partial(_relations, name, sign, falls),
         **facts,
     )
 

@@ -18,7 +18,7 @@ class KnownRelation(NamedTuple):
 
     condition: Expr
     value: Expr
-    relation: Literal["==", "<="] = "=="
+    relation: Literal["==", "<=", "<"] = "=="
 
 
 class Envelope(NamedTuple):

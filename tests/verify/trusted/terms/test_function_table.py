@@ -156,9 +156,13 @@ def written_at(name, point):
 
 
 AT_ZERO = {"zero": Fraction(0)}
-HINTS = {"gamma": ["1"], "pow": (2, -1, Fraction(1, 2)), "binomial": (Fraction(1, 3), 5, -1)} | dict.fromkeys(
-    ("sin", "cos", "tan"), (1, -2, 3, Fraction(1, 2))
-)
+HINTS = {
+    "gamma": (1,),
+    "besseli": (0, Fraction(-3, 2)),
+    "besselk": (3, Fraction(1, 4)),
+    "pow": (2, -1, Fraction(1, 2)),
+    "binomial": (Fraction(1, 3), 5, -1),
+} | dict.fromkeys(("sin", "cos", "tan"), (1, -2, 3, Fraction(1, 2)))
 
 
 @pytest.mark.parametrize(
@@ -174,7 +178,8 @@ def test_relations_and_explicit_forms(name):
                     assert oracle.agree(value, oracle.value(simpler, AT_ZERO)), args
                 for condition, other, relation in (known for hint in hints for known in entry.relations(*args, *hint)):
                     if oracle.truth(condition, AT_ZERO) and (found := oracle.value(other, AT_ZERO)) is not None:
-                        assert oracle.agree(value, found) or (relation == "<=" and value < found), (args, other)
+                        is_equal = relation != "<" and oracle.agree(value, found)
+                        assert is_equal or (relation != "==" and value < found), (args, other)
                         checked += 1
     assert checked > 5
 

@@ -1,11 +1,14 @@
 """Rewriting by the relations in the table of functions: periods, whole powers of any base, and recurrences."""
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import permutations
 
 from lemmacheck.numerics.certified import interval
 from lemmacheck.verify.search.sampling.balls import NO
 from lemmacheck.verify.search.shapes import parts
 from lemmacheck.verify.search.subgoal import MAIN, Subgoal, Tactic
+from lemmacheck.verify.search.tactics.algebra.smt import by_z3
 from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify, with_normal_form
 from lemmacheck.verify.trusted.kernel.algebra.normal_form import TooHard
@@ -103,3 +106,13 @@ def _rewritten(goal: Subgoal, left: int = _MOST_REWRITES) -> Proof | None:
 
 def by_relations(goal: Subgoal) -> Tactic | None:
     return _rewritten if any(_steps(goal)) else None
+
+
+def by_order(goal: Subgoal) -> Iterator[Tactic]:
+    """Two values of a function at one place, which its entry compares by their orders."""
+    terms = [term for term in parts(goal.term) if term.op in ("besseli", "besselk")]
+    for term, other in permutations(terms, 2):
+        if term.op == other.op and term.args[1] is other.args[1]:
+            condition = FUNCTIONS[term.op].relations(*term.args, other.args[0])[0].condition
+            if NO not in goal.study.samples.truth(condition):
+                yield partial(Subgoal.by, step=Classical(term, 0, other.args[:1]), keep=MAIN, then=by_z3)

@@ -27,7 +27,8 @@ class Classical(Step, frozen=True):
         require(self.term.op in FUNCTIONS, "not a function of the table")
         condition, value, relation = FUNCTIONS[self.term.op].relations(*self.term.args, *self.hints)[self.choice]
         doubt = either(case.undefined(self.term, *self.hints, value), untrue(condition, case.defined))
-        result = case.replacing({self.term: value}) if relation == "==" else case.adding(at_most(self.term, value))
+        bound = (less if relation == "<" else at_most)(self.term, value)
+        result = case.replacing({self.term: value}) if relation == "==" else case.adding(bound)
         return [case.adding(doubt), result]
 
     def trusted(self) -> tuple[str, ...]:
