@@ -160,7 +160,7 @@ class SortedSharpening:
         if guess is not None and not is_long and self._serves(guess, effort):
             self.guess = guess
             return True
-        closest = _NEAR / 10**4 if not case.example.interpolants else _NEAR / 50 if guess else _NEAR / 10
+        closest = _NEAR / 10**4 if not case.example.interpolants else _NEAR / 50 if guess else _NEAR / 25
         best = guess or case.value
         for share in (closest, _NEAR, 1000 * _NEAR)[: 1 + 2 * effort]:
             safe = best + self.side * number(share * abs(to_rational(value_of(best).mid()) or fmpq(1)))

@@ -9,7 +9,7 @@ from lemmacheck.verify.search.theories.script import Given, Script, application
 from lemmacheck.verify.search.theories.vectors.offers import ground_terms, instances
 from lemmacheck.verify.search.theories.vectors.weighing import COMPARISONS, Offered
 from lemmacheck.verify.trusted.theories.sequent import Sequent
-from lemmacheck.verify.trusted.written.operations import compare, conjuncts, make
+from lemmacheck.verify.trusted.written.operations import compare, conjuncts, make, times
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Term, subterms, variable
 
 PROPERTIES = ("convex", "strongly_convex", "smooth", "lipschitz", "differentiable")
@@ -89,7 +89,7 @@ def points_of(sequent: Sequent, function: Term, terms: Iterable[Term] | None = N
 
 
 def near_pairs(sequent: Sequent, points: Sequence[Term]) -> list[tuple[Term, Term]]:
-    """From each iterate to the next ones, and from each to the points that are no iterates, which is where most
+    """From each iterate to the next ones, and between each and the points that are no iterates, which is where most
     proofs put their weights."""
 
     def index(point: Term) -> int | None:
@@ -98,7 +98,7 @@ def near_pairs(sequent: Sequent, points: Sequence[Term]) -> list[tuple[Term, Ter
 
     indices = {point: index(point) for point in points}
     pairs = ((x, y, indices[x], indices[y]) for x, y in permutations(points, 2))
-    return [(x, y) for x, y, i, j in pairs if i is not None and (j is None or 0 <= i - j <= 1)]
+    return [(x, y) for x, y, i, j in pairs if i is None or j is None or 0 <= i - j <= 1]
 
 
 def missing_constant(sequent: Sequent) -> tuple[KnownFunction, str] | None:
@@ -160,5 +160,5 @@ def interpolation_offers(
     if function.modulus is ZERO and script.prover.by_parameters(is_positive):
         name = "convex-interpolation"
     elif not function.modulus:
-        function = function._replace(modulus=make("neg", function.smoothness))
+        function = function._replace(modulus=times(-1, function.smoothness))
     yield from (function.offer(script.sequent, name, 4, x=x, y=y) for x, y in pairs)

@@ -90,7 +90,7 @@ def _offers(script: Script, *, with_minima: bool = True) -> Iterator[list[Offere
     common += (x for each in known for x in functions.bounded_gradients(script.sequent, each, points[each]))
     if any(len(each) > functions.FEW_POINTS for each in points.values()):
         near = {each: functions.near_pairs(script.sequent, points[each]) for each in known}
-        if all(near.values()):
+        if all(len(near[each]) < len(points[each]) * (len(points[each]) - 1) for each in known):
             kinds = {
                 each: functions.interpolation_offers if each.smoothness else functions.simple_offers for each in known
             }
@@ -120,7 +120,7 @@ def is_about_functions(sequent: Sequent) -> bool:
         return False
     atoms = atoms_of(sequent.normal(sequent.goal))
     return is_about_vectors(sequent) or any(
-        x.op in ("apply", "diff", "E") and not named.isdisjoint(x.free) for x in atoms
+        x.op in ("apply", "diff", "E", "minimum", "maximum") and not named.isdisjoint(x.free) for x in atoms
     )
 
 

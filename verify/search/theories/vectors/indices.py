@@ -7,7 +7,7 @@ from lemmacheck.verify.trusted.theories.logic import Specialise
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, opened
 from lemmacheck.verify.trusted.written.operations import conjuncts, make, minus, total
-from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, Term, subterms, variable
+from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, Term, subterms, symbols_of, variable
 
 _LONGEST_STRETCH = 60
 Stretches = dict[Term, tuple[int, int]]  # the least and the greatest number that is added to a term in some index
@@ -15,7 +15,9 @@ Stretches = dict[Term, tuple[int, int]]  # the least and the greatest number tha
 
 def stretches_in(sequent: Sequent, terms: Iterable[Term]) -> Stretches:
     found: Stretches = {}
-    for part in subterms(*terms):
+    parts = list(subterms(*terms))
+    few = (x for x in parts if x.op in ("minimum", "maximum") and not x.loose and not symbols_of(*x.args[1:]))
+    for part in (*parts, *subterms(*(at(x.args[0], end) for x in few for end in x.args[1:]))):
         for index, sort in zip(part.args, part.value.inputs, strict=True) if part.op == "apply" else ():
             if sort == INTEGER and not index.loose:
                 offset = int(sequent.normaliser.form(index).get(((), ()), 0))

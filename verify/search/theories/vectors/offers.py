@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from lemmacheck.verify.search.theories.matching import values_for
+from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.vectors import classics
 from lemmacheck.verify.search.theories.vectors.indices import specialise_at_indices, stretches_in
 from lemmacheck.verify.search.theories.vectors.lengths import from_lengths
 from lemmacheck.verify.search.theories.vectors.weighing import COMPARISONS, Offered
+from lemmacheck.verify.trusted.theories.logic import Without
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at
 from lemmacheck.verify.trusted.written.operations import TRUE, compare, conjuncts, minus
@@ -35,7 +37,18 @@ def add_positive_square(script: Script, unequal: Term) -> None:
         script.have(claim, partial(from_lengths, script.prover, facts=facts))
 
 
+def _add_extreme_bounds(script: Script, extreme: Term) -> None:
+    """That a least or greatest term among a fixed few is a bound on each."""
+    before, (function, *ends) = script.sequent, extreme.args
+    if all(end.op == "num" for end in ends) and script.apply(extreme.op, f=function, a=ends[0], b=ends[1]):
+        added = script.sequent.facts[len(before.facts) :]
+        script.add(Without(tuple(fact for fact in added if fact.free - before.symbols)))
+
+
 def prepare(script: Script) -> None:
+    for atom in atoms_of(script.sequent.normal(script.sequent.goal)):
+        if atom.op in ("minimum", "maximum"):
+            _add_extreme_bounds(script, atom)
     sequent = script.sequent
     for fact in sequent.facts:
         if fact.op == "!=" and fact.args[0].sort.sizes:

@@ -70,9 +70,19 @@ class Program:
             if gram[k, k] > 1e-11 * size:
                 kept.append(self.words[k])
                 gram = gram - np.outer(gram[k], gram[k]) / gram[k, k]
-        slots = [slot for slot in self.rows if not isinstance(slot, tuple) or {*slot} <= {*kept}]
+        self._keep(kept, [])
+
+    def drop_flat_words(self) -> None:
+        """Those whose square no form has. All their inner products must then cancel."""
+        diagonals = self.matrices(self.entries[0].T).diagonal(axis1=1, axis2=2)
+        kept = [word for word, column in zip(self.words, diagonals.T, strict=True) if column.any()]
+        self._keep(kept, [slot for slot in self.rows if isinstance(slot, tuple) and not {*slot} <= {*kept}])
+
+    def _keep(self, words: list[int], zeros: Sequence[Slot]) -> None:
+        self.zeros += [slot for slot in zeros if self.entries[:, self.rows[slot]].any()]
+        slots = [*self.zeros, *self.signs, *(ordered(i, j) for k, j in enumerate(words) for i in words[: k + 1])]
         self.entries = self.entries[:, [self.rows[slot] for slot in slots]]
-        self.words, self.rows = kept, {slot: k for k, slot in enumerate(slots)}
+        self.words, self.rows = words, {slot: k for k, slot in enumerate(slots)}
 
     def fit(
         self,

@@ -54,6 +54,7 @@ def rounded_solutions(weights: Weights) -> Iterator[Linear]:
     """The solver is asked for as much room as it can find, within which rounding does no harm."""
     program = weights.program([weights.goal, *weights.directions])
     program.drop_dependent_words()
+    program.drop_flat_words()
     if (fit := program.fit(floor=-_ROOM)) is None:
         return
     values = fit.weights[0]

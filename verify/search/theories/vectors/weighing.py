@@ -22,6 +22,7 @@ from lemmacheck.verify.trusted.theories.logic import Either
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.theories.weighted_sums import WeightedSum
 from lemmacheck.verify.trusted.written.operations import compare, minus
+from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import REAL, Term
 
 COMPARISONS = ("<", "<=", "==")
@@ -177,7 +178,7 @@ class Weighing:
             accumulate(left, self._written[k + 1], -weight)
         used = {k: self.offered[k] for k in sorted(weights) if k < len(self.offered)}
         vectors = reading.weights_of_equations(left)
-        facts = [(spell(weights[k]), each.fact) for k, each in used.items()]
+        facts = [(spell(weights[k]), plain(each.fact)) for k, each in used.items()]
         facts += [(reading.term(x), equation) for x, equation in zip(vectors, self.equations, strict=True) if x]
         step = WeightedSum(tuple(facts), tuple((spell(weight), reading.term(x)) for weight, x in squares))
         combinations = [weights, *vectors, *(x for _, x in squares)]
@@ -199,15 +200,15 @@ class Weighing:
         script, prover = Script(self.prover, sequent), self.prover
         if not all(each.take(script) for each in used):
             return None
-        plain = [
+        stated = [
             fact for fact in sequent.facts if fact.op in ("integer", "!=", "or") and self._is_about_parameters(fact)
         ]
-        plain += [each.fact for each in self.limits if each.take is is_known]
+        stated += [each.fact for each in self.limits if each.take is is_known]
         strict = [(weight, fact) for weight, fact in step.facts if fact.op == sequent.goal.op == "<"]
         step = WeightedSum(tuple(each for each in step.facts if each not in strict), step.squares)
 
         def by_limits(rest: Sequent) -> Proved | None:
-            facts = [*plain, *(fact for _, fact in strict)]
+            facts = [*stated, *(fact for _, fact in strict)]
             if found := by_scalars(prover, rest, facts):
                 return found
             last = Script(prover, rest)

@@ -190,8 +190,8 @@ class Apply(Inference, frozen=True):
             source.symbols[old]: _renamed(source.symbols[old], new, is_random)
             for old, new in zip(source.exists, self.witnesses, strict=True)
         }
-        conclusion = substitute(substitute(source.conclusion, renamed), values)
-        return [substitute(premise, values) for premise in source.premises], conclusion
+        *premises, conclusion = _filled((*source.premises, substitute(source.conclusion, renamed)), (*values.items(),))
+        return premises, conclusion
 
     def premises(self, sequent: Sequent) -> list[Sequent]:
         premises, conclusion = self.instance(sequent)
@@ -206,6 +206,12 @@ class Apply(Inference, frozen=True):
         if self.is_lemma:
             return [f"the lemma {self.name}"]
         return [rows()[self.name].says] * rows()[self.name].classical
+
+
+@lru_cache(maxsize=4096)
+def _filled(terms: tuple[Term, ...], values: tuple[tuple[Symbol, Term | Body], ...]) -> tuple[Term, ...]:
+    """Remembered, since a proof is walked several times between its search and its wording."""
+    return tuple(substitute(term, dict(values)) for term in terms)
 
 
 def _renamed(symbol: Symbol, name: str, is_random: bool) -> Term | Body:
