@@ -258,9 +258,9 @@ def by_induction(prover: Prover, sequent: Sequent) -> Proved | None:
         if (least := next(earliest_steps(prover, sequent, n), None)) is None:
             continue
         plausible = (
-            (statement, start)
-            for statement, start in _distinct(_statements(prover, sequent, n))
-            if holds_in_examples(prover, sequent, for_all(_STEP, _between(start or least, n), statement))
+            (statement, first)
+            for statement, first in _distinct(_statements(prover, sequent, n))
+            if holds_in_examples(prover, sequent, for_all(_STEP, _between(first or least, n), statement))
         )
         for statement, start in islice(plausible, _MOST_STATEMENTS):
             if found := induced(prover, sequent, n, statement, start or least):
