@@ -22,7 +22,6 @@ from lemmacheck.verify.search.theories.functionals.lifting import (
     open_totals,
 )
 from lemmacheck.verify.search.theories.functionals.multipliers import Direction, fitted
-from lemmacheck.verify.search.theories.functionals.powers import add_means
 from lemmacheck.verify.search.theories.functionals.samples import Samples, are_equal, is_below
 from lemmacheck.verify.search.theories.functionals.tangents import cancelled, over, solved_for, straightened, tangent
 from lemmacheck.verify.search.theories.general import by_facts
@@ -207,7 +206,6 @@ class _Search:
                     lambda case: self._degenerate(case, [below] * is_total),  # noqa: B023
                 )
                 return script.finish(lambda rest: prover.by(rest, Either(nonzero), *cases))  # noqa: B023
-        add_means(script, self.functional, self.totals(sequent.goal))
         body = self._with_supports(script, body)
         is_strict = sequent.goal.op == "<" and self.samples.sign(body) in (">", "")
         relations = ["=="] if self.is_equation else [">", ">="] if is_strict else [">="]

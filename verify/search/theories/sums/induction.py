@@ -7,8 +7,9 @@ from itertools import islice
 
 from lemmacheck.verify.search.theories.functionals.comparing import add_proportions
 from lemmacheck.verify.search.theories.functionals.functional import PLACE, POINT, body_of, moved, outermost, totals_in
-from lemmacheck.verify.search.theories.functionals.lifting import as_constants
+from lemmacheck.verify.search.theories.functionals.lifting import as_constants, at_a_point
 from lemmacheck.verify.search.theories.functionals.samples import holds_in_examples
+from lemmacheck.verify.search.theories.general import by_facts
 from lemmacheck.verify.search.theories.prover import Proved, Prover, new_name
 from lemmacheck.verify.search.theories.relevance import summands
 from lemmacheck.verify.search.theories.script import Script
@@ -253,10 +254,24 @@ def by_sign(prover: Prover, sequent: Sequent) -> Proved | None:
     return script.finish(prover.scalar) if any(script.have(x, prover.fully) for x in islice(signs, 1)) else None
 
 
-def by_induction(prover: Prover, sequent: Sequent) -> Proved | None:
-    for n in counters(sequent):
-        if (least := next(earliest_steps(prover, sequent, n), None)) is None:
+def _add_signs(script: Script, n: Term, least: Term) -> None:
+    """Of the terms of a recurrence under a logarithm or a root. Without them the hypothesis may say nothing."""
+    prover, goal = script.prover, script.sequent.goal
+    inside = (part for whole in outermost(goal) if whole.op in ("log", "sqrt") for part in outermost(whole))
+    for term in dict.fromkeys(x for x in inside if x.op == "apply" and x.sort == REAL and n in x.args):
+        claim = for_all(_STEP, _between(least, n), compare(0, "<", rewritten(term, {n: K})))
+        if holds_in_examples(prover, script.sequent, claim):
+            script.have(claim, at_a_point(prover, lambda each: by_facts(prover, each) or by_induction(prover, each)))
+
+
+def by_induction(prover: Prover, whole: Sequent) -> Proved | None:
+    for n in counters(whole):
+        if (least := next(earliest_steps(prover, whole, n), None)) is None:
             continue
+        script = Script(prover, whole)
+        if _has_recurrence(whole):
+            _add_signs(script, n, least)
+        sequent = script.sequent
         plausible = (
             (statement, first)
             for statement, first in _distinct(_statements(prover, sequent, n))
@@ -264,5 +279,5 @@ def by_induction(prover: Prover, sequent: Sequent) -> Proved | None:
         )
         for statement, start in islice(plausible, _MOST_STATEMENTS):
             if found := induced(prover, sequent, n, statement, start or least):
-                return found
+                return script.proof.then(found)
     return None
