@@ -56,9 +56,23 @@ def bounded_derivatives(sequent: Sequent, symbol: Symbol) -> Iterator[tuple[int,
         yield from ((order, side) for order in _orders(fact, symbol) for side in fact.args if PLACE not in side.free)
 
 
+def _formula_for(sequent: Sequent, function: Term) -> Term | None:
+    """Where the facts define an arbitrary function on the whole line."""
+    value = at(function, POINT)
+    for fact in _general_facts(sequent) if value.op == "apply" and value.sort == REAL else ():
+        for old, new in (fact.args, fact.args[::-1]) if fact.op == "==" else ():
+            if old is value and value.value not in new.free and new.op != "apply":
+                return bind(PLACE, new)
+    return None
+
+
 def _add_derivative(script: Script, term: Term) -> Term | None:
     """Adds that it exists, and its value, which is returned."""
     function, place = term.args
+    if formula := _formula_for(script.sequent, function):
+        value = _add_derivative(script, make("diff", formula, place))
+        is_shown = value and script.apply("same-derivative", f=function, g=formula, y=place)
+        return value if value and is_shown and script.have(compare(term, "==", value), script.prover.scalar) else None
     if term.op != "diff" or not script.add(Regular(function, place, place, is_smooth=True)):
         return None
     return next((x.args[1] for x in reversed(script.sequent.facts) if x.op == "==" and x.args[0] is term), term)
@@ -75,7 +89,8 @@ def by_differentiability(prover: Prover, sequent: Sequent) -> Proved | None:
 
 def _compound(sequent: Sequent) -> list[Term]:
     parts = outermost(sequent.goal) if sequent.goal.op in RELATIONS else []
-    return [x for x in parts if x.op == "diff" and not tower_of(x) and any(symbol.inputs for symbol in x.args[0].free)]
+    arbitrary = [x for x in parts if x.op == "diff" and any(symbol.inputs for symbol in x.args[0].free)]
+    return [x for x in arbitrary if not tower_of(x) or _formula_for(sequent, x.args[0])]
 
 
 def has_compound_derivatives(sequent: Sequent) -> bool:

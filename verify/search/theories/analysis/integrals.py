@@ -189,6 +189,7 @@ def _add_primitives(script: Script) -> None:
         pending = [*(x for product in products for x in _lowered(product)), *_substitutions(term, written)]
         if any(x.op == "diff" for x in outermost(*products)):
             pending += _boundary_terms(sequent, b)
+            pending += (at(*x.args) for x in outermost(*products) if x.op == "diff" and x.args[1] is POINT)
         seen = set[Term]()
         for primitive in pending:
             if (key := sequent.normal(primitive)) not in seen and len(seen) < _MOST_PRIMITIVES:

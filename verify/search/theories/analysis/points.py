@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from lemmacheck.verify.search.tactics.calculus.zeros import open_factors, zeros
 from lemmacheck.verify.search.theories.functionals.functional import outermost
-from lemmacheck.verify.search.theories.functionals.tangents import over
+from lemmacheck.verify.search.theories.functionals.tangents import cancelled, over, solved_for
 from lemmacheck.verify.search.theories.relevance import summands
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.case import case_of
@@ -17,7 +17,7 @@ from lemmacheck.verify.trusted.written.binding import at, rewritten, substitute
 from lemmacheck.verify.trusted.written.lifting import lifted
 from lemmacheck.verify.trusted.written.operations import conjuncts, make, minus, times, total, zero_of
 from lemmacheck.verify.trusted.written.plain import plain
-from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Symbol, Term, variable
+from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Symbol, Term, number, variable
 
 
 def ends(term: Term) -> tuple[list[Term], list[Term]]:
@@ -69,6 +69,42 @@ def _stationary(sequent: Sequent, term: Term) -> Iterator[Term]:
                     yield substitute(plain(lifted(zero)), meanings)
 
 
+def _powers(sequent: Sequent, term: Term) -> dict[Term, Term]:
+    """The coefficient of each power of the variable that stands alone among the terms of the body."""
+    y, found = variable(Symbol("x:place")), dict[Term, Term]()
+
+    def exponent(part: Term) -> Term | None:
+        if part.op in ("div", "sqrt", "pow") and (inner := exponent(part.args[part.op == "div"])):
+            factor = part.args[1] if part.op == "pow" else number(-1) if part.op == "div" else over(ONE, TWO)
+            return None if y.value in factor.free else times(inner, factor)
+        return ONE if part is y else None
+
+    for product in summands(sequent.normal(at(term.args[1], y))):
+        factors = product.args if product.op == "mul" else (product,)
+        powers = [exponent(x) for x in factors if y.value in x.free]
+        if powers and all(powers):
+            key = sequent.normal(total(filter(None, powers)))
+            found[key] = total([found.get(key, ZERO), times(*(x for x in factors if y.value not in x.free))])
+    return found
+
+
+def _balanced(sequent: Sequent, term: Term) -> Iterator[Term]:
+    """Where two powers trade off best. With one linear term, also where a parabola would have the value claimed."""
+    powers = _powers(sequent, term)
+    if len(powers) == 2:
+        (j, c), (k, d) = powers.items()
+        ratio = sequent.normal(over(times(-1, k, d), times(j, c)))
+        yield make("pow", ratio, sequent.normal(over(ONE, minus(j, k))))
+    if ONE in powers and sequent.goal.op == "<=" and (value := solved_for(term, *sequent.goal.args)):
+        yield cancelled(sequent, over(times(2, value), powers[ONE]))
+
+
+def linear_bounds(sequent: Sequent, term: Term) -> list[Term]:
+    """The body's linear term at each end of the set."""
+    slope = _powers(sequent, term).get(ONE) if term.args[0].value.sort == REAL else None
+    return [times(slope, end) for side in ends(term) for end in side] if slope else []
+
+
 def _best_vectors(sequent: Sequent, term: Term) -> Iterator[Term]:
     """For a body that is linear in the vector, perhaps with a multiple of its square: the vertex, and the points of a
     sphere that lie along the slope."""
@@ -97,7 +133,16 @@ def best_points(sequent: Sequent, term: Term) -> list[Term]:
     special = (
         _stationary(sequent, term) if sort == REAL else _best_vectors(sequent, term) if sort.kind == "vector" else ()
     )
-    return list(dict.fromkeys([*special, *simple_points(term), *named_points(sequent, term)]))
+    return list(
+        dict.fromkeys(
+            [
+                *special,
+                *(_balanced(sequent, term) if sort == REAL else ()),
+                *simple_points(term),
+                *named_points(sequent, term),
+            ]
+        )
+    )
 
 
 def named_points(sequent: Sequent, term: Term) -> list[Term]:

@@ -4,8 +4,16 @@ from collections.abc import Iterator
 from functools import reduce
 from itertools import islice
 
+import numpy as np
+
 from lemmacheck.verify.search.theories.analysis.limits import add_limit
-from lemmacheck.verify.search.theories.analysis.points import best_points, ends, named_points, simple_points
+from lemmacheck.verify.search.theories.analysis.points import (
+    best_points,
+    ends,
+    linear_bounds,
+    named_points,
+    simple_points,
+)
 from lemmacheck.verify.search.theories.analysis.suggestions import suggested_values
 from lemmacheck.verify.search.theories.functionals.functional import outermost
 from lemmacheck.verify.search.theories.functionals.lifting import is_pointwise
@@ -132,6 +140,10 @@ def by_extrema(prover: Prover, sequent: Sequent) -> Proved | None:
         for point in islice(_promising(prover, sequent, list(chosen)), _MOST_BOUNDS):
             if found := _at_a_point(prover, sequent, list(chosen), point):
                 return found
+    script = Script(prover, sequent)
+    added = [_by(script, "value", term, y=point) for term in terms for point in simple_points(term)[:2]]
+    if any(added) and (found := script.finish(prover.scalar)):
+        return found
     return None if is_pointwise(prover) else _in_the_limit(prover, sequent, terms[0])
 
 
@@ -147,10 +159,12 @@ def by_boundedness(prover: Prover, sequent: Sequent) -> Proved | None:
     inside = (y for y in (*simple_points(term), *points) if holds_in_examples(prover, sequent, at(term.args[0], y)))
     if (point := next((y for y in inside if script.have(at(term.args[0], y))), None)) is None:
         return None
+    samples = Samples(prover, sequent)
     values = [at(term.args[1], y) for y in points[:_MOST_POINTS]]
+    values = [value for value in values if not samples.count or np.isfinite(samples.values(value)).any()] or [ZERO]
     best = reduce(lambda a, b: make("max" if term.op == "sup" else "min", a, b), values[:2])
     relation = "<=" if term.op == "sup" else ">="
-    guesses = (*suggested_values(prover, term), *values, best, ZERO, ONE)
+    guesses = (*suggested_values(prover, term), *values, *linear_bounds(sequent, term), best, ZERO, ONE)
     bounds = (c for c in guesses if holds_in_examples(prover, sequent, for_all(x, guard, compare(body, relation, c))))
     for bound in islice(bounds, _MOST_BOUNDS + 1):
         if _by(script, "existence", term, is_hard=True, y=point, c=bound):

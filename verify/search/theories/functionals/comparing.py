@@ -2,13 +2,21 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import combinations, islice, permutations
+from itertools import combinations, islice, permutations, product
 
 import numpy as np
 from flint import fmpq
 
-from lemmacheck.verify.search.theories.functionals.functional import POINT, Functional, body_of, outermost, totals_in
+from lemmacheck.verify.search.theories.functionals.functional import (
+    PLACE,
+    POINT,
+    Functional,
+    body_of,
+    outermost,
+    totals_in,
+)
 from lemmacheck.verify.search.theories.functionals.lifting import add_mass, add_sign, as_constants, lift, open_totals
+from lemmacheck.verify.search.theories.functionals.majorants import bounds_at_a_point, specialise_at_the_start
 from lemmacheck.verify.search.theories.functionals.samples import Samples, are_equal, is_below
 from lemmacheck.verify.search.theories.functionals.tangents import over
 from lemmacheck.verify.search.theories.general import by_facts
@@ -105,10 +113,10 @@ def _triples(samples: Samples, bodies: list[Term]) -> list[tuple[Term, Term, Ter
     for mixed in bodies:
         square, exact, loose = samples.values(mixed) ** 2, [], []
         for first, second in combinations([body for body in positive if body is not mixed], 2):
-            product = samples.values(first) * samples.values(second)
-            if are_equal(square, product):
+            both = samples.values(first) * samples.values(second)
+            if are_equal(square, both):
                 exact.append((first, mixed, second))
-            elif is_below(square, product) and any(part.op == "dot" for part in outermost(mixed)):
+            elif is_below(square, both) and any(part.op == "dot" for part in outermost(mixed)):
                 loose.append((first, mixed, second))
         found += exact or loose[:1]
     return found
@@ -129,6 +137,15 @@ def _divergence_triples(samples: Samples, bodies: list[Term]) -> Iterator[tuple[
             means = (total([times(fmpq(j, 3), p), times(fmpq(k, 3), q)]) for j, k in _THIRDS)
             fits = (mean for mean in means if samples.allows(times(mixed, mixed), times(first, mean)))
             yield from ((first, mixed, mean) for mean in islice(fits, 1))
+
+
+def _bounded_triples(samples: Samples, sequent: Sequent, bodies: list[Term]) -> Iterator[tuple[Term, Term, Term]]:
+    """Where one factor of a product has a fixed bound, and the square of the other is among the bodies."""
+    bounds = {new: None for _, new in bounds_at_a_point(sequent) if PLACE not in new.free and new.op != "neg"}
+    for bound, (first, mixed) in product(bounds, permutations(bodies, 2)):
+        is_product = mixed.op in ("mul", "dot") and first is not ONE and samples.sign(first) in (">", ">=")
+        if is_product and samples.allows(times(mixed, mixed), times(first, bound, bound)):
+            yield first, mixed, times(bound, bound)
 
 
 def _summed_givens(sequent: Sequent, functional: Functional, bodies: list[Term]) -> Iterator[tuple[Term, str]]:
@@ -159,6 +176,7 @@ def add_relations(script: Script, functional: Functional, totals: list[Term]) ->
     add_proportions(script, functional, totals)
     for gap, relation in _summed_givens(sequent, functional, [*map(sequent.normal, bodies)]):
         lift(script, functional, gap, relation, prover.routinely)
+    specialise_at_the_start(script, functional)
     if not samples.count:
         return
     orders = [
@@ -175,7 +193,9 @@ def add_relations(script: Script, functional: Functional, totals: list[Term]) ->
     for gap in gaps[:_MOST_RELATIONS]:
         lift(script, functional, gap, way=prover.routinely)
     exact = _triples(samples, bodies)
-    for triple in (exact or [*_divergence_triples(samples, bodies)])[:_MOST_RELATIONS]:
+    for triple in (exact or [*_divergence_triples(samples, bodies), *_bounded_triples(samples, sequent, bodies)])[
+        :_MOST_RELATIONS
+    ]:
         add_cauchy_schwarz(script, functional, *triple)
 
 

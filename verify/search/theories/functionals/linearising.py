@@ -147,7 +147,7 @@ class _Search:
         failed, fitting = [], list[Term]()
         for gap in dict.fromkeys(self._gaps()):
             values = self.samples.values(gap)
-            if not is_below(-1e-3 * (1 + abs(values)), values) or (found := self.tangent(gap)) is None:
+            if (values < -_ROUGH * (1 + abs(values))).any() or (found := self.tangent(gap)) is None:
                 continue
             for body in self._choices(found):
                 if not self._fits(body):

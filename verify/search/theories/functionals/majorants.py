@@ -22,7 +22,7 @@ def _arbitrary(term: Term) -> set[Term]:
     return {part for part in outermost(term) if part.op in ("apply", "index") and POINT in part.args}
 
 
-def _bounds(sequent: Sequent) -> Iterator[tuple[Term, Term]]:
+def bounds_at_a_point(sequent: Sequent) -> Iterator[tuple[Term, Term]]:
     """A term in POINT, and a bound on it, above or below, that has fewer arbitrary parts."""
     for part in (part for fact in _general(sequent) for part in conjuncts(at(fact.args[1], POINT))):
         if part.op in ("<", "<=", "==") and part.args[0].sort == REAL:
@@ -33,11 +33,18 @@ def _bounds(sequent: Sequent) -> Iterator[tuple[Term, Term]]:
                     yield from ((old.args[0], each) for each in (new, make("neg", new)) if old.op == "abs")
 
 
+def specialise_at_the_start(script: Script, functional: Functional) -> None:
+    """One instance of a bound on an absolute value or a norm may be all that shows the sign of that bound."""
+    for fact in _general(script.sequent) if functional.ends and functional.ends[0].sort == REAL else ():
+        if any(part.op in ("abs", "norm") for part in outermost(at(fact.args[1], POINT))):
+            script.specialise(fact, functional.ends[0])
+
+
 def has_bounds(sequent: Sequent) -> bool:
     return (
         sequent.goal.op in ("<", "<=")
         and any(x.op in ("sum", "integral") for x in outermost(sequent.goal))
-        and any(_bounds(sequent))
+        and any(bounds_at_a_point(sequent))
     )
 
 
@@ -45,7 +52,7 @@ def _majorant(samples: Samples, sequent: Sequent, functional: Functional, term: 
     """Another body, and how it is related to the term's own."""
     slope = tangent(minus(*sequent.goal.args), {term: ONE})
     body, relation = body_of(term), samples.sign(slope)[:1] if slope else ""
-    for old, new in _bounds(sequent) if relation in ("<", ">") else ():
+    for old, new in bounds_at_a_point(sequent) if relation in ("<", ">") else ():
         changed = rewritten(body, {old: new})
         if samples.sign(minus(changed, body))[:1] in (relation, "="):
             body = changed
@@ -60,9 +67,7 @@ def by_majorants(prover: Prover, sequent: Sequent) -> Proved | None:
             stronger, script = rewritten(sequent.goal, {term: functional.of(body)}), Script(prover, sequent)
             if body is body_of(term) or not holds_in_examples(prover, sequent, stronger):
                 continue
-            # One instance of the givens may be all that shows the sign of a bound.
-            for fact in _general(sequent) if functional.ends[0].sort == REAL else ():
-                script.specialise(fact, functional.ends[0])
+            specialise_at_the_start(script, functional)
             if lift(script, functional, minus(body, body_of(term)), relation) and script.have(stronger, prover.fully):
                 return script.finish(prover.scalar)
     return None
