@@ -1,83 +1,97 @@
-"""Certified largest errors and Lipschitz constants of trained networks, beside sampling and plain interval bisection.
+"""lemmacheck beside other verifiers of networks, on one core, in seconds of processor time.
 
-    python benchmarks/networks.py        # needs the extra `train`
+    python benchmarks/networks.py errors tanh_3_32x2.onnx ... --peers abcrown --python peers/bin/python
+    python benchmarks/networks.py properties instances.csv --peers abcrown nnenum --python peers/bin/python
 
-`sharpen` is timed by the record's `seconds`, in a fresh worker each time; its CPU time includes starting that worker
-and drawing the plot. Sampling gives only a lower bound. Bisection is given the certified upper bound, and 5 s to
-confirm it.
+`errors` encloses each network's largest error from sin(x1 + ... + xd) exp(-x1^2/2) + xd^2/2 on [-1, 1]^d, to three
+digits. A peer has the easier task of confirming the upper end. `properties` takes a VNN-COMP list, whose rows name a
+model and a property. The peers must be importable in the Python that is named.
 """
 
-import resource
+import argparse
+import csv
+import json
+import subprocess
 import sys
-from itertools import product
 from pathlib import Path
-from statistics import median
-from time import process_time
+from statistics import geometric_mean, median
 
-import torch
-from flint import arb
+import onnx
 
-from lemmacheck.numerics.certified.interval import Interval
-from lemmacheck.verify import Claim, Paper
-from lemmacheck.verify.results.check import Options
-from lemmacheck.verify.run.runner import Run
-from lemmacheck.verify.run.sources import from_paper
-from lemmacheck.verify.trusted.claims.networks.definitions import read_networks
-from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
-from lemmacheck.verify.trusted.syntax.reading import parse_term
-from lemmacheck.verify.trusted.terms.tree import by_name
-from lemmacheck.verify.trusted.written.lowering import meaning
-
-sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
-from torch_networks import Radial, SplineLayer, fitted, mlp
-
-TARGETS = {
-    1: ("abs(g(x) - sin(x))", torch.sin),
-    2: ("abs(g(x, y) - sin(2*x)*cos(y))", lambda x, y: torch.sin(2 * x) * torch.cos(y)),
-}
-CASES = [  # name, network, inputs, half the box's side, digits
-    ("1-3-1 tanh", lambda: mlp([1, 3, 1]), 1, 5, 6),
-    ("1-32-32-1 ReLU", lambda: mlp([1, 32, 32, 1], torch.nn.ReLU), 1, 3, 6),
-    ("2-32-32-1 tanh", lambda: mlp([2, 32, 32, 1]), 2, 1, 3),
-    ("2-32-32-1 ReLU", lambda: mlp([2, 32, 32, 1], torch.nn.ReLU), 2, 1, 3),
-    ("2-3-1 cubic KAN", lambda: torch.nn.Sequential(SplineLayer(2, 3), SplineLayer(3, 1)), 2, 1, 3),
-    ("2-12-1 Gaussian", lambda: Radial(2, 12), 2, 1, 3),
-]
+RUNNER = Path(__file__).parent / "peers" / "network_verifiers.py"
 
 
-def by_bisection(error: str, network: torch.nn.Module, reach: int, bound: str) -> str:
-    term, started = meaning(parse_term(error, read_networks({"g": network}))), process_time()
-    names = by_name(term.free)
-    boxes = [[Interval.between(-reach, reach)] * len(names)]
-    while boxes and process_time() < started + 5:
-        box = boxes.pop()
-        if not Evaluator(dict(zip(names, box, strict=True))).enclose(term).hi <= arb(bound):
-            boxes += map(list, product(*((Interval(s.lo, s.middle), Interval(s.middle, s.hi)) for s in box)))
-    return "not in 5 s" if boxes else f"{process_time() - started:.2f} s"
+def results(verifier: str, tasks: list[dict], options: argparse.Namespace) -> list[dict]:
+    """Those that the log holds are not run again."""
+    logged = map(json.loads, options.log.read_text().splitlines()) if options.log.exists() else ()
+    known = {json.dumps(row["task"]): row for row in logged if row["verifier"] == verifier}
+    if waiting := [task for task in tasks if json.dumps(task) not in known]:
+        command = [
+            sys.executable if verifier == "lemmacheck" else options.python,
+            RUNNER,
+            verifier,
+            str(options.seconds),
+        ]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as runner:
+            runner.stdin.write("\n".join(map(json.dumps, waiting)))
+            runner.stdin.close()
+            for task, line in zip(
+                waiting, filter(lambda line: line.startswith('{"answer"'), runner.stdout), strict=True
+            ):
+                known[json.dumps(task)] = row = {"verifier": verifier, "task": task, **json.loads(line)}
+                with options.log.open("a") as log:
+                    print(json.dumps(row), file=log)
+    return [known[json.dumps(task)] for task in tasks]
 
 
-def certified(show: str, given: list[str], network: torch.nn.Module, digits: int) -> tuple[str, str]:
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    source = from_paper(Paper([Claim("best", show=show, given=given, constant="C")], networks={"g": network}))
-    runs = [Run([source], Options(60, digits=digits)).complete().claims[0] for _ in range(3)]
-    cpu, best = (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before) / 3, runs[0].best
-    bounds = f"[{best.lower}, {best.upper}]" if best else "not enclosed"
-    return f"{bounds:<28} {median(run.seconds for run in runs):6.3f} s (CPU {cpu:.2f} s)", best.upper if best else "0"
+def inputs_of(model: Path) -> int:
+    return onnx.load(model).graph.input[0].type.tensor_type.shape.dim[-1].dim_value
+
+
+def listed(instances: Path) -> list[dict]:
+    rows = csv.reader(instances.read_text().splitlines())
+    return [
+        {"model": str(instances.parent / model), "property": str(instances.parent / spec)} for model, spec, *_ in rows
+    ]
+
+
+def report(tasks: list[dict], found: dict[str, list[dict]]) -> None:
+    for k, task in enumerate(tasks):
+        name = " ".join(Path(task[key]).stem for key in ("model", "property") if key in task)
+        cells = (f"{verifier}: {rows[k]['answer']} {rows[k]['seconds']:.2f}" for verifier, rows in found.items())
+        answers = {str(rows[k]["answer"]) for rows in found.values()}
+        print(f"{name:42}", *cells, "THEY DISAGREE" * ({"holds", "fails"} <= answers), sep="  ")
+    for verifier, rows in found.items():
+        decided = [row["seconds"] for row in rows if row["answer"]]
+        print(f"{verifier}: {len(decided)} of {len(rows)} decided", end="")
+        pairs = zip(found["lemmacheck"], rows, strict=True)
+        if ratios := [
+            theirs["seconds"] / ours["seconds"] for ours, theirs in pairs if ours["answer"] and theirs["answer"]
+        ]:
+            print(f", median {median(decided):.2f} s, {geometric_mean(ratios):.1f} times lemmacheck's time", end="")
+        print()
 
 
 def main() -> None:
-    torch.set_num_threads(1)
-    for name, make, inputs, reach, digits in CASES:
-        torch.manual_seed(0)
-        error, target = TARGETS[inputs]
-        network, given = fitted(make(), target, inputs, reach, 150), [f"-{reach} <= {x} <= {reach}" for x in "xy"]
-        points = reach * (2 * torch.rand(10_000, inputs) - 1)
-        sampled = (network(points)[:, 0] - target(*points.T)).abs().max().item()
-        line, upper = certified(f"{error} <= C", given[:inputs], network, digits)
-        print(f"{name:<16} error     {line}  10,000 samples {sampled:.6g}", end="")
-        print(f"  bisection {by_bisection(error, network, reach, upper)}", flush=True)
-        if inputs == 1:
-            print(f"{name:<16} Lipschitz {certified('abs(g(x) - g(y)) <= C*abs(x - y)', given, network, digits)[0]}")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("kind", choices=["errors", "properties"])
+    parser.add_argument("files", type=Path, nargs="+")
+    parser.add_argument("--peers", nargs="*", default=[], choices=["abcrown", "nnenum", "marabou"])
+    parser.add_argument("--python", default=sys.executable, help="the one that has the peers")
+    parser.add_argument("--seconds", type=int, default=30, help="for each task")
+    parser.add_argument(
+        "--log", type=Path, default=Path("networks.jsonl"), help="a line for each run, which is not repeated"
+    )
+    options = parser.parse_args()
+    if options.kind == "errors":
+        tasks = [{"model": str(model), "inputs": inputs_of(model)} for model in options.files]
+    else:
+        tasks = [task for instances in options.files for task in listed(instances)]
+    found = {"lemmacheck": results("lemmacheck", tasks, options)}
+    if options.kind == "errors":
+        pairs = zip(tasks, found["lemmacheck"], strict=True)
+        tasks = [task | {"bound": row["answer"][1] if row["answer"] else "0"} for task, row in pairs]
+    report(tasks, found | {peer: results(peer, tasks, options) for peer in options.peers})
 
 
 if __name__ == "__main__":

@@ -8,12 +8,15 @@ from lemmacheck.numerics.certified.interval import to_rational
 from lemmacheck.verify.search.quantified.screening import computed, failures, roundest_between
 from lemmacheck.verify.search.quantified.solver import Solver
 from lemmacheck.verify.search.sampling.balls import SamplePoint
+from lemmacheck.verify.search.tactics.networks.layered import has_layers
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
 from lemmacheck.verify.trusted.kernel.core import Counterexample, Statement, Values
 from lemmacheck.verify.trusted.terms.logic import at_most, is_integer
 from lemmacheck.verify.trusted.terms.tree import Expr, number
 
 _DIGITS = 4
+
+_MOST_INPUTS = 3
 
 
 class Range(NamedTuple):
@@ -64,6 +67,9 @@ def _widest(
 
 def true_range(solver: Solver, statement: Statement, witness: Values) -> Range | None:
     """Integer variables come first, as a referee asks first for which n or d a claim holds."""
+    # Each of a network's many inputs would take all the time that there is.
+    if len(statement.variables) > _MOST_INPUTS and any(map(has_layers, statement.links)):
+        return None
     known = [computed(witness)]
     names = sorted(statement.variables, key=lambda x: is_integer(x) not in statement.region().facts)
     for x, side in ((x, side) for x in names for side in (1, -1)):

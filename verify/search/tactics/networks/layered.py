@@ -32,11 +32,15 @@ def has_layers(expr: Expr) -> bool:
     return any(network.free for network in networks_in(expr))
 
 
+@lru_cache(maxsize=256)
 def suits_propagation(expr: Expr) -> bool:
-    """A network that is small enough to be a formula has other methods, except for its derivatives."""
+    """Of the networks that are formulas, those of one input, splines and small broken planes have exact methods."""
     if has_layers(expr):
         return True
-    return has_network(expr) and any(part.op == "diff" or _is_step(part) for part in subterms(expr))
+    parts = [part for part in subterms(expr) if part.free] if has_network(expr) else []
+    if any(part.op == "diff" or _is_step(part) for part in parts):
+        return True
+    return bool(parts) and len(expr.free) > 1 and not any(part.op in ("relu", "piecewise") for part in parts)
 
 
 def _is_step(term: Expr) -> bool:

@@ -8,12 +8,16 @@ from lemmacheck.numerics.certified.quadratic_models import MOST_VARIABLES, Float
 from lemmacheck.verify.search.sampling.circuits import CircuitValues
 from lemmacheck.verify.search.tactics.networks.attack import Attack, excess
 from lemmacheck.verify.search.tactics.networks.cuts import blame
+from lemmacheck.verify.search.tactics.networks.switches import SlopeSearch
 from lemmacheck.verify.trusted.kernel.batched.circuits import Circuit, Indices
+from lemmacheck.verify.trusted.kernel.batched.linear_bounds import Advice
+from lemmacheck.verify.trusted.kernel.batched.moves import ADVISED, as_bytes
 from lemmacheck.verify.trusted.kernel.batched.propagating import Outlook, question_of
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.rules.propagation import Propagating
 from lemmacheck.verify.trusted.kernel.step import Proof
 
+_FEW_INPUTS = 10
 _FINEST = 2.0**-44  # of a variable's range
 _FIRST_ROUNDS, _LATER_ROUNDS = 12, 30
 _BATCHES_BEFORE_AN_ATTACK, _STARTS_FROM_BOXES = 24, 16
@@ -33,6 +37,10 @@ class BranchAndBound:
         self.attack, self._work = Attack(question, question.formula), Propagating(case, _order(question.circuit))
         self._random, self._batches, self._next_attack = np.random.default_rng(0), 0, _BATCHES_BEFORE_AN_ATTACK
         self._promising: list[tuple[float, Floats]] = []
+        circuit = question.circuit
+        self._cuts_switches = circuit.inputs > _FEW_INPUTS and {gates.kind for gates in circuit.gates} == {"relu"}
+        # For a node: the output that was bounded on its parent, the advice for that, and whether the kernel has it.
+        self._inherited: dict[int, tuple[int, Floats, bool]] = {}
         self.boxes = 0  # that were left open
 
     def _descend(self, starts: Floats, rounds: int, stride: float) -> Floats | None:
@@ -64,6 +72,27 @@ class BranchAndBound:
         cuts: Indices = np.where(is_coarse, np.where(is_telling[:, None], found, shares), -1).argmax(axis=1)
         return cuts
 
+    def _advance_by_switches(self, outlook: Outlook, outputs: Indices) -> Floats | None:
+        """Returns points that are worth trying, or None if some box has no relu left to cut."""
+        circuit, nodes = self.question.circuit, outlook.boxes.nodes.tolist()
+        search = SlopeSearch(circuit, outlook, outputs)
+        start = np.stack(search.usual_advice(), axis=1)
+        was_advised = np.full(len(nodes), False)
+        for k, node in enumerate(nodes):
+            output, advice, is_retried = self._inherited.pop(node, (-1, start[k], False))
+            start[k], was_advised[k] = advice if output == outputs[k] else start[k], is_retried and output == outputs[k]
+        bounds, advice = search.improved(Advice(start[:, 0], start[:, 1]))
+        is_advised = (bounds > 0) & ~was_advised
+        if not (is_advised | search.is_open.any(axis=1)).all():
+            return None
+        moves = np.where(is_advised, ADVISED, circuit.inputs + search.cuts(advice))
+        given = as_bytes(Advice(np.where(search.is_open, advice[0], np.nan)[is_advised], advice[1][is_advised]))
+        children = self._work.move(moves, -bounds, given)
+        for k, child in enumerate(children.tolist()):
+            inheritance = int(outputs[k]), np.array([advice[0][k], advice[1][k]], dtype=np.float32), bool(is_advised[k])
+            self._inherited |= dict.fromkeys(range(child, child + 2 - is_advised[k]), inheritance)
+        return search.corners
+
     def _advance(self, outlook: Outlook) -> tuple[Floats | None, bool]:
         """Moves each open box. Returns any point that seems to be in the case, and whether every box had a move."""
         lower, upper, formula = outlook.boxes.lower, outlook.boxes.upper, self.question.formula
@@ -75,6 +104,8 @@ class BranchAndBound:
         if not outlook.boxes.possible.any():
             return centres[0], False
         rows = outlook.rows[np.arange(len(active)), active]
+        if self._cuts_switches and (moved := self._advance_by_switches(outlook, active)) is not None:
+            return self._witness(moved), True
         corners = np.where(outlook.lines.slopes[rows] > 0, lower, upper)
         point = self._witness(np.concatenate([corners, centres[[excess(formula, values)[0].argmin(), hopes.argmin()]]]))
         if (cuts := self._input_cuts(outlook, rows)) is not None:
