@@ -8,9 +8,10 @@ from lemmacheck.reports.wording import counted
 from lemmacheck.verify.experiments.targets import TrainingTarget, read_target
 from lemmacheck.verify.trusted.claims.formulas import as_text, listed, lowered
 from lemmacheck.verify.trusted.claims.model import Formula, InputError
-from lemmacheck.verify.trusted.claims.networks.onnx_graph import MOST_INPUTS, MOST_WEIGHTS
 from lemmacheck.verify.trusted.syntax import reading
 from lemmacheck.verify.trusted.written.printing import to_text
+
+MOST_INPUTS, MOST_WEIGHTS = 64, 200_000
 
 
 class Request(NamedTuple):

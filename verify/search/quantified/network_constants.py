@@ -23,7 +23,7 @@ from lemmacheck.verify.trusted.terms.tree import Expr, by_name, node, number
 _MOST_EFFORT, _MOST_ROUNDS = 7, 40
 _MOST_DIGITS = 6  # for a bulky network, which is bounded in floating point
 _FEWEST_DIGITS = 3  # that are tried at once
-_FIRST_SHARE, _RUNG_SHARE, _LAST_SHARE = 0.15, 0.05, 0.6  # of the time left, as `_Narrowing.run` spends it
+_FIRST_SHARE, _RUNG_SHARE, _LAST_SHARE = 0.25, 0.05, 0.6  # of the time left, as `_Narrowing.run` spends it
 _WIDEST_GAP = 1e12  # as a multiple of the height
 Summit = Callable[[list[SamplePoint]], Path]  # guesses where the ratio is greatest, from hints
 

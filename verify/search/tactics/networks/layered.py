@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING, NamedTuple
 from flint import arb
 
 from lemmacheck.verify.runtime.deadline import off_the_clock
+from lemmacheck.verify.search.stages import give_up
 from lemmacheck.verify.search.subgoal import EVERY, MAIN, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.networks.bounds import by_steepness, has_network, offer_steepest
 from lemmacheck.verify.search.tactics.networks.chords import differences
+from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.core import Values
 from lemmacheck.verify.trusted.kernel.rules.logic import Cases
 from lemmacheck.verify.trusted.kernel.rules.propagation import AsFormulas
-from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
+from lemmacheck.verify.trusted.kernel.step import Proof, Rejected, require
 from lemmacheck.verify.trusted.terms.logic import all_of
 from lemmacheck.verify.trusted.terms.tree import Expr, subterms
 from lemmacheck.verify.trusted.terms.wiring import as_formula, can_be_written_out, networks_in
@@ -61,10 +63,9 @@ def bound_whole_case(case: Case, refute: Callable[[Values], None], check_time: C
     if not suits_propagation(facts) or next(differences(facts), None) or any(f.op == "integer" for f in case.facts):
         return None
     with off_the_clock():
-        from lemmacheck.verify.search.tactics.networks.propagation import BranchAndBound
+        from lemmacheck.verify.search.tactics.networks.propagation import resumed
         from lemmacheck.verify.search.tactics.networks.witnesses import ExactBox
-    with suppress(Rejected):
-        branching = BranchAndBound(case)
+    with suppress(Rejected), resumed(case) as branching:
         box = ExactBox(case, branching.question)
         failures = count(1)
 
@@ -80,23 +81,22 @@ def bound_whole_case(case: Case, refute: Callable[[Values], None], check_time: C
 def _by_propagation(goal: Subgoal) -> Proof | None:
     """Raises Rejected unless the case is one for propagation."""
     with off_the_clock():
-        from lemmacheck.verify.search.tactics.networks.propagation import BranchAndBound
-    search, case = goal.search, goal.case
-    if not search.is_new("propagation", case):
-        raise Rejected
-    branching, points = BranchAndBound(case), []
+        from lemmacheck.verify.search.tactics.networks.propagation import resumed
+    search, case, points = goal.search, goal.case, list[list[float]]()
+    require(("propagation", case) not in search.spent, "it has been tried")
 
-    def give_up_at(point: list[float]) -> bool:
-        points.append(point)
-        goal.offer(dict(zip(branching.question.variables, map(arb, point), strict=True)))
+    def give_up_at(point: "Floats") -> bool:
+        points.append(point.tolist())
         return True
 
-    # If the time that this goal was given runs out, a later effort starts again.
-    del search.spent["propagation", case]
-    if (proof := branching.run(search.check_time, lambda point: give_up_at(point.tolist()))) or points:
+    with resumed(case) as branching:
+        proof = branching.run(search.check_time, give_up_at)
+    for point in points:
+        goal.offer(dict(zip(branching.question.variables, map(arb, point), strict=True)))
+    if proof or points:
         return proof
     search.is_new("propagation", case)
-    raise Rejected
+    raise Rejected("a box has become too small to cut")
 
 
 def _on_layers(goal: Subgoal) -> Proof | None:
@@ -107,6 +107,8 @@ def _on_layers(goal: Subgoal) -> Proof | None:
     else:
         with suppress(Rejected):
             return _by_propagation(goal)
+    if proof := simplified(goal, give_up, (goal.target,)):
+        return proof
     if choice := next((fact for fact in goal.case.facts if fact.op == "or"), None):
         return goal.by(Cases(choice), keep=() if choice is goal.target else EVERY)
     if goal.effort and can_be_written_out(*goal.case.facts):

@@ -1,10 +1,12 @@
 """Branch and bound on a case that holds a network: search attacks the case and chooses the cuts, the kernel bounds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
 from lemmacheck.numerics.certified.quadratic_models import MOST_VARIABLES, Floats
+from lemmacheck.verify.runtime.deadline import OutOfTime
 from lemmacheck.verify.search.sampling.circuits import CircuitValues
 from lemmacheck.verify.search.tactics.networks.attack import Attack, excess
 from lemmacheck.verify.search.tactics.networks.cuts import blame
@@ -18,6 +20,7 @@ from lemmacheck.verify.trusted.kernel.rules.propagation import Propagating
 from lemmacheck.verify.trusted.kernel.step import Proof
 
 _FEW_INPUTS = 10
+_MOST_INTERRUPTED = 3
 _FINEST = 2.0**-44  # of a variable's range
 _FIRST_ROUNDS, _LATER_ROUNDS = 12, 30
 _BATCHES_BEFORE_AN_ATTACK, _STARTS_FROM_BOXES = 24, 16
@@ -127,3 +130,19 @@ class BranchAndBound:
             with np.errstate(all="ignore"):
                 point, goes_on = self._advance(outlook)
         return Proof(self._work.step())
+
+
+_interrupted: dict[Case, BranchAndBound] = {}  # the latest few, so that a second try at a case loses no work
+
+
+@contextmanager
+def resumed(case: Case) -> Iterator[BranchAndBound]:
+    """Where the time last ran out on the case, or else from the start. Raises Rejected as `BranchAndBound` does."""
+    search = _interrupted.pop(case, None) or BranchAndBound(case)
+    try:
+        yield search
+    except OutOfTime:
+        _interrupted[case] = search
+        if len(_interrupted) > _MOST_INTERRUPTED:
+            del _interrupted[next(iter(_interrupted))]
+        raise

@@ -37,7 +37,7 @@ def task(model, show, given, **more):
 
 
 def result(model, show, given, **more):
-    return check_task(task(model, show, given, **more), {}, Options(600, digits=3))
+    return check_task(task(model, show, given, **more), {}, Options(60, digits=3))
 
 
 def best(model, show, given):
@@ -127,11 +127,11 @@ def test_cuts_on_relus_prove_what_one_pass_cannot_and_replay():
 def test_the_record_is_about_as_large_as_the_model_and_cannot_be_altered():
     model = network([3, 64, 64, 3], "Relu")
     claim = Claim("c", show="g1(x) + g3(x) <= 9", given="x in [0, 1]^3")
-    record = check(claim, networks={"g": model.SerializeToString()}, jobs=1, timeout=600)
+    record = check(claim, networks={"g": model.SerializeToString()}, jobs=1, timeout=60)
     assert len(msgspec.json.encode(record.origins)) < 2 * model.ByteSize()
-    assert [problem for _, problem, _ in replay(record, Path(), 600)] == [""]
+    assert [problem for _, problem, _ in replay(record, Path(), 60)] == [""]
     record.origins[0].networks["g3"]["output"] = record.origins[0].networks["g2"]["output"]
-    assert [problem for _, problem, _ in replay(record, Path(), 600)] != [""]
+    assert [problem for _, problem, _ in replay(record, Path(), 60)] != [""]
 
 
 @pytest.mark.parametrize(

@@ -37,14 +37,14 @@ def source(tmp_path, text, encoding="utf-8"):
 )
 def test_a_property_holds_if_nothing_is_unsafe(tmp_path, assertions, verdict):
     (task,) = source(tmp_path, HEAD + assertions + "(check-sat)").tasks
-    assert check_task(task, {}, Options(600)).verdict == verdict
+    assert check_task(task, {}, Options(60)).verdict == verdict
 
 
 def test_a_witness_is_an_unsafe_input(tmp_path):
     (path := tmp_path / "p.vnnlib").write_bytes(
         (HEAD + BOX + "(assert (>= Y_0 0.99))").replace("\n", "\r\n").encode("utf-8-sig")
     )
-    (result,) = check(path, networks={"g": MODEL}, jobs=1, timeout=600).claims
+    (result,) = check(path, networks={"g": MODEL}, jobs=1, timeout=60).claims
     assert -1 <= Fraction(result.witness["X0"]) <= Fraction("-0.99")
 
 
