@@ -15,6 +15,8 @@ ALWAYS = Junction("and", ())
 _OUTSIDE = 1e6  # is added to the excess of a point that breaks the constraints
 _PRODUCTS_IN_SAMPLING, _FEWEST_SAMPLES, _MOST_SAMPLES = 4e7, 64, 2048
 _STARTS, _TRIALS, _MOST_ROUNDS = 24, 64, 80
+_ROOM = 1e-13  # a witness is rounded, and must meet the constraints even then
+_REPAIRS = 3
 _FEW_INPUTS = 16
 
 
@@ -43,8 +45,7 @@ class Attack(NamedTuple):
         scores, active = excess(self.target, values.outputs)
         if self.constraints.parts:
             broken, cause = excess(self.constraints, values.outputs)
-            # A witness is rounded, and must meet the constraints even then.
-            scores, active = np.where(broken > -1e-13, [_OUTSIDE + broken, cause], [scores, active])
+            scores, active = np.where(broken > -_ROOM, [_OUTSIDE + broken, cause], [scores, active])
         return np.where(np.isnan(scores), np.inf, scores), active.astype(np.intp)
 
     def scores(self, points: Floats) -> Floats:
@@ -52,6 +53,15 @@ class Attack(NamedTuple):
 
     def _clipped(self, points: Floats) -> Floats:
         return np.minimum(np.maximum(points, self.question.lower), self.question.upper)
+
+    def _repaired(self, points: Floats) -> Floats:
+        """Those that break a constraint are moved to just inside it, by Newton's method."""
+        for _ in range(_REPAIRS if self.constraints.parts else 0):
+            values = CircuitValues(self.question.circuit, points)
+            broken, cause = excess(self.constraints, values.outputs)
+            gradients, needed = values.gradients(cause), np.maximum(1.001 * np.nan_to_num(broken) + 2 * _ROOM, 0)
+            points = self._clipped(points - gradients * (needed / (np.vecdot(gradients, gradients) + 1e-100))[:, None])
+        return points
 
     def starts(self, random: np.random.Generator) -> Floats:
         """The best of a sample, no two of them close. Many coordinates lie on faces, where a fit is often worst."""
@@ -94,9 +104,8 @@ class Attack(NamedTuple):
             steps *= (random.random(steps.shape) < 0.1) | (
                 (point > self.question.lower) & (point < self.question.upper)
             )
-            trials = self._clipped(
-                point + steps + drift * random.uniform(0, 2, (_TRIALS, 1)) * (random.random((_TRIALS, 1)) < 0.5)
-            )
+            steps += drift * random.uniform(0, 2, (_TRIALS, 1)) * (random.random((_TRIALS, 1)) < 0.5)
+            trials = self._repaired(self._clipped(point + steps))
             found = self.scores(trials)
             k, before = int(found.argmin()), score
             if found[k] < score:

@@ -6,6 +6,8 @@ from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.verify.trusted.kernel.batched.circuits import Circuit, Indices
 from lemmacheck.verify.trusted.kernel.batched.propagating import Outlook
 
+_SHARE_OF_SLOPE = 0.01  # so that a bound which loses nothing, as that of a linear given does, still guides the cut
+
 
 def losses(circuit: Circuit, outlook: Outlook, rows: Indices) -> dict[int, Floats]:
     """By block, box and gate: about how much the bound in that row loses between the gate's planes."""
@@ -41,6 +43,7 @@ def blame(circuit: Circuit, outlook: Outlook, rows: Indices) -> Floats:
         for sizes in map(np.abs, moves) if block in lost else ():
             found += (sizes @ (lost[block] / (sizes.sum(axis=1) + 1e-300))[:, :, None])[:, :, 0] / len(moves)
     shrinking = radius / outlook.radius
+    found += _SHARE_OF_SLOPE * np.abs(outlook.lines.slopes[rows]) * shrinking
     if outlook.lines.bends is not None:
         found += outlook.lines.bends[rows] * shrinking
     return found

@@ -92,7 +92,7 @@ class BranchAndBound:
         given = as_bytes(Advice(np.where(search.is_open, advice[0], np.nan)[is_advised], advice[1][is_advised]))
         children = self._work.move(moves, -bounds, given)
         for k, child in enumerate(children.tolist()):
-            inheritance = int(outputs[k]), np.array([advice[0][k], advice[1][k]], dtype=np.float32), bool(is_advised[k])
+            inheritance = int(outputs[k]), np.array([advice[0][k], advice[1][k]]), bool(is_advised[k])
             self._inherited |= dict.fromkeys(range(child, child + 2 - is_advised[k]), inheritance)
         return search.corners
 

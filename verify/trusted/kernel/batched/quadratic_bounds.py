@@ -126,6 +126,5 @@ class QuadraticPass:
         lowest = np.where(bends > 0, np.clip(-slopes / (4 * bends), -1, 1), 0)
         constant = found[0] - losses.sum(axis=0) - (2 * convex * lowest * lowest).sum(axis=0)
         constant -= error * INFLATION + 8 * ROUNDING * np.abs(found).sum(axis=0)
-        losses[squares] -= convex
         along = np.array([losses[(first == i) | (second == i)].sum(axis=0) for i in range(count)])
         return Lines(constant, (slopes + 4 * convex * lowest).T, self._planes, weights, along.T)
