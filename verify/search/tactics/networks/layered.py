@@ -101,9 +101,9 @@ def _by_propagation(goal: Subgoal) -> Proof | None:
 
 def _on_layers(goal: Subgoal) -> Proof | None:
     if goal.is_inequality and (difference := next(differences(goal.term), None)):
-        offer_steepest(goal, difference)
         if proof := by_steepness(goal, difference):
             return proof
+        offer_steepest(goal, difference)
     else:
         with suppress(Rejected):
             return _by_propagation(goal)
