@@ -13,6 +13,7 @@ from lemmacheck.verify.search.theories.matrices.words import (
 )
 from lemmacheck.verify.search.theories.prover import Enricher, Proved, Prover
 from lemmacheck.verify.search.theories.script import Script
+from lemmacheck.verify.search.theories.vectors.classics import add_length
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.operations import make, minus, times
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, Term, subterms
@@ -55,7 +56,14 @@ def _determinant(script: Script, atom: Term) -> None:
 
 
 def _operator_norm(script: Script, atom: Term) -> None:
-    script.apply("operator-norm-range", A=atom.args[0])
+    (matrix,) = atom.args
+    script.apply("operator-norm-range", A=matrix)
+    if make("frobenius", matrix) in closed(script.sequent.normal(script.sequent.goal)):
+        left, right = (make("identity", size) for size in matrix.sort.sizes)
+        script.apply("norms-of-a-product", A=matrix, B=right)
+        script.apply("norms-of-a-product", A=left, B=matrix)
+        for identity in (left, right):
+            add_length(script, identity)
 
 
 def _with_a_total(script: Script, atom: Term) -> None:

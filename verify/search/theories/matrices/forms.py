@@ -35,8 +35,8 @@ from lemmacheck.verify.search.theories.vectors.classics import (
 from lemmacheck.verify.trusted.theories.logic import Either, Generic, Without
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, for_all
-from lemmacheck.verify.trusted.written.operations import TRUE, compare, make, minus, times
-from lemmacheck.verify.trusted.written.tree import ONE, TWO, Symbol, Term, variable
+from lemmacheck.verify.trusted.written.operations import TRUE, compare, make, minus, times, zero_of
+from lemmacheck.verify.trusted.written.tree import TWO, Symbol, Term, variable
 
 EXTREMES = ("opnorm", "lambda_min", "lambda_max")
 _MOST_VECTORS, _MOST_USES, _MOST_PAIRS = 14, 8, 4
@@ -69,39 +69,38 @@ def by_definiteness(prover: Prover, sequent: Sequent) -> Proved | None:
 
 
 def by_no_null_vector(prover: Prover, sequent: Sequent) -> Proved | None:
+    """A singular matrix would send a unit vector to zero, and then neither of two forms would be positive there."""
     (determinant,) = atoms_of(sequent.normal(sequent.goal))
+    (matrix,) = determinant.args
 
     def if_singular(singular: Sequent) -> Proved | None:
-        script, (matrix,) = Script(prover, singular), determinant.args
+        script = Script(prover, singular)
         if not script.apply("null-vector", A=matrix):
             return None
         u = variable(*script.witnesses)
-        is_moved = compare(0, "<", make("dot", u, times(matrix, u)))
-        is_kept = compare(0, "<", make("dot", times(matrix, u), times(matrix, u)))
-        for claim in (is_moved, is_kept):
-            without = Script(prover, script.sequent)
-            if without.have(claim, prover.fully) and without.rewrite(
-                {times(matrix, u): script.sequent.facts[-3].args[1]}, claim
-            ):
-                script.follow(without.progress)
-                return script.finish(prover.scalar)
+        image, zero = times(matrix, u), zero_of(u.sort)
+        is_null = compare(image, "==", zero)
+
+        def for_any_unit_vector(rest: Sequent) -> Proved | None:
+            return prover.by(rest, Without((is_null,)), prover.fully)
+
+        for claim in (compare(0, "<", make("dot", other, image)) for other in (u, image)):
+            if script.have(claim, for_any_unit_vector) and script.rewrite({image: zero}, claim):
+                return script.finish(prover.known)
         return None
 
     return prover.by(sequent, Either(compare(determinant, "==", 0)), if_singular, prover.scalar)
 
 
 def _must_be_bounded(goal: Term, atom: Term) -> bool:
-    """Unless the goal plainly gains from the atom's being extreme."""
+    """Unless the goal gains from the atom's being extreme, as the signs of its terms suggest."""
     if goal.op not in ("<", "<="):
         return True
-    weights = [part.args[0] if part.op == "mul" else ONE for part in summands(goal.args[0]) if atom in atoms_of(part)]
-    is_plain = all(
-        atom in (part, *part.args) or (atom in closed(part) and part.op in ("mul", "pow"))
-        for part in summands(goal.args[0])
-        if atom in atoms_of(part)
-    )
-    signs = {weight.op == "num" and weight.value < 0 for weight in weights}
-    return not is_plain or signs != {atom.op != "lambda_min"}
+    parts = [part for part in summands(goal.args[0]) if atom in atoms_of(part)]
+    factors = [part.args if part.op == "mul" else (part,) for part in parts]
+    is_factor = all(any(atom in (x, *x.args[: x.op == "pow"]) for x in each) for each in factors)
+    are_negative = {first.op == "num" and first.value < 0 for first, *_ in factors}
+    return not is_factor or are_negative != {atom.op != "lambda_min"}
 
 
 def add_extreme_vectors(script: Script) -> dict[Term, list[Term]]:

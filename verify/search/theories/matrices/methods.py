@@ -11,8 +11,12 @@ from lemmacheck.verify.search.theories.matrices.words import has_matrices
 from lemmacheck.verify.search.theories.prover import ROUTINE, Method, Proved, Prover
 from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
+from lemmacheck.verify.search.theories.sums import products
+from lemmacheck.verify.trusted.theories.scalars import Scalar
 from lemmacheck.verify.trusted.theories.sequent import Sequent, asks_the_kernel
-from lemmacheck.verify.trusted.written.tree import REAL, Term
+from lemmacheck.verify.trusted.written.binding import at, for_all, fresh
+from lemmacheck.verify.trusted.written.operations import compare, make
+from lemmacheck.verify.trusted.written.tree import REAL, Term, variable
 
 _MOST_BASES = 2
 _handed_on: WeakKeyDictionary[Prover, set[Term]] = WeakKeyDictionary()  # goals that must not come back here
@@ -49,7 +53,35 @@ def _elsewhere(script: Script) -> Proved | None:
 
 def _by_eigenvalues(prover: Prover, sequent: Sequent) -> Proved | None:
     scripts = (spectral.diagonalised(prover, sequent, x) for x in islice(spectral.candidates(sequent), _MOST_BASES))
-    return next(filter(None, map(_elsewhere, filter(None, scripts))), None)
+    for script in filter(None, scripts):
+        has_determinant = products.has_products(script.sequent)
+        if found := (has_determinant and script.finish(partial(products.by_logarithms, prover))) or _elsewhere(script):
+            return found
+    return None
+
+
+def _by_the_mean_eigenvalue(prover: Prover, sequent: Sequent) -> Proved | None:
+    """For det(M) <= c^d, where c is not just the mean eigenvalue: through that mean, if M is semidefinite."""
+    script, (determinant, power) = Script(prover, sequent), sequent.goal.args
+    (matrix,), (base, size) = determinant.args, power.args
+    mean = make("div", make("trace", matrix), size)
+    if size is not matrix.sort.sizes[0] or sequent.normal(mean) is sequent.normal(base):
+        return None
+    claims = compare(mean, "<=", base), compare(0, "<=", mean), compare(determinant, "<=", make("pow", mean, size))
+    if not all(script.have(claim, prover.fully) for claim in claims):
+        return None
+    x, y = (variable(fresh(stem, sequent.symbols)) for stem in "xy")
+    grows = compare(make("pow", x, size), "<=", make("pow", y, size))
+    general = for_all(x.value, compare(0, "<=", x), for_all(y.value, compare(x, "<=", y), grows))
+    is_ready = script.have(general, prover.fully) and script.specialise(general, mean)
+    if not (is_ready and script.specialise(at(general.args[1], mean), base)):
+        return None
+    hidden = tuple(map(sequent.normal, (power, claims[2].args[1])))
+    return script.finish(lambda rest: prover.by(rest, Scalar((claims[2], rest.facts[-1]), hidden=hidden)))
+
+
+def _is_determinant_by_power(sequent: Sequent) -> bool:
+    return sequent.goal.op == "<=" and [side.op for side in sequent.goal.args] == ["det", "pow"]
 
 
 def _attempts(prover: Prover, sequent: Sequent) -> Iterator[Proved | None]:
@@ -83,5 +115,6 @@ METHODS = [
     Method(by_facts, _is_about_a_determinant, ROUTINE),
     Method(forms.by_definiteness, _is_about_a_determinant, ROUTINE),
     Method(forms.by_no_null_vector, _is_about_a_determinant, 0),
+    Method(_by_the_mean_eigenvalue, _is_determinant_by_power, 0),
     Method(_by_comparing, _is_comparison, ROUTINE),
 ]

@@ -2,16 +2,26 @@
 
 from functools import partial
 
+from lemmacheck.verify.search.theories.functionals.functional import body_of, functional_of
+from lemmacheck.verify.search.theories.functionals.lifting import lift
 from lemmacheck.verify.search.theories.general import by_facts
-from lemmacheck.verify.search.theories.matrices.words import closed, has_matrices, is_matrix, letters_of, parts_of
+from lemmacheck.verify.search.theories.matrices.words import (
+    closed,
+    has_matrices,
+    is_matrix,
+    length,
+    letters_of,
+    parts_of,
+)
 from lemmacheck.verify.search.theories.prover import Proved, new_name
 from lemmacheck.verify.search.theories.script import Script
-from lemmacheck.verify.search.theories.vectors.classics import add_triangle
+from lemmacheck.verify.search.theories.vectors.classics import add_cauchy_schwarz, add_length, add_triangle
 from lemmacheck.verify.search.theories.vectors.gram import is_length
-from lemmacheck.verify.trusted.theories.logic import Inductive
+from lemmacheck.verify.trusted.theories.definedness import size_of
+from lemmacheck.verify.trusted.theories.logic import Generic, Inductive
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import bind
-from lemmacheck.verify.trusted.written.operations import compare, make, times, total
+from lemmacheck.verify.trusted.written.operations import compare, make, minus, times, total
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, ZERO, Symbol, Term, variable
 
 _DEEPEST = 5  # levels of a term
@@ -61,11 +71,56 @@ def _summands(value: Term) -> list[Term]:
     return [part for arg in value.args for part in _summands(arg)] if value.op == "add" else [value]
 
 
+def _add_lipschitz_bound(script: Script, value: Term) -> Term | None:
+    """For T(x) - T(y). Returns x - y."""
+    words = [word for _, word in parts_of(script.sequent, value)]
+    if [word.op for word in words] == ["apply"] * 2 and words[0].value == words[1].value and not is_matrix(value):
+        for fact in script.sequent.facts:
+            if fact.op == "lipschitz" and fact.args[0].args[0].value == words[0].value:
+                x, y = (word.args[0] for word in words)
+                return minus(x, y) if script.apply("lipschitz-map", f=fact.args[0], L=fact.args[1], x=x, y=y) else None
+    return None
+
+
+def _majorant(sequent: Sequent, value: Term) -> Term:
+    """A bound on the norm of a product, with the known bounds on its factors put in."""
+    if value.op == "mul":
+        return times(*(_majorant(sequent, factor) for factor in value.args))
+    if value.op == "pow" and is_matrix(value):
+        return make("pow", _majorant(sequent, value.args[0]), value.args[1])
+    return _bounds_on(sequent, make("opnorm", value) if is_matrix(value) else size_of(value))[0]
+
+
+def _add_total(script: Script, value: Term) -> bool:
+    """A vector that is a sum of products with matrices is no longer than the sum of their majorants."""
+    word = script.sequent.normal(value)
+    letters = letters_of(word)
+    sums = [k for k, letter in enumerate(letters) if letter.op == "sum" and is_matrix(letter)]
+    if is_matrix(word) or len(sums) != 1 or not (functional := functional_of(letters[sums[0]])):
+        return False
+    body = times(*(body_of(letter) if k in sums else letter for k, letter in enumerate(letters)))
+    bound, size = _majorant(script.sequent, body), length(word)
+
+    def pointwise(sequent: Sequent) -> Proved | None:
+        inner = Script(script.prover, sequent)
+        if sequent.goal.op == "forall" and not inner.add(Generic(new_name(sequent, "i"))):
+            return None
+        sequent = inner.sequent
+        (product,) = (part for part in closed(sequent.goal) if part.op == "dot" and part.args[0] is word)
+        add_product_bounds(inner, product.args[1])
+        return inner.finish(partial(by_facts, script.prover)) if add_cauchy_schwarz(inner, *product.args) else None
+
+    is_lifted = lift(script, functional, minus(times(size, bound), make("dot", word, body)), way=pointwise)
+    claim = compare(size, "<=", functional.of(bound))
+    is_ready = is_lifted and lift(script, functional, bound) and add_length(script, word)
+    return is_ready and script.have(claim, script.prover.scalar)
+
+
 def add_product_bounds(script: Script, value: Term, depth: int = _DEEPEST) -> None:
     """For the value as it is spelt, and for its parts."""
     factors = [factor for factor in letters_of(value) if factor.sort != REAL]
     parts: list[Term] = []
-    if not depth:
+    if not depth or _add_total(script, value):
         return
     if value.op == "pow" and value.args[1].op != "num":
         _add_power(script, *value.args)
@@ -79,6 +134,8 @@ def add_product_bounds(script: Script, value: Term, depth: int = _DEEPEST) -> No
             first, rest = parts = [factors[0], times(*factors[1:])]
             is_matrices = is_matrix(rest)
             script.apply("norms-of-a-product" if is_matrices else "operator-norm", A=first, B=rest, x=rest)
+    elif places := _add_lipschitz_bound(script, value):
+        parts = [script.sequent.normal(places)]
     elif factored := _common_factor(script.sequent, value):
         parts = [factored]
     elif value.op == "add" and has_matrices(value) and not is_matrix(value):
