@@ -66,6 +66,10 @@ def _operator_norm(script: Script, atom: Term) -> None:
             add_length(script, identity)
 
 
+def _extreme_eigenvalue(script: Script, atom: Term) -> None:
+    script.apply("eigenvalue-range", A=atom.args[0])
+
+
 def _with_a_total(script: Script, atom: Term) -> None:
     """A trace or a form in which a sum or a mean of matrices stands, as a sum or a mean of numbers."""
     letters = letters_of(atom.args[-1])
@@ -122,6 +126,8 @@ def _enriched(
 _ADDERS: dict[str, list[Callable[[Script, Term], None]]] = {
     "det": [_determinant],
     "opnorm": [_operator_norm],
+    "lambda_min": [_extreme_eigenvalue],
+    "lambda_max": [_extreme_eigenvalue],
     "dot": [_with_a_total],
     "trace": [_with_a_total, _trace],
     "index": [_entry],

@@ -6,7 +6,7 @@ from itertools import islice
 from weakref import WeakKeyDictionary
 
 from lemmacheck.verify.search.theories.general import by_facts, gathered
-from lemmacheck.verify.search.theories.matrices import equations, forms, spectral
+from lemmacheck.verify.search.theories.matrices import equations, factoring, forms, spectral
 from lemmacheck.verify.search.theories.matrices.words import has_matrices
 from lemmacheck.verify.search.theories.prover import ROUTINE, Method, Proved, Prover
 from lemmacheck.verify.search.theories.relevance import atoms_of
@@ -67,17 +67,21 @@ def _by_the_mean_eigenvalue(prover: Prover, sequent: Sequent) -> Proved | None:
     mean = make("div", make("trace", matrix), size)
     if size is not matrix.sort.sizes[0] or sequent.normal(mean) is sequent.normal(base):
         return None
-    claims = compare(mean, "<=", base), compare(0, "<=", mean), compare(determinant, "<=", make("pow", mean, size))
-    if not all(script.have(claim, prover.fully) for claim in claims):
+    name = variable(fresh("M", sequent.symbols, matrix.sort))
+    means = compare(make("det", name), "<=", make("pow", make("div", make("trace", name), size), size))
+    for_any_matrix = for_all(name.value, make("psd", name), means)
+    claims = compare(mean, "<=", base), compare(0, "<=", mean), for_any_matrix
+    if not (all(script.have(claim, prover.fully) for claim in claims) and script.specialise(for_any_matrix, matrix)):
         return None
+    below = at(for_any_matrix.args[1], matrix)
     x, y = (variable(fresh(stem, sequent.symbols)) for stem in "xy")
     grows = compare(make("pow", x, size), "<=", make("pow", y, size))
     general = for_all(x.value, compare(0, "<=", x), for_all(y.value, compare(x, "<=", y), grows))
     is_ready = script.have(general, prover.fully) and script.specialise(general, mean)
     if not (is_ready and script.specialise(at(general.args[1], mean), base)):
         return None
-    hidden = tuple(map(sequent.normal, (power, claims[2].args[1])))
-    return script.finish(lambda rest: prover.by(rest, Scalar((claims[2], rest.facts[-1]), hidden=hidden)))
+    hidden = tuple(map(sequent.normal, (power, below.args[1])))
+    return script.finish(lambda rest: prover.by(rest, Scalar((below, rest.facts[-1]), hidden=hidden)))
 
 
 def _is_determinant_by_power(sequent: Sequent) -> bool:
@@ -95,6 +99,8 @@ def _attempts(prover: Prover, sequent: Sequent) -> Iterator[Proved | None]:
     is_spectral = not (is_routine or has_vectors) and spectral.has_one_matrix(sequent)
     for stage, _ in enumerate(forms.add_uses(script)):
         yield script.finish(partial(by_facts, prover))
+        if stage == 0 and not is_routine and factoring.bounds_a_size(sequent):
+            yield factoring.by_the_operator_norm(prover, sequent)
         if is_spectral and stage == 0:
             yield _by_eigenvalues(prover, sequent)
     yield _elsewhere(script)
@@ -116,5 +122,6 @@ METHODS = [
     Method(forms.by_definiteness, _is_about_a_determinant, ROUTINE),
     Method(forms.by_no_null_vector, _is_about_a_determinant, 0),
     Method(_by_the_mean_eigenvalue, _is_determinant_by_power, 0),
+    Method(factoring.by_decomposition, factoring.bounds_a_size, 0),
     Method(_by_comparing, _is_comparison, ROUTINE),
 ]

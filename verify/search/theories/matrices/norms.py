@@ -138,6 +138,11 @@ def add_product_bounds(script: Script, value: Term, depth: int = _DEEPEST) -> No
         parts = [script.sequent.normal(places)]
     elif factored := _common_factor(script.sequent, value):
         parts = [factored]
+    elif value.op == "add" and is_matrix(value):
+        first, rest = parts = [value.args[0], total(value.args[1:])]
+        script.apply("operator-norm-of-a-sum", A=first, B=rest)
+        if any(part.op == "frobenius" and part.args[0] is value for part in closed(script.sequent.goal)):
+            add_triangle(script, value, _summands(value))
     elif value.op == "add" and has_matrices(value) and not is_matrix(value):
         add_triangle(script, value, parts := _summands(value))
     if value.op == "mul" and factors[0].op in ("add", "outer") and not is_matrix(value):

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lemmacheck.verify.search.theories.matrices.words import Letters, closed, is_matrix, letters_of, parts_of, turned
+from lemmacheck.verify.search.theories.prover import Proved
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.trusted.theories.logic import Without
 from lemmacheck.verify.trusted.theories.sequent import Sequent, asks_the_kernel
 from lemmacheck.verify.trusted.written.binding import rebuilt, rewritten
-from lemmacheck.verify.trusted.written.operations import compare, make, minus, times, total
-from lemmacheck.verify.trusted.written.tree import ONE, REAL, Term, number, subterms
+from lemmacheck.verify.trusted.written.operations import compare, make, minus, times, total, zero_of
+from lemmacheck.verify.trusted.written.tree import ONE, REAL, ZERO, Term, number, subterms
 
 _MOST_PASSES, _LARGEST_TERM = 10, 4000
 
@@ -29,15 +30,39 @@ def _rank(word: Term) -> tuple[int, int, list[int]]:
 def _shortening(sequent: Sequent, fact: Term) -> Shortening | None:
     for side, value in (fact.args, fact.args[::-1]):
         # A term of a sequence stands for its definition, and a power for the one before it.
-        if side.op in ("apply", "pow") and (word := sequent.normal(side)) not in closed(sequent.normal(value)):
-            return Shortening(word, value) if word.op == side.op else None
+        word = sequent.normal(side)
+        if word.op == side.op and word.op in ("apply", "pow") and word not in closed(sequent.normal(value)):
+            return Shortening(word, value)
+    weight, found = _solved(sequent, fact)
+    return found if weight.op == "num" else None
+
+
+def _solved(sequent: Sequent, fact: Term) -> tuple[Term, Shortening | None]:
+    """For its longest product, with the coefficient by which that takes a division."""
     parts = parts_of(sequent, minus(*fact.args))
-    pure = [part for part in parts if part[1].op != "outer"]
+    pure = [part for part in parts if part[1].op in ("mul", "inverse")]
     weight, word = max(pure, key=lambda part: _rank(part[1]), default=(ONE, ONE))
-    if weight.op != "num" or word.op != "mul":
-        return None
-    rest = [times(number(-1 / weight.value), *part) for part in parts if part[1] is not word]
-    return Shortening(word, total(rest, word.sort))
+    scale = sequent.normal(make("div", number(-1), weight))
+    rest = [times(scale, *part) for part in parts if part[1] is not word]
+    return weight, Shortening(word, total(rest, word.sort)) if pure else None
+
+
+def _add_divided(script: Script, fact: Term) -> None:
+    """Solves an equation whose longest product has a coefficient that is not a numeral, if that is not zero."""
+    weight, rule = _solved(script.sequent, fact)
+    if weight.op == "num" or rule is None:
+        return
+    gap, excess = minus(*fact.args), minus(ONE, make("div", weight, weight))
+    spelled = compare(total([make("div", gap, weight), times(excess, rule.word)]), "==", zero_of(gap.sort))
+
+    def by_division(sequent: Sequent) -> Proved | None:
+        inner = Script(script.prover, sequent)
+        is_done = inner.have(compare(excess, "==", 0)) and inner.replace(
+            {gap: zero_of(gap.sort), excess: ZERO}, spelled
+        )
+        return inner.finish(script.prover.known) if is_done else None
+
+    script.have(compare(rule.word, "==", rule.value), by_division)
 
 
 def shortenings(sequent: Sequent) -> list[Shortening]:
@@ -127,7 +152,11 @@ def add_relations(script: Script, *terms: Term) -> None:
         if part.op == "inverse":
             (inner,) = part.args
             if not script.sequent.has(compare(times(inner, part), "==", make("identity", inner.sort.sizes[0]))):
+                before_it = len(script.sequent.facts)
                 script.apply("inverse", A=inner)
+                for fact in script.sequent.facts[before_it:]:
+                    if fact.op == "==" and is_matrix(fact.args[0]):
+                        _add_divided(script, fact)
         elif part.op == "pow" and is_matrix(part):
             base, before = part.args[0], sequent.normal(minus(part.args[1], 1))
             if sequent.normal(make("pow", base, before)) in parts or before.size < part.args[1].size:

@@ -11,10 +11,11 @@ from lemmacheck.verify.search.theories.matrices.words import closed, is_matrix, 
 from lemmacheck.verify.search.theories.prover import Proved, Prover, new_name
 from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script, application
+from lemmacheck.verify.search.theories.sums.products import by_logarithms
 from lemmacheck.verify.trusted.kernel.step import require
 from lemmacheck.verify.trusted.theories.logic import Generic, Without
 from lemmacheck.verify.trusted.theories.sequent import Sequent
-from lemmacheck.verify.trusted.written.binding import at, bind, for_all, rewritten
+from lemmacheck.verify.trusted.written.binding import at, bind, for_all, opened, rewritten
 from lemmacheck.verify.trusted.written.operations import all_of, compare, conjuncts, make, minus, times, total
 from lemmacheck.verify.trusted.written.tree import ONE, Term, variable
 
@@ -225,6 +226,13 @@ def diagonalised(prover: Prover, sequent: Sequent, matrix: Term) -> Script | Non
     values = {atom: value for atom in dict.fromkeys([*known, *wanted]) if (value := basis.describe(atom))}
     if not values.keys() & set(wanted):
         return None
+    for part in closed(script.sequent.normal(script.sequent.goal)):
+        if part.op == "log" and (product := values.get(part.args[0], part)).op == "product":
+            x, (factor,) = opened(product.args[0])
+            logs = make("sum", bind(x, make("log", factor)), *product.args[1:])
+            is_sum = script.have(compare(make("log", product), "==", logs), partial(by_logarithms, prover))
+            if is_sum and script.have(compare(part, "==", logs), prover.scalar):
+                values[part] = logs
     old = [fact for fact in related if values.keys() & set(atoms_of(script.sequent.normal(fact)))]
     for fact in old:
         script.rewrite(values, fact, is_normal=True)
