@@ -90,6 +90,10 @@ def add_semidefinite_total(script: Script, total: Term) -> bool:
         return False
     if script.sequent.has(make("psd", total)):
         return True
+    words = [part.op for part in subterms(total.args[0]) if is_matrix(part)]
+    stated = (part for fact in script.sequent.facts if fact.op == "forall" or fact.random for part in subterms(fact))
+    if not {"outer", "mul"} & {*words} and not any(part.op in ("psd", "pd") for part in stated):
+        return False
     ends = dict(zip("ab", total.args[1:], strict=False))
     return script.apply(f"semidefinite-total/{'sum' if ends else 'mean'}", f=total.args[0], **ends)
 

@@ -12,6 +12,7 @@ from lemmacheck.verify.search.theories.prover import ROUTINE, Method, Proved, Pr
 from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.sums import products
+from lemmacheck.verify.trusted.theories.logic import Either
 from lemmacheck.verify.trusted.theories.scalars import Scalar
 from lemmacheck.verify.trusted.theories.sequent import Sequent, asks_the_kernel
 from lemmacheck.verify.trusted.written.binding import at, for_all, fresh
@@ -65,8 +66,18 @@ def _by_the_mean_eigenvalue(prover: Prover, sequent: Sequent) -> Proved | None:
     script, (determinant, power) = Script(prover, sequent), sequent.goal.args
     (matrix,), (base, size) = determinant.args, power.args
     mean = make("div", make("trace", matrix), size)
-    if size is not matrix.sort.sizes[0] or sequent.normal(mean) is sequent.normal(base):
+    if size is not matrix.sort.sizes[0] or (
+        sequent.normal(mean) is sequent.normal(base) and sequent.has(make("pd", matrix))
+    ):
         return None
+    if sequent.normal(mean) is sequent.normal(base):
+        if not (
+            script.apply("definite-by-determinant", prover.fully, A=matrix)
+            and script.have(compare(0, "<=", mean), prover.fully)
+        ):
+            return None
+        cases = Either(make("pd", matrix))
+        return script.finish(lambda rest: prover.by(rest, cases, partial(_by_eigenvalues, prover), prover.scalar))
     name = variable(fresh("M", sequent.symbols, matrix.sort))
     means = compare(make("det", name), "<=", make("pow", make("div", make("trace", name), size), size))
     for_any_matrix = for_all(name.value, make("psd", name), means)

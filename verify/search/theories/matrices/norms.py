@@ -18,7 +18,7 @@ from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.vectors.classics import add_cauchy_schwarz, add_length, add_triangle
 from lemmacheck.verify.search.theories.vectors.gram import is_length
 from lemmacheck.verify.trusted.theories.definedness import size_of
-from lemmacheck.verify.trusted.theories.logic import Generic, Inductive
+from lemmacheck.verify.trusted.theories.logic import Generic, Inductive, InTurn, Without
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import bind
 from lemmacheck.verify.trusted.written.operations import compare, make, minus, times, total
@@ -52,7 +52,8 @@ def _add_power(script: Script, base: Term, exponent: Term) -> None:
     if not script.sequent.has(claim(exponent)):
         script.apply("operator-norm-range", A=base)
         if script.add(Inductive(bind(Symbol(k.value.name), claim(k)), ZERO, k.value.name), each_case):
-            script.specialise(script.sequent.facts[-1], exponent)
+            script.specialise(for_all_powers := script.sequent.facts[-1], exponent)
+            script.add(Without((for_all_powers,)))
 
 
 def _common_factor(sequent: Sequent, value: Term) -> Term | None:
@@ -102,13 +103,15 @@ def _add_total(script: Script, value: Term) -> bool:
     bound, size = _majorant(script.sequent, body), length(word)
 
     def pointwise(sequent: Sequent) -> Proved | None:
-        inner = Script(script.prover, sequent)
-        if sequent.goal.op == "forall" and not inner.add(Generic(new_name(sequent, "i"))):
-            return None
-        sequent = inner.sequent
-        (product,) = (part for part in closed(sequent.goal) if part.op == "dot" and part.args[0] is word)
-        add_product_bounds(inner, product.args[1])
-        return inner.finish(partial(by_facts, script.prover)) if add_cauchy_schwarz(inner, *product.args) else None
+        inner, prover = Script(script.prover, sequent), script.prover
+        if sequent.goal.op in ("and", "forall"):
+            return prover.by(
+                sequent, InTurn() if sequent.goal.op == "and" else Generic(new_name(sequent, "i")), pointwise
+            )
+        for product in (part for part in closed(sequent.goal) if part.op == "dot" and part.args[0].size == word.size):
+            add_product_bounds(inner, product.args[1])
+            add_cauchy_schwarz(inner, *product.args)
+        return inner.finish(partial(by_facts, prover))
 
     is_lifted = lift(script, functional, minus(times(size, bound), make("dot", word, body)), way=pointwise)
     claim = compare(size, "<=", functional.of(bound))

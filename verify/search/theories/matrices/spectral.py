@@ -164,7 +164,13 @@ class Eigenbasis:
             described = conjuncts(step.instance(script.sequent)[1])
             if script.add(step):
                 script.add(Without(tuple(fact for fact in described if fact.op == "==" and fact.args[0] is not atom)))
-                return next(fact.args[1] for fact in described if fact.op == "==" and fact.args[0] is atom)
+                value = next(fact.args[1] for fact in described if fact.op == "==" and fact.args[0] is atom)
+                if atom.op != "det":
+                    relation = "<=" if value.op == "maximum" else ">="
+                    self.for_each(
+                        lambda i: compare(at(value.args[0], i), relation, value), lambda rest, _: rest.finish()
+                    )
+                return value
         if atom.op == "trace":
             return self._as_a_sum(atom, atom.args[0])
         if atom.op == "dot" and atom.args[0].sort.sizes == (self.size,):
@@ -218,7 +224,7 @@ def diagonalised(prover: Prover, sequent: Sequent, matrix: Term) -> Script | Non
         return None
     for fact in stated:
         basis.learn(fact)
-    related = [fact for fact in stated if fact.op in ("<", "<=", "==") and not fact.args[0].sort.sizes]
+    related = [fact for fact in sequent.facts if fact.op in ("<", "<=", "==") and not fact.args[0].sort.sizes]
     wanted = atoms_of(script.sequent.normal(script.sequent.goal))
     known = (
         atom for fact in related for atom in atoms_of(script.sequent.normal(fact)) if atom.op in _BY_EIGENVALUES[1:]
