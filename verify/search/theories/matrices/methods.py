@@ -7,17 +7,18 @@ from weakref import WeakKeyDictionary
 
 from lemmacheck.verify.search.theories.general import by_facts, gathered
 from lemmacheck.verify.search.theories.matrices import equations, factoring, forms, spectral
-from lemmacheck.verify.search.theories.matrices.words import has_matrices
+from lemmacheck.verify.search.theories.matrices.words import closed, has_matrices, is_matrix
 from lemmacheck.verify.search.theories.prover import ROUTINE, Method, Proved, Prover
-from lemmacheck.verify.search.theories.relevance import atoms_of
+from lemmacheck.verify.search.theories.relevance import atoms_of, relevant_facts
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.sums import products
+from lemmacheck.verify.trusted.theories.definedness import is_explicit
 from lemmacheck.verify.trusted.theories.logic import Either
 from lemmacheck.verify.trusted.theories.scalars import Scalar
 from lemmacheck.verify.trusted.theories.sequent import Sequent, asks_the_kernel
 from lemmacheck.verify.trusted.written.binding import at, for_all, fresh
 from lemmacheck.verify.trusted.written.operations import compare, make
-from lemmacheck.verify.trusted.written.tree import REAL, Term, variable
+from lemmacheck.verify.trusted.written.tree import REAL, Term, subterms, variable
 
 _MOST_BASES = 2
 _handed_on: WeakKeyDictionary[Prover, set[Term]] = WeakKeyDictionary()  # goals that must not come back here
@@ -99,6 +100,10 @@ def _is_determinant_by_power(sequent: Sequent) -> bool:
     return sequent.goal.op == "<=" and [side.op for side in sequent.goal.args] == ["det", "pow"]
 
 
+def _has_explicit_sum(sequent: Sequent) -> bool:
+    return any(atom.op == "sum" and is_explicit(atom) for fact in relevant_facts(sequent) for atom in atoms_of(fact))
+
+
 def _attempts(prover: Prover, sequent: Sequent) -> Iterator[Proved | None]:
     """Facts are gathered in stages, and the scalar prover has a turn after each."""
     script, is_routine = gathered(prover, sequent), prover.effort == ROUTINE
@@ -110,6 +115,11 @@ def _attempts(prover: Prover, sequent: Sequent) -> Iterator[Proved | None]:
     is_spectral = not (is_routine or has_vectors) and spectral.has_one_matrix(sequent)
     for stage, _ in enumerate(forms.add_uses(script)):
         yield script.finish(partial(by_facts, prover))
+        if stage == 0 and _has_explicit_sum(script.sequent):
+            few = [
+                x for x in relevant_facts(script.sequent, is_thorough=True) if all(y.op != "dot" for y in atoms_of(x))
+            ]
+            yield script.finish(partial(prover.scalar, facts=few, is_thorough=True))
         if stage == 0 and not is_routine and factoring.bounds_a_size(sequent):
             yield factoring.by_the_operator_norm(prover, sequent)
         if is_spectral and stage == 0:
@@ -121,10 +131,38 @@ def _attempts(prover: Prover, sequent: Sequent) -> Iterator[Proved | None]:
 
 def _by_comparing(prover: Prover, sequent: Sequent) -> Proved | None:
     is_handed_on = sequent.goal in _handed_on.get(prover, ())
-    return None if is_handed_on else next(filter(None, _attempts(prover, sequent)), None)
+    # A sum over a sequence of matrices is for the methods for sums, which bring its terms back here one at a time.
+    # It gets one quick try, which settles the step of an induction.
+    sums = (atom for atom in atoms_of(sequent.normal(sequent.goal)) if atom.op == "sum")
+    is_for_sums = any(part.op == "apply" and part.loose and is_matrix(part) for part in subterms(*sums))
+    attempts = islice(_attempts(prover, sequent), 0 if is_handed_on else 1 if is_for_sums else None)
+    return next(filter(None, attempts), None)
 
 
-FIRST = [Method(equations.by_symmetry, lambda sequent: equations.hidden_symmetry(sequent) is not None, ROUTINE)]
+def _unranged(sequent: Sequent) -> list[Term]:
+    """The matrices both of whose extreme eigenvalues the facts bound, without saying which is the larger."""
+    stated = set(closed(*(fact for fact in sequent.facts if fact.op in ("<", "<=", "=="))))
+    pairs = ((least, make("lambda_max", *least.args)) for least in stated if least.op == "lambda_min")
+    return [low.args[0] for low, high in pairs if high in stated and not sequent.has(compare(low, "<=", high))]
+
+
+def _with_ranges(prover: Prover, sequent: Sequent) -> Proved | None:
+    script = Script(prover, sequent)
+    return (
+        script.finish()
+        if all(script.apply("eigenvalue-range", prover.known, A=x) for x in _unranged(sequent))
+        else None
+    )
+
+
+def _has_matrix_symbols(sequent: Sequent) -> bool:
+    return any(symbol.sort.kind == "matrix" for symbol in sequent.symbols)
+
+
+FIRST = [
+    Method(equations.by_symmetry, lambda it: _has_matrix_symbols(it) and bool(equations.hidden_symmetry(it)), ROUTINE),
+    Method(_with_ranges, lambda it: _has_matrix_symbols(it) and bool(_unranged(it)), ROUTINE),
+]
 METHODS = [
     Method(equations.by_algebra, _is_equation, ROUTINE),
     Method(equations.by_products, lambda sequent: sequent.goal.op in ("symmetric", "orthogonal"), ROUTINE),

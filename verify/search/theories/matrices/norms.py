@@ -35,6 +35,9 @@ def _bounds_on(sequent: Sequent, size: Term) -> list[Term]:
 def _add_power(script: Script, base: Term, exponent: Term) -> None:
     """By induction, the norm of a power is at most that power of the norm, or of a known bound on it."""
     prover, size = script.prover, make("opnorm", base)
+    rates = (x.args[0] for x in closed(script.sequent.goal) if x.op == "pow" and x.args[1] is exponent)
+    for rate in [rate for rate in rates if not has_matrices(rate)][:1]:
+        script.have(compare(size, "<=", rate), prover.fully)
     bound, k = _bounds_on(script.sequent, size)[0], variable(new_name(script.sequent, "i"))
 
     def claim(power: Term) -> Term:
@@ -113,10 +116,13 @@ def _add_total(script: Script, value: Term) -> bool:
             add_cauchy_schwarz(inner, *product.args)
         return inner.finish(partial(by_facts, prover))
 
-    is_lifted = lift(script, functional, minus(times(size, bound), make("dot", word, body)), way=pointwise)
-    claim = compare(size, "<=", functional.of(bound))
-    is_ready = is_lifted and lift(script, functional, bound) and add_length(script, word)
-    return is_ready and script.have(claim, script.prover.scalar)
+    def by_its_direction(sequent: Sequent) -> Proved | None:
+        inner = Script(script.prover, sequent)
+        is_lifted = lift(inner, functional, minus(times(size, bound), make("dot", word, body)), way=pointwise)
+        is_ready = is_lifted and lift(inner, functional, bound) and add_length(inner, word)
+        return inner.finish(script.prover.scalar) if is_ready else None
+
+    return script.have(compare(size, "<=", functional.of(bound)), by_its_direction)
 
 
 def add_product_bounds(script: Script, value: Term, depth: int = _DEEPEST) -> None:

@@ -68,7 +68,10 @@ def _add_divided(script: Script, fact: Term) -> None:
 def shortenings(sequent: Sequent) -> list[Shortening]:
     equations = (fact for fact in sequent.facts if fact.op == "==" and fact.args[0].sort.sizes)
     found = (_shortening(sequent, fact) for fact in equations if any(map(is_matrix, subterms(fact))))
-    return list({rule.word: rule for rule in reversed(list(filter(None, found)))}.values())
+    rules = {rule.word: rule for rule in reversed(list(filter(None, found)))}
+    # A recurrence is followed for one step, back to the term that the goal is likely to have as well.
+    earlier = set(closed(*(sequent.normal(rule.value) for rule in rules.values() if rule.word.op == "apply")))
+    return [rule for rule in rules.values() if rule.word.op != "apply" or rule.word not in earlier]
 
 
 class Shortener:
