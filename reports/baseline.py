@@ -11,7 +11,8 @@ T = TypeVar("T", bound=Outcome)
 
 
 def _bare(outcome: T) -> T:
-    return replace(outcome, show_latex="", reason="", argument=[], witness_latex="", plot=None, line=0)
+    wordless = replace(outcome, reason="", reason_latex="", argument=[], argument_latex=[])
+    return replace(wordless, show_latex="", witness_latex="", plot=None, line=0)
 
 
 def _bare_claim(claim: ClaimResult) -> ClaimResult:

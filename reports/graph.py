@@ -1,22 +1,17 @@
-"""The layout of the dependency graph: each claim stands to the right of the lemmas that it uses."""
+"""The layout of the dependency graph: a row for each claim, below the lemmas that it uses, with the arrows in a margin.
 
-from collections import defaultdict
-from contextlib import suppress
-from graphlib import CycleError, TopologicalSorter
+Rows leave room for titles, and keep the graph narrow however long its chains are.
+"""
+
+from itertools import count
 
 from msgspec import Struct
 
-from lemmacheck.reports.content import EntryView, Reference
+from lemmacheck.reports.content import Node
 
-NODE_WIDTH, NODE_HEIGHT = 184, 40
-_GAP = 56
-_COLUMN, _ROW = NODE_WIDTH + _GAP, NODE_HEIGHT + 16
-
-
-class Node(Struct):
-    ref: Reference
-    x: int
-    y: int
+ROW = 30  # pixels
+_LANE, _WIDEST_MARGIN, _HEAD = 9, 120, 12
+_ARRIVAL, _DEPARTURE = 11, 20  # how far down a row its arrows come in, and go out
 
 
 class Edge(Struct):
@@ -25,89 +20,62 @@ class Edge(Struct):
 
 
 class Graph(Struct):
-    width: int
-    height: int
+    width: int  # of the margin
     nodes: list[Node]
     edges: list[Edge]
 
 
-def lay_out(entries: list[EntryView]) -> list[Graph]:
-    """A graph for each connected group of claims, those with a broken step first."""
-    refs: dict[str, Reference] = {}
-    uses: dict[str, list[str]] = {}
-    for entry in entries:
-        if entry.lemmas:
-            refs |= {ref.id: ref for ref in (*entry.lemmas, entry.ref)}
-            uses[entry.ref.id] = [lemma.id for lemma in entry.lemmas]
-    graphs = [_graph({name: uses.get(name, []) for name in group}, refs) for group in _connected_groups(uses)]
-    return sorted(graphs, key=lambda graph: not any(edge.broken for edge in graph.edges))
+class Graphs(Struct):
+    broken: Graph | None  # the broken steps, and all that rests on them
+    whole: Graph | None  # None if it would be the same
 
 
-def _connected_groups(uses: dict[str, list[str]]) -> list[list[str]]:
-    neighbours = defaultdict(list)
-    for name, lemmas in uses.items():
-        for lemma in lemmas:
-            neighbours[lemma].append(name)
-            neighbours[name].append(lemma)
-    groups, seen = [], set()
-    for start in neighbours:
-        if start not in seen:
-            seen.add(start)
-            group = [start]
-            for name in group:
-                fresh = [other for other in dict.fromkeys(neighbours[name]) if other not in seen]
-                seen.update(fresh)
-                group += fresh
-            groups.append(group)
-    return groups
+def lay_out(nodes: list[Node]) -> Graphs:
+    broken = {node.ref.id for node in nodes if node.is_broken}
+    used = {name for node in nodes for name in node.uses}
+    affected = [node for node in nodes if (node.is_broken and node.ref.id in used) or not broken.isdisjoint(node.uses)]
+    return Graphs(_graph(affected) if affected else None, _graph(nodes) if len(affected) < len(nodes) else None)
 
 
-def _columns(uses: dict[str, list[str]]) -> list[list[str]]:
-    sorter = TopologicalSorter(uses)
-    # After a cycle the sorter still gives all that does not depend on it. The rest get a column each.
-    with suppress(CycleError):
-        sorter.prepare()
-    columns = []
-    while ready := sorter.get_ready():
-        columns.append(list(ready))
-        sorter.done(*ready)
-    placed = {name for column in columns for name in column}
-    return columns + [[name] for name in uses if name not in placed]
+def _ordered(nodes: list[Node]) -> list[Node]:
+    """Each result comes straight after those of its lemmas that no earlier one needed, which keeps arrows short."""
+    waiting, used = {node.ref.id: node for node in nodes}, {name for node in nodes for name in node.uses}
+    order: list[Node] = []
+    stack: list[str | Node] = [*sorted(waiting, key=used.__contains__)[::-1]]
+    while stack:
+        if isinstance(top := stack.pop(), Node):
+            order.append(top)
+        elif node := waiting.pop(top, None):
+            stack += [node, *reversed(node.uses)]
+    return order
 
 
-def _graph(uses: dict[str, list[str]], refs: dict[str, Reference]) -> Graph:
-    nodes: dict[str, Node] = {}
-    for index, column in enumerate(_columns(uses)):
-        # Level with the middle of its lemmas, or as near below that as there is room.
-        rows = {name: [nodes[lemma].y // _ROW for lemma in uses[name] if lemma in nodes] for name in column}
-        wanted = {name: sum(found) // max(len(found), 1) for name, found in rows.items()}
-        row = -1
-        for name in sorted(column, key=wanted.__getitem__):
-            row = max(row + 1, wanted[name])
-            nodes[name] = Node(refs[name], index * _COLUMN + 1, row * _ROW + 1)
+def _graph(nodes: list[Node]) -> Graph:
+    order = _ordered(nodes)
+    row = {node.ref.id: k for k, node in enumerate(order)}
+    users: dict[int, list[int]] = {}
+    for k, node in enumerate(order):
+        for name in filter(row.__contains__, node.uses):
+            users.setdefault(row[name], []).append(k)
+    # Each lemma has a lane down to its last user. The shortest are innermost, so that few lines cross.
+    spans = {k: range(min(k, *rows), max(k, *rows)) for k, rows in users.items()}
+    lanes, taken = dict[int, int](), [set[int]() for _ in order]
+    for k in sorted(spans, key=lambda k: len(spans[k])):
+        busy = set[int]().union(*(taken[passed] for passed in spans[k]))
+        lanes[k] = next(lane for lane in count() if lane not in busy)
+        for passed in spans[k]:
+            taken[passed].add(lanes[k])
+    most = max(lanes.values(), default=0)
+    gap = min(_LANE, _WIDEST_MARGIN / (most + 1))
+    width = round(_HEAD + gap * most + 4)
     edges = [
-        Edge(_path(nodes[lemma], nodes[name]), broken=_is_broken(refs[lemma]))
-        for name, lemmas in uses.items()
-        for lemma in lemmas
+        Edge(_path(k, rows, width, round(width - _HEAD - gap * lanes[k], 1)), order[k].is_broken)
+        for k, rows in users.items()
     ]
-    width = max(node.x for node in nodes.values()) + NODE_WIDTH + 2
-    return Graph(width, max(node.y for node in nodes.values()) + _ROW, list(nodes.values()), edges)
+    return Graph(width, order, edges)
 
 
-def _is_broken(lemma: Reference) -> bool:
-    return lemma.tone in ("bad", "open") or lemma.label == "supported"
-
-
-def _path(source: Node, target: Node) -> str:
-    start, end = source.x + NODE_WIDTH, target.x
-    start_y, end_y = source.y + NODE_HEIGHT // 2, target.y + NODE_HEIGHT // 2
-    path, y = f"M{start},{start_y}", start_y
-    if end - start != _GAP:
-        # An edge that skips columns runs between two rows, so that it never seems to touch a claim on its way.
-        y = start_y + _ROW // 2
-        path += f"{_bend(y - start_y, _GAP)}H{end - _GAP}"
-    return f"{path}{_bend(end_y - y, _GAP - 8)}h7m-5,-4l5,4l-5,4"
-
-
-def _bend(drop: int, width: int) -> str:
-    return f"c{width // 2},0 {width // 2},{drop} {width},{drop}"
+def _path(source: int, targets: list[int], right: int, x: float) -> str:
+    ends = [target * ROW + _ARRIVAL for target in targets]
+    trunk = f"M{right},{source * ROW + _DEPARTURE}H{x + 3}q-3,0 -3,3V{max(ends) - 3}"
+    return trunk + "".join(f"M{x},{y - 3}q0,3 3,3H{right - 1}m-4,-3l4,3l-4,3" for y in ends)

@@ -9,11 +9,13 @@ import re
 _LONGEST = 6000
 _DEEPEST = 40
 # Lengths of LaTeX source: what surely fits a line, and what is too long to keep within growing brackets.
-_SHORT = 70
-_UNWIELDY = 260
+_SHORT = 50
+_UNWIELDY = 150
 
 _VOCABULARY = """
     frac sqrt binom left right lfloor rfloor lceil rceil lvert rvert langle rangle int sum prod lim sup inf
+    subset subseteq supset cup cap setminus emptyset circ otimes perp equiv propto ll gg prec preceq star ast pmod
+    rightarrow Rightarrow iff leqslant geqslant overline widehat widetilde vec mathsf arg Pr deg dim gcd
     lVert rVert sim succ succeq top nabla mid det
     cdot times pm le ge ne leq geq neq approx in notin to mapsto land lor lnot wedge vee neg implies forall exists
     infty partial prime ell ldots cdots dots quad qquad mathrm mathit mathbb mathbf mathcal hat bar tilde
@@ -24,7 +26,7 @@ _VOCABULARY = """
 """
 _COMMANDS = frozenset(f"\\{name}" for name in _VOCABULARY.split())
 _TOKEN = re.compile(
-    r"""\\(?:text|operatorname)\{(?:[\w ,.:'()-]|\\_)*\} | \\(?:begin|end)\{cases\} | \\[\\,;:{}_\ ]
+    r"""\\(?:text|operatorname)\{(?:[\w ,.:'()-]|\\_)*\} | \\(?:begin|end)\{cases\} | \\[\\,;:{}_|\ ]
     | (?P<command>\\[A-Za-z]+) | [\w\ +\-*/=<>()\[\]{}|^,.:!'&] | (?P<foreign>.)""",
     re.VERBOSE | re.DOTALL,
 )
@@ -32,7 +34,7 @@ _OPENERS = ("{", r"\begin{cases}", r"\left")
 _CLOSERS = ("}", r"\end{cases}", r"\right")
 _OPERATORS = frozenset(
     ("+", "-", "<", ">", "=", r"\le", r"\ge", r"\ne", r"\leq", r"\geq", r"\neq", r"\land", r"\lor", r"\cdot")
-)
+) | {r"\implies"}
 _NO_OPERAND = _OPERATORS | {"", "(", "[", ",", r"\lvert", r"\lfloor", r"\lceil", r"\quad", r"\in", r"\lnot"}
 _FIXED_SIZE = {(r"\left", "|"): r"\lvert", (r"\right", "|"): r"\rvert", (r"\left", "."): "", (r"\right", "."): ""}
 
@@ -74,14 +76,14 @@ def _runs(tokens: list[str]) -> list[list[str]]:
 
 
 def _split(tokens: list[str]) -> list[list[str]]:
-    """Cut before each binary operator and after each wide space that no group encloses."""
+    """Cut before each binary operator or word, and after each wide space, that no group encloses."""
     runs: list[list[str]] = [[]]
     depth, previous = 0, ""
     for token in tokens:
         if depth == 0 and token in _OPERATORS and previous not in _NO_OPERAND:
             # The empty group stands for the left operand, so that the operator keeps its spacing.
             runs.append(["{}"])
-        elif depth == 0 and previous == r"\quad" and token != " ":
+        elif depth == 0 and (previous == r"\quad" or token.startswith(r"\text{ ")) and token != " ":
             runs.append([])
         runs[-1].append(token)
         depth += (token in _OPENERS) - (token in _CLOSERS)

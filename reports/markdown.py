@@ -37,17 +37,18 @@ def _change(change: Change) -> str:
 
 def _finding(standing: Standing, qualify: bool) -> str:
     claim = standing.claim
-    facts = [claim.show or claim.statement, claim.given and f"given: {'; '.join(claim.given)}"]
+    facts = [
+        claim.show or claim.statement,
+        claim.given and wording.without_calls_of_between(f"given: {'; '.join(claim.given)}"),
+    ]
     facts += wording.evidence(claim)
     if indirect := [gap.id for gap in standing.gaps if gap.id not in claim.gaps]:
         facts.append(f"gap: rests on {', '.join(indirect)}, neither proved nor assumed")
     if constant := wording.about_the_constant(claim):
         facts.append(constant)
     facts += [f"repaired by {repair.claim.id} ({repair.label})" for repair in standing.repaired_by]
-    verdict = ", ".join(
-        filter(None, (standing.label, wording.expectation(claim), claim.weight and f"weight {claim.weight}"))
-    )
-    head = f"- {mark(claim.passed)} **{verdict}**: {_name(standing, qualify)}"
+    verdict = ", ".join(filter(None, (standing.label, standing.expectation, claim.weight and f"weight {claim.weight}")))
+    head = f"- {mark(standing.passed)} **{verdict}**: {_name(standing, qualify)}"
     return "\n".join([head, *(f"  - {escaped(str(fact))}" for fact in facts if fact)])
 
 
@@ -55,9 +56,11 @@ def _row(standing: Standing, qualify: bool) -> str:
     figures = ["", "", ""]
     if comparison := wording.leading_comparison(standing.claim):
         name, value = wording.closeness(comparison)
-        figures = [comparison.claimed.text, comparison.measured.text, f"{name} {value} ({comparison.basis})"]
+        measured = comparison.measured.text + " (the formula's)" * bool(standing.claim.reduction)
+        figures = [f"{wording.sign(comparison)} {comparison.claimed.text}", measured]
+        figures.append(f"{name} {value} ({comparison.basis})")
     figures.append(wording.duration(standing.claim.seconds))
-    cells = [mark(standing.claim.passed), _name(standing, qualify), standing.label, *map(escaped, figures)]
+    cells = [mark(standing.passed), _name(standing, qualify), standing.label, *map(escaped, figures)]
     return f"| {' | '.join(cells)} |"
 
 

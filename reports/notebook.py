@@ -11,9 +11,9 @@ _MOST_IN_FULL = 5  # claims; a longer record shows its findings and a table
 
 
 def render_notebook(record: Record) -> str:
+    full = len(record.claims) <= _MOST_IN_FULL
     return TEMPLATES.get_template("notebook.html").render(
-        document=build_document(record, to_mathml, longest_text=_LONGEST_TEXT),
-        in_full=len(record.claims) <= _MOST_IN_FULL,
+        document=build_document(record, to_mathml, longest_text=_LONGEST_TEXT, full=full),
         several=len(record.claims) != 1,
         abridged=abridged,
         shortened=shortened,

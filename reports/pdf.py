@@ -1,33 +1,30 @@
 """The PDF report, set by Typst. The content reaches the template as data, so users' text is never read as markup."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from typing import TypeVar, cast
+from collections.abc import Iterable
+from typing import cast
 
 import msgspec
 import typst
-from msgspec.structs import replace
 
-from lemmacheck.reports.content import Document, Formula
+from lemmacheck.reports.content import Formula, formulas_in
 from lemmacheck.reports.document import build_document
 from lemmacheck.reports.record import Record
-from lemmacheck.reports.standing import findings, standings
 from lemmacheck.reports.templating import FOLDER
 from lemmacheck.reports.typst_math import to_typst
 
-T = TypeVar("T")
 # About a page and a half; the JSON record has the rest.
 _LONGEST_TEXT = 6000
 # Typst holds every page in memory, at a megabyte a claim. The others have their rows in the tables.
 _MOST_ENTRIES = 1000
+_FEW_CLAIMS = 12  # so many are set out whether or not the full report is asked for
 _TRIAL = b'#for piece in json(bytes(sys.inputs.pieces)) { context { let _ = measure(eval(piece, mode: "math")) } }'
 
 
-def render_pdf(record: Record) -> bytes:
-    document = build_document(_without_unseen_parts(record), to_typst, longest_text=_LONGEST_TEXT)
-    everyone = (entry.ref.anchor for section in document.sections for entry in section.entries)
-    in_full = dict.fromkeys(sorted(_in_full((entry.ref.anchor for entry in document.findings), everyone)))
-    return typeset("report.typ", _formulas(document), document=document, in_full=in_full)
+def render_pdf(record: Record, *, full: bool = False) -> bytes:
+    """It sets out the findings, and lists the other claims in a table. The `full` report sets out those too."""
+    full = full or len(record.claims) <= _FEW_CLAIMS
+    document = build_document(record, to_typst, longest_text=_LONGEST_TEXT, full=full, most_entries=_MOST_ENTRIES)
+    return typeset("report.typ", formulas_in(document), document=document, full=full)
 
 
 def typeset(template: str, formulas: Iterable[Formula], **inputs: object) -> bytes:
@@ -45,23 +42,6 @@ def typeset(template: str, formulas: Iterable[Formula], **inputs: object) -> byt
         return _run(compiler, source, **inputs)
 
 
-def _in_full(found: Iterable[T], everyone: Iterable[T]) -> set[T]:
-    return set(islice(dict.fromkeys(chain(found, everyone)), _MOST_ENTRIES))
-
-
-def _without_unseen_parts(record: Record) -> Record:
-    """Drawing and typesetting them would take most of the time."""
-    everyone = standings(record)
-    kept = _in_full(findings(everyone), everyone)
-    claims = [
-        each.claim
-        if each in kept
-        else replace(each.claim, plot=None, plots=[], argument=[], show_latex="", given_latex=[], certificate=None)
-        for each in everyone
-    ]
-    return replace(record, claims=claims)
-
-
 def _run(compiler: typst.Compiler, source: bytes, **inputs: object) -> bytes:
     encoded = {name: msgspec.json.encode(value).decode() for name, value in inputs.items()}
     return cast(bytes, compiler.compile(source, format="pdf", sys_inputs=encoded, pdf_tags=False))
@@ -76,11 +56,3 @@ def _rejected(compiler: typst.Compiler, pieces: list[str]) -> set[str]:
         middle = len(pieces) // 2
         return _rejected(compiler, pieces[:middle]) | _rejected(compiler, pieces[middle:])
     return set()
-
-
-def _formulas(document: Document) -> Iterator[Formula]:
-    for section in document.sections:
-        for entry in section.entries:
-            yield from (*entry.given, *entry.definitions)
-            for check in (entry.check, *entry.links):
-                yield from filter(None, (check.show, check.witness))

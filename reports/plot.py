@@ -7,16 +7,20 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from itertools import groupby, zip_longest
+from textwrap import wrap
 from typing import NamedTuple, TypeVar
 
 from lemmacheck.reports.axis import Axis
+from lemmacheck.reports.content import Picture
 from lemmacheck.reports.record import Comparison, Outcome, Plot, Series
 from lemmacheck.reports.templating import TEMPLATES
 from lemmacheck.reports.text import shortened
+from lemmacheck.reports.wording import assignments
 
-_WIDTH, _RIGHT = 420, 408
-_FRAME_HEIGHT, _BELOW_FRAME, _ROW = 168, 36, 16
-_DIGIT_WIDTH = 6.3
+# Text is 13 units high, so it has 11 pixels wherever the plot is 305 pixels wide.
+WIDTH, _RIGHT = 360, 350
+_FRAME_HEIGHT, _BELOW_FRAME, _ROW, _AXIS_TITLE = 150, 38, 16, 16
+_DIGIT_WIDTH, _LINE = 7.4, 44  # the width of a character, and how many fit across
 _LEGEND_LEFT, _SAMPLE_WIDTH, _GAP = 8, 24, 14
 _BAR = 0.36  # half the width of a claimed range's bar; a measured one is thinner
 _MOST_DOTS, _MOST_NAMES = 60, 12
@@ -62,30 +66,48 @@ class _Key(NamedTuple):
     y: int
 
 
-def draw_outcome(outcome: Outcome) -> str:
-    if not outcome.plot:
-        return ""
-    return draw_plot(outcome.plot, outcome.comparison, failing=outcome.verdict in ("refuted", "contradicted"))
+def held_fixed(values: str) -> str:
+    return values and f"Held fixed: {shortened(values, 200)}."
 
 
-def draw_plot(plot: Plot, comparison: Comparison | None = None, *, failing: bool = False) -> str:
-    """The SVG, or nothing where there is no finite value. The comparison's two sides are ringed at the mark."""
-    sides = [Series(name="measured", y=plot.measured), Series(name="claimed", y=plot.claimed, claimed=True)]
+def pictured(plot: Plot) -> Picture | None:
+    return Picture(svg, held_fixed(assignments(plot.held))) if (svg := draw_plot(plot)) else None
+
+
+def pictured_outcome(outcome: Outcome, side: str = "measured") -> Picture | None:
+    """A proved claim whose sides coincide is an identity, of which a plot shows nothing."""
+    plot, comparison = outcome.plot, outcome.comparison
+    if plot is None:
+        return None
+    is_identity = plot.measured == plot.claimed or (comparison is not None and comparison.bound == "exact")
+    if outcome.verdict == "proved" and is_identity and not plot.series:
+        return None
+    svg = draw_plot(plot, comparison, failing=outcome.verdict in ("refuted", "contradicted"), side=side)
+    return Picture(svg, held_fixed(assignments(plot.held))) if svg else None
+
+
+def draw_plot(
+    plot: Plot, comparison: Comparison | None = None, *, failing: bool = False, side: str = "measured"
+) -> str:
+    """The SVG, or nothing where there is no finite value. The comparison's two sides are ringed at the mark, and
+    `side` names the one that is not claimed."""
+    sides = [Series(name=side, y=plot.measured), Series(name="claimed", y=plot.claimed, claimed=True)]
     series = [each for each in (*sides, *plot.series) if each.y or each.lower]
     lines = [_runs(each.x or plot.x, each.y, joined=not plot.labels) for each in series]
     points = [point for runs in lines for run in runs for point in run]
     if not points:
         return ""
     marks = [plot.mark] if plot.mark is not None and _drawable(plot.mark) else []
-    marked = _marked_values(comparison) if marks and comparison and plot.measured else {}
+    marked = _marked_values(comparison, side) if marks and comparison and plot.measured else {}
     styles = _styles(series)
-    legend = _legend(series, styles, ("failing point" if failing else "tightest point") * len(marks), bool(plot.title))
+    title = wrap(plot.title, _LINE, max_lines=3, placeholder="…")
+    legend = _legend(series, styles, ("failing point" if failing else "tightest point") * len(marks), len(title))
     top = legend[-1].y + 15
     y_axis = _vertical(plot, series, [y for _, y in points] + list(marked.values()), (top + _FRAME_HEIGHT, top))
     y_ticks = y_axis.ticks()
-    left = round(14 + _DIGIT_WIDTH * max((len(label) for _, label in y_ticks), default=0))
+    left = round(_AXIS_TITLE + 12 + _DIGIT_WIDTH * max((len(label) for _, label in y_ticks), default=0))
     cases = [(x, shortened(label, 12)) for x, label in zip(plot.x, plot.labels, strict=False) if _drawable(x)]
-    across = [x for x, _ in points] + marks + [x + side for x, _ in cases for side in (-_BAR, _BAR)]
+    across = [x for x, _ in points] + marks + [x + half for x, _ in cases for half in (-_BAR, _BAR)]
     x_axis = Axis(across, (left, _RIGHT), log=plot.log_x, whole=plot.discrete)
     x_ticks = [(x_axis.pixel(x), label) for x, label in cases] or x_axis.ticks()
     label_width = _DIGIT_WIDTH * sum(len(label) + 1 for _, label in x_ticks)
@@ -109,13 +131,14 @@ def draw_plot(plot: Plot, comparison: Comparison | None = None, *, failing: bool
         for each, runs in zip(series, lines, strict=True)
     ]
     return TEMPLATES.get_template("plot.svg").render(
-        width=_WIDTH,
+        width=WIDTH,
         height=top + _FRAME_HEIGHT + _BELOW_FRAME,
         box={"left": left, "right": _RIGHT, "top": top, "bottom": top + _FRAME_HEIGHT},
         x_ticks=x_ticks[:: max(1, math.ceil(label_width / (_RIGHT - left)))],
         y_ticks=y_ticks,
-        title=shortened(plot.title, 60),
-        variable=shortened(plot.variable, 40) + (" (log scale)" if x_axis.log else ""),
+        title=title,
+        quantity=shortened(plot.quantity or ("each side" if plot.measured else "value"), 18) + " (log)" * y_axis.log,
+        variable=shortened(plot.variable, 30) + (" (log scale)" if x_axis.log else ""),
         curves=curves,
         legend=legend,
         marks=[x_axis.pixel(mark) for mark in marks],
@@ -132,13 +155,13 @@ def _styles(series: list[Series]) -> dict[str, _Style]:
     return {name: _Style(tone, _COLOURS[tone], dashes) for name, (tone, dashes) in named.items()}
 
 
-def _legend(series: list[Series], styles: dict[str, _Style], mark: str, has_title: bool) -> list[_Key]:
+def _legend(series: list[Series], styles: dict[str, _Style], mark: str, title_lines: int) -> list[_Key]:
     names = sorted(styles, key=lambda name: styles[name].tone != "claimed")[:_MOST_NAMES]
-    keys, x, y = [], float(_LEGEND_LEFT), 11 + _ROW * has_title
+    keys, x, y = [], float(_LEGEND_LEFT), 11 + _ROW * title_lines
     for name, style in [*((name, styles[name]) for name in names), *([(mark, None)] if mark else [])]:
-        label = shortened(name, 58)
+        label = shortened(name, _LINE)
         width = _SAMPLE_WIDTH + _DIGIT_WIDTH * len(label)
-        if x + width > _WIDTH and x > _LEGEND_LEFT:
+        if x + width > WIDTH and x > _LEGEND_LEFT:
             x, y = _LEGEND_LEFT, y + _ROW
         keys.append(_Key(label, style, any(each.y for each in series if each.name == name), round(x, 1), y))
         x += width + _GAP
@@ -192,9 +215,9 @@ def _outlines(xs: list[float], series: Series, *, joined: bool) -> list[_Points]
     return outlines
 
 
-def _marked_values(comparison: Comparison) -> dict[str, float]:
+def _marked_values(comparison: Comparison, side: str) -> dict[str, float]:
     try:
-        values = {"claimed": float(comparison.claimed.lower), "measured": float(comparison.measured.lower)}
+        values = {"claimed": float(comparison.claimed.lower), side: float(comparison.measured.lower)}
     except ValueError:
         return {}
-    return {side: value for side, value in values.items() if _drawable(value)}
+    return {name: value for name, value in values.items() if _drawable(value)}

@@ -30,6 +30,7 @@ class Comparison(Part, kw_only=True):
     """The two sides of an inequality or equation at the failing point, or else at the tightest point found."""
 
     bound: Bound = "upper"  # what `claimed` is said to be for `measured`
+    strict: bool = False  # whether equal sides fail it
     claimed: Figure
     measured: Figure
     ratio: Figure | None = None  # measured/claimed, where claimed > 0
@@ -70,6 +71,8 @@ class Plot(Part, kw_only=True):
     series: list[Series] = []
     log_y: bool | None = None  # None leaves it to the values
     title: str = ""
+    quantity: str = ""  # the vertical axis's title
+    held: dict[str, str] = {}  # the variables that keep one value along it
     labels: list[str] = []  # one for each x, which then names a case: points are not joined, and bands are bars
 
 
@@ -128,6 +131,9 @@ class Outcome(Part, kw_only=True):
     show_latex: str = ""
     reason: str = ""  # one or two plain sentences
     argument: list[str] = []  # the proof in steps; two leading spaces a level
+    # The same words with each formula as LaTeX between dollars; empty if they have no formula.
+    reason_latex: str = ""
+    argument_latex: list[str] = []
     witness: dict[str, str] | None = None  # exact formulas
     witness_latex: str = ""
     comparison: Comparison | None = None

@@ -27,6 +27,16 @@ class Standing:
     reductions: list[Standing] = field(default_factory=list)  # lemmas at any depth that lean on a reduction
     repairs: Standing | None = None
     repaired_by: list[Standing] = field(default_factory=list)
+    regressions: list[str] = field(default_factory=list)  # the kinds of change by which it fails against a baseline
+
+    @property
+    def passed(self) -> bool:
+        return self.claim.passed and not self.regressions
+
+    @property
+    def expectation(self) -> str:
+        expected = "" if self.regressions and self.claim.passed else wording.expectation(self.claim)
+        return ", ".join(filter(None, (expected, *self.regressions)))
 
     @property
     def label(self) -> str:
@@ -35,12 +45,20 @@ class Standing:
     @property
     def tone(self) -> str:
         tone = wording.TONES[self.claim.verdict]
+        if not self.passed and tone in ("good", "neutral"):
+            return "bad"
         return "open" if self.gaps and tone == "good" else tone
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether a claim that uses it has a gap."""
+        return bool(self.gaps) or self.claim.verdict not in ("proved", "assumed")
 
     @property
     def is_finding(self) -> bool:
         """A true statement is one if its weight says that the paper printed something else."""
-        return bool(self.gaps) or self.claim.weight not in (None, "ours") or not wording.is_plain_pass(self.claim)
+        is_weighed = self.claim.weight not in (None, "ours")
+        return is_weighed or bool(self.gaps or self.regressions) or not wording.is_plain_pass(self.claim)
 
 
 def standings(record: Record) -> list[Standing]:
@@ -56,6 +74,9 @@ def standings(record: Record) -> list[Standing]:
         if claim.repairs and (repaired := by_name.get((claim.origin, claim.repairs))):
             standing.repairs = repaired
             repaired.repaired_by.append(standing)
+    for change in record.baseline.changes if record.baseline else ():
+        if change.fails and (changed := by_name.get((change.origin, change.id))):
+            changed.regressions.append(change.kind)
     _trace_foundations(everyone)
     return everyone
 
@@ -66,7 +87,7 @@ def findings(everyone: list[Standing]) -> list[Standing]:
 
     def rank(standing: Standing) -> tuple[bool, int, int]:
         claim = standing.claim
-        return claim.passed, weights.index(claim.weight), gravity.index(claim.verdict)
+        return standing.passed, weights.index(claim.weight), gravity.index(claim.verdict)
 
     return sorted((standing for standing in everyone if standing.is_finding), key=rank)
 

@@ -4,8 +4,9 @@ from fractions import Fraction
 from itertools import islice
 
 from lemmacheck.reports import wording
-from lemmacheck.reports.content import Curve, EntryView, Sweep, SweepRow
-from lemmacheck.reports.plot import draw_plot
+from lemmacheck.reports.content import Picture, RowView, Sweep, SweepRow
+from lemmacheck.reports.plot import draw_plot, held_fixed
+from lemmacheck.reports.prose import Setter
 from lemmacheck.reports.record import ClaimResult, Figure, Plot, Series, drawable
 
 _MOST_CURVES = 12
@@ -54,25 +55,26 @@ def _curve(name: str, claims: list[ClaimResult]) -> str:
         plot.series = [_estimated("measured", measured), _estimated("claimed", claimed)]
     else:
         plot.measured, plot.claimed = (_upper_ends(measured), _upper_ends(claimed))
-    return draw_plot(plot, comparison, failing=bool(failing))
+    return draw_plot(plot, comparison, failing=bool(failing), side="formula" if claims[0].reduction else "measured")
 
 
-def _sweep(name: str, points: list[tuple[ClaimResult, EntryView]]) -> Sweep:
+def _sweep(name: str, points: list[tuple[ClaimResult, RowView]], setter: Setter) -> Sweep:
     names = list(points[0][0].swept)
     along = max(names, key=lambda x: len({claim.swept[x] for claim, _ in points}))
     slices: dict[str, list[ClaimResult]] = {}
     for claim, _ in points:
         others = {x: value for x, value in claim.swept.items() if x != along}
         slices.setdefault(wording.assignments(others), []).append(claim)
-    curves = (Curve(label, _curve(along, claims)) for label, claims in slices.items())
-    rows = [SweepRow(list(claim.swept.values()), entry.ref, entry.lead.figures) for claim, entry in points]
-    drawn = list(islice((curve for curve in curves if curve.plot), _MOST_CURVES))
-    return Sweep(name, points[0][1].title, points[0][1].check.show, names, rows, drawn)
+    curves = (Picture(_curve(along, claims), held_fixed(label)) for label, claims in slices.items())
+    rows = [SweepRow(list(claim.swept.values()), row) for claim, row in points]
+    drawn = list(islice((curve for curve in curves if curve.svg), _MOST_CURVES))
+    first, row = points[0]
+    return Sweep(name, row.title, setter.optional(first.show, first.show_latex), names, rows, drawn)
 
 
-def gather_sweeps(claims: list[ClaimResult], entries: list[EntryView]) -> list[Sweep]:
-    grids: dict[tuple[str, str, tuple[str, ...]], list[tuple[ClaimResult, EntryView]]] = {}
-    for claim, entry in zip(claims, entries, strict=True):
+def gather_sweeps(rows: list[tuple[ClaimResult, RowView]], setter: Setter) -> list[Sweep]:
+    grids: dict[tuple[str, str, tuple[str, ...]], list[tuple[ClaimResult, RowView]]] = {}
+    for claim, row in rows:
         if claim.swept:
-            grids.setdefault((claim.origin, claim.sweep, tuple(claim.swept)), []).append((claim, entry))
-    return [_sweep(name, points) for (_, name, _), points in grids.items()]
+            grids.setdefault((claim.origin, claim.sweep, tuple(claim.swept)), []).append((claim, row))
+    return [_sweep(name, points, setter) for (_, name, _), points in grids.items()]

@@ -1,5 +1,6 @@
 """The templates that ship with the package."""
 
+import re
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -13,3 +14,4 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+TEMPLATES.filters["cut_at_exponents"] = re.compile(r"(-?\b\d[\d.]{0,40}e-\d+)").split

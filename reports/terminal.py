@@ -24,9 +24,10 @@ def claim_lines(result: ClaimResult, *, colour: bool, detail: bool = False) -> s
         remarks.append(expectation)
     if result.weight:
         remarks.append(f"weight {result.weight}")
+    is_apt = result.passed or wording.is_trouble(result.verdict)
     columns = [
         paint("ok  ", "good", colour) if result.passed else paint("FAIL", "bad", colour),
-        paint(f"{result.verdict:<12}", wording.TONES[result.verdict], colour),
+        paint(f"{result.verdict:<12}", wording.TONES[result.verdict] if is_apt else "bad", colour),
         f"{one_line(result.id):<28}",
         paint(f"{wording.duration(result.seconds):>7}", "faint", colour),
     ]

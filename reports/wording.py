@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from typing import TYPE_CHECKING
 
@@ -44,6 +45,9 @@ WEIGHTS: dict[Weight | None, str] = {
     "ours": "Our own readings and extensions",
 }
 _BOUNDS = {"upper": "at most", "lower": "at least", "exact": "exactly", "range": "within", "outside": "outside"}
+_STRICT_BOUNDS = {"upper": "below", "lower": "above"}
+_SIGNS = {"at most": "≤", "at least": "≥", "below": "<", "above": ">", "exactly": "=", "within": "∈", "outside": "∉"}
+_BETWEEN = re.compile(r"\bbetween\(([-\w./+]+), ([-\w./+]+), -?\d+\)")
 _MOST_STATISTICS = 12
 
 
@@ -101,6 +105,15 @@ def gate(record: Record) -> str:
     return "Every claim got the expected verdict."
 
 
+def headline(verdicts: Sequence[str]) -> str:
+    """What was found, gravest first."""
+    counts, total = Counter(verdicts), counted(len(verdicts), "claim")
+    if len(counts) == 1:
+        return f"The claim is {verdicts[0]}." if len(verdicts) == 1 else f"All {total} are {verdicts[0]}."
+    *first, last = [f"{counts[verdict]:,} {verdict}" for verdict in TONES if counts[verdict]] or [""]
+    return f"Of {total}: {', '.join(first)} and {last}." if first else ""
+
+
 def overview(record: Record) -> str:
     return " ".join(filter(None, (f"{totals(record)}.", unchecked(record))))
 
@@ -116,8 +129,13 @@ def expectation(result: ClaimResult) -> str:
     return "as expected" if is_trouble(result.verdict) else ""
 
 
+def without_calls_of_between(text: str) -> str:
+    """A computed value is known only by its bounds, which the record holds as between(lower, upper, number)."""
+    return _BETWEEN.sub(r"a value in [\1, \2]", text)
+
+
 def assignments(point: Mapping[str, str]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in point.items())
+    return ", ".join(f"{name} = {without_calls_of_between(value)}" for name, value in point.items())
 
 
 def first_wrong_link(result: ClaimResult) -> tuple[int, Outcome] | None:
@@ -150,8 +168,10 @@ def leading_comparison(result: ClaimResult) -> Comparison | None:
 
 
 def closeness(comparison: Comparison) -> tuple[str, str]:
-    """The ratio where there is one, else the margin: its name and its value."""
-    return ("ratio", comparison.ratio.text) if comparison.ratio else ("margin", comparison.margin.text)
+    """The ratio, or else the margin if there is none or it reads 1 for sides that differ: its name and its value."""
+    ratio, margin = comparison.ratio, comparison.margin
+    may_be_equal = margin.text in ("0", "about 0") or margin.lower.startswith("-") != margin.upper.startswith("-")
+    return ("ratio", ratio.text) if ratio and (ratio.text != "1" or may_be_equal) else ("margin", margin.text)
 
 
 def enclosure(lower: str, upper: str) -> str:
@@ -205,8 +225,22 @@ def unknowns(result: ClaimResult) -> str:
     return "; ".join(filter(None, (", ".join(printed), f"some {', '.join(sought)}{found}" * bool(sought))))
 
 
+def _bound(comparison: Comparison) -> str:
+    return (comparison.strict and _STRICT_BOUNDS.get(comparison.bound)) or _BOUNDS[comparison.bound]
+
+
 def claimed_name(comparison: Comparison) -> str:
-    return f"claimed {_BOUNDS[comparison.bound]}"
+    return f"claimed {_bound(comparison)}"
+
+
+def sign(comparison: Comparison) -> str:
+    """What stands before the claimed value in a table."""
+    return _SIGNS[_bound(comparison)]
+
+
+def measured_name(result: ClaimResult) -> str:
+    """Behind a reduction, the formula's side need not be the quantity that the paper bounds."""
+    return "the formula gives" if result.reduction else "measured"
 
 
 def _chance(rate: float) -> str:
@@ -252,11 +286,14 @@ def evidence(result: ClaimResult) -> list[str]:
     if witness:
         lines.append(f"witness: {assignments(witness)}")
     if comparison := leading_comparison(result):
-        sides = f"{claimed_name(comparison)} {comparison.claimed.text}, measured {comparison.measured.text}"
+        sides = f"{claimed_name(comparison)} {comparison.claimed.text}"
+        sides += f", {measured_name(result)} {comparison.measured.text}"
         sides += f" for {comparison.quantity}" * bool(comparison.quantity)
         elsewhere = comparison.point and comparison.point != witness
         lines.append(f"{sides} at {assignments(comparison.point)}" if elsewhere else sides)
     lines += remedies(result) + experiment_summary(result)
+    if not is_plain_pass(result) or result.weight:
+        lines += [result.note and f"note: {result.note}", result.reduction and f"taken on faith: {result.reduction}"]
     if result.file and not is_plain_pass(result):
         lines.append(f"at {whereabouts(result)}")
     if result.gaps:
@@ -286,9 +323,10 @@ def grounds(result: ClaimResult) -> list[str]:
     for number, link in enumerate(result.links, 1):
         lines.append(f"link {number}, {link.verdict}: {link.show}")
         lines += [f"  {step}" for step in (link.reason, *link.argument) if step]
-    labelled = {"cited": result.cite, "taken on faith": result.reduction, "trusted": "; ".join(result.trusted)}
-    return _tidy(lines + [f"{label}: {text}" for label, text in labelled.items() if text])
+    reduction = "" if result.weight or not is_plain_pass(result) else result.reduction  # else `evidence` has it
+    labelled = [("cited", result.cite), ("taken on faith", reduction), ("trusted", "; ".join(result.trusted))]
+    return _tidy(lines + [f"{label}: {text}" for label, text in labelled if text])
 
 
 def _tidy(lines: Sequence[str]) -> list[str]:
-    return [one_line(line) for line in lines if line]
+    return [one_line(without_calls_of_between(line)) for line in lines if line]

@@ -15,7 +15,7 @@
   ])
   show heading.where(level: 1): set text(size: 14pt)
   show heading.where(level: 1): set block(above: 1.7em, below: 0.9em)
-  show heading.where(level: 2): it => text(size: 10.5pt, it.body)
+  show selector.or(heading.where(level: 2), heading.where(level: 3)): it => text(size: 10.5pt, it.body)
   body
 }
 
@@ -48,6 +48,12 @@
       }
     }
   } }
+}
+// A formula within a sentence keeps to the height of the line where it can.
+#let prose(words, width: 140mm) = for part in words {
+  if type(part) == str { wrapped(part) }
+  else if part.pieces.len() == 1 and part.text.len() <= 50 { eval(part.pieces.first(), mode: "math") }
+  else { formula(part, width: width) }
 }
 #let formulas(items) = items.map(formula).join([,#h(1.2em, weak: true)])
 

@@ -1,7 +1,6 @@
 """The HTML report and the notebook's fragment, used in headless Chromium."""
 
-import shutil
-
+import browsers
 import pytest
 from msgspec.structs import replace
 
@@ -14,11 +13,8 @@ MARKUP = '<img src=x onerror="document.title=1"> #panic("x") $'
 
 @pytest.fixture(scope="module")
 def browser():
-    api = pytest.importorskip("playwright.sync_api")
-    if not (path := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
-        pytest.skip("Chromium is not installed")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+    with browsers.chromium() as launched:
+        yield launched
 
 
 @pytest.fixture
@@ -59,8 +55,8 @@ def test_search_filters_and_links(opened, sample):
     page.fill("#search", "no claim says this")
     assert shown(page) == 0
     page.fill("#search", "")
-    page.locator(".claim:visible .references a").first.click()
-    assert shown(page) == len(sample.claims)
+    page.locator(".claim:visible .repair a").first.click()
+    assert "repaired" in page.wait_for_selector("#claim-repaired:target").inner_text()
     assert page.evaluate(
         "[...document.querySelectorAll('a[href]')].every(a => document.getElementById(a.getAttribute('href').slice(1)))"
     )
@@ -91,6 +87,15 @@ def test_dark_mode_and_print(opened, sample):
     assert not page.is_visible("#search")
 
 
+def test_a_wide_formula_keeps_its_ends_in_print(opened, stating):
+    terms = [" + ".join(f"x_{{{k}}}" for k in range(count)) for count in (22, 60)]
+    page = opened(render_html(stating(*(("text", rf"\frac{{1}}{{{each}}}") for each in terms))))
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 688, "height": 1000})  # A4, less the margins
+    assert page.evaluate("[...document.querySelectorAll('.formula')].every(it => it.scrollWidth <= it.clientWidth + 1)")
+    assert page.locator(".show math:visible").count() == 1
+
+
 def test_a_thousand_claims_on_a_narrow_screen(opened, sample):
     claims = [replace(sample.claims[k % len(sample.claims)], id=f"n{k}x") for k in range(1000)]
     page = opened(render_html(replace(sample, claims=claims)))
@@ -98,6 +103,9 @@ def test_a_thousand_claims_on_a_narrow_screen(opened, sample):
     page.fill("#search", "n777x")
     assert page.inner_text("#matches") == "1 of 1000 shown"
     assert page.evaluate("document.documentElement.scrollWidth") <= 400
+    assert not page.is_visible("#claim-n777x dl")
+    page.click("#summary a:visible")
+    assert page.wait_for_selector("#claim-n777x:target dl")
 
 
 def test_the_notebook_fragment_styles_only_itself(opened, changed):

@@ -1,15 +1,11 @@
-import json
 import re
-import shutil
-import subprocess
 from html.parser import HTMLParser
 
 import pytest
+from msgspec.structs import replace
 
 from lemmacheck.reports.html import render_html
 from lemmacheck.reports.record import ClaimResult, Record
-
-CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 
 
 class Page(HTMLParser):
@@ -68,30 +64,26 @@ def test_an_empty_record_does_not_read_as_a_pass():
     assert "Nothing was checked." in Page(Record(claims=[])).text
 
 
-SESSION = """<script>
-const seen = {}, showing = () => all(".claim").filter((card) => card.checkVisibility()).map((card) => card.id);
-const type = (words) => { search.value = words; search.dispatchEvent(new Event("input")); };
-type("ZETA("); seen.searched = showing(); type("");
-document.querySelector("[data-filter=refuted]").click(); seen.filtered = showing();
-document.querySelector(".finding [href='#claim-repaired']").click(); seen.followed = showing().length;
-const background = () => getComputedStyle(document.documentElement).backgroundColor, before = background();
-document.getElementById("theme").click(); seen.themed = background() !== before;
-seen.overflows = document.documentElement.scrollWidth > innerWidth;
-document.title = JSON.stringify(seen);
-</script>"""
+def test_a_run_with_findings_does_not_open_in_green(by_id):
+    true, false = (
+        Page(Record(claims=[by_id["repaired"]])),
+        Page(Record(claims=[by_id["as-printed"], by_id["repaired"]])),
+    )
+    assert ("gate good" in true.values("class"), "gate good" in false.values("class")) == (True, False)
+    assert "Of 2 claims: 1 refuted and 1 proved." in false.text
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
-def test_search_filters_links_and_theme_work_in_a_browser(sample, tmp_path):
-    path = tmp_path / "report.html"
-    path.write_text(render_html(sample) + SESSION, encoding="utf-8")
-    flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--dump-dom"]
-    command = [CHROMIUM, *flags, f"--user-data-dir={tmp_path / 'profile'}", path.as_uri()]
-    dom = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
-    assert json.loads(re.search("<title>(.*?)</title>", dom)[1]) == {
-        "searched": ["claim-hard"],
-        "filtered": ["claim-as-printed", "claim-log-chain"],
-        "followed": 9,
-        "themed": True,
-        "overflows": False,
-    }
+def test_a_long_argument_and_a_long_step_can_be_opened(by_id):
+    steps = ["First:", *(f"  inner {k}" for k in range(20)), "So " + "x + " * 300 + "END"]
+    page = Page(Record(claims=[replace(by_id["repaired"], argument=steps)]))
+    assert (page.tags.count("details"), page.values("open")) == (2, [])
+    assert all(step.strip() in page.text for step in steps)
+
+
+@pytest.mark.parametrize(
+    ("title", "typeset", "kept"),
+    [("Bound on $x^2$", 1, "Bound on "), ("From $5 to $10", 0, "$5 to $10"), (r"$\foo{<b>}$", 0, r"\foo{<b>}")],
+)
+def test_a_title_has_its_formulas_typeset_and_the_rest_kept(title, typeset, kept):
+    page = Page(Record(claims=[ClaimResult(id="a", verdict="proved", seconds=0, title=title)]))
+    assert (bool(page.tags.count("math")), kept in page.text) == (typeset, True)

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 
 import pytest
+from msgspec.structs import replace
 
 from lemmacheck.reports import pdf as pdf_view
 from lemmacheck.reports.pdf import render_pdf
@@ -11,8 +12,8 @@ from lemmacheck.reports.record import Record
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
 
 
-def text_of(record, mode="-layout"):
-    return subprocess.check_output(["pdftotext", mode, "-", "-"], input=render_pdf(record)).decode()
+def text_of(record, mode="-layout", **options):
+    return subprocess.check_output(["pdftotext", mode, "-", "-"], input=render_pdf(record, **options)).decode()
 
 
 def test_a_pdf_is_the_same_every_time(sample):
@@ -24,9 +25,8 @@ def test_a_pdf_is_the_same_every_time(sample):
 @needs_poppler
 def test_findings_come_first_and_pages_are_numbered(sample):
     text = text_of(sample)
-    assert text.index("Link 2 of 2 is refuted") < text.index("Repaired by") < text.index("GELU is Lipschitz")
-    assert re.search(r"gelu-lipschitz +proved +1\.13 +1\.1289 +0\.99903 +sampled +\d", text)
-    assert re.search(r"Findings\W+1\n", text)
+    assert text.index("first wrong link") < text.index("Repaired by") < text.index("GELU is Lipschitz")
+    assert re.search(r"gelu-lipschitz Lemma 3 +proved +≤ 1\.13 +1\.1289 † +0\.99903 +sampled +\d", text)
     assert re.search(r"Page 1 of \d", text)
 
 
@@ -60,23 +60,41 @@ def test_nothing_runs_off_the_page(stating):
 def test_a_claim_taller_than_a_page_is_kept_whole(sample, by_id):
     by_id["hard"].note = by_id["hard"].reason = "\n".join(f"remark{number}." for number in range(200))
     text = text_of(sample)
-    assert {text.count(f"remark{number}.") for number in range(200)} == {3}
+    assert {text.count(f"remark{number}.") for number in range(200)} == {2, 3}
 
 
 @needs_poppler
 def test_a_large_report_sets_out_findings_and_lists_the_rest(sample, monkeypatch):
     monkeypatch.setattr(pdf_view, "_MOST_ENTRIES", 2)
     text = text_of(sample)
-    assert f"2 of the {len(sample.claims)} claims are set out in full" in text
-    assert all(phrase in text for phrase in ("Link 2 of 2 is refuted", "4 more", *(c.id for c in sample.claims)))
+    assert "lists 7 that are not set out here" in text
+    assert all(phrase in text for phrase in ("first wrong link", *(claim.id for claim in sample.claims)))
     assert "GELU is Lipschitz" not in text
 
 
 @needs_poppler
 def test_users_text_stays_text(hostile):
-    assert '"#panic()"$x$*bold*[a](b)|`c`@me\\\\x1b[2J' in "".join(text_of(hostile, "-raw").split())
+    assert '"#panic()"𝑥*bold*[a](b)|`c`@me\\\\x1b[2J' in "".join(text_of(hostile, "-raw").split())
 
 
 @needs_poppler
 def test_an_empty_record_does_not_read_as_a_pass():
     assert "Nothing was checked." in text_of(Record(claims=[]))
+
+
+@needs_poppler
+def test_the_first_page_says_what_was_found_and_only_the_full_report_sets_out_the_rest(sample, by_id):
+    false = replace(
+        by_id["as-printed"], reduction="Take one input.", note="The bound fails, since it drops a factor of two. Also."
+    )
+    weighed = [
+        replace(false, id=weight, title=f"About {weight}", weight=weight) for weight in ("ours", "misprint", "result")
+    ]
+    sample.claims = [claim for claim in sample.claims if claim.passed] + weighed
+    sample.claims += [replace(by_id["gelu-lipschitz"], id=f"copy{k}") for k in range(5)]
+    first, *rest = text_of(sample, "-raw").split("\f")
+    order = ("4 refuted", "Second draft.", "A stated result fails", "About result", "Misprints", "extensions: ours")
+    assert [first.index(phrase) for phrase in order] == sorted(first.index(phrase) for phrase in order)
+    assert (first.count("drops a factor of two."), first.count("Also.")) == (2, 0)
+    assert [" ".join(rest).count(phrase) for phrase in ("Also.", "Take one input.", "GELU is Lipschitz")] == [3, 3, 0]
+    assert text_of(sample, full=True).count("GELU is Lipschitz") == 6

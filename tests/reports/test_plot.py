@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lemmacheck.reports.axis import Axis
-from lemmacheck.reports.plot import draw_outcome, draw_plot
-from lemmacheck.reports.record import Plot, Series
+from lemmacheck.reports.plot import draw_plot, pictured_outcome
+from lemmacheck.reports.record import Outcome, Plot, Series
 
 
 def drawn(**fields):
@@ -14,7 +14,7 @@ def drawn(**fields):
 
 
 def test_the_failing_point_has_measured_above_claimed(by_id):
-    svg = fromstring(draw_outcome(by_id["log-chain"].links[1]))
+    svg = fromstring(pictured_outcome(by_id["log-chain"].links[1]).svg)
     claimed, measured = (svg.find(f"*[@class='{side}']/{{*}}circle") for side in ("claimed", "measured"))
     assert measured.get("cx") == claimed.get("cx")
     assert float(measured.get("cy")) < float(claimed.get("cy"))
@@ -37,7 +37,7 @@ def test_ticks_are_round_and_lie_where_their_values_do():
 def test_any_numbers_stay_on_the_canvas(x, measured, claimed, mark, log_x, discrete):
     svg = drawn(x=x, measured=measured, claimed=claimed, mark=mark, log_x=log_x, discrete=discrete)
     for across, down in re.findall(r"M([^,]+),([^ hHvV]+)", svg):
-        assert 0 <= float(across) <= 420
+        assert 0 <= float(across) <= 360
         assert 0 <= float(down) <= 230
 
 
@@ -55,5 +55,17 @@ def test_any_band_stays_on_the_canvas(y, lower, upper, claimed, log, has_labels)
     series = [Series(name="a", y=y, lower=lower, upper=upper, claimed=claimed)]
     svg = drawn(x=[1, 2, 3], series=series, log_x=log, log_y=log, labels=["p", "q", "r"] * has_labels)
     for across, down in re.findall(r"([^M ,]+),([^ hHvVz]+)", svg):
-        assert 0 <= float(across) <= 420
+        assert 0 <= float(across) <= 360
         assert 0 <= float(down) <= 230
+
+
+def test_a_plot_says_what_it_shows_and_what_was_held_fixed():
+    plot = Plot(variable="x", x=[0, 1], measured=[0, 1], claimed=[2, 2], held={"y": "1/2"})
+    picture = pictured_outcome(Outcome(verdict="proved", plot=plot))
+    assert picture.caption == "Held fixed: y = 1/2."
+    assert fromstring(picture.svg).find(".//*[@class='quantity']").text == "each side"
+
+
+def test_sides_that_coincide_are_drawn_only_if_that_is_the_fault():
+    plot = Plot(variable="x", x=[0, 1], measured=[0, 1], claimed=[0, 1])
+    assert [bool(pictured_outcome(Outcome(verdict=it, plot=plot))) for it in ("proved", "refuted")] == [False, True]

@@ -1,6 +1,6 @@
 from lemmacheck.reports.document import build_document
 from lemmacheck.reports.graph import lay_out
-from lemmacheck.reports.record import ClaimResult, Record
+from lemmacheck.reports.record import Baseline, Change, ClaimResult, Record
 from lemmacheck.reports.standing import findings, standings
 
 
@@ -9,7 +9,7 @@ def proved(name, **fields):
 
 
 def graphs_of(record):
-    return lay_out(build_document(record, str, longest_text=1000).sections[0].entries)
+    return lay_out(build_document(record, str, longest_text=1000).dependencies[0])
 
 
 def test_gaps_and_faith_are_inherited(sample):
@@ -35,16 +35,30 @@ def test_a_lemma_outside_the_run_is_a_gap_only_if_the_record_says_so():
 
 
 def test_the_graph_puts_lemmas_first_and_marks_broken_steps(sample):
-    (graph,) = graphs_of(sample)
-    x = {node.ref.id: node.x for node in graph.nodes}
-    assert x["log-chain"] == x["cybenko"] < x["tail-bound"] < x["main-theorem"]
-    assert sorted(edge.broken for edge in graph.edges) == [False, False, True, True]
+    broken, whole = (graph := graphs_of(sample)).broken, graph.whole
+    assert [node.ref.id for node in broken.nodes] == ["log-chain", "tail-bound", "main-theorem"]
+    assert [node.ref.id for node in whole.nodes][:3] == ["log-chain", "cybenko", "tail-bound"]
+    assert sorted(edge.broken for edge in whole.edges) == [False, False, True, True]
 
 
 def test_a_cycle_is_drawn_whole():
-    (graph,) = graphs_of(Record(claims=[proved("a", uses=["b"]), proved("b", uses=["a", "b", "absent"])]))
-    assert len({(node.x, node.y) for node in graph.nodes}) == 3
-    assert len(graph.edges) == 4
+    graph = graphs_of(Record(claims=[proved("a", uses=["b"]), proved("b", uses=["a", "b", "absent"])])).whole
+    assert (len(graph.nodes), len(graph.edges)) == (3, 3)
+
+
+def test_a_claim_that_fails_the_gate_is_not_green():
+    baseline = Baseline(
+        changes=[Change(id="grew", kind="error grew", detail=""), Change(id="new", kind="new", detail="")]
+    )
+    everyone = standings(
+        Record(claims=[proved("a", expect="refuted"), proved("grew"), proved("new")], baseline=baseline)
+    )
+    assert [(each.tone, each.expectation) for each in everyone] == [
+        ("bad", "expected refuted"),
+        ("bad", "error grew"),
+        ("good", ""),
+    ]
+    assert findings(everyone) == everyone[:2]
 
 
 def test_findings_are_ordered_by_weight():

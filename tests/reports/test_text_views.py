@@ -68,7 +68,7 @@ def test_markdown_reports_repairs_and_indirect_gaps(sample):
     text = render_markdown(sample)
     assert "repaired by repaired (proved)" in text
     assert "**proved, with a gap**: main-theorem" in text
-    assert text.index("### Findings") < text.index("| 1.13 | 1.1289 | ratio 0.99903 (sampled) |")
+    assert text.index("### Findings") < text.index("| ≤ 1.13 | 1.1289 (the formula's) | ratio 0.99903 (sampled) |")
 
 
 def test_markdown_keeps_users_text_as_text(hostile):
@@ -83,3 +83,17 @@ def test_markdown_fits_a_job_summary():
     text = render_markdown(Record(claims=claims))
     assert len(text.encode()) < 2**20
     assert " more." in text
+
+
+def test_a_finding_keeps_its_note_and_its_reduction_in_every_view(by_id):
+    claim = by_id["as-printed"]
+    claim.note, claim.reduction, claim.comparison.strict = "Off by one", "Take the first term", True
+    record = Record(claims=[claim])
+    for view in (claim_lines(claim, colour=False, detail=True), render_markdown(record), render_junit(record)):
+        assert [view.count(phrase) for phrase in (claim.note, claim.reduction)] == [1, 1]
+        assert "claimed below 1, the formula gives 1" in view
+
+
+def test_an_unexpected_proof_is_not_green(by_id):
+    by_id["repaired"].expect = "refuted"
+    assert "\x1b[32m" not in claim_lines(by_id["repaired"], colour=True)

@@ -11,6 +11,8 @@ from lemmacheck.reports.html import render_html
 from lemmacheck.reports.junit import render_junit
 from lemmacheck.reports.markdown import render_markdown
 from lemmacheck.reports.pdf import render_pdf
+from lemmacheck.reports.record import Figure
+from lemmacheck.verify import Claim, check
 from lemmacheck.verify.results.check import Options
 from lemmacheck.verify.run import sources
 from lemmacheck.verify.run.baseline import compare
@@ -68,3 +70,14 @@ def test_the_claims_files_mean_what_they_meant(monkeypatch):
     record = Run(quick, Options(100, RECORD.seed)).complete()
     changes = compare(BASELINE, record, "", Options(), lambda key: key not in trained).changes
     assert (record.passed, changes) == (True, [])
+
+
+@pytest.mark.parametrize(("measured", "is_confirmed"), [("3.14159", True), ("3.14158", False)])
+def test_figures_of_six_digits_replay(measured, is_confirmed, tmp_path):
+    """As the first release wrote them, although the sides then read the same."""
+    record = check(Claim("close", show="pi < 3.1415926"), jobs=1)
+    stated = record.claims[0].comparison
+    stated.strict, stated.claimed.text = False, "3.14159"
+    stated.measured = Figure(lower="3.14159265358", upper="3.14159265359", text=measured)
+    stated.ratio = Figure(lower="1.00000001705", upper="1.00000001706", text="1")
+    assert [not problem for _, problem, _ in replay(record, tmp_path, 120)] == [is_confirmed]

@@ -16,6 +16,7 @@ from lemmacheck.verify.commands.interruption import Interrupted, interruptible
 from lemmacheck.verify.commands.options import (
     AllowRead,
     Device,
+    Full,
     Html,
     Json,
     Junit,
@@ -54,6 +55,7 @@ def _run(
     *,
     jobs: int | None = 1,
     detail: bool = False,
+    full: bool = False,
     scheduler: str | None = None,
     compare: Callable[[Record, Options], Baseline] | None = None,
     **targets: Path | None,
@@ -74,10 +76,10 @@ def _run(
             print(f"Interrupted after {len(run.results)} of {len(run.tasks)} claims.", file=sys.stderr)
             if run.results:
                 # A baseline with claims left out would let them go unnoticed.
-                write_views(run.record(), **{**targets, "baseline": None})
+                write_views(run.record(), full, **{**targets, "baseline": None})
             raise Exit(interrupted.exit_code) from None
         try:
-            write_views(record, **targets)
+            write_views(record, full, **targets)
         except Interrupted as interrupted:
             # The other views can be drawn from it.
             write_views(record, json=targets["json"])
@@ -127,6 +129,7 @@ def check(
     json: Json = None,
     html: Html = None,
     pdf: Pdf = None,
+    full: Full = False,
     junit: Junit = None,
     markdown: Markdown = None,
     baseline: Annotated[Path | None, Option(metavar="F", help="Fail only on what got worse since this record.")] = None,
@@ -163,7 +166,9 @@ def check(
     trains_on = checked_device(device, is_local=not scheduler)
     options = Options(checked_timeout(timeout), seed, folder, device=trains_on, memory=checked_memory(memory))
     with github.commands_ignored():
-        record = _run(found, options, jobs=jobs, detail=verbose, scheduler=scheduler, compare=compare, **targets)
+        record = _run(
+            found, options, jobs=jobs, detail=verbose, full=full, scheduler=scheduler, compare=compare, **targets
+        )
     github.annotate(record)
     raise _gate(record)
 

@@ -11,6 +11,7 @@ from lemmacheck.verify.trusted.claims.model import InputError
 Json = Annotated[Path | None, Option("--json", metavar="F", help="Write the results as JSON.")]
 Html = Annotated[Path | None, Option("--html", metavar="F", help="Write a self-contained HTML report.")]
 Pdf = Annotated[Path | None, Option("--pdf", metavar="F", help="Write a PDF report.")]
+Full = Annotated[bool, Option("--full", help="Set out every claim in the PDF, and not only the findings.")]
 Junit = Annotated[Path | None, Option("--junit", metavar="F", help="Write JUnit XML.")]
 Markdown = Annotated[Path | None, Option("--markdown", metavar="F", help="Write a Markdown summary.")]
 Timeout = Annotated[float, Option(metavar="SECONDS", help="The hard limit on each claim.")]

@@ -113,9 +113,11 @@ def write_each(makers: Iterable[tuple[Path | None, Callable[[], bytes | str]]]) 
         raise InputError("; ".join(failures))
 
 
-def write_views(record: Record, **targets: Path | None) -> None:
+def write_views(record: Record, full: bool = False, /, **targets: Path | None) -> None:
+    """`full` is for the PDF."""
+
     def render(view: str) -> bytes | str:
         renderer = to_json if view == "json" else getattr(import_module(f"lemmacheck.reports.{view}"), f"render_{view}")
-        return renderer(record)
+        return renderer(record, **({"full": full} if view == "pdf" else {}))
 
     write_each((path, partial(render, view)) for view, path in targets.items())

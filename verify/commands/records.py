@@ -8,7 +8,7 @@ from typer import Argument, Exit
 from lemmacheck.reports.storage import load
 from lemmacheck.reports.terminal import claim_lines, summary_line
 from lemmacheck.reports.text import one_line
-from lemmacheck.verify.commands.options import Html, Junit, Markdown, Pdf, Timeout
+from lemmacheck.verify.commands.options import Full, Html, Junit, Markdown, Pdf, Timeout
 from lemmacheck.verify.commands.output import check_targets, say, wants_colour, write_views
 from lemmacheck.verify.runtime.settings import checked_timeout
 
@@ -17,7 +17,12 @@ Results = Annotated[Path, Argument(metavar="RESULTS.json", help="A record writte
 
 
 def report(
-    results: Results, html: Html = None, pdf: Pdf = None, junit: Junit = None, markdown: Markdown = None
+    results: Results,
+    html: Html = None,
+    pdf: Pdf = None,
+    full: Full = False,
+    junit: Junit = None,
+    markdown: Markdown = None,
 ) -> None:
     """Draw reports from a saved record, or print it. Nothing is checked again."""
     record = load(results)
@@ -27,7 +32,7 @@ def report(
         for result in record.claims:
             say(claim_lines(result, colour=wants_colour()))
         say(summary_line(record, colour=wants_colour()))
-    write_views(record, html=html, pdf=pdf, junit=junit, markdown=markdown)
+    write_views(record, full, html=html, pdf=pdf, junit=junit, markdown=markdown)
 
 
 def replay(results: Results, timeout: Timeout = _REPLAY_TIMEOUT) -> None:

@@ -84,7 +84,8 @@ def _by_method(sample: Measurements, found: Findings) -> Plot | None:
         _band("measured", [found.estimate(relation.measured) for relation in every]),
     ]
     drawn = [each for each in series if {*each.y, *each.lower} != {None}]
-    return Plot(variable="method", x=list(map(float, range(len(labels)))), labels=labels, series=drawn)
+    places = list(map(float, range(len(labels))))
+    return Plot(variable="method", quantity="estimate", x=places, labels=labels, series=drawn)
 
 
 def _as_seeds_come(sample: Measurements, found: Findings, relation: Relation) -> Plot:
@@ -94,7 +95,9 @@ def _as_seeds_come(sample: Measurements, found: Findings, relation: Relation) ->
     needed = {x for each in chosen for x in each.formula.free}
     stages = [Findings(sample.plan, sample.first(count).estimates(needed), found.place) for count in counts[:-1]]
     series = _sides(sample, chosen, [*stages, found])
-    return Plot(variable="seeds", x=list(map(float, counts)), series=series, log_x=True, discrete=True)
+    return Plot(
+        variable="seeds", quantity="estimate", x=list(map(float, counts)), series=series, log_x=True, discrete=True
+    )
 
 
 def claimed_against_measured(sample: Measurements, estimates: Estimates, found: Findings, relation: Relation) -> Plot:
@@ -106,6 +109,7 @@ def claimed_against_measured(sample: Measurements, estimates: Estimates, found: 
         chosen = [each for each in relations(plan) if varies(sample, each)]
         return Plot(
             variable=axis.value,
+            quantity="estimate",
             x=sizes,
             series=_trends(sample, found, relation, sizes)
             if is_trend
@@ -131,4 +135,5 @@ def distribution(sample: Measurements) -> list[Plot]:
         )
         for x, column in varied[:_MOST_SERIES]
     ]
-    return [Plot(variable="share of the runs", x=shares, series=series, title="Quantiles")] if series else []
+    plot = Plot(variable="share of the runs", quantity="value in a run", x=shares, series=series, title="Quantiles")
+    return [plot] if series else []

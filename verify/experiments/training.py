@@ -69,7 +69,9 @@ class Training:
         fits = models.select(slice(_CURVES)).predict(self._fed(points))[:, :, 0]
         series = [Series(name=f"first {len(fits)} runs", y=drawable(fit)) for fit in fits]
         series.append(Series(name="target", y=drawable(self.target.values(points)[:, 0]), claimed=True))
-        return Plot(variable=self.target.names[0], x=points[:, 0].tolist(), series=series, log_y=False)
+        return Plot(
+            variable=self.target.names[0], quantity="output", x=points[:, 0].tolist(), series=series, log_y=False
+        )
 
     def __call__(self, seeds: range, device: str) -> dict[str, Any]:
         require_training()

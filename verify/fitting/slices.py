@@ -34,6 +34,7 @@ def slices(request: Request, bounding: Bounding, found: ErrorBounds) -> list[Plo
         )
         title = f"At {held}" if held else ""
         plots += [
-            Plot(variable=name, x=x.tolist(), series=series, title=title, log_y=False) for series in (curves, errors)
+            Plot(variable=name, quantity=quantity, x=x.tolist(), series=series, title=title, log_y=False)
+            for quantity, series in (("output", curves), ("error", errors))
         ]
     return plots

@@ -16,6 +16,7 @@ from lemmacheck.verify.trusted.figures import Sides
 from lemmacheck.verify.trusted.kernel.core import Statement
 from lemmacheck.verify.trusted.terms.logic import less
 from lemmacheck.verify.trusted.terms.tree import Expr
+from lemmacheck.verify.trusted.written.printing import to_text
 
 _NEGLIGIBLE = 1e-25
 
@@ -94,8 +95,10 @@ def plot(statement: Statement, sides: Sides, point: dict[Expr, Expr]) -> Plot | 
             for side in sides[:2]
         )
         if sum(value is not None for value in measured) > 1:
+            held = (x for x in point if all(value.overlaps(centre[x]) for value in columns.variables.get(x, ())))
             return Plot(
                 variable=slot.x.value,
+                held={x.value: to_text(point[x]) for x in held},
                 x=xs,
                 measured=measured,
                 claimed=claimed,

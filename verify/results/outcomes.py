@@ -100,7 +100,7 @@ def _recall_or_measure(outcome: Outcome, subject: Subject, seed: int, folder: Pa
     """Only sampled figures are kept, since nothing checks them again."""
     sides, statement, witness = subject
     about = Problem(statement._replace(links=(sides.measured, sides.claimed)))
-    entry = cache.entry(folder if witness is None else None, about, "figures", sides.bound, seed)
+    entry = cache.entry(folder if witness is None else None, about, "figures", sides.bound, sides.is_strict, seed)
     recalled = entry.recall(lambda stored: msgspec.convert(stored, tuple[Comparison, Plot | None]))
     if recalled and recalled[0].basis == "sampled":
         outcome.comparison, outcome.plot = recalled
@@ -122,7 +122,8 @@ def _measure(outcome: Outcome, subject: Subject, seed: int) -> None:
     if point is not None or not statement.variables:
         fixed = all(_is_pinned(x, statement.region()) for x in statement.variables)
         outcome.comparison = compare(sides, point or {}, certified=witness is not None or fixed)
-        outcome.plot = margins.plot(statement, sides, point) if point else None
+        is_identity = sides.bound == "exact" and outcome.verdict == "proved"
+        outcome.plot = margins.plot(statement, sides, point) if point and not is_identity else None
 
 
 def _closeness(outcome: Outcome) -> float:

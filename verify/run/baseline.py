@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -71,6 +72,12 @@ class _Comparer:
             (why for why, task in obligations.items() if check_alone(task, self._options).verdict != "proved"), ""
         )
 
+    def _is_loosened(self, before: Task, after: Task) -> bool:
+        """Whether going back would be a tightening."""
+        with suppress(tightening.NotTighter):
+            return not self._unproved(tightening.obligations(after, before))
+        return False
+
     def _statement_change(self, old: ClaimResult, new: ClaimResult) -> Finding | None:
         if old.statement.split() != new.statement.split():
             return "statement changed", f"its words were “{old.statement}”, and are “{new.statement}”"
@@ -85,6 +92,8 @@ class _Comparer:
             if not (problems := tightening.obligations(before, after)):
                 return None
             why = f"it is {new.verdict}" if new.verdict != "proved" else self._unproved(problems)
+            if why and new.verdict == "proved" and self._is_loosened(before, after):
+                why = "it was loosened, so it says less than before"
         except InputError as error:
             why = f"the old one cannot be read: {error.message}"
         except tightening.NotTighter as error:

@@ -47,6 +47,7 @@ from lemmacheck.verify.trusted.written.notation import links
 # The first release showed `x, y in R^2` as a condition on each vector.
 _TWO_DECLARATIONS = re.compile(r"( \\in \\mathbb\{R\}\^\{\d+\}) \\land (?=[^ ]+\1)")
 _FIGURES = ("claimed", "measured", "ratio", "margin")
+_OTHER_VALUES = "the sides do not have the values that are stated"
 _LINKS_NOT_CONFIRMED = "its links were stored without certificates, so their own verdicts are not confirmed"
 
 
@@ -137,12 +138,14 @@ def _check_sides(outcome: Outcome, sides: Sides | None) -> None:
     point = {variable(name): meaning(parse_term(text)) for name, text in stated.point.items()}
     is_placed = outcome.witness is None or stated.point.items() <= outcome.witness.items()
     require(is_placed and sides.margin.free <= point.keys(), "the sides were not measured at the witness")
-    _require_same_figures(stated, compare(sides, point, certified=True))
+    # The first release wrote six digits, even where the sides agreed in all of them.
+    fresh = (compare(sides, point, certified=True, is_short=is_short) for is_short in (False, True))
+    require(any(_same_figures(stated, each) for each in fresh), _OTHER_VALUES)
 
 
-def _require_same_figures(stated: Comparison, fresh: Comparison | None) -> None:
+def _same_figures(stated: Comparison, fresh: Comparison | None) -> bool:
     figures = (_agree(getattr(stated, name), getattr(fresh, name, None)) for name in _FIGURES)
-    require(fresh and fresh.bound == stated.bound and all(figures), "the sides do not have the values that are stated")
+    return fresh is not None and fresh.bound == stated.bound and fresh.strict >= stated.strict and all(figures)
 
 
 def _compare_figures(posed: AnyPosed, result: ClaimResult, certified: Certified) -> None:
@@ -155,7 +158,7 @@ def _compare_figures(posed: AnyPosed, result: ClaimResult, certified: Certified)
             continue
         if isinstance(found, SortedConclusion) or isinstance(posed, SortedPosed):
             fresh = sides_at_witness(found, link) if isinstance(found, SortedConclusion) else None
-            _require_same_figures(outcome.comparison, fresh)
+            require(_same_figures(outcome.comparison, fresh), _OTHER_VALUES)
             require(outcome.comparison.point == outcome.witness, "the sides were not measured at the witness")
         else:
             _check_sides(outcome, concrete_sides(link, printed_values(posed.task), found))

@@ -19,6 +19,7 @@ class ComparedSides(NamedTuple):
     measured: Term
     claimed: Term
     is_lower_bound: bool | None  # None for an equation
+    is_strict: bool = False
 
 
 def compared_sides(link: Term, written: Term) -> ComparedSides | None:
@@ -27,7 +28,7 @@ def compared_sides(link: Term, written: Term) -> ComparedSides | None:
     if link.random:
         return None
     if link.op in ("psd", "pd"):
-        return ComparedSides(make("lambda_min", *link.args), ZERO, True)
+        return ComparedSides(make("lambda_min", *link.args), ZERO, True, link.op == "pd")
     if link.op not in ("<", "<=", "==") or written.op != "chain":
         return None
     if (sort := link.args[0].sort) != REAL:
@@ -37,7 +38,7 @@ def compared_sides(link: Term, written: Term) -> ComparedSides | None:
     left, right = link.args[:: -1 if is_lower_bound else 1]
     if right.free and not left.free:
         left, right, is_lower_bound = right, left, not is_lower_bound
-    return ComparedSides(left, right, None if link.op == "==" else is_lower_bound)
+    return ComparedSides(left, right, None if link.op == "==" else is_lower_bound, link.op == "<")
 
 
 def figures_in(
@@ -45,7 +46,7 @@ def figures_in(
 ) -> Comparison | None:
     lines = Description(home, problem, {}).lines()
     measured, claimed = map(home.number, compared[:2])
-    sides = Sides(measured, claimed, "lower" if compared.is_lower_bound else "upper")
+    sides = Sides(measured, claimed, "lower" if compared.is_lower_bound else "upper", compared.is_strict)
     sides = sides._replace(bound="exact") if compared.is_lower_bound is None else sides
     if measured.free or claimed.free or (found := compare(sides, {}, certified=certified)) is None:
         return None

@@ -57,3 +57,23 @@ def test_unknown_says_what_is_missing():
     result = prove("sin(x) + sin(sqrt(2)*x) < 2", timeout=1)
     assert result.verdict == "unknown"
     assert "No counterexample was found" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("show", "texts"),
+    [
+        ("pi <= 3.1415926", ("3.1415926", "3.14159265", "1.000000017")),
+        ("exp(pi*sqrt(163)) >= 640320^3 + 744", ("262537412640768744", "262537412640768743.9999999999993", None)),
+        ("sqrt(2) <= 1.5", ("1.5", "1.41421", "0.942809")),
+        ("sqrt(2)^2 < 2", ("2", "2", "1")),
+    ],
+)
+def test_sides_that_differ_get_the_digits_that_show_it(show, texts):
+    found = prove(show).comparison
+    assert (found.claimed.text, found.measured.text, texts[2] and found.ratio.text) == texts
+    assert found.strict == ("=" not in show)
+
+
+def test_an_identity_has_no_plot_but_a_false_one_has():
+    assert prove("sin(2*x) == 2*sin(x)*cos(x)").plot is None
+    assert prove("sin(2*x) == 2*sin(x)").plot is not None

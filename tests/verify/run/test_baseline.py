@@ -149,3 +149,9 @@ def test_what_a_tightening_needs_where_names_have_sorts(old, new, goals):
             obligations(stated(*old), stated(*new))
     else:
         assert [task.show_text for task in obligations(stated(*old), stated(*new)).values()] == goals
+
+
+@pytest.mark.parametrize(("show", "is_loosened"), [("sin(x) <= 3", True), ("cos(x) <= 3", False)])
+def test_a_loosened_bound_is_called_loosened(show, is_loosened):
+    (change,) = check(claim(show, "x >= 0"), jobs=1, baseline=check(SINE, jobs=1)).baseline.changes
+    assert ("loosened" in change.detail) == is_loosened
