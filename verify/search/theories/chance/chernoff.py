@@ -67,7 +67,10 @@ def _minimisers(sequent: Sequent, s: Term, exponent: Term, guards: list[Term]) -
         ((part, c),) = slopes.items()
         best = solved_for(s, part, over(make("neg", fixed), c))
         edges = [edge for guard in guards for test in conjuncts(guard) if (edge := _edge(s, test))]
-        yield from filter(None, [best, *edges, *(best and make("min", best, edge) for edge in edges)])
+        # Where the exponent's parabola at 0 is least. It is simpler, and serves for a Gaussian bound.
+        bend = part.op == "exp" and tangent(times(c, part), {s: ONE})
+        gaussian = bend and rewritten(over(make("neg", total([fixed, times(c, part)])), bend), {s: ZERO})
+        yield from filter(None, [gaussian or None, best, *edges, *(best and make("min", best, edge) for edge in edges)])
     _, parts = _by_powers(sequent, s, exponent)
     poles = [x for part in parts for x in subterms(part) if x.op == "div" and s.value in x.args[1].free]
     if s in parts and len(parts) == 2 and poles:

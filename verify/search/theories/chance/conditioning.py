@@ -150,25 +150,27 @@ def _add_jensen(script: Script, body: Term, conditional: Term) -> None:
                 script.add(Tower(each))
 
 
-def _add_orthogonal_parts(script: Script, conditionals: list[Term]) -> None:
-    """Where the goal has the mean squares of u and of Y - E[Y given G], which differ by a function of G, the second is
-    orthogonal to that function. No product with Y alone need have a mean."""
-    bodies = [part.args[0] for part in outermost(script.sequent.goal) if part.op == "E"]
-    bases = [x.args[0] if x.op == "norm" else x for body in bodies if body.op == "pow" for x in body.args[:1]]
-    for conditional, base in [(each, base) for each in conditionals for base in bases]:
-        (inner, *givens), sequent = conditional.args, script.sequent
-        if base.sort == inner.sort and inner.sort.kind != "matrix":
-            residual = minus(inner, conditional)
-            known = sequent.normal(minus(base, residual))
-            if known.random and is_function_of(sequent, known, givens):
-                op, spelt = "mul" if inner.sort == REAL else "dot", minus(base, residual)
-                itself, cross = make("conditional", make("mul", conditional, ONE), *givens), make(op, known, residual)
-                is_ready = all(script.have(has_mean(make(op, spelt, other))) for other in (spelt, residual))
-                if is_ready and script.add(PullOut(itself, 1)) and (value := _averaged(script, cross, 1, givens)):
-                    equation = sequent.normal(compare(mean(cross), "==", value))
-                    script.rewrite({sequent.normal(itself): conditional}, equation)
-                    script.have(compare(0, "<=", make(op, known, known)), by_algebra(script.prover))
-                    lift(script, MEAN, make(op, known, known), way=script.prover.routinely)
+def _add_orthogonal(script: Script, known: Term, conditional: Term) -> None:
+    """Y - E[Y given G] is orthogonal to a function of G, though no product with Y alone need have a mean."""
+    (inner, *givens), normal = conditional.args, script.sequent.normal
+    op, residual = "mul" if inner.sort == REAL else "dot", minus(inner, conditional)
+    if known.random and is_function_of(script.sequent, normal(known), givens):
+        itself, cross = make("conditional", make("mul", conditional, ONE), *givens), make(op, normal(known), residual)
+        is_ready = script.have(has_mean(make(op, known, residual))) and script.add(PullOut(itself, 1))
+        if is_ready and (value := _averaged(script, cross, 1, givens)):
+            script.rewrite({normal(itself): conditional}, normal(compare(mean(cross), "==", value)))
+            square = make(op, known, known)
+            if script.have(compare(0, "<=", square), by_algebra(script.prover)):
+                lift(script, MEAN, square, way=script.prover.routinely)
+
+
+def _partners(body: Term, conditional: Term) -> Iterator[Term]:
+    """What multiplies the residual in a product, or what is added to it in a square."""
+    if body.op == "pow":
+        base = body.args[0].args[0] if body.args[0].op == "norm" else body.args[0]
+        yield from [minus(base, minus(conditional.args[0], conditional))] if base.sort == conditional.sort else ()
+    elif body.op in ("mul", "dot") and conditional in subterms(body):
+        yield from (factor for factor in body.args if factor.sort == conditional.sort)
 
 
 def by_towers(prover: Prover, sequent: Sequent) -> Proved | None:
@@ -183,13 +185,16 @@ def by_towers(prover: Prover, sequent: Sequent) -> Proved | None:
     means = [part for part in closed_means(normal(sequent.goal)) if part.op == "E"]
     for conditional in conditionals:
         script.add(Tower(conditional))
-    _add_orthogonal_parts(script, conditionals)
+    written = [part for part in outermost(sequent.goal) if part.op == "E" and part.sort == REAL]
+    for conditional in conditionals_in(*written):
+        for known in (each for old in written for each in _partners(old.args[0], conditional)):
+            _add_orthogonal(script, known, conditional)
     equations = {}
     for old in means:
         values = filter(None, (through_conditional(script, old.args[0], each) for each in conditionals))
         if (value := next(values, None)) is not None:
             equations[old] = value
-    for old in (part for part in outermost(sequent.goal) if part.op == "E" and part.sort == REAL):
+    for old in written:
         for conditional in conditionals_in(old.args[0]):
             if normal(old.args[0]) is not normal(conditional):
                 _add_jensen(script, old.args[0], conditional)

@@ -67,19 +67,32 @@ def half_lines(sequent: Sequent, event: Term) -> list[Term]:
     return list(map(sequent.normal, lines))
 
 
+def _through_terms(script: Script, body: Term, value: Term) -> Term | None:
+    """A body that is never negative is, at the largest or the least of some terms, at most its sum over all of them.
+    `value` is another spelling of it. Returns the mean of that sum, which has become a bound."""
+    extreme = next((part for part in outermost(body) if part.op in ("maximum", "minimum") and part.random), None)
+    if extreme is None:
+        return None
+    (terms, a, b), prover, i = extreme.args, script.prover, variable(new_name(script.sequent, "i"))
+    whole = make("sum", bind(i.value, rewritten(body, {extreme: at(terms, i)})), a, b)
+    is_shown = (
+        script.apply("extreme-term", f=terms, g=lambda u: rewritten(body, {extreme: u}), a=a, b=b)
+        and script.have(compare(value, "<=", whole), prover.scalar)
+        and lift(script, MEAN, minus(whole, value), way=prover.routinely)
+    )
+    return mean(whole) if is_shown else None
+
+
 def by_union(prover: Prover, sequent: Sequent) -> Proved | None:
-    """An event about the largest or the least of some terms is one about some term."""
+    """An event about the largest or the least of some terms is one about some term, and so is a power."""
     for tail in tails_in(prover, sequent):
-        for extreme in (part for part in outermost(tail.event) if part.op in ("maximum", "minimum") and part.random):
-            script, (terms, a, b) = Script(prover, sequent), extreme.args
-            i, inside = variable(new_name(sequent, "i")), make("indicator", tail.event)
-            whole = make("sum", bind(i.value, rewritten(inside, {extreme: at(terms, i)})), a, b)
-            is_shown = (
-                script.apply("extreme-term", f=terms, g=lambda u: rewritten(inside, {extreme: u}), a=a, b=b)  # noqa: B023
-                and script.have(compare(tail.indicator, "<=", whole), prover.scalar)
-                and lift(script, MEAN, minus(whole, tail.indicator), way=prover.routinely)
-            )
-            if is_shown and (found := through(script, tail.chance, tail.in_place(mean(whole)))):
+        bound = _through_terms(script := Script(prover, sequent), make("indicator", tail.event), tail.indicator)
+        if bound and (found := through(script, tail.chance, tail.in_place(bound))):
+            return found
+    for old in open_means(prover, sequent):
+        if old.args[0].op == "pow" and needs_upper_bound(prover, sequent, old):
+            bound = _through_terms(script := Script(prover, sequent), old.args[0], old.args[0])
+            if bound and (found := through(script, old, bound)):
                 return found
     return None
 

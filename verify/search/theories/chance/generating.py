@@ -7,7 +7,7 @@ from flint import fmpq
 
 from lemmacheck.verify.search.theories.chance import laws
 from lemmacheck.verify.search.theories.chance.evaluation import Evaluation
-from lemmacheck.verify.search.theories.chance.hoeffding import by_chord, hoeffding_exponent
+from lemmacheck.verify.search.theories.chance.hoeffding import by_chord, for_two_values, hoeffding_exponent
 from lemmacheck.verify.search.theories.chance.independence import independences
 from lemmacheck.verify.search.theories.chance.parts import closed_means, combination, exp, has_mean, limits, mean
 from lemmacheck.verify.search.theories.chance.stepping import (
@@ -181,6 +181,8 @@ class Exponents:
             self.is_styled, (n, p) = True, law.args[1:]
             spread = total([times(c, p), times(fmpq(1, 8), c, c)])
             bound = times(n, spread if self.style == "range" else times(p, minus(exp(c), 1)))
+            if self.style == "range" and not self.is_estimate:
+                instance_of(script, for_two_values, p, c)
         return self._conclude(w, bound, way=script.prover.fully)
 
     def _apart(self, one: Term, other: Term) -> Term | None:

@@ -9,7 +9,7 @@ from lemmacheck.verify.search.theories.functionals.lifting import lift
 from lemmacheck.verify.search.theories.prover import Proved
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.trusted.theories.logic import Without
-from lemmacheck.verify.trusted.written.operations import any_of, compare, make, minus, times, total
+from lemmacheck.verify.trusted.written.operations import all_of, any_of, compare, make, minus, times, total
 from lemmacheck.verify.trusted.written.tree import ONE, ZERO, Term, variable
 
 
@@ -31,12 +31,18 @@ def _exp_undoes_log(x: Term, u: Term) -> tuple[Term, Term]:
     return compare(0, "<", x), any_of(compare(u, "<", make("log", x)), compare(x, "<=", exp(u)))
 
 
+def for_two_values(p: Term, h: Term) -> tuple[Term, Term]:
+    """The lemma for a term that is 1 with chance p and else 0, after the condition on p."""
+    mixture, bound = total([minus(1, p), times(p, exp(h))]), total([times(p, h), times(fmpq(1, 8), h, h)])
+    return all_of(*_in_unit_interval(p)), compare(make("log", mixture), "<=", bound)
+
+
 def _on_the_unit_interval(script: Script, h: Term, y: Term) -> Term | None:
     """The lemma for y in [0, 1], which becomes a fact."""
     prover, p, tilted = script.prover, mean(y), exp(times(h, y))
     chord, mixture = (total([minus(1, each), times(each, exp(h))]) for each in (y, p))
     bound = hoeffding_exponent(h, y, ONE)
-    lemmas = compare(0, "<", mixture), compare(make("log", mixture), "<=", bound)
+    lemmas = compare(0, "<", mixture), for_two_values(p, h)[1]
     result = compare(mean(tilted), "<=", exp(bound))
     is_shown = (
         script.have(compare(tilted, "<=", chord), from_facts(prover, *_in_unit_interval(y)))

@@ -10,7 +10,7 @@ from lemmacheck.verify.search.theories.chance.independence import independences
 from lemmacheck.verify.search.theories.chance.parts import chance, combination, limits, mean, random_names
 from lemmacheck.verify.search.theories.chance.stepping import MEAN, is_promising, specialise_for, through, trial
 from lemmacheck.verify.search.theories.functionals.comparing import add_cauchy_schwarz
-from lemmacheck.verify.search.theories.functionals.functional import POINT, Functional
+from lemmacheck.verify.search.theories.functionals.functional import PLACE, POINT, Functional
 from lemmacheck.verify.search.theories.functionals.lifting import as_constants, lift
 from lemmacheck.verify.search.theories.functionals.samples import Samples
 from lemmacheck.verify.search.theories.functionals.tangents import over, tangent
@@ -18,7 +18,7 @@ from lemmacheck.verify.search.theories.prover import Proved, Prover
 from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.trusted.theories.sequent import Sequent
-from lemmacheck.verify.trusted.written.binding import at, rewritten
+from lemmacheck.verify.trusted.written.binding import at, bind, rebuilt, rewritten
 from lemmacheck.verify.trusted.written.operations import OO, compare, conjuncts, make, minus, negate, times, total
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Term, subterms
 
@@ -63,6 +63,18 @@ def _through_root(prover: Prover, sequent: Sequent, old: Term) -> Proved | None:
     return through(script, old, root) if is_shown and script.have(compare(old, "<=", root), prover.scalar) else None
 
 
+def _through_sizes(prover: Prover, sequent: Sequent, old: Term) -> Proved | None:
+    """The size of a sum, and a largest term, are at most the sum of the sizes of the terms."""
+    script, (body,) = Script(prover, sequent), old.args
+    whole = body.args[0] if body.op in ("abs", "norm") else body
+    if (whole is body, whole.op) not in ((False, "sum"), (True, "maximum")):
+        return None
+    size = rebuilt(body, [at(whole.args[0], POINT), *body.args[1:]]) if whole.op == "sum" else at(body.args[0], POINT)
+    bound = make("sum", bind(PLACE, size), *whole.args[1:])
+    is_useful = needs_upper_bound(prover, sequent, old) and is_promising(script, old, mean(bound))
+    return through(script, old, mean(bound)) if is_useful and lift(script, MEAN, minus(bound, body)) else None
+
+
 def _through_tangent(prover: Prover, sequent: Sequent, old: Term) -> Proved | None:
     """Jensen's inequality in one of the body's terms, whose mean may be known, or independent of the rest."""
     (body,), is_upper = old.args, needs_upper_bound(prover, sequent, old)
@@ -85,10 +97,11 @@ def _through_tangent(prover: Prover, sequent: Sequent, old: Term) -> Proved | No
 def by_simple_bounds(prover: Prover, sequent: Sequent) -> Proved | None:
     """Through a moment that the goal does not write, and that may then be worked out."""
     ways = (_through_tail(prover, sequent, tail) for tail in tails_in(prover, sequent))
-    sizes = (part for part in open_means(prover, sequent) if part.args[0].op in ("abs", "norm", "sqrt"))
+    sizes = (part for part in open_means(prover, sequent) if part.args[0].op in ("abs", "norm", "sqrt", "maximum"))
     roots = (_through_root(prover, sequent, part) for part in sizes if needs_upper_bound(prover, sequent, part))
+    sums = (_through_sizes(prover, sequent, part) for part in open_means(prover, sequent))
     tangents = (_through_tangent(prover, sequent, part) for part in open_means(prover, sequent))
-    return next(filter(None, chain(ways, roots, tangents)), None)
+    return next(filter(None, chain(ways, sums, roots, tangents)), None)
 
 
 def _add_second_moment_bound(script: Script, tail: SmallChance) -> bool:
