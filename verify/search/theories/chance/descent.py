@@ -25,15 +25,16 @@ def averages_a_defined_term(sequent: Sequent) -> bool:
 
 
 def by_unfolding(prover: Prover, sequent: Sequent) -> Proved | None:
-    """A term of a random sequence is replaced by its recurrence, if that leads to terms that the goal has already."""
+    """A term of a random sequence is replaced by its recurrence, if that leads to terms that the goal or a bound has."""
     script, normal = Script(prover, sequent), sequent.normal
     specialise_for(script, sequent.goal)
     present = {normal(term): term for term in _averaged_terms(sequent.goal)}
+    known = [normal(x) for fact in sequent.facts if fact.op in ("<", "<=") for x in _averaged_terms(fact)]
     for fact in script.sequent.facts:
         if fact.op == "==" and (old := present.get(normal(fact.args[0]))):
             new = fact.args[1]
             earlier = {term for term in named_terms(normal(new)) if term.value == old.value}
-            if earlier <= present.keys() - {normal(old)}:
+            if earlier <= {*present, *known} - {normal(old)}:
                 equations = {old: new, normal(old): new}
                 for other in script.sequent.facts:
                     if other.op != "forall" and other is not fact and not equations.keys().isdisjoint(subterms(other)):

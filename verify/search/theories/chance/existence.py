@@ -33,7 +33,7 @@ def asks_for_a_mean(sequent: Sequent) -> bool:
     return sequent.goal.op == "finite" and sequent.goal.args[0].op in MEAN_OPS
 
 
-def _moment(term: Term, order: int) -> Term:
+def moment(term: Term, order: int) -> Term:
     return make("pow", size_of(term), number(order))
 
 
@@ -109,7 +109,7 @@ class Sizes:
         """The least moment of the part with which the body would have a mean, or else the second."""
         for order in _ORDERS:
             weights = MomentWeights(self.script.sequent)
-            for condition in (*self.conditions, has_mean(_moment(part, order))):
+            for condition in (*self.conditions, has_mean(moment(part, order))):
                 weights.learn(condition)
             holders = [each for each in self.lacking(self.body) if part in subterms(each)]
             if weights.of(self.body) <= 1 or all(weights.of(each) <= 1 for each in holders):

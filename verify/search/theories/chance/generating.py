@@ -92,6 +92,10 @@ def _bernstein(size: Term, u: Term) -> tuple[Term, Term]:
     return all_of(compare(0, "<=", size), compare(size, "<", 3)), any_of(compare(size, "<", u), below)
 
 
+def _as_exponential(n: Term, u: Term) -> tuple[Term, Term]:
+    return TRUE, any_of(compare(u, "<=", 0), compare(make("pow", u, n), "==", exp(times(n, make("log", u)))))
+
+
 class Exponents:
     """`bound(W)` finds b, and adds as facts that E[exp(W)] exists and is at most exp(b).
 
@@ -182,8 +186,17 @@ class Exponents:
             spread = total([times(c, p), times(fmpq(1, 8), c, c)])
             bound = times(n, spread if self.style == "range" else times(p, minus(exp(c), 1)))
             if self.style == "range" and not self.is_estimate:
-                instance_of(script, for_two_values, p, c)
+                return self._of_trials(w, value, bound, instance_of(script, for_two_values, p, c))
         return self._conclude(w, bound, way=script.prover.fully)
+
+    def _of_trials(self, w: Term, value: Term, bound: Term, lemma: Term | None) -> Term | None:
+        """The value is a power, and the lemma bounds the logarithm of its base."""
+        script = self.script
+        if lemma is None or value.op != "pow" or not (power := instance_of(script, _as_exponential, *value.args[::-1])):
+            return None
+        signs = compare(0, "<", value.args[0]), compare(0, "<=", value.args[1])
+        way = by_algebra(script.prover, lemma, power, *signs, compare(mean(exp(w)), "==", value), hidden=[value])
+        return self._conclude(w, bound, way=way) if all(map(script.have, signs)) else None
 
     def _apart(self, one: Term, other: Term) -> Term | None:
         script, w = self.script, total([one, other])

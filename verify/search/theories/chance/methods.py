@@ -11,6 +11,7 @@ from lemmacheck.verify.search.theories.chance import (
     moments,
 )
 from lemmacheck.verify.search.theories.chance.independence import by_grouping
+from lemmacheck.verify.search.theories.chance.recurrences import add_recurrences
 from lemmacheck.verify.search.theories.prover import ROUTINE, Enricher, Method, Proved, Prover
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.tree import subterms
@@ -33,7 +34,9 @@ def _has_laws(sequent: Sequent) -> bool:
 
 
 def _exists(prover: Prover, sequent: Sequent) -> Proved | None:
-    return existence.by_sizes(prover, sequent, (*existence.STAGES, chernoff.add_exponentials, *existence.GUESSES))
+    return existence.by_sizes(
+        prover, sequent, (*existence.STAGES, chernoff.add_exponentials, add_recurrences, *existence.GUESSES)
+    )
 
 
 FIRST = [

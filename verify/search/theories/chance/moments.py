@@ -72,7 +72,9 @@ def _through_sizes(prover: Prover, sequent: Sequent, old: Term) -> Proved | None
     size = rebuilt(body, [at(whole.args[0], POINT), *body.args[1:]]) if whole.op == "sum" else at(body.args[0], POINT)
     bound = make("sum", bind(PLACE, size), *whole.args[1:])
     is_useful = needs_upper_bound(prover, sequent, old) and is_promising(script, old, mean(bound))
-    return through(script, old, mean(bound)) if is_useful and lift(script, MEAN, minus(bound, body)) else None
+    if not (is_useful and script.have(compare(body, "<=", bound), prover.fully)):
+        return None
+    return through(script, old, mean(bound)) if lift(script, MEAN, minus(bound, body)) else None
 
 
 def _through_tangent(prover: Prover, sequent: Sequent, old: Term) -> Proved | None:
@@ -191,7 +193,8 @@ def by_layers(prover: Prover, sequent: Sequent) -> Proved | None:
             attempt = trial(script)
             if lift(attempt, _LEVELS, minus(bound, tail), way=prover.fully):
                 if attempt.have(compare(old, "<=", _LEVELS.of(bound)), prover.scalar):
-                    return through(attempt, old, _LEVELS.of(bound))
+                    script.follow(attempt.progress)
+                    return through(script, old, _LEVELS.of(bound))
         if script.rewrite({old: _LEVELS.of(tail)}, is_normal=True) and (found := script.finish()):
             return found
     return None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from lemmacheck.verify.search.theories.chance.parts import has_mean
+from lemmacheck.verify.search.theories.chance.parts import has_mean, random_names
 from lemmacheck.verify.search.theories.functionals.functional import Functional
 from lemmacheck.verify.search.theories.functionals.samples import Samples
 from lemmacheck.verify.search.theories.general import by_facts, specialise_all
@@ -48,12 +48,14 @@ def for_each(script: Script, binder: Term, derive: Callable[[Script, Term], Term
 
 
 def specialise_for(script: Script, *terms: Term) -> None:
-    """Uses the facts about all values at these terms, and then at the terms that this brings in."""
+    """Uses the facts about all values at these terms, and then at the random sequences that this brings in."""
     before = len(script.sequent.facts)
     specialise_all(script, [script.sequent.normal(term) for term in terms])
-    added = [fact for fact in script.sequent.facts[before:] if fact.op != "forall" and fact.op != "finite"]
-    if any(part.op == "conditional" for fact in added for part in fact.args):
-        specialise_all(script, [script.sequent.normal(fact) for fact in added])
+    added = [fact for fact in script.sequent.facts[before:] if fact.op == "==" and fact.random]
+    known = random_names(*terms)
+    brought = (part for part in subterms(*added) if part.op == "apply" and part.value.random and not part.loose)
+    if new := [script.sequent.normal(part) for part in brought if part.value not in known]:
+        specialise_all(script, new)
 
 
 def equate_through(script: Script, old: Term, middle: Term, new: Term) -> bool:
