@@ -13,7 +13,8 @@ from lemmacheck.verify.search.theories.chance.events import (
     tails_in,
 )
 from lemmacheck.verify.search.theories.chance.existence import Sizes
-from lemmacheck.verify.search.theories.chance.generating import STYLES, Exponents, Style, above_its_tangent
+from lemmacheck.verify.search.theories.chance.exponentials import above_its_tangent
+from lemmacheck.verify.search.theories.chance.generating import STYLES, Exponents, Style
 from lemmacheck.verify.search.theories.chance.parts import combination, exp, mean
 from lemmacheck.verify.search.theories.chance.stepping import (
     MEAN,

@@ -25,7 +25,7 @@ def averages_a_defined_term(sequent: Sequent) -> bool:
 
 
 def by_unfolding(prover: Prover, sequent: Sequent) -> Proved | None:
-    """A term of a random sequence is replaced by its recurrence, if that leads to terms that the goal or a bound has."""
+    """A term of a random sequence gives way to its recurrence, if the goal or a bound has the earlier terms."""
     script, normal = Script(prover, sequent), sequent.normal
     specialise_for(script, sequent.goal)
     present = {normal(term): term for term in _averaged_terms(sequent.goal)}

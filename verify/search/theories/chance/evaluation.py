@@ -3,85 +3,54 @@ of conditional ones. It goes under finite sums too."""
 
 from collections.abc import Iterator
 
-from lemmacheck.verify.search.theories.chance import laws
+from lemmacheck.verify.search.theories.chance import laws, rewrites
 from lemmacheck.verify.search.theories.chance.conditioning import (
-    conditionals_in,
     simpler_conditional,
-    through_conditional,
 )
 from lemmacheck.verify.search.theories.chance.events import counted
 from lemmacheck.verify.search.theories.chance.independence import (
-    conditions_in,
     factorised,
     independences,
-    is_about_all,
-    joined,
-    pieces_of,
+    may_be_independent,
 )
 from lemmacheck.verify.search.theories.chance.parts import (
     MEAN_OPS,
     closed_means,
     combination,
-    factors_of,
-    mean,
     random_names,
 )
-from lemmacheck.verify.search.theories.chance.stepping import equate_bodies, for_each, specialise_for
-from lemmacheck.verify.search.theories.functionals.functional import PLACE, POINT, functional_of, outermost
+from lemmacheck.verify.search.theories.chance.rewrites import given_value, has_means
+from lemmacheck.verify.search.theories.chance.stepping import for_each, specialise_for
+from lemmacheck.verify.search.theories.functionals.functional import POINT, functional_of, outermost
 from lemmacheck.verify.search.theories.functionals.lifting import add_mass
 from lemmacheck.verify.search.theories.prover import Proved, Prover, new_name
-from lemmacheck.verify.search.theories.script import Given, Script
+from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.trusted.theories.definedness import range_of
 from lemmacheck.verify.trusted.theories.logic import AlreadyKnown, Without
 from lemmacheck.verify.trusted.theories.sequent import Sequent, asks_the_kernel
 from lemmacheck.verify.trusted.written.binding import at, bind, rewritten
-from lemmacheck.verify.trusted.written.operations import RELATIONS, compare, make, minus, negate, times, total
-from lemmacheck.verify.trusted.written.tree import ONE, REAL, ZERO, Term, number, subterms, variable
+from lemmacheck.verify.trusted.written.operations import RELATIONS, compare, make, minus, times, total
+from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, Term, subterms, variable
 
 _MOST_ROUNDS = 8
-
-
-def _has_means(term: Term) -> bool:
-    return any(part.op in MEAN_OPS for part in subterms(term))
 
 
 def _may_be_worked_out(term: Term) -> bool:
     if term.op not in ("sum", "product") or any(end.sort != REAL or end.random for end in term.args[1:]):
         return False
     body = term.args[0].args[0]
-    return _has_means(term) or (body is ONE if term.op == "sum" else body.sort == REAL and not body.loose)
+    return has_means(term) or (body is ONE if term.op == "sum" else body.sort == REAL and not body.loose)
 
 
 def _is_long_product(term: Term) -> bool:
     return term.op == "product" or (term.op == "pow" and term.args[1].op != "num")
 
 
-def _given_value(sequent: Sequent, old: Term) -> Term | None:
-    """From an equation in which it is the only mean, or the only conditional one."""
-    for fact in (sequent.normal(fact) for fact in sequent.facts if fact.op == "=="):
-        if fact.op == "==":
-            rest, coefficients = combination(sequent, fact.args[0], lambda part: old in subterms(part))
-            others = conditionals_in(rest) if old.op == "conditional" else _has_means(rest)
-            if [*coefficients] == [old] and coefficients[old].op == "num" and not others:
-                return sequent.normal(times(-1 / coefficients[old].value, rest))
-    return None
-
-
-def _matrices_of(form: Term, x: Term) -> Iterator[Term]:
-    """Guesses at a matrix A for which this product is dot(x, A*x)."""
-    yield make("identity", *x.sort.sizes)
-    if form.op == "dot" and form.args[1].op == "mul":
-        yield times(*form.args[1].args[:-1])
-    products = [form.args[0]] * 2 if form.op == "pow" else factors_of(form)
-    others = [arg for part in products if part.op == "dot" for arg in part.args if arg is not x]
-    yield from [make("outer", *others)] if len(others) == 2 else ()
-
-
 class Evaluation:
     """Each equation that it finds becomes a fact of the script."""
 
-    def __init__(self, script: Script, *, opens_extremes: bool = False) -> None:
-        self.script, self.opens_extremes = script, opens_extremes
+    def __init__(self, script: Script, *, is_exact: bool = False) -> None:
+        self.script, self.is_exact = script, is_exact
         self._values: dict[Term, Term | None] = {}
 
     def _step(self, normal: Term) -> dict[Term, Term]:
@@ -127,8 +96,8 @@ class Evaluation:
         if old.op == "product":
             return self._factorwise(old) if old.sort == REAL else None
         if old.op == "sum":
-            return self._counted(old) if not _has_means(old) else self._diagonal(old) or self._termwise(old)
-        if (value := _given_value(script.sequent, old)) is not None:
+            return self._counted(old) if not has_means(old) else self._diagonal(old) or self._termwise(old)
+        if (value := given_value(script.sequent, old)) is not None:
             return value
         if old.op == "conditional":
             return simpler_conditional(script, old)
@@ -137,95 +106,15 @@ class Evaluation:
         return (
             (laws.averaged(script, body) if is_single else None)
             or counted(script, old)
-            or self._without_fixed_exponent(old)
+            or rewrites.without_fixed_exponent(script, old)
+            or rewrites.as_exponential(script, old)
             or factorised(script, body)
-            or self._of_many_factors(old)
-            or self._by_covariance(old)
-            or self._conditioned(body)
-            or self._by_cases(old)
+            or rewrites.of_many_factors(script, old, is_exact=self.is_exact)
+            or rewrites.by_covariance(script, old)
+            or rewrites.conditioned(script, body)
+            or rewrites.by_cases(script, old)
             or laws.averaged(script, body)
         )
-
-    def _without_fixed_exponent(self, old: Term) -> Term | None:
-        sequent = self.script.sequent
-        pieces = pieces_of(sequent, old.args[0])
-        if not (fixed := [piece for piece in pieces if piece.op == "exp" and not piece.random]):
-            return None
-        rest = joined(sequent, [piece for piece in pieces if piece not in fixed])
-        return equate_bodies(self.script, old, times(*fixed, rest))
-
-    def _of_many_factors(self, old: Term) -> Term | None:
-        """Of a product over a range, or of an event that is one. An event whose opposite is a product becomes that."""
-        script, (body,) = self.script, old.args
-        if not independences(sequent := script.sequent):
-            return None
-        if body.op == "product" and script.apply("independent-product", X=body.args[0], a=body.args[1], b=body.args[2]):
-            return make("product", bind(PLACE, mean(at(body.args[0], POINT))), *body.args[1:])
-        if body.op == "exp" and self.opens_extremes:
-            (whole, c), *others = combination(sequent, body.args[0]).coefficients.items()
-            if whole.op == "sum" and not others:
-                terms, ends = bind(PLACE, times(c, at(whole.args[0], POINT))), whole.args[1:]
-                factors = make("product", bind(PLACE, make("exp", at(terms, POINT))), *ends)
-                if script.apply("exponential-of-a-sum", f=terms, a=ends[0], b=ends[1]):
-                    return equate_bodies(script, old, factors)
-        if body.op != "indicator":
-            return None
-        event, opposite = body.args[0], sequent.normal(negate(body.args[0]))
-        for extreme in (part for part in outermost(event) if part.op in ("maximum", "minimum")):
-            terms, a, b = extreme.args
-            if is_about_all(sequent, event, extreme) and self.opens_extremes:
-                values: dict[str, Given] = {"f": terms, "a": a, "b": b, "s": 1 if extreme.op == "maximum" else -1}
-                if script.apply("all-terms", g=lambda u: rewritten(body, {extreme: u}), **values):  # noqa: B023
-                    factors = bind(PLACE, rewritten(body, {extreme: at(terms, POINT)}))
-                    return equate_bodies(script, old, make("product", factors, a, b), script.prover.scalar)
-        extremes = (x for x in outermost(event) if x.op in ("maximum", "minimum") and self.opens_extremes)
-        if any(is_about_all(sequent, opposite, x) for x in extremes) or (
-            self.opens_extremes and conditions_in(sequent, opposite)[1:]
-        ):
-            return equate_bodies(script, old, minus(1, make("indicator", opposite)))
-        return None
-
-    def _by_covariance(self, old: Term) -> Term | None:
-        """Of a quadratic form in a vector x, where E[outer(x, x)] is given."""
-        script, (body,) = self.script, old.args
-        for second in closed_means(*(script.sequent.normal(fact) for fact in script.sequent.facts if fact.op == "==")):
-            x = second.args[0].args[0] if second.op == "E" and second.args[0].op == "outer" else None
-            if x is None or body.sort != REAL or (value := _given_value(script.sequent, second)) is None:
-                continue
-            for matrix in _matrices_of(body, x):
-                form = make("dot", x, make("mul", matrix, x))
-                if script.sequent.normal(form) is body and not matrix.random:
-                    trace = make("trace", make("mul", matrix, second))
-                    is_shown = script.apply("mean-of-a-bilinear-form", X=x, Y=x, A=matrix)
-                    if is_shown and script.rewrite({second: value}, compare(mean(form), "==", trace)):
-                        return rewritten(trace, {second: value})
-        return None
-
-    def _conditioned(self, body: Term) -> Term | None:
-        """Only where the conditional mean is then known."""
-        script = self.script
-        for conditional in conditionals_in(*(script.sequent.normal(x) for x in script.sequent.facts if x.op == "==")):
-            if _given_value(script.sequent, conditional) is not None:
-                if value := through_conditional(script, body, conditional):
-                    return value
-        return None
-
-    def _by_cases(self, old: Term) -> Term | None:
-        """A term that takes two values is given each in turn."""
-        script, (body,) = self.script, old.args
-        known = laws.laws_in(script.sequent)
-        for x in laws.named_terms(body) if body.sort == REAL else ():
-            if x in known and known[x].value in ("bernoulli", "rademacher"):
-                other, test = ZERO if known[x].value == "bernoulli" else number(-1), compare(x, "==", ONE)
-                chosen = make("indicator", test)
-                first, second = (rewritten(body, {x: value}) for value in (ONE, other))
-                is_split = script.sequent.normal(chosen) in subterms(body)
-                if is_split or any(part.op in MEAN_OPS and x in subterms(part) for part in subterms(body)):
-                    continue
-                laws.add_supports(script, x)
-                if script.apply("two-values", g=lambda u: rewritten(body, {x: u}), x=x, a=ONE, b=other):  # noqa: B023
-                    return equate_bodies(script, old, total([times(chosen, first), times(minus(1, chosen), second)]))
-        return None
 
     def _counted(self, old: Term) -> Term | None:
         if (functional := functional_of(old)) is None or (mass := functional.mass) is None:
@@ -285,19 +174,19 @@ class Evaluation:
 
 
 def _sums_means(term: Term) -> bool:
-    return any(part.op == "sum" and _has_means(part) for part in subterms(term))
+    return any(part.op == "sum" and has_means(part) for part in subterms(term))
 
 
 def _bearing_facts(sequent: Sequent) -> list[Term]:
     """Those about sums are left alone in a goal about single terms, which is apt to be a step in working them out."""
     names, normal = random_names(sequent.goal), sequent.normal
     related = (fact for fact in sequent.facts if fact.op in RELATIONS and not names.isdisjoint(fact.free))
-    return [x for x in related if _has_means(x) and _sums_means(normal(x)) <= _sums_means(normal(sequent.goal))]
+    return [x for x in related if has_means(x) and _sums_means(normal(x)) <= _sums_means(normal(sequent.goal))]
 
 
 def may_be_simpler(sequent: Sequent) -> bool:
     goal = sequent.goal
-    return goal.op in (*RELATIONS, "or") and not asks_the_kernel(goal) and _has_means(goal)
+    return goal.op in (*RELATIONS, "or") and not asks_the_kernel(goal) and has_means(goal)
 
 
 def by_simpler_means(prover: Prover, sequent: Sequent) -> Proved | None:
@@ -305,7 +194,7 @@ def by_simpler_means(prover: Prover, sequent: Sequent) -> Proved | None:
     specialise_for(script, sequent.goal)
     # An inequality is more often a union bound, which the exact value would hide.
     is_exact = sequent.goal.op == "==" or any(map(_is_long_product, outermost(sequent.goal)))
-    start, evaluation = script.sequent, Evaluation(script, opens_extremes=is_exact)
+    start, evaluation = script.sequent, Evaluation(script, is_exact=is_exact)
     evaluation.of(sequent.goal)
     changed = {x: new for x in _bearing_facts(start) if not start.has(new := evaluation.of(x))}
     for fact in changed:
@@ -316,7 +205,7 @@ def by_simpler_means(prover: Prover, sequent: Sequent) -> Proved | None:
     if script.sequent.goal is not sequent.goal:
         script.rewrite({}, is_normal=True)
     # The equations would only be simplified again, in each later goal.
-    used = [x for x in script.sequent.facts if x.op in RELATIONS and x not in start.facts and _has_means(x)]
+    used = [x for x in script.sequent.facts if x.op in RELATIONS and x not in start.facts and has_means(x)]
     kept = set(changed.values())
     spent = [*(x for x in used if start.normal(x) not in kept), *(x for x in changed if x.op != "==")]
     script.add(Without(tuple(spent)))
@@ -332,3 +221,27 @@ def by_integrals(prover: Prover, sequent: Sequent) -> Proved | None:
     if not values or not script.rewrite(values, is_normal=True):
         return None
     return script.finish(lambda rest: prover.scalar(rest, is_thorough=True))
+
+
+def _squared_sums(sequent: Sequent) -> Iterator[Term]:
+    for part in outermost(sequent.goal):
+        if part.op == "E" and part.args[0].op == "pow" and part.args[0].args[1] is TWO:
+            base = part.args[0].args[0]
+            yield base.args[0] if base.op == "norm" else base
+
+
+def has_squared_sums(sequent: Sequent) -> bool:
+    return may_be_simpler(sequent) and bool(independences(sequent)) and any(_squared_sums(sequent))
+
+
+def by_independent_parts(prover: Prover, sequent: Sequent) -> Proved | None:
+    """In the mean square of a sum, one term is independent of the rest, whose own terms need have no mean."""
+    script = Script(prover, sequent)
+    for base in _squared_sums(sequent):
+        parts = combination(sequent, base).coefficients
+        for part, c in parts.items() if len(parts) > 2 else ():
+            if may_be_independent(sequent, part, rest := sequent.normal(minus(base, times(c, part)))):
+                script.apply("independent-vectors" if base.sort.sizes else "independent-factor/number", X=rest, Y=part)
+    if script.sequent is sequent:
+        return None
+    return script.finish(prover.scalar) or script.finish(lambda rest: by_simpler_means(prover, rest))

@@ -7,6 +7,15 @@ from flint import fmpq
 
 from lemmacheck.verify.search.theories.chance import laws
 from lemmacheck.verify.search.theories.chance.evaluation import Evaluation
+from lemmacheck.verify.search.theories.chance.exponentials import (
+    above_its_tangent,
+    as_exponential,
+    bernstein,
+    logarithm,
+    merged_with_exponent,
+    parabola,
+    stated_bounds,
+)
 from lemmacheck.verify.search.theories.chance.hoeffding import by_chord, for_two_values, hoeffding_exponent
 from lemmacheck.verify.search.theories.chance.independence import independences
 from lemmacheck.verify.search.theories.chance.parts import closed_means, combination, exp, has_mean, limits, mean
@@ -31,9 +40,7 @@ from lemmacheck.verify.trusted.written.binding import at, bind, opened, rewritte
 from lemmacheck.verify.trusted.written.operations import (
     TRUE,
     all_of,
-    any_of,
     compare,
-    conjuncts,
     make,
     minus,
     times,
@@ -44,56 +51,6 @@ from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Term, s
 # How a bounded term is treated: by its range, by its mean as a count, or by its variance.
 Style = Literal["range", "count", "variance"]
 STYLES: tuple[Style, ...] = ("range", "count", "variance")
-
-
-def _logarithm(value: Term) -> Term:
-    """Of a positive value, with products and powers opened."""
-    if value.op == "mul" and not any(arg.op == "num" and arg.value < 0 for arg in value.args):
-        if all(arg.op in ("exp", "num", "pow") for arg in value.args):
-            return total(map(_logarithm, value.args))
-    if value.op == "pow" and value.args[1].op != "num":
-        return times(value.args[1], make("log", value.args[0]))
-    return value.args[0] if value.op == "exp" else ZERO if value is ONE else make("log", value)
-
-
-def _holds_one(term: Term) -> bool:
-    """Whether it holds a generating function."""
-    return any(part.op == "exp" and part.random for part in subterms(term))
-
-
-def _stated_bound(condition: Term) -> tuple[Term, Term] | None:
-    """W and b, where the condition says that E[exp(W)] <= exp(b)."""
-    for left, right in (condition.args, condition.args[::-1])[: 1 + (condition.op == "==")]:
-        inner = left.args[0] if left.op == "log" else left
-        if inner.op == "E" and inner.args[0].op == "exp" and not _holds_one(right):
-            return inner.args[0].args[0], right if left.op == "log" else _logarithm(right)
-    return None
-
-
-def stated_bounds(condition: Term) -> list[tuple[Term, Term, Term]]:
-    parts = (part for part in conjuncts(condition) if part.op in ("<", "<=", "==") and not part.random)
-    return [(part, *found) for part in parts if (found := _stated_bound(part))]
-
-
-def above_its_tangent(place: Term, u: Term) -> tuple[Term, Term]:
-    return TRUE, compare(times(exp(place), total([1, minus(u, place)])), "<=", exp(u))
-
-
-def _merged_with_exponent(count: Term, u: Term) -> tuple[Term, Term]:
-    return compare(0, "<", count), compare(times(count, exp(u)), "==", exp(total([make("log", count), u])))
-
-
-def _parabola(size: Term, u: Term) -> Term:
-    return total([u, over(times(u, u), minus(2, times(fmpq(2, 3), size)))])
-
-
-def _bernstein(size: Term, u: Term) -> tuple[Term, Term]:
-    below = compare(exp(u), "<=", total([1, _parabola(size, u)]))
-    return all_of(compare(0, "<=", size), compare(size, "<", 3)), any_of(compare(size, "<", u), below)
-
-
-def _as_exponential(n: Term, u: Term) -> tuple[Term, Term]:
-    return TRUE, any_of(compare(u, "<=", 0), compare(make("pow", u, n), "==", exp(times(n, make("log", u)))))
 
 
 class Exponents:
@@ -178,7 +135,7 @@ class Exponents:
             return None
         if (value := laws.averaged(script, exp(w), (lambda _: Proved()) if self.is_estimate else None)) is None:
             return None
-        bound = _logarithm(value)
+        bound = logarithm(value)
         if law.value == "rademacher":
             bound = times(fmpq(1, 2), c, c)
         elif law.value == "binomial":
@@ -192,7 +149,7 @@ class Exponents:
     def _of_trials(self, w: Term, value: Term, bound: Term, lemma: Term | None) -> Term | None:
         """The value is a power, and the lemma bounds the logarithm of its base."""
         script = self.script
-        if lemma is None or value.op != "pow" or not (power := instance_of(script, _as_exponential, *value.args[::-1])):
+        if lemma is None or value.op != "pow" or not (power := instance_of(script, as_exponential, *value.args[::-1])):
             return None
         signs = compare(0, "<", value.args[0]), compare(0, "<=", value.args[1])
         way = by_algebra(script.prover, lemma, power, *signs, compare(mean(exp(w)), "==", value), hidden=[value])
@@ -270,7 +227,7 @@ class Exponents:
             and lift(script, MEAN, minus(whole, exp(w)), way=prover.routinely)
             and script.have(within, prover.fully)
         )
-        merged = is_shown and instance_of(script, _merged_with_exponent, script.sequent.normal(count), bounds.args[0])
+        merged = is_shown and instance_of(script, merged_with_exponent, script.sequent.normal(count), bounds.args[0])
         facts = within, compare(mean(exp(w)), "<=", mean(whole)), merged or TRUE
         return self._conclude(w, bound, *facts) if merged else None
 
@@ -304,7 +261,7 @@ class Exponents:
             size = times(c, b) if not _is_negated(script.sequent, c) else times(-1, c, b)
             if not (self.is_estimate or self._under_parabola(w, size)):
                 return None
-            bound = self._below(w, _parabola(size, w))
+            bound = self._below(w, parabola(size, w))
         else:
             return None
         bound = bound and self._evaluated(w, bound)
@@ -312,8 +269,8 @@ class Exponents:
 
     def _under_parabola(self, w: Term, size: Term) -> bool:
         script, limit = self.script, compare(w, "<=", size)
-        lemma = script.have(limit) and instance_of(script, _bernstein, size, w)
-        claim = compare(exp(w), "<=", total([1, _parabola(size, w)]))
+        lemma = script.have(limit) and instance_of(script, bernstein, size, w)
+        claim = compare(exp(w), "<=", total([1, parabola(size, w)]))
         return bool(lemma) and script.have(claim, by_algebra(script.prover, lemma or TRUE, limit, hidden=[exp(w)]))
 
     def _below(self, w: Term, excess: Term) -> Term | None:

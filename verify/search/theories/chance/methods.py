@@ -49,6 +49,7 @@ FIRST = [
 ]
 METHODS = [
     Method(conditioning.by_towers, conditioning.may_need_towers, 0),
+    Method(evaluation.by_independent_parts, evaluation.has_squared_sums, 0),
     Method(events.by_union, _bounds_a_mean, 0),
     Method(chernoff.by_generating_function, _may_have_exponents, 0),
     Method(chernoff.by_tails, _may_have_exponents, 0),
