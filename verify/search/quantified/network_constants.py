@@ -1,13 +1,15 @@
 """The best constant in a bound on a network over a box: its largest error, or its Lipschitz constant."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from time import perf_counter
 from typing import NamedTuple
 
 from flint import arb
 
-from lemmacheck.verify.runtime.deadline import OutOfTime, off_the_clock, worked
+from lemmacheck.verify.runtime.deadline import OutOfTime, off_the_clock
 from lemmacheck.verify.search.quantified.bracketing import Bracketing
 from lemmacheck.verify.search.quantified.families import Path
 from lemmacheck.verify.search.quantified.screening import computed, value_of
@@ -20,11 +22,11 @@ from lemmacheck.verify.trusted.kernel.rules.steepness import steepness_of
 from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.terms.tree import Expr, by_name, node, number
 
-_MOST_EFFORT, _MOST_ROUNDS = 7, 40
+_FIRST_EFFORT, _MOST_ROUNDS = 6, 40
 _MOST_DIGITS = 6  # for a bulky network, which is bounded in floating point
 _FEWEST_DIGITS = 3  # that are tried at once
-_FIRST_SHARE, _RUNG_SHARE, _LAST_SHARE = 0.25, 0.05, 0.6  # of the time left, as `_Narrowing.run` spends it
-_WIDEST_GAP = 1e12  # as a multiple of the height
+_SHORT_SHARE, _LONG_SHARE, _PATIENCE = 0.25, 0.7, 0.05  # of the time left
+_LOOSE_GAPS = (1e4, 1e30)  # as multiples of the height; the bound on the whole box is seldom beyond the first
 Summit = Callable[[list[SamplePoint]], Path]  # guesses where the ratio is greatest, from hints
 
 
@@ -41,7 +43,7 @@ class _Narrowing:
         self.is_bulky = ratio.size >= BULKY or suits_propagation(ratio)
         self._digits = min(search.digits, _MOST_DIGITS) if self.is_bulky else search.digits
         self._hints: list[SamplePoint] = []
-        self._proved = arb.pos_inf()
+        self._proved, self._effort = arb.pos_inf(), _FIRST_EFFORT
         self._peak = self._climbed()
 
     def _climbed(self) -> _Peak:
@@ -68,11 +70,12 @@ class _Narrowing:
     def _tried(self, gap: float, digits: int, share: float) -> bool:
         """Whether a value is proved that is above the peak by that share of its height, and is rounded up."""
         search, solver = self._search, self._search.solver
+        self._effort += 1  # the solver does not try a statement twice with one effort
         with suppress(OutOfTime), solver.within(share=share):
             for _ in range(_MOST_ROUNDS):
                 (height, slack), known = self._peak, len(solver.counterexamples)
                 value = search.decimal(height + slack + gap * abs(height).max(arb(1e-9)), digits, 1)
-                if search.side * value.value >= self._proved or search.try_value(value, _MOST_EFFORT):
+                if search.side * value.value >= self._proved or search.try_value(value, self._effort):
                     self._proved = self._proved.min(arb(search.side * value.value).upper())
                     return True
                 # The attempt at a proof may have met a peak that the attack missed.
@@ -86,35 +89,38 @@ class _Narrowing:
         solver.check_time()
         return False
 
-    def _descend(self, gap: float, stride: float, seconds: float) -> float:
-        """Proves ever lower values until one takes that long, or is tight. Returns the last gap that was proved."""
+    def _descend(self, gap: float, least_stride: float, share: float, patience: float = math.inf) -> float:
+        """Proves ever lower values, each in that share of the time left, until one takes more seconds than the patience
+        or is tight. Returns the last gap that was proved."""
+        stride = math.inf
         while gap > 10.0**-_FEWEST_DIGITS:
-            started = worked()
-            if not self._tried(
-                gap / stride, 2 if gap > 0.2 else _FEWEST_DIGITS, 1 if seconds > self._search.solver.time_left else 0.3
+            started, stride = perf_counter(), max(min(stride, math.sqrt(gap)), least_stride)
+            if self._tried(
+                gap / stride, 2 if gap > 0.2 else _FEWEST_DIGITS, share if stride == least_stride else _SHORT_SHARE
             ):
+                gap /= stride
+                if perf_counter() - started > patience:
+                    break
+            elif stride == least_stride:
                 break
-            gap /= stride
-            if worked() - started > seconds:
-                break
+            else:
+                stride = math.sqrt(stride)
         return gap
 
     def run(self) -> bool:
         """The tight value gets a short try. If that fails, loose values are proved first, so that there is an enclosure
         whenever the time runs out."""
-        solver = self._search.solver
         if not self._peak.height.is_finite():
             return False
-        if not self._tried(0, self._digits, _FIRST_SHARE if self.is_bulky else 0.7):
-            gap, rung = 1.0, _RUNG_SHARE * solver.time_left
-            while gap < _WIDEST_GAP and not self._tried(gap, 1, _RUNG_SHARE):
-                gap *= max(gap, 8)
-            gap = self._descend(gap, 4, rung) if gap < _WIDEST_GAP else 1
+        if not self._tried(0, self._digits, _SHORT_SHARE if self.is_bulky else _LONG_SHARE):
+            gap = next((gap for gap in _LOOSE_GAPS if self._tried(gap, 1, _LONG_SHARE)), 0)
+            gap = self._descend(gap, 4, _SHORT_SHARE, _PATIENCE * self._search.solver.time_left)
+            digits = min(self._digits, _FEWEST_DIGITS)
             # Close to the peak, a smaller gap costs little more.
-            if gap > 0.3 or not self._tried(0, min(self._digits, _FEWEST_DIGITS), _LAST_SHARE):
-                self._descend(gap, 2, solver.time_left)
-            self._tried(0, min(self._digits, _FEWEST_DIGITS), 1)
-            self._tried(0, self._digits, 1)
+            if gap > 0.3 or not self._tried(0, digits, _LONG_SHARE):
+                self._descend(gap, 2, 1)
+            if self._tried(0, digits, 1):
+                self._tried(0, self._digits, 1)
         return self.is_bulky or self._search.bracket is not None
 
 
