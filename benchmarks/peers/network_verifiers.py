@@ -14,6 +14,16 @@ import time
 from pathlib import Path
 
 _PATIENCE = 10  # on the wall clock, as a multiple of the limit, in case a verifier hangs
+# Its own for ACAS Xu, with a batch and an attack that suit one core. They are for networks with few inputs.
+_ABCROWN_SETTINGS = {
+    "general__complete_verifier": "bab",
+    "bab__branching__input_split__enable": True,
+    "bab__branching__input_split__reorder_bab": True,
+    "bab__clip_n_verify__clip_input_domain__enabled": True,
+    "solver__bound_prop_method": "crown",
+    "solver__batch_size": 1024,
+    "attack__pgd_steps": 30,
+}
 _NEVER = 10_000  # seconds, for a verifier's own limit on the wall clock
 
 
@@ -95,7 +105,7 @@ def abcrown():
             spec = VerificationSpec.build_spec(
                 input_vars=x, output_vars=y, input_constraint=within, output_constraint=small
             )
-        settings = json.loads(os.environ.get("ABCROWN_SETTINGS", "{}"))
+        settings = _ABCROWN_SETTINGS | {"bab__branching__method": "naive" if "property" in task else "sb"}
         config = ConfigBuilder.from_defaults().set(general__device="cpu", bab__timeout=_NEVER, **settings)
         status = ABCrownSolver(spec, module, config=config).solve().status
         return "fails" if "unsafe" in status else "holds" if "safe" in status or status == "verified" else None

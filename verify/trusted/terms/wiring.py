@@ -6,8 +6,8 @@ arguments keeps the network that it stands for.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import Any
 from weakref import WeakValueDictionary
@@ -23,12 +23,13 @@ _UNARY = ("neg", "relu", "abs", "tanh", "sigmoid", "exp", "erf", "sin", "cos", "
 _ARITIES = {"pi": 0, **dict.fromkeys(_UNARY, 1), **dict.fromkeys(("div", "pow", "min", "max", "unit"), 2)}
 
 
+@lru_cache(maxsize=16)
 def parameters(count: int) -> tuple[Expr, ...]:
     return tuple(variable(f"x{k + 1}") for k in range(count))
 
 
 class Wiring:
-    """One output of a network, or a derivative of one, in the variables x1, x2, ... Made by `wiring_of`."""
+    """One output of a network, or a derivative of one, in the variables x1, x2, ... Made by `wirings_of`."""
 
     name: str  # a digest of all the rest
     inputs: int
@@ -131,19 +132,19 @@ def _is_regular(term: Expr, signs: dict[Expr, int]) -> bool:
     return term.op not in ("div", "log", "sqrt") or signs[term.args[-1]] > 0
 
 
-def wiring_of(inputs: int, body: Expr) -> Wiring | None:
-    """None unless the body's form shows it to be defined everywhere, and smooth but for kinks."""
+def wirings_of(inputs: int, bodies: Sequence[Expr]) -> list[Wiring] | None:
+    """None unless each body's form shows it to be defined everywhere, and smooth but for kinks."""
     signs: dict[Expr, int] = {}
-    rows: dict[Expr, int] = {}
-    listing: list[object] = [inputs]
-    for part in subterms(body):
+    digests: dict[Expr, bytes] = {}
+    for part in subterms(*bodies):
         if not (_has_its_shape(part) and _is_regular(part, signs)):
             return None
-        signs[part], rows[part] = _least_sign(part, [signs[arg] for arg in part.args]), len(rows)
-        listing.append((part.op, str(part.value), *map(rows.__getitem__, part.args)))
-    if body.op == "layer" or not body.free <= set(parameters(inputs)):
+        signs[part] = _least_sign(part, [signs[arg] for arg in part.args])
+        head = f"{inputs} {part.op} {part.value} {len(part.args)};".encode()
+        digests[part] = sha256(b"".join([head, *map(digests.__getitem__, part.args)])).digest()
+    if any(body.op == "layer" or not body.free <= set(parameters(inputs)) for body in bodies):
         return None
-    return _kept(sha256(repr(listing).encode()).hexdigest()[:32], inputs, body)
+    return [_kept(digests[body].hex()[:32], inputs, body) for body in bodies]
 
 
 def networks_in(*exprs: Expr) -> list[Expr]:

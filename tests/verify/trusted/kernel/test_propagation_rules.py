@@ -28,7 +28,7 @@ from lemmacheck.verify.trusted.syntax.reading import parse_condition, parse_term
 from lemmacheck.verify.trusted.terms.activations import ARGUMENT
 from lemmacheck.verify.trusted.terms.calculus import derivative
 from lemmacheck.verify.trusted.terms.tree import ZERO, node, number, substitute, variable
-from lemmacheck.verify.trusted.terms.wiring import as_formula, wiring_of
+from lemmacheck.verify.trusted.terms.wiring import as_formula, wirings_of
 from lemmacheck.verify.trusted.written.lowering import meaning
 
 X, Y = variable("x"), variable("y")
@@ -171,6 +171,6 @@ def test_algebra_tells_networks_apart():
     "text", ["1/x1", "sqrt(x1^2)", "log(relu(x1))", "x1^(-2)", "x1^(1/2)", "floor(x1)", "x2", "1/(1 - exp(x1))"]
 )
 def test_only_a_function_that_is_defined_everywhere_is_kept_as_layers(text):
-    assert wiring_of(1, term("log(1 + exp(x1))/sqrt(x1^2 + 1/9)"))
-    assert wiring_of(1, term(text)) is None
-    assert wiring_of(1, node("unit", variable("x1"), number(fmpq(0)))) is None
+    assert wirings_of(1, [term("log(1 + exp(x1))/sqrt(x1^2 + 1/9)")])
+    assert wirings_of(1, [term(text)]) is None
+    assert wirings_of(1, [node("unit", variable("x1"), number(fmpq(0)))]) is None

@@ -14,6 +14,7 @@ from lemmacheck.verify.trusted.kernel.batched.propagating import BoxProblem
 ALWAYS = Junction("and", ())
 _OUTSIDE = 1e6  # is added to the excess of a point that breaks the constraints
 _PRODUCTS_IN_SAMPLING, _FEWEST_SAMPLES, _MOST_SAMPLES = 4e7, 64, 2048
+_EFFORT_FOR_A_PEAK = 4  # since a peak that is missed costs a whole proof
 _STARTS, _TRIALS, _MOST_ROUNDS = 24, 64, 80
 _ROOM = 1e-13  # a witness is rounded, and must meet the constraints even then
 _REPAIRS = 3
@@ -63,11 +64,11 @@ class Attack(NamedTuple):
             points = self._clipped(points - gradients * (needed / (np.vecdot(gradients, gradients) + 1e-100))[:, None])
         return points
 
-    def starts(self, random: np.random.Generator) -> Floats:
+    def starts(self, random: np.random.Generator, effort: float = 1) -> Floats:
         """The best of a sample, no two of them close. Many coordinates lie on faces, where a fit is often worst."""
         _, lower, upper, circuit, _ = self.question
         products = sum(link.weights.size for gates in circuit.gates for z in gates.arguments for link in z.connections)
-        count = int(np.clip(_PRODUCTS_IN_SAMPLING / (products + 1), _FEWEST_SAMPLES, _MOST_SAMPLES))
+        count = int(np.clip(effort * min(_PRODUCTS_IN_SAMPLING / (products + 1), _MOST_SAMPLES), _FEWEST_SAMPLES, None))
         shares = np.clip(1.3 * random.random((count, len(lower))) - 0.15, 0, 1)
         scores, chosen = self.scores(lower + (upper - lower) * shares), []
         for _ in range(_STARTS):
@@ -121,6 +122,6 @@ class Attack(NamedTuple):
     def deepest(self, hints: Sequence[Floats], precision: float) -> tuple[float, Floats]:
         """The lowest score that was found, to about that share of its size, and its place."""
         random = np.random.default_rng(0)
-        starts = self._clipped(np.array(hints)) if hints else self.starts(random)
+        starts = self._clipped(np.array(hints)) if hints else self.starts(random, _EFFORT_FOR_A_PEAK)
         scores, points = self.descended(starts, 40, stride=2.0**-10 if hints else 1 / 16)
         return self.polished(points[scores.argmin()], random, precision)

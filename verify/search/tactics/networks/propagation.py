@@ -22,6 +22,7 @@ from lemmacheck.verify.trusted.kernel.step import Proof
 _FEW_INPUTS = 10
 _MOST_INTERRUPTED = 3
 _FINEST = 2.0**-44  # of a variable's range
+_FIRST_EFFORT = 0.2  # many cases close at once, and the others are attacked again
 _FIRST_ROUNDS, _LATER_ROUNDS = 12, 30
 _BATCHES_BEFORE_AN_ATTACK, _STARTS_FROM_BOXES = 24, 16
 
@@ -117,7 +118,7 @@ class BranchAndBound:
 
     def run(self, check_time: Callable[[], None], settles: Callable[[Floats], bool]) -> Proof | None:
         """None if a box has become too small to cut, or `settles` is true of a point that seems to be in the case."""
-        point, goes_on = self._descend(self.attack.starts(self._random), _FIRST_ROUNDS, 1 / 16), True
+        point, goes_on = self._descend(self.attack.starts(self._random, _FIRST_EFFORT), _FIRST_ROUNDS, 1 / 16), True
         while not self._work.is_finished:
             if (point is not None and settles(point)) or not goes_on:
                 return None

@@ -32,7 +32,7 @@ from lemmacheck.verify.trusted.terms.activations import KINKS, is_linear
 from lemmacheck.verify.trusted.terms.tree import Expr, subterms, variable
 from lemmacheck.verify.trusted.terms.weights import products_in, without_layers
 from lemmacheck.verify.trusted.terms.well_formed import sort_of
-from lemmacheck.verify.trusted.terms.wiring import parameters, wiring_of
+from lemmacheck.verify.trusted.terms.wiring import parameters, wirings_of
 
 LARGEST_FILE = 16 << 20  # bytes
 MOST_WEIGHTS = 4_000_000
@@ -208,8 +208,7 @@ def _with_layers_kept(inputs: int, outputs: list[Expr]) -> list[Expr] | None:
         return None
     if len(outputs) * sum(1 for _ in subterms(*outputs)) > MOST_PARTS:
         raise ValueError(f"the network's outputs have more than {MOST_PARTS:,} terms in all")
-    wirings = [wiring_of(inputs, output) for output in outputs]
-    return [wiring.at(*parameters(inputs)) for wiring in filter(None, wirings)] if all(wirings) else None
+    return [wiring.at(*parameters(inputs)) for wiring in wirings_of(inputs, outputs) or ()] or None
 
 
 def _as_formulas(outputs: list[Expr]) -> list[Expr]:

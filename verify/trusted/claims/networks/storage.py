@@ -10,7 +10,7 @@ from lemmacheck.verify.trusted.syntax.scope import Scope
 from lemmacheck.verify.trusted.terms.tree import Expr, subterms
 from lemmacheck.verify.trusted.terms.weights import Weights, weights_of
 from lemmacheck.verify.trusted.terms.well_formed import sort_of
-from lemmacheck.verify.trusted.terms.wiring import parameters, wiring_of
+from lemmacheck.verify.trusted.terms.wiring import parameters, wirings_of
 from lemmacheck.verify.trusted.written.tree import Network
 
 Stored = dict[str, Any]
@@ -68,8 +68,8 @@ def _shared_terms(entry: Stored) -> list[Expr]:
 def _body(entry: Stored, shared: list[Expr]) -> Expr | None:
     inputs = parameters(entry["inputs"])
     if "output" in entry:
-        wiring = wiring_of(len(inputs), shared[entry["output"]])
-        return wiring.at(*inputs) if wiring else None
+        wirings = wirings_of(len(inputs), [shared[entry["output"]]])
+        return wirings[0].at(*inputs) if wirings else None
     body = certificate.terms_of(entry["terms"])[-1]
     return body if sort_of(body) == "term" and body.free <= set(inputs) else None
 
