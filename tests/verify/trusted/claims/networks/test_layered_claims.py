@@ -1,5 +1,6 @@
 """Claims about networks that are kept as layers, each beside a nearby false one."""
 
+import pickle
 from pathlib import Path
 
 import msgspec
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 from onnx_models import mlp_of, model_of, outputs_of, random_layers
 
-from lemmacheck.verify import Claim, InputError, Paper, check
+from lemmacheck.verify import Claim, InputError, Paper, check, evaluate
 from lemmacheck.verify.results.check import Options, check_task
 from lemmacheck.verify.run.replaying import replay
 from lemmacheck.verify.run.sources import from_paper
@@ -177,3 +178,19 @@ def test_shorthands_that_mean_nothing(text):
     outer = read_networks({"g": network([3, 2, 1], "Tanh").SerializeToString()})
     with pytest.raises(FormulaError):
         parse_condition(text, scope_of([SQUARE, text], outer))
+
+
+def test_a_network_survives_the_way_to_another_process():
+    (entry,) = read_networks({"g": network([2, 16, 16, 1], "Tanh").SerializeToString()}).values()
+    slope = entry.body.args[0].value.slope(1)
+    assert pickle.loads(pickle.dumps((entry, slope))) == (entry, slope)
+
+
+def test_a_torch_module_is_read_in_evaluation_mode():
+    torch = pytest.importorskip("torch")
+    torch.manual_seed(0)
+    parts = torch.nn.Linear(3, 40), torch.nn.BatchNorm1d(40), torch.nn.Dropout(), torch.nn.GELU("tanh")
+    module = torch.nn.Sequential(*parts, torch.nn.LayerNorm(40), torch.nn.Linear(40, 1))
+    module(torch.randn(8, 3))
+    value = evaluate("g(0.5, -1, 0.25)", networks={"g": module}, digits=30)
+    assert float(value.digits) == pytest.approx(module.eval()(torch.tensor([[0.5, -1, 0.25]])).item(), abs=1e-5)
