@@ -45,19 +45,25 @@ def _start_z3() -> None:
         z3.main_ctx()
 
 
+def _after_a_trial(ask: Callable[..., Z3Answer], deadline: Deadline, seconds: float) -> Z3Answer | None:
+    """Z3 may run far past its time-out, so it is first tried in a process that can be ended. None if there is none."""
+    if (finishes := finishes_by(partial(ask, seconds=None), deadline.within(seconds))) is None:
+        return None
+    return ask(seconds=min(deadline.wall - perf_counter() + seconds, _LONGEST)) if finishes else Z3Answer(None)
+
+
 def _answer(ask: Callable[..., Z3Answer], deadline: Deadline, seconds: float, bulk: int) -> Z3Answer:
     _start_z3()
     allowed = min(seconds, deadline.left)
-    if bulk > _SAFE_BULK or allowed > _SAFE_SECONDS:
-        finishes = finishes_by(partial(ask, seconds=None), deadline.within(seconds))
-        if finishes is not None:
-            return ask(seconds=min(deadline.wall - perf_counter() + seconds, _LONGEST)) if finishes else Z3Answer(None)
+    if (bulk > _SAFE_BULK or allowed > _SAFE_SECONDS) and (answer := _after_a_trial(ask, deadline, seconds)):
+        return answer
     started, work = perf_counter(), worked()
     answer = ask(seconds=allowed)
     waited, work = perf_counter() - started, worked() - work
     if not (answer.step or answer.satisfiable) and waited >= allowed > 2 * work:
         # Z3's time-out is on the wall clock, and the machine gave it too little of that time.
-        return ask(seconds=min(allowed * waited / max(work, allowed / 20), deadline.wall - perf_counter()))
+        longer = min(allowed * waited / max(work, allowed / 20), deadline.wall - perf_counter())
+        return _after_a_trial(ask, deadline, seconds) or ask(seconds=longer)
     return answer
 
 
