@@ -42,6 +42,7 @@ Z3 = Budget(0.03, 2.5)
 SQUARES = Budget(0.4, 2)
 GUESS = Budget(0.15, 2.5)  # for an argument that may lead nowhere
 KNOWN_CLOSED_FORM = Budget(0.4, 2.5)
+FREE_BINOMIAL = Budget(0.6, 2.5)  # its standard bounds are proved on the spot, by induction
 HOELDER = Budget(0.25, 2)
 RATIONAL_BOUNDS = Budget(0.1, 2.5)
 EXPONENTIATING = Budget(0.1, 2)
