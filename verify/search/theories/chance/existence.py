@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from math import inf
 
-from lemmacheck.verify.search.theories.chance import laws
+from lemmacheck.verify.search.theories.chance import laws, rewrites
 from lemmacheck.verify.search.theories.chance.independence import factorised
 from lemmacheck.verify.search.theories.chance.parts import (
     MEAN_OPS,
@@ -12,6 +12,7 @@ from lemmacheck.verify.search.theories.chance.parts import (
     exp,
     has_mean,
     limits,
+    mean,
     random_names,
     random_parts,
 )
@@ -200,6 +201,15 @@ def _from_whole_products(sizes: Sizes) -> None:
     sizes.read_means()
 
 
+def _from_other_spellings(sizes: Sizes) -> None:
+    """Of a power with a random exponent, and of any function of a term that takes two values."""
+    script = sizes.script
+    for body in sizes.lacking(sizes.body) if laws.laws_in(script.sequent) else ():
+        if new := rewrites.as_exponential(script, mean(body)) or rewrites.by_cases(script, mean(body)):
+            if sizes.claim(make("finite", new)):
+                sizes.learn(compare(body, "==", new.args[0]))
+
+
 def _majorants(sizes: Sizes, part: Term) -> Iterator[Term]:
     """Guesses at a term that is at least as large: a multiple of a known exponential, the values at the ends of a
     range, and the sum of all that has a mean."""
@@ -257,6 +267,7 @@ STAGES: tuple[Stage, ...] = (
     _from_growth,
     _from_whole_products,
     _from_bounds,
+    _from_other_spellings,
 )
 GUESSES: tuple[Stage, ...] = (_by_domination,)
 
