@@ -11,15 +11,17 @@ from lemmacheck.verify.search.theories.functionals.functional import (
     Functional,
     body_of,
     functional_of,
+    moved,
     outermost,
 )
 from lemmacheck.verify.search.theories.functionals.samples import holds_in_examples
+from lemmacheck.verify.search.theories.functionals.tangents import cancelled, over
 from lemmacheck.verify.search.theories.general import gathered
 from lemmacheck.verify.search.theories.prover import Proved, Prover
 from lemmacheck.verify.search.theories.relevance import summands
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.trusted.theories.calculus import Regular, tower_of
-from lemmacheck.verify.trusted.theories.normal_form import Form, added, scaled
+from lemmacheck.verify.trusted.theories.normal_form import Form, added
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, bind, rewritten
 from lemmacheck.verify.trusted.written.operations import RELATIONS, compare, make, minus, times, total
@@ -56,9 +58,13 @@ def _as_a_combination(script: Script, functional: Functional, body: Term) -> boo
     known = [body_of(x) for x in _existing(sequent, functional.op) if x.sort == REAL and functional_of(x) == functional]
     for other in sorted(known, key=lambda each: -len(_by_moving_part(sequent, each))):
         theirs, ours = _by_moving_part(sequent, other), _by_moving_part(sequent, body)
-        pivots = [key for key, form in theirs.items() if key and form.keys() == {((), ())}]
+        pivots = sorted(
+            (key for key, form in theirs.items() if key and len(form) == 1),
+            key=lambda key: len(next(iter(theirs[key]))[0]),
+        )
         if pivots and theirs.keys() - {()} <= ours.keys():
-            weight = sequent.normaliser.term(scaled(ours[pivots[0]], 1 / theirs[pivots[0]][(), ()]), REAL)
+            above, below = (sequent.normaliser.term(each[pivots[0]], REAL) for each in (ours, theirs))
+            weight = cancelled(sequent, over(above, below))
             body = sequent.normal(minus(body, times(weight, other)))
             steps.append((body, weight, other))
     rest, prover = functional.of(body), script.prover
@@ -207,15 +213,35 @@ def _add_common_origin(script: Script, start: int) -> None:
         origin = origins.setdefault(normal(function), a)
         if normal(a) is normal(b) or normal(a) is not normal(origin):
             script.apply("split-integral", f=function, a=origin, b=b, c=a)
+        if normal(b) is normal(origin):
+            script.apply("split-integral", f=function, a=origin, b=origin, c=origin)
+
+
+def _add_affine_changes(script: Script) -> None:
+    """These need no continuity, and may be over the whole line."""
+    sequent = script.sequent
+    terms = [x for x in outermost(sequent.goal) if x.op == "integral" and x.sort == REAL]
+    for term, other in permutations(terms, 2):
+        parts = (x for x in outermost(body_of(term)) if x.op == "apply" and x.value.inputs == (REAL,))
+        for place in dict.fromkeys(x.args[0] for x in parts if x.args[0] is not POINT and PLACE in x.free):
+            shift = sequent.normal(moved(place, ZERO))
+            rate = sequent.normal(minus(moved(place, ONE), shift))
+            functional, is_affine = (
+                functional_of(term),
+                sequent.has(compare(place, "==", total([times(rate, POINT), shift]))),
+            )
+            if is_affine and functional and functional.kind in ("integral", "line"):
+                script.apply(f"affine-change/{functional.kind}", c=rate, s=shift, **functional.values(f=body_of(other)))
 
 
 def has_integrals(sequent: Sequent) -> bool:
     is_arbitrary = any(symbol.inputs for symbol in sequent.goal.free)
-    return sequent.goal.op in RELATIONS and is_arbitrary and bool(integrals_in(sequent.goal))
+    return sequent.goal.op in RELATIONS and is_arbitrary and any(x.op == "integral" for x in outermost(sequent.goal))
 
 
 def by_primitives(prover: Prover, sequent: Sequent) -> Proved | None:
     script = Script(prover, sequent)
+    _add_affine_changes(script)
     _add_primitives(script)
     _add_common_origin(script, len(sequent.facts))
     return None if script.sequent is sequent else finished(script, sequent)
