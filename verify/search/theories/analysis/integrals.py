@@ -2,7 +2,7 @@
 substitution and integration by parts."""
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import chain, permutations
 
 from lemmacheck.verify.search.theories.functionals.comparing import by_comparison
 from lemmacheck.verify.search.theories.functionals.functional import (
@@ -20,6 +20,7 @@ from lemmacheck.verify.search.theories.general import gathered
 from lemmacheck.verify.search.theories.prover import Proved, Prover
 from lemmacheck.verify.search.theories.relevance import summands
 from lemmacheck.verify.search.theories.script import Script
+from lemmacheck.verify.search.theories.sums.indices import distance
 from lemmacheck.verify.trusted.theories.calculus import Regular, tower_of
 from lemmacheck.verify.trusted.theories.normal_form import Form, added
 from lemmacheck.verify.trusted.theories.sequent import Sequent
@@ -115,12 +116,24 @@ def _overlapping(sequent: Sequent) -> Iterator[tuple[Term, Term]]:
             yield whole, part
 
 
+def _heads(sequent: Sequent) -> Iterator[tuple[Term, Term]]:
+    """A series of the goal, and the tail that is left of it after a finite sum of the goal with the same start."""
+    sums = {
+        x: found.kind
+        for x in outermost(sequent.goal)
+        if x.op == "sum" and x.sort == REAL and (found := functional_of(x))
+    }
+    for whole, head in permutations(sums, 2):
+        if (sums[whole], sums[head]) == ("series", "sum") and distance(sequent, whole.args[1], head.args[1]) == 0:
+            yield whole, make("sum", whole.args[0], total([head.args[2], 1]), whole.args[2])
+
+
 def has_overlaps(sequent: Sequent) -> bool:
-    return sequent.goal.op in RELATIONS and any(_overlapping(sequent))
+    return sequent.goal.op in RELATIONS and any(chain(_overlapping(sequent), _heads(sequent)))
 
 
 def by_splitting(prover: Prover, sequent: Sequent) -> Proved | None:
-    for whole, part in _overlapping(sequent):
+    for whole, part in chain(_overlapping(sequent), _heads(sequent)):
         script, (f, a, b) = Script(prover, sequent), whole.args
         c = part.args[2 if sequent.normal(a) is sequent.normal(part.args[1]) else 1]
         if whole.op == "sum":

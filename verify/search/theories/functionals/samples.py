@@ -1,6 +1,6 @@
 """Values of bodies at points of a functional's range, in floating point, by which pointwise goals are chosen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -14,10 +14,12 @@ from lemmacheck.verify.search.theories.refute.batches import Batch
 from lemmacheck.verify.search.theories.refute.evaluation import Frame, Unsupported
 from lemmacheck.verify.search.theories.refute.screening import examples, fails_in
 from lemmacheck.verify.trusted.theories.sequent import Sequent
-from lemmacheck.verify.trusted.written.tree import REAL, Symbol, Term, symbols_of
+from lemmacheck.verify.trusted.written.operations import compare, make
+from lemmacheck.verify.trusted.written.tree import REAL, Symbol, Term, subterms, symbols_of
 
 TOLERANCE = 1e-7  # relative. It only decides what is attempted
 _FEWEST, _MOST_EXAMPLES, _MOST_OUTCOMES, _LARGEST = 12, 60, 24, 1e9
+_SHORT_SHAPES, _LONG_SHAPES, _LONG = 3, 3, 4
 _FRACTIONS = np.array([0.03, 0.21, 0.47, 0.68, 0.96])
 
 
@@ -38,6 +40,16 @@ def _kept(batch: Batch, facts: Sequence[Term]) -> Batch | None:
     return batch if met.all() else Batch(batch.layout, batch.columns[:, met]) if met.any() else None
 
 
+def _fresh(sequent: Sequent) -> Iterator[Batch]:
+    """The smallest examples, and some with longer sums. With one term, nearly any body looks right."""
+    ends = (part.args[2] for part in subterms(sequent.goal) if part.op == "sum" and not part.args[2].loose)
+    counts = [x for x in subterms(*ends) if x.op == "var" and make("integer", x) in sequent.facts]
+    yield from examples(sequent.facts, [sequent.goal], shapes=_SHORT_SHAPES if counts else _SHORT_SHAPES + _LONG_SHAPES)
+    if counts:
+        longer = [*sequent.facts, *(compare(_LONG, "<=", count) for count in counts)]
+        yield from examples(longer, [sequent.goal], shapes=_LONG_SHAPES)
+
+
 def batches_for(prover: Prover, sequent: Sequent) -> list[Batch]:
     """Examples of the facts. Those of an earlier sequent serve again if enough of them meet the new facts."""
     drawn, facts, wanted = _drawn.setdefault(prover, []), frozenset(sequent.facts), sequent.goal.free
@@ -48,7 +60,7 @@ def batches_for(prover: Prover, sequent: Sequent) -> list[Batch]:
             if not new or not old.batches or sum(map(len, kept)) >= _FEWEST:
                 break
     else:
-        fresh = examples(sequent.facts, [sequent.goal])
+        fresh = _fresh(sequent)
         kept = [Batch(batch.layout, batch.columns[:, :_MOST_EXAMPLES]) for batch in fresh]
         old, new = _Drawn(facts, symbols_of(*facts, sequent.goal), kept), [sequent.goal]
     if new:

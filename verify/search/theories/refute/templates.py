@@ -177,7 +177,7 @@ class _Builder:
             slopes += (self.slope(slopes[-1] if self.is_convex else None) for _ in range(2))
             a, b, c = map(self.named, slopes)
             return a * _T + (b - a) * _relu(_T) + (c - b) * _relu(_T - self.free("positive")), True
-        if family == "huber" and self.order < 2:
+        if family == "huber" and self.order < 2 and (is_tame or not self.rises):
             top = self.bendiest and minus(self.bendiest, self.traits.properties.get("strongly_convex", ZERO))
             a, b, c = (self.named(self.within(ZERO if self.is_convex else self.flattest, top)) for _ in range(3))
             b, c = (kernel.ZERO, kernel.ZERO) if self.steepest else (b, c)
