@@ -36,7 +36,7 @@ from lemmacheck.verify.trusted.written.operations import describe
 from lemmacheck.verify.trusted.written.spelling import component_name
 from lemmacheck.verify.trusted.written.tree import REAL, Sort, SortError, Symbol, Term, allow_deep_trees
 
-MOST_COMPONENTS = 64
+MOST_COMPONENTS, MOST_NAMED_COMPONENTS = 64, 1000
 MOST_TERMS_WRITTEN_OUT = 10_000  # of all the sums over components in one formula
 MOST_PARTS = 3_000_000  # of one formula, with its definitions or its components written out
 _PARTS_OF_A_COMPONENT = 8  # what one costs, in the time that it takes to write
@@ -72,15 +72,22 @@ def _joined(op: str, parts: list[Expr]) -> Expr:
     return combined(op, *parts) if len(parts) > 1 else parts[0]
 
 
-def size_of(sort: Sort) -> int:
+def size_of(sort: Sort, most: int = MOST_COMPONENTS) -> int:
     """The number of components of a vector that can be written out."""
-    if sort.kind != "vector" or sort.sizes[0].op != "num" or sort.sizes[0].value > MOST_COMPONENTS:
+    if sort.kind != "vector" or sort.sizes[0].op != "num" or sort.sizes[0].value > most:
         raise NotScalar(describe(sort))
     return int(sort.sizes[0].value.p)
 
 
-def components(symbol: Symbol) -> tuple[Expr, ...]:
-    return tuple(variable(component_name(symbol.name, k + 1)) for k in range(size_of(symbol.sort)))
+def _has_named_components(term: Term) -> bool:
+    """Whether it is a vector whose components can be variables one by one, even if it is too long to write out."""
+    if term.op != "var" or term.random or term.sort.kind != "vector":
+        return False
+    return term.sort.sizes[0].op == "num" and bool(term.sort.sizes[0].value <= MOST_NAMED_COMPONENTS)
+
+
+def components(symbol: Symbol, most: int = MOST_COMPONENTS) -> tuple[Expr, ...]:
+    return tuple(variable(component_name(symbol.name, k + 1)) for k in range(size_of(symbol.sort, most)))
 
 
 def _held_by(value: Value) -> frozenset[Expr]:
@@ -175,7 +182,7 @@ class Lowering:
         kind, (meant, *parts) = kind_shown(term), term.args
         if kind == "random":
             raise NotScalar("names with any joint law")
-        if kind == "declared":
+        if kind == "declared" and not _has_named_components(parts[0]):
             self.value(parts[0], bound)
             if parts[0].op == "apply":
                 raise NotScalar(f"the function {parts[0].value.name}")
@@ -227,9 +234,13 @@ class Lowering:
 
     def on_index(self, term: Term, bound: Bound) -> Value:
         """From 1, and undefined out of range."""
+        whole, place = term.args[0], term.args[-1]
+        if _has_named_components(whole) and place.op == "num" and place.value.q == 1:
+            if 1 <= place.value <= whole.sort.sizes[0].value:
+                return variable(component_name(whole.value.name, int(place.value)))
         parts, position = self.arguments(term, bound)
         if position.op == "num":
-            return parts[whole - 1] if 1 <= (whole := integer_value(position) or 0) <= len(parts) else NO_VALUE
+            return parts[k - 1] if 1 <= (k := integer_value(position) or 0) <= len(parts) else NO_VALUE
         cases = ((part, logic.equal(position, k + 1)) for k, part in enumerate(parts))
         return node("piecewise", *(item for case in cases for item in case), NO_VALUE)
 
@@ -339,7 +350,7 @@ def components_in(*terms: Term) -> frozenset[Expr]:
             found.update(meaning(part).free)
             return ()
         if part.op == "var" and part.sort.sizes:
-            found.update(components(part.value))
+            found.update(components(part.value, MOST_NAMED_COMPONENTS))
         return () if kind_shown(part) == "declared" else part.args
 
     for _ in written.subterms(*terms, into=inner):

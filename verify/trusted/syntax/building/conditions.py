@@ -21,7 +21,7 @@ from lemmacheck.verify.trusted.syntax.grammar import (
 )
 from lemmacheck.verify.trusted.syntax.names import canonical
 from lemmacheck.verify.trusted.written.laws import LAWS, conditions_of
-from lemmacheck.verify.trusted.written.lowering import MOST_COMPONENTS
+from lemmacheck.verify.trusted.written.lowering import MOST_NAMED_COMPONENTS
 from lemmacheck.verify.trusted.written.notation import shown, specimen
 from lemmacheck.verify.trusted.written.operations import TRUE, describe, make
 from lemmacheck.verify.trusted.written.tree import INFINITY, INTEGER, REAL, TWO, SortError, Symbol, Term, number
@@ -84,9 +84,15 @@ class Builder(Calls):
         """`x in [a, b]^3` declares the vector, and bounds each component."""
         declaration = self._space(item, sign, Token.new_borrow_pos("NAME", "R", opening), *power)
         whole, ends = self.value(item), (self.term(lower, infinite=True), self.term(upper, infinite=True))
-        if whole.sort.kind != "vector" or (size := whole.sort.sizes[0]).op != "num" or size.value > MOST_COMPONENTS:
+        if (
+            whole.sort.kind != "vector"
+            or (size := whole.sort.sizes[0]).op != "num"
+            or size.value > MOST_NAMED_COMPONENTS
+        ):
             advice = "for another size write x in R^d, and a <= x[i] <= b for i in 1..d"
-            raise FormulaError(f"a box's size is a numeral of at most {MOST_COMPONENTS}", start_of(power[-1]), advice)
+            raise FormulaError(
+                f"a box's size is a numeral of at most {MOST_NAMED_COMPONENTS}", start_of(power[-1]), advice
+            )
         parts = (make("index", whole, number(k + 1)) for k in range(int(size.value)))
         return make("and", declaration, *(make("in", x, *ends, value=(opening == "(", closing == ")")) for x in parts))
 

@@ -172,12 +172,17 @@ def test_shorthands(short, long):
 
 
 @pytest.mark.parametrize(
-    "text", ["y in [0, 1]^d", "y in [0, 1]^100", "g(x) < 0", "g(x, x) < 0", "diff(t, t, n) < 0", "diff(t, t, 0) < 0"]
+    "text", ["y in [0, 1]^d", "y in [0, 1]^1001", "g(x) < 0", "g(x, x) < 0", "diff(t, t, n) < 0", "diff(t, t, 0) < 0"]
 )
 def test_shorthands_that_mean_nothing(text):
     outer = read_networks({"g": network([3, 2, 1], "Tanh").SerializeToString()})
     with pytest.raises(FormulaError):
         parse_condition(text, scope_of([SQUARE, text], outer))
+
+
+def test_a_vector_as_long_as_an_image():
+    model, given = network([200, 8, 1], "Relu"), "x in [0, 0.01]^200"
+    assert [result(model, f"g(x) + x[200] <= {bound}", given).verdict for bound in (5, -5)] == ["proved", "refuted"]
 
 
 def test_a_network_survives_the_way_to_another_process():
