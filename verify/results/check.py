@@ -74,7 +74,7 @@ def _search(posed: AnyPosed, solver: Solver, options: Options) -> _Searched:
 
 def _has_sorts(task: Task) -> bool:
     """Whether a scalar claim has anything that the theories know more about than the scalar prover does."""
-    return bool(task.declared or task.traits)
+    return bool(task.declared or task.traits) and not any(part.op == "network" for part in subterms(*task.formulas))
 
 
 def _in_either_reading(task: Task, lemmas: Mapping[str, Task], solver: Solver, options: Options) -> _Searched:
