@@ -88,6 +88,11 @@ class Bench:
         rules = (rule for premise in usable for rule in rules_of(premise))
         return [Rewriter(rule) for rule in rules if rule.premise.is_equation or rule.value is not ZERO]
 
+    def _is_superseded(self, trait: Premise) -> bool:
+        """No function is both Lipschitz and strongly convex everywhere, so the former is meant on some set."""
+        others = (x.condition for x in self.reading.premises if x.condition.op == "strongly_convex")
+        return trait.condition.op == "lipschitz" and any(x.args[0] is trait.condition.args[0] for x in others)
+
     def rewriters_for(self, core: Core) -> list[Rewriter]:
         premises = ((each, each.rule.premise) for each in self._rewriters)
         return [each for each, x in premises if not x.is_range or x.condition.free.isdisjoint(core.opened)]
@@ -99,6 +104,7 @@ class Bench:
         traits = [
             x for x in traits if any(y in names for y in x.condition.free if y.inputs or y.sort.sizes or y.random)
         ]
+        traits = [x for x in traits if not self._is_superseded(x)]
         anchors = [*terms, *(x.condition for x in traits)]
         joined = connected(
             symbols_of(*anchors), [x.condition for x in self.ranges if x.condition.free.isdisjoint(bound)]

@@ -1,16 +1,15 @@
 """Looks for the premises and side conditions under which a step holds, and has the kernel prove it from those."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import combinations
 from typing import NamedTuple
 
 from lemmacheck.reports.audit.record import Spelt, Step
 from lemmacheck.verify.audit.judging.asking import Question, asked, with_opaque_leaves, without_chance
 from lemmacheck.verify.audit.judging.bench import Bench, spelt, stated
 from lemmacheck.verify.audit.judging.conditions import by_form, is_evident, rescue, usual_conditions
-from lemmacheck.verify.audit.judging.cores import Core, cores_of, event_implication
+from lemmacheck.verify.audit.judging.cores import Core, cores_of, distinct_cores, event_implication
 from lemmacheck.verify.audit.judging.forms import Assertion, leaves
 from lemmacheck.verify.audit.judging.rewriting import Use, Variant, strangers, variants_of
 from lemmacheck.verify.runtime.deadline import Deadline
@@ -68,20 +67,20 @@ def _leaves_of(assertion: Assertion) -> frozenset[Term]:
     return frozenset(map(plain, leaves(assertion.left, assertion.right)))
 
 
-def _lead(bench: Bench, candidate: Candidate) -> Lead | None:
+def lead_of(bench: Bench, candidate: Candidate) -> Lead | None:
     base, variant = candidate
     if base.assertion.is_equation and not variant.is_exact:
         return None
-    if not any(map(bench.always, reversed(list(cores_of(base._replace(assertion=variant.assertion)))))):
+    if not any(map(bench.always, distinct_cores(base._replace(assertion=variant.assertion)))):
         return None
     lead = candidate.lead()
     if any(use.premise.is_equation and not use.is_substituted for use in lead.uses):
         # No example meets an equation by chance, so the variant must speak for the step.
-        return lead
-    for core in reversed(list(cores_of(lead.core))):
+        return lead._replace(is_tested=variant.is_exact)
+    for core in distinct_cores(lead.core):
         tally = bench.tally(bench.widest(core.assertion.term), core, givens=lead.bounds)
-        if not tally.share_failing and (tally.holds or core.is_equivalent == base.is_equivalent):
-            return lead._replace(core=core)
+        if not tally.share_failing and (tally.holds or core.losses == base.losses):
+            return lead._replace(core=core, is_tested=tally.holds)
     return None
 
 
@@ -90,12 +89,12 @@ class Search:
 
     def __init__(self, bench: Bench, assertion: Assertion) -> None:
         self.bench, self.assertion, self._bases = bench, assertion, _bases(assertion)
-        self._tried: list[Candidate] = []
-        self.is_plausible = False
+        self.tried: list[Candidate] = []
+        self.is_plausible = False  # whether it held in all the examples for some lead that the kernel did not refute
 
     def _leads(self) -> Iterator[Lead]:
         cores = list(cores_of(Core(self.assertion)))
-        holding = [core for core in reversed(cores) if self.bench.always(core)]
+        holding = list(filter(self.bench.always, distinct_cores(cores[0])))
         yield from map(Lead, holding[:1])
         for core in cores:
             if (implied := event_implication(core.assertion)) and self.bench.always(core, implied):
@@ -104,8 +103,8 @@ class Search:
         loose: list[tuple[int, Lead]] = []
         for base in self._bases:
             for variant in variants_of(base.assertion, self.bench.rewriters_for(base)):
-                self._tried.append(candidate := Candidate(base, variant))
-                if variant.rewriters and (found := _lead(self.bench, candidate)):
+                self.tried.append(candidate := Candidate(base, variant))
+                if variant.rewriters and (found := lead_of(self.bench, candidate)):
                     if self.bench.always(base, variant.assertion.equation):
                         yield found
                     elif not holding:
@@ -131,16 +130,15 @@ class Search:
                 yield lead._replace(is_tested=False)
 
     def leads(self) -> Iterator[Lead]:
-        for lead in itertools.chain(self._leads(), self._implications()):
-            self.is_plausible |= lead.is_tested
-            yield lead
+        yield from self._leads()
+        yield from self._implications()
 
     @cached_property
     def candidates(self) -> list[Candidate]:
         """Once the leads have run out: the cores themselves, and the variants whose sides are most alike."""
         found: list[Candidate] = []
         for base in self._bases:
-            own = [x for x in self._tried if x.base is base and (x.variant.is_exact or not base.assertion.is_equation)]
+            own = [x for x in self.tried if x.base is base and (x.variant.is_exact or not base.assertion.is_equation)]
             ranked = sorted(own, key=lambda x: (*strangers(x.variant.assertion), len(x.variant.rewriters)))
             found += dict.fromkeys([*own[:1], *ranked[:_MOST_VARIANTS]])
         return found
@@ -250,5 +248,13 @@ def proof_of(search: Search, lead: Lead, deadline: Deadline) -> Step | None:
 
 
 def cleared(search: Search, deadline: Deadline) -> Step | None:
-    proofs = (proof_of(search, lead, deadline) for lead in islice(search.leads(), _MOST_LEADS))
-    return next(filter(None, proofs), None)
+    for count, lead in enumerate(search.leads()):
+        if count >= _MOST_LEADS and search.is_plausible:
+            break
+        verdict = "unknown"
+        for step in attempts(search.bench, lead, deadline, search.assertion):
+            if step.status != "open":
+                return step
+            verdict = step.claim.verdict if step.claim and not step.claim.names else "unknown"
+        search.is_plausible |= lead.is_tested and verdict != "refuted"
+    return None

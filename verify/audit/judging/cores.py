@@ -32,7 +32,12 @@ class Core(NamedTuple):
     within: tuple[Term, ...] = ()  # the ranges of the variables that were bound
     needs: tuple[Term, ...] = ()
     opened: tuple[Symbol, ...] = ()
-    is_equivalent: bool = True  # whether the step fails wherever this does
+    losses: int = 0  # how many of the strippings asked for more than the step says
+
+    @property
+    def is_equivalent(self) -> bool:
+        """Whether the step fails wherever this does."""
+        return not self.losses
 
     def narrowed(
         self, left: Term, right: Term, *needs: Term, is_equivalent: bool = False, turns: bool = False
@@ -42,7 +47,7 @@ class Core(NamedTuple):
         return self._replace(
             assertion=Assertion(left, sign, right),
             needs=(*self.needs, *needs),
-            is_equivalent=self.is_equivalent and is_equivalent,
+            losses=self.losses + (not is_equivalent),
         )
 
 
@@ -134,6 +139,11 @@ def cores_of(core: Core) -> Iterator[Core]:
             if found.assertion.is_trivial:
                 return
             found = _cancelled(found) or _unwrapped(found)
+
+
+def distinct_cores(core: Core) -> list[Core]:
+    """The least first, and without those that say the same as a lesser one, in which underflow may hide a failure."""
+    return list({each.losses: each for each in cores_of(core)}.values())[::-1]
 
 
 def event_implication(assertion: Assertion) -> Term | None:

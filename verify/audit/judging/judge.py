@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -21,7 +22,7 @@ from lemmacheck.verify.trusted.written.binding import substitute
 from lemmacheck.verify.trusted.written.spelling import latex_name
 from lemmacheck.verify.trusted.written.tree import SortError, allow_deep_trees, number
 
-_MOST_TURNS = 8
+_MOST_TURNS, _MOST_DOUBTS = 8, 3
 _GENEROUS_CONSTANTS = (1, 2, 1000)
 _UNSETTLED = "It does not follow from the premises that were read."
 _EUCLIDEAN = Spelt(text="the norm is Euclidean", latex=r"\text{the norm is Euclidean}")
@@ -59,11 +60,15 @@ def _judged(reading: Reading, seconds: float) -> Step:
         return step
     if search.is_plausible:
         return Step(status="open", reason="It held in every example that was tried, but no proof was found.")
-    for doubt in doubts(search, Deadline().within(seconds / 3)):
-        if _holds_otherwise(reading):
+    unconfirmed = None
+    for doubt in islice(doubts(search, Deadline().within(seconds / 3)), _MOST_DOUBTS):
+        if not unconfirmed and _holds_otherwise(reading):
             return Step(status="open", reason="It fails as it was read, but seems to hold under another reading.")
-        if step := suspected(search, doubt, seconds / 2):
+        if (step := suspected(search, doubt, seconds / 2)) and step.status == "suspect":
             return step
+        unconfirmed = unconfirmed or step
+    if unconfirmed:
+        return unconfirmed
     if lead := search.with_a_proviso():
         needs = " and ".join(spelt(each).text for each in lead.provisos)
         return proof_of(search, lead, Deadline().within(seconds / 2)) or Step(

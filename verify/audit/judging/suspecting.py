@@ -4,7 +4,7 @@ Nearly every step of a paper fails without its context, so failing says little. 
 missing premise would explain, above all that one small edit makes the step exact.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,10 +12,10 @@ from lemmacheck.reports.audit.record import Repair, Step
 from lemmacheck.verify.audit.context.model import Relation
 from lemmacheck.verify.audit.judging.asking import Question, asked, with_opaque_leaves
 from lemmacheck.verify.audit.judging.bench import Bench, spelt, stated
-from lemmacheck.verify.audit.judging.clearing import Candidate, Search, attempts, question_of
+from lemmacheck.verify.audit.judging.clearing import Candidate, Search, attempts, lead_of, question_of
 from lemmacheck.verify.audit.judging.conditions import holds_in_the_limit
 from lemmacheck.verify.audit.judging.cores import Core, cores_of
-from lemmacheck.verify.audit.judging.edits import Edit, edits_of
+from lemmacheck.verify.audit.judging.edits import ORDER, Edit, edits_of
 from lemmacheck.verify.audit.judging.forms import OPPOSITE, Assertion, leaves
 from lemmacheck.verify.audit.judging.rewriting import strangers, tidied
 from lemmacheck.verify.runtime.deadline import Deadline
@@ -35,6 +35,7 @@ class Doubt(NamedTuple):
     candidate: Candidate
     reason: str
     edit: Edit | None = None
+    needs_proof: bool = False  # of its repair
 
 
 def _has_sure_direction(bench: Bench, base: Core) -> bool:
@@ -45,16 +46,22 @@ def _has_sure_direction(bench: Bench, base: Core) -> bool:
 def _reversal(bench: Bench, candidate: Candidate) -> Doubt | None:
     base, variant = candidate
     left, sign, right = base.assertion
-    if sign == "==" or strangers(variant.assertion)[0] or not left.free or not right.free:
+    if sign == "==" or not left.free or not right.free:
         return None
-    lead = candidate.lead()
-    turned = (variant.assertion if variant.is_exact else lead.core.assertion)._replace(sign=OPPOSITE[sign])
+    turned = Assertion(left, OPPOSITE[sign], right)
+    put_in = variant._replace(assertion=variant.assertion._replace(sign=turned.sign))
+    lead = lead_of(bench, Candidate(base._replace(assertion=turned), put_in))
+    if not lead or not lead.is_tested or not _has_sure_direction(bench, base):
+        return None
     is_tight = variant.is_exact or bench.always(base, variant.assertion.equation)
-    # That a term is dropped from the wrong side only shows that its sign was not read.
-    if is_tight and bench.always(base, turned.weak, lead.bounds) and _has_sure_direction(bench, base):
-        edit = Edit("relation", Assertion(left, OPPOSITE[sign], right), left, left, False)
-        return Doubt(candidate, "The opposite inequality holds.", edit)
-    return None
+    edit = Edit("relation", turned, left, left, False)
+    doubt = Doubt(candidate, "The opposite inequality holds.", edit)
+    if is_tight and not strangers(variant.assertion)[0]:
+        return doubt
+    # That a term is dropped from the wrong side may only show that its sign was not read.
+    trials = bench.widest(weak := lead.core.assertion.weak)
+    is_signless = (trials.margins(weak)[bench.admitted(trials, lead.core, lead.bounds)] >= 0).all()
+    return doubt._replace(needs_proof=True) if is_signless and all(x.premise.fact < _NEAR for x in lead.uses) else None
 
 
 def _occurrences(symbol: Symbol, term: Term) -> int:
@@ -107,14 +114,15 @@ def _near_miss(search: Search, candidate: Candidate, deadline: Deadline) -> Iter
     bench, (base, variant) = search.bench, candidate
     admitted, loose = bench.admitted(bench.few, base), list[Doubt]()
     is_closed = not strangers(variant.assertion)[0]
-    for edit in edits_of(base.assertion):
+    for edit in edits_of(base.assertion, ORDER if strangers(variant.assertion)[0] <= _MOST_STRANGERS else ("sign",)):
         if deadline.left < 0:
             break
         repaired = variant.replayed(edit.edited)
         if (bench.few.margins(repaired.weak)[admitted] < 0).any() or not _is_telling(bench, edit, candidate):
             continue
         if bench.always(base, repaired.equation):
-            if not search.rescued(candidate, 1):
+            # Two probabilities are equal wherever both are zero.
+            if (repaired.is_equation and repaired.left.op == "P") or not search.rescued(candidate, 1):
                 yield Doubt(candidate, f"One changed {_noun(edit)} makes it exact.", edit)
             return
         is_apt = edit.kind in ("sign", "numeral", "multiple", "exponent") if is_closed else edit.kind == "exponent"
@@ -162,7 +170,8 @@ def doubts(search: Search, deadline: Deadline) -> Iterator[Doubt]:
     for candidate in filter(_is_direct, search.candidates):
         goal = candidate.variant.assertion.weak
         yield from filter(None, [_reversal(bench, candidate)])
-        if strangers(candidate.variant.assertion)[0] <= _MOST_STRANGERS:
+        is_near = strangers(candidate.variant.assertion)[0] <= _MOST_STRANGERS
+        if is_near or (search.assertion.is_equation and not candidate.variant.rewriters):
             if bench.tally(bench.widest(goal), candidate.base, goal).fails:
                 failing.append(candidate)
                 yield from _near_miss(search, candidate, deadline)
@@ -190,9 +199,10 @@ def _repair(bench: Bench, doubt: Doubt, edit: Edit, seconds: float) -> Repair | 
     return Repair(words=_words(edit), step=spelt(edit.edited.term), is_proved=verdict == "proved") if is_sound else None
 
 
-def _forms(question: Question) -> Iterator[Question]:
+def _forms(question: Question, unneeded: Collection[Term]) -> Iterator[Question]:
     """For a counterexample, a variable may stand only for a term that can have any value."""
-    yield question
+    # A sign at every argument makes examples scarce.
+    yield question._replace(givens=tuple(given for given in question.givens if given not in unneeded))
     general = with_opaque_leaves(question)
     if general and all(term.op == "apply" for _, term in general.names):
         yield general
@@ -202,12 +212,12 @@ def suspected(search: Search, doubt: Doubt, seconds: float) -> Step | None:
     """It stays open unless the kernel confirms a counterexample."""
     bench, lead = search.bench, doubt.candidate.lead()
     repair = doubt.edit and _repair(bench, doubt, doubt.edit, seconds)
-    if doubt.edit and not repair:
+    if (doubt.edit and not repair) or (doubt.needs_proof and not (repair and repair.is_proved)):
         return None
-    question, uses, *_ = question_of(bench, lead, is_frugal=False)
+    question, uses, conditions, _ = question_of(bench, lead, is_frugal=False)
     left, right = question.show.args
     question = question._replace(show=Assertion(left, lead.core.assertion.sign, right).weak)
-    for form in _forms(question):
+    for form in _forms(question, [each for each in conditions if each.op == "forall"]):
         if (answer := asked(form, seconds)).result and answer.claim.verdict == "refuted":
             return Step(
                 status="suspect",
