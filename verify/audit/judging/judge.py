@@ -125,6 +125,10 @@ def judge(situation: Situation, seconds: float) -> Step:
         return Step(status="definition") if situation.is_assumed else Step(status="unread", reason=reason)
     if situation.is_assumed:
         return _described(Step(status="definition"), reading)
-    with suppress(OutOfTime), interrupted_at(Deadline().within(4 * seconds)):
-        return _in_either_norm(reading, seconds)
-    return _described(Step(status="open", reason="The time ran out."), reading)
+    try:
+        with interrupted_at(Deadline().within(4 * seconds)):
+            return _in_either_norm(reading, seconds)
+    except OutOfTime:
+        return _described(Step(status="open", reason="The time ran out."), reading)
+    except SortError:
+        return _described(Step(status="open", reason="The sizes of its vectors and matrices are not clear."), reading)

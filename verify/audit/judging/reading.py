@@ -7,7 +7,7 @@ from functools import cached_property
 
 from lemmacheck.verify.audit.context.letters import head_of, is_name, stems_in
 from lemmacheck.verify.audit.context.model import Fact, Relation, Situation
-from lemmacheck.verify.audit.judging.forms import Assertion, bare
+from lemmacheck.verify.audit.judging.forms import OVER_INTEGERS, Assertion, bare
 from lemmacheck.verify.audit.judging.premises import Premise, as_assertion, generic_in, trait_of, whole_names
 from lemmacheck.verify.audit.judging.trials import Nature
 from lemmacheck.verify.audit.outline.atoms import OpaqueAtom
@@ -16,10 +16,10 @@ from lemmacheck.verify.audit.outline.model import Link
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.latex.guide import Ambiguity
 from lemmacheck.verify.trusted.theories.problem import sizes_in
-from lemmacheck.verify.trusted.written.binding import rebuilt
-from lemmacheck.verify.trusted.written.operations import conjuncts, make
+from lemmacheck.verify.trusted.written.binding import rebuilt, substitute
+from lemmacheck.verify.trusted.written.operations import conjuncts, is_size, make
 from lemmacheck.verify.trusted.written.plain import plain
-from lemmacheck.verify.trusted.written.tree import TWO, SortError, Term, symbols_of
+from lemmacheck.verify.trusted.written.tree import ONE, TWO, SortError, Symbol, Term, subterms, symbols_of
 
 _HARMLESS_RANGE = re.compile(r"\\in\b|dots|^[^<>=]*(?:(?:>|\\geq?(?:slant)?)\s*[01]\s*)?$")
 _DUAL = re.compile(r"norm_(?:dual|star)")
@@ -49,6 +49,22 @@ def _with_euclidean_norms(term: Term) -> Term:
     return rebuilt(term, args)
 
 
+def _summed_sizes(term: Term) -> dict[Symbol, Term]:
+    """The vectors' size, if their components are summed from 1 to one number that has another name."""
+    sums = (
+        part for part in subterms(term) if part.op in OVER_INTEGERS and part.args[1] is ONE and is_size(part.args[2])
+    )
+    found = {
+        (entry.args[0].sort.sizes[0], each.args[2])
+        for each in sums
+        for entry in subterms(each.args[0])
+        if entry.op == "index" and entry.args[1].op == "bound" and entry.args[0].sort.kind == "vector"
+    }
+    return {
+        size.value: end for size, end in found if len(found) == 1 and size.op == end.op == "var" and size is not end
+    }
+
+
 def _is_norm(name: str) -> bool:
     return name.startswith("norm_")
 
@@ -64,6 +80,7 @@ class Reading:
         self._guesser.turn = turn
         self._atoms: dict[str, OpaqueAtom] = {}
         self._traits: dict[tuple[str, str], Term | None] = {}
+        self._sizes: dict[Symbol, Term] = {}
         self.step = self.assertion(situation.link)
         choices = self._guesser.choices.items()
         self.turns = list(
@@ -76,6 +93,9 @@ class Reading:
             raise FormulaError("neither side was understood")
         self._atoms |= {atom.name: atom for atom in guess.atoms}
         term = bare(self._guesser.term(guess))
+        if relation is self.situation.link:
+            self._sizes = _summed_sizes(term)
+        term = substitute(term, self._sizes) if self._sizes else term
         return _with_euclidean_norms(term) if self.is_euclidean else term
 
     def assertion(self, relation: Relation) -> Assertion:

@@ -48,6 +48,12 @@ def _reversal(bench: Bench, candidate: Candidate) -> Doubt | None:
     left, sign, right = base.assertion
     if sign == "==" or not left.free or not right.free:
         return None
+    situation, rules = bench.reading.situation, [each.rule for each in variant.rewriters]
+    # A display that stands alone is often a general statement, to which an example's definitions do not apply.
+    if any(rule.premise.is_equation for rule in rules) and not (situation.before or situation.after):
+        return None
+    if any(rule.value.op == "var" and rule.value.value.name in bench.reading.spellings for rule in rules):
+        return None
     turned = Assertion(left, OPPOSITE[sign], right)
     put_in = variant._replace(assertion=variant.assertion._replace(sign=turned.sign))
     lead = lead_of(bench, Candidate(base._replace(assertion=turned), put_in))
