@@ -34,7 +34,7 @@ from lemmacheck.verify.trusted.written.operations import compare, make, minus, t
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, ZERO, Term, subterms, variable
 
 _MOST_HYPOTHESES, _MOST_SCALES, _MOST_ATTEMPTS = 4, 12, 3
-_ROUGH = 0.05
+_ROUGH, _WILDEST = 0.05, 1e6
 
 
 class _Tangent(NamedTuple):
@@ -88,6 +88,8 @@ class _Search:
                 continue
             parts = list(_signed_parts(minus(*fact.args)))
             bound = self.sequent.normal(make("neg", total(part for part in parts if not self.totals(part))))
+            if fact.op == "==" and any(part.op in ("norm", "dot") for part in outermost(bound)):
+                continue  # It only says what a norm is.
             found = self.tangent(total(part for part in parts if self.totals(part)))
             if found is None or (body := self._spread(found)) is None:
                 continue
@@ -126,7 +128,9 @@ class _Search:
         inner = (x for x in self.totals(total([found.body, found.rest])) if x.sort == REAL)
         own = [over(body_of(x), x) for x in inner if self.samples.sign(body_of(x)) in (">", ">=")]
         for weight in (*self.weights, *own):
-            if is_below(rest * values(self.functional.of(weight)), rest):
+            # A weight in proportion to the body would only set the goal itself again.
+            is_circular = are_equal(values(found.body), values(self.functional.of(found.body)) * values(weight))
+            if not is_circular and is_below(rest * values(self.functional.of(weight)), rest):
                 yield total([found.body, times(found.rest, weight)])
 
     def _fits(self, body: Term) -> bool:
@@ -136,6 +140,9 @@ class _Search:
         if any(part.op in ("sup", "inf") for part in outermost(body)):
             # A supremum is sampled on a grid, and so falls short of some values.
             return bool((values < -_ROUGH).mean() < _ROUGH) if self.samples.count else True
+        # Rounding errors are those of the largest part.
+        size = np.fmax.reduce([abs(self.samples.values(part)) for part in _signed_parts(body)])
+        values = np.where(size < _WILDEST, values, np.nan)
         return is_below(0 * values, values) and (not self.is_equation or is_below(values, 0 * values))
 
     def bodies(self) -> Iterator[Term]:

@@ -12,7 +12,7 @@ from lemmacheck.verify.search.theories.functionals.functional import (
 )
 from lemmacheck.verify.search.theories.functionals.lifting import as_constants, is_open, is_pointwise
 from lemmacheck.verify.search.theories.functionals.samples import Samples, holds_in_examples
-from lemmacheck.verify.search.theories.functionals.tangents import over
+from lemmacheck.verify.search.theories.functionals.tangents import over, tangent
 from lemmacheck.verify.search.theories.general import by_facts, gathered, specialise_all
 from lemmacheck.verify.search.theories.prover import Proved, Prover
 from lemmacheck.verify.search.theories.script import Script
@@ -20,8 +20,8 @@ from lemmacheck.verify.search.theories.sums.indices import distance, ranged_in
 from lemmacheck.verify.trusted.theories.logic import Without
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, bind, rebuilt, rewritten
-from lemmacheck.verify.trusted.written.operations import RELATIONS, compare, conjuncts, make, times
-from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, Term, variable
+from lemmacheck.verify.trusted.written.operations import RELATIONS, compare, conjuncts, make, minus, times
+from lemmacheck.verify.trusted.written.tree import INTEGER, ONE, REAL, Term, variable
 
 _MOST_SUMS, _MOST_PAIRS = 4, 6
 
@@ -73,7 +73,8 @@ def by_single_terms(prover: Prover, sequent: Sequent) -> Proved | None:
                 script.apply("term-below-sum", **functional.values(f=body_of(term)))
         if script.sequent is sequent:
             return None
-        script.follow(gathered(prover, script.sequent).progress)
+    script.follow(gathered(prover, script.sequent).progress)
+    with as_constants(prover, sequent, *sums):
         specialise_all(
             script, [script.sequent.normal(x) for x in script.sequent.facts[len(sequent.facts) :] if x.op == "=="]
         )
@@ -103,6 +104,10 @@ def by_averages(prover: Prover, sequent: Sequent) -> Proved | None:
         script, stronger = Script(prover, sequent), rewritten(sequent.goal, {old: new})
         bound = compare(old, ">=" if old.op == "maximum" else "<=", new)
         is_useful = sequent.normal(bound) is not sequent.normal(sequent.goal) and sequent.normal(stronger).args
+        slope = tangent(minus(*sequent.goal.args), {old: ONE})
+        is_useful = (
+            is_useful and slope and ("<" if old.op == "maximum" else ">") in Samples(prover, sequent).sign(slope)
+        )
         if is_useful and holds_in_examples(prover, sequent, make("and", bound, stronger)):
             if script.have(stronger, prover.fully) and script.have(bound, prover.fully):
                 return script.finish(prover.scalar)
