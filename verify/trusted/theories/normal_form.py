@@ -314,12 +314,12 @@ class Normaliser:
         rest = [self.normal(arg) for arg in term.args[1:]]
         if term.op in ("sum", "integral"):
             x, (body,) = opened(term.args[0], avoiding=term.free)
-            functional = _Functional(lambda part: x in part.free, lambda part: make(term.op, bind(x, part), *rest))
+            functional = _LinearOperator(lambda part: x in part.free, lambda part: make(term.op, bind(x, part), *rest))
             is_short = term.op == "integral" and all(limit.sort == REAL for limit in rest)
             mass = self._form(minus(rest[1], rest[0])) if is_short else _atom(functional.of(ONE))
         else:
             body, mass = term.args[0], _UNIT
-            functional = _Functional(lambda part: part.random, lambda part: make(term.op, part, *rest))
+            functional = _LinearOperator(lambda part: part.random, lambda part: make(term.op, part, *rest))
         parts = []
         for (monomial, word), weight in self._form(body).items():
             fixed = tuple(item for item in monomial if not functional.varies(item[0]))
@@ -329,7 +329,7 @@ class Normaliser:
             parts.append(self.product({(fixed, ()): weight}, value))
         return added(parts)
 
-    def _applied(self, functional: "_Functional", moving: Monomial, word: Word, mass: Form) -> Form:
+    def _applied(self, functional: "_LinearOperator", moving: Monomial, word: Word, mass: Form) -> Form:
         """To one product, all of whose real atoms vary."""
         varying = [k for k, (atom, _) in enumerate(word) if functional.varies(atom)]
         if varying:
@@ -375,7 +375,7 @@ class Normaliser:
         return self._form(_inside(inner, lambda body: make("E", replaced(whole, steps, body)), whole))
 
 
-class _Functional(NamedTuple):
+class _LinearOperator(NamedTuple):
     varies: Callable[[Term], bool]
     of: Callable[[Term], Term]
 

@@ -50,7 +50,7 @@ def _signed_parts(term: Term, sign: int = 1) -> Iterator[Term]:
         yield term if sign > 0 else make("neg", term)
 
 
-class _Search:
+class _Linearising:
     """For one functional of one goal."""
 
     def __init__(self, prover: Prover, sequent: Sequent, functional: Functional) -> None:
@@ -243,7 +243,7 @@ class _Search:
 
 def by_tangent(prover: Prover, sequent: Sequent) -> Proved | None:
     for functional in open_totals(prover, sequent.goal, sequent.normal(sequent.goal)):
-        search = _Search(prover, sequent, functional)
+        search = _Linearising(prover, sequent, functional)
         for body in islice(search.bodies(), _MOST_ATTEMPTS):
             if found := search.attempt(body, sequent):
                 return found
