@@ -105,10 +105,8 @@ def by_averages(prover: Prover, sequent: Sequent) -> Proved | None:
         bound = compare(old, ">=" if old.op == "maximum" else "<=", new)
         is_useful = sequent.normal(bound) is not sequent.normal(sequent.goal) and sequent.normal(stronger).args
         slope = tangent(minus(*sequent.goal.args), {old: ONE})
-        is_useful = (
-            is_useful and slope and ("<" if old.op == "maximum" else ">") in Samples(prover, sequent).sign(slope)
-        )
-        if is_useful and holds_in_examples(prover, sequent, make("and", bound, stronger)):
+        is_safe = slope and ("<" if old.op == "maximum" else ">") in Samples(prover, sequent).sign(slope)
+        if is_useful and is_safe and holds_in_examples(prover, sequent, make("and", bound, stronger)):
             if script.have(stronger, prover.fully) and script.have(bound, prover.fully):
                 return script.finish(prover.scalar)
     return None
