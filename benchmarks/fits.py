@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 SQUARE = ["-1 <= x <= 1", "-1 <= y <= 1"]
+CUBE = [*SQUARE, "-1 <= z <= 1"]
 CASES = [
     ("sin(x)", ["-5 <= x <= 5"], "mlp:1-8-1:tanh"),
     ("1/(1 + 25*x^2)", ["-1 <= x <= 1"], "mlp:1-8-1:tanh"),
@@ -16,8 +17,7 @@ CASES = [
     ("abs(x)", ["-1 <= x <= 1"], "mlp:1-3-1:relu"),
     ("max(x, y)", SQUARE, "mlp:2-3-1:relu"),
     ("x*exp(-x)", ["0 <= x <= 10"], "rbf:1-20-1"),
-    ("exp(sin(pi*x) + y^2)", SQUARE, "kan:2-5-1"),
-    ("sin(2*x + y)/(2 + x*y)", SQUARE, "kan:2-5-1"),
+    ("sin(x + y)*exp(z/2)", CUBE, "kan:3-7-1"),
     ("sin(2*x)*cos(y)", SQUARE, "mlp:2-16-1:tanh"),
 ]
 
@@ -32,7 +32,7 @@ def main():
             command = [Path(sys.executable).with_name("lemmacheck"), "fit", target, *options]
             subprocess.run([*command, "--out", Path(folder, "fit.onnx")], check=True, capture_output=True)
             seconds, found = perf_counter() - started, json.loads(summary.read_text())
-            domain = "[-1, 1]^2" if given is SQUARE else f"[{given[0].replace(' <= x <= ', ', ')}]"
+            domain = f"[-1, 1]^{len(given)}" if given[1:] else f"[{given[0].replace(' <= x <= ', ', ')}]"
             bounds = f"[{found['lower']}, {found['upper']}]"
             print(f"| `{target}` | {domain} | `{model}` | {bounds} | {seconds:.0f} s |", flush=True)
 

@@ -45,19 +45,3 @@ class Radial(torch.nn.Module):
 
     def forward(self, x):
         return self.output(torch.exp(-self.sharpness * ((x[:, None, :] - self.centres) ** 2).sum(-1)))
-
-
-def fitted(network, target, inputs, reach, steps):
-    """To a function of the columns, on [-reach, reach]^inputs."""
-    points = reach * (2 * torch.rand(512, inputs) - 1)
-    values = target(*points.T)[:, None]
-    optimiser = torch.optim.LBFGS(network.parameters(), max_iter=steps, line_search_fn="strong_wolfe", history_size=20)
-
-    def loss():
-        optimiser.zero_grad()
-        error = 1000 * ((network(points) - values) ** 2).mean()
-        error.backward()
-        return error
-
-    optimiser.step(loss)
-    return network
