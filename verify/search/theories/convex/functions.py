@@ -45,7 +45,7 @@ class KnownFunction(NamedTuple):
         return {"f": self.term, **{name: value for name, value in constants.items() if value}, **more}
 
     def apply(self, script: Script, name: str, **more: Given) -> bool:
-        return script.apply(f"{name}/{self.space}", **self.values(**more))
+        return script.apply(name if self.is_map else f"{name}/{self.space}", **self.values(**more))
 
     def offer(self, sequent: Sequent, name: str, rank: int, **more: Given) -> Offered:
         step = application(sequent, name if self.is_map else f"{name}/{self.space}", **self.values(**more))
@@ -103,12 +103,14 @@ def near_pairs(sequent: Sequent, points: Sequence[Term]) -> list[tuple[Term, Ter
 
 def missing_constant(sequent: Sequent) -> tuple[KnownFunction, str] | None:
     """A function, and a theorem that says something about its constants which no fact says."""
-    for function in functions_in(sequent):
+    for function in (x for x in functions_in(sequent) if x.space == "vector" or not x.is_map):
         modulus, smoothness = function.modulus, function.smoothness
         if smoothness and modulus and modulus is not ZERO and not sequent.has(compare(modulus, "<=", smoothness)):
             return function, "curvatures"
         if smoothness and not any(sequent.has(compare(0, relation, smoothness)) for relation in ("<", "<=")):
             return function, "smooth-is-differentiable"
+        if function.steepness and not any(sequent.has(compare(0, each, function.steepness)) for each in ("<", "<=")):
+            return function, "lipschitz-map-constant" if function.is_map else "lipschitz-constant"
     return None
 
 
@@ -141,7 +143,11 @@ def simple_offers(script: Script, function: KnownFunction, pairs: Sequence[tuple
     for x, y in combinations(points, 2):
         if function.smoothness and len(points) <= FEW_POINTS:
             yield offer("smooth", 2, x=x, y=y)
-        if function.steepness and (function.is_map or not function.modulus) and {(x, y), (y, x)} & {*pairs}:
+        if (
+            function.steepness
+            and (function.space == "vector" if function.is_map else not function.modulus)
+            and {(x, y), (y, x)} & {*pairs}
+        ):
             yield offer("lipschitz-map" if function.is_map else "lipschitz", 1, x=x, y=y, L=function.steepness)
 
 

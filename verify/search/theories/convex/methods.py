@@ -103,6 +103,8 @@ def _offers(script: Script, *, with_minima: bool = True) -> Iterator[list[Offere
     yield simple
     if sharp := [x for each in known for x in functions.interpolation_offers(script, each, pairs[each])]:
         yield [*simple, *sharp, *means.offers_under_means(script, sharp)]
+        if script.prover.effort > 0:
+            yield [*common, *sharp]
     for function in known:
         bounds = [fact for fact in general if not function.term.free.isdisjoint(x for x in fact.free if x.inputs)]
         if bounds and (lowest := _lowest_points(script.sequent, function, points[function])):
@@ -162,7 +164,11 @@ def by_chords(prover: Prover, sequent: Sequent) -> Proved | None:
 
 def with_constants(prover: Prover, sequent: Sequent) -> Proved | None:
     script, missing = Script(prover, sequent), functions.missing_constant(sequent)
-    return script.finish() if missing and missing[0].apply(script, missing[1]) else None
+    if missing is None:
+        return None
+    function, name = missing
+    more = {"L": function.steepness} if function.steepness and name.startswith("lipschitz") else {}
+    return script.finish() if function.apply(script, name, **more) else None
 
 
 FIRST = [Method(with_constants, lambda sequent: functions.missing_constant(sequent) is not None, 0)]

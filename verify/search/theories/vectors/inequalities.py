@@ -4,21 +4,25 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
+from flint import fmpq
+
 from lemmacheck.verify.search.theories.functionals.samples import holds_in_examples
 from lemmacheck.verify.search.theories.prover import Proved, Prover, Way
 from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.vectors import classics, lengths
 from lemmacheck.verify.search.theories.vectors.gram import is_product
-from lemmacheck.verify.search.theories.vectors.roles import standing
+from lemmacheck.verify.search.theories.vectors.roles import KINKED, standing
 from lemmacheck.verify.search.theories.vectors.weighing import COMPARISONS, Offered, Weighing, is_known, room_in
 from lemmacheck.verify.trusted.theories.definedness import size_of
+from lemmacheck.verify.trusted.theories.logic import Either, Without
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import rewritten
-from lemmacheck.verify.trusted.written.operations import compare, make, minus
+from lemmacheck.verify.trusted.written.operations import FALSE, compare, make, minus, times, total
 from lemmacheck.verify.trusted.written.tree import REAL, Term, subterms
 
-_MOST_LENGTHS, _MOST_PEELS, _MOST_SCALAR_FACTS = 7, 2, 24
+_MOST_LENGTHS, _MOST_PEELS, _MOST_SCALAR_FACTS, _MOST_STRICT_FACTS = 7, 2, 24, 2
+_LITTLE = fmpq(1, 100)
 
 # Ever longer lists of offers for a goal. It may add facts to the script first.
 Source = Callable[[Script], Iterable[list[Offered]]]
@@ -74,7 +78,7 @@ class Comparison:
     def _by_squaring(self, sequent: Sequent) -> Proved | None:
         for bound in lengths.bounds_in(sequent, sequent.goal):
             atoms = atoms_of(sequent.normal(bound.squared))
-            if lengths.lengths_in(sequent, bound.squared) or not any(map(is_product, atoms)):
+            if not any(map(is_product, atoms)):
                 continue
             script, sign = Script(self.prover, sequent), compare(0, "<=", bound.large)
             if not script.have(sign, partial(self._sign, bound.large)):
@@ -107,8 +111,43 @@ class Comparison:
         found = None if is_peeled else script.finish(self._by_peeling)
         if found := found or script.finish(partial(self._by_scalars, offers, tried)):
             return found
+        is_feasible = any(each.is_feasible for each in tried)
+        if is_feasible and (found := script.finish(self._strictly) or script.finish(self._by_regions)):
+            return found
         by_cases = next(filter(None, (each.proof_by_cases() for each in tried if each.sequent is script.sequent)), None)
         return by_cases and script.proof.then(by_cases)
+
+    def _strictly(self, sequent: Sequent) -> Proved | None:
+        """A strict inequality, from one that has room for a little of a strict fact."""
+        goal = sequent.goal
+        facts = [x for x in sequent.facts if x.op == goal.op == "<" and lengths.has_values(sequent, x)]
+        for fact in facts[-_MOST_STRICT_FACTS:]:
+            claim = compare(total([goal.args[0], times(_LITTLE, room_in(fact))]), "<=", goal.args[1])
+            last = partial(lengths.from_lengths, self.prover, facts=[claim, fact])
+            if found := self._through(sequent, [claim], last):
+                return found
+        return None
+
+    def _by_regions(self, sequent: Sequent) -> Proved | None:
+        """The weights may differ on the two sides of a kink in the parameters, as in max(|1 - h*mu|, |1 - h*L|)."""
+        kinks = (x for x in subterms(sequent.goal) if x.op in KINKED and not (x.loose or x.random))
+        kink = next((x for x in kinks if all(atom.op == "var" for atom in atoms_of(sequent.normal(x)))), None)
+        if kink is None:
+            return None
+        first, second = lengths.branches(kink)
+
+        def region(value: Term, case: Sequent) -> Proved | None:
+            script = Script(self.prover, case)
+            if script.have(FALSE, self.prover.by_parameters):
+                return script.finish(self.prover.scalar)
+            is_known = script.have(compare(kink, "==", value), self.prover.by_parameters) and script.rewrite(
+                {kink: value}
+            )
+            script.add(Without((compare(kink, "==", value),)))
+            return script.finish(lambda rest: self._by_regions(rest) or self.prove(rest)) if is_known else None
+
+        test = compare(first, "<=" if kink.op == "min" else ">=", second)
+        return self.prover.by(sequent, Either(test), partial(region, first), partial(region, second))
 
     def _completed(self, sequent: Sequent, offers: list[Offered]) -> Iterator[list[Offered]]:
         """With what is known about the norms and absolute values in them: first only through their squares."""

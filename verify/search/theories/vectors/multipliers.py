@@ -89,7 +89,8 @@ class Weights:
         every = list(range(len(self.options)))
         plain = [k for k in every if k in self.signed or self.options[k].rank < _SHUNNED]
         for used in filter(None, [plain, every][: 1 + (plain != every)]):
-            if fit := program.fit(used, costs[used]):
+            # The prices may make it worth falling a little short.
+            if (fit := program.fit(used, costs[used], allowed=_UNUSED)) and (fit.shortfall < 1e-8 or program.fit(used)):
                 break
         else:
             return None

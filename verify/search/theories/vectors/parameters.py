@@ -100,7 +100,8 @@ class Parameters:
         """For a parameter in which the equation is linear, or else as a relation."""
         above, _ = parts_of(zero)
         free = [k for k, degree in enumerate(above.degrees()) if degree in (1, 2) and k not in self._computed]
-        free = [k for k in free if not any(self.atoms[k] in self._atoms_in(x) for x in self._inputs())] or free
+        inputs = self._inputs_of(zero)
+        free = [k for k in free if self.atoms[k] not in inputs]
         if not free:
             return
         k = min(
@@ -116,8 +117,11 @@ class Parameters:
             self._computed[k] = np.negative, (c / b,)
             self._meanings.clear()
 
-    def _inputs(self) -> list[Coefficient]:
-        return [x for _, inputs in self._computed.values() for x in inputs]
+    def _inputs_of(self, value: Coefficient) -> set[Term]:
+        """The parameters from which those of a value are computed, at any remove."""
+        positions = map(self.atoms.index, self._atoms_in(value))
+        inputs = [x for k in positions if k in self._computed for x in self._computed[k][1]]
+        return {atom for x in inputs for atom in (*self._atoms_in(x), *self._inputs_of(x))}
 
     def polynomial(self, polynomial: fmpq_mpoly) -> Coefficient:
         return ratio(polynomial, RING.constant(1), self.relations)

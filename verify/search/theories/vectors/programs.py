@@ -90,6 +90,7 @@ class Program:
         costs: Floats | None = None,
         vanishing: Floats | None = None,
         floor: float = 0,
+        allowed: float = _NEARLY,
     ) -> Fit | None:
         """With those directions alone, and with one more row, by sample and form, that must vanish. A cost is per
         share. A negative floor asks for that much room."""
@@ -112,6 +113,6 @@ class Program:
         prices = np.zeros(len(chosen) - 1) if costs is None else costs
         cones = Cones(zeros, len(self.signs), len(self.words))
         found = nearest(entries[:, :, 0], entries[:, :, 1:], cones, prices, floor, self.deadline.left)
-        if found is None or found.shortfalls.max() > _NEARLY:
+        if found is None or found.shortfalls.max() > allowed:
             return None
         return Fit(found.weights * sizes[:, :1] / sizes[:, 1:], found.weights, float(found.shortfalls.max()))

@@ -12,7 +12,7 @@ from lemmacheck.verify.runtime.deadline import off_the_clock
 from lemmacheck.verify.search.theories.vectors.gram import Linear, Slot
 from lemmacheck.verify.search.theories.vectors.multipliers import Weights
 from lemmacheck.verify.search.theories.vectors.programs import Program
-from lemmacheck.verify.search.theories.vectors.ratios import Ratio, accumulate
+from lemmacheck.verify.search.theories.vectors.ratios import accumulate
 
 _MOST_WORDS, _ROOM, _SOME_ROOM = 6, 1e-3, 2e-11
 _NONE = fmpq(0)
@@ -20,8 +20,7 @@ _NONE = fmpq(0)
 
 def is_large(weights: Weights) -> bool:
     forms = [weights.goal, *(option.form for option in weights.options)]
-    words = {k for form in forms for slot in form if isinstance(slot, tuple) for k in slot}
-    return len(words) > _MOST_WORDS and not any(isinstance(x, Ratio) for form in forms for x in form.values())
+    return len({k for form in forms for slot in form if isinstance(slot, tuple) for k in slot}) > _MOST_WORDS
 
 
 def _cancelling(weights: Weights, values: Floats, denominator: int, slots: Sequence[Slot]) -> Linear | None:

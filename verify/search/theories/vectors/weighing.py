@@ -17,6 +17,7 @@ from lemmacheck.verify.search.theories.vectors.powers import by_scalars
 from lemmacheck.verify.search.theories.vectors.ratios import Coefficient, Ratio, accumulate
 from lemmacheck.verify.search.theories.vectors.roles import VALUE, monomials_in, parameters_in, standing
 from lemmacheck.verify.search.theories.vectors.rounding import is_large, rounded_solutions
+from lemmacheck.verify.search.theories.vectors.scaling import Scaled
 from lemmacheck.verify.search.theories.vectors.squares import Square, as_squares
 from lemmacheck.verify.trusted.theories.logic import Either
 from lemmacheck.verify.trusted.theories.sequent import Sequent
@@ -109,12 +110,16 @@ class Weighing:
         return Weights(goal, options, self.parameters, self.prover.solver.deadline) if is_sampled else None
 
     @cached_property
+    def _scaled(self) -> Scaled | None:
+        return Scaled(self.weights) if self.weights and is_large(self.weights) else None
+
+    @cached_property
     def support(self) -> list[int] | None:
         return self.weights.support() if self.weights else None
 
     @property
     def is_feasible(self) -> bool:
-        return self.weights is not None and not is_large(self.weights) and self.support is not None
+        return not (self._scaled and self._scaled.numeric) and self.support is not None
 
     @property
     def is_complete(self) -> bool:
@@ -127,8 +132,8 @@ class Weighing:
         return [self.offered[k] for k in self.support or () if k < len(self.offered)]
 
     def _solutions(self) -> Iterator[Linear]:
-        if self.weights and is_large(self.weights):
-            yield from rounded_solutions(self.weights)
+        if self._scaled and self._scaled.numeric:
+            yield from self._scaled.restored(rounded_solutions(self._scaled.numeric))
             return
         for _ in range(3):
             if self.weights is None or self.support is None:
