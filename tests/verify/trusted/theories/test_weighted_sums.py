@@ -48,7 +48,7 @@ def test_a_divisor_that_cancels_must_not_vanish():
     claim = Stated("dot(x, y) <= 0", "x, y in R^d", "c*dot(x, y) <= 0")
     assert left_open(claim, [("1/c", "c*dot(x, y) <= 0")]) == normal(claim, "0 <= 1/c", "c != 0")
     claim = Stated("t <= 0", "x in R^d", "t/(1 + 1/c) <= 0")
-    assert normal(claim, "c != 0", "1 + 1/c != 0") <= left_open(claim, [("1 + 1/c", "t/(1 + 1/c) <= 0")])
+    assert normal(claim, "1 + 1/c != 0") <= left_open(claim, [("1 + 1/c", "t/(1 + 1/c) <= 0")])
 
 
 def test_fractions_that_differ_do_not_cancel():
