@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from lemmacheck.verify.results import step_wording
-from lemmacheck.verify.results.weighted_sum_wording import weighted_sum_lines
+from lemmacheck.verify.results.weighted_sum_wording import tidied, weighted_sum_lines
 from lemmacheck.verify.search.proposals import Proposal
 from lemmacheck.verify.search.theories.proof_tree import ProofNode, tree_of
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
@@ -22,6 +22,7 @@ from lemmacheck.verify.trusted.written.operations import TRUE
 from lemmacheck.verify.trusted.written.printing import brief
 from lemmacheck.verify.trusted.written.tree import Term
 
+_TAKEN_FOR_GRANTED = ("length/", "size-is-nonnegative/")
 _LONGEST_ARGUMENT, _LONGEST_FORMULA = 60, 160
 _ABOUT_CHANCE: dict[type, str] = {
     dependence.PullOut: "Taking out what is given",
@@ -80,7 +81,7 @@ def _is_about_existence(condition: Term) -> bool:
 
 def _listed(conditions: Iterable[Term]) -> str:
     telling = [each for each in conditions if each.op not in ("finite", "real")]
-    return " and ".join(brief(each, _LONGEST_FORMULA) for each in telling)
+    return " and ".join(brief(tidied(each), _LONGEST_FORMULA) for each in telling)
 
 
 def _indented(node: ProofNode) -> Iterator[str]:
@@ -97,7 +98,7 @@ def _side_lines(node: ProofNode) -> Iterator[str]:
 
 def _forward_lines(node: ProofNode) -> Iterator[str]:
     step, (*sides, _), new = node.inference, node.children, _listed(node.added)
-    if not new:
+    if not new or (isinstance(step, Apply) and not step.is_lemma and step.name.startswith(_TAKEN_FOR_GRANTED)):
         return
     if isinstance(step, Apply):
         yield from (line for side in sides for line in _side_lines(side))

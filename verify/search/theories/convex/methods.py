@@ -12,7 +12,7 @@ from lemmacheck.verify.search.theories.prover import ROUTINE, Method, Proved, Pr
 from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.vectors.classics import add_equal_values
-from lemmacheck.verify.search.theories.vectors.inequalities import Comparison
+from lemmacheck.verify.search.theories.vectors.inequalities import ComparisonProver
 from lemmacheck.verify.search.theories.vectors.methods import is_about_vectors
 from lemmacheck.verify.search.theories.vectors.offers import (
     all_instances,
@@ -44,7 +44,9 @@ def _premise(prover: Prover, minima: tuple[Term, ...], sequent: Sequent) -> Prov
         return prover.by(sequent, InTurn(), again)
     if goal.op == "forall":
         return prover.by(sequent, Generic(new_name(sequent, "t" if goal.args[0].value.sort == REAL else "u")), again)
-    found = Comparison(prover, partial(_offers, with_minima=False)).prove(sequent) if goal.op in COMPARISONS else None
+    found = (
+        ComparisonProver(prover, partial(_offers, with_minima=False)).prove(sequent) if goal.op in COMPARISONS else None
+    )
     return found or prover.by(sequent, Without(minima), prover.fully)
 
 
@@ -127,7 +129,7 @@ def is_about_functions(sequent: Sequent) -> bool:
 
 
 def by_properties(prover: Prover, sequent: Sequent) -> Proved | None:
-    return Comparison(prover, _offers).prove(sequent)
+    return ComparisonProver(prover, _offers).prove(sequent)
 
 
 def _is_consequence(sequent: Sequent) -> bool:

@@ -19,7 +19,7 @@ from lemmacheck.verify.trusted.written.operations import TRUE, conjuncts, make, 
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Term, subterms, variable
 
 
-class Minimum(NamedTuple):
+class TouchingParaboloid(NamedTuple):
     """Where the guard holds, the function lies above f(point) + <slope, u - point> - bend*|u - point|^2."""
 
     function: KnownFunction
@@ -47,7 +47,7 @@ def _partner(sequent: Sequent, atom: Term, u: Term) -> Term | None:
     return others[0] if atom.op == "dot" and u in atom.args and others else None
 
 
-def minimum_in(sequent: Sequent, fact: Term, functions: list[KnownFunction]) -> Minimum | None:
+def minimum_in(sequent: Sequent, fact: Term, functions: list[KnownFunction]) -> TouchingParaboloid | None:
     u = variable(fresh("u", sequent.symbols, fact.args[0].value.sort))
     *_, body = conjuncts(at(fact.args[1], u)) or [TRUE]
     if body.op != "<=":
@@ -80,10 +80,10 @@ def minimum_in(sequent: Sequent, fact: Term, functions: list[KnownFunction]) -> 
         is_convex = all(known[atom].modulus for atom in rest if atom in known)
         function, scale = KnownFunction(bind(u.value, whole), sequent.normal(total(moduli)) if is_convex else None), ONE
     slope, bend = (sequent.normal(make("div", x, scale)) for x in (make("neg", total(slopes, u.sort)), total(bends)))
-    return Minimum(function, fact.args[0], point, slope, bend)
+    return TouchingParaboloid(function, fact.args[0], point, slope, bend)
 
 
-def add_optimality(script: Script, minimum: Minimum, way: Way) -> None:
+def add_optimality(script: Script, minimum: TouchingParaboloid, way: Way) -> None:
     """`way` proves the premises of the theorems."""
     function, guard, point, slope, bend = minimum
     values = function.values(p=guard, x=point, s=slope, c=bend, mu=function.modulus or ZERO)

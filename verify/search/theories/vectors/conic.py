@@ -13,7 +13,7 @@ from lemmacheck.verify.search.semidefinite import conic_solution
 _OFF = 1e-6
 
 
-class Cones(NamedTuple):
+class ConeSizes(NamedTuple):
     """How many rows must vanish, how many must not be negative, and the size of the matrix in the rest. It is stored as
     the coefficients of a quadratic form, column by column down to the diagonal."""
 
@@ -33,7 +33,7 @@ class Nearest(NamedTuple):
 
 
 def nearest(
-    start: Floats, columns: Floats, cones: Cones, costs: Floats, floor: float, seconds: float
+    start: Floats, columns: Floats, cones: ConeSizes, costs: Floats, floor: float, seconds: float
 ) -> Nearest | None:
     """Makes start + columns @ weights lie in the cones once the least shortfall, down to the floor, is added to the
     diagonal. The first index of `start` and `columns` is the sample's."""

@@ -89,7 +89,7 @@ def ordered(i: int, j: int) -> Pair:
     return (i, j) if i <= j else (j, i)
 
 
-class Reading:
+class FormReader:
     """Each equation between vectors removes one word from the forms."""
 
     def __init__(self, words: Words, parameters: Parameters, values: frozenset[Term], equations: Sequence[Term]):

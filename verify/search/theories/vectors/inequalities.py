@@ -28,7 +28,7 @@ _LITTLE = fmpq(1, 100)
 Source = Callable[[Script], Iterable[list[Offered]]]
 
 
-class Comparison:
+class ComparisonProver:
     """Proves goals from the offers of one source."""
 
     def __init__(self, prover: Prover, source: Source) -> None:

@@ -11,7 +11,7 @@ from lemmacheck.verify.search.theories.prover import Proved, Prover
 from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.vectors import classics
-from lemmacheck.verify.search.theories.vectors.gram import Combination, Reading, is_length, is_product
+from lemmacheck.verify.search.theories.vectors.gram import Combination, FormReader, is_length, is_product
 from lemmacheck.verify.search.theories.vectors.powers import by_scalars
 from lemmacheck.verify.search.theories.vectors.ratios import Coefficient, accumulate
 from lemmacheck.verify.search.theories.vectors.roles import KINKED, VALUE, standing
@@ -62,7 +62,7 @@ def from_lengths(prover: Prover, sequent: Sequent, facts: Sequence[Term]) -> Pro
     return script.finish(lambda rest: by_scalars(prover, rest, [*facts, *links, *(x for x, _ in limits)]))
 
 
-class Bound(NamedTuple):
+class SizeBound(NamedTuple):
     """An inequality in which each side is a multiple of one size, or the larger side has none."""
 
     large: Term
@@ -87,7 +87,7 @@ def _square(sequent: Sequent, form: Form) -> Term | None:
     return times(factor.value**2 if factor.op == "num" else make("pow", factor, TWO), square)
 
 
-def bounds_in(sequent: Sequent, relation: Term) -> Iterator[Bound]:
+def bounds_in(sequent: Sequent, relation: Term) -> Iterator[SizeBound]:
     """Each way to read it as a bound on a size."""
     room = sequent.normaliser.form(room_in(relation))
     roots = dict.fromkeys(atom for monomial, _ in room for atom, _ in monomial if _is_root(atom))
@@ -96,7 +96,7 @@ def bounds_in(sequent: Sequent, relation: Term) -> Iterator[Bound]:
         large = {key: weight for key, weight in room.items() if key not in small}
         if any(weight > 0 for weight in small.values()) or relation.op == "==":
             if (low := _square(sequent, small) if small else None) and (high := _square(sequent, large)):
-                yield Bound(sequent.normaliser.term(large, REAL), make(relation.op, low, high))
+                yield SizeBound(sequent.normaliser.term(large, REAL), make(relation.op, low, high))
 
 
 def squared_offer(sequent: Sequent, offer: Offered) -> Offered | None:
@@ -182,7 +182,7 @@ def shares(whole: Combination, parts: Sequence[Combination]) -> tuple[list[Coeff
     return [-left.get(-1 - k, fmpq(0)) for k in range(len(parts))], {j: x for j, x in left.items() if j >= 0}
 
 
-def splittings(reading: Reading, length: Term, others: Sequence[Term]) -> Iterator[tuple[list[Term], Combination]]:
+def splittings(reading: FormReader, length: Term, others: Sequence[Term]) -> Iterator[tuple[list[Term], Combination]]:
     """Multiples of other measured vectors, and what they leave of this one, which has fewer words."""
     whole = reading.reduced(reading.combination(length.args[0]))
     vectors = {x.args[0]: reading.reduced(reading.combination(x.args[0])) for x in others if x is not length}

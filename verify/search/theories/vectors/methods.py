@@ -5,7 +5,7 @@ from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.vectors import classics
 from lemmacheck.verify.search.theories.vectors.gram import is_length, is_product
-from lemmacheck.verify.search.theories.vectors.inequalities import Comparison
+from lemmacheck.verify.search.theories.vectors.inequalities import ComparisonProver
 from lemmacheck.verify.search.theories.vectors.lengths import measured_in
 from lemmacheck.verify.search.theories.vectors.offers import add_positive_square, plain_offers
 from lemmacheck.verify.search.theories.vectors.weighing import COMPARISONS
@@ -29,7 +29,7 @@ def is_about_vectors(sequent: Sequent) -> bool:
 
 
 def by_inner_products(prover: Prover, sequent: Sequent) -> Proved | None:
-    return Comparison(prover, plain_offers).prove(sequent)
+    return ComparisonProver(prover, plain_offers).prove(sequent)
 
 
 def _add_unequal(script: Script, atom: Term) -> None:

@@ -27,7 +27,7 @@ Family = list[Linear]  # the first form plus any combination of the others
 Equation = list[Coefficient]  # with an entry for each form of a family
 
 
-class Option(NamedTuple):
+class FactForm(NamedTuple):
     """A fact that may be used: its form is not negative, or is zero."""
 
     form: Linear
@@ -52,10 +52,10 @@ def at_slot(family: Family, slot: Slot) -> Equation:
     return [form.get(slot, _NONE) for form in family]
 
 
-class Weights:
+class WeightSearch:
     """A solution is what is left of the goal, with the weight of each option under its position."""
 
-    def __init__(self, goal: Linear, options: Sequence[Option], parameters: Parameters, deadline: Deadline) -> None:
+    def __init__(self, goal: Linear, options: Sequence[FactForm], parameters: Parameters, deadline: Deadline) -> None:
         self.goal, self.options, self.parameters, self.deadline = goal, options, parameters, deadline
         self.directions: list[Linear] = [
             {slot: -entry for slot, entry in option.form.items()} | {k: _UNIT} for k, option in enumerate(options)

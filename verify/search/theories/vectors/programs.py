@@ -15,7 +15,7 @@ from lemmacheck.verify.trusted.written.tree import Term
 _NEARLY, _ROUNDING = 3e-7, 1e-7  # as shares of the goal's size
 
 
-class Fit(NamedTuple):
+class SampledFit(NamedTuple):
     weights: Floats  # by sample and direction
     shares: Floats  # the same, as if the goal and each direction had length 1
     shortfall: float
@@ -91,11 +91,11 @@ class Program:
         vanishing: Floats | None = None,
         floor: float = 0,
         allowed: float = _NEARLY,
-    ) -> Fit | None:
+    ) -> SampledFit | None:
         """With those directions alone, and with one more row, by sample and form, that must vanish. A cost is per
         share. A negative floor asks for that much room."""
         with off_the_clock():
-            from lemmacheck.verify.search.theories.vectors.conic import Cones, nearest
+            from lemmacheck.verify.search.theories.vectors.conic import ConeSizes, nearest
         self.deadline.check()
         chosen = list(range(self.entries.shape[2])) if used is None else [0, *(k + 1 for k in used)]
         entries = self.entries if vanishing is None else np.concatenate([vanishing[:, None], self.entries], axis=1)
@@ -111,8 +111,8 @@ class Program:
         # A constant or a weight that is forced to be 0 may come out just below it.
         entries[:, zeros : zeros + len(self.signs), 0] += 0 if floor else 1e-10
         prices = np.zeros(len(chosen) - 1) if costs is None else costs
-        cones = Cones(zeros, len(self.signs), len(self.words))
+        cones = ConeSizes(zeros, len(self.signs), len(self.words))
         found = nearest(entries[:, :, 0], entries[:, :, 1:], cones, prices, floor, self.deadline.left)
         if found is None or found.shortfalls.max() > allowed:
             return None
-        return Fit(found.weights * sizes[:, :1] / sizes[:, 1:], found.weights, float(found.shortfalls.max()))
+        return SampledFit(found.weights * sizes[:, :1] / sizes[:, 1:], found.weights, float(found.shortfalls.max()))

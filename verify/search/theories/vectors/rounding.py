@@ -10,7 +10,7 @@ from flint import fmpq, fmpq_mat
 from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.verify.runtime.deadline import off_the_clock
 from lemmacheck.verify.search.theories.vectors.gram import Linear, Slot
-from lemmacheck.verify.search.theories.vectors.multipliers import Weights
+from lemmacheck.verify.search.theories.vectors.multipliers import WeightSearch
 from lemmacheck.verify.search.theories.vectors.programs import Program
 from lemmacheck.verify.search.theories.vectors.ratios import accumulate
 
@@ -18,12 +18,12 @@ _MOST_WORDS, _ROOM, _SOME_ROOM = 6, 1e-3, 2e-11
 _NONE = fmpq(0)
 
 
-def is_large(weights: Weights) -> bool:
+def is_large(weights: WeightSearch) -> bool:
     forms = [weights.goal, *(option.form for option in weights.options)]
     return len({k for form in forms for slot in form if isinstance(slot, tuple) for k in slot}) > _MOST_WORDS
 
 
-def _cancelling(weights: Weights, values: Floats, denominator: int, slots: Sequence[Slot]) -> Linear | None:
+def _cancelling(weights: WeightSearch, values: Floats, denominator: int, slots: Sequence[Slot]) -> Linear | None:
     """Rounded, and then corrected in the largest weights so that these slots vanish."""
     rounded = [fmpq(round(value * denominator), denominator) for value in values]
     rounded = [max(x, _NONE) if k in weights.signed else x for k, x in enumerate(rounded)]
@@ -49,7 +49,7 @@ def _least_eigenvalue(program: Program, values: Floats) -> float:
     return float(np.linalg.eigvalsh(program.matrices(program.entries[0] @ np.append(1, values))).min())
 
 
-def rounded_solutions(weights: Weights) -> Iterator[Linear]:
+def rounded_solutions(weights: WeightSearch) -> Iterator[Linear]:
     """The solver is asked for as much room as it can find, within which rounding does no harm."""
     program = weights.program([weights.goal, *weights.directions])
     program.drop_dependent_words()
@@ -68,7 +68,7 @@ def rounded_solutions(weights: Weights) -> Iterator[Linear]:
         yield tight
 
 
-def _without_room(weights: Weights, program: Program) -> Linear | None:
+def _without_room(weights: WeightSearch, program: Program) -> Linear | None:
     """For a bound that is attained, by exact rounding within the face that the solutions lie in."""
     with off_the_clock():
         from lemmacheck.verify.search.semidefinite import GramBlock, solve_exactly

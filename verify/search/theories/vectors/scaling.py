@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from flint import fmpq
 
 from lemmacheck.verify.search.theories.vectors.gram import Linear, Slot
-from lemmacheck.verify.search.theories.vectors.multipliers import Weights
+from lemmacheck.verify.search.theories.vectors.multipliers import WeightSearch
 from lemmacheck.verify.search.theories.vectors.parameters import Parameters
 from lemmacheck.verify.search.theories.vectors.ratios import Coefficient, Ratio, accumulate, parts_of
 
@@ -33,7 +33,7 @@ def _units(goal: Linear, forms: Sequence[Linear]) -> dict[int, Coefficient] | No
 class Scaled:
     """`numeric` is the problem without parameters, or None if they do more than set its units."""
 
-    def __init__(self, weights: Weights) -> None:
+    def __init__(self, weights: WeightSearch) -> None:
         self._weights, self._units = weights, _units(weights.goal, [option.form for option in weights.options])
 
         def at_one(form: Linear) -> Linear:
@@ -43,7 +43,7 @@ class Scaled:
         if self._units is not None:
             options = [option._replace(form=at_one(option.form)) for option in weights.options]
             none = Parameters(weights.parameters.normaliser, ())
-            self.numeric = Weights(at_one(weights.goal), options, none, weights.deadline)
+            self.numeric = WeightSearch(at_one(weights.goal), options, none, weights.deadline)
 
     def restored(self, solutions: Iterator[Linear]) -> Iterator[Linear]:
         for solution in solutions:

@@ -10,8 +10,8 @@ from flint import fmpq
 from lemmacheck.verify.search.theories.prover import Proved, Prover
 from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
-from lemmacheck.verify.search.theories.vectors.gram import Linear, Reading, Words, is_length, is_product
-from lemmacheck.verify.search.theories.vectors.multipliers import Option, Weights
+from lemmacheck.verify.search.theories.vectors.gram import FormReader, Linear, Words, is_length, is_product
+from lemmacheck.verify.search.theories.vectors.multipliers import FactForm, WeightSearch
 from lemmacheck.verify.search.theories.vectors.parameters import Parameters
 from lemmacheck.verify.search.theories.vectors.powers import by_scalars
 from lemmacheck.verify.search.theories.vectors.ratios import Coefficient, Ratio, accumulate
@@ -85,7 +85,7 @@ class Weighing:
             x for x in dict.fromkeys([*everything, *sorted(self.wanted, key=lambda x: x.order)]) if is_product(x)
         ]
         written = [sequent.goal, *(each.fact for each in self.offered)]
-        self.reading = Reading(
+        self.reading = FormReader(
             Words(normaliser, written, products, self.equations), self.parameters, self.values, self.equations
         )
         self._products = products
@@ -102,12 +102,12 @@ class Weighing:
         return forms + [{reading.words.pairs[x]: _UNIT, None: -self.parameters.coefficient(x)} for x in tied]
 
     @cached_property
-    def weights(self) -> Weights | None:
+    def weights(self) -> WeightSearch | None:
         goal, *forms = map(self.reading.form, self._written)
         kinds = [(each.fact.op == "==", each.rank) for each in self.offered]
-        options = [Option(form, *kind) for form, kind in zip(forms, kinds + [(True, 2)] * len(forms), strict=False)]
+        options = [FactForm(form, *kind) for form, kind in zip(forms, kinds + [(True, 2)] * len(forms), strict=False)]
         is_sampled = len(self.parameters.samples[0])
-        return Weights(goal, options, self.parameters, self.prover.solver.deadline) if is_sampled else None
+        return WeightSearch(goal, options, self.parameters, self.prover.solver.deadline) if is_sampled else None
 
     @cached_property
     def _scaled(self) -> Scaled | None:
