@@ -5,7 +5,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
-from functools import cache, lru_cache, partial
+from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 from time import perf_counter
@@ -18,9 +18,9 @@ from lemmacheck.verify.audit.context.gathering import Posted, steps_of
 from lemmacheck.verify.audit.context.letters import squeezed
 from lemmacheck.verify.audit.context.model import Situation
 from lemmacheck.verify.audit.judging.judge import judge
+from lemmacheck.verify.audit.judging.memo import Memo
 from lemmacheck.verify.audit.outline.model import DisplayBlock, Outline
 from lemmacheck.verify.run.runner import default_jobs
-from lemmacheck.verify.runtime.cache import Entry
 from lemmacheck.verify.runtime.version import VERSION
 from lemmacheck.verify.runtime.workers import workers
 from lemmacheck.verify.trusted.claims.tex.files import read_text
@@ -37,15 +37,8 @@ class Settings(NamedTuple):
     cache: Path | None = None
 
 
-@cache
-def _installation() -> str:
-    """Findings are not checked again, so those that came with a stranger's paper, or from other code, must not fit."""
-    files = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return sha256(repr([(file, file.stat().st_mtime_ns) for file in files]).encode()).hexdigest()
-
-
-def _work(_: None, situation: Situation, seconds: float) -> Step:
-    return judge(situation, seconds)
+def _work(_: None, situation: Situation, settings: Settings) -> Step:
+    return judge(situation, settings.seconds, settings.cache)
 
 
 def _shown(file: str) -> str:
@@ -146,34 +139,27 @@ class AuditRun:
 
 def _judged(situations: list[Situation], settings: Settings) -> Iterator[Step]:
     """In reading order, since a step is doubted along with its premises."""
-    under_way: deque[tuple[Entry | None, Future[Step]]] = deque()
+    under_way: deque[tuple[Memo | None, Future[Step]]] = deque()
+    limit = _PATIENCE * max(settings.seconds, 1)
     with workers(settings.jobs or default_jobs(), None) as pool:
         for situation in situations:
-            entry = Entry(settings.cache, partial(_key, settings.seconds, situation))
-            if recalled := entry.recall(partial(msgspec.convert, type=Step)):
+            memo = Memo(settings.cache, settings.seconds, situation)
+            if recalled := memo.recall():
                 under_way.append((None, future := Future[Step]()))
                 future.set_result(recalled)
             else:
-                seconds = _PATIENCE * settings.seconds
-                future = pool.submit(_work, situation, settings.seconds, seconds=seconds, memory=settings.memory)
-                under_way.append((entry, future))
+                under_way.append((memo, pool.submit(_work, situation, settings, seconds=limit, memory=settings.memory)))
             while under_way and under_way[0][1].done():
                 yield _collected(*under_way.popleft())
         while under_way:
             yield _collected(*under_way.popleft())
 
 
-def _key(*parts: object) -> object:
-    return [_installation(), *parts]
-
-
-def _collected(entry: Entry | None, future: Future[Step]) -> Step:
+def _collected(memo: Memo | None, future: Future[Step]) -> Step:
     while not wait([future], _WAKING_SECONDS).done:
         continue
     try:
         step = future.result()
     except Exception as error:  # Whatever befalls one step must cost no other.
         return Step(status="open", reason=f"The check was stopped: {str(error) or type(error).__name__}.")
-    if entry:
-        entry.keep(lambda: step, however_quick=True)
-    return step
+    return memo.keep(step) if memo else step

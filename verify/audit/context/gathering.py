@@ -268,7 +268,6 @@ class _Gathering:
                     is_assumed=link.relation in (":=", "=:")
                     or role == "assumption"
                     or (role == "definition" and not k),
-                    is_derived=not scopes[-1].is_theorem and role != "goal",
                     is_excused=prose.is_excuse(" ".join([*link.reasons, self._lead, sentence])),
                     surroundings=surroundings(links[k], self._formulas, self._formulas_before[block]),
                 )

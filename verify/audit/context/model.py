@@ -52,6 +52,5 @@ class Situation(NamedTuple):
     before: Relation | None = None  # the neighbouring links of its chain
     after: Relation | None = None
     is_assumed: bool = False  # whether it defines or assumes something
-    is_derived: bool = True  # whether it stands in an argument, and is not only announced
     is_excused: bool = False  # whether the words round it name a reason that is not read, such as a symmetry
     surroundings: tuple[str, ...] = ()  # formulas near it, which show what kind of thing each name is

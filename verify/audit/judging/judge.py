@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -14,13 +15,14 @@ from lemmacheck.verify.audit.judging.bench import Bench, spelt
 from lemmacheck.verify.audit.judging.clearing import Lead, Search, cleared, proof_of, question_of
 from lemmacheck.verify.audit.judging.cores import Core
 from lemmacheck.verify.audit.judging.forms import Assertion
+from lemmacheck.verify.audit.judging.memo import Memo
 from lemmacheck.verify.audit.judging.reading import Reading
 from lemmacheck.verify.audit.judging.suspecting import doubts, suspected
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_at
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.written.binding import substitute
 from lemmacheck.verify.trusted.written.spelling import latex_name
-from lemmacheck.verify.trusted.written.tree import SortError, allow_deep_trees, number
+from lemmacheck.verify.trusted.written.tree import SortError, allow_deep_trees, number, symbols_of
 
 _MOST_TURNS, _MOST_DOUBTS = 8, 3
 _GENEROUS_CONSTANTS = (1, 2, 1000)
@@ -115,8 +117,18 @@ def _in_either_norm(reading: Reading, seconds: float) -> Step:
     return step
 
 
-def judge(situation: Situation, seconds: float) -> Step:
-    """`seconds` is the processor's time for a proof."""
+def _guarded(reading: Reading, seconds: float) -> Step:
+    try:
+        with interrupted_at(Deadline().within(4 * seconds)):
+            return _in_either_norm(reading, seconds)
+    except OutOfTime:
+        return _described(Step(status="open", reason="The time ran out."), reading)
+    except SortError:
+        return _described(Step(status="open", reason="The sizes of its vectors and matrices are not clear."), reading)
+
+
+def judge(situation: Situation, seconds: float, folder: Path | None = None) -> Step:
+    """`seconds` is the processor's time for a proof, and `folder` is the cache's."""
     allow_deep_trees()
     try:
         reading = Reading(situation)
@@ -125,10 +137,8 @@ def judge(situation: Situation, seconds: float) -> Step:
         return Step(status="definition") if situation.is_assumed else Step(status="unread", reason=reason)
     if situation.is_assumed:
         return _described(Step(status="definition"), reading)
-    try:
-        with interrupted_at(Deadline().within(4 * seconds)):
-            return _in_either_norm(reading, seconds)
-    except OutOfTime:
-        return _described(Step(status="open", reason="The time ran out."), reading)
-    except SortError:
-        return _described(Step(status="open", reason="The sizes of its vectors and matrices are not clear."), reading)
+    # An edit changes the surroundings of many steps, and seldom how they are read.
+    terms = [reading.step.term, *(premise.condition for premise in reading.premises)]
+    key = situation._replace(surroundings=()), list(map(repr, terms)), sorted(map(repr, symbols_of(*terms)))
+    memo = Memo(folder, seconds, key)
+    return memo.recall() or memo.keep(_guarded(reading, seconds))
