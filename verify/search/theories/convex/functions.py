@@ -59,8 +59,11 @@ def functions_in(sequent: Sequent) -> list[KnownFunction]:
         term, *constant = fact.args
         old = found.get(key := sequent.normal(term), KnownFunction(term))
         if fact.op == "convex":
-            old = old._replace(modulus=old.modulus or ZERO)
-        elif fact.op == "strongly_convex" and constant[0].op != "neg":
+            old = old._replace(modulus=old.modulus if old.modulus and old.modulus.op != "neg" else ZERO)
+        elif fact.op == "strongly_convex" and constant[0].op == "neg":
+            is_news = not old.modulus and make("smooth", term, *constant[0].args) not in sequent.facts
+            old = old._replace(modulus=constant[0]) if is_news else old
+        elif fact.op == "strongly_convex":
             old = old._replace(modulus=(old.modulus if constant[0] is ZERO else None) or constant[0])
         elif fact.op == "smooth":
             old = old._replace(smoothness=old.smoothness or constant[0], is_differentiable=True)
