@@ -19,7 +19,7 @@ from lemmacheck.verify.trusted.terms.calculus import undefined
 from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, folded, node, number, subterms
 
 
-class Weights:
+class WeightMatrix:
     """Made by `weights_of`, so equal matrices are one object. Each entry is exactly the double that it is stored as."""
 
     name: str
@@ -36,7 +36,7 @@ class Weights:
     def __str__(self) -> str:
         return self.name
 
-    def __reduce__(self) -> tuple[Callable[..., Weights], tuple[Any, ...]]:
+    def __reduce__(self) -> tuple[Callable[..., WeightMatrix], tuple[Any, ...]]:
         return weights_of, (self.columns, self.data)
 
     @cached_property
@@ -51,20 +51,20 @@ class Weights:
         return [fmpq(*weight.as_integer_ratio()) for weight in doubles]
 
 
-_known: WeakValueDictionary[str, Weights] = WeakValueDictionary()
+_known: WeakValueDictionary[str, WeightMatrix] = WeakValueDictionary()
 
 
-def weights_of(columns: int, data: bytes) -> Weights:
+def weights_of(columns: int, data: bytes) -> WeightMatrix:
     name = sha256(b"%d:%b" % (columns, data)).hexdigest()[:32]
-    return _known.setdefault(name, Weights(name, columns, data))
+    return _known.setdefault(name, WeightMatrix(name, columns, data))
 
 
-def weights_named(name: str) -> Weights:
+def weights_named(name: str) -> WeightMatrix:
     """Of a network that has been read already."""
     return _known[name]
 
 
-def units(weights: Weights, inputs: Sequence[Expr]) -> list[Expr]:
+def units(weights: WeightMatrix, inputs: Sequence[Expr]) -> list[Expr]:
     layer = node("layer", *inputs, value=weights)
     return [node("unit", layer, number(k)) for k in range(weights.rows)]
 

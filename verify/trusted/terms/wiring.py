@@ -16,7 +16,7 @@ from lemmacheck.verify.trusted.terms.activations import KINKS, slope_by_layers
 from lemmacheck.verify.trusted.terms.applications import needing
 from lemmacheck.verify.trusted.terms.calculus import NoDerivative
 from lemmacheck.verify.trusted.terms.tree import Expr, folded, integer_value, node, substitute, subterms, variable
-from lemmacheck.verify.trusted.terms.weights import Weights, products_in, without_layers
+from lemmacheck.verify.trusted.terms.weights import WeightMatrix, products_in, without_layers
 
 MOST_PRODUCTS_WRITTEN_OUT = 500_000
 _UNARY = ("neg", "relu", "abs", "tanh", "sigmoid", "exp", "erf", "sin", "cos", "atan", "log", "sqrt")
@@ -90,7 +90,7 @@ def wiring_named(name: str) -> Wiring:
 def _has_its_shape(term: Expr) -> bool:
     op, args = term.op, term.args
     if op == "layer":
-        fits = isinstance(term.value, Weights) and len(args) == term.value.columns
+        fits = isinstance(term.value, WeightMatrix) and len(args) == term.value.columns
     elif op == "unit":
         k = integer_value(args[-1]) if len(args) == 2 and args[0].op == "layer" else None
         return term.value is None and k is not None and 0 <= k < args[0].value.rows

@@ -8,7 +8,7 @@ from lemmacheck.verify.trusted.claims.model import InputError
 from lemmacheck.verify.trusted.derivation import certificate
 from lemmacheck.verify.trusted.syntax.scope import Scope
 from lemmacheck.verify.trusted.terms.tree import Expr, subterms
-from lemmacheck.verify.trusted.terms.weights import Weights, weights_of
+from lemmacheck.verify.trusted.terms.weights import WeightMatrix, weights_of
 from lemmacheck.verify.trusted.terms.well_formed import sort_of
 from lemmacheck.verify.trusted.terms.wiring import parameters, wirings_of
 from lemmacheck.verify.trusted.written.tree import Network
@@ -17,7 +17,7 @@ Stored = dict[str, Any]
 _SINGLE, _DOUBLE = "<f4", "<f8"
 
 
-def _packed(weights: Weights) -> Stored:
+def _packed(weights: WeightMatrix) -> Stored:
     """In single precision where that loses nothing."""
     import numpy as np
 
@@ -27,7 +27,7 @@ def _packed(weights: Weights) -> Stored:
     return {"columns": weights.columns, "type": kind, "data": base64.b64encode(doubles.astype(kind).tobytes()).decode()}
 
 
-def _unpacked(matrix: Stored) -> Weights:
+def _unpacked(matrix: Stored) -> WeightMatrix:
     import numpy as np
 
     kind, columns = {_SINGLE: _SINGLE, _DOUBLE: _DOUBLE}[matrix["type"]], matrix["columns"]
