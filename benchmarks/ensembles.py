@@ -1,4 +1,4 @@
-"""Times an ensemble of 1-3-1 tanh networks, under the protocol of the small-networks paper, against torch.bmm loops.
+"""Times an ensemble of 1-3-1 tanh networks, trained much as in the small-networks paper, against torch.bmm loops.
 
     python benchmarks/ensembles.py [--runs 1000] [--device cpu|cuda] [--threads 1]
 

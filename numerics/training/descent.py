@@ -20,11 +20,19 @@ def _batches(x: Tensor, y: Tensor, orders: Tensor, batch: int) -> Iterable[tuple
         yield x[chosen], y[chosen]
 
 
-def epoch(model: Ensemble, x: Tensor, y: Tensor, orders: Tensor, rates: Tensor, batch: int, loss: str) -> Tensor:
-    """One pass of SGD, in place. Returns each run's loss on all the points after it."""
+def epoch(
+    model: Ensemble, x: Tensor, y: Tensor, orders: Tensor, rates: Tensor, batch: int, loss: str, running: bool = False
+) -> Tensor:
+    """One pass of SGD, in place. Returns each run's loss on all the points after it, or its running loss.
+
+    That is the mean over the points of the loss that each had just before its own step.
+    """
+    total = torch.zeros_like(rates)
     for inputs, wanted in _batches(x, y, orders, batch):
-        model.weights.data -= rates[:, None] * model.gradient(model.weights, inputs, wanted, loss)[1]
-    return model.losses(x, y, loss)
+        losses, gradient = model.gradient(model.weights, inputs, wanted, loss)
+        model.weights.data -= rates[:, None] * gradient
+        total += losses * inputs.shape[-2]
+    return total / len(x) if running else model.losses(x, y, loss)
 
 
 def _groups(model: Ensemble, points: int, batch: int) -> Iterable[slice]:
@@ -41,18 +49,22 @@ def sgd(model: Ensemble, x: Tensor, y: Tensor, protocol: Protocol, streams: Stre
     """
     batch = min(protocol.batch or len(x), len(x))
     one_pass = compiled_epoch if has_twin(model, batch) else epoch
+    running = protocol.monitor == "running"
     for group in _groups(model, len(x), batch if one_pass is epoch else 1):
         whole, own = model.select(group), streams[group]
         rates = x.new_full((len(whole),), protocol.rate)
         left = torch.full_like(rates, protocol.epochs, dtype=torch.int64)
-        # A pass over no points, so that the first loss is rounded like those that it is compared with.
-        best = one_pass(whole, x, y, x.new_empty(len(whole), 0, dtype=torch.int32), rates, batch, protocol.loss)
+        if running:
+            best = torch.full_like(rates, torch.inf)
+        else:
+            # A pass over no points, so that the first loss is rounded like those that it is compared with.
+            best = one_pass(whole, x, y, x.new_empty(len(whole), 0, dtype=torch.int32), rates, batch, protocol.loss)
         for attempt in count():
             if not len(runs := left.nonzero()[:, 0]):
                 break
             part, rate, before = whole.select(runs), rates[runs], best[runs]
             orders = shuffled(own[runs.cpu().numpy()].branch(f"epoch {attempt}"), len(x), x.device)
-            after = one_pass(part, x, y, orders, rate, batch, protocol.loss)
+            after = one_pass(part, x, y, orders, rate, batch, protocol.loss, running)
             # Repeated division leaves the rate a little off its decimal.
             is_least = rate < 1.001 * LEAST_RATE
             kept = (after < before) | (is_least & (after == before)) | (not protocol.rollback)

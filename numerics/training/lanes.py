@@ -126,8 +126,8 @@ def _backward(widths: Any, kinds: Any, weights: Any, units: Any, pulls: Any, mov
 
 @_compiled
 def _epoch(problem: Any, weights: Any, orders: Any, rates: Any, loss: Any) -> None:
-    """One pass over the points, and then the loss on all of them. `weights` is [parameters, lanes]."""
-    widths, kinds, x, y, batch, is_absolute = problem
+    """One pass over the points, and the loss during it or after it. `weights` is [parameters, lanes]."""
+    widths, kinds, x, y, batch, is_absolute, running = problem
     lanes, (points, outputs), (zero, _, one) = weights.shape[1], y.shape, _numbers(weights)
     units, moves = np.empty((widths.sum(), lanes), weights.dtype), np.zeros(weights.shape, weights.dtype)
     pulls, last = np.empty_like(units), len(units) - outputs
@@ -145,13 +145,15 @@ def _epoch(problem: Any, weights: Any, orders: Any, rates: Any, loss: Any) -> No
                 for lane in range(lanes):
                     miss = pulls[last + j, lane] - units[last + j, lane]
                     sign = one if miss > zero else -one if miss < zero else zero
+                    if running:
+                        loss[lane] += abs(miss) if is_absolute else miss * miss
                     pulls[last + j, lane] = share * rates[lane] * (sign if is_absolute else miss)
             _backward(widths, kinds, weights, units, pulls, weights if batch == 1 else moves)
         for row in range(len(weights) if batch > 1 else 0):
             for lane in range(lanes):
                 weights[row, lane] += moves[row, lane]
                 moves[row, lane] = zero
-    for n in range(points):
+    for n in range(0 if running else points):
         for i in range(widths[0]):
             for lane in range(lanes):
                 units[i, lane] = x[n, i]
@@ -170,11 +172,19 @@ def shuffled(keys: Tensor, points: int) -> Tensor:
 
 
 def epoch(
-    shape: Architecture, rows: Tensor, x: Tensor, y: Tensor, orders: Tensor, rates: Tensor, batch: int, loss: str
+    shape: Architecture,
+    rows: Tensor,
+    x: Tensor,
+    y: Tensor,
+    orders: Tensor,
+    rates: Tensor,
+    batch: int,
+    loss: str,
+    running: bool,
 ) -> Tensor:
     """Trains the rows of weights in place, and returns the sum of each one's losses."""
     kinds = np.array([ACTIVATIONS.index(name) for name in (*shape.activations, "linear")])
-    problem = np.array(shape.widths), kinds, x.numpy(), y.numpy(), batch, loss == "mae"
+    problem = np.array(shape.widths), kinds, x.numpy(), y.numpy(), batch, loss == "mae", running
     totals = torch.zeros(len(rows), dtype=torch.float64)
 
     def train(block: Tensor, *others: Tensor) -> None:

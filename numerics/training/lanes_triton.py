@@ -94,11 +94,12 @@ def _backward(
     return found
 
 
-@triton.jit(do_not_specialize=["runs", "points", "steps", "batch"])
+@triton.jit(do_not_specialize=["runs", "points", "steps", "batch", "judged"])
 def _epoch(
     rows: tl.tensor, x: tl.tensor, y: tl.tensor, orders: tl.tensor, rates: tl.tensor, totals: tl.tensor,
-    runs: tl.tensor, points: tl.tensor, steps: tl.tensor, batch: tl.tensor,
-    WIDTHS: tl.constexpr, KINDS: tl.constexpr, ROWS: tl.constexpr, IS_ABSOLUTE: tl.constexpr, THREADS: tl.constexpr,
+    runs: tl.tensor, points: tl.tensor, steps: tl.tensor, batch: tl.tensor, judged: tl.tensor,
+    WIDTHS: tl.constexpr, KINDS: tl.constexpr, ROWS: tl.constexpr, IS_ABSOLUTE: tl.constexpr,
+    IS_RUNNING: tl.constexpr, THREADS: tl.constexpr,
 ) -> None:  # fmt: skip
     LAST: tl.constexpr = len(WIDTHS) - 1
     run = tl.program_id(0) * THREADS + tl.arange(0, THREADS)
@@ -107,6 +108,7 @@ def _epoch(
     weights = ()
     for k in tl.static_range(ROWS[LAST]):
         weights += (tl.load(rows + run * ROWS[LAST] + k, live),)
+    total = tl.zeros([THREADS], tl.float64)
     for start in range(0, steps, batch):
         stop = tl.minimum(start + batch, steps)
         share, moved = rate / (stop - start), weights
@@ -116,11 +118,12 @@ def _epoch(
             pulls = ()
             for j in tl.static_range(WIDTHS[LAST]):
                 miss = tl.load(y + point * WIDTHS[LAST] + j) - units[LAST][j]
+                if IS_RUNNING:
+                    total += tl.abs(miss) if IS_ABSOLUTE else miss * miss
                 pulls += (tl.where(miss > 0, share, tl.where(miss < 0, -share, 0)) if IS_ABSOLUTE else share * miss,)
             moved = _backward(weights, units, pulls, moved, WIDTHS, KINDS, ROWS)
         weights = moved
-    total = tl.zeros([THREADS], tl.float64)
-    for n in range(points):
+    for n in range(judged):
         outputs = _forward(weights, x, n, WIDTHS, KINDS, ROWS)[LAST]
         for j in tl.static_range(WIDTHS[LAST]):
             error = tl.load(y + n * WIDTHS[LAST] + j) - outputs[j]
@@ -138,14 +141,23 @@ def shuffled(keys: Tensor, points: int) -> Tensor:
 
 
 def epoch(
-    shape: Architecture, rows: Tensor, x: Tensor, y: Tensor, orders: Tensor, rates: Tensor, batch: int, loss: str
+    shape: Architecture,
+    rows: Tensor,
+    x: Tensor,
+    y: Tensor,
+    orders: Tensor,
+    rates: Tensor,
+    batch: int,
+    loss: str,
+    running: bool,
 ) -> Tensor:
     totals = x.new_empty(len(rows), dtype=torch.float64)
     starts = (0, *accumulate((fan_in + 1) * fan_out for fan_in, fan_out in shape.layers))
     kinds = ("linear", *shape.activations, "linear")
     _epoch[(triton.cdiv(len(rows), _THREADS),)](
         rows, x, y, orders.T.contiguous(), rates, totals, len(rows), len(x), orders.shape[1], batch,
-        *(tuple(map(tl.constexpr, fixed)) for fixed in (shape.widths, kinds, starts)), loss == "mae", _THREADS,
+        0 if running else len(x),
+        *(tuple(map(tl.constexpr, fixed)) for fixed in (shape.widths, kinds, starts)), loss == "mae", running, _THREADS,
         num_warps=_THREADS // 32,
     )  # fmt: skip
     return totals

@@ -41,8 +41,9 @@ def has_twin(model: Ensemble, batch: int) -> bool:
 
 
 def compiled_epoch(
-    model: Ensemble, x: Tensor, y: Tensor, orders: Tensor, rates: Tensor, batch: int, loss: str
+    model: Ensemble, x: Tensor, y: Tensor, orders: Tensor, rates: Tensor, batch: int, loss: str, running: bool = False
 ) -> Tensor:
     """The twin of `descent.epoch`."""
-    totals = (_loops(x.device) or lanes).epoch(model.architecture, model.weights.data, x, y, orders, rates, batch, loss)
+    loops = _loops(x.device) or lanes
+    totals = loops.epoch(model.architecture, model.weights.data, x, y, orders, rates, batch, loss, running)
     return (totals / y.numel()).to(x)

@@ -8,6 +8,7 @@ from lemmacheck.numerics.training.architecture import one_of
 
 OPTIMISERS = ("sgd", "adam", "lbfgs", "lm")
 LOSSES = ("mse", "mae")
+MONITORS = ("final", "running")
 INITIALISERS = ("glorot-uniform", "glorot-normal", "he-uniform", "he-normal")
 PRECISIONS = ("double", "single")
 
@@ -22,6 +23,7 @@ class Protocol:
     rate: float = 1e-3
     loss: str = "mse"
     rollback: bool = False  # undo an epoch that does not lower the loss, and repeat it at a tenth of the rate
+    monitor: str = "final"  # the loss that rollback compares: after the epoch, or averaged during it, as Keras reports
     initialiser: str = "glorot-uniform"
     bias_deviation: float = 0.0  # of the hidden biases at the start
     precision: str = "double"
@@ -29,6 +31,7 @@ class Protocol:
     def __post_init__(self) -> None:
         one_of(self.optimiser, OPTIMISERS, "an optimiser")
         one_of(self.loss, LOSSES, "a loss")
+        one_of(self.monitor, MONITORS, "a monitor")
         one_of(self.initialiser, INITIALISERS, "an initialiser")
         one_of(self.precision, PRECISIONS, "a precision")
         if not isinstance(self.epochs, Integral) or self.epochs < 0:
@@ -41,6 +44,8 @@ class Protocol:
             raise ValueError("the deviation of the biases must be 0 or more")
         if self.rollback and self.optimiser != "sgd":
             raise ValueError("rollback needs the optimiser sgd")
+        if self.monitor != Protocol.monitor and not self.rollback:
+            raise ValueError("the monitor matters only to rollback")
         if self.optimiser in ("lbfgs", "lm"):
             if self.batch is not None or self.rate != Protocol.rate:
                 raise ValueError(f"{self.optimiser} has no batch size and no rate; sgd and adam do")

@@ -61,6 +61,7 @@ def test_a_bad_architecture_names_its_fault(text, cause):
     "settings",
     [
         {"optimiser": "adam", "rollback": True},
+        {"optimiser": "sgd", "monitor": "running"},
         {"optimiser": "lm", "loss": "mae"},
         {"optimiser": "lbfgs", "batch": 4},
         {"optimiser": "sgd", "rate": float("nan")},
@@ -133,13 +134,14 @@ def test_the_jacobian_is_autograd_s(activation, device):
 @pytest.mark.parametrize(("precision", "tolerance"), [("double", 1e-12), ("single", 2e-5)])
 @pytest.mark.parametrize(("batch", "loss"), [(1, "mae"), (1, "mse"), (5, "mae"), (23, "mse")])
 @pytest.mark.parametrize("text", ["mlp:1-3-1:tanh", "mlp:2-2-3-3-2:linear,relu,sigmoid", "mlp:3-2"])
-def test_the_compiled_epoch_equals_the_pytorch_one(text, batch, loss, precision, tolerance, device):
+@pytest.mark.parametrize("running", [False, True])
+def test_the_compiled_epoch_equals_the_pytorch_one(running, text, batch, loss, precision, tolerance, device):
     model, x, y = started(text, device, 7, precision)
     twin = model.select(torch.arange(7))
     orders, rates = launching.shuffled(Streams.of(1, range(7)), len(x), x.device), torch.linspace(0.01, 0.1, 7).to(x)
     assert launching.has_twin(model, batch)
-    expected = descent.epoch(model, x, y, orders, rates, batch, loss)
-    found = launching.compiled_epoch(twin, x, y, orders, rates, batch, loss)
+    expected = descent.epoch(model, x, y, orders, rates, batch, loss, running)
+    found = launching.compiled_epoch(twin, x, y, orders, rates, batch, loss, running)
     torch.testing.assert_close((twin.weights, found), (model.weights, expected), rtol=tolerance, atol=tolerance)
 
 
@@ -157,7 +159,7 @@ def test_the_compiled_tanh_is_right_everywhere(precision, tolerance, device):
 def test_rollback_follows_the_paper(monkeypatch):
     losses, rates_used = iter([9, 5, 6, 5, 4, 4, 4, 3, 8]), []
 
-    def scripted(model, x, y, orders, rates, batch, loss):
+    def scripted(model, x, y, orders, rates, batch, loss, running=False):
         if orders.shape[1]:
             rates_used.append(rates.item())
             model.weights.data += 1
@@ -169,6 +171,14 @@ def test_rollback_follows_the_paper(monkeypatch):
     # Kept, undone, undone, kept, undone, unchanged at the least rate and so kept, kept, and worse, which ends the run.
     assert rates_used == pytest.approx([1e-7, 1e-7, 1e-8, 1e-9, 1e-9, 1e-10, 1e-10, 1e-10], rel=1e-9, abs=0)
     torch.testing.assert_close(end, start + 4)
+
+
+def test_the_running_loss_is_taken_before_each_step():
+    model, x, y = started("mlp:1-1", "cpu", 1, points=2)
+    model.weights.data[:], x[:], y[:] = 0, 0, 1
+    # Only the bias moves, from 0 to 1/4 to 1/2, so the two points meet the errors 1 and 3/4.
+    found = descent.epoch(model, x, y, torch.tensor([[0, 1]]), x.new_tensor([0.25]), 1, "mae", running=True)
+    assert (found.item(), model.losses(x, y, "mae").item()) == (0.875, 0.5)
 
 
 def test_rollback_survives_a_rate_that_diverges(device):
