@@ -1,6 +1,6 @@
 """Networks whose hidden units are drawn from |T|, with output weights from T itself or by regression."""
 
-from math import ceil, sqrt
+from math import ceil
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,7 +38,9 @@ def regress(
 def _useful_cutoff(inputs: int, pairs: int) -> float:
     """Narrower units are wasted, since that many of them cannot cover the domain."""
     require_count(pairs, "the number of pairs")
-    return min(max(16, 4 * pairs), 4096) if inputs == 1 else min(max(6, sqrt(pairs)), 128)
+    if inputs == 1:
+        return min(max(16, 4 * pairs), 4096)
+    return min(max(6, float(pairs ** (1 / inputs))), 128 if inputs == 2 else 32)
 
 
 def _hidden_pairs(target: Target, pairs: int, cutoff: float, h: float, seed: int) -> tuple[Floats, Floats]:
@@ -57,13 +59,19 @@ def fit_function(
     rcond: float = _RCOND,
     seed: int = 0,
 ) -> PairNetwork:
-    """Regression on a grid that is fine enough for the narrowest unit."""
+    """Regression on a grid that is fine enough for the narrowest unit.
+
+    Beyond two inputs such a grid is too large, so the points are random, and denser near the faces of the box.
+    """
     target = Target(function, domain)
     useful = _useful_cutoff(target.inputs, pairs)
     a, b = _hidden_pairs(target, pairs, useful if cutoff is None else cutoff, h, seed)
     steepest = min(np.abs(a * target.sides).max(), 10_000)
-    side = ceil(max(2 * steepest, (400 + 6 * pairs) ** (1 / target.inputs)))
-    grid = np.indices((side,) * target.inputs).reshape(target.inputs, -1).T / (side - 1)
+    if target.inputs > 2:
+        grid = np.random.default_rng([seed, 1]).beta(0.5, 0.5, (400 + 12 * pairs, target.inputs))
+    else:
+        side = ceil(max(2 * steepest, (400 + 6 * pairs) ** (1 / target.inputs)))
+        grid = np.indices((side,) * target.inputs).reshape(target.inputs, -1).T / (side - 1)
     return regress(a, b, target.low + target.sides * grid, target.on_unit_box(grid), h=h, rcond=rcond)
 
 

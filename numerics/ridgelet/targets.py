@@ -1,6 +1,7 @@
-"""A function of one or two inputs on a box, from code or from samples, and its integrals along lines."""
+"""A function on a box, from code or from samples, and its projections on lines."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.ndimage import map_coordinates
 from scipy.spatial import QhullError
 
 from lemmacheck.numerics.ridgelet.kernels import gauss_rule
+from lemmacheck.numerics.ridgelet.slices import TERMS, LegendreSeries
 from lemmacheck.numerics.samples import Floats, as_rows, as_samples
 
 Function = Callable[..., Any]  # of an array or a number for each input; several outputs come as a list
@@ -19,15 +21,15 @@ _SHARES, _WEIGHTS = gauss_rule([0, 1], 48)  # along a line
 
 def _as_box(domain: ArrayLike) -> Floats:
     box = as_rows(domain, "the domain", 2)
-    if len(box) > 2:
-        raise ValueError(f"the transform is computed for one or two inputs, and not for {len(box)}")
+    if len(box) > max(TERMS):
+        raise ValueError(f"the transform is computed for up to {max(TERMS)} inputs, and not for {len(box)}")
     if (flat := box[:, 0] >= box[:, 1]).any():
         raise ValueError(f"input {flat.argmax() + 1} must range from a lower end to a higher one")
     return box
 
 
 class Target:
-    """The transform takes it to be 0 outside the domain, which is (low, high) or a list of two such pairs."""
+    """The transform takes it to be 0 outside the domain, which is (low, high) or a list of such pairs."""
 
     def __init__(self, function: Function, domain: ArrayLike = (0, 1)) -> None:
         box = _as_box(domain)
@@ -43,6 +45,8 @@ class Target:
     def of_samples(x: ArrayLike, y: ArrayLike) -> "Target":
         """Linear between the samples, on the least box that holds them. Values at one point are averaged."""
         points, values = as_samples(x, y)
+        if points.shape[1] > 2:
+            raise ValueError(f"samples may have one or two inputs, and not {points.shape[1]}; give a function instead")
         box = _as_box(np.column_stack([points.min(axis=0), points.max(axis=0)]))
         distinct, places, counts = np.unique(points, axis=0, return_inverse=True, return_counts=True)
         means = np.column_stack([np.bincount(places.ravel(), column) / counts for column in values.T])
@@ -72,10 +76,16 @@ class Target:
             raise ValueError(f"the function is not finite at {x[np.argwhere(~np.isfinite(values))[0, 0]].tolist()}")
         return values
 
+    @cached_property
+    def _series(self) -> LegendreSeries:
+        return LegendreSeries(self.on_unit_box, self.inputs)
+
     def projection(self, direction: Floats, offsets: Floats) -> Floats:
         """The density of direction . u under the measure f du, at those values: [offsets, outputs]."""
         if self.inputs == 1:
             return self.on_unit_box(offsets[:, None] / direction) / abs(float(direction[0]))
+        if self.inputs > 2:
+            return self._series.projection(direction, offsets)
         steep = int(np.abs(direction).argmax())
         across, along = direction[steep], direction[1 - steep]
         # Each line is followed by the other coordinate, over the range where this one is in [0, 1].

@@ -8,21 +8,23 @@ of the directions suffice.
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
-from math import ceil, inf, log2, pi
+from math import ceil, gamma, inf, log2, pi
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.interpolate import CubicSpline
 
-from lemmacheck.numerics.ridgelet.kernels import SigmoidPair, bump_area, constant, gauss_rule
+from lemmacheck.numerics.ridgelet.kernels import SigmoidPair, bump_area, constant, gauss_rule, least_order
 from lemmacheck.numerics.ridgelet.profiles import Indices, Profiles, convolved
 from lemmacheck.numerics.ridgelet.rejection import Sampler
 from lemmacheck.numerics.ridgelet.targets import Target
 from lemmacheck.numerics.samples import Floats, as_rows, require_count
 
-_INTERVALS = {1: 1 << 14, 2: 1 << 9}  # of a projection, by the number of inputs
-_LARGEST_CUTOFF = {1: 1 << 14, 2: 1 << 8}
+# By the number of inputs, where 3 stands for any more than 2.
+_INTERVALS = {1: 1 << 14, 2: 1 << 9, 3: 1 << 9}  # of a projection
+_LARGEST_CUTOFF = {1: 1 << 14, 2: 1 << 8, 3: 1 << 5}
+_SPATIAL_DIRECTIONS = 256
 _FAR, _MASS_ERROR = 1024.0, 1e-3  # beyond this radius, the mass of most functions follows its asymptote that closely
 _DIRECTIONS_AT_ONCE = 256
 
@@ -33,38 +35,50 @@ class Sample(NamedTuple):
     values: Floats  # T(a, b): [draws, outputs]
 
 
+def _directions(inputs: int, cutoff: float) -> Floats:
+    """Evenly spread unit vectors, each of which stands for its opposite too."""
+    if inputs == 1:
+        return np.ones((1, 1))
+    if inputs == 2:
+        count = 2 * max(16, ceil(cutoff))
+        angles = (np.arange(count) + 0.5) * pi / count
+        return np.column_stack([np.cos(angles), np.sin(angles)])
+    from scipy.stats.qmc import MultivariateNormalQMC  # slow to load
+
+    normal = MultivariateNormalQMC(np.zeros(inputs), seed=0).random(_SPATIAL_DIRECTIONS)
+    return np.asarray(normal / np.linalg.norm(normal, axis=1, keepdims=True))
+
+
 class Transform:
     """Integrals and draws keep to |a| <= cutoff, with each entry of a multiplied by that side of the domain.
 
-    Two inputs need a cut-off. `order` is the derivative of the bump, 2 or 4. Raises ValueError with the cause.
+    Several inputs need a cut-off. `order` is the derivative of the bump: by default the number of inputs, rounded up
+    to an even one, and otherwise 2 more. Raises ValueError with the cause.
     """
 
-    def __init__(self, target: Target, *, cutoff: float = inf, h: float = 1.0, order: int = 2) -> None:
-        largest = _LARGEST_CUTOFF[target.inputs]
+    def __init__(self, target: Target, *, cutoff: float = inf, h: float = 1.0, order: int | None = None) -> None:
+        largest, least = _LARGEST_CUTOFF[min(target.inputs, 3)], least_order(target.inputs)
+        order = least if order is None else order
         if not (1 <= cutoff <= largest or (cutoff == inf and target.inputs == 1)):
             raise ValueError(f"the cut-off must lie between 1 and {largest} for this many inputs, and is {cutoff!r}")
-        if order not in (2, 4):
-            raise ValueError(f"the order must be 2 or 4, and is {order!r}")
+        if order not in (least, least + 2):
+            raise ValueError(f"the order must be {least} or {least + 2}, and is {order!r}")
         self.target, self.cutoff, self.order, self.pair = target, cutoff, order, SigmoidPair(h)
         self.constant = constant(target.inputs, h, order)
-        if target.inputs == 1:
-            self._directions, self._share, self._length = np.ones((1, 1)), 2.0, 1.0
-        else:
-            count = 2 * max(16, ceil(cutoff))
-            angles = (np.arange(count) + 0.5) * pi / count
-            self._directions = np.column_stack([np.cos(angles), np.sin(angles)])
-            self._share, self._length = 2 * pi / count, 2**0.5
+        self._directions, self._length = _directions(target.inputs, cutoff), target.inputs**0.5
+        sphere = 2 * pi ** (target.inputs / 2) / gamma(target.inputs / 2)
+        self._share = sphere / len(self._directions)
         # The profiles share one length, which holds the box's shadow in any direction.
         self._starts = (self._directions.sum(axis=1) - self._length) / 2
 
     def _projected(self, directions: Floats, starts: Floats, length: float) -> Profiles:
         """By direction, then by output."""
-        intervals = _INTERVALS[self.target.inputs]
+        intervals = _INTERVALS[min(self.target.inputs, 3)]
         s = np.linspace(0, length, intervals + 1)
         parts = [self.target.projection(u, start + s).T for u, start in zip(directions, starts, strict=True)]
         values = np.concatenate(parts) * length
         # The knots must be too close for the narrowest bump to tell them apart.
-        if self.target.inputs == 2 and (needed := 1 << ceil(log2(8 ** (self.order // 2) * self.cutoff))) > intervals:
+        if self.target.inputs > 1 and (needed := 1 << ceil(log2(8 ** (self.order // 2) * self.cutoff))) > intervals:
             values = CubicSpline(s, values, axis=1)(np.linspace(0, length, needed + 1))
         return Profiles(values, self.order)
 
@@ -78,7 +92,7 @@ class Transform:
         return np.asarray(np.column_stack(columns) * self.target.sides.prod() / self.constant)
 
     def __call__(self, a: ArrayLike, b: ArrayLike) -> Floats:
-        """[points, outputs]. With two inputs, each direction takes a projection, made for |a| up to the cut-off."""
+        """[points, outputs]. With several inputs, each direction takes a projection, made for |a| up to the cut-off."""
         weights, biases = as_rows(a, "a", self.target.inputs), as_rows(b, "b", 1)[:, 0]
         if len(weights) != len(biases) and 1 not in (len(weights), len(biases)):
             raise ValueError(f"a has {len(weights)} rows, but b has {len(biases)}")
@@ -89,7 +103,7 @@ class Transform:
         if self.target.inputs == 1:
             offsets = np.where(weights[:, 0] < 0, r - offsets, offsets)
             return self._values(self._profiles, np.zeros(len(r), dtype=np.intp), r, offsets)
-        scaled = np.where(r[:, None] > 0, weights / np.where(r > 0, r, 1)[:, None], [1, 0])
+        scaled = np.where(r[:, None] > 0, weights / np.where(r > 0, r, 1)[:, None], np.eye(weights.shape[1])[0])
         directions, which = np.unique(scaled.round(14), axis=0, return_inverse=True)
         groups, places = np.divmod(which.ravel(), _DIRECTIONS_AT_ONCE)
         found = np.empty((len(r), self.target.outputs))
@@ -171,7 +185,8 @@ class Transform:
     def draw(self, count: int, seed: int = 0) -> Sample:
         """Independent draws from the mean of the outputs' densities |T|/Z. An output that is 0 has none.
 
-        With two inputs, the direction of a is one of 4 * max(16, cutoff) equally spaced ones.
+        With two inputs, the direction of a is one of 4 * max(16, cutoff) equally spaced ones, and with more,
+        one of 512.
         """
         require_count(count, "the number of draws")
         if self.is_zero:

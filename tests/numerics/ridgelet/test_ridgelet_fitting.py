@@ -74,6 +74,12 @@ def test_noisy_unordered_and_repeated_samples():
     assert np.std(network(x)[:, 0] - sin(x)) < 0.03
 
 
+def test_a_function_of_three_inputs():
+    x, y, z = np.random.default_rng(0).random((3, 200))
+    network = fit_function(lambda x, y, z: sin(x + y) * z, 80, [(0, 1)] * 3)
+    assert network(np.column_stack([x, y, z]))[:, 0] == pytest.approx(sin(x + y) * z, abs=5e-3)
+
+
 def test_scattered_samples_of_two_inputs():
     x, values = POINTS * [100, 1], sin(3 * POINTS[:, 0]) * POINTS[:, 1]
     assert np.std(fit_samples(x[:500], values[:500], 40)(x[500:])[:, 0] - values[500:]) < 1e-3

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy import cos, exp, pi, sin
+from numpy.polynomial import Polynomial
 from scipy.integrate import quad
 
 from lemmacheck.numerics.ridgelet.kernels import SigmoidPair, bump, bump_area, constant, gauss_rule
@@ -102,6 +103,26 @@ def test_two_inputs_reconstruct_and_only_the_fourth_derivative_has_finite_mass()
     assert fourth[1].reconstruct([1, 0.5])[0, 0] == pytest.approx(exp(-0.625), abs=0.01)
 
 
+@pytest.mark.parametrize("inputs", [3, 4])
+def test_a_projection_in_space_has_the_moments_of_the_function(inputs):
+    direction = np.array([0.6, -0.5, 0.4, 0.3][:inputs])
+    s = np.linspace(-0.5, direction.clip(min=0).sum(), 2001)
+    density = Target(lambda x, *_: x, [(0, 1)] * inputs).projection(direction, s)[:, 0]
+    # The first coordinate has the mean 2/3 under the measure x dx, and the others have 1/2.
+    moments = np.trapezoid([density, s * density], s)
+    assert moments == pytest.approx([1 / 2, (0.6 * 2 / 3 + direction[1:].sum() / 2) / 2], abs=1e-4)
+
+
+def test_three_inputs_agree_with_direct_quadrature():
+    # rho'''' is too spiky for a grid in space, so this is the transform after four integrations by parts in x.
+    a, b, (t, weights) = np.array([2.0, -1.0, 1.5]), 0.8, gauss_rule([0, 0.5, 1], 30)
+    x, y, z = np.meshgrid(t, t, t, indexing="ij")
+    wave = Polynomial([0, 1, -1]) ** 4 * 256
+    direct = (bump(a[0] * x + a[1] * y + a[2] * z - b) * wave.deriv(4)(x) * exp(y) * z) @ weights @ weights @ weights
+    transform = Transform(Target(lambda x, y, z: wave(x) * exp(y) * z, [(0, 1)] * 3), cutoff=8)
+    assert transform(a[None], b)[0, 0] * transform.constant == pytest.approx(direct / a[0] ** 4, rel=1e-3)
+
+
 @pytest.mark.parametrize("stack", [list, np.stack, np.column_stack])
 def test_outputs_may_come_as_a_list_rows_or_columns(stack):
     target = Target(lambda x: stack([x, 2 * x, 3 * x]))
@@ -139,7 +160,8 @@ def test_draws_follow_the_mass(target, cutoff):
     [
         (lambda: Target(sin, (1, 1)), "input 1 must range"),
         (lambda: Target(sin, (0, np.inf)), "domain is not finite"),
-        (lambda: Target(sin, [(0, 1)] * 3), "one or two inputs"),
+        (lambda: Target(sin, [(0, 1)] * 5), "up to 4 inputs"),
+        (lambda: Target.of_samples(np.eye(3), [1, 2, 3]), "one or two inputs"),
         (lambda: Target(lambda x: x[:1]), "a real value for each point"),
         (lambda: Target(lambda x: 1j * x), "a real value for each point"),
         (lambda: Transform(Target(lambda x: np.where(x > 0, x, np.inf))).mass, r"not finite at \[0.0\]"),
