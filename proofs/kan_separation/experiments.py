@@ -1,4 +1,4 @@
-"""What training finds on a radial shell. It is evidence, and no claim of the article rests on it."""
+"""What training finds on radial functions. It is evidence, and no claim of the article rests on it."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,44 @@ _NOTE = (
 )
 
 
+def _on_the_hard_function(d: int, shells: int, title: str, show: str) -> Claim:
+    intervals = 4 * shells
+    settings = {"d": d, "width": 2, "shells": shells, "intervals": intervals}
+    return Claim(
+        f"training-hard-d{d}",
+        title=f"On the hard function for d = {d}, {title}",
+        note="The article trains nothing, and asserts only that a good KAN exists. ES do not give their signs, so ours "
+        "are drawn at random.",
+        show=show,
+        experiment=Experiment(
+            trial=training.trial,
+            seeds=16,
+            methods={kind: {"kind": kind, **settings} for kind in training.KINDS},
+            protocol=_PROTOCOL
+            | {
+                "target": f"The hard function for alpha = 1 and N = {shells}",
+                "kan": f"[d, 2, 1], with {intervals} linear pieces an edge and no SiLU",
+            },
+        ),
+        inputs=sources.numerics("bessel", "training"),
+        timeout=120,
+    )
+
+
 def claims() -> Iterator[Claim]:
+    errors = {kind: f"median(rmse({kind}))" for kind in training.KINDS}
+    yield _on_the_hard_function(
+        2,
+        8,
+        "the trained KAN is ahead of both ReLU networks",
+        f"{errors['kan']} < min({errors['shallow']}, {errors['deep']})",
+    )
+    yield _on_the_hard_function(
+        4,
+        16,
+        "brief training leaves all three networks about as bad as a constant",
+        f"min({', '.join(errors.values())}) > 0.9",
+    )
     for varied, values, fixed, value in (("width", [1, 2, 4], "d", 4), ("d", [2, 4, 16], "width", 2)):
         yield Claim(
             f"training-by-{varied}",

@@ -8,7 +8,7 @@ from lemmacheck.proofs.kan_separation import instances, sources
 from lemmacheck.reports.record import Plot
 from lemmacheck.verify import Claim
 
-_TENT = "The instance r = 1, R = 2, L = 1, with the tent f."
+_TENT = "Here r = 1, R = 2 and L = 1, and f is the tent."
 
 
 def _plot(
@@ -67,10 +67,9 @@ def _shells() -> Iterator[Claim]:
     yield Claim(
         "shells-good-measured",
         title="Most shells are kept, for d = 100, alpha = 1 and N = 10^10",
-        note="G is the exact number of good shells.",
+        note="G is the exact number of good shells. ES drop those round the zeros of J.",
         show="0.85*10^10 <= G <= 0.89*10^10",
         computed={"G": partial(instances.good_shells, 100, 1, 10**10)},
-        repairs="shells-all-kept",
     )
     yield Claim(
         "es-lemma-11",
@@ -86,6 +85,7 @@ def _shells() -> Iterator[Claim]:
             note="D is the left side, whatever the signs." + " The plot has N = d^2." * (dimension == 40),
             show=f"D <= 3/({alpha}^2*sqrt({dimension}))",
             computed={"D": partial(instances.ramp_error, dimension, alpha, count)},
+            timeout=90,
             plot=partial(_plot, "d", (2, 3, 4, 6, 8, 11, 16, 22, 30, 55, 75, 100), 40, _lemma_1_sides, log_x=True)
             if dimension == 40
             else None,
@@ -105,8 +105,8 @@ def _lemma_2() -> Iterator[Claim]:
     yield Claim(
         "lemma-2-at-337",
         title="Lemma 2's network works for d = 337",
-        reduction=f"{_TENT} K = 80. {largest}",
-        note="The first dimension in which it fails.",
+        note=f"This is the first dimension in which it fails, in our instance. {_TENT} K = 80. {largest}",
+        weight="ours",
         show="D < 1/10",
         computed={"D": partial(instances.tent_error, 337, 80)},
         plot=partial(_plot, "d", range(1, 802, 20), 337, _over_dimension),
@@ -115,7 +115,7 @@ def _lemma_2() -> Iterator[Claim]:
     yield Claim(
         "lemma-2-repaired-measured",
         title="The repaired bound against the true error, for d = 1600 and K = 200",
-        reduction=f"{_TENT} {largest} For delta = 1/10, lemma-2-repaired asks for K >= 198.9.",
+        note=f"{_TENT} {largest} For delta = 1/10, lemma-2-repaired asks for K >= 198.9.",
         show="D <= error(1, 2, 1, 200)",
         given="d == 1600",
         computed={"D": partial(instances.tent_error, 1600, 200)},
@@ -125,7 +125,7 @@ def _lemma_2() -> Iterator[Claim]:
     yield Claim(
         "lemma-2-graded-measured",
         title="With graded knots the printed count works, for d = 7*10^8",
-        reduction=f"{_TENT} K = 80. {largest}",
+        note=f"{_TENT} K = 80. {largest}",
         show="D < 1/10",
         computed={"D": partial(instances.tent_error, 7 * 10**8, 80, graded=True)},
         plot=partial(_plot, "d", [10**k for k in range(10)], 7 * 10**8, _graded, log_x=True),
@@ -139,6 +139,7 @@ def _lemma_2() -> Iterator[Claim]:
         show="D < 1/10",
         computed={"D": instances.best_wide_error},
         expect="unknown",
+        weight="ours",
         timeout=3,
     )
 

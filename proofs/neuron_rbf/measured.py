@@ -22,6 +22,7 @@ def _three_stages() -> Iterator[Claim]:
     yield Claim(
         "b3",
         title="B3: training in three stages",
+        source="Part 2",
         statement="Centres come from clustering, deviations from neighbours, and weights from a linear problem.",
         note="A procedure, with no printed claim of accuracy. The methods, the factor kappa and the bound are ours.",
         show="median(rmse(sine)) < 10^(-1.4*kappa)",

@@ -91,17 +91,44 @@ def _sampling() -> Iterator[Claim]:
     )
     yield Claim(
         "r5-measured",
-        title="R5's estimator for two different outputs, at x = 1/4, where f_1 = 1",
+        title="Added: our reading r5-shared, for two different outputs, at x = 1/4, where f_1 = 1",
+        weight="ours",
         show="abs(mean(printed_estimate) - 1) < 0.35",
         experiment=outputs,
         expect="contradicted",
     )
     yield Claim(
         "r5-repaired-measured",
-        title="The repaired estimator, from the same draws",
+        title="Added: the weights T/p, from the same draws",
         show="abs(mean(repaired_estimate) - 1) < 0.35",
         experiment=outputs,
         repairs="r5-measured",
+    )
+
+
+def _vector_example() -> Iterator[Claim]:
+    example = Experiment(
+        trial=trials.sine_and_cosine,
+        seeds=60,
+        over={"pairs": [32, 128, 512]},
+        protocol={"target": "(sin 2 pi x, cos 2 pi x), with errors taken on [0.1, 0.9]", "cut-off": 64},
+    )
+    yield Claim(
+        "r5-example",
+        title="On the sheet's own (sin, cos), the mean squared error of sampling falls as 1/J",
+        source="The vector-valued example",
+        note="The two outputs share their units, with the weights T/p. The cosine needs the cut-off; see r3-cosine.",
+        show="order(mean(mse)) in [0.6, 1.4]",
+        experiment=example,
+        timeout=60,
+    )
+    yield Claim(
+        "r8-example",
+        title="Regression on 32 of the same draws fits both outputs to five places",
+        source="The vector-valued example",
+        show="median(fitted_error(32)) < 1e-5",
+        experiment=example,
+        timeout=60,
     )
 
 
@@ -123,6 +150,7 @@ def _regression() -> Iterator[Claim]:
     yield Claim(
         "r8",
         title="R8: output weights by linear regression",
+        source="The line that names linear regression",
         statement="With hidden units drawn from p, the output weights can be found by linear regression.",
         note="A procedure, with no printed claim of accuracy. The bound is ours; averaging gives 8.2/sqrt(pairs).",
         show="median(rmse(oracle)) < max(2^(4 - pairs), 1e-8)",
@@ -143,6 +171,19 @@ def _regression() -> Iterator[Claim]:
         experiment=_regression_of(5, [10, 20, 40, 80], "oracle", "placed"),
     )
     yield Claim(
+        "r8-inputs",
+        title="With three and four inputs, 120 pairs drawn from |T| fit a smooth function to 3%",
+        note="The error is a share of the function's own deviation. The kernel is the printed one.",
+        show="median(relative_rmse) < 0.03",
+        experiment=Experiment(
+            trial=trials.many_inputs,
+            seeds=14,
+            over={"inputs": [3, 4]},
+            protocol={"target": "sin(2 x1 + x2) exp(-mean of the other x_i^2) on the unit cube", "cut-off": 6},
+        ),
+        timeout=120,
+    )
+    yield Claim(
         "r8-certified",
         title="The largest error of one network of 12 pairs, as 24 sigmoid units",
         given="0 <= x <= 1",
@@ -153,4 +194,4 @@ def _regression() -> Iterator[Claim]:
 
 
 def claims() -> list[Claim]:
-    return [*_reconstruction(), *_sampling(), *_regression()]
+    return [*_reconstruction(), *_sampling(), *_vector_example(), *_regression()]

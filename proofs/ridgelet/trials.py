@@ -18,6 +18,14 @@ def _sine(periods: int) -> Callable[[Floats], Floats]:
     return lambda x: np.sin(2 * np.pi * periods * x)
 
 
+def _circle(x: Floats) -> list[Floats]:
+    return [np.sin(2 * np.pi * x), np.cos(2 * np.pi * x)]
+
+
+def _ripple(x: Floats, y: Floats, *others: Floats) -> Floats:
+    return np.asarray(np.sin(2 * x + y) * np.exp(-np.square(others).mean(axis=0)))
+
+
 @cache
 def _transform(*periods: int, cutoff: float = np.inf) -> Transform:
     return Transform(Target(lambda x: [_sine(each)(x) for each in periods]), cutoff=cutoff)
@@ -68,6 +76,29 @@ def two_outputs(seeds: range, device: str) -> Measurements:
         printed.append(2 * transform.mass[0] * np.mean(np.sign(weights) * units))
         repaired.append(weights @ units)
     return {"printed_estimate": printed, "repaired_estimate": repaired}
+
+
+def sine_and_cosine(seeds: range, device: str, pairs: int) -> Measurements:
+    """The sheet's vector example, sampled with shared units up to the cut-off 64, and fitted from the same draws."""
+    transform, x = Transform(Target(_circle), cutoff=64), np.linspace(0, 1, 200)
+    inside = np.linspace(0.1, 0.9, 17)
+    wanted, sampled, fitted = np.column_stack(_circle(inside)), [], []
+    for seed in seeds:
+        network = average(transform, pairs, seed)
+        sampled.append(np.mean(np.square(network(inside) - wanted)))
+        refitted = regress(network.a[:32], network.b[:32], x, np.column_stack(_circle(x)))
+        fitted.append(np.abs(refitted(inside) - wanted).max())
+    return {"mse": sampled, "fitted_error": fitted}
+
+
+def many_inputs(seeds: range, device: str, inputs: int) -> Measurements:
+    """Each seed draws its own 120 pairs from |T|, and its own points to fit them at and to test them at."""
+    transform, errors = Transform(Target(_ripple, [(0, 1)] * inputs), cutoff=6), []
+    for seed in seeds:
+        x, test = np.random.default_rng([seed, 1]).random((2, 1000, inputs))
+        network, wanted = regress(*transform.draw(120, seed)[:2], x, _ripple(*x.T)), _ripple(*test.T)
+        errors.append(np.sqrt(np.mean(np.square(network(test)[:, 0] - wanted))) / wanted.std())
+    return {"relative_rmse": errors}
 
 
 def _hidden_pairs(law: str, periods: int, pairs: int, seed: int) -> tuple[Floats, Floats]:

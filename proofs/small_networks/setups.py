@@ -7,8 +7,15 @@ from lemmacheck.verify import Experiment
 
 SEEDS = 1000
 SECONDS = 120  # a claim that is checked alone may have to train all eleven
-# Keras computes in single precision.
-PROTOCOL: dict[str, Any] = {"optimiser": "sgd", "loss": "mae", "rollback": True, "epochs": 25, "precision": "single"}
+# Keras computes in single precision, and the loss that it reports for an epoch is the running one.
+_PROTOCOL: dict[str, Any] = {
+    "optimiser": "sgd",
+    "loss": "mae",
+    "rollback": True,
+    "monitor": "running",
+    "epochs": 25,
+    "precision": "single",
+}
 
 
 class Setup(NamedTuple):
@@ -21,9 +28,14 @@ class Setup(NamedTuple):
     def method(self) -> str:
         return f"e{self.name}"
 
+    @property
+    def source(self) -> str:
+        """Experiment 5 repeats the first four ten times each."""
+        number = self.name[0]
+        return f"Experiments {number} and 5" if number < "5" and self.printed else f"Experiment {number}"
+
 
 class PaperReading(NamedTuple):
-    method: str
     batch: int
     rate: str
 
@@ -36,16 +48,23 @@ class PaperReading(NamedTuple):
         return f"batch {self.batch} and rate {self.rate}"
 
     @property
-    def keys(self) -> dict[str, Any]:
-        return {"batch": self.batch, "rate": float(self.rate)}
+    def protocol(self) -> dict[str, Any]:
+        return {**_PROTOCOL, "batch": self.batch, "rate": float(self.rate)}
 
 
-_TANH = {"model": "mlp:1-3-1:tanh", "points": 500}
+# The paper's input layer has no activation, and in experiment 6 it has two neurons for one variable. So it is a
+# trainable linear layer.
+_TANH = {"model": "mlp:1-1-3-1:linear,tanh", "points": 500}
 _ABS = {"target": "abs(x)", "domain": "-1 <= x <= 1", "points": 500}
-_DEEP = {**_ABS, "model": "mlp:1-3-3-1:relu"}
-# The paper's 2-3-3-1 has one variable, so its first layer is read as a trainable linear one.
+_DEEP = {**_ABS, "model": "mlp:1-1-3-3-1:linear,relu,relu"}
 _WIDENED = {**_ABS, "model": "mlp:1-2-3-3-1:linear,relu,relu"}
-_CIRCLE = {"target": "sin(t)", "domain": "0 <= t < 2*pi", "model": "mlp:2-5-1:tanh", "points": 400, "epochs": 100}
+_CIRCLE = {
+    "target": "sin(t)",
+    "domain": "0 <= t < 2*pi",
+    "model": "mlp:2-2-5-1:linear,tanh",
+    "points": 400,
+    "epochs": 100,
+}
 
 SETUPS = {
     setup.name: setup
@@ -61,7 +80,7 @@ SETUPS = {
             "2", "Runge's function, 1-3-1 tanh", 9, {**_TANH, "target": "1/(1 + 25*x^2)", "domain": "-2.5 <= x <= 2.5"}
         ),
         Setup("3", "abs, 1-3-1 tanh", 7, {**_TANH, **_ABS}),
-        Setup("4", "abs, 1-3-1 ReLU", 6, {**_ABS, "model": "mlp:1-3-1:relu", "points": 250}),
+        Setup("4", "abs, 1-3-1 ReLU", 6, {**_ABS, "model": "mlp:1-1-3-1:linear,relu", "points": 250}),
         Setup("6a", "abs, 1-3-3-1 ReLU", 7, _DEEP),
         Setup("6b", "abs, 1-3-3-1 ReLU, He normal", 0, {**_DEEP, "initialiser": "he-normal"}),
         Setup("6c", "abs, 2-3-3-1 ReLU, He normal", 7, {**_WIDENED, "initialiser": "he-normal"}),
@@ -70,31 +89,27 @@ SETUPS = {
         Setup("8", "the circle from its angle and x, 2-5-1 tanh", 9, {**_CIRCLE, "inputs": ["t", "cos(t)"]}),
     )
 }
-# Keras's default batch, or the 1 of "classical SGD". The rate is 1e-2 if it is written as the paper's "10e-10" is.
-READINGS = (
-    PaperReading("slow32", 32, "0.001"),
-    PaperReading("fast32", 32, "0.01"),
-    PaperReading("slow1", 1, "0.001"),
-    PaperReading("fast1", 1, "0.01"),
-)
+# The batch is not stated: "classical" SGD suggests 1, and Keras's default is 32. The printed rate is 0.001, and 0.01 is
+# what Keras takes by default.
+BEST = PaperReading(1, "0.01")
+OTHERS = (PaperReading(1, "0.001"), PaperReading(32, "0.01"), PaperReading(32, "0.001"))
 
 
-def success(method: str = "", share: float = 0.25) -> str:
+def success(method: str = "") -> str:
     """The paper judges by eye. Here a run succeeds if its MAE is below a quarter of the best constant's."""
-    return f"relative_mae{f'({method})' * bool(method)} < {share}"
+    return f"relative_mae{f'({method})' * bool(method)} < 0.25"
 
 
-def one(setup: Setup, reading: PaperReading) -> Experiment:
-    settings = {key: value for key, value in setup.keys.items() if key in ("epochs", "initialiser")}
-    others = {key: value for key, value in setup.keys.items() if key not in settings}
-    return Experiment(protocol=PROTOCOL | settings | reading.keys, seeds=SEEDS, curves=False, **others)
+def protocol_of(setup: Setup, reading: PaperReading = BEST) -> dict[str, Any]:
+    return reading.protocol | {key: value for key, value in setup.keys.items() if key in ("epochs", "initialiser")}
 
 
-def each_reading(setup: Setup, *, curves: bool = False) -> Experiment:
-    methods = {reading.method: {**setup.keys, **reading.keys} for reading in READINGS}
-    return Experiment(protocol=PROTOCOL, seeds=SEEDS, methods=methods, curves=curves)
+def one(setup: Setup, *, curves: bool = False) -> Experiment:
+    protocol = protocol_of(setup)
+    others = {key: value for key, value in setup.keys.items() if key not in protocol}
+    return Experiment(protocol=protocol, seeds=SEEDS, curves=curves, **others)
 
 
-def under(reading: PaperReading, *names: str, curves: bool = False) -> Experiment:
+def under(reading: PaperReading, *names: str) -> Experiment:
     methods = {SETUPS[name].method: SETUPS[name].keys for name in names}
-    return Experiment(protocol=PROTOCOL | reading.keys, seeds=SEEDS, methods=methods, curves=curves)
+    return Experiment(protocol=reading.protocol, seeds=SEEDS, methods=methods, curves=False)

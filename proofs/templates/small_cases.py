@@ -33,25 +33,14 @@ def _capacities() -> Iterator[Claim]:
 
 
 def _probabilities() -> Iterator[Claim]:
-    twelve_terms = {"P": partial(counts.fixed_fit_probability, 4, 12)}
-    instance = "On the 16 points of the Boolean 4-cube, P is the probability that 12 fixed monomials fit random labels."
-    limits = (
-        ("theorem-2", "Theorem 2", "limit(l, 0, eta)", "The derivation shows that the condition is sufficient."),
-        ("corollary-3-necessary", "Corollary 3", "roughLimit(l, eta)", "It inherits the wording of theorem 2."),
-        ("corollary-4-necessary", "Corollary 4", "booleanLimit(l, eta)", "It inherits the wording of theorem 2."),
+    yield Claim(
+        "theorem-2-converse",
+        title="Added: twelve terms exceed all three limits on k, and still fit by chance less often than eta = 0.1",
+        note="So the conditions are not necessary. P is the probability that 12 fixed monomials fit random labels on "
+        "the 16 points of the Boolean 4-cube.",
+        show="P < 0.1 and 12 > max(limit(16, 0, 0.1), roughLimit(16, 0.1), booleanLimit(16, 0.1))",
+        computed={"P": partial(counts.fixed_fit_probability, 4, 12)},
     )
-    for name, title, limit, remark in limits:
-        yield Claim(
-            name,
-            title=f"{title}: the condition is necessary",
-            statement="For the probability P of fitting random labels to be below eta, k must be below the limit.",
-            reduction=f"An instance with m = 0. {instance}",
-            note=f"A false statement. {remark}",
-            given=["l == 16", "k == 12", "eta == 0.1", "P < eta"],
-            show=f"k < {limit}",
-            computed=twelve_terms,
-            expect="refuted",
-        )
     with_error = Indexed("P", "k", 8, partial(counts.fixed_fit_probability, 4, errors=1), "terms")
     yield Claim(
         "theorem-2-quoted-measured",
@@ -65,10 +54,11 @@ def _probabilities() -> Iterator[Claim]:
     about = "P_k is the probability that some polynomial of at most k terms fits random labels on the Boolean 4-cube."
     yield Claim(
         "corollary-4-chosen",
-        title="Corollary 4, for a template chosen after seeing the sample",
+        title="Added: corollary 4, extended to a template chosen after seeing the sample",
         statement="If k < l - log l + log eta, some template of k terms fits random labels with probability below eta.",
-        reduction=f"The instance l = 16, eta = 0.1. {about}",
-        note="A false statement under this reading, which is the one that a search for the least k needs.",
+        note="The paper speaks of one template, and this extension, which a search for the least k needs, is ours. "
+        f"Here l = 16 and eta = 0.1. {about}",
+        weight="ours",
         given=[*chosen.given, "k < booleanLimit(16, 0.1)"],
         show=f"{chosen.formula} < 0.1",
         computed=chosen.computed,
@@ -94,7 +84,7 @@ def _constructions() -> Iterator[Claim]:
         yield Claim(
             f"theorem-3-{field}",
             title=f"Theorem 3, constructed for every {samples}",
-            reduction="Each point is absent or has one of two labels. S counts the samples fitted exactly with k <= l.",
+            note="Each point is absent or has one of two labels. S counts the samples fitted exactly with k <= l.",
             show=f"S == {total}",
             computed={"S": partial(counts.samples_interpolated, field, coordinates, labels)},
         )
@@ -103,7 +93,8 @@ def _constructions() -> Iterator[Claim]:
         "problem-1",
         title="Problem 1: some samples need k = l",
         statement="There are samples that no polynomial template with k < l satisfies.",
-        reduction="k_n is the least number of terms for NOR on the whole Boolean n-cube, where l = 2^n.",
+        source="p. 44",
+        note="k_n is the least number of terms for NOR on the whole Boolean n-cube, where l = 2^n.",
         given=least.given,
         show=f"{least.formula} >= 2^n",
         computed=least.computed,

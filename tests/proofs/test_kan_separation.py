@@ -32,6 +32,16 @@ def test_each_refuted_claim_has_a_proved_repair(results):
     assert refuted == {result.repairs for result in results.values() if result.repairs and result.verdict == "proved"}
 
 
+def test_only_lemma_2_is_weighed_as_a_false_result(results):
+    weights = {name: result.weight for name, result in results.items() if result.weight in ("result", "proof")}
+    assert weights == {"lemma-2-construction": "result", "inner-k": "proof", "final-k-substitution": "proof"}
+    assert {results[name].verdict for name in ("conclusion-any-delta", "assumption-1-kan", "shells")} == {"proved"}
+
+
+def test_the_inner_count_fails_by_the_factor_d(results):
+    assert (results["inner-k"].witness["d"], results["inner-k"].comparison.ratio.text) == ("1600", "10")
+
+
 def test_the_kernel_alone_refutes_the_construction(results):
     result = results["lemma-2-construction"]
     assert (result.witness, result.computed) == ({"d": "1600", "x": "1/40"}, [])
@@ -76,4 +86,7 @@ def test_the_outer_function_is_not_lipschitz_with_half_the_sharp_constant():
     article = paper()
     (sharp,) = (claim for claim in article.claims if claim.id == "s-lipschitz-sharp")
     halved = replace(sharp, given=["r == 1", "R == 2", "L == 1"], show=sharp.show.replace("(2*r)", "(4*r)"), uses=())
-    assert check(replace(article, claims=[halved]), timeout=60).claims[0].verdict == "refuted"
+    assert (
+        check(replace(article, claims=[halved], define={"s(x)": article.define["s(x)"]}), timeout=60).claims[0].verdict
+        == "refuted"
+    )

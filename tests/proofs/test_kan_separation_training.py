@@ -1,6 +1,7 @@
-"""The experiment on a radial shell."""
+"""The experiment on radial functions."""
 
 from dataclasses import replace
+from fractions import Fraction
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from flint import arb
 
 from lemmacheck.numerics.bessel.law import BesselLaw
+from lemmacheck.numerics.bessel.shells import Shells
 from lemmacheck.proofs.kan_separation import experiments, paper, training
 from lemmacheck.verify import check
 
@@ -22,6 +24,14 @@ def test_the_shell_has_its_mass_under_mu(d):
     assert (y > 0).mean() == pytest.approx(mass, abs=0.02)
 
 
+def test_the_data_follow_the_exact_hard_function():
+    x, y = training.shell_data(4, 200, 1, shells=16)
+    shells, signs = Shells(BesselLaw(4, 8), 1, 16), training.shell_signs(4, 16)
+    squares = [Fraction(square) for square in np.square(x).sum(axis=1)]
+    assert y[:, 0].tolist() == [shells.hard_function(square, lambda i: signs[i - 1]) for square in squares]
+    assert set(y[:, 0]) == {-1, 0, 1}
+
+
 @pytest.mark.parametrize(("d", "width"), [(2, 1), (4, 4), (32, 16)])
 def test_the_relu_networks_have_as_many_weights_as_the_kan_and_not_many_more(d, width):
     kan, *others = (training.architecture(kind, d, width) for kind in training.KINDS)
@@ -32,9 +42,9 @@ def test_the_relu_networks_have_as_many_weights_as_the_kan_and_not_many_more(d, 
 
 
 def test_the_claim_is_supported_at_its_smallest_width():
-    claim = next(experiments.claims())
+    claim = next(claim for claim in experiments.claims() if claim.id == "training-by-width")
     smallest = replace(claim, experiment=replace(claim.experiment, over={"width": [1]}))
-    (result,) = check(replace(paper(), claims=[smallest]), jobs=1).claims
+    (result,) = check(smallest, jobs=1).claims
     assert result.verdict == "supported"
 
 

@@ -18,24 +18,25 @@ def results_of(is_chosen):
     return {result.id: result for result in record.claims}
 
 
-def test_each_setup_has_a_claim_for_each_reading():
-    names = {claim.id for claim in paper().claims}
-    readings = ["", "-between", *(f"-batch-{batch}-rate-{rate}" for batch in (1, 32) for rate in ("0.001", "0.01"))]
-    assert {setup + reading for setup in SETUPS for reading in readings} <= names
+def test_each_setup_has_a_claim_and_only_our_own_readings_are_contradicted():
+    claims = paper().claims
+    assert set(SETUPS) <= {claim.id for claim in claims}
+    assert {claim.weight for claim in claims if claim.expect == "contradicted"} == {"ours"}
 
 
-def test_three_statements_are_refuted_and_repaired():
+def test_one_remark_and_two_of_our_extensions_are_refuted_and_repaired():
     results = results_of(lambda claim: not claim.experiment and claim.id != "f2-fit-1a")
     refuted = {name for name, result in results.items() if result.verdict == "refuted"}
-    assert refuted == {result.repairs for result in results.values()} - {""} == {"theorem-3", "s1", "s2"}
-    assert results["theorem-3"].holds_for == "k <= 8"
+    assert refuted == {result.repairs for result in results.values()} - {""} == {"theorem-3-tanh", "s1-relu", "s2"}
+    assert [results[name].verdict for name in ("theorem-3", "s1")] == ["assumed", "assumed"]
+    assert results["theorem-3-tanh"].holds_for == "k <= 8"
     assert 0.794006 <= float(results["f2-fit-1b"].best.lower) <= 0.794008
 
 
 def test_experiment_4_agrees_with_a_trial_written_apart():
     pytest.importorskip("torch")
-    results = results_of(lambda claim: claim.id in ("4", "4-batch-1-rate-0.01", "4-batch-32-rate-0.001", "s4"))
-    built_in = results["4-batch-1-rate-0.01"].experiment.statistics[0].successes
-    assert 540 < built_in < 640
+    results = results_of(lambda claim: claim.id in ("4", "s4", "s3-trained"))
+    built_in = results["4"].experiment.statistics[0].successes
+    assert 420 < built_in < 530
     assert abs(one_start_twice(range(1000), "auto")["first"].sum() - built_in) <= 5
-    assert [plot.title for plot in results["4"].plots] == ["Quantiles", "slow32", "fast32", "slow1", "fast1"]
+    assert abs(results["s3-trained"].experiment.statistics[1].successes - built_in) <= 5

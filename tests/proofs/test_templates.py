@@ -1,6 +1,8 @@
+from fractions import Fraction
+
 import pytest
 
-from lemmacheck.proofs.templates import paper
+from lemmacheck.proofs.templates import counts, paper
 from lemmacheck.verify import check
 
 
@@ -13,14 +15,16 @@ def test_every_claim_gets_its_expected_verdict_without_a_gap(results):
     assert [name for name, result in results.items() if not result.passed or result.gaps] == []
 
 
-def test_four_rows_of_the_table_are_refuted_and_repaired(results):
-    refuted = {name for name, result in results.items() if name.startswith("table") and result.verdict == "refuted"}
-    assert refuted == {"table-30", "table-60", "table-70", "table-1000"}
-    assert refuted <= {result.repairs for result in results.values() if result.verdict == "proved"}
+def test_the_paper_has_one_finding_and_it_is_of_wording(results):
+    assert {name: result.weight for name, result in results.items() if result.weight} == {
+        "theorem-2": "wording",
+        "corollary-4-chosen": "ours",
+    }
+    assert [name for name, result in results.items() if result.verdict == "refuted"] == ["corollary-4-chosen"]
 
 
 def test_the_counterexamples_rest_on_exact_probabilities(results):
-    assert results["theorem-2"].witness["P"] == "1/16"
+    assert counts.fixed_fit_probability(4, 12) == Fraction(1, 16)
     assert results["corollary-4-chosen"].witness["P8"] == "39203/65536"
 
 
