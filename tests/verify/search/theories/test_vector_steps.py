@@ -15,7 +15,7 @@ CHOSEN = """peter-paul reverse-triangle bounded-inner-product-by-squares project
     strict-convexity-of-the-ball strong-cocoercivity gradient-by-the-gap strong-midpoint polyak-step inexact-contraction
     accelerated-step-with-a-root proximal-gradient-step projection-on-a-ball constrained-minimum descent-on-the-line
     strongly-monotone-step sum-with-a-square-is-strongly-convex stochastic-gradient-step banach-iteration
-    accelerated-rate-with-momentum six-gradient-steps ten-steps-with-any-constant
+    accelerated-rate-with-momentum six-gradient-steps ten-steps-with-any-constant three-point-jensen
     bessel-without-orthogonality polyak-lojasiewicz-with-a-quarter six-gradient-steps-too-fast"""
 
 

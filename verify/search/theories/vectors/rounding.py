@@ -46,7 +46,7 @@ def _cancelling(weights: WeightSearch, values: Floats, denominator: int, slots: 
 
 
 def _least_eigenvalue(program: Program, values: Floats) -> float:
-    return float(np.linalg.eigvalsh(program.matrices(program.entries[0] @ np.append(1, values))).min())
+    return float(np.linalg.eigvalsh(program.matrices(program.entries[0] @ np.append(1, values))).min(initial=1))
 
 
 def rounded_solutions(weights: WeightSearch) -> Iterator[Linear]:
