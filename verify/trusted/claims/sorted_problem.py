@@ -10,7 +10,7 @@ from lemmacheck.verify.trusted.kernel.reductions.problem import Unknown
 from lemmacheck.verify.trusted.syntax.declarations import implied_givens
 from lemmacheck.verify.trusted.terms.calculus import undefined
 from lemmacheck.verify.trusted.terms.tree import Expr
-from lemmacheck.verify.trusted.theories.existence import taken_to_exist
+from lemmacheck.verify.trusted.theories.existence import doubts_existence, taken_to_exist
 from lemmacheck.verify.trusted.theories.problem import SortedLemma, SortedProblem, SortedUnknown
 from lemmacheck.verify.trusted.written.binding import for_all, fresh, opened, rewritten, substitute
 from lemmacheck.verify.trusted.written.lowering import NotScalar, meaning
@@ -88,7 +88,7 @@ def _alone(task: Task, unknowns: Sequence[Unknown], sought: Expr | None = None) 
         return bool(reach) and given.free <= reach
 
     givens = [given for given in stated if not is_requirement(given)]
-    existing = taken_to_exist(stated, steps)
+    existing = () if doubts_existence(stated, steps) else taken_to_exist(stated, steps)
     return SortedProblem(conjuncts(*givens, *existing), steps, sought_for, tuple(filter(is_requirement, stated)))
 
 

@@ -100,6 +100,12 @@ def may_not_exist(term: Term) -> bool:
     return is_endless or term.op in ("E", "conditional", "sup", "inf", "integral", *_LOCAL)
 
 
+def is_about_existence(condition: Term) -> bool:
+    """Whether it says that a sum, a mean or the like is finite. Unlike a term that is merely undefined, one that is
+    infinite gives such a condition, and its opposite, a meaning."""
+    return condition.op == "real" and any(map(may_not_exist, subterms(condition)))
+
+
 def _domain(term: Term) -> Term:
     """Of a function of the kernel's table, at these arguments."""
     names = [Symbol(f"x{k}") for k in range(len(term.args))]
@@ -159,9 +165,9 @@ def _exact(condition: Term) -> Term:
 @lru_cache(maxsize=16384)
 def total(term: Term) -> Term:
     """A term of the total reading that has the same value wherever this one is defined."""
+    require(term.op != "finite" and not is_about_existence(term), "a term asks whether another one is finite")
     if term.op == "real":
         return TRUE
-    require(term.op != "finite", "`finite` stands inside a term")
     if term.op in ("sup", "inf", "forall"):
         x, (guard, body) = opened(*term.args)
         return make(term.op, bind(x, _exact(guard)), bind(x, (_exact if term.op == "forall" else total)(body)))
@@ -293,6 +299,8 @@ def _translated(condition: Term, aim: _Aim) -> Term:
     if atom.op == "finite":
         require(atom is condition, "a claim cannot say that something fails to exist")
         return all_of(_defined(*args, aim) if aim.is_enough else TRUE, _exists_absolutely(total(*args)))
+    if is_about_existence(atom):
+        return _defined(*args, aim) if atom is condition else FALSE if aim.is_enough else TRUE
     defined = [_almost_surely(atom, aim)] if atom.op in MEANS else [_defined(arg, aim) for arg in atom.args]
     return all_of(*defined, _pruned(total(atom) if atom is condition else negate(total(atom)), aim.known))
 

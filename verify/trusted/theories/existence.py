@@ -3,7 +3,7 @@ an arbitrary function."""
 
 from collections.abc import Collection, Iterator, Sequence
 
-from lemmacheck.verify.trusted.theories.definedness import may_not_exist, range_of
+from lemmacheck.verify.trusted.theories.definedness import is_about_existence, may_not_exist, range_of
 from lemmacheck.verify.trusted.written.binding import at, for_all, fresh, opened
 from lemmacheck.verify.trusted.written.operations import TRUE, all_of, conjuncts, make, negate
 from lemmacheck.verify.trusted.written.tree import Symbol, Term, subterms, variable
@@ -48,6 +48,12 @@ def taken_to_exist(givens: Sequence[Term], others: Sequence[Term], op: str = "fi
     """Further givens. Each says with `op` that one such term exists, wherever these plain conditions write it."""
     lawful = {part.args[0].value for part in subterms(*givens) if part.op == "law"}
     return conjuncts(*(found for formula in (*givens, *others) for found in _written_in(formula, lawful, op)))
+
+
+def doubts_existence(givens: Sequence[Term], links: Sequence[Term]) -> bool:
+    """Whether a claim asks if something is finite, or has a given that leaves that open. It takes nothing to exist."""
+    unsure = (part for part in subterms(*givens) if part.op in ("not", "or", "indicator", "piecewise"))
+    return any(map(is_about_existence, subterms(*links, *unsure)))
 
 
 def existing_terms(givens: Sequence[Term]) -> Iterator[Term]:

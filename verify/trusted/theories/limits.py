@@ -10,10 +10,8 @@ from lemmacheck.verify.trusted.theories.definedness import is_explicit, sufficie
 from lemmacheck.verify.trusted.theories.germs import Germ, Germs
 from lemmacheck.verify.trusted.theories.scalars import Atoms, as_givens
 from lemmacheck.verify.trusted.theories.sequent import Inference, Sequent
-from lemmacheck.verify.trusted.written.binding import at, for_all, fresh, substitute
-from lemmacheck.verify.trusted.written.lifting import lifted
+from lemmacheck.verify.trusted.written.binding import at, for_all, fresh
 from lemmacheck.verify.trusted.written.operations import OO, all_of, compare, make, minus
-from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import REAL, Term, subterms, variable
 
 _NEAR, _ORDER = arb((1, 40)), 6
@@ -58,9 +56,7 @@ class Expanded(Inference, frozen=True):
                 ends.append(germs.limit(body))
                 conditions += germs.duties
         require(not any(map(kernel.is_infinite, ends)), "the limit is infinite")
-        meanings = {name.value: atom for atom, name in atoms.variables.items() if atom.sort == REAL}
-        values = [substitute(plain(lifted(end)), meanings) for end in ends]
-        needed = [substitute(plain(lifted(each)), meanings) for each in conditions]
+        values, needed = list(map(atoms.written, ends)), map(atoms.written, conditions)
         # An expansion takes it for granted that what is free of its variable is defined.
         fixed = [part for part in subterms(function, place) if not part.loose and part.sort == REAL]
         duties = [*(sufficient(make("real", part)) for part in (*fixed, *values)), compare(values[0], "==", values[-1])]

@@ -12,10 +12,12 @@ from lemmacheck.verify.trusted.terms.doubt import either
 from lemmacheck.verify.trusted.terms.tree import BINDERS, Expr
 from lemmacheck.verify.trusted.theories.definedness import is_explicit, is_pointwise
 from lemmacheck.verify.trusted.theories.sequent import Inference, Sequent
-from lemmacheck.verify.trusted.written.binding import rebuilt
+from lemmacheck.verify.trusted.written.binding import rebuilt, substitute
+from lemmacheck.verify.trusted.written.lifting import lifted
 from lemmacheck.verify.trusted.written.lowering import NotScalar, in_kernel_form
 from lemmacheck.verify.trusted.written.operations import compare, conjuncts, make, negate
-from lemmacheck.verify.trusted.written.tree import CONDITION, Term, variable
+from lemmacheck.verify.trusted.written.plain import plain
+from lemmacheck.verify.trusted.written.tree import CONDITION, REAL, Term, variable
 
 
 class Atoms:
@@ -47,6 +49,11 @@ class Atoms:
 
     def formula(self, term: Term) -> Expr:
         return in_kernel_form(self._abstracted(term, False))
+
+    def written(self, expr: Expr) -> Term:
+        """With each variable's term in its place again."""
+        terms = {x.value: t if t.sort == REAL else make("indicator", t) for t, x in self.variables.items()}
+        return substitute(plain(lifted(expr)), terms)
 
     def goal(self, condition: Term) -> Expr:
         """A formula that implies the condition. What the kernel finds defined exists."""

@@ -88,6 +88,8 @@ def at(function: Term, value: Term) -> Term:
             return part
         if part.op == "bound" and averaged and value.random:
             raise Captured
+        if part.op == "bound" and part.sort != value.sort:
+            raise SortError("a bound variable does not have its binder's sort")
         return value if part.op == "bound" else None
 
     return _mapped(function.args[0], replace)

@@ -18,8 +18,7 @@ def _compared(left: Term, relation: str, right: Term) -> Term:
         raise SortError("two infinities are compared")
     holds = relation == "!=" or (relation != "==" and (right is OO or (left.sort == INFINITY and left is not OO)))
     defined = make("real", right if left.sort == INFINITY else left)
-    # Where it does not hold it is false, but only where the finite side is defined.
-    return defined if holds else compare(defined.args[0], "<", defined.args[0])
+    return defined if holds else negate(defined)
 
 
 def _converted(term: Term, args: list[Term]) -> Term:

@@ -134,3 +134,15 @@ def test_a_generating_function_exists_only_within_its_range(law, inside, outside
     for body in ("exp({}*X)", "X*exp({}*X)"):
         found = [is_deduced(Stated(f"E[{body.format(t)}] in R", f"X ~ {law}").problem) for t in (inside, outside)]
         assert found == [True, False]
+
+
+def test_a_law_of_a_fixed_name_is_not_that_of_another_name():
+    claim = Stated("E[Y] == Y", "random(Y)", "X ~ bernoulli(1)", "c == 1")
+    law = make("law", claim.term("c"), claim.term("1"), value="bernoulli")
+    assert premises(claim.sequent.adding(law), UnderLaws(claim.term("Y"), (law,))) is None
+
+
+def test_a_factor_is_not_pulled_out_because_the_product_cancels():
+    claim = Stated("c > 0", "Z in R^d", "A in R^(d x d)", "random(W, Z, G)")
+    mean = claim.term("E[dot(W*(A - transpose(A))*E[Z given G, 0], Z) given G, 0]")
+    assert premises(claim.sequent, PullOut(mean, 1)) is None

@@ -1,11 +1,12 @@
 """Each general inference, refusing the uses that would let it prove something false."""
 
 import pytest
-from deductions import Stated, is_deduced
+from deductions import Stated, counterexample, is_deduced
 
 from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedDerivation, conclude_sorted
 from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.theories.deduction import Deduction, premises_of, sequent_of
+from lemmacheck.verify.trusted.theories.limits import Expanded
 from lemmacheck.verify.trusted.theories.logic import (
     AlreadyKnown,
     Either,
@@ -23,7 +24,7 @@ from lemmacheck.verify.trusted.theories.sequent import Inference
 from lemmacheck.verify.trusted.theories.theorems import Apply, Assignment
 from lemmacheck.verify.trusted.written.binding import bind
 from lemmacheck.verify.trusted.written.operations import compare, make, zero_of
-from lemmacheck.verify.trusted.written.tree import REAL, Symbol, intern, variable, vector_of
+from lemmacheck.verify.trusted.written.tree import ONE, REAL, Binding, Symbol, intern, variable, vector_of
 
 
 def refuses(sequent, inference):
@@ -195,3 +196,44 @@ def test_a_fact_that_is_not_defined_tells_the_kernel_nothing():
     sequent = claim.sequent.adding(fact := claim.condition("log(c) <= 5"))
     (statement,) = premises_of(sequent, Scalar((fact,)))
     assert not statement.where_false(*statement.links).is_evidently_empty
+
+
+SERIES = "sum(a(i), i, 1, oo)"
+
+
+@pytest.mark.parametrize(
+    ("show", "given"),
+    [
+        ("E[X^2] < oo", "E[abs(X)] <= 1"),
+        ("0 <= E[X^2] < oo", "E[X] == 0"),
+        (f"{SERIES} in R", "a(i) >= 0 for i in 1..oo"),
+        ("sum(abs(a(i)), i, 1, oo) < oo", f"{SERIES} == 0"),
+        (f"{SERIES} == oo implies c > 0", "c in R"),
+        ("c > 0", f"{SERIES} == oo or c > 0"),
+        ("c > 0", f"{SERIES} == oo"),
+        ("c > 0", "limit(a(n), n in Z, oo) == oo"),
+    ],
+)
+def test_what_may_be_infinite_is_not_taken_to_be_finite(show, given):
+    assert not is_deduced(Stated(show, "random(X)", "a: Z -> R", given).problem)
+
+
+def test_finiteness_can_be_proved_and_infinity_is_not_blamed():
+    assert is_deduced(Stated("E[abs(X)] < oo", "random(X)", "E[X^2] < oo").problem)
+    assert counterexample(Stated("sup(norm(u) for u in R^d) == oo", "x in R^d").problem) is None
+    assert counterexample(Stated("limit(1/t, t, oo) == oo", "x in R^d").problem).status == "refuted"
+    with pytest.raises(Rejected):
+        sequent_of(Stated("c > 0", "X: Z -> R", "random(X)", "P[sum(X(i), i, 1, oo) < oo] == 1/2").problem)
+
+
+def test_a_bound_variable_has_the_sort_of_its_binder():
+    claim = Stated("dot(x, x) <= 1", "x in R^d")
+    x = claim.term("x")
+    mixed = make("sum", make("lambda", intern("bound", (), 0, x.sort), value=Binding(REAL)), ONE, ONE)
+    refuses(claim.sequent.showing(compare(make("dot", mixed, x), "==", 1)), Scalar(()))
+
+
+def test_a_limit_keeps_the_conditions_in_it():
+    claim = Stated("limit(indicator(x == y) + 1/t, t, oo) == 1", "x, y in R^d")
+    *_, rest = premises_of(claim.sequent, Expanded(claim.problem.links[0].args[0], ()))
+    assert rest.symbols == claim.sequent.symbols

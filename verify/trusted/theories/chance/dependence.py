@@ -104,9 +104,10 @@ class PullOut(Inference, frozen=True):
         factors = list(body.args)
         staying = make("conditional", factors[self.position], *givens)
         factors[self.position] = staying
-        places(sequent, result := rebuilt(body, factors), givens)
+        for factor in factors:
+            places(sequent, factor, givens)
         needed = all_of(exists, _parts(staying)[2])
-        return [sequent.showing(needed), sequent.adding(compare(self.mean, "==", result))]
+        return [sequent.showing(needed), sequent.adding(compare(self.mean, "==", rebuilt(body, factors)))]
 
 
 class Tower(Inference, frozen=True):

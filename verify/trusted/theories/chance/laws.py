@@ -13,11 +13,8 @@ from lemmacheck.verify.trusted.theories.definedness import sufficient, total
 from lemmacheck.verify.trusted.theories.instances.laws import LawOfCoin, average
 from lemmacheck.verify.trusted.theories.scalars import Atoms
 from lemmacheck.verify.trusted.theories.sequent import Inference, Sequent
-from lemmacheck.verify.trusted.written import binding
 from lemmacheck.verify.trusted.written.chance import Law, averaged, closed_chance, closed_mean
-from lemmacheck.verify.trusted.written.lifting import lifted
 from lemmacheck.verify.trusted.written.operations import TRUE, all_of, compare, make
-from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import REAL, Term
 
 # E[exp(u*X)], with the terms that are positive where it exists.
@@ -66,13 +63,9 @@ def _mean(body: Expr, event: Expr | None, laws: Mapping[Expr, LawOfCoin]) -> Exp
 def _read(sequent: Sequent, law: Term, atoms: Atoms) -> tuple[Expr, LawOfCoin]:
     require(law.op == "law" and sequent.has(law), "not a fact about a law")
     subject, *parameters = map(sequent.normal, law.args)
-    require(subject.op in ("var", "apply") and not any(x.random for x in parameters), "not a law of a name")
+    is_name = subject.op in ("var", "apply") and subject.random
+    require(is_name and not any(x.random for x in parameters), "not a law of a random name")
     return atoms.formula(subject), LawOfCoin(law.value, tuple(map(atoms.formula, parameters)))
-
-
-def _written(expr: Expr, atoms: Atoms) -> Term:
-    require(all(term.sort == REAL for term in atoms.variables), "a condition is not about numbers")
-    return binding.substitute(plain(lifted(expr)), {name.value: term for term, name in atoms.variables.items()})
 
 
 class UnderLaws(Inference, frozen=True):
@@ -87,7 +80,7 @@ class UnderLaws(Inference, frozen=True):
         event = atoms.formula(*body.args) if body.op == "indicator" else None
         formula = atoms.formula(body)
         require(body.sort == REAL and sum(x.random for x in atoms.variables) == len(laws), "a term has no law")
-        return _written(_mean(formula, event, laws), atoms)
+        return atoms.written(_mean(formula, event, laws))
 
     def premises(self, sequent: Sequent) -> list[Sequent]:
         value, mean = self.value(sequent), make("E", self.body)
@@ -112,4 +105,4 @@ class Support(Inference, frozen=True):
             where = logic.any_of(*(logic.equal(x, value) for value, _ in outcomes))
         else:
             where = law.support(x)
-        return [sequent.adding(_written(where, atoms))]
+        return [sequent.adding(atoms.written(where))]

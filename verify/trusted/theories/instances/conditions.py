@@ -7,6 +7,7 @@ from lemmacheck.verify.trusted.kernel.step import require
 from lemmacheck.verify.trusted.terms.calculus import untrue
 from lemmacheck.verify.trusted.terms.logic import FALSE, TRUE, all_of, any_of, at_most, is_integer, less, negate
 from lemmacheck.verify.trusted.terms.tree import ONE, OO, Expr, linear_parts, node, number, subterms
+from lemmacheck.verify.trusted.theories.definedness import is_about_existence
 from lemmacheck.verify.trusted.theories.instances.analysis import ConcreteMap
 from lemmacheck.verify.trusted.theories.instances.binders import Split, TermScope
 from lemmacheck.verify.trusted.theories.instances.laws import LawOfCoin
@@ -55,6 +56,10 @@ class ExampleScope(TermScope):
         else:
             require(op in ("integer", "real"), f"{op} is not plain")
             formula = is_integer(sides[0].item()) if op == "integer" else TRUE
+        if aim is not False and is_about_existence(condition):
+            # Where the term is undefined it may be infinite, and then a claim that says so is not to blame.
+            self.demand(strictly(formula, *sides))
+            return TRUE
         return strictly(formula, *sides)
 
     def _exists(self, term: Term) -> Expr:
