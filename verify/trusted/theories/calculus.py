@@ -58,6 +58,7 @@ class Regularity:
         is_enough = degree < SMOOTH and calculus.is_continuous(along, moving[0])
         faults = [calculus.undefined(whole), *[calculus.rough(whole, frozenset(moving))] * (not is_enough)]
         slopes = [calculus.derivative(whole, name) for name in moving] if degree == SMOOTH else []
+        faults += map(calculus.undefined, slopes)  # the formula may be 0/0 where the function is smooth
         condition, *found = (
             substitute(plain(lifted(each)), values)
             for each in (logic.all_of(*(logic.negate(fault.cover) for fault in faults)), *slopes)

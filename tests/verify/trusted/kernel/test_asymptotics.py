@@ -9,7 +9,7 @@ from samples import term
 
 from lemmacheck.numerics.certified.interval import Interval
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
-from lemmacheck.verify.trusted.kernel.enclose.expansion import Expander
+from lemmacheck.verify.trusted.kernel.enclose.expansion import Expander, NoExpansion
 from lemmacheck.verify.trusted.kernel.enclose.scales import as_fmpq
 from lemmacheck.verify.trusted.terms.tree import MINUS_OO, OO, ZERO, variable
 
@@ -39,3 +39,8 @@ def test_the_remainder_covers_the_value(text, reference, centre, start, order):
             value = arb(str(reference(1 / mpmath.mpf(t) if centre is ZERO else -side * t).real)) * arb(1, 1e-55)
             known = sum((Evaluator({}).enclose(weight).ball() * size(s, arb(t)) for s, weight in terms.items()), arb(0))
             assert Interval.of((value - known) / size(scale, arb(t))).within(span)
+
+
+def test_a_derivative_is_not_expanded_by_a_formula_that_is_undefined():
+    with pytest.raises(NoExpansion):
+        Expander(variable("x"), OO, -1, arb(4), 2, Evaluator({})).expand(term("diff(x*laguerre(2, y), y = 0)"))

@@ -48,6 +48,12 @@ def test_a_singular_point_must_be_ruled_out(body, is_smooth):
     assert not is_deduced(Stated("a <= b").problem.stating([], [duty.goal]))
 
 
+@pytest.mark.parametrize("body", ["ellipk(t/2)", "laguerre(3, t)", "legendre(floor(c)^2, t)"])
+def test_a_slope_is_not_taken_from_a_formula_that_is_undefined_there(body):
+    _, (duty, _) = regular(body, is_smooth=True, ends=("0", "0"))
+    assert not is_deduced(Stated("a <= b").problem.stating([], [duty.goal]))
+
+
 def test_the_chain_rule():
     claim, (rest,) = regular("g(c*t^2)", "differentiable(g)", is_smooth=True, ends=("a", "a"))
     assert rest.has(claim.condition("diff(g(c*a^2), a) == 2*c*a*g'(c*a^2)"))

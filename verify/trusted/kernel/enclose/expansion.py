@@ -175,7 +175,7 @@ class Expander:
             return self._power(*args)
         if op == "diff" and is_opaque_derivative(term):
             return self._derivative(term)
-        if op == "diff" and self._is_never(undefined(term).cover):
+        if op == "diff" and self._is_never(undefined(term).cover) and self._is_defined(written_out(term)):
             return self.expand(written_out(term))
         if op in BINDERS or op == "network":
             raise NoExpansion

@@ -12,7 +12,7 @@ from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.kernel.enclose.expansion import Expander, limit
 from lemmacheck.verify.trusted.kernel.enclose.point import Point
 from lemmacheck.verify.trusted.kernel.step import require
-from lemmacheck.verify.trusted.terms.calculus import derivative, is_continuous, rough
+from lemmacheck.verify.trusted.terms.calculus import derivative, is_continuous, rough, undefined
 from lemmacheck.verify.trusted.terms.logic import CONNECTIVES, FALSE, SIGNS, TRUE, all_of, any_of, at_most, less, negate
 from lemmacheck.verify.trusted.terms.tree import (
     OO,
@@ -94,7 +94,9 @@ def roughness(body: Expr, variables: Array, order: int) -> Expr:
 
 
 def slope_of(body: Expr, x: Expr, variables: Array) -> Expr:
-    """The derivative, wherever `roughness` is not true. In that of relu(t)^k, the factor relu(t) settles the case."""
+    """The derivative, wherever this is defined and `roughness` is not true.
+
+    In that of relu(t)^k, the factor relu(t) settles the case."""
     slope, kinks = derivative(body, x), [part for part in subterms(body) if part.op == "relu" and x in part.free]
     if not kinks or roughness(body, variables, 1) is not FALSE:
         return slope
@@ -120,7 +122,9 @@ class ConcreteMap(NamedTuple):
 
     def jacobian(self) -> Array:
         self.demand(negate(self.roughness(1)))
-        return array([[slope_of(value, x, self.variables) for x in self.variables] for value in self.values])
+        slopes = array([[slope_of(value, x, self.variables) for x in self.variables] for value in self.values])
+        self.demand(negate(any_of(*(undefined(slope).cover for slope in slopes.flat))))
+        return slopes
 
     def gradient(self) -> "ConcreteMap":
         return self._replace(values=self.jacobian()[0])

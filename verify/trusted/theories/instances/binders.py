@@ -5,6 +5,7 @@ from functools import partial, reduce
 
 from lemmacheck.verify.trusted.kernel.reductions.problem import defined
 from lemmacheck.verify.trusted.kernel.step import Rejected, require
+from lemmacheck.verify.trusted.terms.calculus import undefined
 from lemmacheck.verify.trusted.terms.logic import FALSE, TRUE, all_of, at_most, negate
 from lemmacheck.verify.trusted.terms.tree import (
     MINUS_OO,
@@ -151,8 +152,10 @@ class TermScope(MeanScope):
         def slope(entry: Expr, along: Expr) -> Expr:
             if (kinks := roughness(entry, x, 1)) is not FALSE and x.size == 1:
                 return node("diff", entry, along, there[along])
-            self.demand(negate(substitute(kinks, there)))
-            return values.settled_if_short(substitute(slope_of(entry, along, x), there))
+            formula = slope_of(entry, along, x)
+            for flaw in (kinks, undefined(formula).cover):
+                self.demand(negate(substitute(flaw, there)))
+            return values.settled_if_short(substitute(formula, there))
 
         slopes = array([slope(entry, along) for entry in body.flat for along in x.flat])
         return keeping(slopes.reshape(self.shape(term.sort)), place)

@@ -100,6 +100,8 @@ def cases(text, *rows):
             ({"g": "abs(u)"}, "refuted"),
             ({"g": "indicator(u > 0)"}, "rejected"),
         ),
+        *cases("g: R -> R |- diff(g(laguerre(3, t)), t = 0) == -3", ({"g": "u"}, NO)),
+        *cases("g: R -> R |- increasing(g)", ({"g": "-laguerre(1, u)"}, FALSE_DUTY)),
         *cases(
             "g: R -> R; differentiable(g, 2) |- g(1) <= g(0)",
             ({"g": "relu(u)^3"}, "refuted"),
