@@ -135,7 +135,8 @@ def without_calls_of_between(text: str) -> str:
 
 
 def assignments(point: Mapping[str, str]) -> str:
-    return ", ".join(f"{name} = {without_calls_of_between(value)}" for name, value in point.items())
+    joint = "; " if any(", with " in value for value in point.values()) else ", "  # a law has a comma of its own
+    return joint.join(f"{name} = {without_calls_of_between(value)}" for name, value in point.items())
 
 
 def first_wrong_link(result: ClaimResult) -> tuple[int, Outcome] | None:

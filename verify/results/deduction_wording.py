@@ -1,10 +1,10 @@
 """Conclusions about claims with sorts, in a referee's words."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from lemmacheck.verify.results import step_wording
-from lemmacheck.verify.results.weighted_sum_wording import tidied, weighted_sum_lines
+from lemmacheck.verify.results.phrases import equations, formula
+from lemmacheck.verify.results.weighted_sum_wording import weighted_sum_lines
 from lemmacheck.verify.search.proposals import Proposal
 from lemmacheck.verify.search.theories.proof_tree import ProofNode, tree_of
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
@@ -17,13 +17,10 @@ from lemmacheck.verify.trusted.theories.problem import SortedProblem
 from lemmacheck.verify.trusted.theories.reductions import GivensClash, Pick
 from lemmacheck.verify.trusted.theories.theorems import Apply, rows
 from lemmacheck.verify.trusted.theories.weighted_sums import WeightedSum
-from lemmacheck.verify.trusted.verdict import shown_as_text, why_no_value_serves
+from lemmacheck.verify.trusted.verdict import why_no_value_serves
 from lemmacheck.verify.trusted.written.operations import TRUE
-from lemmacheck.verify.trusted.written.printing import brief
 from lemmacheck.verify.trusted.written.tree import Term
 
-_TAKEN_FOR_GRANTED = ("length/", "size-is-nonnegative/")
-_LONGEST_ARGUMENT, _LONGEST_FORMULA = 60, 160
 _ABOUT_CHANCE: dict[type, str] = {
     dependence.PullOut: "Taking out what is given",
     dependence.Tower: "By the tower rule",
@@ -61,11 +58,11 @@ def reason(found: SortedConclusion) -> str:
     if isinstance(ground, Example):
         if found.problem.unknowns:
             return why_no_value_serves(found)
-        where = f" for {shown_as_text(found.witness)}" if found.witness else ""
-        return f"It is {'false' if found.status == 'refuted' else 'undefined'}{where}."
+        where = " in this example, which meets the givens" * bool(found.witness)
+        return f"The statement is {'false' if found.status == 'refuted' else 'undefined'}{where}."
     if isinstance(ground, GivensClash):
         return "The givens contradict each other."
-    values = ", ".join(f"{name.name} = {brief(value)}" for name, value in found.chosen.items())
+    values = ", ".join(f"{name.name} = {formula(value)}" for name, value in found.chosen.items())
     deduction = _deduction_in(found).ground
     named = _theorems(deduction) if isinstance(deduction, Deduction) else []
     means = f", using {'; '.join(named)}" if named else ""
@@ -81,7 +78,7 @@ def _is_about_existence(condition: Term) -> bool:
 
 def _listed(conditions: Iterable[Term]) -> str:
     telling = [each for each in conditions if each.op not in ("finite", "real")]
-    return " and ".join(brief(tidied(each), _LONGEST_FORMULA) for each in telling)
+    return " and ".join(formula(each) for each in telling)
 
 
 def _indented(node: ProofNode) -> Iterator[str]:
@@ -98,7 +95,7 @@ def _side_lines(node: ProofNode) -> Iterator[str]:
 
 def _forward_lines(node: ProofNode) -> Iterator[str]:
     step, (*sides, _), new = node.inference, node.children, _listed(node.added)
-    if not new or (isinstance(step, Apply) and not step.is_lemma and step.name.startswith(_TAKEN_FOR_GRANTED)):
+    if not new:
         return
     if isinstance(step, Apply):
         yield from (line for side in sides for line in _side_lines(side))
@@ -141,7 +138,7 @@ def _lines(node: ProofNode) -> Iterator[str]:
         yield f"So {goal}, by {step_wording.methods(steps)}."
     else:
         if isinstance(step, logic.Rewrite) and step.equations:
-            yield f"Put {', '.join(f'{brief(old)} = {brief(new)}' for old, new in step.equations)}."
+            yield f"Put {equations(step.equations)}."
         for child in node.children:
             if child is node.children[-1] or not _is_about_existence(child.sequent.goal):
                 yield from _lines(child)
@@ -153,6 +150,5 @@ def _all_lines(found: SortedConclusion) -> Iterator[str]:
         yield from _lines(tree_of(sequent_of(found.problem), found.ground.inferences, leaves))
 
 
-def argument(found: SortedConclusion) -> list[str]:
-    told = list(islice(_all_lines(_deduction_in(found)), _LONGEST_ARGUMENT + 1))
-    return told if len(told) <= _LONGEST_ARGUMENT else [*told[:-1], "(The certificate has the rest.)"]
+def argument(found: SortedConclusion) -> Iterator[str]:
+    return _all_lines(_deduction_in(found))

@@ -9,7 +9,7 @@ import msgspec
 from flint import ctx
 
 from lemmacheck.reports.record import ClaimResult, Comparison, Outcome, Plot
-from lemmacheck.verify.results import margins, reduction_wording, step_wording
+from lemmacheck.verify.results import margins, phrases, reduction_wording, step_wording
 from lemmacheck.verify.runtime import cache
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_at
 from lemmacheck.verify.search.proposals import Proposal
@@ -17,7 +17,7 @@ from lemmacheck.verify.search.settle import SEARCH_BITS
 from lemmacheck.verify.trusted.claims.problem import Posed, printed_values
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
 from lemmacheck.verify.trusted.figures import Sides, compare, concrete_sides
-from lemmacheck.verify.trusted.kernel.case import Case
+from lemmacheck.verify.trusted.kernel.case import PRECISION, Case
 from lemmacheck.verify.trusted.kernel.core import Decision, Statement
 from lemmacheck.verify.trusted.kernel.reductions.arbitrary import Exhibit
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
@@ -51,9 +51,11 @@ def _tell(outcome: Outcome, problem: Problem, found: Conclusion | None, progress
     if found is None:
         outcome.reason = reduction_wording.why_unknown(problem, progress, seconds)
         return
-    outcome.reason, outcome.argument = reduction_wording.reason(found), reduction_wording.argument(found)
+    reason = reduction_wording.reason(found)
     if found.status == "undefined" and "true" in progress.shown and problem.variables:
-        outcome.reason += " It holds wherever it is defined."
+        reason += " It holds wherever it is defined."
+    with ctx.workprec(PRECISION):
+        phrases.tell(outcome, reason, reduction_wording.lines(found))
 
 
 def explain(
@@ -144,4 +146,5 @@ def summarise(certified: Certified) -> None:
     alike = [link for link in entry.links if link.verdict == entry.verdict]
     if first := next(iter(alike or [link for link in entry.links if link.verdict != "proved"]), None):
         entry.reason = f"Link {entry.links.index(first) + 1} of {len(entry.links)}: {first.reason}"
+        entry.reason_latex = ""
         entry.comparison = first.comparison

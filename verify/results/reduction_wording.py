@@ -1,10 +1,10 @@
 """Conclusions in a referee's words, with one row of a table for each reduction."""
 
 from collections.abc import Callable, Iterator
-from itertools import islice
 from typing import Any, NamedTuple
 
 from lemmacheck.verify.results import step_wording
+from lemmacheck.verify.results.phrases import equations, formula
 from lemmacheck.verify.search.proposals import Proposal
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, conclude
 from lemmacheck.verify.trusted.kernel.core import Argument, Decision, Implication
@@ -14,10 +14,8 @@ from lemmacheck.verify.trusted.kernel.reductions.existence import Choose, Regard
 from lemmacheck.verify.trusted.kernel.reductions.family import Family
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
 from lemmacheck.verify.trusted.terms.arranging import with_plain_places
-from lemmacheck.verify.trusted.verdict import equations, why_no_value_serves
-from lemmacheck.verify.trusted.written.printing import brief
+from lemmacheck.verify.trusted.verdict import why_no_value_serves
 
-_LONGEST_ARGUMENT = 60
 _GENERAL_FACTS = {
     arbitrary.CONGRUENCE: "As equal arguments give equal values",
     arbitrary.LAST_TERM: "Taking out the last term",
@@ -73,7 +71,7 @@ def _instance(problem: Problem, instance: Instance) -> str:
         known = problem.properties[kind]
         source = f"By the lemma {known.lemma}" if known.lemma else f"By property {kind + 1}"
         source += f" with {equations(zip(known.own, terms, strict=True))}" * bool(terms)
-    return f"{source}: {brief(with_plain_places(arbitrary.instance_of(problem, instance)), 160)}."
+    return f"{source}: {formula(with_plain_places(arbitrary.instance_of(problem, instance)))}."
 
 
 def _indented(conclusion: Conclusion) -> Iterator[str]:
@@ -103,11 +101,11 @@ def _instances_lines(used: Instances, found: Conclusion) -> Iterator[str]:
 def _induction_lines(induction: Induction, found: Conclusion) -> Iterator[str]:
     n, depth, (_, *bases, step) = induction.n, induction.depth, found.parts
     for k, base in enumerate(bases):
-        yield f"Base case, {n.value} = {brief(induction.start + k)}:"
+        yield f"Base case, {equations([(n, induction.start + k)])}:"
         yield from _indented(base)
-    yield f"Step, from {' and '.join(brief(n + k) for k in range(depth))} to {brief(n + depth)}:"
+    yield f"Step, from {' and '.join(formula(n + k) for k in range(depth))} to {formula(n + depth)}:"
     for earlier in step.problem.statement.givens[-depth:]:
-        yield f"  Assume that {brief(with_plain_places(earlier), 160)}."
+        yield f"  Assume that {formula(with_plain_places(earlier))}."
     yield from _indented(step)
 
 
@@ -123,7 +121,7 @@ def _family_lines(family: Family, found: Conclusion) -> Iterator[str]:
         (condition,) = found.parts[0].problem.statement.links
         yield f"Put {equations(family.point)}, and let {family.t.value} grow."
         yield "By expansions with explicit remainders, each condition ends with the sign of its leading part."
-        because = f"as {brief(condition)}" if condition.free else "whatever the constants are"
+        because = f"as {formula(condition)}" if condition.free else "whatever the constants are"
         yield f"So the givens come to hold and the statement to fail, {because}."
 
 
@@ -161,8 +159,3 @@ def reason(conclusion: Conclusion) -> str:
 
 def lines(conclusion: Conclusion) -> Iterator[str]:
     return GROUND_WORDS[type(conclusion.ground)].lines(conclusion.ground, conclusion)
-
-
-def argument(conclusion: Conclusion) -> list[str]:
-    told = list(islice(lines(conclusion), _LONGEST_ARGUMENT + 1))
-    return told if len(told) <= _LONGEST_ARGUMENT else [*told[:-1], "(The certificate has the rest.)"]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from lemmacheck.verify.results.phrases import equations, formula, listed
 from lemmacheck.verify.trusted.kernel.core import Cited
 from lemmacheck.verify.trusted.kernel.rules import logic, paving, polynomial, rewriting, series_tails, slopes, unfolding
 from lemmacheck.verify.trusted.kernel.rules.bessel import WeberSchafheitlin
@@ -17,35 +18,28 @@ from lemmacheck.verify.trusted.kernel.rules.sieve import Sieve
 from lemmacheck.verify.trusted.kernel.rules.steepness import Steepness
 from lemmacheck.verify.trusted.kernel.rules.termwise import Dominated, Linearity, Telescoping, Termwise
 from lemmacheck.verify.trusted.kernel.step import Step
-from lemmacheck.verify.trusted.terms.tree import Expr, is_infinite
-from lemmacheck.verify.trusted.written.printing import brief
+from lemmacheck.verify.trusted.terms.tree import folded, is_infinite, node, number
 
 _BOX_METHODS = {paving.TAYLOR: "Taylor models", paving.SLOPES: "mean value forms", paving.EXACT: "exact values"}
 
 
 class RuleWords(NamedTuple):
-    sentence: Callable[[Any], str]  # for one step in an argument; empty if the subcases speak for themselves
+    sentence: Callable[[Any], str]  # for one step in an argument; empty if it is told from its subcases
     method: str = ""  # its name in the one-line reason, if it is worth one
-
-
-def listed(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    onward: str = "So"  # before the facts that it adds
 
 
 def _counted(count: int, one: str, several: str) -> str:
     return f"{count:,} {one if count == 1 else several}"
 
 
-def _at(values: tuple[tuple[Expr, Expr], ...]) -> str:
-    return ", ".join(f"{x.value} = {brief(value, 40)}" for x, value in values)
+def _power_of_two(exponent: int, sign: int = 1) -> str:
+    power = (folded if abs(exponent) < 11 else node)("pow", number(2), number(exponent))
+    return formula(power if sign > 0 else -power)
 
 
 def _always(sentence: str) -> Callable[[Step], str]:
     return lambda _: sentence
-
-
-def _combination(step: rewriting.Combine) -> str:
-    return "Add up multiples of these conditions." if len(step.parts) > 1 else f"Multiply by {brief(step.parts[0][0])}."
 
 
 def _increasing(step: rewriting.Increasing) -> str:
@@ -53,31 +47,31 @@ def _increasing(step: rewriting.Increasing) -> str:
 
 
 def _mean_value(step: slopes.MeanValue) -> str:
-    start = "in the limit " if step.limit_order else "at "
+    start, x = "in the limit " if step.limit_order else "at ", formula(step.x)
     return (
-        f"By the mean value theorem, this happens {start}{step.x.value} = {brief(step.anchor)} too, "
-        f"or the derivative in {step.x.value} has the wrong sign on the way there."
+        f"The goal holds {start}{equations([(step.x, step.anchor)])}, so by the mean value theorem it is enough that "
+        f"the difference of its sides grows as {x} moves away from there."
     )
 
 
 def _neighbourhood(step: Neighbourhood) -> str:
-    x, relation = step.x.value, "above" if step.side > 0 else "below"
-    place = f"{x} within 2^-{step.reach} {relation} {brief(step.centre)}"
+    x, edge = formula(step.x), step.centre + step.side * number(2) ** number(-step.reach)
+    place = f"{x} between {formula(step.centre)} and {formula(edge)}"
     if is_infinite(step.centre):
-        place = f"{x} beyond {'-' * (step.side > 0)}2^{step.reach}"
+        place = f"{x} beyond {_power_of_two(step.reach, -step.side)}"
     terms = _counted(step.order, "term", "terms")
-    return f"An expansion to {terms} with explicit remainder rules this out for {place}."
+    return f"An expansion to {terms} with explicit remainder proves the goal for {place}."
 
 
 def _cones(step: Cones) -> str:
     cones = _counted(sum(len(move) != 2 for move in step.moves), "cone", "cones")
-    return f"After difference substitution on {cones}, no coefficient is negative."
+    return f"This holds, since after difference substitution on {cones} no coefficient is negative."
 
 
 def _paving(step: paving.Paving) -> str:
     kinds = Counter(paving.TAYLOR if move[0] == paving.MODEL else move[0] for move in step.moves)
     tools = listed(["interval arithmetic", *(name for kind, name in _BOX_METHODS.items() if kinds[kind])])
-    return f"This is ruled out by {tools} on {_counted(kinds[paving.SPLIT] + 1, 'box', 'boxes')}."
+    return f"This holds by {tools} on {_counted(kinds[paving.SPLIT] + 1, 'box', 'boxes')}."
 
 
 _SILENT = RuleWords(_always(""))
@@ -87,44 +81,46 @@ RULE_WORDS: dict[type[Step], RuleWords] = {
     logic.Cases: _SILENT,
     logic.Cut: _SILENT,
     logic.Forget: _SILENT,
-    logic.Evident: RuleWords(_always("The ranges of the terms rule this out.")),
-    logic.Lemma: RuleWords(
-        lambda s: f"Use {brief(s.conclusion)}" + (f" with {_at(s.instance)}." if s.instance else ".")
-    ),
-    rewriting.Replace: RuleWords(lambda s: "" if s.old.op == "relu" else f"Put {brief(s.new)} for {brief(s.old)}."),
-    rewriting.Solve: RuleWords(lambda s: f"Solve {brief(s.fact)} for {s.x.value}."),
-    rewriting.Combine: RuleWords(_combination),
-    unfolding.Differentiate: RuleWords(lambda s: f"Write out {brief(s.term)}."),
-    unfolding.LastTerm: RuleWords(lambda s: f"Take the last term out of {brief(s.term)}."),
-    unfolding.SplitRange: RuleWords(lambda s: f"Split {brief(s.term)} at {brief(s.stop)}."),
-    unfolding.Singularity: RuleWords(_always("It cannot diverge, so a limit or its body must be at fault.")),
-    unfolding.WiderRange: RuleWords(lambda s: f"Widen the range to run from {brief(s.lower)} to {brief(s.upper)}."),
-    series_tails.FirstTerm: RuleWords(lambda s: f"Take the first term out of {brief(s.term)}."),
-    series_tails.EarlierStart: RuleWords(lambda s: f"Start the series at {brief(s.start)}."),
-    Dominated: RuleWords(lambda s: f"Bound the size of its body by {brief(s.other)}."),
-    Cited: RuleWords(lambda s: f"This is the lemma {s.name}.", "the lemmas that it uses"),
+    logic.Evident: RuleWords(_always("This is evident from the ranges of its terms.")),
+    logic.Lemma: _SILENT,
+    rewriting.Replace: RuleWords(lambda s: "" if s.old.op == "relu" else f"Put {formula(s.new)} for {formula(s.old)}."),
+    rewriting.Solve: _SILENT,
+    rewriting.Combine: _SILENT,
+    unfolding.Differentiate: RuleWords(lambda s: f"Write out {formula(s.term)}."),
+    unfolding.LastTerm: RuleWords(lambda s: f"Take the last term out of {formula(s.term)}."),
+    unfolding.SplitRange: RuleWords(lambda s: f"Split {formula(s.term)} at {formula(s.stop)}."),
+    unfolding.Singularity: RuleWords(_always("It cannot diverge, so it has a value if its limits and its body do.")),
+    unfolding.WiderRange: RuleWords(lambda s: f"Widen the range to run from {formula(s.lower)} to {formula(s.upper)}."),
+    series_tails.FirstTerm: RuleWords(lambda s: f"Take the first term out of {formula(s.term)}."),
+    series_tails.EarlierStart: RuleWords(lambda s: f"Start the series at {formula(s.start)}."),
+    Dominated: RuleWords(lambda s: f"Bound the size of its body by {formula(s.other)}."),
+    Cited: _SILENT,
     unfolding.Least: RuleWords(
-        lambda s: f"Take the least such {s.n.value}, so that some condition fails for {s.n.value} - 1.", "induction"
+        lambda s: f"By induction on {formula(s.n)}: one step back, either a given fails or the goal holds.",
+        "induction",
+        "We may assume that",
     ),
     series_tails.Eventually: RuleWords(
-        lambda s: f"This happens in the limit too, or the difference of the sides rises at some later {s.n.value}.",
+        lambda s: (
+            f"The goal holds in the limit, so it is enough that the difference of its sides falls with {formula(s.n)}."
+        ),
         "induction down from infinity",
     ),
     unfolding.Antiderivative: RuleWords(
-        lambda s: f"The integrand has the antiderivative {brief(s.primitive)}.", "an antiderivative"
+        lambda s: f"The integrand has the antiderivative {formula(s.primitive)}.", "an antiderivative"
     ),
     Telescoping: RuleWords(
-        lambda s: f"The terms of the sum are the steps of {brief(s.primitive)}.", "a telescoping sum"
+        lambda s: f"The terms of the sum are the steps of {formula(s.primitive)}.", "a telescoping sum"
     ),
     Termwise: RuleWords(
-        lambda s: f"Compare {brief(s.term)} with {brief(s.compared)}, place by place.", "a comparison term by term"
+        lambda s: f"Compare {formula(s.term)} with {formula(s.compared)}, place by place.", "a comparison term by term"
     ),
     WeberSchafheitlin: RuleWords(
-        lambda s: f"By the Weber-Schafheitlin formula (DLMF 10.22.57), the integral is {brief(s.value()[0])}.",
+        lambda s: f"By the Weber-Schafheitlin formula (DLMF 10.22.57), the integral is {formula(s.value()[0])}.",
         "the Weber-Schafheitlin integral",
     ),
     Breakpoints: RuleWords(
-        lambda s: f"Split the range of {s.x.value} at the breakpoints, between which the function is a polynomial.",
+        lambda s: f"Split the range of {formula(s.x)} at the breakpoints, between which the function is a polynomial.",
         "a split at the exact breakpoints",
     ),
     Chord: RuleWords(
@@ -134,43 +130,50 @@ RULE_WORDS: dict[type[Step], RuleWords] = {
     Steepness: RuleWords(
         _always("A chord is no steeper than the function is somewhere between its ends."), "a bound on the derivative"
     ),
-    logic.Branch: RuleWords(lambda s: f"Take each branch of {brief(s.term)}.", "a split into cases"),
+    logic.Branch: RuleWords(lambda s: "", "a split into cases"),
     rewriting.ChangeVariable: RuleWords(
-        lambda s: f"Write {s.old.value} = {brief(s.through_new)}.", "a change of variable"
+        lambda s: f"Write {formula(s.old)} = {formula(s.through_new)}.", "a change of variable"
     ),
     rewriting.Increasing: RuleWords(_increasing, "an increasing function applied to both sides"),
-    slopes.MeanValue: RuleWords(_mean_value, "the sign of a derivative"),
+    slopes.MeanValue: RuleWords(_mean_value, "the sign of a derivative", onward="Let"),
     slopes.Minimum: RuleWords(
-        lambda s: f"It would happen at an end of the range of {s.x.value}, or at an interior minimum.",
+        lambda s: (
+            f"The difference of the sides is least at an end of the range of {formula(s.x)}, or where its slope is 0."
+        ),
         "the conditions at an interior minimum",
+        onward="At an interior minimum,",
     ),
-    Neighbourhood: RuleWords(_neighbourhood, "a series expansion with explicit remainder"),
+    Neighbourhood: RuleWords(_neighbourhood, "a series expansion with explicit remainder", onward="That leaves"),
     Bowl: RuleWords(
-        lambda s: f"The slopes and the Hessian rule this out within 2^-{s.reach} of {_at(s.centre)}.",
+        lambda s: (
+            f"The slopes and the Hessian prove the goal within {_power_of_two(-s.reach)} of {equations(s.centre)}."
+        ),
         "a positive definite Hessian",
+        onward="That leaves",
     ),
-    rewriting.Simplify: RuleWords(_always(""), "exact algebra"),
+    rewriting.Simplify: RuleWords(_always(""), "exact algebra", "What is known simplifies to"),
     Cones: RuleWords(_cones, "difference substitution"),
     polynomial.Polynomial: RuleWords(
-        _always("Z3 finds that these polynomial conditions have no solution."), "Z3 on a polynomial problem"
+        _always("This follows from what is known by polynomial arithmetic, which Z3 decides."),
+        "Z3 on a polynomial problem",
     ),
     paving.Paving: RuleWords(_paving, "interval bounds on a subdivision of the range"),
     Sieve: RuleWords(
-        _always("This is ruled out by quadratic Taylor models on a subdivision of the range."),
+        _always("This holds by quadratic Taylor models on a subdivision of the range."),
         "quadratic Taylor models on a subdivision of the range",
     ),
     Propagation: RuleWords(
-        lambda s: f"This is ruled out by {('linear', 'quadratic')[s.order - 1]} bounds, carried through the layers.",
+        lambda s: f"This holds by {('linear', 'quadratic')[s.order - 1]} bounds, carried through the layers.",
         "bound propagation on a subdivision of the range",
     ),
     AsFormulas: RuleWords(_always("Write each network out as a formula.")),
-    unfolding.Reversed: RuleWords(lambda s: f"Exchange the limits of {brief(s.term)}."),
-    Classical: RuleWords(lambda s: f"Use a classical relation for {brief(s.term)}.", "a classical relation"),
+    unfolding.Reversed: RuleWords(lambda s: f"Exchange the limits of {formula(s.term)}."),
+    Classical: RuleWords(lambda s: f"Use a classical relation for {formula(s.term)}.", "a classical relation"),
     KnownSeries: RuleWords(
-        lambda s: f"By the ratio of its terms, {brief(s.term)} is the {s.name} series.", "the sum of a known series"
+        lambda s: f"By the ratio of its terms, {formula(s.term)} is the {s.name} series.", "the sum of a known series"
     ),
-    BinomialTheorem: RuleWords(lambda s: f"Sum {brief(s.term)} by the binomial theorem.", "the binomial theorem"),
-    BinomialTail: RuleWords(lambda s: f"Bound {brief(s.term)} by {brief(s.bound)}.", "Chernoff's bound"),
-    Linearity: RuleWords(lambda s: f"Term by term, {brief(s.term)} is {brief(s.value)}."),
-    logic.Evaluate: RuleWords(lambda s: f"Certified evaluation rules out {brief(s.fact)}.", "certified evaluation"),
+    BinomialTheorem: RuleWords(lambda s: f"Sum {formula(s.term)} by the binomial theorem.", "the binomial theorem"),
+    BinomialTail: RuleWords(lambda s: f"Bound {formula(s.term)} by {formula(s.bound)}.", "Chernoff's bound"),
+    Linearity: RuleWords(lambda s: f"Term by term, {formula(s.term)} is {formula(s.value)}."),
+    logic.Evaluate: RuleWords(lambda _: "This holds by certified evaluation.", "certified evaluation"),
 }

@@ -10,6 +10,7 @@ from flint import arb, ctx, fmpq
 
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_at
 from lemmacheck.verify.search.counterexamples import glance, hunt
+from lemmacheck.verify.search.pruning import pruned
 from lemmacheck.verify.search.sampling.balls import NO, Columns, SamplePoint
 from lemmacheck.verify.search.sampling.exact_points import as_fractions, exact_point, recognised
 from lemmacheck.verify.search.sampling.region import Region
@@ -214,8 +215,15 @@ class _Attempt:
             self.decision = decide(self.statement, Contradiction(true))
         elif self.example is not None:
             self.decision = decide(self.statement, Argument(self.example, (defined,), (true,)))
+            self._prune(self.example)
         elif not self._needs_example:
             self.decision = decide(self.statement, Implication((defined,), (true,)))
+
+    def _prune(self, example: Values) -> None:
+        defined, true = (pruned(case, self.proofs[name], self.search.deadline) for name, case in self.cases.items())
+        if defined != self.proofs["defined"] or true != self.proofs["true"]:
+            with suppress(Rejected):
+                self.decision = decide(self.statement, Argument(example, (defined,), (true,)))
 
     def try_witness(self, witness: Values) -> None:
         with suppress(Rejected):

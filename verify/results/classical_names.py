@@ -1,0 +1,65 @@
+"""The names under which a reader knows the inequalities that search proves as lemmas."""
+
+from functools import cache
+from typing import NamedTuple
+
+from lemmacheck.verify.search.tactics.standard_bounds import Standard, standards, uses
+from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
+from lemmacheck.verify.trusted.kernel.case import Case
+from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, subterms
+from lemmacheck.verify.trusted.written.printing import to_text
+
+# By the start of a standard bound's pattern and of the bound; an empty one stands for any.
+_NAMES = {
+    ("exp(r*log(x))", ""): "Bernoulli's inequality",
+    ("exp(x)", "1 + x + x^2/2"): "Taylor's bound",
+    ("exp(x)", "1 + x + x^2"): "the standard bound",
+    ("exp(x)", "1 + x"): "the tangent bound",
+    ("log(x)", "x - 1"): "the tangent bound",
+    ("sin(x)", "2*x/pi"): "Jordan's inequality",
+    ("sin(x)", "x - x^3"): "Taylor's bound",
+    ("cos(x)", "1 - x^2/2"): "Taylor's bound",
+    ("erfc(x)", "exp(-x^2)/"): "Mills's inequality",
+    ("erfc(x)", "exp(-x^2)"): "the Gaussian tail bound",
+    ("erfc(x)", "2*x"): "Gordon's inequality",
+    ("loggamma(x)", ""): "Stirling's bound",
+    ("", ""): "the standard bound",
+}
+# By their conclusions, the lemmas whose proofs are set out.
+GENERAL_NAMES = {"z <= w*u + (1 - w)*v": "the weighted inequality of arithmetic and geometric means"}
+_SMALL = 30  # parts of a statement that may be a standard bound
+
+
+class ClassicalForm(NamedTuple):
+    name: str
+    conclusion: Expr
+    values: list[tuple[Expr, Expr]]
+
+
+def _name(standard: Standard) -> str:
+    pattern, bound = to_text(standard.pattern), to_text(standard.bound)
+    return next(name for (a, b), name in _NAMES.items() if pattern.startswith(a) and bound.startswith(b))
+
+
+@cache
+def _by_conclusion() -> dict[Expr, str]:
+    return {each.conclusion: _name(each) for each in standards()}
+
+
+def classical_form(link: Expr, region: Case) -> ClassicalForm | None:
+    """The standard bound of which the statement is an instance."""
+    if link.op not in ("lt0", "le0") or link.size > _SMALL:
+        return None
+    for use in (use for term in subterms(link) for use in uses(term)):
+        if (
+            use.bound is not ZERO
+            and simplify(link.args[0] - use.standard.side * (use.term - use.bound), region) is ZERO
+        ):
+            values = [(x, value) for x, value in use.values.items() if x is not value]
+            return ClassicalForm(_name(use.standard), use.standard.conclusion, values)
+    return None
+
+
+def name_of(conclusion: Expr) -> str:
+    """Empty unless it is a standard bound."""
+    return _by_conclusion().get(conclusion, "")
