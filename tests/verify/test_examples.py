@@ -41,7 +41,7 @@ def test_example(name):
             "constants.toml",
             ["It is true with C = 2/pi.", "It is true for d", "2/e (proved)", "C = 1/eps", "claimed at least"],
         ),
-        ("optimisation.toml", ["for all u, v; L as in the claim", "Base case, n = 0:", "There are such functions"]),
+        ("optimisation.toml", ["for all u, v; L as in the claim", "Base case, ", "There are such functions"]),
     ],
 )
 def test_the_views_show_what_was_found(name, phrases):

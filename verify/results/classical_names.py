@@ -1,5 +1,6 @@
 """The names under which a reader knows the inequalities that search proves as lemmas."""
 
+from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, subterms
 from lemmacheck.verify.trusted.written.printing import to_text
+from lemmacheck.verify.trusted.written.tree import TWO, Term
 
 # By the start of a standard bound's pattern and of the bound; an empty one stands for any.
 _NAMES = {
@@ -63,3 +65,38 @@ def classical_form(link: Expr, region: Case) -> ClassicalForm | None:
 def name_of(conclusion: Expr) -> str:
     """Empty unless it is a standard bound."""
     return _by_conclusion().get(conclusion, "")
+
+
+def _is_size(term: Term) -> bool:
+    return term.op == "frobenius" or (term.op == "norm" and term.args[1] is TWO)
+
+
+def _factors(term: Term) -> Counter[Term]:
+    if term.op == "pow" and term.args[1] is TWO:
+        return _factors(term.args[0]) + _factors(term.args[0])
+    return sum(map(_factors, term.args), Counter()) if term.op == "mul" else Counter([term])
+
+
+def inequality_in(claim: Term) -> str:
+    """The name of a claim about vectors, or empty."""
+    while claim.op == "forall":
+        claim = claim.args[1].args[0]
+    if claim.op != "<=":
+        return ""
+    left, right = claim.args
+    inner = left.args[0] if left.op in ("abs", "neg") else left
+    if inner.op == "dot" and right.op == "mul" and all(map(_is_size, right.args)):
+        return "the Cauchy-Schwarz inequality" * (Counter(inner.args) == Counter(size.args[0] for size in right.args))
+    if _is_size(left) and right.op == "add" and all(map(_is_size, right.args)) and left.args[0].op == "add":
+        return "the triangle inequality" * (Counter(left.args[0].args) == Counter(size.args[0] for size in right.args))
+    if left.op == "pow" and left.args[1] is TWO and right.op == "mul" and len(right.args) == 2:
+        mixed, totals = left.args[0], (left.args[0], *right.args)
+        if all(
+            each.op in ("E", "sum", "integral") and (each.op, each.args[1:]) == (mixed.op, mixed.args[1:])
+            for each in totals
+        ):
+            body, first, second = (
+                _factors(each.args[0] if each.op == "E" else each.args[0].args[0]) for each in totals
+            )
+            return "the Cauchy-Schwarz inequality" * (body + body == first + second)
+    return ""

@@ -1,9 +1,12 @@
 """Conclusions about claims with sorts, in a referee's words."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from lemmacheck.verify.results import step_wording
-from lemmacheck.verify.results.phrases import equations, formula
+from lemmacheck.verify.results.classical_names import inequality_in
+from lemmacheck.verify.results.phrases import equations, formula, listed
+from lemmacheck.verify.results.tidying import tidied
 from lemmacheck.verify.results.weighted_sum_wording import weighted_sum_lines
 from lemmacheck.verify.search.proposals import Proposal
 from lemmacheck.verify.search.theories.proof_tree import ProofNode, tree_of
@@ -18,7 +21,7 @@ from lemmacheck.verify.trusted.theories.reductions import GivensClash, Pick
 from lemmacheck.verify.trusted.theories.theorems import Apply, rows
 from lemmacheck.verify.trusted.theories.weighted_sums import WeightedSum
 from lemmacheck.verify.trusted.verdict import why_no_value_serves
-from lemmacheck.verify.trusted.written.operations import TRUE
+from lemmacheck.verify.trusted.written.operations import FALSE, TRUE, all_of, any_of, conjuncts
 from lemmacheck.verify.trusted.written.tree import Term
 
 _ABOUT_CHANCE: dict[type, str] = {
@@ -29,6 +32,9 @@ _ABOUT_CHANCE: dict[type, str] = {
     laws.UnderLaws: "Under the named laws",
     laws.Support: "By its law",
 }
+# Rows that a written proof uses without a word, and rows that pass from each point to a total.
+_UNSPOKEN, _POINTWISE = ("size-is-nonnegative", "length"), ("positive", "strictly-positive", "zero")
+_TOTALLING = {"mean": "Taking means", "sum": "Summing", "series": "Summing"}
 
 
 def why_unknown(problem: SortedProblem, progress: Proposal, seconds: float) -> str:
@@ -48,9 +54,15 @@ def _deduction_in(found: SortedConclusion) -> SortedConclusion:
     return _deduction_in(last) if isinstance(last, SortedConclusion) else found
 
 
-def _theorems(deduction: Deduction) -> list[str]:
-    used = (step for step in deduction.inferences if isinstance(step, Apply | laws.UnderLaws))
-    return list(dict.fromkeys(name for step in used for name in step.trusted()))
+def _means(step: object) -> Iterable[str]:
+    """What a one-line reason credits an inference with."""
+    if isinstance(step, Apply) and step.name.partition("/")[0] in _POINTWISE and not step.is_lemma:
+        return ["a comparison at each point"]
+    if isinstance(step, Apply | laws.UnderLaws):
+        return step.trusted()
+    if isinstance(step, logic.Have):
+        return [inequality_in(step.claim)]
+    return ["induction" * isinstance(step, logic.Inductive), "a sum of inequalities" * isinstance(step, WeightedSum)]
 
 
 def reason(found: SortedConclusion) -> str:
@@ -64,9 +76,9 @@ def reason(found: SortedConclusion) -> str:
         return "The givens contradict each other."
     values = ", ".join(f"{name.name} = {formula(value)}" for name, value in found.chosen.items())
     deduction = _deduction_in(found).ground
-    named = _theorems(deduction) if isinstance(deduction, Deduction) else []
-    means = f", using {'; '.join(named)}" if named else ""
-    return f"It holds with {values}. " * isinstance(ground, Pick) + f"Proved by a reduction to scalar claims{means}."
+    steps = deduction.inferences if isinstance(deduction, Deduction) else ()
+    means = listed(list(dict.fromkeys(name for step in steps for name in _means(step) if name)))
+    return f"It holds with {values}. " * isinstance(ground, Pick) + f"Proved by {means or 'the steps of its argument'}."
 
 
 def _is_about_existence(condition: Term) -> bool:
@@ -76,9 +88,20 @@ def _is_about_existence(condition: Term) -> bool:
     return condition.op in ("finite", "real", "integer", "!=")
 
 
+def _without_trivia(condition: Term) -> Term:
+    """Without the parts, such as 2 != 0 and n < n, that are true or false at a glance."""
+    if condition.op in ("and", "or"):
+        parts = list(map(_without_trivia, condition.args))
+        return all_of(*parts) if condition.op == "and" else any_of(*parts)
+    if condition.op in ("<", "<=", "==") and condition.args[0] is condition.args[1]:
+        return FALSE if condition.op == "<" else TRUE
+    is_numerical = condition.op in ("!=", "integer") and all(tidied(arg).op == "num" for arg in condition.args)
+    return TRUE if is_numerical and len(set(map(tidied, condition.args))) == len(condition.args) else condition
+
+
 def _listed(conditions: Iterable[Term]) -> str:
-    telling = [each for each in conditions if each.op not in ("finite", "real")]
-    return " and ".join(formula(each) for each in telling)
+    parts = (part for each in conditions for part in conjuncts(_without_trivia(each)))
+    return listed([formula(each) for each in parts if each.op not in ("finite", "real")])
 
 
 def _indented(node: ProofNode) -> Iterator[str]:
@@ -101,14 +124,16 @@ def _forward_lines(node: ProofNode) -> Iterator[str]:
         yield from (line for side in sides for line in _side_lines(side))
         row = None if step.is_lemma else rows()[step.name]
         source = f"By the lemma {step.name}" if row is None else f"{'By' if row.classical else 'As'} {row.says}"
-        yield f"{source}, {new}."
+        stem, _, over = ("", "", "") if row is None else step.name.partition("/")
+        if stem not in _UNSPOKEN:
+            yield f"{_TOTALLING.get(over, 'Integrating') if stem in _POINTWISE else source}, {new}."
     elif type(step) in _ABOUT_CHANCE:
         yield f"{_ABOUT_CHANCE[type(step)]}, {new}."
-    elif isinstance(step, logic.Specialise):
-        yield f"What is known for all values gives {new}."
     elif isinstance(step, logic.Inductive):
         yield f"By induction on {step.name}, {new}:"
         yield from (line for side in sides for line in _indented(side))
+    elif isinstance(step, logic.Have) and (name := inequality_in(step.claim)):
+        yield f"By {name}, {new}."
     elif isinstance(step, logic.Have) and not _is_about_existence(step.claim):
         inner = [line for side in sides for line in _indented(side)]
         yield f"Next, {new}{':' if inner[1:] else '.'}"
@@ -116,10 +141,18 @@ def _forward_lines(node: ProofNode) -> Iterator[str]:
 
 
 def _lines(node: ProofNode) -> Iterator[str]:
+    earlier = []
     while node.is_forward:
-        yield from _forward_lines(node)
+        earlier.append(node)
         node = node.children[-1]
+    for is_instance, run in groupby(earlier, lambda each: isinstance(each.inference, logic.Specialise)):
+        if not is_instance:
+            yield from (line for each in run for line in _forward_lines(each))
+        elif instances := _listed(fact for each in run for fact in each.added if fact.op != "forall"):
+            yield f"From what holds for all values, {instances}."
     step, goal = node.inference, _listed([node.sequent.goal])
+    if isinstance(step, logic.AlreadyKnown) and earlier and node.sequent.goal in earlier[-1].added:
+        return
     if isinstance(step, logic.Generic):
         ranges = _listed(fact for fact in node.added if fact.op != "integer")
         yield f"Fix any {step.name}{f' with {ranges}' * bool(ranges)}:"

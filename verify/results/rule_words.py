@@ -55,10 +55,11 @@ def _mean_value(step: slopes.MeanValue) -> str:
 
 
 def _neighbourhood(step: Neighbourhood) -> str:
-    x, edge = formula(step.x), step.centre + step.side * number(2) ** number(-step.reach)
-    place = f"{x} between {formula(step.centre)} and {formula(edge)}"
     if is_infinite(step.centre):
-        place = f"{x} beyond {_power_of_two(step.reach, -step.side)}"
+        place = f"{formula(step.x)} beyond {_power_of_two(step.reach, -step.side)}"
+    else:
+        side = "above" if step.side > 0 else "below"
+        place = f"{formula(step.x)} up to {_power_of_two(-step.reach)} {side} {formula(step.centre)}"
     terms = _counted(step.order, "term", "terms")
     return f"An expansion to {terms} with explicit remainder proves the goal for {place}."
 

@@ -8,7 +8,7 @@ from flint import fmpq
 from lemmacheck.verify.trusted.terms.tree import BINDERS, Expr, node, variable
 from lemmacheck.verify.trusted.written.binding import rebuilt
 from lemmacheck.verify.trusted.written.layout import decimal_of
-from lemmacheck.verify.trusted.written.operations import make, zero_of
+from lemmacheck.verify.trusted.written.operations import make, total, zero_of
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, ZERO, SortError, Term, number, subterms
 
 ELLIPSIS = "…"
@@ -17,11 +17,11 @@ _MOST_ARGUMENTS, _SMALL = 4, 12
 
 def _factors(term: Term) -> tuple[fmpq, list[Term], list[Term]]:
     """Its numerical coefficient, the other factors in their order, and the divisors."""
-    if term.op == "num":
-        return term.value, [], []
+    if term.op in ("num", "zero"):
+        return term.value if term.op == "num" else fmpq(0), [], []
     if term.op not in ("neg", "mul", "div") or (term.op == "div" and term.args[1] is ZERO):
         return fmpq(1), [term], []
-    coefficient, above, below = fmpq(-1 if term.op == "neg" else 1), [], []
+    coefficient, above, below = fmpq(-1 if term.op == "neg" else 1), list[Term](), list[Term]()
     for k, (weight, over, under) in enumerate(map(_factors, term.args)):
         if term.op == "div" and k == 1:
             weight, over, under = (1 / weight, under, over) if weight else (fmpq(1), [], [term.args[1]])
@@ -44,20 +44,41 @@ def _is_decimal(value: fmpq) -> bool:
 
 
 def _scaled(coefficient: fmpq, above: list[Term], below: list[Term]) -> Term:
-    size = abs(coefficient)
+    size, above, below = abs(coefficient), list(above), list(below)
+    for factor in [each for each in below if each is not ZERO]:
+        if factor in above:
+            above.remove(factor)
+            below.remove(factor)
     top, bottom = (size, fmpq(1)) if _is_decimal(size) else (fmpq(size.p), fmpq(size.q))
     whole, divisor = _product([number(top), *above]), _product([number(bottom), *below])
     whole = whole if divisor is ONE else make("div", whole, divisor)
     return make("neg", whole) if coefficient < 0 else whole
 
 
+def _summands(term: Term, sign: int) -> list[tuple[int, Term]]:
+    if term.op in ("add", "neg"):
+        return [each for arg in term.args for each in _summands(arg, -sign if term.op == "neg" else sign)]
+    return [(sign, term)]
+
+
+def _balanced(comparison: Term) -> Term:
+    """A comparison of a difference with 0 as one of its two parts."""
+    left, right = comparison.args
+    if ZERO not in (left, right) or left.sort != right.sort:
+        return comparison
+    parts = [(sign, part) for sign, part in (*_summands(left, 1), *_summands(right, -1)) if part is not ZERO]
+    if comparison.op in ("==", "!=") and len({sign for sign, _ in parts}) == 1:
+        return comparison
+    return make(comparison.op, *(total([part for sign, part in parts if sign == side]) for side in (1, -1)))
+
+
 def _sum(term: Term) -> Term:
     """With like terms gathered, and a positive one first."""
     weights: dict[tuple[tuple[Term, ...], tuple[Term, ...]], fmpq] = {}
-    for part in (inner for arg in term.args for inner in (arg.args if arg.op == "add" else (arg,))):
+    for sign, part in _summands(term, 1):
         weight, above, below = _factors(part)
         key = tuple(above), tuple(below)
-        weights[key] = weights.get(key, fmpq(0)) + weight * (part.op != "zero")
+        weights[key] = weights.get(key, fmpq(0)) + sign * weight
     parts = [_scaled(weight, list(above), list(below)) for (above, below), weight in weights.items() if weight]
     if first := next((k for k, part in enumerate(parts) if part.op != "neg"), 0):
         parts.insert(0, parts.pop(first))
@@ -70,6 +91,10 @@ def _tidied_node(term: Term) -> Term:
         return _scaled(coefficient, above, below) if coefficient else zero_of(term.sort)
     if term.op == "pow" and term.args[1] is ONE:
         return term.args[0]
+    if term.op in ("<", "<=", "==", "!="):
+        return _balanced(term)
+    if term.op == "E" and term.args[0].op == "indicator":
+        return make("P", *term.args[0].args)
     return _sum(term) if term.op == "add" else term
 
 

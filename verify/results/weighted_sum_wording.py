@@ -21,6 +21,9 @@ def weighted_sum_lines(step: WeightedSum, goal: Term) -> Iterator[str]:
     if not rows:
         yield f"{opening}{'e' if opening else 'E'}xpanding both sides gives {formula(goal)}."
         return
+    if len(rows) == 1 and not equations and rows[0][0].op == "num":
+        yield f"So {formula(goal)}" + ("." if step.facts else ", as a square is never negative.")
+        return
     yield f"{opening}{'a' if opening else 'A'}dd up:"
     yield from (f"  {fact}" + f", times {formula(weight)}" * (weight is not ONE) for weight, fact in rows[:_MOST_LINES])
     if rows[_MOST_LINES:]:
