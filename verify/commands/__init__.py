@@ -23,6 +23,7 @@ app.command("eval", context_settings=_TAKES_A_FORMULA)(numbers.evaluate)
 app.command(context_settings=_TAKES_A_FORMULA)(fit.fit)
 app.command()(template.template)
 app.command()(starter.init)
+app.command()(starter.schema)
 app.command()(records.report)
 app.command()(records.replay)
 

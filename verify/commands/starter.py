@@ -1,4 +1,4 @@
-"""`init`."""
+"""`init` and `schema`."""
 
 import shlex
 from pathlib import Path
@@ -20,3 +20,8 @@ def init(file: Annotated[Path, Argument(metavar="FILE", help="The file to write.
         raise InputError(f"{path} is not a TOML file's name", suggestion="end it with .toml")
     write(path, Path(__file__).with_name("starter.toml").read_bytes())
     print(one_line(f"Wrote {path}. Check it with: lemmacheck check {shlex.quote(str(path))} --html report.html"))
+
+
+def schema() -> None:
+    """Print the JSON Schema of a claims file, with which editors complete its keys."""
+    print(Path(__file__).with_name("claims.schema.json").read_text("utf-8"), end="")
