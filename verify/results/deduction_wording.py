@@ -78,7 +78,7 @@ def reason(found: SortedConclusion) -> str:
     deduction = _deduction_in(found).ground
     steps = deduction.inferences if isinstance(deduction, Deduction) else ()
     means = listed(list(dict.fromkeys(name for step in steps for name in _means(step) if name)))
-    return f"It holds with {values}. " * isinstance(ground, Pick) + f"Proved by {means or 'the steps of its argument'}."
+    return f"It holds with {values}. " * isinstance(ground, Pick) + f"Proved by {means or 'algebra'}."
 
 
 def _is_about_existence(condition: Term) -> bool:
@@ -136,7 +136,7 @@ def _forward_lines(node: ProofNode) -> Iterator[str]:
         yield f"By {name}, {new}."
     elif isinstance(step, logic.Have) and not _is_about_existence(step.claim):
         inner = [line for side in sides for line in _indented(side)]
-        yield f"Next, {new}{':' if inner[1:] else '.'}"
+        yield f"We show that {new}:" if inner[1:] else f"We have {new}."
         yield from inner if inner[1:] else ()
 
 
@@ -168,7 +168,8 @@ def _lines(node: ProofNode) -> Iterator[str]:
         yield from [f"Expanding both sides gives {goal}." if is_identity else f"So {goal}."] * bool(goal)
     elif node.leaves and goal:
         steps = [each for leaf in node.leaves for each in leaf.steps]
-        yield f"So {goal}, by {step_wording.methods(steps)}."
+        means = step_wording.methods(steps)
+        yield f"So {goal}." if means == step_wording.methods([]) else f"So {goal}, by {means}."
     else:
         if isinstance(step, logic.Rewrite) and step.equations:
             yield f"Put {equations(step.equations)}."

@@ -12,18 +12,19 @@ from lemmacheck.verify.trusted.terms.tree import Expr
 from lemmacheck.verify.trusted.written.printing import for_display, to_latex, to_text
 from lemmacheck.verify.trusted.written.tree import Term
 
-_MOST_PARTS, _LONGEST_TEXT, _MOST_LINES = 400, 4000, 120
+_MOST_PARTS, _LONGEST_TEXT, _MOST_LINES = 1200, 8000, 120
+_DOTS = re.compile(ELLIPSIS + r"(?:_\{\d+\}|\d+)")
 _BOTH = re.compile("\x02([^\x02\x03]*)\x03([^\x02\x04]*)\x04")
 
 
 def formula(term: Term | Expr, *, as_written: bool = False) -> str:
     """For a sentence. One too large to read keeps its outer shape."""
     whole = for_display(elided(term, _MOST_PARTS) if isinstance(term, Expr) else term)
-    if whole.size > 25 * _MOST_PARTS:
+    if whole.size > 8 * _MOST_PARTS:
         return f"\x02{ELLIPSIS}\x03\x04"
     whole = whole if as_written else tidied(whole)
-    text = abridged(without_calls_of_between(to_text(whole)), _LONGEST_TEXT)
-    return "\x02{}\x03{}\x04".format(text, to_latex(whole).replace(ELLIPSIS, r"\ldots "))
+    text = abridged(without_calls_of_between(_DOTS.sub(ELLIPSIS, to_text(whole))), _LONGEST_TEXT)
+    return "\x02{}\x03{}\x04".format(text, _DOTS.sub(r"\\ldots ", to_latex(whole)))
 
 
 def equations(values: Iterable[tuple[Expr, Expr]] | Iterable[tuple[Term, Term]]) -> str:

@@ -261,7 +261,7 @@ def _onward_lines(at: Position, proof: Proof, parts: Sequence[Proof | None]) -> 
                 yield from _side_lines(Position(subcase, _added(at.case, subcase)[-1:]), part, "For this we need")
     if not parts or not (last := parts[-1]):
         if subcases and not isinstance(step, rewriting.Simplify | rewriting.Combine | unfolding.Singularity):
-            yield "The goal is then evident from the ranges of its terms."
+            yield "The goal follows at once."
         return
     if isinstance(step, rewriting.Combine) and len(step.parts) > 1 and _ends_in_algebra(proof):
         if any(fact in at.failure for _, fact in step.parts):

@@ -5,11 +5,13 @@ from itertools import groupby
 
 from flint import fmpq
 
+from lemmacheck.verify.trusted.terms.arranging import sides
+from lemmacheck.verify.trusted.terms.logic import CONNECTIVES, SIGNS
 from lemmacheck.verify.trusted.terms.tree import BINDERS, Expr, node, variable
 from lemmacheck.verify.trusted.written.binding import rebuilt
 from lemmacheck.verify.trusted.written.layout import decimal_of
 from lemmacheck.verify.trusted.written.operations import make, total, zero_of
-from lemmacheck.verify.trusted.written.tree import ONE, REAL, ZERO, SortError, Term, number, subterms
+from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, SortError, Term, number, subterms
 
 ELLIPSIS = "…"
 _MOST_ARGUMENTS, _SMALL = 4, 12
@@ -86,6 +88,10 @@ def _sum(term: Term) -> Term:
 
 
 def _tidied_node(term: Term) -> Term:
+    if term.op == "neg" and term.args[0].op == "add" and any(part.op == "neg" for part in term.args[0].args):
+        return _sum(term)
+    if term.op == "pow" and term.args[0].op == "neg" and term.args[1] is TWO:
+        return make("pow", *term.args[0].args, TWO)
     if term.op in ("neg", "mul", "div") and (term.sort == REAL or term.sort.sizes):
         coefficient, above, below = _factors(term)
         return _scaled(coefficient, above, below) if coefficient else zero_of(term.sort)
@@ -113,14 +119,22 @@ def tidied(term: Term) -> Term:
     return done[whole]
 
 
+def _dots(left_out: Expr) -> Expr:
+    """Numbered, so that the dots for two different terms are never gathered or cancelled."""
+    return variable(f"{ELLIPSIS}{abs(left_out.order)}")
+
+
 def elided(expr: Expr, room: int) -> Expr:
-    """Its outer shape in about that many parts, with dots for what lies deeper."""
+    """Its outer shape in about that many parts, with numbered dots for what lies deeper."""
     if expr.size <= max(room, _SMALL) or not expr.args:
         return expr
-    if room < _SMALL and expr.op not in ("and", "or", "lt0", "le0", "eq0", "ne0", "singular", "integer", "fractional"):
-        return variable(ELLIPSIS)
+    if room < _SMALL and expr.op not in (*CONNECTIVES, *SIGNS, "singular", "integer", "fractional"):
+        return _dots(expr)
+    if expr.op in SIGNS:
+        left, right = sides(expr.args[0])
+        return node(expr.op, elided(left, room // 2) - elided(right, room // 2))
     args, rest = list(expr.args), []
     if expr.op in ("add", "mul", "max", "min") and len(args) > _MOST_ARGUMENTS:
-        args, rest = args[:_MOST_ARGUMENTS], [variable(ELLIPSIS)]
+        args, rest = args[:_MOST_ARGUMENTS], [_dots(expr)]
     share = room // (2 if expr.op in BINDERS else len(args)) - 1
     return node(expr.op, *(elided(arg, share) for arg in args), *rest, value=expr.value)

@@ -10,6 +10,8 @@ from lemmacheck.reports.prose import Setter
 from lemmacheck.verify import Claim, check, prove
 from lemmacheck.verify.results.phrases import formula, plain
 from lemmacheck.verify.trusted.syntax.reading import parse_term
+from lemmacheck.verify.trusted.terms.logic import at_most
+from lemmacheck.verify.trusted.terms.tree import ONE, substitute, variable
 from lemmacheck.verify.trusted.written.lowering import meaning
 
 VECTORS = ["d in Z", "d >= 1", "x, y, z in R^d"]
@@ -41,6 +43,8 @@ def test_an_argument_shows_what_does_the_work(show, given, phrase):
         ("-t*(-1)", "t"),
         ("y + (-1)*x", "y - x"),
         ("1/3*(-N)*(-N)*u", "N^2*u/3"),
+        ("-(x - 3)", "3 - x"),
+        ("(-u)^2", "u^2"),
         ("1 - (1 - a)", "a"),
         ("-x + 2*y - y", "y - x"),
         ("a*p/(2*p)", "a/2"),
@@ -54,9 +58,10 @@ def test_formulas_are_tidied(written, told):
 
 
 def test_a_huge_formula_keeps_its_outer_shape():
-    huge = meaning(parse_term(" + ".join(f"tanh({k}*x + sin({k + 1}*y))" for k in range(2, 200))))
+    huge = meaning(parse_term(" + ".join(f"tanh({k}*x + sin({k + 1}*y))" for k in range(2, 400))))
     text, source = re.fullmatch("\x02(.*)\x03(.*)\x04", formula(huge)).groups()
     assert text.startswith("tanh(2*x + sin(3*y)) + ") and text.endswith(" + …") and latex.pieces(source)
+    assert plain(formula(at_most(huge, substitute(huge, {variable("y"): ONE})))).count(" + …") == 2
 
 
 def test_only_a_lemma_that_plays_a_part_is_credited():
