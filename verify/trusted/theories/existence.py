@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from lemmacheck.verify.trusted.theories.definedness import is_about_existence, may_not_exist, range_of
 from lemmacheck.verify.trusted.written.binding import at, for_all, fresh, opened
-from lemmacheck.verify.trusted.written.operations import TRUE, all_of, conjuncts, make, negate
+from lemmacheck.verify.trusted.written.operations import TRUE, all_of, any_of, conjuncts, make, negate
 from lemmacheck.verify.trusted.written.tree import Symbol, Term, subterms, variable
 
 
@@ -29,6 +29,11 @@ def _written_in(term: Term, lawful: Collection[Symbol], op: str) -> Iterator[Ter
         for branch, unless in ((value, negate(test)), (otherwise, test)):
             found = _written_in(branch, lawful, op)
             yield from (each if test.random else make("or", unless, each) for each in found)
+    elif term.op == "or":
+        # In "c > 0 implies ..." the rest is written only for c > 0.
+        written = {arg: list(_written_in(arg, lawful, op)) for arg in term.args}
+        others, inner = [arg for arg in term.args if not (arg.random or written[arg])], ()
+        yield from (any_of(each, *others) for found in written.values() for each in found)
     elif functions := [arg for arg in term.args if arg.op == "lambda"]:
         x, bodies = opened(*functions, avoiding=term.free)
         is_ranged = term.op in ("sum", "product", "maximum", "minimum", "integral")

@@ -3,6 +3,7 @@
 import pytest
 from deductions import Stated, counterexample, is_deduced
 
+from lemmacheck.verify.trusted.derivation.certificate import decode_any, encode_conclusion
 from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedDerivation, conclude_sorted
 from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.theories.deduction import Deduction, premises_of, sequent_of
@@ -237,3 +238,15 @@ def test_a_limit_keeps_the_conditions_in_it():
     claim = Stated("limit(indicator(x == y) + 1/t, t, oo) == 1", "x, y in R^d")
     *_, rest = premises_of(claim.sequent, Expanded(claim.problem.links[0].args[0], ()))
     assert rest.symbols == claim.sequent.symbols
+
+
+def test_a_term_is_taken_to_exist_only_under_its_hypothesis():
+    claim = Stated("(r < 1 implies sum(a(i), i, 1, oo) >= 0) and r < 1", "a: Z -> R", "a(i) >= r - 1 for i in 1..oo")
+    assert counterexample(claim.problem).status == "refuted"
+    assert is_deduced(Stated("t > 0 implies P[X >= t] <= E[X]/t", "random(X)", "X >= 0").problem)
+
+
+def test_a_witness_is_the_same_when_read_from_its_certificate():
+    claim = Stated("a(1) <= 1/2", "a: Z -> R", "a(i) >= 0 for i in 1..oo", f"{SERIES} == 1")
+    found = next(filter(None, (counterexample(claim.problem, effort) for effort in range(3))))
+    assert conclude_sorted(claim.problem, decode_any(claim.problem, encode_conclusion(found))).witness == found.witness

@@ -18,6 +18,7 @@ from lemmacheck.verify.trusted.theories.instances.matrices import Array, array
 from lemmacheck.verify.trusted.theories.instances.values import settled_if_short, variables_in
 from lemmacheck.verify.trusted.theories.problem import Shown, SortedProblem, sizes_in
 from lemmacheck.verify.trusted.written.operations import zero_of
+from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.printing import to_latex, to_text
 from lemmacheck.verify.trusted.written.spelling import component_name, latex_name
 from lemmacheck.verify.trusted.written.tree import INTEGER, OPENED, Symbol, subterms, symbols_of, variable
@@ -156,7 +157,8 @@ class Description:
         is_idle = concrete.symbol.random and concrete.body == (zero_of(concrete.symbol.sort),)
         if not is_idle and any(k.free for place in self.places[concrete.symbol] for k in place):
             is_constant = not any(entry.free or entry.sort.sizes for entry in concrete.body)
-            shown = [_Words(to_text(entry), to_latex(entry)) for entry in concrete.body]
+            # A certificate does not keep the names of bound variables.
+            shown = [_Words(to_text(entry), to_latex(entry)) for entry in map(plain, concrete.body)]
             formula = (
                 _value(self.home.entries(concrete.body, self.home.shape(concrete.symbol.sort)))
                 if is_constant
