@@ -77,6 +77,8 @@ class Germs:
         if op == "div":
             return self._product(self.of(args[0]), self._power(self.of(args[1]), -ONE))
         if op == "pow" and self.x in args[1].free:
+            # The logarithm of a base that moves asks for this itself.
+            self.duties += [less(0, args[0])] * (self.x not in args[0].free)
             return self.of(node("exp", node("mul", args[1], node("log", args[0]))))
         if op in ("pow", "sqrt"):
             return self._power(self.of(args[0]), args[1] if op == "pow" else HALF)

@@ -74,6 +74,8 @@ def test_no_value_is_found_for_what_may_have_none(limit):
     [
         ("limit(abs(t)/t, t, 0) == 1", []),
         ("limit(sin(a*t)/(a*t), t, 0) == 1", []),
+        ("limit(a^(1/t), t, oo) == 1", ["a >= 0"]),
+        ("limit(a^t, t, 0) == 1", []),
         ("limit((a*t + 1)/(b*t + 1), t, oo)*b == a", []),
         ("limit(sqrt(t), t, 0) == 0", []),
         ("limit((a^t - 1)/t, t, 0) == log(abs(a))", ["a != 0"]),
