@@ -45,7 +45,7 @@ class Protocol:
         if self.rollback and self.optimiser != "sgd":
             raise ValueError("rollback needs the optimiser sgd")
         if self.monitor != Protocol.monitor and not self.rollback:
-            raise ValueError("the monitor matters only to rollback")
+            raise ValueError("a monitor needs rollback")
         if self.optimiser in ("lbfgs", "lm"):
             if self.batch is not None or self.rate != Protocol.rate:
                 raise ValueError(f"{self.optimiser} has no batch size and no rate; sgd and adam do")
