@@ -11,6 +11,16 @@ _RESPELLINGS = {r"\lnot": r"\neg", r"\lvert": "|", r"\rvert": "|", r"\lVert": r"
 _STACKED_POWER = re.compile(r"\^(?:[\w.]+|\([^()]*\))\^")
 
 
+def _unclosed_set_apart(source: str) -> str:
+    """A bracket that closes on a later line must not start a call, which Typst would reject as unfinished."""
+    unclosed: list[int] = []
+    for bracket in re.finditer(r"(?<!\\)[()]", source):
+        unclosed = [*unclosed, bracket.start()] if bracket[0] == "(" else unclosed[:-1]
+    for place in reversed(unclosed):
+        source = f"{source[:place]} {source[place:]}"
+    return source
+
+
 @lru_cache(maxsize=1024)
 def to_typst(latex: str) -> str | None:
     """Typst source for a piece that `latex.pieces` let through, or None if it cannot be converted."""
@@ -23,5 +33,5 @@ def to_typst(latex: str) -> str | None:
     if _STACKED_POWER.search(source):
         return None
     # Touching a bracket, an opening floor or ceiling would be called as a function.
-    source = source.replace(".l(", ".l (")
+    source = _unclosed_set_apart(source.replace(".l(", ".l ("))
     return f'"" {source}' if latex.startswith("{}") else source

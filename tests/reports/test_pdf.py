@@ -38,6 +38,12 @@ def test_all_the_notation_is_typeset(notation, stating):
 
 
 @needs_poppler
+def test_a_long_call_is_typeset_across_lines(stating):
+    terms = " + ".join(f"x_{{{k}}}" for k in range(40))
+    assert "FALLBACK" not in text_of(stating(("FALLBACK", rf"\max\left({terms}, 1\right)")))
+
+
+@needs_poppler
 def test_a_formula_that_typst_rejects_costs_only_its_own_typesetting(stating):
     text = text_of(stating(("first", r"\pi > 3"), ("REJECTED", r"\frac{(}{2}"), ("third", r"\infty")))
     assert "REJECTED" in text

@@ -5,9 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from lemmacheck.verify.search.tactics.standard_bounds import Standard, standards, uses
-from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
-from lemmacheck.verify.trusted.kernel.case import Case
-from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, subterms
+from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, linear_parts, subterms
 from lemmacheck.verify.trusted.written.printing import to_text
 from lemmacheck.verify.trusted.written.tree import TWO, Term
 
@@ -48,15 +46,12 @@ def _by_conclusion() -> dict[Expr, str]:
     return {each.conclusion: _name(each) for each in standards()}
 
 
-def classical_form(link: Expr, region: Case) -> ClassicalForm | None:
+def classical_form(link: Expr) -> ClassicalForm | None:
     """The standard bound of which the statement is an instance."""
     if link.op not in ("lt0", "le0") or link.size > _SMALL:
         return None
     for use in (use for term in subterms(link) for use in uses(term)):
-        if (
-            use.bound is not ZERO
-            and simplify(link.args[0] - use.standard.side * (use.term - use.bound), region) is ZERO
-        ):
+        if use.bound is not ZERO and not linear_parts(link.args[0] - use.standard.side * (use.term - use.bound)):
             values = [(x, value) for x, value in use.values.items() if x is not value]
             return ClassicalForm(_name(use.standard), use.standard.conclusion, values)
     return None

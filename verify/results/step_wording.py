@@ -318,7 +318,7 @@ def argument(statement: Statement, decision: Decision) -> Iterator[str]:
         (link,) = statement.links
         if (means := methods(_steps_of(evidence.defined[0]))) != methods([]):
             yield f"Every term is defined, by {means}."
-        if named := classical_form(link, region):
+        if named := classical_form(link):
             using = f" with {equations(named.values)}" * bool(named.values)
             yield f"This is {named.name}, {formula(named.conclusion)}{using}."
         false = statement.where_false(link)

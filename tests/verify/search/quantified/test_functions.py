@@ -37,7 +37,8 @@ def test_a_true_claim_and_a_nearby_false_one(functions, given, true, false):
         functions, Claim("true", show=true, given=given), Claim("false", show=false, given=given)
     )
     assert (proved.verdict, refuted.verdict) == ("proved", "refuted")
-    assert proved.argument[-1].startswith("There are such functions") == bool(proved.properties)
+    names_an_example = bool(proved.properties) and "sorts" not in proved.certificate
+    assert proved.argument[-1].startswith("There are such functions") == names_an_example
     assert any("(u" in name for name in refuted.witness)
 
 
