@@ -59,9 +59,9 @@ class Figures(Struct):
     where: str
 
 
-class StepView(Struct):
+class ArgumentStep(Struct):
     words: Prose
-    steps: list["StepView"]  # those that justify it, or that follow in its case
+    steps: list["ArgumentStep"]  # those that justify it, or that follow in its case
     is_open: bool  # whether a page that can fold them shows them at first
 
     @property
@@ -89,7 +89,7 @@ class Check(Struct):
     show: Formula | None
     reason: Prose
     witness: Formula | None
-    argument: list[StepView]
+    argument: list[ArgumentStep]
     figures: Figures | None
     plot: Picture | None
 

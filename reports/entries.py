@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from lemmacheck.reports import wording
 from lemmacheck.reports.content import (
+    ArgumentStep,
     Cell,
     Check,
     EntryView,
@@ -16,7 +17,6 @@ from lemmacheck.reports.content import (
     RelationView,
     RepairView,
     RowView,
-    StepView,
     TraitView,
 )
 from lemmacheck.reports.plot import pictured, pictured_outcome
@@ -151,14 +151,14 @@ class EntryWriter:
             plot=None if is_spare else pictured_outcome(outcome, "formula" if claim.reduction else "measured"),
         )
 
-    def _steps(self, outcome: Outcome) -> list[StepView]:
+    def _steps(self, outcome: Outcome) -> list[ArgumentStep]:
         """The record's indented lines as a tree. A long argument starts with its inner steps folded."""
         lines = outcome.argument
         typeset = outcome.argument_latex if len(outcome.argument_latex) == len(lines) else [""] * len(lines)
-        levels: list[list[StepView]] = [[]]
+        levels: list[list[ArgumentStep]] = [[]]
         for line, source in zip(lines, typeset, strict=True):
             depth = min((len(line) - len(line.lstrip(" "))) // 2, len(levels) - 1, _DEEPEST_STEP)
-            step = StepView(self.setter.either(line.strip(), source.strip()), [], len(lines) <= _MOST_UNFOLDED)
+            step = ArgumentStep(self.setter.either(line.strip(), source.strip()), [], len(lines) <= _MOST_UNFOLDED)
             levels[depth].append(step)
             levels[depth + 1 :] = [step.steps]
         return levels[0]

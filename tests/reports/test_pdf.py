@@ -45,7 +45,7 @@ def test_a_long_call_is_typeset_across_lines(stating):
 
 @needs_poppler
 def test_a_formula_that_typst_rejects_costs_only_its_own_typesetting(stating):
-    text = text_of(stating(("first", r"\pi > 3"), ("REJECTED", r"\frac{(}{2}"), ("third", r"\infty")))
+    text = text_of(stating(("first", r"\pi > 3"), ("REJECTED", r"\frac{)}{2}"), ("third", r"\infty")))
     assert "REJECTED" in text
     assert "first" not in text
     assert "∞" in text

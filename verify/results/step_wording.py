@@ -39,7 +39,7 @@ _NUMERICAL = (Neighbourhood, Paving, logic.Cut, logic.Evaluate, logic.Forget, re
 _SIGN_WORDS = {"lt0": "never negative", "le0": "positive", "eq0": "never 0"}
 
 
-class Position(NamedTuple):
+class Standpoint(NamedTuple):
     """Where an argument stands: the case, and those of its facts whose negation is the goal."""
 
     case: Case
@@ -90,7 +90,7 @@ def _known(facts: Iterable[Expr], case: Case) -> str:
     return formula(all_of(*(any_of(*([it for it in each if it.op != "singular"] or each)) for each in options)))
 
 
-def _goal(at: Position) -> str:
+def _goal(at: Standpoint) -> str:
     failure = all_of(*(_possible_part(fact, at.case) for fact in at.failure))
     if missing := [part.args[0] for part in literals(failure) if part.op == "singular"]:
         return f"{listed(list(map(formula, missing)))} {'have values' if missing[1:] else 'has a value'}"
@@ -101,7 +101,7 @@ def _added(before: Case, after: Case) -> tuple[Expr, ...]:
     return tuple(fact for fact in after.facts if fact not in before.facts)
 
 
-def _moved(at: Position, step: Step, subcase: Case) -> tuple[Position, list[Expr]]:
+def _moved(at: Standpoint, step: Step, subcase: Case) -> tuple[Standpoint, list[Expr]]:
     """The position in the subcase that carries the goal on, and what else has become known there."""
     gone, new = _added(subcase, at.case), _added(at.case, subcase)
     kept = tuple(fact for fact in at.failure if fact not in gone)
@@ -118,7 +118,7 @@ def _moved(at: Position, step: Step, subcase: Case) -> tuple[Position, list[Expr
     return at._replace(case=subcase, failure=kept + heirs), [fact for fact in new if fact not in heirs]
 
 
-def _by_expanding(at: Position, fact: Expr) -> str:
+def _by_expanding(at: Standpoint, fact: Expr) -> str:
     """The normal form that settles the goal."""
     if fact not in at.failure:
         return f"The goal follows from {formula(fact)}, once that is expanded."
@@ -144,7 +144,7 @@ def _by_expanding(at: Position, fact: Expr) -> str:
     return "Expanding both sides and cancelling shows this."
 
 
-def _combination(at: Position, step: rewriting.Combine, proof: Proof) -> Iterator[str]:
+def _combination(at: Standpoint, step: rewriting.Combine, proof: Proof) -> Iterator[str]:
     own = [weight for weight, fact in step.parts if fact in at.failure]
     rows = [
         formula(at_most(ZERO, weight))
@@ -171,7 +171,7 @@ def _ends_in_algebra(proof: Proof) -> bool:
     )
 
 
-def _lemma_lines(at: Position, step: logic.Lemma, parts: Sequence[Proof | None]) -> Iterator[str]:
+def _lemma_lines(at: Standpoint, step: logic.Lemma, parts: Sequence[Proof | None]) -> Iterator[str]:
     (failure, aside, _), (general, applies, _) = apply(at.case, step), parts
     values = [(x, value) for x, value in step.instance if x is not value]
     using = f" with {equations(values)}" * bool(values)
@@ -187,13 +187,13 @@ def _lemma_lines(at: Position, step: logic.Lemma, parts: Sequence[Proof | None])
         opening = f"By {known}," if (known := GENERAL_NAMES.get(plain(formula(step.conclusion)))) else "In general,"
         yield f"{opening} {formula(step.conclusion)}{provided}{':' if general else '.'}"
         if general:
-            yield from indented(_lines(Position(failure, _added(case_of([step.givens]), failure)), general))
+            yield from indented(_lines(Standpoint(failure, _added(case_of([step.givens]), failure)), general))
         yield from [f"With {equations(values)}, this gives {instance}."] * bool(values)
     if applies:
-        yield from _side_lines(Position(aside, _added(at.case, aside)), applies, "It applies, since")
+        yield from _side_lines(Standpoint(aside, _added(at.case, aside)), applies, "It applies, since")
 
 
-def _side_lines(at: Position, proof: Proof, opening: str) -> Iterator[str]:
+def _side_lines(at: Standpoint, proof: Proof, opening: str) -> Iterator[str]:
     yield f"{opening} {_goal(at)}:" if at.failure else "At the end of the range:"
     yield from indented(_lines(at, proof))
 
@@ -210,12 +210,12 @@ def _conditions(step: Step) -> Sequence[Expr | None]:
     return ()
 
 
-def _split_lines(at: Position, step: Step, parts: Sequence[Proof | None]) -> Iterator[str]:
+def _split_lines(at: Standpoint, step: Step, parts: Sequence[Proof | None]) -> Iterator[str]:
     is_conjunction = isinstance(step, logic.Cases) and step.fact in at.failure
     known = case_of(fact for fact in at.case.facts if fact not in at.failure)
     for condition, subcase, part in zip(_conditions(step), apply(at.case, step), parts, strict=True):
         if condition is None or is_conjunction:
-            side = Position(subcase, _added(at.case, subcase))
+            side = Standpoint(subcase, _added(at.case, subcase))
             if part and sum(map(bool, parts)) == 1:
                 yield from _lines(side, part)
             elif part:
@@ -237,7 +237,7 @@ def _split_lines(at: Position, step: Step, parts: Sequence[Proof | None]) -> Ite
             yield f"If {formula(condition)}, the goal is evident from the ranges of its terms."
 
 
-def _onward_lines(at: Position, proof: Proof, parts: Sequence[Proof | None]) -> Iterator[str]:
+def _onward_lines(at: Standpoint, proof: Proof, parts: Sequence[Proof | None]) -> Iterator[str]:
     """A step whose last subcase carries the goal on, while the others are its side conditions."""
     step, row = proof.step, RULE_WORDS[type(proof.step)]
     subcases = apply(at.case, step)
@@ -258,7 +258,7 @@ def _onward_lines(at: Position, proof: Proof, parts: Sequence[Proof | None]) -> 
                 yield f"If {_known(_added(at.case, subcase), subcase)}:"
                 yield from indented(_lines(at._replace(case=subcase), part))
             elif part:
-                yield from _side_lines(Position(subcase, _added(at.case, subcase)[-1:]), part, "For this we need")
+                yield from _side_lines(Standpoint(subcase, _added(at.case, subcase)[-1:]), part, "For this we need")
     if not parts or not (last := parts[-1]):
         if subcases and not isinstance(step, rewriting.Simplify | rewriting.Combine | unfolding.Singularity):
             yield "The goal follows at once."
@@ -276,9 +276,9 @@ def _onward_lines(at: Position, proof: Proof, parts: Sequence[Proof | None]) -> 
     yield from _lines(onward, last)
 
 
-def _lines(at: Position, proof: Proof) -> Iterator[str]:
+def _lines(at: Standpoint, proof: Proof) -> Iterator[str]:
     if not at.failure and at.case.facts:
-        at = Position(at.case, (max(at.case.facts, key=lambda fact: fact.size),))
+        at = Standpoint(at.case, (max(at.case.facts, key=lambda fact: fact.size),))
         yield f"We show that {_goal(at)}, which contradicts {formula(at.failure[0])}."
     remaining = iter(proof.parts)
     parts = [None if subcase.is_evidently_empty else next(remaining) for subcase in apply(at.case, proof.step)]
@@ -313,7 +313,7 @@ def argument(statement: Statement, decision: Decision) -> Iterator[str]:
     """For a statement with one link."""
     evidence, region = decision.evidence, statement.region()
     if isinstance(evidence, Contradiction):
-        yield from _lines(Position(region, ()), evidence.proof)
+        yield from _lines(Standpoint(region, ()), evidence.proof)
     elif not isinstance(evidence, Counterexample):
         (link,) = statement.links
         if (means := methods(_steps_of(evidence.defined[0]))) != methods([]):
@@ -322,4 +322,4 @@ def argument(statement: Statement, decision: Decision) -> Iterator[str]:
             using = f" with {equations(named.values)}" * bool(named.values)
             yield f"This is {named.name}, {formula(named.conclusion)}{using}."
         false = statement.where_false(link)
-        yield from _lines(Position(false, _added(region, false)), evidence.true[0])
+        yield from _lines(Standpoint(false, _added(region, false)), evidence.true[0])

@@ -33,5 +33,5 @@ def test_an_equation_that_holds_a_parameter_on_both_sides_is_not_solved_for_it()
 def test_the_record_has_the_weights_and_the_theorem():
     given = ["f: R^d -> R", "L > 0", "smooth(f, L)", "0 < eta <= 1/L", "x in R^d"]
     result = prove("f(x - eta*grad(f, x)) <= f(x) - eta/2*norm(grad(f, x))^2", given, timeout=120)
-    assert "eta*(1 - L*eta)/2 times [0 <= norm(grad(f, x))^2]" in map(str.strip, result.argument)
+    assert "0 <= norm(grad(f, x))^2, times eta*(1 - L*eta)/2" in map(str.strip, result.argument)
     assert "the descent lemma for smooth functions" in result.trusted
