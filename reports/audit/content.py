@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from lemmacheck.reports import latex
 from lemmacheck.reports.audit import wording
-from lemmacheck.reports.audit.record import Audit, Spelt, Step
+from lemmacheck.reports.audit.record import Audit, AuditStep, Spelt
 from lemmacheck.reports.content import Formula
 from lemmacheck.reports.text import abridged, one_line, printable
 
@@ -20,7 +20,7 @@ class Detail(Struct):
     words: str
 
 
-class StepView(Struct):
+class AuditStepView(Struct):
     anchor: str
     place: str
     status: str
@@ -49,7 +49,7 @@ class AuditView(Struct):
     caution: str
     counts: list[StatusCount]
     problems: list[str]
-    steps: list[StepView]
+    steps: list[AuditStepView]
 
     def formulas(self) -> Iterator[Formula]:
         for step in self.steps:
@@ -61,7 +61,7 @@ def _formula(spelt: Spelt, typeset: Typesetter) -> Formula:
     return Formula(printable(abridged(spelt.text, _LONGEST_TEXT)), pieces if all(pieces) else [])
 
 
-def _details(step: Step, typeset: Typesetter) -> Iterator[Detail]:
+def _details(step: AuditStep, typeset: Typesetter) -> Iterator[Detail]:
     def detail(label: str, *formulas: Spelt, words: str = "") -> Detail:
         return Detail(label, [_formula(each, typeset) for each in formulas], one_line(words, _LONGEST_TEXT))
 
@@ -78,7 +78,7 @@ def _details(step: Step, typeset: Typesetter) -> Iterator[Detail]:
 
 def view_of(audit: Audit, typeset: Typesetter) -> AuditView:
     steps = [
-        StepView(
+        AuditStepView(
             anchor=f"step-{k + 1}",
             place=one_line(wording.place(step)),
             status=step.status,

@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from lemmacheck.reports.audit import wording
-from lemmacheck.reports.audit.record import Audit, KernelClaim, Step
+from lemmacheck.reports.audit.record import Audit, AuditStep, KernelClaim
 from lemmacheck.reports.storage import RecordError
 from lemmacheck.reports.text import one_line
 
@@ -34,7 +34,7 @@ def _string(text: str) -> str:
     return json.dumps(one_line(text, 100_000), ensure_ascii=False)
 
 
-def _table(step: Step, claim: KernelClaim, name: str) -> str:
+def _table(step: AuditStep, claim: KernelClaim, name: str) -> str:
     names = "; ".join(f"{name} is {meaning}" for name, meaning in (step.names | claim.names).items())
     conditions = "; ".join(each.text for each in step.conditions)
     notes = (names, conditions and f"The text was not found to say: {conditions}", wording.repair(step))

@@ -1,12 +1,12 @@
 """The Markdown view of an audit, for a review or a CI job's page."""
 
 from lemmacheck.reports.audit import wording
-from lemmacheck.reports.audit.record import Audit, Step
+from lemmacheck.reports.audit.record import Audit, AuditStep
 from lemmacheck.reports.markdown import escaped, mark, within_budget
 from lemmacheck.reports.text import one_line
 
 
-def _suspect(step: Step) -> str:
+def _suspect(step: AuditStep) -> str:
     # An indented block is code whatever it holds.
     source = "\n".join(f"    {number:>5}  {one_line(line)}" for number, line in step.excerpt.items())
     facts = "\n".join(f"- **{label}**: {escaped(text)}" for label, text in wording.facts(step))
@@ -14,7 +14,7 @@ def _suspect(step: Step) -> str:
     return "\n\n".join([heading, source, facts, f"> {escaped(wording.for_a_review(step), 3000)}", ""])
 
 
-def _row(step: Step) -> str:
+def _row(step: AuditStep) -> str:
     conditions = "; ".join(each.text for each in step.conditions)
     remark = f"if {conditions}" if step.status == "conditional" else step.reason
     formula = step.understood.text if step.understood else step.source

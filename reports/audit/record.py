@@ -10,11 +10,11 @@ StepStatus = Literal["suspect", "proved", "conditional", "open", "definition", "
 STATUSES: tuple[StepStatus, ...] = get_args(StepStatus)
 
 
-class Part(msgspec.Struct, kw_only=True, omit_defaults=True):
+class AuditPart(msgspec.Struct, kw_only=True, omit_defaults=True):
     """Keys at their default are left out of the JSON."""
 
 
-class Spelt(Part, kw_only=True):
+class Spelt(AuditPart, kw_only=True):
     """A formula in the claims language, and for typesetting."""
 
     text: str
@@ -26,7 +26,7 @@ class StatedPremise(Spelt, kw_only=True):
     line: int = 0
 
 
-class KernelClaim(Part, kw_only=True):
+class KernelClaim(AuditPart, kw_only=True):
     """What the kernel was asked, as a claims file would state it."""
 
     show: str
@@ -35,13 +35,13 @@ class KernelClaim(Part, kw_only=True):
     verdict: str = "unknown"
 
 
-class Repair(Part, kw_only=True):
+class Repair(AuditPart, kw_only=True):
     words: str  # such as "On the right, x/2 should be x."
     step: Spelt
     is_proved: bool = False  # or else it only held in every example that was tried
 
 
-class Step(Part, kw_only=True):
+class AuditStep(AuditPart, kw_only=True):
     """One relation of a display."""
 
     file: str = ""
@@ -74,10 +74,10 @@ class Audit(msgspec.Struct, kw_only=True):
     problems: list[str] = []  # files and comments that were not read
     unfinished: int = 0  # steps that an interrupted run did not reach
     seconds: float = 0
-    steps: list[Step]
+    steps: list[AuditStep]
 
     @property
-    def suspects(self) -> list[Step]:
+    def suspects(self) -> list[AuditStep]:
         return [step for step in self.steps if step.status == "suspect"]
 
     @property

@@ -1,14 +1,14 @@
 """The terminal view of an audit: each suspect as it is found, and a summary."""
 
 from lemmacheck.reports.audit import wording
-from lemmacheck.reports.audit.record import Audit, Step
+from lemmacheck.reports.audit.record import Audit, AuditStep
 from lemmacheck.reports.terminal import paint
 from lemmacheck.reports.text import one_line
 
 _MOST_PROBLEMS = 5
 
 
-def step_lines(step: Step, *, colour: bool) -> str:
+def step_lines(step: AuditStep, *, colour: bool) -> str:
     status = paint(f"{step.status:<11}", wording.TONES[step.status], colour)
     head = f"{status} {one_line(wording.place(step))}{'  (in the baseline)' * step.is_known}"
     if step.status != "suspect":

@@ -1,6 +1,6 @@
 """The sentences that all the views of an audit share."""
 
-from lemmacheck.reports.audit.record import Audit, Step, StepStatus
+from lemmacheck.reports.audit.record import Audit, AuditStep, StepStatus
 
 TONES: dict[StepStatus, str] = {
     "suspect": "bad",
@@ -21,7 +21,7 @@ MEANINGS: dict[StepStatus, str] = {
 CAUTION = "The formulas and their context were read by guesswork. Compare each reading with the paper before citing it."
 
 
-def place(step: Step) -> str:
+def place(step: AuditStep) -> str:
     return f"{step.file}:{step.line}"
 
 
@@ -47,20 +47,20 @@ def gate(audit: Audit) -> str:
     return f"FAIL: {_counted(new, 'step')} {'looks' if new == 1 else 'look'} wrong." if new else "No step looks wrong."
 
 
-def witness(step: Step) -> str:
+def witness(step: AuditStep) -> str:
     values = ", ".join(f"{name} = {value}" for name, value in (step.witness or {}).items())
     sides = f"the left side is {step.sides[0]} and the right side is {step.sides[1]}" if step.sides else "it fails"
     return f"With {values}, {sides}." if values else f"{sides[0].upper()}{sides[1:]}."
 
 
-def repair(step: Step) -> str:
+def repair(step: AuditStep) -> str:
     if not step.repair:
         return ""
     standing = "is then proved" if step.repair.is_proved else "then held in every example that was tried"
     return f"{step.repair.words} The step {standing}."
 
 
-def for_a_review(step: Step) -> str:
+def for_a_review(step: AuditStep) -> str:
     """A paragraph that can be pasted."""
     formula = step.understood
     opening = f"The step at line {step.line} of {step.file} seems not to hold as printed."
@@ -71,7 +71,7 @@ def for_a_review(step: Step) -> str:
     return " ".join(filter(None, (opening, needs, names and f"Here {names}.", witness(step), change)))
 
 
-def facts(step: Step) -> list[tuple[str, str]]:
+def facts(step: AuditStep) -> list[tuple[str, str]]:
     """What the text views say of a step, each with its label."""
     is_suspect = step.status == "suspect"
     found = [

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from lemmacheck.reports.audit.record import Audit, Step
+from lemmacheck.reports.audit.record import Audit, AuditStep
 from lemmacheck.verify.audit.context.gathering import Posted, steps_of
 from lemmacheck.verify.audit.context.letters import squeezed
 from lemmacheck.verify.audit.context.model import Situation
@@ -37,7 +37,7 @@ class Settings(NamedTuple):
     cache: Path | None = None
 
 
-def _work(_: None, situation: Situation, settings: Settings) -> Step:
+def _work(_: None, situation: Situation, settings: Settings) -> AuditStep:
     return judge(situation, settings.seconds, settings.cache)
 
 
@@ -69,9 +69,11 @@ def _dismissal(posted: Posted) -> str:
     return ""
 
 
-def _unread(block: DisplayBlock) -> Step:
+def _unread(block: DisplayBlock) -> AuditStep:
     reason = re.sub(r"^\w", lambda letter: letter[0].upper(), f"{block.problem}.")
-    return Step(file=_shown(block.file), line=block.line, status="unread", source=block.latex.strip(), reason=reason)
+    return AuditStep(
+        file=_shown(block.file), line=block.line, status="unread", source=block.latex.strip(), reason=reason
+    )
 
 
 class AuditRun:
@@ -98,7 +100,7 @@ class AuditRun:
         seconds = round(perf_counter() - self._started, 3)
         return msgspec.structs.replace(self._head, steps=steps, unfinished=self.total - len(steps), seconds=seconds)
 
-    def _weighed(self, posted: Posted, step: Step) -> None:
+    def _weighed(self, posted: Posted, step: AuditStep) -> None:
         """One slip is reported once, and nothing is proved from it."""
         doubted = next((each for each in step.premises if (each.file, each.line) in self._doubted), None)
         if doubted and step.status != "open":
@@ -113,7 +115,7 @@ class AuditRun:
             if dismissal := _dismissal(posted):
                 step.status, step.reason = "open", f"A comment dismisses the suspicion: {dismissal}"
 
-    def _placed(self, posted: Posted, step: Step) -> Step:
+    def _placed(self, posted: Posted, step: AuditStep) -> AuditStep:
         written = posted.situation.link.latex
         step.file, step.line = _shown(posted.block.file), posted.chain.links[posted.position].line
         step.source, step.id, step.section = (
@@ -131,21 +133,21 @@ class AuditRun:
         self._found.append((self._order[posted.block], step))
         return step
 
-    def steps(self, settings: Settings) -> Iterator[Step]:
+    def steps(self, settings: Settings) -> Iterator[AuditStep]:
         yield from [step for _, step in self._found]
         judged = _judged([posted.situation for posted in self._posted], settings)
         yield from (self._placed(*each) for each in zip(self._posted, judged, strict=True))
 
 
-def _judged(situations: list[Situation], settings: Settings) -> Iterator[Step]:
+def _judged(situations: list[Situation], settings: Settings) -> Iterator[AuditStep]:
     """In reading order, since a step is doubted along with its premises."""
-    under_way: deque[tuple[Memo | None, Future[Step]]] = deque()
+    under_way: deque[tuple[Memo | None, Future[AuditStep]]] = deque()
     limit = _PATIENCE * max(settings.seconds, 1)
     with workers(settings.jobs or default_jobs(), None) as pool:
         for situation in situations:
             memo = Memo(settings.cache, settings.seconds, situation)
             if recalled := memo.recall():
-                under_way.append((None, future := Future[Step]()))
+                under_way.append((None, future := Future[AuditStep]()))
                 future.set_result(recalled)
             else:
                 under_way.append((memo, pool.submit(_work, situation, settings, seconds=limit, memory=settings.memory)))
@@ -155,11 +157,11 @@ def _judged(situations: list[Situation], settings: Settings) -> Iterator[Step]:
             yield _collected(*under_way.popleft())
 
 
-def _collected(memo: Memo | None, future: Future[Step]) -> Step:
+def _collected(memo: Memo | None, future: Future[AuditStep]) -> AuditStep:
     while not wait([future], _WAKING_SECONDS).done:
         continue
     try:
         step = future.result()
     except Exception as error:  # Whatever befalls one step must cost no other.
-        return Step(status="open", reason=f"The check was stopped: {str(error) or type(error).__name__}.")
+        return AuditStep(status="open", reason=f"The check was stopped: {str(error) or type(error).__name__}.")
     return memo.keep(step) if memo else step

@@ -11,7 +11,7 @@ from command_line import lemmacheck
 from lemmacheck.reports.audit.html import render_html
 from lemmacheck.reports.audit.markdown import render_markdown
 from lemmacheck.reports.audit.pdf import render_pdf
-from lemmacheck.reports.audit.record import Audit, Spelt, Step
+from lemmacheck.reports.audit.record import Audit, Spelt, AuditStep
 from lemmacheck.verify import check
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "descent.tex"
@@ -109,7 +109,7 @@ def test_bad_input_is_refused_and_nothing_is_lost(folder, arguments, message):
 
 def test_a_papers_text_stays_text_in_every_view():
     text = '<script>#panic("x")</script> [a](b) ```'
-    step = Step(file=text, line=1, status="suspect", section=text, source=text, reason=text, excerpt={1: text})
+    step = AuditStep(file=text, line=1, status="suspect", section=text, source=text, reason=text, excerpt={1: text})
     step.understood, step.names, step.witness = Spelt(text=text, latex=text), {"atom1": text}, {"x": text}
     found = Audit(document=text, title=text, problems=[text], steps=[step])
     assert "<script>" not in render_html(found)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lemmacheck.verify.audit.context.model import Fact, PlacedFact, Relation, SourcePlace
+from lemmacheck.verify.audit.context.model import Fact, LatexRelation, PlacedFact, SourcePlace
 from lemmacheck.verify.audit.context.prose import relations_of
 from lemmacheck.verify.audit.outline.model import DisplayBlock
 
@@ -18,7 +18,7 @@ class Corrections(NamedTuple):
     dismissals: dict[int, str]  # the reason, by the comment's line
     complaints: list[str]
 
-    def applied(self, relations: Iterable[Relation]) -> tuple[Relation, ...]:
+    def applied(self, relations: Iterable[LatexRelation]) -> tuple[LatexRelation, ...]:
         def corrected(latex: str) -> str:
             for written, meant in self.readings:
                 latex = re.sub(r"\s*".join(map(re.escape, written.replace(" ", ""))), lambda _: meant, latex)  # noqa: B023

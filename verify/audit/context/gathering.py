@@ -12,7 +12,7 @@ from typing import NamedTuple
 from lemmacheck.verify.audit.context import prose
 from lemmacheck.verify.audit.context.comments import Corrections, corrections_of
 from lemmacheck.verify.audit.context.letters import head_of, is_name, squeezed, stems_in
-from lemmacheck.verify.audit.context.model import Fact, PlacedFact, Relation, Role, Situation, SourcePlace
+from lemmacheck.verify.audit.context.model import Fact, LatexRelation, PlacedFact, Role, Situation, SourcePlace
 from lemmacheck.verify.audit.context.prose import Cue
 from lemmacheck.verify.audit.context.sifting import sifted, surroundings
 from lemmacheck.verify.audit.outline.chains import references_in
@@ -60,7 +60,7 @@ class _Scope:
         return [each for each in self.facts if each.fact.role in ("definition", "assumption")]
 
 
-def _role(relation: Relation, cue: Cue) -> Role:
+def _role(relation: LatexRelation, cue: Cue) -> Role:
     is_equation = relation.sign in ("=", ":=", "=:", r"\gets")
     if relation.sign in (":=", "=:") or (cue.role == "definition" and is_equation):
         return "definition"
@@ -69,7 +69,7 @@ def _role(relation: Relation, cue: Cue) -> Role:
     return "assumption" if cue.role == "definition" else cue.role
 
 
-def _fixes_a_letter(relation: Relation) -> bool:
+def _fixes_a_letter(relation: LatexRelation) -> bool:
     """As x = 0 does, which is seldom meant for long."""
     return (
         relation.sign == "="
@@ -251,11 +251,11 @@ class _Gathering:
             reasons += [PlacedFact(fact, SourcePlace(block.file, chain.line)) for fact in stated]
         for brace in block.braces:
             if is_name(name := re.sub(r"^\s*(?::=|=:|=|\\triangleq|\\eqqcolon|\\coloneqq)", "", brace.note).strip()):
-                named = Fact(Relation(name, "=", brace.term), "definition")
+                named = Fact(LatexRelation(name, "=", brace.term), "definition")
                 self._note(block, named, block.line)
         for chain in chains:
             role = self._role_of(block, chain, cue)
-            links = corrections.applied(Relation(x.left, x.relation, x.right) for x in chain.links)
+            links = corrections.applied(LatexRelation(x.left, x.relation, x.right) for x in chain.links)
             for k, link in enumerate(chain.links):
                 cited = (*link.references, *references_in(sentence), *self._cited)
                 in_force = [*corrections.facts, *_beside(block, chain, k), *reasons, *self._in_force(scopes, cited)]
@@ -279,7 +279,7 @@ class _Gathering:
         self._lead = "" if is_closed or cue.role == "result" else f"{self._lead} {prose.FORMULA} "
         self._cited = ()
 
-    def _conclude(self, block: DisplayBlock, chain: Chain, links: tuple[Relation, ...], role: Role) -> None:
+    def _conclude(self, block: DisplayBlock, chain: Chain, links: tuple[LatexRelation, ...], role: Role) -> None:
         """Notes a chain's first link, and what it says of its two ends."""
         signs = {link.sign for link in links} - {"=", ":=", "=:"}
         whole = "=" if not signs else "<=" if signs <= {"<", "<="} else ">=" if signs <= {">", ">="} else ""
@@ -290,7 +290,7 @@ class _Gathering:
                 own = "definition" if link.sign in (":=", "=:") else role
                 self._note(block, Fact(link._replace(ranges=chain.ranges), own), chain.links[k].line, labels)
         if links[1:] and whole and role != "assumption":
-            ends = Relation(links[0].left, whole, links[-1].right, chain.ranges)
+            ends = LatexRelation(links[0].left, whole, links[-1].right, chain.ranges)
             self._note(block, Fact(ends, later), chain.links[-1].line, labels)
 
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from lemmacheck.verify.audit.context.model import Relation
+from lemmacheck.verify.audit.context.model import LatexRelation
 from lemmacheck.verify.trusted.written.spelling import GREEK
 
 _TOKEN = re.compile(
@@ -31,7 +31,7 @@ def stems_in(latex: str) -> frozenset[str]:
     return letters_in(_SUBSCRIPT.sub(" ", latex))
 
 
-def stems_of(relation: Relation) -> frozenset[str]:
+def stems_of(relation: LatexRelation) -> frozenset[str]:
     return stems_in(relation.left) | (frozenset() if relation.sign == "is" else stems_in(relation.right))
 
 

@@ -16,7 +16,7 @@ class SourcePlace(NamedTuple):
     line: int
 
 
-class Relation(NamedTuple):
+class LatexRelation(NamedTuple):
     """A link in LaTeX. With the sign `is`, the right side names a trait, and `ranges` holds its parameter."""
 
     left: str
@@ -35,7 +35,7 @@ _SPELLINGS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "in": r"\in"}
 
 
 class Fact(NamedTuple):
-    relation: Relation
+    relation: LatexRelation
     role: Role
     is_general: bool = False  # whether it holds at all indices and arguments, and not only at those that it names
     is_cited: bool = False
@@ -47,10 +47,10 @@ class PlacedFact(NamedTuple):
 
 
 class Situation(NamedTuple):
-    link: Relation
+    link: LatexRelation
     facts: tuple[Fact, ...] = ()  # the nearest come first
-    before: Relation | None = None  # the neighbouring links of its chain
-    after: Relation | None = None
+    before: LatexRelation | None = None  # the neighbouring links of its chain
+    after: LatexRelation | None = None
     is_assumed: bool = False  # whether it defines or assumes something
     is_excused: bool = False  # whether the words round it name a reason that is not read, such as a symmetry
     surroundings: tuple[str, ...] = ()  # formulas near it, which show what kind of thing each name is

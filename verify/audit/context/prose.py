@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple, cast
 
-from lemmacheck.verify.audit.context.model import Relation, Role, Trait
+from lemmacheck.verify.audit.context.model import LatexRelation, Role, Trait
 from lemmacheck.verify.audit.outline.chains import chains_in
 from lemmacheck.verify.audit.outline.model import Chain, Inline, ProseBlock
 from lemmacheck.verify.trusted.claims.model import InputError
@@ -80,7 +80,7 @@ class Cue(NamedTuple):
 
 
 class Said(NamedTuple):
-    relation: Relation
+    relation: LatexRelation
     cue: Cue
     line: int
     offset: int
@@ -158,26 +158,26 @@ def formulas_in(reason: str) -> list[str]:
     return [part for part in parts if part.strip()]
 
 
-def relations_in(chain: Chain) -> list[Relation]:
+def relations_in(chain: Chain) -> list[LatexRelation]:
     """Its links, with `a, b > 0` said of each name."""
     found = []
     for link in chain.links:
         names = [name.strip() for name in link.left.split(",")]
         is_list = all(re.fullmatch(r"[\\\w^*'{} ]{1,24}", x) and x.count("{") == x.count("}") for x in names)
         lefts = [name for name in names if "dots" not in name] if is_list else [link.left]
-        found += [Relation(left, link.relation, link.right, chain.ranges) for left in lefts if left]
+        found += [LatexRelation(left, link.relation, link.right, chain.ranges) for left in lefts if left]
     return found
 
 
-def relations_of(latex: str) -> list[Relation]:
+def relations_of(latex: str) -> list[LatexRelation]:
     with suppress(InputError):
         if re.search(r"dots|\.\.", latex) and (counted := re.fullmatch(r"(\\?\w+) *= *([^=]+)", latex)):
-            return [Relation(counted[1], "in", rf"\{{{counted[2].rstrip('.,')}\}}")]
+            return [LatexRelation(counted[1], "in", rf"\{{{counted[2].rstrip('.,')}\}}")]
         return [relation for chain in chains_in(latex) for relation in relations_in(chain)]
     return []
 
 
-def _traits(block: ProseBlock, words: str) -> Iterator[tuple[Relation, Inline]]:
+def _traits(block: ProseBlock, words: str) -> Iterator[tuple[LatexRelation, Inline]]:
     def formula_at(offset: int) -> Inline | None:
         return next((each for each in block.formulas if each.start <= offset < each.end), None)
 
@@ -190,7 +190,7 @@ def _traits(block: ProseBlock, words: str) -> Iterator[tuple[Relation, Inline]]:
         is_denied = words[: found.start(trait)].lower().endswith(("non-", "non ", "not ", "log-", "quasi-", "strong "))
         if subject and not is_denied and bool(parameter) == (trait in _WITH_PARAMETER):
             parameters = (parameter.latex,) if parameter else ()
-            yield Relation(_SUBJECT_END.split(subject.latex)[0].strip(), "is", trait, parameters), subject
+            yield LatexRelation(_SUBJECT_END.split(subject.latex)[0].strip(), "is", trait, parameters), subject
 
 
 def said_in(block: ProseBlock, words: str, lead: str) -> list[Said]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from lemmacheck.verify.audit.context.letters import head_of, is_name, letters_in, squeezed, stems_in, stems_of
-from lemmacheck.verify.audit.context.model import PlacedFact, Relation
+from lemmacheck.verify.audit.context.model import LatexRelation, PlacedFact
 
 _MOST_RANGES, _MOST_OTHERS, _LONGEST_BOUND, _LONGEST_FACT = 16, 14, 30, 1500
 _COMMON_LETTERS = "abfghuvwxyz"
@@ -11,13 +11,13 @@ _FARTHEST, _MOST_SURROUNDING = 240, 50  # formulas
 _READ_SIGNS = ("=", ":=", "=:", "<", "<=", ">", ">=", "in", "is", "!=", r"\succeq", r"\succ", r"\preceq", r"\gets")
 
 
-def _is_range(relation: Relation) -> bool:
+def _is_range(relation: LatexRelation) -> bool:
     short, long = sorted((relation.left, relation.right), key=len)
     is_bound = "=" not in relation.sign.strip("<>")[:-1] and relation.sign not in ("=", "=:")
     return relation.sign in ("is", "in") or (is_bound and len(squeezed(long)) < _LONGEST_BOUND and len(short) < 16)
 
 
-def _restates(fact: Relation, links: Sequence[Relation]) -> bool:
+def _restates(fact: LatexRelation, links: Sequence[LatexRelation]) -> bool:
     """Whether it is one of the links, or the conclusion that they lead to."""
     sides = [squeezed(side) for side in (links[0].left, *(link.right for link in links))]
     left, right = squeezed(fact.left), squeezed(fact.right)
@@ -38,7 +38,7 @@ def _unshadowed(facts: Iterable[PlacedFact]) -> Iterator[PlacedFact]:
         seen |= {name, *stems_in(right)} if role == "assumption" and not defines else set()
 
 
-def _bearing(relation: Relation, own: frozenset[str], text: str) -> float:
+def _bearing(relation: LatexRelation, own: frozenset[str], text: str) -> float:
     """From 0 to 2: how much of one side stands in the step, and how much of both."""
     sides = [side for side in (relation.left, relation.right) if stems_in(side)]
     if not sides:
@@ -49,7 +49,7 @@ def _bearing(relation: Relation, own: frozenset[str], text: str) -> float:
     return 0 if best < 0.75 else len(stems_of(relation) & own) / len(stems_of(relation)) + is_quoted
 
 
-def sifted(links: Sequence[Relation], position: int, facts: Sequence[PlacedFact]) -> list[PlacedFact]:
+def sifted(links: Sequence[LatexRelation], position: int, facts: Sequence[PlacedFact]) -> list[PlacedFact]:
     """For the link at that position. The facts come with the nearest first, and keep that order."""
     text = f"{links[position].left} {links[position].right}"
     own, text = letters_in(text), squeezed(text)
@@ -74,7 +74,7 @@ def sifted(links: Sequence[Relation], position: int, facts: Sequence[PlacedFact]
     return [each for each in ranked if each in kept]
 
 
-def surroundings(link: Relation, formulas: Sequence[str], position: int) -> tuple[str, ...]:
+def surroundings(link: LatexRelation, formulas: Sequence[str], position: int) -> tuple[str, ...]:
     """The formulas nearest to that position which share a letter with the link."""
     own = stems_of(link)
     near = range(max(position - _FARTHEST, 0), min(position + _FARTHEST // 8, len(formulas)))

@@ -38,7 +38,7 @@ class Question(NamedTuple):
     names: tuple[tuple[str, Term], ...] = ()  # the terms for which new variables stand
 
 
-class Answer(NamedTuple):
+class KernelAnswer(NamedTuple):
     question: Question
     claim: KernelClaim
     result: ClaimResult | None
@@ -129,11 +129,11 @@ def connected(symbols: frozenset[Symbol], givens: Sequence[Term]) -> list[Term]:
     return [given for given in givens if given in kept]
 
 
-def asked(question: Question, seconds: float) -> Answer:
+def asked(question: Question, seconds: float) -> KernelAnswer:
     """It takes at most that much of the processor's time."""
     claim, result = written(question), None
     # A method that breaks down on one claim must not keep the step from its other attempts.
     with suppress(Exception):
         result = verdict_within(read_claim(Claim("step", show=claim.show, given=claim.given), {}, ()), seconds)
         claim.verdict = result.verdict
-    return Answer(question, claim, result)
+    return KernelAnswer(question, claim, result)

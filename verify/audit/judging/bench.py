@@ -9,10 +9,10 @@ import numpy as np
 from lemmacheck.reports.audit.record import Spelt, StatedPremise
 from lemmacheck.verify.audit.judging.asking import connected
 from lemmacheck.verify.audit.judging.conditions import ENOUGH
-from lemmacheck.verify.audit.judging.cores import Core
+from lemmacheck.verify.audit.judging.cores import StepCore
 from lemmacheck.verify.audit.judging.premises import Premise
 from lemmacheck.verify.audit.judging.reading import Reading
-from lemmacheck.verify.audit.judging.rewriting import Rewriter, Use, rules_of
+from lemmacheck.verify.audit.judging.rewriting import PremiseUse, Rewriter, rules_of
 from lemmacheck.verify.audit.judging.trials import Trials
 from lemmacheck.verify.search.theories.refute.arrays import Numbers
 from lemmacheck.verify.trusted.written.printing import to_latex, to_text
@@ -28,13 +28,13 @@ def spelt(term: Term) -> Spelt:
     return Spelt(text=to_text(term), latex=to_latex(term))
 
 
-def stated(uses: Iterable[Use]) -> list[StatedPremise]:
+def stated(uses: Iterable[PremiseUse]) -> list[StatedPremise]:
     """Until the caller knows better, the line of each is the number of its fact."""
     premises = dict.fromkeys(use.premise for use in uses)
     return [StatedPremise(text=to_text(x.condition), latex=to_latex(x.condition), line=x.fact) for x in premises]
 
 
-class Tally(NamedTuple):
+class Showing(NamedTuple):
     margins: Numbers  # in the examples that count
 
     @property
@@ -93,11 +93,11 @@ class Bench:
         others = (x.condition for x in self.reading.premises if x.condition.op == "strongly_convex")
         return trait.condition.op == "lipschitz" and any(x.args[0] is trait.condition.args[0] for x in others)
 
-    def rewriters_for(self, core: Core) -> list[Rewriter]:
+    def rewriters_for(self, core: StepCore) -> list[Rewriter]:
         premises = ((each, each.rule.premise) for each in self._rewriters)
         return [each for each, x in premises if not x.is_range or x.condition.free.isdisjoint(core.opened)]
 
-    def standing(self, terms: Sequence[Term], bound: Sequence[Symbol]) -> list[Use]:
+    def standing(self, terms: Sequence[Term], bound: Sequence[Symbol]) -> list[PremiseUse]:
         """The ranges and traits of the names in the terms. A bound variable is not the one that the text speaks of."""
         names = symbols_of(*terms)
         traits = [x for x in self.reading.premises if not x.assertion and not x.is_range]
@@ -109,9 +109,13 @@ class Bench:
         joined = connected(
             symbols_of(*anchors), [x.condition for x in self.ranges if x.condition.free.isdisjoint(bound)]
         )
-        return [Use(x, x.condition, False) for x in (*traits, *self.ranges) if x in traits or x.condition in joined]
+        return [
+            PremiseUse(x, x.condition, False) for x in (*traits, *self.ranges) if x in traits or x.condition in joined
+        ]
 
-    def needed(self, standing: list[Use], givens: Sequence[Term], goal: Term, needs: Sequence[Term]) -> list[Use]:
+    def needed(
+        self, standing: list[PremiseUse], givens: Sequence[Term], goal: Term, needs: Sequence[Term]
+    ) -> list[PremiseUse]:
         """Those of the ranges and traits that the goal may need, as far as examples that ignore them show."""
         free = Trials(self._nature._replace(traits={}), _MANY, 3, is_signed=True)
         within = free.meeting(givens)
@@ -124,16 +128,16 @@ class Bench:
         simple = (use for use in standing if use.premise.is_range and use.instance.size <= _SIMPLE)
         return [use for use in simple if len(use.instance.free) == 1 and use.instance.free <= signed]
 
-    def admitted(self, trials: Trials, core: Core, givens: Iterable[Term] = ()) -> Numbers:
+    def admitted(self, trials: Trials, core: StepCore, givens: Iterable[Term] = ()) -> Numbers:
         ranges = (premise.condition for premise in self.ranges)
         return trials.meeting([*ranges, *core.within, *givens])
 
-    def tally(self, trials: Trials, core: Core, goal: Term | None = None, givens: Iterable[Term] = ()) -> Tally:
+    def tally(self, trials: Trials, core: StepCore, goal: Term | None = None, givens: Iterable[Term] = ()) -> Showing:
         """Over the examples in which all is positive."""
         margins = trials.margins(goal or core.assertion.weak)
-        return Tally(margins[self.admitted(trials, core, givens) & trials.is_positive & (margins != 0)])
+        return Showing(margins[self.admitted(trials, core, givens) & trials.is_positive & (margins != 0)])
 
-    def always(self, core: Core, goal: Term | None = None, givens: Sequence[Term] = ()) -> bool:
+    def always(self, core: StepCore, goal: Term | None = None, givens: Sequence[Term] = ()) -> bool:
         goal = goal or core.assertion.weak
         if np.any(self.tally(self.few, core, goal, givens).margins < 0):
             return False

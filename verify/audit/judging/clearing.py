@@ -5,13 +5,13 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from lemmacheck.reports.audit.record import Spelt, Step
+from lemmacheck.reports.audit.record import AuditStep, Spelt
 from lemmacheck.verify.audit.judging.asking import Question, asked, with_opaque_leaves, without_chance
 from lemmacheck.verify.audit.judging.bench import Bench, spelt, stated
 from lemmacheck.verify.audit.judging.conditions import by_form, is_evident, rescue, usual_conditions
-from lemmacheck.verify.audit.judging.cores import Core, cores_of, distinct_cores, event_implication
-from lemmacheck.verify.audit.judging.forms import Assertion, leaves
-from lemmacheck.verify.audit.judging.rewriting import Use, Variant, strangers, variants_of
+from lemmacheck.verify.audit.judging.cores import StepCore, cores_of, distinct_cores, event_implication
+from lemmacheck.verify.audit.judging.forms import StepAssertion, leaves
+from lemmacheck.verify.audit.judging.rewriting import PremiseUse, Variant, strangers, variants_of
 from lemmacheck.verify.runtime.deadline import Deadline
 from lemmacheck.verify.trusted.written.binding import for_all
 from lemmacheck.verify.trusted.written.operations import all_of
@@ -25,8 +25,8 @@ _LEAST_SECONDS = 0.1
 class Lead(NamedTuple):
     """A core that holds in the examples, with the premises that were put into it or that it leans on."""
 
-    core: Core
-    uses: Sequence[Use] = ()
+    core: StepCore
+    uses: Sequence[PremiseUse] = ()
     provisos: tuple[Term, ...] = ()
     goal: Term | None = None  # if it is not the core's assertion
     is_tested: bool = True  # or else no example meets its premises
@@ -47,23 +47,23 @@ class Lead(NamedTuple):
 class Candidate(NamedTuple):
     """A core of the step, and what it becomes when some premises are put in."""
 
-    base: Core
+    base: StepCore
     variant: Variant
 
-    def lead(self, assertion: Assertion | None = None) -> Lead:
+    def lead(self, assertion: StepAssertion | None = None) -> Lead:
         """For the core, or for an edited form of it."""
         claimed, uses = self.variant.claimed(assertion or self.base.assertion)
         return Lead(self.base._replace(assertion=claimed), uses)
 
 
-def _bases(assertion: Assertion) -> list[Core]:
+def _bases(assertion: StepAssertion) -> list[StepCore]:
     """The least of a step that is enough, and the least that is the same as it."""
-    cores = list(cores_of(Core(assertion)))
+    cores = list(cores_of(StepCore(assertion)))
     same = [core for core in cores if core.is_equivalent][-1]
     return [cores[-1], same] if same is not cores[-1] else [same]
 
 
-def _leaves_of(assertion: Assertion) -> frozenset[Term]:
+def _leaves_of(assertion: StepAssertion) -> frozenset[Term]:
     return frozenset(map(plain, leaves(assertion.left, assertion.right)))
 
 
@@ -84,16 +84,16 @@ def lead_of(bench: Bench, candidate: Candidate) -> Lead | None:
     return None
 
 
-class Search:
+class Inquiry:
     """The variants of one step, made as they are needed and kept for whoever asks next."""
 
-    def __init__(self, bench: Bench, assertion: Assertion) -> None:
+    def __init__(self, bench: Bench, assertion: StepAssertion) -> None:
         self.bench, self.assertion, self._bases = bench, assertion, _bases(assertion)
         self.tried: list[Candidate] = []
         self.is_plausible = False  # whether it held in all the examples for some lead that the kernel did not refute
 
     def _leads(self) -> Iterator[Lead]:
-        cores = list(cores_of(Core(self.assertion)))
+        cores = list(cores_of(StepCore(self.assertion)))
         holding = list(filter(self.bench.always, distinct_cores(cores[0])))
         yield from map(Lead, holding[:1])
         for core in cores:
@@ -121,7 +121,7 @@ class Search:
                 near.append(premise)
         for chosen in (*combinations(near[:_MOST_NEAR], 1), *combinations(near[:_MOST_NEAR], 2)):
             covered = frozenset[Term]().union(*(_leaves_of(x.assertion) for x in chosen if x.assertion))
-            lead = Lead(core, [Use(each, each.condition, False) for each in chosen])
+            lead = Lead(core, [PremiseUse(each, each.condition, False) for each in chosen])
             if any(leaf.op != "var" for leaf in own - covered) or (core.assertion.is_equation and lead.bounds):
                 continue
             if len(lead.bounds) == len(chosen):
@@ -166,7 +166,7 @@ class Search:
 
 class Stance(NamedTuple):
     question: Question
-    uses: list[Use]  # the premises that it takes from the text
+    uses: list[PremiseUse]  # the premises that it takes from the text
     conditions: list[Term]  # that it adds
     givens: tuple[Term, ...]  # all of them, with the equations that were put in
 
@@ -200,7 +200,7 @@ def _forms(bench: Bench, question: Question) -> Iterator[Question]:
     yield question
 
 
-def _undiminished(bench: Bench, whole: Assertion, core: Core, givens: Sequence[Term]) -> Question:
+def _undiminished(bench: Bench, whole: StepAssertion, core: StepCore, givens: Sequence[Term]) -> Question:
     """The step with nothing stripped from it or put into it, under the givens of its core."""
 
     def closed(given: Term) -> Term:
@@ -213,7 +213,7 @@ def _undiminished(bench: Bench, whole: Assertion, core: Core, givens: Sequence[T
     return without_chance(Question(whole.term, (*kept, *by_form(bench.few, [whole.term, *kept]))))
 
 
-def attempts(bench: Bench, lead: Lead, deadline: Deadline, whole: Assertion | None = None) -> Iterator[Step]:
+def attempts(bench: Bench, lead: Lead, deadline: Deadline, whole: StepAssertion | None = None) -> Iterator[AuditStep]:
     """First with the fewest conditions. Each is an open step with its claim, until one is proved.
 
     The kernel then gets a moment for the `whole` step too, which leaves less to trust, and its verdict prevails."""
@@ -230,7 +230,7 @@ def attempts(bench: Bench, lead: Lead, deadline: Deadline, whole: Assertion | No
                 entire = asked(_undiminished(bench, whole, lead.core, givens), _LEAST_SECONDS * 3).claim
                 if entire.verdict in ("proved", "refuted"):
                     claim, reduced = entire, None
-            yield Step(
+            yield AuditStep(
                 status="open" if claim.verdict != "proved" else "conditional" if conditions else "proved",
                 core=reduced,
                 premises=stated(uses),
@@ -241,13 +241,13 @@ def attempts(bench: Bench, lead: Lead, deadline: Deadline, whole: Assertion | No
                 return
 
 
-def proof_of(search: Search, lead: Lead, deadline: Deadline) -> Step | None:
+def proof_of(search: Inquiry, lead: Lead, deadline: Deadline) -> AuditStep | None:
     return next(
         (step for step in attempts(search.bench, lead, deadline, search.assertion) if step.status != "open"), None
     )
 
 
-def cleared(search: Search, deadline: Deadline) -> Step | None:
+def cleared(search: Inquiry, deadline: Deadline) -> AuditStep | None:
     for count, lead in enumerate(search.leads()):
         if count >= _MOST_LEADS and search.is_plausible:
             break

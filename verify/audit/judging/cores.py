@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lemmacheck.verify.audit.judging.forms import (
     OPPOSITE,
     OVER_INTEGERS,
-    Assertion,
+    StepAssertion,
     added,
     factors,
     multiplied,
@@ -25,10 +25,10 @@ _RISING_ON_POSITIVES = ("sqrt", "log", "log2")
 _Parts = list[tuple[int, Term]]
 
 
-class Core(NamedTuple):
+class StepCore(NamedTuple):
     """If the assertion holds wherever `within` does, and the `needs` hold too, then so does the step."""
 
-    assertion: Assertion
+    assertion: StepAssertion
     within: tuple[Term, ...] = ()  # the ranges of the variables that were bound
     needs: tuple[Term, ...] = ()
     opened: tuple[Symbol, ...] = ()
@@ -41,11 +41,11 @@ class Core(NamedTuple):
 
     def narrowed(
         self, left: Term, right: Term, *needs: Term, is_equivalent: bool = False, turns: bool = False
-    ) -> "Core":
+    ) -> "StepCore":
         sign = OPPOSITE[self.assertion.sign] if turns else self.assertion.sign
         needs = () if sign == "==" else tuple(need for need in needs if need.free)
         return self._replace(
-            assertion=Assertion(left, sign, right),
+            assertion=StepAssertion(left, sign, right),
             needs=(*self.needs, *needs),
             losses=self.losses + (not is_equivalent),
         )
@@ -61,7 +61,7 @@ def _without_common(left: _Parts, right: _Parts) -> tuple[_Parts, _Parts, _Parts
     return kept, right, common
 
 
-def _cancelled(core: Core) -> Core | None:
+def _cancelled(core: StepCore) -> StepCore | None:
     left, _, right = core.assertion
     a, b, common = _without_common(summands(left), summands(right))
     if common:
@@ -78,7 +78,7 @@ def _cancelled(core: Core) -> Core | None:
     return core.narrowed(multiplied(a + arrays[0]), multiplied(b + arrays[1]), *needs, is_equivalent=True)
 
 
-def _under_binder(core: Core, k: int) -> Core | None:
+def _under_binder(core: StepCore, k: int) -> StepCore | None:
     left, sign, right = core.assertion
     if left.op not in (*OVER_INTEGERS, "integral", "sup", "inf") or (left.op == "product" and sign != "=="):
         return None
@@ -99,14 +99,14 @@ def _gap(event: Term) -> Term | None:
     return minus(*event.args[:: 1 if ">" in event.value[0] else -1])
 
 
-def _of_events(core: Core, a: Term, b: Term) -> Core | None:
+def _of_events(core: StepCore, a: Term, b: Term) -> StepCore | None:
     """An event with the larger gap between its sides is the likelier."""
     if (first := _gap(a)) and (second := _gap(b)) and a.value == b.value:
         return core.narrowed(first, second)
     return None
 
 
-def _unwrapped(core: Core) -> Core | None:
+def _unwrapped(core: StepCore) -> StepCore | None:
     left, sign, right = core.assertion
     if left.op != right.op or left.value != right.value or len(left.args) != len(right.args) or sign in "<>":
         return None
@@ -130,9 +130,9 @@ def _unwrapped(core: Core) -> Core | None:
     return None
 
 
-def cores_of(core: Core) -> Iterator[Core]:
+def cores_of(core: StepCore) -> Iterator[StepCore]:
     """The step itself, and then ever less of it."""
-    found: Core | None = core
+    found: StepCore | None = core
     with suppress(SortError):
         while found:
             yield found
@@ -141,12 +141,12 @@ def cores_of(core: Core) -> Iterator[Core]:
             found = _cancelled(found) or _unwrapped(found)
 
 
-def distinct_cores(core: Core) -> list[Core]:
+def distinct_cores(core: StepCore) -> list[StepCore]:
     """The least first, and without those that say the same as a lesser one, in which underflow may hide a failure."""
     return list({each.losses: each for each in cores_of(core)}.values())[::-1]
 
 
-def event_implication(assertion: Assertion) -> Term | None:
+def event_implication(assertion: StepAssertion) -> Term | None:
     """For a comparison of two probabilities, the condition on their events that settles it."""
     left, sign, right = assertion
     if left.op != "P" or right.op != "P" or sign in "<>":

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from lemmacheck.verify.audit.judging.forms import OVER_INTEGERS, Assertion, opened_under
+from lemmacheck.verify.audit.judging.forms import OVER_INTEGERS, StepAssertion, opened_under
 from lemmacheck.verify.trusted.written.binding import at, bind, rebuilt
 from lemmacheck.verify.trusted.written.operations import make, minus
 from lemmacheck.verify.trusted.written.tree import (
@@ -27,7 +27,7 @@ _Put = Callable[[Term], Term]
 
 class Edit(NamedTuple):
     kind: EditKind
-    edited: Assertion
+    edited: StepAssertion
     old: Term
     new: Term
     is_left: bool
@@ -160,7 +160,7 @@ _MAKERS = dict(
 )
 
 
-def edits_of(assertion: Assertion, kinds: Sequence[EditKind] = ORDER) -> Iterator[Edit]:
+def edits_of(assertion: StepAssertion, kinds: Sequence[EditKind] = ORDER) -> Iterator[Edit]:
     """The commonest kinds first, and the right side, which is the newly written one, before the left."""
     left, sign, right = assertion
     names = sorted(assertion.free, key=lambda symbol: symbol.name)
@@ -171,5 +171,5 @@ def edits_of(assertion: Assertion, kinds: Sequence[EditKind] = ORDER) -> Iterato
                 with suppress(SortError):
                     for new in _MAKERS[kind](spot, names):
                         side = spot.put(new)
-                        edited = Assertion(side, sign, right) if is_left else Assertion(left, sign, side)
+                        edited = StepAssertion(side, sign, right) if is_left else StepAssertion(left, sign, side)
                         yield Edit(kind, edited, *spot.change(new), is_left)

@@ -19,7 +19,7 @@ ARITHMETIC = frozenset(
 OPPOSITE = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
 
 
-class Assertion(NamedTuple):
+class StepAssertion(NamedTuple):
     left: Term
     sign: str  # one of OPPOSITE
     right: Term

@@ -8,13 +8,13 @@ from typing import Any
 
 import msgspec
 
-from lemmacheck.reports.audit.record import Spelt, Step
+from lemmacheck.reports.audit.record import AuditStep, Spelt
 from lemmacheck.verify.audit.context.model import Situation
 from lemmacheck.verify.audit.judging.asking import written
 from lemmacheck.verify.audit.judging.bench import Bench, spelt
-from lemmacheck.verify.audit.judging.clearing import Lead, Search, cleared, proof_of, question_of
-from lemmacheck.verify.audit.judging.cores import Core
-from lemmacheck.verify.audit.judging.forms import Assertion
+from lemmacheck.verify.audit.judging.clearing import Inquiry, Lead, cleared, proof_of, question_of
+from lemmacheck.verify.audit.judging.cores import StepCore
+from lemmacheck.verify.audit.judging.forms import StepAssertion
 from lemmacheck.verify.audit.judging.memo import Memo
 from lemmacheck.verify.audit.judging.reading import Reading
 from lemmacheck.verify.audit.judging.suspecting import doubts, suspected
@@ -30,17 +30,17 @@ _UNSETTLED = "It does not follow from the premises that were read."
 _EUCLIDEAN = Spelt(text="the norm is Euclidean", latex=r"\text{the norm is Euclidean}")
 
 
-def _up_to_a_constant(bench: Bench, seconds: float) -> Step:
+def _up_to_a_constant(bench: Bench, seconds: float) -> AuditStep:
     """A step with O(...) is left open, and one with a constant that is not stated is tried with a few."""
     step = bench.reading.step
     unstated = [symbol for symbol in step.free if symbol.name in bench.reading.orders]
     if len(unstated) == 1 and unstated[0].name.startswith("constant"):
         for value in map(number, _GENEROUS_CONSTANTS):
-            chosen = Assertion(step.left, step.sign, substitute(step.right, {unstated[0]: value}))
-            search = Search(bench, chosen)
+            chosen = StepAssertion(step.left, step.sign, substitute(step.right, {unstated[0]: value}))
+            search = Inquiry(bench, chosen)
             if (found := cleared(search, Deadline().within(seconds))) or search.is_plausible:
-                return found or Step(status="open", reason="It seems to hold, but no proof was found.")
-    return Step(status="open", reason="It holds only up to a constant or a term that is not stated.")
+                return found or AuditStep(status="open", reason="It seems to hold, but no proof was found.")
+    return AuditStep(status="open", reason="It holds only up to a constant or a term that is not stated.")
 
 
 def _holds_otherwise(reading: Reading) -> bool:
@@ -48,24 +48,24 @@ def _holds_otherwise(reading: Reading) -> bool:
     for turn in reading.turns[:_MOST_TURNS]:
         with suppress(FormulaError, SortError):
             other = Reading(reading.situation, turn, is_euclidean=reading.is_euclidean)
-            if other.step != reading.step and any(x.is_tested for x in Search(Bench(other), other.step).leads()):
+            if other.step != reading.step and any(x.is_tested for x in Inquiry(Bench(other), other.step).leads()):
                 return True
     return False
 
 
-def _judged(reading: Reading, seconds: float) -> Step:
+def _judged(reading: Reading, seconds: float) -> AuditStep:
     bench = Bench(reading)
     if not reading.orders.isdisjoint(symbol.name for symbol in reading.step.free):
         return _up_to_a_constant(bench, seconds)
-    search = Search(bench, reading.step)
+    search = Inquiry(bench, reading.step)
     if step := cleared(search, Deadline().within(seconds)):
         return step
     if search.is_plausible:
-        return Step(status="open", reason="It held in every example that was tried, but no proof was found.")
+        return AuditStep(status="open", reason="It held in every example that was tried, but no proof was found.")
     unconfirmed = None
     for doubt in islice(doubts(search, Deadline().within(seconds / 3)), _MOST_DOUBTS):
         if not unconfirmed and _holds_otherwise(reading):
-            return Step(status="open", reason="It fails as it was read, but seems to hold under another reading.")
+            return AuditStep(status="open", reason="It fails as it was read, but seems to hold under another reading.")
         if (step := suspected(search, doubt, seconds / 2)) and step.status == "suspect":
             return step
         unconfirmed = unconfirmed or step
@@ -73,14 +73,14 @@ def _judged(reading: Reading, seconds: float) -> Step:
         return unconfirmed
     if lead := search.with_a_proviso():
         needs = " and ".join(spelt(each).text for each in lead.provisos)
-        return proof_of(search, lead, Deadline().within(seconds / 2)) or Step(
+        return proof_of(search, lead, Deadline().within(seconds / 2)) or AuditStep(
             status="open", reason=f"It may need {needs}."
         )
-    claim = written(question_of(bench, Lead(Core(reading.step)), is_frugal=False).question)
-    return Step(status="open", reason=_UNSETTLED, claim=claim)
+    claim = written(question_of(bench, Lead(StepCore(reading.step)), is_frugal=False).question)
+    return AuditStep(status="open", reason=_UNSETTLED, claim=claim)
 
 
-def _in_the_authors_names(step: Step, originals: dict[str, str]) -> Step:
+def _in_the_authors_names(step: AuditStep, originals: dict[str, str]) -> AuditStep:
     """A claim needs one name for x and another for the sequence x, but a reader does not."""
     if not originals:
         return step
@@ -94,10 +94,10 @@ def _in_the_authors_names(step: Step, originals: dict[str, str]) -> Step:
             return list(map(renamed, data))
         return pattern.sub(lambda found: respelt[found[0]], data) if isinstance(data, str) else data
 
-    return msgspec.convert(renamed(msgspec.to_builtins(step)), Step)
+    return msgspec.convert(renamed(msgspec.to_builtins(step)), AuditStep)
 
 
-def _described(step: Step, reading: Reading) -> Step:
+def _described(step: AuditStep, reading: Reading) -> AuditStep:
     step.understood = spelt(reading.step.term)
     step.core = None if step.core == step.understood else step.core
     shown = {word for each in (step.understood, *step.premises) for word in re.findall(r"\w+", each.text)}
@@ -105,7 +105,7 @@ def _described(step: Step, reading: Reading) -> Step:
     return _in_the_authors_names(step, reading.originals)
 
 
-def _in_either_norm(reading: Reading, seconds: float) -> Step:
+def _in_either_norm(reading: Reading, seconds: float) -> AuditStep:
     """Nothing is known of an unknown norm, but the Euclidean one is an example of it."""
     step = _described(_judged(reading, seconds), reading)
     if step.status == "open" and reading.has_one_norm:
@@ -117,26 +117,28 @@ def _in_either_norm(reading: Reading, seconds: float) -> Step:
     return step
 
 
-def _guarded(reading: Reading, seconds: float) -> Step:
+def _guarded(reading: Reading, seconds: float) -> AuditStep:
     try:
         with interrupted_at(Deadline().within(4 * seconds)):
             return _in_either_norm(reading, seconds)
     except OutOfTime:
-        return _described(Step(status="open", reason="The time ran out."), reading)
+        return _described(AuditStep(status="open", reason="The time ran out."), reading)
     except SortError:
-        return _described(Step(status="open", reason="The sizes of its vectors and matrices are not clear."), reading)
+        return _described(
+            AuditStep(status="open", reason="The sizes of its vectors and matrices are not clear."), reading
+        )
 
 
-def judge(situation: Situation, seconds: float, folder: Path | None = None) -> Step:
+def judge(situation: Situation, seconds: float, folder: Path | None = None) -> AuditStep:
     """`seconds` is the processor's time for a proof, and `folder` is the cache's."""
     allow_deep_trees()
     try:
         reading = Reading(situation)
     except (FormulaError, SortError) as error:
         reason = f"{error.message[:1].upper()}{error.message[1:]}."
-        return Step(status="definition") if situation.is_assumed else Step(status="unread", reason=reason)
+        return AuditStep(status="definition") if situation.is_assumed else AuditStep(status="unread", reason=reason)
     if situation.is_assumed:
-        return _described(Step(status="definition"), reading)
+        return _described(AuditStep(status="definition"), reading)
     # An edit changes the surroundings of many steps, and seldom how they are read.
     terms = [reading.step.term, *(premise.condition for premise in reading.premises)]
     key = situation._replace(surroundings=()), list(map(repr, terms)), sorted(map(repr, symbols_of(*terms)))

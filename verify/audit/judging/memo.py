@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from lemmacheck.reports.audit.record import Step
+from lemmacheck.reports.audit.record import AuditStep
 from lemmacheck.verify.runtime.cache import Entry
 
 
@@ -21,9 +21,9 @@ class Memo:
     def __init__(self, folder: Path | None, *key: object) -> None:
         self._entry = Entry(folder, lambda: [_installation(), *key])
 
-    def recall(self) -> Step | None:
-        return self._entry.recall(partial(msgspec.convert, type=Step))
+    def recall(self) -> AuditStep | None:
+        return self._entry.recall(partial(msgspec.convert, type=AuditStep))
 
-    def keep(self, step: Step) -> Step:
+    def keep(self, step: AuditStep) -> AuditStep:
         self._entry.keep(lambda: step, however_quick=True)
         return step

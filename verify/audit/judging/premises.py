@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lemmacheck.verify.audit.context.model import Fact
-from lemmacheck.verify.audit.judging.forms import OPPOSITE, OVER_INTEGERS, Assertion, leaves, summands
+from lemmacheck.verify.audit.judging.forms import OPPOSITE, OVER_INTEGERS, StepAssertion, leaves, summands
 from lemmacheck.verify.trusted.theories.problem import sizes_in
 from lemmacheck.verify.trusted.written.binding import bind, for_all
 from lemmacheck.verify.trusted.written.notation import chain
@@ -31,7 +31,7 @@ _LARGEST_RANGE = 16  # parts
 class Premise(NamedTuple):
     fact: int  # its number among the situation's facts
     condition: Term
-    assertion: Assertion | None = None
+    assertion: StepAssertion | None = None
     generic: frozenset[Symbol] = frozenset()  # it holds for all their values
 
     @property
@@ -47,10 +47,10 @@ class Premise(NamedTuple):
         return is_plain and not self.is_equation and self.condition.size <= _LARGEST_RANGE
 
 
-def as_assertion(term: Term) -> Assertion | None:
+def as_assertion(term: Term) -> StepAssertion | None:
     sign = term.value[0] if term.op == "chain" and len(term.args) == 2 else term.op
     is_finite = all(arg.sort.kind != "infinity" for arg in term.args)
-    return Assertion(term.args[0], sign, term.args[1]) if sign in OPPOSITE and is_finite else None
+    return StepAssertion(term.args[0], sign, term.args[1]) if sign in OPPOSITE and is_finite else None
 
 
 def generic_in(fact: Fact, condition: Term, at_hand: frozenset[Symbol]) -> frozenset[Symbol]:

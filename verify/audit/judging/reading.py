@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import cached_property
 
 from lemmacheck.verify.audit.context.letters import head_of, is_name, stems_in
-from lemmacheck.verify.audit.context.model import Fact, Relation, Situation
-from lemmacheck.verify.audit.judging.forms import OVER_INTEGERS, Assertion, bare
+from lemmacheck.verify.audit.context.model import Fact, LatexRelation, Situation
+from lemmacheck.verify.audit.judging.forms import OVER_INTEGERS, StepAssertion, bare
 from lemmacheck.verify.audit.judging.premises import Premise, as_assertion, generic_in, trait_of, whole_names
 from lemmacheck.verify.audit.judging.trials import Nature
 from lemmacheck.verify.audit.outline.atoms import OpaqueAtom
@@ -87,7 +87,7 @@ class Reading:
             dict.fromkeys(_turn(each) for each, taken in choices if taken is not None and each.readings[1:])
         )
 
-    def _term(self, relation: Relation) -> Term:
+    def _term(self, relation: LatexRelation) -> Term:
         guess = self._guesser.link(Link(relation.left, relation.sign.replace(r"\gets", "="), relation.right, 0))
         if guess.is_opaque and relation is self.situation.link:
             raise FormulaError("neither side was understood")
@@ -98,7 +98,7 @@ class Reading:
         term = substitute(term, self._sizes) if self._sizes else term
         return _with_euclidean_norms(term) if self.is_euclidean else term
 
-    def assertion(self, relation: Relation) -> Assertion:
+    def assertion(self, relation: LatexRelation) -> StepAssertion:
         if found := as_assertion(self._term(relation)):
             return found
         raise FormulaError("only equations and inequalities between finite terms are checked")
@@ -122,7 +122,7 @@ class Reading:
                 if part.op != "real" and part.free and self.orders.isdisjoint(symbol.name for symbol in part.free):
                     yield Premise(k, part, as_assertion(part), generic_in(fact, part, self.step.free))
 
-    def _of_trait(self, k: int, relation: Relation, others: list[Premise]) -> Iterator[Premise]:
+    def _of_trait(self, k: int, relation: LatexRelation, others: list[Premise]) -> Iterator[Premise]:
         stems = stems_in(head_of(relation.left))
         if not is_name(relation.left) or len(stems) != 1 or re.search(r"hat|tilde|bar|overline|\^|'", relation.left):
             return

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from lemmacheck.verify.audit.judging.forms import (
     ARITHMETIC,
-    Assertion,
     Opened,
+    StepAssertion,
     added,
     factors,
     leaves,
@@ -36,7 +36,7 @@ class Rule(NamedTuple):
     is_plain: bool  # whether the premise implies this very equation
 
 
-class Use(NamedTuple):
+class PremiseUse(NamedTuple):
     """A premise at the place where a step needs it."""
 
     premise: Premise
@@ -132,7 +132,7 @@ class Rewriter:
         self._generic, self._anchors = generic, rule.pattern.free - generic
         self._done: dict[tuple[Term, tuple[Opened, ...]], tuple[Term, tuple[Term, ...]]] = {}
 
-    def may_apply(self, assertion: Assertion) -> bool:
+    def may_apply(self, assertion: StepAssertion) -> bool:
         return self._anchors <= assertion.free
 
     def _instance(self, values: _Values, around: tuple[Opened, ...]) -> Term:
@@ -165,17 +165,19 @@ class Rewriter:
             instances += found
         return rebuilt(term, args), tuple(instances)
 
-    def applied(self, assertion: Assertion) -> tuple[Assertion, list[Use]] | None:
+    def applied(self, assertion: StepAssertion) -> tuple[StepAssertion, list[PremiseUse]] | None:
         """None if it changes nothing."""
         with suppress(SortError):
             (left, first), (right, second) = self._visit(assertion.left, ()), self._visit(assertion.right, ())
             if (first or second) and left.size + right.size < _LARGEST:
-                uses = [Use(self.rule.premise, each, self.rule.is_plain) for each in dict.fromkeys(first + second)]
-                return Assertion(left, assertion.sign, right), uses
+                uses = [
+                    PremiseUse(self.rule.premise, each, self.rule.is_plain) for each in dict.fromkeys(first + second)
+                ]
+                return StepAssertion(left, assertion.sign, right), uses
         return None
 
 
-def _is_chained(before: Assertion, after: Assertion, uses: list[Use]) -> bool:
+def _is_chained(before: StepAssertion, after: StepAssertion, uses: list[PremiseUse]) -> bool:
     """Whether the step follows by transitivity from the one premise and from what it becomes."""
     if len(uses) != 1 or before.is_equation or not (bound := as_assertion(uses[0].instance)):
         return False
@@ -190,19 +192,19 @@ def _is_chained(before: Assertion, after: Assertion, uses: list[Use]) -> bool:
 class Variant(NamedTuple):
     """A step with some premises put in. Those that are inequalities are taken to be tight."""
 
-    assertion: Assertion
+    assertion: StepAssertion
     rewriters: tuple[Rewriter, ...] = ()
 
-    def replayed(self, assertion: Assertion) -> Assertion:
+    def replayed(self, assertion: StepAssertion) -> StepAssertion:
         """The same rules, on an edited step."""
         for rewriter in self.rewriters:
             assertion = (rewriter.applied(assertion) or (assertion,))[0]
         return assertion
 
-    def claimed(self, assertion: Assertion) -> tuple[Assertion, list[Use]]:
+    def claimed(self, assertion: StepAssertion) -> tuple[StepAssertion, list[PremiseUse]]:
         """The step for the kernel, and the premises that it needs. Only equations are put into it, and bounds on one
         of its whole sides."""
-        tight, uses = assertion, list[Use]()
+        tight, uses = assertion, list[PremiseUse]()
         for rewriter in self.rewriters:
             before, (tight, found) = tight, rewriter.applied(tight) or (tight, [])
             if before is assertion and (rewriter.rule.is_plain or _is_chained(before, tight, found)):
@@ -218,14 +220,14 @@ class Variant(NamedTuple):
         return all(each.rule.premise.is_equation for each in self.rewriters)
 
 
-def strangers(assertion: Assertion) -> tuple[int, int]:
+def strangers(assertion: StepAssertion) -> tuple[int, int]:
     """How many names, and how many leaves, stand on one side only."""
     left, right = (set(map(plain, leaves(side))) for side in (assertion.left, assertion.right))
     return len(assertion.left.free ^ assertion.right.free), len(left ^ right)
 
 
 def variants_of(
-    assertion: Assertion, rewriters: Sequence[Rewriter], depth: int = 3, beam: int = 3
+    assertion: StepAssertion, rewriters: Sequence[Rewriter], depth: int = 3, beam: int = 3
 ) -> Iterator[Variant]:
     """The step itself, and then with ever more premises. Those that leave the sides most alike are followed."""
     level, seen = [Variant(assertion)], {plain(assertion.term)}

@@ -8,15 +8,15 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from lemmacheck.reports.audit.record import Repair, Step
-from lemmacheck.verify.audit.context.model import Relation
+from lemmacheck.reports.audit.record import AuditStep, Repair
+from lemmacheck.verify.audit.context.model import LatexRelation
 from lemmacheck.verify.audit.judging.asking import Question, asked, with_opaque_leaves
 from lemmacheck.verify.audit.judging.bench import Bench, spelt, stated
-from lemmacheck.verify.audit.judging.clearing import Candidate, Search, attempts, lead_of, question_of
+from lemmacheck.verify.audit.judging.clearing import Candidate, Inquiry, attempts, lead_of, question_of
 from lemmacheck.verify.audit.judging.conditions import holds_in_the_limit
-from lemmacheck.verify.audit.judging.cores import Core, cores_of
+from lemmacheck.verify.audit.judging.cores import StepCore, cores_of
 from lemmacheck.verify.audit.judging.edits import ORDER, Edit, edits_of
-from lemmacheck.verify.audit.judging.forms import OPPOSITE, Assertion, leaves
+from lemmacheck.verify.audit.judging.forms import OPPOSITE, StepAssertion, leaves
 from lemmacheck.verify.audit.judging.rewriting import strangers, tidied
 from lemmacheck.verify.runtime.deadline import Deadline
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
@@ -31,19 +31,19 @@ _RANDOM_SIGNS = ("sigma", "eps", "xi")
 UNCONFIRMED = "It seems to fail, but no counterexample was confirmed."
 
 
-class Doubt(NamedTuple):
+class Suspicion(NamedTuple):
     candidate: Candidate
     reason: str
     edit: Edit | None = None
     needs_proof: bool = False  # of its repair
 
 
-def _has_sure_direction(bench: Bench, base: Core) -> bool:
+def _has_sure_direction(bench: Bench, base: StepCore) -> bool:
     """Whether each factor that was cancelled has one sign."""
     return not any(bench.tally(bench.widest(need), base, need).share_failing for need in base.needs)
 
 
-def _reversal(bench: Bench, candidate: Candidate) -> Doubt | None:
+def _reversal(bench: Bench, candidate: Candidate) -> Suspicion | None:
     base, variant = candidate
     left, sign, right = base.assertion
     if sign == "==" or not left.free or not right.free:
@@ -54,20 +54,27 @@ def _reversal(bench: Bench, candidate: Candidate) -> Doubt | None:
         return None
     if any(rule.value.op == "var" and rule.value.value.name in bench.reading.spellings for rule in rules):
         return None
-    turned = Assertion(left, OPPOSITE[sign], right)
+    turned = StepAssertion(left, OPPOSITE[sign], right)
     put_in = variant._replace(assertion=variant.assertion._replace(sign=turned.sign))
     lead = lead_of(bench, Candidate(base._replace(assertion=turned), put_in))
     if not lead or not lead.is_tested or not _has_sure_direction(bench, base):
         return None
     is_tight = variant.is_exact or bench.always(base, variant.assertion.equation)
     edit = Edit("relation", turned, left, left, False)
-    doubt = Doubt(candidate, "The opposite inequality holds.", edit)
+    doubt = Suspicion(candidate, "The opposite inequality holds.", edit)
     if is_tight and not strangers(variant.assertion)[0]:
         return doubt
     # That a term is dropped from the wrong side may only show that its sign was not read.
+    # A free parameter that recurs on one side, as in Chernoff's bound, is no such term.
+    lone = variant.assertion.left.free ^ variant.assertion.right.free
+    is_parameter = all(not x.inputs and _occurrences(x, variant.assertion.term) > 1 for x in lone) and not lead.uses
     trials = bench.widest(weak := lead.core.assertion.weak)
     is_signless = (trials.margins(weak)[bench.admitted(trials, lead.core, lead.bounds)] >= 0).all()
-    return doubt._replace(needs_proof=True) if is_signless and all(x.premise.fact < _NEAR for x in lead.uses) else None
+    return (
+        doubt._replace(needs_proof=True)
+        if (is_signless or is_parameter) and all(x.premise.fact < _NEAR for x in lead.uses)
+        else None
+    )
 
 
 def _occurrences(symbol: Symbol, term: Term) -> int:
@@ -102,7 +109,7 @@ def _is_direct(candidate: Candidate) -> bool:
     return all(rule.pattern in (rule.premise.assertion or ()) or rule.premise.fact < _NEAR for rule in rules)
 
 
-def _compares_values(assertion: Assertion) -> bool:
+def _compares_values(assertion: StepAssertion) -> bool:
     """Whether the sides take an arbitrary function at different places, so that its unread traits would matter."""
 
     def values_in(side: Term) -> set[Term]:
@@ -116,9 +123,9 @@ def _noun(edit: Edit) -> str:
     return "factor" if edit.kind == "multiple" else edit.kind
 
 
-def _near_miss(search: Search, candidate: Candidate, deadline: Deadline) -> Iterator[Doubt]:
+def _near_miss(search: Inquiry, candidate: Candidate, deadline: Deadline) -> Iterator[Suspicion]:
     bench, (base, variant) = search.bench, candidate
-    admitted, loose = bench.admitted(bench.few, base), list[Doubt]()
+    admitted, loose = bench.admitted(bench.few, base), list[Suspicion]()
     is_closed = not strangers(variant.assertion)[0]
     for edit in edits_of(base.assertion, ORDER if strangers(variant.assertion)[0] <= _MOST_STRANGERS else ("sign",)):
         if deadline.left < 0:
@@ -129,24 +136,26 @@ def _near_miss(search: Search, candidate: Candidate, deadline: Deadline) -> Iter
         if bench.always(base, repaired.equation):
             # Two probabilities are equal wherever both are zero.
             if (repaired.is_equation and repaired.left.op == "P") or not search.rescued(candidate, 1):
-                yield Doubt(candidate, f"One changed {_noun(edit)} makes it exact.", edit)
+                yield Suspicion(candidate, f"One changed {_noun(edit)} makes it exact.", edit)
             return
         is_apt = edit.kind in ("sign", "numeral", "multiple", "exponent") if is_closed else edit.kind == "exponent"
         if not loose and is_apt and variant.is_exact and not _compares_values(variant.assertion):
             tally = bench.tally(bench.widest(repaired.weak), base, repaired.weak)
             if tally.holds and (tally.margins[tally.margins > _A_TIE] < _TIGHT).any():
-                loose.append(Doubt(candidate, f"One changed {_noun(edit)} makes it hold, with no room to spare.", edit))
+                loose.append(
+                    Suspicion(candidate, f"One changed {_noun(edit)} makes it hold, with no room to spare.", edit)
+                )
     yield from loose if loose and _is_beyond_rescue(search, candidate) else ()
 
 
-def _is_beyond_rescue(search: Search, candidate: Candidate) -> bool:
+def _is_beyond_rescue(search: Inquiry, candidate: Candidate) -> bool:
     bench, goal = search.bench, candidate.variant.assertion.weak
     given = bench.admitted(trials := bench.widest(goal), candidate.base, candidate.base.needs) & trials.is_positive
     is_sure = _has_sure_direction(bench, candidate.base)
     return is_sure and not search.rescued(candidate, 2) and not holds_in_the_limit(trials, goal, given)
 
 
-def _is_explicit(search: Search, candidate: Candidate) -> bool:
+def _is_explicit(search: Inquiry, candidate: Candidate) -> bool:
     """Whether it is about the same plain numbers on both sides, and no unused equation might tie those together."""
     assertion, bench = candidate.variant.assertion, search.bench
     is_plain = all(x.op == "var" and x.sort == REAL and not x.random for x in leaves(assertion.left, assertion.right))
@@ -155,7 +164,7 @@ def _is_explicit(search: Search, candidate: Candidate) -> bool:
     return is_plain and not (is_opaque or is_tied or strangers(assertion)[0]) and candidate.base.is_equivalent
 
 
-def is_bridged(bench: Bench, first: Relation | None, second: Relation | None) -> bool:
+def is_bridged(bench: Bench, first: LatexRelation | None, second: LatexRelation | None) -> bool:
     """Whether the two links hold when the side between them is left out, which then holds no other name."""
     if first is None or second is None or first.sign != "=" or second.sign != "=":
         return False
@@ -164,11 +173,13 @@ def is_bridged(bench: Bench, first: Relation | None, second: Relation | None) ->
             bench.reading.assertion(first._replace(right=second.right)),
             bench.reading.assertion(first).right,
         )
-        return middle.free <= bridge.free and not bridge.is_trivial and any(map(bench.always, cores_of(Core(bridge))))
+        return (
+            middle.free <= bridge.free and not bridge.is_trivial and any(map(bench.always, cores_of(StepCore(bridge))))
+        )
     return False
 
 
-def doubts(search: Search, deadline: Deadline) -> Iterator[Doubt]:
+def doubts(search: Inquiry, deadline: Deadline) -> Iterator[Suspicion]:
     bench, situation = search.bench, search.bench.reading.situation
     if situation.is_excused:
         return
@@ -183,10 +194,12 @@ def doubts(search: Search, deadline: Deadline) -> Iterator[Doubt]:
                 yield from _near_miss(search, candidate, deadline)
     for candidate in (each for each in failing if not each.variant.rewriters):
         if is_bridged(bench, situation.link, situation.after) and _is_beyond_rescue(search, candidate):
-            yield Doubt(candidate, "The lines before and after its right side agree with each other, and not with it.")
+            yield Suspicion(
+                candidate, "The lines before and after its right side agree with each other, and not with it."
+            )
         is_a_link = situation.before or situation.after
         if is_a_link and _is_explicit(search, candidate) and _is_beyond_rescue(search, candidate):
-            yield Doubt(candidate, "It is about plain numbers alone, and no simple condition on them rescues it.")
+            yield Suspicion(candidate, "It is about plain numbers alone, and no simple condition on them rescues it.")
 
 
 def _words(edit: Edit) -> str:
@@ -195,7 +208,7 @@ def _words(edit: Edit) -> str:
     return f"On the {'left' if edit.is_left else 'right'}, {brief(edit.old)} should be {brief(edit.new)}."
 
 
-def _repair(bench: Bench, doubt: Doubt, edit: Edit, seconds: float) -> Repair | None:
+def _repair(bench: Bench, doubt: Suspicion, edit: Edit, seconds: float) -> Repair | None:
     """None if the kernel finds fault with it."""
     verdict = "unknown"
     for step in attempts(bench, doubt.candidate.lead(edit.edited), Deadline().within(seconds)):
@@ -214,7 +227,7 @@ def _forms(question: Question, unneeded: Collection[Term]) -> Iterator[Question]
         yield general
 
 
-def suspected(search: Search, doubt: Doubt, seconds: float) -> Step | None:
+def suspected(search: Inquiry, doubt: Suspicion, seconds: float) -> AuditStep | None:
     """It stays open unless the kernel confirms a counterexample."""
     bench, lead = search.bench, doubt.candidate.lead()
     repair = doubt.edit and _repair(bench, doubt, doubt.edit, seconds)
@@ -222,10 +235,10 @@ def suspected(search: Search, doubt: Doubt, seconds: float) -> Step | None:
         return None
     question, uses, conditions, _ = question_of(bench, lead, is_frugal=False)
     left, right = question.show.args
-    question = question._replace(show=Assertion(left, lead.core.assertion.sign, right).weak)
+    question = question._replace(show=StepAssertion(left, lead.core.assertion.sign, right).weak)
     for form in _forms(question, [each for each in conditions if each.op == "forall"]):
         if (answer := asked(form, seconds)).result and answer.claim.verdict == "refuted":
-            return Step(
+            return AuditStep(
                 status="suspect",
                 reason=doubt.reason,
                 core=spelt(lead.core.assertion.term),
@@ -237,4 +250,4 @@ def suspected(search: Search, doubt: Doubt, seconds: float) -> Step | None:
                 repair=repair,
                 shares_a_slip=is_bridged(bench, bench.reading.situation.before, bench.reading.situation.link),
             )
-    return Step(status="open", reason=f"{UNCONFIRMED} {repair.words if repair else doubt.reason}")
+    return AuditStep(status="open", reason=f"{UNCONFIRMED} {repair.words if repair else doubt.reason}")
