@@ -11,7 +11,7 @@ from command_line import lemmacheck
 from lemmacheck.reports.audit.html import render_html
 from lemmacheck.reports.audit.markdown import render_markdown
 from lemmacheck.reports.audit.pdf import render_pdf
-from lemmacheck.reports.audit.record import Audit, Spelt, AuditStep
+from lemmacheck.reports.audit.record import Audit, AuditStep, Spelt
 from lemmacheck.verify import check
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "descent.tex"
