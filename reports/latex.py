@@ -88,7 +88,7 @@ def _split(tokens: list[str]) -> list[list[str]]:
         runs[-1].append(token)
         depth += (token in _OPENERS) - (token in _CLOSERS)
         previous = previous if token in (" ", "{}") else token
-    return runs
+    return [run for run in runs if run]
 
 
 def _without_outer_sizing(tokens: list[str]) -> list[str]:
