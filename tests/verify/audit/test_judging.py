@@ -40,6 +40,7 @@ def proof(formula, lead=""):
             "n^2",
         ),
         ("", r"\|x - \eta g\|^2 = \|x\|^2 - 2\eta \langle x, g \rangle + \eta^2 \|g\|^2", r"\eta^2", r"\eta", "eta^2"),
+        ("", r"\|\sum_{i=1}^n \phi(t_i)\|_\infty \le \|\sum_{i=1}^n \phi(t_i)\|_2", r"\le", r"\ge", "should be <="),
         ("Let $h(t) = t^2 + 1$.", r"h(2s) - h(s) = 3s^2", "3s", "4s", "3*s^2"),
         ("Let $a, b > 0$.", r"\sqrt{a + b} \le \sqrt{a} + \sqrt{b}", r"\le", r"\ge", "should be <="),
         (

@@ -10,7 +10,7 @@ from lemmacheck.verify.audit.judging.forms import leaves
 from lemmacheck.verify.results.check import verdict_within
 from lemmacheck.verify.trusted.claims.model import Claim
 from lemmacheck.verify.trusted.claims.parse import read_claim
-from lemmacheck.verify.trusted.written.binding import Body, rebuilt, substitute
+from lemmacheck.verify.trusted.written.binding import Body, fresh, rebuilt, rewritten, substitute
 from lemmacheck.verify.trusted.written.notation import chain
 from lemmacheck.verify.trusted.written.operations import RELATIONS, make
 from lemmacheck.verify.trusted.written.plain import plain
@@ -118,6 +118,19 @@ def with_opaque_leaves(question: Question) -> Question | None:
     signs = [chain(names[key], ">=", ZERO) for key, leaf in found.items() if _is_never_negative(leaf)]
     legend = tuple((names[key].value.name, leaf) for key, leaf in found.items())
     return Question(replaced(question.show), (*map(replaced, givens), *signs), legend)
+
+
+def with_a_free_vector(question: Question) -> Question | None:
+    """With a variable for a vector that an arbitrary function makes, and of whose parts nothing else speaks."""
+    left, right = (set(subterms(side)) for side in question.show.args)
+    shared = [part for part in left & right if part.sort.kind == "vector" and not (part.loose or part.random)]
+    for part in sorted(shared, key=lambda part: (-part.size, part.order)):
+        functions, name = {x for x in part.free if x.inputs}, fresh("term1", question.show.free, part.sort)
+        show = rewritten(question.show, {part: variable(name)})
+        is_free = functions.isdisjoint(symbols_of(show, *question.givens))
+        if is_free and any(x.sort == part.sort for x in functions):
+            return Question(show, question.givens, ((name.name, part),))
+    return None
 
 
 def connected(symbols: frozenset[Symbol], givens: Sequence[Term]) -> list[Term]:

@@ -26,7 +26,7 @@ from lemmacheck.verify.trusted.written.tree import SortError, allow_deep_trees, 
 
 _MOST_TURNS, _MOST_DOUBTS = 8, 3
 _GENEROUS_CONSTANTS = (1, 2, 1000)
-_UNSETTLED = "It does not follow from the premises that were read."
+_UNSETTLED = "The premises that were read are not enough for it."
 _EUCLIDEAN = Spelt(text="the norm is Euclidean", latex=r"\text{the norm is Euclidean}")
 
 

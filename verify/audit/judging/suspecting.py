@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lemmacheck.reports.audit.record import AuditStep, Repair
 from lemmacheck.verify.audit.context.model import LatexRelation
-from lemmacheck.verify.audit.judging.asking import Question, asked, with_opaque_leaves
+from lemmacheck.verify.audit.judging.asking import Question, asked, with_a_free_vector, with_opaque_leaves
 from lemmacheck.verify.audit.judging.bench import Bench, spelt, stated
 from lemmacheck.verify.audit.judging.clearing import Candidate, Inquiry, attempts, lead_of, question_of
 from lemmacheck.verify.audit.judging.conditions import holds_in_the_limit
@@ -21,7 +21,7 @@ from lemmacheck.verify.audit.judging.rewriting import strangers, tidied
 from lemmacheck.verify.runtime.deadline import Deadline
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.written.plain import plain
-from lemmacheck.verify.trusted.written.printing import brief
+from lemmacheck.verify.trusted.written.printing import brief, to_text
 from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, SortError, Symbol, Term, subterms
 
 _TIGHT, _A_TIE = 0.02, 1e-100  # relative margins
@@ -218,10 +218,11 @@ def _repair(bench: Bench, doubt: Suspicion, edit: Edit, seconds: float) -> Repai
     return Repair(words=_words(edit), step=spelt(edit.edited.term), is_proved=verdict == "proved") if is_sound else None
 
 
-def _forms(question: Question, unneeded: Collection[Term]) -> Iterator[Question]:
+def _forms(question: Question, unneeded: Collection[str]) -> Iterator[Question]:
     """For a counterexample, a variable may stand only for a term that can have any value."""
     # A sign at every argument makes examples scarce.
-    yield question._replace(givens=tuple(given for given in question.givens if given not in unneeded))
+    plainer = question._replace(givens=tuple(given for given in question.givens if to_text(given) not in unneeded))
+    yield from filter(None, (plainer, with_a_free_vector(plainer)))
     general = with_opaque_leaves(question)
     if general and all(term.op == "apply" for _, term in general.names):
         yield general
@@ -236,7 +237,7 @@ def suspected(search: Inquiry, doubt: Suspicion, seconds: float) -> AuditStep | 
     question, uses, conditions, _ = question_of(bench, lead, is_frugal=False)
     left, right = question.show.args
     question = question._replace(show=StepAssertion(left, lead.core.assertion.sign, right).weak)
-    for form in _forms(question, [each for each in conditions if each.op == "forall"]):
+    for form in _forms(question, [to_text(each) for each in conditions if each.op == "forall"]):
         if (answer := asked(form, seconds)).result and answer.claim.verdict == "refuted":
             return AuditStep(
                 status="suspect",
