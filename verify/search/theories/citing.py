@@ -2,19 +2,24 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice, product
 
+from lemmacheck.verify.runtime.deadline import OutOfTime
+from lemmacheck.verify.search.theories.general import by_facts
 from lemmacheck.verify.search.theories.prover import Method, Proved, Prover
 from lemmacheck.verify.search.theories.script import Script, application_of
 from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.theories.sequent import Sequent
-from lemmacheck.verify.trusted.theories.theorems import Theorem, as_theorem
+from lemmacheck.verify.trusted.theories.theorems import Apply, Theorem, as_theorem
 from lemmacheck.verify.trusted.written.binding import as_lambda
-from lemmacheck.verify.trusted.written.operations import make
+from lemmacheck.verify.trusted.written.operations import RELATIONS, conjuncts, make
 from lemmacheck.verify.trusted.written.tree import Binding, Symbol, Term, loose_variables, subterms, variable
 
 Match = dict[Symbol, Term]  # a function's value is a `lambda`
-_MOST_MATCHES, _MOST_INSTANCES, _MOST_USED = 40, 24, 6
+_MOST_MATCHES, _MOST_GUESSES, _MOST_INSTANCES, _MOST_USED = 40, 3, 40, 5
+_SECONDS = 0.3  # for the premises of one round of instances, at the least effort
+_DULL = ("add", "mul", "and", "or", "integer", *RELATIONS)  # operations that say nothing of what a term is about
 
 
 def _function_value(pattern: Term, term: Term) -> Term | None:
@@ -73,25 +78,52 @@ def _guesses(symbol: Symbol, sequent: Sequent) -> list[Term | Symbol]:
     return [x if x.inputs else variable(x) for x in ranked]
 
 
-def _instances(lemma: Theorem, sequent: Sequent) -> Iterator[dict[str, Term | Symbol]]:
+def _assignments(lemma: Theorem, sequent: Sequent) -> Iterator[dict[str, Term | Symbol]]:
     sizes = {size.value for x in lemma.symbols.values() for sort in (x.sort, *x.inputs) for size in sort.sizes}
-    for values in [*_matches(lemma, sequent), {}]:
+    for values in [{}, *_matches(lemma, sequent)]:
         rest = [symbol for symbol in lemma.symbols.values() if symbol not in values and symbol not in sizes]
-        for guess in islice(product(*(_guesses(symbol, sequent) for symbol in rest)), 4):
+        for guess in islice(product(*(_guesses(symbol, sequent) for symbol in rest)), _MOST_GUESSES):
             yield {symbol.name: value for symbol, value in (*values.items(), *zip(rest, guess, strict=True))}
 
 
+def _telling_parts(normal: Term) -> set[Term]:
+    return {part for part in subterms(normal) if part.args and part.free and not part.loose and part.op not in _DULL}
+
+
+def _instances(name: str, lemma: Theorem, sequent: Sequent) -> list[Apply]:
+    """Those that speak of some term of the goal and are not yet known. The more of it they cover, the earlier."""
+    goal, ranked = sequent.normal(sequent.goal), dict[Term, tuple[int, Apply]]()
+    wanted = _telling_parts(goal)
+    for values in islice(_assignments(lemma, sequent), _MOST_INSTANCES):
+        with suppress(Rejected, ValueError, LookupError):
+            step = application_of(sequent, name, lemma, (), values, is_lemma=True)
+            parts = _telling_parts(said := sequent.normal(step.instance(sequent)[1]))
+            shared = sum(part.size for part in parts & wanted) + goal.size * (goal in conjuncts(said))
+            if shared and not sequent.has(said):
+                ranked.setdefault(said, (2 * shared - sum(part.size for part in parts - wanted), step))
+    return [step for _, step in sorted(ranked.values(), key=lambda each: -each[0])][:_MOST_USED]
+
+
+def _premises(prover: Prover, sequent: Sequent) -> Proved | None:
+    """A wrong instance mostly fails on a plain condition, which is quick to try before those about all values."""
+    plain = [part for part in conjuncts(sequent.goal) if part.op in RELATIONS]
+    return prover.routinely(sequent) if all(prover.routinely(sequent.showing(part)) for part in plain) else None
+
+
 def by_lemmas(prover: Prover, sequent: Sequent) -> Proved | None:
-    script = Script(prover, sequent)
-    for lemma in sequent.lemmas:
-        source, used = as_theorem(lemma), 0
-        for values in islice(_instances(source, sequent), _MOST_INSTANCES):
-            with suppress(Rejected, ValueError, LookupError):
-                step = application_of(script.sequent, lemma.name, source, (), values, is_lemma=True)
-                if used < _MOST_USED and not script.sequent.has(step.instance(script.sequent)[1]):
-                    used += script.add(step)
-            if script.sequent.has(sequent.goal):
-                return script.finish()
+    """First with the best instance of each lemma, and then with more."""
+    script, way = Script(prover, sequent), partial(_premises, prover)
+    offered = [iter(_instances(lemma.name, as_theorem(lemma), sequent)) for lemma in sequent.lemmas]
+    for is_last in (False, True):
+        before = script.proof
+        with suppress(OutOfTime), prover.solver.within(_SECONDS * 3**prover.effort):
+            for steps in offered:
+                for step in steps:
+                    if script.add(step, way) and not is_last:
+                        break
+        prover.solver.check_time()
+        if script.proof is not before and (found := script.finish(partial(by_facts, prover))):
+            return found
     return script.finish() if script.proof.inferences else None
 
 

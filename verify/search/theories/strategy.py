@@ -39,9 +39,12 @@ class SortedSolver:
     def holds(self, problem: SortedProblem, effort: int) -> SortedConclusion | None:
         """A deduction, which leaves open whether the givens can be met."""
         if problem not in self.deductions:
-            proof, budget = None, self.solver.within(_PROOF_SECONDS * 3**effort, _SHARE_OF_A_PROOF)
-            with suppress(OutOfTime, Rejected, SortError), budget:
-                proof = Prover(self.solver, SCHEDULE, effort).fully(start := sequent_of(problem))
+            proof = None
+            # A lemma that is named but not needed must not cost the proof.
+            for stated in dict.fromkeys([problem, problem._replace(lemmas=())]):
+                budget = self.solver.within(_PROOF_SECONDS * 3**effort, _SHARE_OF_A_PROOF)
+                with suppress(OutOfTime, Rejected, SortError), budget:
+                    proof = proof or Prover(self.solver, SCHEDULE, effort).fully(start := sequent_of(stated))
             if proof:
                 inferences, leaves = pruned(Prover(self.solver, SCHEDULE, ROUTINE), start, proof)
                 self.deductions[problem] = SortedConclusion(problem, "holds", Deduction(inferences), leaves)
