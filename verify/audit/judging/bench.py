@@ -86,7 +86,14 @@ class Bench:
     def _rewriters(self) -> list[Rewriter]:
         usable = (x for x in self.reading.premises if not x.is_range or x in self.ranges)
         rules = (rule for premise in usable for rule in rules_of(premise))
+        # A count that is solved for is seldom whole, and may make a sum very long.
+        rules = (
+            rule for rule in rules if rule.pattern in (rule.premise.assertion or ()) or not self._is_count(rule.pattern)
+        )
         return [Rewriter(rule) for rule in rules if rule.premise.is_equation or rule.value is not ZERO]
+
+    def _is_count(self, term: Term) -> bool:
+        return term.op == "var" and term.value.name in self._nature.integers
 
     def _is_superseded(self, trait: Premise) -> bool:
         """No function is both Lipschitz and strongly convex everywhere, so the former is meant on some set."""

@@ -179,9 +179,17 @@ def is_bridged(bench: Bench, first: LatexRelation | None, second: LatexRelation 
     return False
 
 
+def _is_defined(search: Inquiry) -> bool:
+    """Whether a premise defines the step's left side already."""
+    equations = (x.assertion for x in search.bench.reading.premises if x.assertion and x.is_equation)
+    return any(each.left is search.assertion.left for each in equations)
+
+
 def doubts(search: Inquiry, deadline: Deadline) -> Iterator[Suspicion]:
     bench, situation = search.bench, search.bench.reading.situation
-    if situation.is_excused:
+    # A name that stands alone on the left of a lone equation may be getting a new meaning.
+    is_lone = search.assertion.is_equation and not (situation.before or situation.after)
+    if situation.is_excused or (is_lone and search.assertion.left.op == "var" and _is_defined(search)):
         return
     failing = []
     for candidate in filter(_is_direct, search.candidates):

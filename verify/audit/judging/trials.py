@@ -181,6 +181,9 @@ class Trials:
 
     def symbol(self, symbol: Symbol, args: Sequence[Numbers], depth: int) -> Numbers:
         if args:
+            axes = (arg.shape[: arg.ndim - len(sort.sizes)] for arg, sort in zip(args, symbol.inputs, strict=True))
+            if prod(np.broadcast_shapes((1, self.count), *axes)) > _WORK // 8:
+                raise Unsupported
             return self._applied(symbol, args)
         if symbol in self.nature.sizes:
             return np.array([[float(self._size)]])
