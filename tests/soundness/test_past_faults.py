@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from deductions import Stated, is_deduced
 from problems import problem, term
 from samples import case
 
@@ -98,3 +99,16 @@ def test_a_function_with_a_jump_lacks_a_property_of_its_derivative(rising):
 def test_a_sum_of_derivatives_of_an_arbitrary_function_may_have_no_value():
     with pytest.raises(Rejected, match="may be undefined"):
         goals_of(problem("sum(diff(f(k), k), k, 1, 3)^2 >= 0"), Instances(()))
+
+
+@pytest.mark.parametrize(
+    ("body", "law"),
+    [
+        ("X*exp(Y^2)", "normal(0, 1)"),
+        ("X*exp(2*Y)", "exponential(1)"),
+        ("X*log(Y)", "laplace(0, 1)"),
+        ("X/Y", "uniform(0, 1)"),
+    ],
+)
+def test_a_factor_with_mean_zero_does_not_hide_another_that_has_no_mean(body, law):
+    assert not is_deduced(Stated(f"E[{body}] == 0", "X ~ normal(0, 1)", f"Y ~ {law}").problem)

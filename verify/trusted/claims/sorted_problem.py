@@ -8,12 +8,14 @@ from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.claims.quantifiers import Trait
 from lemmacheck.verify.trusted.kernel.reductions.problem import Unknown
 from lemmacheck.verify.trusted.syntax.declarations import implied_givens
+from lemmacheck.verify.trusted.terms import logic
+from lemmacheck.verify.trusted.terms.applications import applications
 from lemmacheck.verify.trusted.terms.calculus import undefined
 from lemmacheck.verify.trusted.terms.tree import Expr
 from lemmacheck.verify.trusted.theories.existence import doubts_existence, taken_to_exist
 from lemmacheck.verify.trusted.theories.problem import SortedLemma, SortedProblem, SortedUnknown
 from lemmacheck.verify.trusted.written.binding import for_all, fresh, opened, rewritten, substitute
-from lemmacheck.verify.trusted.written.lowering import NotScalar, meaning
+from lemmacheck.verify.trusted.written.lowering import NotScalar, in_kernel_form, meaning
 from lemmacheck.verify.trusted.written.notation import links
 from lemmacheck.verify.trusted.written.operations import FALSE, TRUE, all_of, conjuncts, make, negate
 from lemmacheck.verify.trusted.written.plain import plain
@@ -67,6 +69,20 @@ def _property(trait: Trait) -> list[Term]:
     return list(_never_false(plain(trait.formula), [Symbol(x.value) for x in trait.own], TRUE))
 
 
+def _cautions(trait: Trait) -> list[Term]:
+    """Only a property's own variables may excuse it by leaving it undefined. A function or a parameter may not."""
+    with suppress(NotScalar):
+        gaps = undefined(in_kernel_form(trait.formula)).cover
+        if gaps is not logic.TRUE and not any(
+            applications(x) or x.free.isdisjoint(trait.own) for x in logic.literals(gaps)
+        ):
+            return []
+    formula = plain(trait.formula)
+    for x in reversed(trait.own):
+        formula = for_all(Symbol(x.value), TRUE, formula)
+    return [formula]
+
+
 def _alone(task: Task, unknowns: Sequence[Unknown], sought: Expr | None = None) -> SortedProblem:
     values = {Symbol(name.value): plain(value) for name, value in task.printed if name is not sought}
     declared = {symbol.name: symbol for symbol in task.declared}
@@ -89,7 +105,11 @@ def _alone(task: Task, unknowns: Sequence[Unknown], sought: Expr | None = None) 
 
     givens = [given for given in stated if not is_requirement(given)]
     existing = () if doubts_existence(stated, steps) else taken_to_exist(stated, steps)
-    return SortedProblem(conjuncts(*givens, *existing), steps, sought_for, tuple(filter(is_requirement, stated)))
+    requirements, cautions = (
+        tuple(filter(is_requirement, stated)),
+        read([x for trait in task.traits for x in _cautions(trait)]),
+    )
+    return SortedProblem(conjuncts(*givens, *existing), steps, sought_for, requirements, cautions=cautions)
 
 
 def _with_lemmas(problem: SortedProblem, lemmas: Mapping[str, Task]) -> SortedProblem:

@@ -99,7 +99,7 @@ def _bound_names(expr: sympy.Basic) -> Names:
             names[symbol] = _name(symbol) + "'" * (1 + sum(other in names for other in namesakes))
         elif expr.free_symbols.intersection(namesakes):
             raise ValueError(f"two symbols would both be called {canonical(symbol.name)}")
-    for x in (x for derivative in expr.atoms(sympy.Derivative) for x in derivative.variables if x.is_Symbol):
+    for x in (x for derivative in expr.atoms(sympy.Derivative) for x, _ in derivative.variable_count if x.is_Symbol):
         if any(_clash(x, other) for other in expr.free_symbols):
             raise ValueError(f"two symbols would both be called {canonical(x.name)}")
     return names

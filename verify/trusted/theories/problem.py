@@ -37,6 +37,7 @@ class SortedProblem(NamedTuple):
     unknowns: tuple[SortedUnknown, ...] = ()
     requirements: tuple[Term, ...] = ()
     lemmas: tuple[SortedLemma, ...] = ()
+    cautions: tuple[Term, ...] = ()  # an example must meet these too, though no proof may assume them
 
     @property
     def symbols(self) -> frozenset[Symbol]:

@@ -82,7 +82,8 @@ class Example(SortedReduction, frozen=True):
     def claim_in(self, home: ExampleScope, problem: SortedProblem) -> tuple[list[Expr], Expr]:
         """The givens and the link."""
         require(0 <= self.link < len(problem.links), "not a link")
-        givens = [*self._is_a_space(home), *(home.surely(x, True) for x in operations.conjuncts(*problem.givens))]
+        stated = operations.conjuncts(*problem.givens, *problem.cautions)
+        givens = [*self._is_a_space(home), *(home.surely(x, True) for x in stated)]
         return givens, home.surely(problem.links[self.link], False)
 
     def scope(self, problem: SortedProblem, find_peak: PeakFinder | None = None) -> ExampleScope:

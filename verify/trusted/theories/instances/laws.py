@@ -81,11 +81,28 @@ def _oscillates(term: Expr) -> bool:
     return term.op in _WAVES or (term.op == "pow" and bool(term.args[1].free) and term.args[0].op != "e")
 
 
+def _is_polynomial(term: Expr, named: frozenset[Expr]) -> bool:
+    if term.op == "var" or named.isdisjoint(term.free):
+        return True
+    is_whole_power = term.op == "pow" and (integer_value(term.args[1]) or 0) > 0
+    is_arithmetic = term.op in ("add", "neg", "mul") or (term.op == "div" and named.isdisjoint(term.args[1].free))
+    return (is_whole_power or is_arithmetic) and all(_is_polynomial(arg, named) for arg in term.args)
+
+
+def _has_one_sign(term: Expr, named: frozenset[Expr]) -> bool:
+    """Whether it is a fixed multiple of an exponential, which is never zero."""
+    if term.op == "mul":
+        return all(_has_one_sign(factor, named) for factor in term.args)
+    return named.isdisjoint(term.free) or (term.op == "exp" and _is_polynomial(term.args[0], named))
+
+
 def average(body: Expr, laws: Mapping[Expr, LawOfCoin]) -> Expr:
     """An iterated integral, or one that oscillates, can exist where the mean does not. That of the size cannot."""
     mean, named = _over_all("E", body, laws), body.free.intersection(laws)
     may_cancel = len(named) > 1 or any(_oscillates(part) and part.free & named for part in subterms(body))
     is_closed = not any(part.op in ("integral", "sum") and part.args[1] in named for part in subterms(mean))
+    # Averaging over one name can remove another, as in X*exp(Y^2), so even a closed form may hide a divergence.
+    is_closed &= len(named) == 1 or _is_polynomial(body, named) or _has_one_sign(body, named)
     return mean if is_closed or not may_cancel else needing(mean, [_over_all("E", node("abs", body), laws)])
 
 
