@@ -49,13 +49,13 @@ class Method(NamedTuple):
 Enricher = Callable[["Prover", Sequent, Term], tuple[Proved, Sequent] | None]
 
 
-class Schedule(NamedTuple):
+class MethodTable(NamedTuple):
     methods: Sequence[Method]
     enrichers: dict[str, list[Enricher]]  # by the term's operation
 
 
 class Prover:
-    def __init__(self, solver: Solver, schedule: Schedule, effort: int) -> None:
+    def __init__(self, solver: Solver, schedule: MethodTable, effort: int) -> None:
         self.solver, self.schedule, self.effort = solver, schedule, effort
         self._found: dict[tuple[tuple[Term, ...], Term, int], Proved | None] = {}
         self._depth, self._goals_above = 0, set[tuple[Term, int]]()

@@ -7,7 +7,7 @@ from lemmacheck.verify.search.theories.convex import methods as convex
 from lemmacheck.verify.search.theories.functionals import methods as functionals
 from lemmacheck.verify.search.theories.matrices import facts as matrix_facts
 from lemmacheck.verify.search.theories.matrices import methods as matrices
-from lemmacheck.verify.search.theories.prover import Enricher, Schedule
+from lemmacheck.verify.search.theories.prover import Enricher, MethodTable
 from lemmacheck.verify.search.theories.sums import methods as sums
 from lemmacheck.verify.search.theories.vectors import methods as vectors
 
@@ -41,7 +41,7 @@ _ENRICHERS: list[dict[str, list[Enricher]]] = [
     matrix_facts.ENRICHERS,
     analysis.ENRICHERS,
 ]
-SCHEDULE = Schedule(
+SCHEDULE = MethodTable(
     [method for rows in _METHODS for method in rows],
     {op: [each for rows in _ENRICHERS for each in rows.get(op, ())] for table in _ENRICHERS for op in table},
 )
