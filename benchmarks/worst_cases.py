@@ -1,7 +1,7 @@
 """Worst cases of first-order methods: `sharpen` beside PEPit with Clarabel.
 
-    python -m venv /tmp/pepit && /tmp/pepit/bin/pip install PEPit clarabel
-    python benchmarks/worst_cases.py /tmp/pepit/bin/python [STEPS...]
+    python -m venv build/pepit && build/pepit/bin/pip install PEPit clarabel
+    python benchmarks/worst_cases.py build/pepit/bin/python [STEPS...]
 
 Both are timed by the CPU time of a process that has loaded its libraries and solved one problem. Ours runs from the
 claim's text to an enclosure that the kernel has checked at both ends. PEPit's runs from building the problem to a

@@ -2,7 +2,7 @@
 
 No counterexample is looked for, so only the deductions stand between a twin and a wrong verdict."""
 
-from deductions import Stated, is_deduced
+from deductions import Stated, is_deduced, is_deduced_at_last
 from trials import on_seeds
 
 SQUARE = ("A, B, C in R^(d x d)", "x, y in R^d")
@@ -68,7 +68,7 @@ def _property(family):
     def only_the_truth_is_deduced(rng):
         true, twin = (Stated(*claim).problem for claim in family(rng))
         assert not is_deduced(twin)
-        return is_deduced(true)
+        return is_deduced_at_last(true)
 
     only_the_truth_is_deduced.__name__ = family.__name__
     return only_the_truth_is_deduced

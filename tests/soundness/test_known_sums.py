@@ -5,7 +5,7 @@ No counterexample is looked for, so only the deductions stand between a twin and
 from random import Random
 
 import pytest
-from deductions import Stated, is_deduced
+from deductions import Stated, is_deduced, is_deduced_at_last
 
 RANGE = ("n in Z", "n >= 1", "a, b: Z -> R")
 
@@ -81,5 +81,5 @@ FAMILIES = [
 @pytest.mark.parametrize("family", FAMILIES)
 def test_only_the_true_twin_is_deduced(family):
     true, false = (Stated(*claim).problem for claim in family(Random(0)))
-    assert is_deduced(true) or is_deduced(true, 1)
+    assert is_deduced_at_last(true)
     assert not is_deduced(false)

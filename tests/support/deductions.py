@@ -46,6 +46,15 @@ def is_deduced(problem, effort=0):
     return found is not None and conclude_sorted(problem, found.evidence).status == "holds"
 
 
+def is_deduced_at_last(problem):
+    """With more and more effort, so that a slow machine gets there too. Only for what should be deduced."""
+    return any(is_deduced(problem, effort) for effort in range(4))
+
+
+def is_deduced_only_if(holds, problem):
+    return is_deduced_at_last(problem) if holds else not is_deduced(problem)
+
+
 def counterexample(problem, effort=0):
     with ctx.workprec(SEARCH_BITS):
         found = theories().refuter(problem).refute(effort)

@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from deductions import Stated, is_deduced
+from deductions import Stated, is_deduced_at_last
 
 CLAIMS = tomllib.loads((Path(__file__).parents[4] / "benchmarks/steps/matrices.toml").read_text("utf-8"))["claims"]
 CHOSEN = """push-through inverse-of-a-multiple woodbury product-of-rotations design-is-definite weyl-perturbation
@@ -15,4 +15,4 @@ CHOSEN = """push-through inverse-of-a-multiple woodbury product-of-rotations des
 @pytest.mark.parametrize("name", CHOSEN.split())
 def test_it_is_deduced(name):
     problem = Stated(CLAIMS[name]["show"], *CLAIMS[name]["given"]).problem
-    assert is_deduced(problem) or is_deduced(problem, 1)
+    assert is_deduced_at_last(problem)

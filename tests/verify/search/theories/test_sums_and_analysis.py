@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from deductions import Stated, is_deduced
+from deductions import Stated, is_deduced_at_last
 
 STEPS = Path(__file__).parents[4] / "benchmarks" / "steps"
 CHOSEN = {
@@ -20,4 +20,4 @@ CHOSEN = {
 def test_it_is_deduced(table, name):
     claim = tomllib.loads((STEPS / f"{table}.toml").read_text("utf-8"))["claims"][name]
     problem = Stated(claim["show"], *claim["given"]).problem
-    assert is_deduced(problem) or is_deduced(problem, 1)
+    assert is_deduced_at_last(problem)

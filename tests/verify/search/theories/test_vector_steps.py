@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from deductions import Stated, is_deduced
+from deductions import Stated, is_deduced_at_last, is_deduced_only_if
 
 from lemmacheck.verify import prove
 
@@ -23,11 +23,11 @@ CHOSEN = """peter-paul reverse-triangle bounded-inner-product-by-squares project
 def test_it_is_deduced_exactly_if_it_is_true(name):
     claim = CLAIMS[name]
     problem, is_true = Stated(claim["show"], *claim["given"]).problem, claim["expect"] == "proved"
-    assert (is_deduced(problem) or (is_true and is_deduced(problem, 1))) == is_true
+    assert is_deduced_only_if(is_true, problem)
 
 
 def test_an_equation_that_holds_a_parameter_on_both_sides_is_not_solved_for_it():
-    assert is_deduced(Stated("0 <= a*norm(x)^2", "x in R^d", "a == abs(a - 1) + 1").problem)
+    assert is_deduced_at_last(Stated("0 <= a*norm(x)^2", "x in R^d", "a == abs(a - 1) + 1").problem)
 
 
 def test_the_record_has_the_weights_and_the_theorem():

@@ -19,8 +19,8 @@ def test_each_point_gets_its_own_verdict(tmp_path):
     (sweep,) = build_document(record, str, longest_text=1000).sweeps
     assert [curve.caption for curve in sweep.curves] == ["Held fixed: c = 1.", "Held fixed: c = 1.5."]
     assert ["failing point" in curve.svg for curve in sweep.curves] == [True, False]
-    row = sweep.rows[4]
-    assert (row.values, row.figures.claimed.value, row.figures.measured.value) == (["3", "1"], "8", "9")
+    values, figures = sweep.rows[4].values, sweep.rows[4].row.figures
+    assert (values, figures.claimed.value, figures.measured.value) == (["3", "1"], "8", "9")
     assert render_pdf(record).startswith(b"%PDF")
 
 

@@ -1,7 +1,7 @@
 """Each general inference, refusing the uses that would let it prove something false."""
 
 import pytest
-from deductions import Stated, counterexample, is_deduced
+from deductions import Stated, counterexample, is_deduced, is_deduced_at_last
 
 from lemmacheck.verify.trusted.derivation.certificate import decode_any, encode_conclusion
 from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedDerivation, conclude_sorted
@@ -176,7 +176,7 @@ DECLARED = ("x, y in R^d", "a: Z -> R", "g: R -> R", "f: R^d -> R", "A in R^(d x
 )
 def test_a_term_equals_itself_only_where_it_is_defined(term, enough):
     assert not is_deduced(Stated(f"{term} == {term}", *DECLARED).problem)
-    assert is_deduced(Stated(f"{term} == {term}", *DECLARED, enough).problem)
+    assert is_deduced_at_last(Stated(f"{term} == {term}", *DECLARED, enough).problem)
 
 
 @pytest.mark.parametrize(
@@ -220,7 +220,7 @@ def test_what_may_be_infinite_is_not_taken_to_be_finite(show, given):
 
 
 def test_finiteness_can_be_proved_and_infinity_is_not_blamed():
-    assert is_deduced(Stated("E[abs(X)] < oo", "random(X)", "E[X^2] < oo").problem)
+    assert is_deduced_at_last(Stated("E[abs(X)] < oo", "random(X)", "E[X^2] < oo").problem)
     assert counterexample(Stated("sup(norm(u) for u in R^d) == oo", "x in R^d").problem) is None
     assert counterexample(Stated("limit(1/t, t, oo) == oo", "x in R^d").problem).status == "refuted"
     with pytest.raises(Rejected):
@@ -243,7 +243,7 @@ def test_a_limit_keeps_the_conditions_in_it():
 def test_a_term_is_taken_to_exist_only_under_its_hypothesis():
     claim = Stated("(r < 1 implies sum(a(i), i, 1, oo) >= 0) and r < 1", "a: Z -> R", "a(i) >= r - 1 for i in 1..oo")
     assert counterexample(claim.problem).status == "refuted"
-    assert is_deduced(Stated("t > 0 implies P[X >= t] <= E[X]/t", "random(X)", "X >= 0").problem)
+    assert is_deduced_at_last(Stated("t > 0 implies P[X >= t] <= E[X]/t", "random(X)", "X >= 0").problem)
 
 
 def test_a_witness_is_the_same_when_read_from_its_certificate():

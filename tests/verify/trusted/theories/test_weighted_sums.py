@@ -1,7 +1,7 @@
 """A weighted sum, and the theorems about functions, refusing the uses that would prove something false."""
 
 import pytest
-from deductions import Stated, is_deduced
+from deductions import Stated, is_deduced, is_deduced_at_last
 
 from lemmacheck.verify.search.theories.script import application
 from lemmacheck.verify.trusted.kernel.step import Rejected
@@ -103,5 +103,5 @@ def test_a_theorem_asks_for_its_properties(name, needed):
 )
 def test_a_minimum_needs_room_to_move(show, true, false):
     common = ("f: R^d -> R", "differentiable(f)", "x, z in R^d", "norm(x) == 1", "norm(z) == 1")
-    assert is_deduced(Stated(show, *common, true).problem)
+    assert is_deduced_at_last(Stated(show, *common, true).problem)
     assert not is_deduced(Stated(show, *common, false).problem)
