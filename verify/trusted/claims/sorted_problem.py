@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from lemmacheck.verify.trusted.claims.parse import Task
 from lemmacheck.verify.trusted.claims.quantifiers import Trait
-from lemmacheck.verify.trusted.kernel.reductions.problem import Unknown
+from lemmacheck.verify.trusted.kernel.reductions.arbitrary import has_only_own_gaps
+from lemmacheck.verify.trusted.kernel.reductions.problem import Property, Unknown
 from lemmacheck.verify.trusted.syntax.declarations import implied_givens
-from lemmacheck.verify.trusted.terms import logic
-from lemmacheck.verify.trusted.terms.applications import applications
 from lemmacheck.verify.trusted.terms.calculus import undefined
 from lemmacheck.verify.trusted.terms.tree import Expr
 from lemmacheck.verify.trusted.theories.existence import doubts_existence, taken_to_exist
@@ -70,12 +69,9 @@ def _property(trait: Trait) -> list[Term]:
 
 
 def _cautions(trait: Trait) -> list[Term]:
-    """Only a property's own variables may excuse it by leaving it undefined. A function or a parameter may not."""
+    """That the property is defined and true everywhere, unless nothing but its own variables can make it undefined."""
     with suppress(NotScalar):
-        gaps = undefined(in_kernel_form(trait.formula)).cover
-        if gaps is not logic.TRUE and not any(
-            applications(x) or x.free.isdisjoint(trait.own) for x in logic.literals(gaps)
-        ):
+        if has_only_own_gaps(Property(in_kernel_form(trait.formula), trait.own)):
             return []
     formula = plain(trait.formula)
     for x in reversed(trait.own):

@@ -62,23 +62,25 @@ def _by_eigenvalues(prover: Prover, sequent: Sequent) -> Proved | None:
     return None
 
 
+def _definite_or_singular(script: Script, matrix: Term, mean: Term) -> Proved | None:
+    """det(M) <= mean^d for a semidefinite M: by its eigenvalues if they are positive, and else because det(M) is 0."""
+    prover = script.prover
+    is_split = script.apply("definite-by-determinant", prover.fully, A=matrix)
+    if not (is_split and script.have(compare(0, "<=", mean), prover.fully)):
+        return None
+    cases = Either(make("pd", matrix))
+    return script.finish(lambda rest: prover.by(rest, cases, partial(_by_eigenvalues, prover), prover.scalar))
+
+
 def _by_the_mean_eigenvalue(prover: Prover, sequent: Sequent) -> Proved | None:
-    """For det(M) <= c^d, where c is not just the mean eigenvalue: through that mean, if M is semidefinite."""
+    """det(M) <= c^d for a semidefinite M, where c is at least the mean of its eigenvalues."""
     script, (determinant, power) = Script(prover, sequent), sequent.goal.args
     (matrix,), (base, size) = determinant.args, power.args
     mean = make("div", make("trace", matrix), size)
-    if size is not matrix.sort.sizes[0] or (
-        sequent.normal(mean) is sequent.normal(base) and sequent.has(make("pd", matrix))
-    ):
+    if size is not matrix.sort.sizes[0]:
         return None
     if sequent.normal(mean) is sequent.normal(base):
-        if not (
-            script.apply("definite-by-determinant", prover.fully, A=matrix)
-            and script.have(compare(0, "<=", mean), prover.fully)
-        ):
-            return None
-        cases = Either(make("pd", matrix))
-        return script.finish(lambda rest: prover.by(rest, cases, partial(_by_eigenvalues, prover), prover.scalar))
+        return None if sequent.has(make("pd", matrix)) else _definite_or_singular(script, matrix, mean)
     name = variable(fresh("M", sequent.symbols, matrix.sort))
     means = compare(make("det", name), "<=", make("pow", make("div", make("trace", name), size), size))
     for_any_matrix = for_all(name.value, make("psd", name), means)

@@ -128,13 +128,19 @@ class Induction(Reduction, frozen=True):
         return "holds"
 
 
+def has_only_own_gaps(known: Property) -> bool:
+    """Whether only a property's own variables can leave it undefined. They excuse it; a function or a parameter does
+    not."""
+    gaps = undefined(known.formula).cover
+    return gaps is not TRUE and not any(applications(gap) or gap.free.isdisjoint(known.own) for gap in literals(gaps))
+
+
 def _breach(known: Property, bodies: Bodies) -> Expr:
-    """True wherever the functions lack the property. Only its own variables may excuse it by leaving it undefined."""
-    gaps, concrete = undefined(known.formula).cover, with_bodies(known.formula, bodies)
+    """True wherever the functions lack the property."""
+    concrete = with_bodies(known.formula, bodies)
     # Whether a function has a derivative is up to the function, though no formula says where it has none.
     has_derivative = any(part.op == "diff" and applications(part) for part in subterms(known.formula))
-    excused = all(not applications(gap) and not gap.free.isdisjoint(known.own) for gap in literals(gaps))
-    return negate(concrete) if excused and not has_derivative and gaps is not TRUE else untrue(concrete).cover
+    return negate(concrete) if has_only_own_gaps(known) and not has_derivative else untrue(concrete).cover
 
 
 class Exhibit(Reduction, frozen=True):
