@@ -50,6 +50,6 @@ def render_draft(audit: Audit) -> bytes:
     for step in audit.steps:
         if step.claim:
             counts[name := re.sub(r"[^A-Za-z0-9]+", "-", f"{Path(step.file).stem}-{step.line}")] += 1
-            tables.append(_table(step, step.claim, name + f"-{counts[name]}" * (counts[name] > 1)))
+            tables.append(_table(step, step.claim.lemma or step.claim, name + f"-{counts[name]}" * (counts[name] > 1)))
     body = "\n\n".join([f"{_HEAD}title = {_string(audit.title or audit.document)}", *tables]).encode() + b"\n"
     return _stamp(body) + body

@@ -32,7 +32,8 @@ class KernelClaim(AuditPart, kw_only=True):
     show: str
     given: list[str] = []
     names: dict[str, str] = {}  # the terms for which its new variables stand
-    verdict: str = "unknown"
+    verdict: str = "unknown"  # "holds" if it was proved, but no example of its givens was found
+    lemma: "KernelClaim | None" = None  # the step's core, which was proved first and which this claim uses
 
 
 class Repair(AuditPart, kw_only=True):

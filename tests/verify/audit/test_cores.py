@@ -1,4 +1,4 @@
-"""Stripping a step is outside the kernel, so it is tested on its own: where a core holds, so does the step."""
+"""Where a core holds, so does the step."""
 
 from itertools import product
 

@@ -3,6 +3,7 @@
 import pytest
 
 from lemmacheck.verify.audit.context.gathering import steps_of
+from lemmacheck.verify.audit.judging import cores
 from lemmacheck.verify.audit.judging.judge import judge
 from lemmacheck.verify.audit.outline.reading import read_outline
 
@@ -107,12 +108,58 @@ def test_a_theorems_hypotheses_serve_its_proof_wherever_that_stands(last):
         r"\begin{proof} Suppose for a contradiction that $u \le v$.",
         "\\begin{proof} If $u \\le v$, we are done.\n\nOtherwise",
         r"\begin{proof} Suppose that $u \le v$. \end{proof} \begin{proof}",
+        "\\begin{proof} Case 1. Things are small.\n\nThen $u \\le v$.\n\nCase 2. Things are large. Now",
+        r"\begin{proof} Let $x > 1$. Then \[ u + x^2 w \le v + x^2 w. \] Now let $x < 0$, so that",
         r"\begin{proof} This is clear for $u = 0$ and $v = 0$.",
     ],
 )
 def test_nothing_is_proved_from_a_goal_or_a_closed_case(last, before):
     step = last(before + r" we get \[ 2u + w \le 2v + w. \] \end{proof}")
     assert (step.status, step.premises) in (("open", []), ("conditional", []))
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "If $x > 0$, then \\[ g(x) \\le x. \\]\n\nIn general",
+        r"Note that $g(x) \le x$ when $x > 0$. In general",
+        r"We have \[ g(x) \le x \] if $x > 0$. In general",
+        r"We have \[ g(x) \le x \quad \text{for } x > 0. \] In general",
+    ],
+)
+def test_a_result_outlives_its_case_only_with_the_condition(last, case):
+    step = last(proof(r"2 g(x) + y \le 2x + y", case))
+    assert (step.status, [each.text for each in step.conditions]) == ("conditional", ["0 < x"])
+    assert last(proof(r"2 g(x) + y \le 2x + y", case + r". Let $x < -1$.")).status == "open"
+
+
+@pytest.mark.parametrize(
+    ("lead", "formula"),
+    [
+        ("Let $c > 0$.", r"c \sqrt{2ab + 1} + z \le c \sqrt{a^2 + b^2 + 1} + z"),
+        ("", r"\mathbb{E}[\sum_{i=1}^n 2 X_i Y_i] \le \mathbb{E}[\sum_{i=1}^n (X_i^2 + Y_i^2)]"),
+        ("", r"\max_{1 \le i \le n} 2 a_i \le \max_{1 \le i \le n} (a_i^2 + 1)"),
+        ("", r"\inf_{t \in [0, 1]} 2 g(t) \le \inf_{t \in [0, 1]} (g(t)^2 + 1)"),
+        ("", r"\mathbb{P}(2X > t) \le \mathbb{P}(X^2 + 1 > t)"),
+        ("Define $h(t) = t^2 + 1$.", r"\prod_{i=1}^n h(x_i) + 1 = 1 + \prod_{i=1}^n (x_i^2 + 1)"),
+        (r"Define $x_{t+1} = x_t - \eta g_t$.", r"\sum_{t=1}^T \|x_{t+1} - x_t\|^2 = \eta^2 \sum_{t=1}^T \|g_t\|^2"),
+    ],
+)
+def test_the_kernel_deduces_the_whole_step_from_its_core(last, lead, formula):
+    step = last(proof(formula, lead))
+    assert step.status in CLEARED
+    assert step.claim.show == step.understood.text and step.claim.verdict in ("proved", "holds")
+    assert step.claim.lemma.verdict == "proved"
+
+
+def test_a_wrong_stripping_proves_nothing(last, monkeypatch):
+    monkeypatch.setattr(cores, "_RISING", ("cos",))
+    assert last(proof(r"\cos(2x) \le \cos(x^2 + 1)")).status not in CLEARED
+
+
+def test_a_stripped_part_must_have_a_value(last):
+    step = last(proof(r"\log(z) + 2x \le \log(z) + x^2 + 1"))
+    assert (step.status, [each.text for each in step.conditions]) == ("conditional", ["z > 0"])
 
 
 def test_an_earlier_result_serves_when_it_is_cited(last):

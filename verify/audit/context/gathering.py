@@ -5,7 +5,7 @@ A theorem's conclusions never are in its own proof, nor is anything that the tex
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -25,6 +25,10 @@ _PROOF = re.compile(r"proof|^pf")
 _PROOF_OF = re.compile(r"\bproofs? of\b.{0,80}", re.IGNORECASE | re.DOTALL)
 _TITLE = re.compile(r"\\(?:sub)*(?:section|chapter)\*?\s*(?:\[[^]]*\])?\{((?:[^{}]|\{[^{}]*\})*)\}")
 _NEXT_CASE = re.compile(r"\b(?:otherwise|else|case|other hand|conversely)\b", re.IGNORECASE)
+_RIVAL_CASE = re.compile(
+    r"\b(?:otherwise|else|conversely|case\W*(?:\d|[ivx]+\b|[a-d]\))|(?:first|second|third|other|last|remaining) case)",
+    re.IGNORECASE,
+)
 _LONGEST_END = 12  # characters of a in a < b < c
 _PASSING_TRAITS = ("convex", "concave", "strongly_convex", "smooth", "lipschitz", "increasing", "decreasing")
 _MOST_RECALLED = 400  # of the facts outside a proof
@@ -48,12 +52,18 @@ class _Scope:
 
     facts: list[PlacedFact] = field(default_factory=list)
     passing: list[PlacedFact] = field(default_factory=list)  # those of the facts that hold only in the present case
+    of_the_case: list[PlacedFact] | None = None  # the results since a case was last opened
     theorem: "_Scope | None" = None  # of a proof
     is_theorem: bool = False
 
     def close_case(self) -> None:
         if self.passing and not self.is_theorem:
             self.facts, self.passing = [each for each in self.facts if each not in self.passing], []
+
+    def open_rival_case(self) -> None:
+        """What one case gave is of no use in the next, even if its condition was in words or paragraphs ago."""
+        if not self.is_theorem:
+            self.facts, self.of_the_case = [each for each in self.facts if each not in (self.of_the_case or ())], []
 
     @property
     def hypotheses(self) -> list[PlacedFact]:
@@ -92,6 +102,14 @@ def _is_lasting(fact: Fact, block: ProseBlock | DisplayBlock) -> bool:
     )
     is_reused = re.fullmatch(r"[a-z](?:\s*(?:\\left)?\(.*)?", relation.left) and block.within == ()
     return (is_formula or fact.role == "definition") and not (_fixes_a_letter(relation) or is_reused)
+
+
+def _beyond(stated: Collection[tuple[str, ...]], placed: PlacedFact) -> PlacedFact:
+    """Without those conditions of its case that are still in force and may not be readable."""
+    if not placed.fact.provided:
+        return placed
+    provided = tuple(dict.fromkeys(x for x in placed.fact.provided if x.sign[0] in "<>" or x[:3] not in stated))
+    return placed._replace(fact=placed.fact._replace(provided=provided))
 
 
 def _beside(block: DisplayBlock, chain: Chain, k: int) -> Iterator[PlacedFact]:
@@ -143,8 +161,12 @@ class _Gathering:
     def _note(
         self, block: ProseBlock | DisplayBlock, fact: Fact, line: int, labels: tuple[str, ...] = ()
     ) -> PlacedFact:
-        scope, placed = self._open(block.within)[-1], PlacedFact(fact, SourcePlace(block.file, line))
-        scope.facts.append(placed)
+        scope = self._open(block.within)[-1]
+        if is_derived := fact.role in ("result", "remark"):
+            fact = fact._replace(provided=(*fact.provided, *(each.fact.relation for each in scope.passing)))
+        scope.facts.append(placed := PlacedFact(fact, SourcePlace(block.file, line)))
+        if is_derived and scope.of_the_case is not None:
+            scope.of_the_case.append(placed)
         if scope is self._section and _is_lasting(fact, block):
             self._lasting.append(placed)
         for label in (*labels, *(each.label for each in block.within if not _PROOF.search(each.kind))):
@@ -161,8 +183,11 @@ class _Gathering:
         scope, words = self._open(block.within)[-1], prose.words_of(block)
         if _NEXT_CASE.search(words):
             scope.close_case()
+        if _RIVAL_CASE.search(words):
+            scope.open_rival_case()
         is_standing = any(_STANDING.match(each.kind) for each in block.within)
-        for relation, cue, line, offset in prose.said_in(block, words, self._lead):
+        said = prose.said_in(block, words, self._lead)
+        for relation, cue, line, offset in said:
             # A closed sentence such as "It is clear for x = 0." sets up nothing.
             is_closed = prose.last_sentence(words[offset:]) != words[offset:]
             if cue.is_passing and is_closed and not scope.is_theorem and not cue.opens_sentence:
@@ -170,9 +195,12 @@ class _Gathering:
             role = _role(relation, Cue("definition") if is_standing and cue.role == "result" else cue)
             if _fixes_a_letter(relation) and is_closed and (role != "definition" and not cue.opens_sentence):
                 continue
-            placed = self._note(block, Fact(relation, role), line)
+            provided = () if cue.is_passing else prose.cases_round(offset, said, words)
+            placed = self._note(block, Fact(relation, role, provided=provided if role != "assumption" else ()), line)
             if cue.is_passing or _fixes_a_letter(relation):
                 scope.passing.append(placed)
+            if cue.is_case and cue.opens_sentence:
+                scope.of_the_case = []
         sentence = prose.last_sentence(self._lead + words)
         self._cited = references_in(block.text[-len(sentence) - 200 :])
         self._lead, self._seen = sentence[-400:], self._seen + squeezed(" ".join(x.latex for x in block.formulas))
@@ -215,7 +243,8 @@ class _Gathering:
             found += marked(own, is_general=scope is not scopes[-1])
             found += marked(scope.theorem.hypotheses if scope.theorem else [], is_general=True)
         found += marked(self._lasting[-_MOST_RECALLED:], is_general=True)
-        return [each for each in found if each.fact.role != "goal"]
+        stated = {each.fact.relation[:3] for each in found if each.fact.role in ("assumption", "definition")}
+        return [_beyond(stated, each) for each in found if each.fact.role != "goal"]
 
     def _role_of(self, block: DisplayBlock, chain: Chain, cue: Cue) -> Role:
         """That of a chain's first link."""
@@ -245,6 +274,8 @@ class _Gathering:
     def _display(self, block: DisplayBlock, after: ProseBlock | DisplayBlock | None) -> None:
         scopes, corrections, cue = self._open(block.within), corrections_of(block), prose.cue_of(self._lead)
         reasons, sentence = self._afterwards(block, after)
+        is_qualified = re.match(r"[\s,]*(?:if|when|for|provided|as long as)\b", sentence)
+        provided = tuple(each.fact.relation for each in reasons if is_qualified and each.fact.role == "assumption")
         chains = [chain for chain in block.chains if chain.links]
         for chain in (chain for chain in chains if chain.follows == "where"):
             stated = (Fact(each, _role(each, Cue("definition")), is_cited=True) for each in prose.relations_in(chain))
@@ -273,14 +304,25 @@ class _Gathering:
                 )
                 places = tuple(each.place for each in facts)
                 self.posted.append(Posted(block, chain, k, self._title, situation, places, corrections))
-            self._conclude(block, chain, links, role)
+            self._conclude(block, chain, links, role, provided)
         self._seen += squeezed(block.latex)
         is_closed = re.search(r"\.(?:\s|\\[,;!\\]|\\label\{[^{}]*\}|\\nonumber|\\end\{\w+\*?\})*$", block.latex)
         self._lead = "" if is_closed or cue.role == "result" else f"{self._lead} {prose.FORMULA} "
+        self._lead = self._lead or f"{prose.FORMULA} " * bool(provided)
         self._cited = ()
+        if is_closed and after and after.line > block.last_line + 1:
+            scopes[-1].close_case()
 
-    def _conclude(self, block: DisplayBlock, chain: Chain, links: tuple[LatexRelation, ...], role: Role) -> None:
+    def _conclude(
+        self,
+        block: DisplayBlock,
+        chain: Chain,
+        links: tuple[LatexRelation, ...],
+        role: Role,
+        provided: tuple[LatexRelation, ...],
+    ) -> None:
         """Notes a chain's first link, and what it says of its two ends."""
+        provided += tuple(each for latex in chain.ranges for each in prose.relations_of(latex))
         signs = {link.sign for link in links} - {"=", ":=", "=:"}
         whole = "=" if not signs else "<=" if signs <= {"<", "<="} else ">=" if signs <= {">", ">="} else ""
         labels = tuple(label for link in chain.links for label in link.labels) or block.labels
@@ -288,10 +330,12 @@ class _Gathering:
         for k, link in enumerate(links):
             if k == 0 or role == "assumption" or link.sign in (":=", "=:"):
                 own = "definition" if link.sign in (":=", "=:") else role
-                self._note(block, Fact(link._replace(ranges=chain.ranges), own), chain.links[k].line, labels)
+                self._note(
+                    block, Fact(link._replace(ranges=chain.ranges), own, provided=provided), chain.links[k].line, labels
+                )
         if links[1:] and whole and role != "assumption":
             ends = LatexRelation(links[0].left, whole, links[-1].right, chain.ranges)
-            self._note(block, Fact(ends, later), chain.links[-1].line, labels)
+            self._note(block, Fact(ends, later, provided=provided), chain.links[-1].line, labels)
 
 
 def steps_of(outline: Outline) -> list[Posted]:

@@ -39,6 +39,7 @@ class Fact(NamedTuple):
     role: Role
     is_general: bool = False  # whether it holds at all indices and arguments, and not only at those that it names
     is_cited: bool = False
+    provided: tuple[LatexRelation, ...] = ()  # the case or the range in which it was derived
 
 
 class PlacedFact(NamedTuple):

@@ -77,6 +77,7 @@ class Cue(NamedTuple):
     is_passing: bool = False  # whether it holds only in a case, which the paragraph's end closes
     is_stated: bool = True  # whether any word says so
     opens_sentence: bool = False
+    is_case: bool = False  # or else it gives a range, as "for" does
 
 
 class Said(NamedTuple):
@@ -131,8 +132,11 @@ def cue_of(lead: str) -> Cue:
             return Cue("result")
     if kind == "case":
         opens_sentence = _OPENING.issuperset(re.findall(r"(?<!\\)\b[a-z]+", lead[: cues[0].start()].lower()))
+        opens_sentence &= FORMULA not in lead[: next(cue for cue in cues if cue.lastgroup == "case").start()]
         return (
-            Cue("assumption", True, True, opens_sentence) if len(rest.split()) < 8 else Cue("result", is_stated=False)
+            Cue("assumption", True, True, opens_sentence, cues[-1][0].lower() != "for")
+            if len(rest.split()) < 8
+            else Cue("result", is_stated=False)
         )
     return Cue(cast(Role, kind))
 
@@ -200,3 +204,9 @@ def said_in(block: ProseBlock, words: str, lead: str) -> list[Said]:
         Said(relation, cue_of(last_sentence(lead + words[: formula.start])), formula.line, formula.start)
         for relation, formula in sorted([*found, *_traits(block, words)], key=lambda pair: pair[1].start)
     ]
+
+
+def cases_round(offset: int, said: list[Said], words: str) -> tuple[LatexRelation, ...]:
+    """The conditions that stand anywhere in the sentence at that offset."""
+    start, end = offset - len(last_sentence(words[:offset])), offset + first_sentence_end(words[offset:])
+    return tuple(each.relation for each in said if each.cue.is_passing and start <= each.offset < end)

@@ -28,7 +28,7 @@ def _unshadowed(facts: Iterable[PlacedFact]) -> Iterator[PlacedFact]:
     """A definition from outside a proof lapses when its name is defined again, or introduced as an arbitrary one."""
     taken, seen = set[str](), set[str]()
     for each in facts:
-        (left, sign, right, _), role, is_general, is_cited = each.fact
+        (left, sign, right, _), role, is_general, is_cited, _ = each.fact
         name = squeezed(left.partition("(")[0].removesuffix(r"\left")) if is_name(left) else ""
         defines = name and "=" in sign and sign[0] not in "<>!" and not (len(left) > len(name) and not stems_in(right))
         is_common = len(name) == 1 and name in _COMMON_LETTERS
@@ -66,9 +66,9 @@ def sifted(links: Sequence[LatexRelation], position: int, facts: Sequence[Placed
         if not _is_range(each.fact.relation) and (bearing := _bearing(each.fact.relation, own, text))
     }
     others = sorted(worth, key=lambda each: -worth[each])[:_MOST_OTHERS]
-    reached = own.union(*(stems_of(each.fact.relation) for each in others[:4]))
     ranges = [each for each in ranked if _is_range(each.fact.relation)]
     direct = [each for each in ranges if stems_of(each.fact.relation) & own]
+    reached = own.union(*(stems_of(each.fact.relation) for each in (*others[:4], *direct[:4])))
     indirect = [each for each in ranges if each not in direct and stems_of(each.fact.relation) & reached]
     kept = {*others, *(direct + indirect)[:_MOST_RANGES]}
     return [each for each in ranked if each in kept]

@@ -9,7 +9,7 @@ from lemmacheck.reports.record import ClaimResult
 from lemmacheck.verify.audit.judging.forms import leaves
 from lemmacheck.verify.results.check import verdict_within
 from lemmacheck.verify.trusted.claims.model import Claim
-from lemmacheck.verify.trusted.claims.parse import read_claim
+from lemmacheck.verify.trusted.claims.parse import Task, read_claim
 from lemmacheck.verify.trusted.written.binding import Body, fresh, rebuilt, rewritten, substitute
 from lemmacheck.verify.trusted.written.notation import chain
 from lemmacheck.verify.trusted.written.operations import RELATIONS, make
@@ -142,11 +142,15 @@ def connected(symbols: frozenset[Symbol], givens: Sequence[Term]) -> list[Term]:
     return [given for given in givens if given in kept]
 
 
+def task_of(claim: KernelClaim) -> Task:
+    return read_claim(Claim("step", show=claim.show, given=claim.given), {}, ())
+
+
 def asked(question: Question, seconds: float) -> KernelAnswer:
     """It takes at most that much of the processor's time."""
     claim, result = written(question), None
     # A method that breaks down on one claim must not keep the step from its other attempts.
     with suppress(Exception):
-        result = verdict_within(read_claim(Claim("step", show=claim.show, given=claim.given), {}, ()), seconds)
+        result = verdict_within(task_of(claim), seconds)
         claim.verdict = result.verdict
     return KernelAnswer(question, claim, result)

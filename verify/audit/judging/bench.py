@@ -66,6 +66,16 @@ class Bench:
                 kept.append(premise)
         return kept
 
+    @cached_property
+    def premises(self) -> list[Premise]:
+        """Without such ranges, and without what was derived while one of them was in force."""
+        found, facts = list(self.reading.premises), self.reading.situation.facts
+        for lapsed in [x for x in found if x.is_range and x not in self.ranges]:
+            rivals = (x.fact for x in self.ranges if x.fact < lapsed.fact and x.condition.free & lapsed.condition.free)
+            since = range(max(rivals, default=lapsed.fact), lapsed.fact)
+            found = [x for x in found if x is not lapsed and not (x.fact in since and facts[x.fact].role == "result")]
+        return found
+
     def _trials(self, count: int, size: int, *, is_signed: bool) -> Trials:
         trials = Trials(self._nature, count, size, is_signed=is_signed)
         trials.enforce([premise.condition for premise in self.ranges])
@@ -84,8 +94,7 @@ class Bench:
 
     @cached_property
     def _rewriters(self) -> list[Rewriter]:
-        usable = (x for x in self.reading.premises if not x.is_range or x in self.ranges)
-        rules = (rule for premise in usable for rule in rules_of(premise))
+        rules = (rule for premise in self.premises for rule in rules_of(premise))
         # A count that is solved for is seldom whole, and may make a sum very long.
         rules = (
             rule for rule in rules if rule.pattern in (rule.premise.assertion or ()) or not self._is_count(rule.pattern)
@@ -101,8 +110,9 @@ class Bench:
         return trait.condition.op == "lipschitz" and any(x.args[0] is trait.condition.args[0] for x in others)
 
     def rewriters_for(self, core: StepCore) -> list[Rewriter]:
+        """A premise about one value of a letter says nothing of a bound variable that has the same name."""
         premises = ((each, each.rule.premise) for each in self._rewriters)
-        return [each for each, x in premises if not x.is_range or x.condition.free.isdisjoint(core.opened)]
+        return [each for each, x in premises if (x.condition.free - x.generic).isdisjoint(core.opened)]
 
     def standing(self, terms: Sequence[Term], bound: Sequence[Symbol]) -> list[PremiseUse]:
         """The ranges and traits of the names in the terms. A bound variable is not the one that the text speaks of."""

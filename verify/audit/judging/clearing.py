@@ -5,21 +5,21 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from lemmacheck.reports.audit.record import AuditStep, Spelt
+from lemmacheck.reports.audit.record import AuditStep
 from lemmacheck.verify.audit.judging.asking import Question, asked, with_opaque_leaves, without_chance
 from lemmacheck.verify.audit.judging.bench import Bench, spelt, stated
 from lemmacheck.verify.audit.judging.conditions import by_form, is_evident, rescue, usual_conditions
+from lemmacheck.verify.audit.judging.confirming import HOLDS, Confirmation, confirmed
 from lemmacheck.verify.audit.judging.cores import StepCore, cores_of, distinct_cores, event_implication
 from lemmacheck.verify.audit.judging.forms import StepAssertion, leaves
 from lemmacheck.verify.audit.judging.rewriting import PremiseUse, Variant, strangers, variants_of
 from lemmacheck.verify.runtime.deadline import Deadline
-from lemmacheck.verify.trusted.written.binding import for_all
-from lemmacheck.verify.trusted.written.operations import all_of
 from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import Term, symbols_of
 
 _MOST_LEADS, _MOST_VARIANTS, _MOST_NEAR = 3, 3, 5
 _LEAST_SECONDS = 0.1
+_PROOFS = ("proved", HOLDS)
 
 
 class Lead(NamedTuple):
@@ -52,8 +52,7 @@ class Candidate(NamedTuple):
 
     def lead(self, assertion: StepAssertion | None = None) -> Lead:
         """For the core, or for an edited form of it."""
-        claimed, uses = self.variant.claimed(assertion or self.base.assertion)
-        return Lead(self.base._replace(assertion=claimed), uses)
+        return Lead(*self.variant.claimed(self.base._replace(assertion=assertion or self.base.assertion)))
 
 
 def _bases(assertion: StepAssertion) -> list[StepCore]:
@@ -116,7 +115,7 @@ class Inquiry:
         """From one or two near premises that hold all the leaves of the step, as when it rearranges them."""
         bench, core = self.bench, self._bases[-1]
         own, near = _leaves_of(core.assertion), []
-        for premise in bench.reading.premises:
+        for premise in bench.premises:
             if premise.assertion and not premise.is_range and own & _leaves_of(premise.assertion):
                 near.append(premise)
         for chosen in (*combinations(near[:_MOST_NEAR], 1), *combinations(near[:_MOST_NEAR], 2)):
@@ -177,14 +176,17 @@ def question_of(bench: Bench, lead: Lead, *, is_frugal: bool) -> Stance:
     standing = bench.standing([goal, *lead.givens, *needs], core.opened)
     if is_frugal and lead.givens == lead.bounds:
         standing = bench.needed(standing, [*core.within, *lead.bounds], weak, needs)
+    cases = [each for use in (*lead.uses, *standing) for each in use.provided]
+    open_cases = (x for x in bench.premises if plain(x.condition) in cases and not x.provided)
+    standing += [PremiseUse(x, x.condition, False) for x in open_cases if all(use.premise != x for use in standing)]
     givens = [*core.within, *(use.instance for use in standing), *lead.givens]
     trials = bench.widest(goal)
     given = bench.admitted(trials, core, lead.bounds)
     needs = [need for need in needs if (trials.margins(need)[given] <= 0).any()]
     usual = usual_conditions(trials, weak, given, [*lead.givens, *needs], needs, is_frugal=is_frugal)
-    conditions = [
-        each for each in dict.fromkeys([*usual, *lead.provisos]) if each not in givens or each in lead.provisos
-    ]
+    stated_already = set(map(plain, givens)) - set(map(plain, lead.provisos))
+    unstated = {plain(each): each for each in (*cases, *usual, *lead.provisos) if plain(each) not in stated_already}
+    conditions = list(unstated.values())
     known = by_form(trials, [goal, *givens, *conditions])
     question = Question(goal, (*givens, *known, *conditions))
     everything = (*question.givens, *(use.instance for use in lead.uses if use.is_substituted))
@@ -200,23 +202,10 @@ def _forms(bench: Bench, question: Question) -> Iterator[Question]:
     yield question
 
 
-def _undiminished(bench: Bench, whole: StepAssertion, core: StepCore, givens: Sequence[Term]) -> Question:
-    """The step with nothing stripped from it or put into it, under the givens of its core."""
-
-    def closed(given: Term) -> Term:
-        for k, x in reversed(list(enumerate(core.opened))):
-            guards = (each for each in core.within if x in each.free and each.free.isdisjoint(core.opened[k + 1 :]))
-            given = for_all(x, all_of(*guards), given, x.name) if x in given.free else given
-        return given
-
-    kept = [closed(given) for given in givens if given not in core.within]
-    return without_chance(Question(whole.term, (*kept, *by_form(bench.few, [whole.term, *kept]))))
-
-
-def attempts(bench: Bench, lead: Lead, deadline: Deadline, whole: StepAssertion | None = None) -> Iterator[AuditStep]:
+def attempts(bench: Bench, lead: Lead, deadline: Deadline, *, is_whole: bool = False) -> Iterator[AuditStep]:
     """First with the fewest conditions. Each is an open step with its claim, until one is proved.
 
-    The kernel then gets a moment for the `whole` step too, which leaves less to trust, and its verdict prevails."""
+    That is the lead's core, or else the whole step, which the kernel must then deduce from the core."""
     asked_already = set[Question]()
     for is_frugal in (True, False):
         question, uses, conditions, givens = question_of(bench, lead, is_frugal=is_frugal)
@@ -224,27 +213,22 @@ def attempts(bench: Bench, lead: Lead, deadline: Deadline, whole: StepAssertion 
             if form in asked_already or deadline.left < _LEAST_SECONDS:
                 continue
             asked_already.add(form)
-            claim = asked(form, 0.6 * deadline.left).claim
-            reduced: Spelt | None = spelt(lead.goal or lead.core.assertion.term)
-            if whole and claim.verdict == "proved" and form.show is not whole.term:
-                entire = asked(_undiminished(bench, whole, lead.core, givens), _LEAST_SECONDS * 3).claim
-                if entire.verdict in ("proved", "refuted"):
-                    claim, reduced = entire, None
+            claim, ranges, assumed = Confirmation(asked(form, 0.6 * deadline.left).claim)
+            if is_whole and claim.verdict == "proved" and (lead.core.trail or lead.goal):
+                claim, ranges, assumed = confirmed(bench, lead.core, lead.goal, givens, form)
             yield AuditStep(
-                status="open" if claim.verdict != "proved" else "conditional" if conditions else "proved",
-                core=reduced,
-                premises=stated(uses),
-                conditions=list(map(spelt, conditions)),
+                status="open" if claim.verdict not in _PROOFS else "conditional" if conditions or assumed else "proved",
+                core=spelt(lead.goal or lead.core.assertion.term),
+                premises=stated([*uses, *ranges]),
+                conditions=[*map(spelt, conditions), *assumed],
                 claim=claim,
             )
-            if form is question and claim.verdict == "unknown":
+            if form is question and claim.verdict == "unknown" and not claim.lemma:
                 return
 
 
 def proof_of(search: Inquiry, lead: Lead, deadline: Deadline) -> AuditStep | None:
-    return next(
-        (step for step in attempts(search.bench, lead, deadline, search.assertion) if step.status != "open"), None
-    )
+    return next((step for step in attempts(search.bench, lead, deadline, is_whole=True) if step.status != "open"), None)
 
 
 def cleared(search: Inquiry, deadline: Deadline) -> AuditStep | None:
@@ -252,7 +236,7 @@ def cleared(search: Inquiry, deadline: Deadline) -> AuditStep | None:
         if count >= _MOST_LEADS and search.is_plausible:
             break
         verdict = "unknown"
-        for step in attempts(search.bench, lead, deadline, search.assertion):
+        for step in attempts(search.bench, lead, deadline, is_whole=True):
             if step.status != "open":
                 return step
             verdict = step.claim.verdict if step.claim and not step.claim.names else "unknown"

@@ -25,6 +25,15 @@ _RISING_ON_POSITIVES = ("sqrt", "log", "log2")
 _Parts = list[tuple[int, Term]]
 
 
+class Stage(NamedTuple):
+    """What a step was before one reduction."""
+
+    assertion: StepAssertion
+    needs: tuple[Term, ...] = ()
+    opened: Symbol | None = None
+    instances: tuple[Term, ...] = ()  # of the premise that was then put in
+
+
 class StepCore(NamedTuple):
     """If the assertion holds wherever `within` does, and the `needs` hold too, then so does the step."""
 
@@ -33,6 +42,7 @@ class StepCore(NamedTuple):
     needs: tuple[Term, ...] = ()
     opened: tuple[Symbol, ...] = ()
     losses: int = 0  # how many of the strippings asked for more than the step says
+    trail: tuple[Stage, ...] = ()  # from the step to here, along which the kernel is led back
 
     @property
     def is_equivalent(self) -> bool:
@@ -48,6 +58,7 @@ class StepCore(NamedTuple):
             assertion=StepAssertion(left, sign, right),
             needs=(*self.needs, *needs),
             losses=self.losses + (not is_equivalent),
+            trail=(*self.trail, Stage(self.assertion, needs)),
         )
 
 
@@ -90,7 +101,8 @@ def _under_binder(core: StepCore, k: int) -> StepCore | None:
     if any(not need.free and (need.args[0] is not ZERO or need.args[1].op != "num") for need in needs) and sign != "==":
         return None
     inner = core.narrowed(at(left.args[k], variable(x)), at(right.args[k], variable(x)), *needs)
-    return inner._replace(within=(*core.within, *conjuncts(guard)), opened=(*core.opened, x))
+    trail = (*core.trail, inner.trail[-1]._replace(opened=x))
+    return inner._replace(within=(*core.within, *conjuncts(guard)), opened=(*core.opened, x), trail=trail)
 
 
 def _gap(event: Term) -> Term | None:

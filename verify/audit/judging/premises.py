@@ -1,10 +1,12 @@
 """A fact of the document as a term, and what it says of the names in it."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from lemmacheck.verify.audit.context.model import Fact
+from lemmacheck.verify.audit.context.model import Fact, LatexRelation
 from lemmacheck.verify.audit.judging.forms import OPPOSITE, OVER_INTEGERS, StepAssertion, leaves, summands
+from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.theories.problem import sizes_in
 from lemmacheck.verify.trusted.written.binding import bind, for_all
 from lemmacheck.verify.trusted.written.notation import chain
@@ -12,8 +14,10 @@ from lemmacheck.verify.trusted.written.operations import (
     FUNCTION_PROPERTIES,
     MATRIX_PROPERTIES,
     TRUE,
+    conjuncts,
     make,
 )
+from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.spelling import GREEK
 from lemmacheck.verify.trusted.written.tree import (
     INTEGER,
@@ -26,6 +30,7 @@ from lemmacheck.verify.trusted.written.tree import (
 )
 
 _LARGEST_RANGE = 16  # parts
+_KIND_OR_COUNT = re.compile(r"\\mathbb|dots|^\s*(?:\\left)?\[[^,]*$")
 
 
 class Premise(NamedTuple):
@@ -33,6 +38,7 @@ class Premise(NamedTuple):
     condition: Term
     assertion: StepAssertion | None = None
     generic: frozenset[Symbol] = frozenset()  # it holds for all their values
+    provided: tuple[Term, ...] = ()  # the conditions of the case in which it was derived
 
     @property
     def is_equation(self) -> bool:
@@ -44,7 +50,7 @@ class Premise(NamedTuple):
         if self.assertion is None:
             return self.condition.op in ("integer", "!=", "or") and not any(x.inputs for x in self.condition.free)
         is_plain = all(x.op == "var" and x.sort == REAL for x in leaves(self.assertion.left, self.assertion.right))
-        return is_plain and not self.is_equation and self.condition.size <= _LARGEST_RANGE
+        return is_plain and not (self.is_equation or self.provided) and self.condition.size <= _LARGEST_RANGE
 
 
 def as_assertion(term: Term) -> StepAssertion | None:
@@ -70,6 +76,18 @@ def generic_in(fact: Fact, condition: Term, at_hand: frozenset[Symbol]) -> froze
                 if is_general or (sort == INTEGER and moving[0].value not in at_hand):
                     found.add(moving[0].value)
     return frozenset(x for x in found if x.name.islower() and (len(x.name.rstrip("'")) == 1 or x.name in GREEK))
+
+
+def case_conditions(fact: Fact, read: Callable[[LatexRelation], Term]) -> tuple[Term, ...]:
+    """Without those that only say what kind of thing a name is, or over what an index runs.
+
+    It raises FormulaError if another cannot be read, and the fact is then of no use."""
+    if any(each.sign == "is" for each in fact.provided):
+        raise FormulaError("it holds only in a case that is stated in words")
+    kept = [each for each in fact.provided if not (each.sign == "in" and _KIND_OR_COUNT.search(each.right))]
+    indices = set(whole_names([read(fact.relation)])) if kept else set()
+    parts = (part for each in kept for part in conjuncts(plain(read(each))) if part.op != "real")
+    return tuple(x for x in parts if x.op == "==" or not any(y.op == "var" and y.value.name in indices for y in x.args))
 
 
 def whole_names(terms: list[Term]) -> Iterator[str]:

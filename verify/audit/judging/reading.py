@@ -8,7 +8,14 @@ from functools import cached_property
 from lemmacheck.verify.audit.context.letters import head_of, is_name, stems_in
 from lemmacheck.verify.audit.context.model import Fact, LatexRelation, Situation
 from lemmacheck.verify.audit.judging.forms import OVER_INTEGERS, StepAssertion, bare
-from lemmacheck.verify.audit.judging.premises import Premise, as_assertion, generic_in, trait_of, whole_names
+from lemmacheck.verify.audit.judging.premises import (
+    Premise,
+    as_assertion,
+    case_conditions,
+    generic_in,
+    trait_of,
+    whole_names,
+)
 from lemmacheck.verify.audit.judging.trials import Nature
 from lemmacheck.verify.audit.outline.atoms import OpaqueAtom
 from lemmacheck.verify.audit.outline.guessing import Guesser
@@ -117,10 +124,10 @@ class Reading:
 
     def _of_relation(self, k: int, fact: Fact) -> Iterator[Premise]:
         if all(map(_HARMLESS_RANGE.search, fact.relation.ranges)):
-            term = self._term(fact.relation)
+            term, provided = self._term(fact.relation), case_conditions(fact, self._term)
             for part in [term] if as_assertion(term) else conjuncts(plain(term)):
                 if part.op != "real" and part.free and self.orders.isdisjoint(symbol.name for symbol in part.free):
-                    yield Premise(k, part, as_assertion(part), generic_in(fact, part, self.step.free))
+                    yield Premise(k, part, as_assertion(part), generic_in(fact, part, self.step.free), provided)
 
     def _of_trait(self, k: int, relation: LatexRelation, others: list[Premise]) -> Iterator[Premise]:
         stems = stems_in(head_of(relation.left))

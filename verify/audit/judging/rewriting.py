@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from lemmacheck.verify.audit.judging.cores import Stage, StepCore
 from lemmacheck.verify.audit.judging.forms import (
     ARITHMETIC,
     Opened,
@@ -42,6 +43,11 @@ class PremiseUse(NamedTuple):
     premise: Premise
     instance: Term
     is_substituted: bool
+    values: tuple[tuple[Symbol, Term], ...] = ()  # of its generic letters
+
+    @property
+    def provided(self) -> list[Term]:
+        return [tidied(substitute(each, dict(self.values))) for each in self.premise.provided]
 
 
 def _undone(term: Term, k: int, value: Term) -> Term | None:
@@ -130,29 +136,29 @@ class Rewriter:
         if generic == rule.pattern.free and rule.pattern.size < _TELLING:
             generic = frozenset()
         self._generic, self._anchors = generic, rule.pattern.free - generic
-        self._done: dict[tuple[Term, tuple[Opened, ...]], tuple[Term, tuple[Term, ...]]] = {}
+        self._done: dict[tuple[Term, tuple[Opened, ...]], tuple[Term, tuple[PremiseUse, ...]]] = {}
 
     def may_apply(self, assertion: StepAssertion) -> bool:
         return self._anchors <= assertion.free
 
-    def _instance(self, values: _Values, around: tuple[Opened, ...]) -> Term:
+    def _instance(self, values: _Values, around: tuple[Opened, ...]) -> PremiseUse:
         found = tidied(substitute(self.rule.premise.condition, values))
         for symbol, guard in reversed(around):
             found = for_all(symbol, guard, found, symbol.name) if symbol in found.free else found
-        return found
+        return PremiseUse(self.rule.premise, found, self.rule.is_plain, tuple(values.items()))
 
-    def _visit(self, term: Term, around: tuple[Opened, ...]) -> tuple[Term, tuple[Term, ...]]:
+    def _visit(self, term: Term, around: tuple[Opened, ...]) -> tuple[Term, tuple[PremiseUse, ...]]:
         if not self._anchors <= term.free or not term.free:
             return term, ()
         if (term, around) not in self._done:
             self._done[term, around] = self._rewritten(term, around)
         return self._done[term, around]
 
-    def _rewritten(self, term: Term, around: tuple[Opened, ...]) -> tuple[Term, tuple[Term, ...]]:
+    def _rewritten(self, term: Term, around: tuple[Opened, ...]) -> tuple[Term, tuple[PremiseUse, ...]]:
         values: _Values = {}
         if term.sort == self.rule.pattern.sort and _matches(self.rule.pattern, term, self._generic, values):
             return tidied(substitute(self.rule.value, values)), (self._instance(values, around),)
-        args, instances = [], list[Term]()
+        args, instances = [], list[PremiseUse]()
         for arg in term.args:
             if arg.op == "lambda":
                 taken = [*self.rule.premise.condition.free - self._generic, *(each.symbol for each in around)]
@@ -170,10 +176,7 @@ class Rewriter:
         with suppress(SortError):
             (left, first), (right, second) = self._visit(assertion.left, ()), self._visit(assertion.right, ())
             if (first or second) and left.size + right.size < _LARGEST:
-                uses = [
-                    PremiseUse(self.rule.premise, each, self.rule.is_plain) for each in dict.fromkeys(first + second)
-                ]
-                return StepAssertion(left, assertion.sign, right), uses
+                return StepAssertion(left, assertion.sign, right), list(dict.fromkeys(first + second))
         return None
 
 
@@ -201,18 +204,20 @@ class Variant(NamedTuple):
             assertion = (rewriter.applied(assertion) or (assertion,))[0]
         return assertion
 
-    def claimed(self, assertion: StepAssertion) -> tuple[StepAssertion, list[PremiseUse]]:
+    def claimed(self, core: StepCore) -> tuple[StepCore, list[PremiseUse]]:
         """The step for the kernel, and the premises that it needs. Only equations are put into it, and bounds on one
         of its whole sides."""
-        tight, uses = assertion, list[PremiseUse]()
+        tight, uses = core.assertion, list[PremiseUse]()
         for rewriter in self.rewriters:
             before, (tight, found) = tight, rewriter.applied(tight) or (tight, [])
-            if before is assertion and (rewriter.rule.is_plain or _is_chained(before, tight, found)):
-                assertion, found = tight, [use._replace(is_substituted=True) for use in found]
+            if found and before is core.assertion and (rewriter.rule.is_plain or _is_chained(before, tight, found)):
+                stage = Stage(before, instances=tuple(use.instance for use in found))
+                core = core._replace(assertion=tight, trail=(*core.trail, stage))
+                found = [use._replace(is_substituted=True) for use in found]
             else:
                 found = [use._replace(is_substituted=False) for use in found]
             uses += found
-        return assertion, uses
+        return core, uses
 
     @property
     def is_exact(self) -> bool:

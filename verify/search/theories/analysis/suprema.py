@@ -19,7 +19,7 @@ from lemmacheck.verify.search.theories.functionals.functional import outermost
 from lemmacheck.verify.search.theories.functionals.lifting import is_pointwise
 from lemmacheck.verify.search.theories.functionals.samples import Samples, holds_in_examples
 from lemmacheck.verify.search.theories.functionals.tangents import solved_for, tangent
-from lemmacheck.verify.search.theories.prover import Proved, Prover
+from lemmacheck.verify.search.theories.prover import Proved, Prover, Way
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.trusted.theories.logic import Either
 from lemmacheck.verify.trusted.theories.sequent import Sequent
@@ -34,10 +34,11 @@ _ROWS = {
 }
 
 
-def _by(script: Script, use: str, term: Term, *, is_hard: bool = False, **values: Term) -> bool:
+def by_row(script: Script, use: str, term: Term, way: Way | None = None, **values: Term) -> bool:
+    """Applies the theorem for that use of a supremum or an infimum."""
     sort = term.args[0].value.sort
     name = f"{_ROWS[term.op][use]}/{'number' if sort == REAL else sort.kind}"
-    return script.apply(name, script.prover.fully if is_hard else None, p=term.args[0], f=term.args[1], **values)
+    return script.apply(name, way, p=term.args[0], f=term.args[1], **values)
 
 
 def _extrema(goal: Term) -> list[Term]:
@@ -52,7 +53,7 @@ def values_at_hand(prover: Prover, sequent: Sequent, term: Term) -> tuple[Proved
     """That a supremum is above its values at the points that the goal names."""
     script = Script(prover, sequent)
     for point in named_points(sequent, term)[:_MOST_POINTS]:
-        _by(script, "value", term, y=point)
+        by_row(script, "value", term, y=point)
     return script.progress
 
 
@@ -69,7 +70,7 @@ def _is_to_be_bounded(prover: Prover, sequent: Sequent, term: Term) -> bool:
 def _by_a_bound(prover: Prover, sequent: Sequent, term: Term) -> Proved | None:
     script = Script(prover, sequent)
     bound = solved_for(term, *sequent.goal.args) or solved_for(sequent.normal(term), *sequent.normal(sequent.goal).args)
-    return script.finish(prover.scalar) if bound and _by(script, "bound", term, is_hard=True, c=bound) else None
+    return script.finish(prover.scalar) if bound and by_row(script, "bound", term, prover.fully, c=bound) else None
 
 
 def _at_a_point(prover: Prover, sequent: Sequent, terms: list[Term], point: Term) -> Proved | None:
@@ -83,7 +84,7 @@ def _at_a_point(prover: Prover, sequent: Sequent, terms: list[Term], point: Term
             again = lambda case: _at_a_point(prover, case, terms, point)  # noqa: E731
             return script.finish(lambda rest: prover.by(rest, Either(condition), again, prover.fully))  # noqa: B023
     stronger = rewritten(sequent.goal, {term: at(term.args[1], point) for term in terms})
-    if script.have(stronger, prover.fully) and all(_by(script, "value", term, y=point) for term in terms):
+    if script.have(stronger, prover.fully) and all(by_row(script, "value", term, y=point) for term in terms):
         return script.finish(prover.scalar)
     return None
 
@@ -141,7 +142,7 @@ def by_extrema(prover: Prover, sequent: Sequent) -> Proved | None:
             if found := _at_a_point(prover, sequent, list(chosen), point):
                 return found
     script = Script(prover, sequent)
-    added = [_by(script, "value", term, y=point) for term in terms for point in simple_points(term)[:2]]
+    added = [by_row(script, "value", term, y=point) for term in terms for point in simple_points(term)[:2]]
     if any(added) and (found := script.finish(prover.scalar)):
         return found
     return None if is_pointwise(prover) else _in_the_limit(prover, sequent, terms[0])
@@ -167,6 +168,6 @@ def by_boundedness(prover: Prover, sequent: Sequent) -> Proved | None:
     guesses = (*suggested_values(prover, term), *values, *linear_bounds(sequent, term), best, ZERO, ONE)
     bounds = (c for c in guesses if holds_in_examples(prover, sequent, for_all(x, guard, compare(body, relation, c))))
     for bound in islice(bounds, _MOST_BOUNDS + 1):
-        if _by(script, "existence", term, is_hard=True, y=point, c=bound):
+        if by_row(script, "existence", term, prover.fully, y=point, c=bound):
             return script.finish(prover.scalar)
     return None
