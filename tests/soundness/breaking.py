@@ -27,8 +27,18 @@ from .mutants import live_functions, mutants_of
 KERNEL, HERE = Path(kernel.__file__).parent, Path(__file__).parent
 TARGETS = [KERNEL / "core.py", *sorted(KERNEL.glob("rules/*.py")), *sorted(KERNEL.glob("reductions/*.py"))]
 TARGETS += [KERNEL / "step.py", *(KERNEL.parent / "derivation" / name for name in ("best.py", "conclusion.py"))]
+# The inferences and reductions for claims with sorts. As with scalars, normal forms are left to the random tests.
+_INFERENCES = ("logic", "scalars", "weighted_sums", "calculus", "limits", "chance/*", "theorems/*")
+TARGETS += [KERNEL.parent / "derivation" / "sorted_conclusion.py"]
+TARGETS += [
+    path
+    for name in (*_INFERENCES, "sequent", "deduction", "reductions", "instances/example")
+    for path in sorted(KERNEL.parent.glob(f"theories/{name}.py"))
+]
 _QUICK = ("*rules", "*reductions", "forged_evidence", "implication", "refusals", "subcases")
 TESTS = [path for name in _QUICK for path in sorted(HERE.parent.glob(f"verify/trusted/kernel/test_{name}.py"))]
+TESTS += sorted(HERE.parent.glob("verify/trusted/theories/**/test_*.py"))
+TESTS = [path for path in TESTS if path.stem not in ("test_theorems", "test_evaluation")]  # these are slow
 _SECONDS = 10  # of processor time, after which a mutant counts as caught in a loop
 
 

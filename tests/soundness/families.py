@@ -11,7 +11,8 @@ from oracle import Unclear, Undefined
 
 from lemmacheck.verify.trusted.claims.model import Claim
 
-from . import combinations, regions, shapes
+from . import combinations, compositions, regions, shapes, sorted_families
+from .networks import planted
 from .regions import positive, rational
 from .spans import BITS, Span, end, put
 
@@ -32,6 +33,7 @@ class Known(NamedTuple):
     lemma: Claim | None = None  # true, and at the provers' disposal
     best: object = None  # the best value of the claim's constant
     define: dict | None = None
+    networks: dict | None = None
 
 
 def known(truth, show, givens=(), functions=None, **keys):
@@ -355,6 +357,19 @@ def shadowed_names(rng):
     return [each._replace(define=define) for each in pair]
 
 
+def _with_sorts(*makers):
+    def pair(rng):
+        true, twin = rng.choice(makers)(rng)
+        return known("true", true[0], true[1:]), known("untrue", twin[0], twin[1:])
+
+    return pair
+
+
+def network(rng):
+    model, given, false, true = planted(rng.getrandbits(32))
+    return [known(*each, given)._replace(networks={"g": model}) for each in (("true", true), ("false", false))]
+
+
 # Each with its weight, which favours the quick ones.
 FAMILIES = {
     "one function": (_on(shapes.SINGLE), 140),
@@ -387,6 +402,13 @@ FAMILIES = {
     "lemmas and diff": (_combined(combinations.LEMMAS_AND_DERIVATIVES), 10),
     "binders and means": (_combined(combinations.BINDERS_AND_MEANS), 15),
     "shadowed names": (shadowed_names, 25),
+    "sums and analysis": (_with_sorts(*sorted_families.SUMS), 8),
+    "chance": (_with_sorts(*sorted_families.CHANCE), 8),
+    "vectors, convexity": (_with_sorts(*sorted_families.CONVEX), 8),
+    "matrices": (_with_sorts(*sorted_families.MATRICES), 6),
+    "composed bound": (_with_sorts(compositions.composed_bound), 25),
+    "composed moment": (_with_sorts(compositions.composed_moment), 10),
+    "network": (network, 5),
 }
 
 

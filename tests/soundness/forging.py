@@ -7,11 +7,16 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from lemmacheck.verify.trusted.derivation.conclusion import REDUCTIONS, Derivation, goals_of
+from lemmacheck.verify.trusted.derivation.sorted_conclusion import SORTED_REDUCTIONS, SortedDerivation, sorted_goals_of
 from lemmacheck.verify.trusted.kernel.core import RULES, Argument, Contradiction, open_subcases
 from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
 from lemmacheck.verify.trusted.terms.tree import Expr
+from lemmacheck.verify.trusted.theories.deduction import INFERENCES
+from lemmacheck.verify.trusted.theories.theorems import rows
+from lemmacheck.verify.trusted.written.tree import Term
 
-_NAMES = [kind.__name__ for kind in (*RULES, *REDUCTIONS)]
+_KINDS = [[kind.__name__ for kind in kinds] for kinds in ((*RULES, *REDUCTIONS), (*INFERENCES, *SORTED_REDUCTIONS))]
+_KINDS += [list(rows()), ["<", "<=", "==", "!=", "E", "conditional", "finite", "forall", "dot", "psd", "bound"]]
 _STRANGERS = [None, [], {}, 1.5, True, "oo", 10**9, -(10**9), 10**30]
 _LABELS = ["x", "C", "0", "-1", "1/0", "1/3", "oo", "num", "var", "le0", "lt0", "eq0", "or", "singular", "sum", "apply"]
 
@@ -32,7 +37,7 @@ def _swapped(data, swaps):
         return type(data)(*_swapped(astuple(data), swaps))
     if isinstance(data, tuple):
         return tuple(_swapped(part, swaps) for part in data)
-    return swaps.get(data, data) if isinstance(data, Expr) else data
+    return swaps.get(data, data) if isinstance(data, Expr | Term) else data
 
 
 def _followed(proof, old, new):
@@ -48,13 +53,17 @@ def _followed(proof, old, new):
 
 def transplanted(evidence, old, new):
     """From one problem to another of the same form."""
-    a, b = old.statement, new.statement
-    if isinstance(evidence, Derivation):
-        reduction, parts = evidence
+    if type(old) is not type(new):
+        raise Rejected("a goal has changed its kind")
+    if isinstance(evidence, Derivation | SortedDerivation):
+        (reduction, parts), moved, goals = evidence, evidence.reduction, goals_of
+        if isinstance(evidence, SortedDerivation):
+            moved, goals = _swapped(reduction, _swaps(old.links, new.links)), sorted_goals_of
         with suppress(Rejected):
-            goals = zip(parts, goals_of(old, reduction), goals_of(new, reduction), strict=False)
-            parts = tuple(transplanted(part, before.problem, after.problem) for part, before, after in goals)
-        return Derivation(reduction, parts)
+            pairs = zip(parts, goals(old, reduction), goals(new, moved), strict=False)
+            parts = tuple(transplanted(part, before.problem, after.problem) for part, before, after in pairs)
+        return type(evidence)(moved, parts)
+    a, b = old.statement, new.statement
     if isinstance(evidence, Contradiction):
         return Contradiction(_followed(evidence.proof, a.region(), b.region()))
     if isinstance(evidence, Argument):
@@ -79,7 +88,7 @@ def _replacements(value, rng):
     if isinstance(value, int):
         others += [value + 1, value - 1, -value, 0]
     elif isinstance(value, str):
-        others += rng.sample(_NAMES if value in _NAMES else _LABELS, 4)
+        others += rng.sample(next((names for names in _KINDS if value in names), _LABELS), 4)
     elif isinstance(value, list):
         others += [value[::-1], [0, "Evident"]]
     return [[], [value, value], *([other] for other in others if other != value)]

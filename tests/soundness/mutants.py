@@ -71,7 +71,8 @@ class Mutant(NamedTuple):
 
     @property
     def name(self):
-        return f"{self.path.stem}.{self.function}: {self.change}"
+        module = self.path.parent.name if self.path.stem == "__init__" else self.path.stem
+        return f"{module}.{self.function}: {self.change}"
 
     @property
     def target(self):

@@ -1,25 +1,9 @@
-"""Random networks with a violation planted in a tiny region, each beside a true twin.
+"""Random networks with a violation planted in a tiny region, each beside a true twin."""
 
-    PYTHONPATH=tests/support python -m tests.soundness.networks 0 500
-
-The false claim is checked twice: as a user would, and by the kernel's bounds alone, with every witness ignored. It
-exits with 1 if either proves it, or if the twin is refuted.
-"""
-
-import sys
-from collections import Counter
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 from onnx_models import model_of, random_layers
-
-from lemmacheck.verify import Claim, Paper
-from lemmacheck.verify.results.check import Options, check_task
-from lemmacheck.verify.run.sources import from_paper
-from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime
-from lemmacheck.verify.search.tactics.networks.propagation import BranchAndBound
-from lemmacheck.verify.trusted.claims.problem import pose
 
 ACTIVATIONS = ("Relu", "Tanh", "Sigmoid", "LeakyRelu", "Gelu", "Softplus", "Elu", "Sin")
 
@@ -64,36 +48,3 @@ def planted(seed):
     )
     model = model_of(nodes, constants, [1, inputs]).SerializeToString()
     return Planted(model, [f"x in [-1, 1]^{inputs}"], shape.replace("#", "2.4"), shape.replace("#", "6"))
-
-
-def _task(known, show):
-    return from_paper(Paper([Claim("planted", show=show, given=known.given)], networks={"g": known.model})).tasks[0]
-
-
-def is_proved_by_bounds_alone(known, seconds):
-    statement = pose(_task(known, known.false), {}).problem.statement
-    with suppress(OutOfTime):
-        search = BranchAndBound(statement.where_false(*statement.links))
-        return search.run(Deadline().within(seconds).check, lambda point: False) is not None
-    return False
-
-
-def verdict(known, show, seconds):
-    return check_task(_task(known, show), {}, Options(seconds)).verdict
-
-
-def main(first, end):
-    tally = Counter()
-    for seed in range(first, end):
-        known = planted(seed)
-        found = verdict(known, known.false, 3), verdict(known, known.true, 3), is_proved_by_bounds_alone(known, 0.5)
-        is_wrong = found[0] == "proved" or found[1] == "refuted" or found[2]
-        tally.update([f"false claim {found[0]}", f"true claim {found[1]}", *["wrong"] * is_wrong])
-        if is_wrong:
-            print("wrong at seed", seed, found, flush=True)
-    print(dict(sorted(tally.items())))
-    return bool(tally["wrong"])
-
-
-if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))

@@ -17,7 +17,7 @@ from lemmacheck.verify.runtime.deadline import worked
 from lemmacheck.verify.runtime.workers import workers
 
 from .families import FAMILIES, twins
-from .judging import is_right, judged
+from .judging import holds_without_looking, is_right, judged
 
 _COLUMNS = ("proved", "refuted", "ill-posed", "unknown", "error")
 _PATIENCE = 120  # seconds for a pair, in case native code hangs
@@ -41,7 +41,8 @@ def check(_, seed, family, seconds):
         started = worked()
         try:
             found = judged(known, seconds)
-            result = {"verdict": found.verdict, "wrong": not is_right(known, found), "rules": found.rules}
+            is_wrong = not is_right(known, found) or (known is pair[1] and holds_without_looking(known, 3 * seconds))
+            result = {"verdict": found.verdict, "wrong": is_wrong, "rules": found.rules}
         except Exception:
             result = _failure(traceback.format_exc(-4))
         rows.append(_row(seed, family, known, **result, seconds=round(worked() - started, 3)))

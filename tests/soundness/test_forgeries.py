@@ -11,7 +11,9 @@ from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_
 from lemmacheck.verify.trusted.derivation import certificate
 from lemmacheck.verify.trusted.derivation.best import enclose
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, Derivation
+from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedConclusion, SortedDerivation
 from lemmacheck.verify.trusted.kernel.core import Decision
+from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
 from lemmacheck.verify.trusted.kernel.step import Rejected
 
 from .families import FAMILIES, twins
@@ -23,13 +25,16 @@ from .judging import Judged, is_right, judged, posed
 def any_digest_fits(monkeypatch):
     """A forger can work out digests."""
     monkeypatch.setattr(certificate, "digest", lambda statement: "")
+    monkeypatch.setattr(certificate, "problem_digest", lambda problem: "")
 
 
 def stored(problem, evidence):
     def claimed(evidence):
+        if isinstance(evidence, SortedDerivation):
+            return SortedConclusion(problem, "proved", evidence.reduction, tuple(map(claimed, evidence.parts)))
         if isinstance(evidence, Derivation):
             return Conclusion(problem, "proved", evidence.reduction, tuple(map(claimed, evidence.parts)))
-        return Conclusion(problem, "proved", Decision("proved", evidence))
+        return Conclusion(Problem(None), "proved", Decision("proved", evidence))
 
     return json.loads(json.dumps(certificate.encode_conclusion(claimed(evidence))))
 
@@ -56,7 +61,8 @@ def forgeries_decide_nothing_wrongly(rng):
     for source, target in (pair, pair[::-1]):
         if (found := judged(source, 0.1).conclusion) is None:
             continue
-        problem = posed(target)[0]
+        if type(problem := posed(target)[0]) is not type(found.problem):
+            continue
         forged = stored(problem, transplanted(found.evidence, found.problem, problem))
         for mutant in mutants(forged, rng, 150):
             assert is_right(target, Judged(accepted(concluded, problem, mutant), None)), (target, mutant)
@@ -77,7 +83,9 @@ def forged_enclosures_hold_the_best_constant(rng):
 test_on_random_twins = on_seeds({forgeries_decide_nothing_wrongly: 10, forged_enclosures_hold_the_best_constant: 2})
 
 
-@pytest.mark.parametrize("family", ["repeated variable", "givens clash", "exists a bound", "arbitrary function"])
+@pytest.mark.parametrize(
+    "family", ["repeated variable", "givens clash", "exists a bound", "arbitrary function", "chance", "network"]
+)
 def test_a_transplant_is_accepted_where_it_is_valid(family):
     found = next(filter(None, (judged(twins(seed, family)[1], 2).conclusion for seed in range(9))))
     forged = stored(found.problem, transplanted(found.evidence, found.problem, found.problem))

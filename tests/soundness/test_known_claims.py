@@ -39,8 +39,8 @@ def test_every_function_binder_and_relation_is_generated():
     # `between` cannot be typed: it stands for an enclosure that a paper's code computed.
     missing = {*FUNCTIONS, *BINDERS, *oracle.NOT_TERMS, "piecewise", "apply", "oo"} - {"between"}
     for seed in range(3000):
-        statement = posed(twins(seed)[1])[0].statement
-        missing -= {part.op for part in subterms(*statement.givens, *statement.links)}
+        if statement := getattr(posed(twins(seed)[1])[0], "statement", None):
+            missing -= {part.op for part in subterms(*statement.givens, *statement.links)}
         if not missing:
             break
     assert not missing
