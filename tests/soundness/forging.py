@@ -36,7 +36,7 @@ def _swapped(data, swaps):
     if isinstance(data, Struct):
         return type(data)(*_swapped(astuple(data), swaps))
     if isinstance(data, tuple):
-        return tuple(_swapped(part, swaps) for part in data)
+        return getattr(data, "_make", tuple)(_swapped(part, swaps) for part in data)
     return swaps.get(data, data) if isinstance(data, Expr | Term) else data
 
 

@@ -23,6 +23,7 @@ from lemmacheck.verify.trusted.kernel.rules import sieve
 from lemmacheck.verify.trusted.kernel.rules.bessel import WeberSchafheitlin
 from lemmacheck.verify.trusted.kernel.rules.bowl import Bowl
 from lemmacheck.verify.trusted.kernel.rules.breakpoints import Breakpoints, Chord
+from lemmacheck.verify.trusted.kernel.rules.classical import BinomialTail, BinomialTheorem, Classical, KnownSeries
 from lemmacheck.verify.trusted.kernel.rules.cones import Cones, Cutter
 from lemmacheck.verify.trusted.kernel.rules.logic import Branch, Cases, Cut, Evaluate, Evident, Lemma
 from lemmacheck.verify.trusted.kernel.rules.neighbourhood import Neighbourhood
@@ -39,7 +40,7 @@ from lemmacheck.verify.trusted.kernel.rules.rewriting import (
 from lemmacheck.verify.trusted.kernel.rules.series_tails import EarlierStart, Eventually, FirstTerm
 from lemmacheck.verify.trusted.kernel.rules.slopes import MeanValue, Minimum
 from lemmacheck.verify.trusted.kernel.rules.steepness import Steepness
-from lemmacheck.verify.trusted.kernel.rules.termwise import Dominated, Telescoping, Termwise
+from lemmacheck.verify.trusted.kernel.rules.termwise import Dominated, Linearity, Telescoping, Termwise
 from lemmacheck.verify.trusted.kernel.rules.unfolding import (
     Antiderivative,
     Differentiate,
@@ -63,6 +64,7 @@ SQUARES, DIP = formula("x^2 + y^2 < 0"), formula("x^2 - x < -0.2")
 ORIGIN = values(x="0", y="0")
 MEANS = formula("x^2 + y^2 + x < 2*x*y"), "x >= 0", "y >= 0"
 STEEP = formula("abs(x^2 - y^2) > 3*abs(x - y)")
+BINOMIAL_RULES = (BinomialTheorem, (ONE, ONE, ONE)), (BinomialTail, (ONE, N, ONE, ONE, ONE, 1))
 
 
 def uses(binder):
@@ -108,6 +110,11 @@ STEPS = {
         with_its_fact(EarlierStart(NO_SERIES, OO)),
         with_its_term(SplitRange(INTEGRAL, OO)),
         with_its_fact(Steepness(STEEP, OO, (), X, ONE)),
+        (Classical(term("sin(x)"), 0, (OO,)),),
+        (KnownSeries(SERIES, "geometric", (OO,), U),),
+        with_its_term(BinomialTheorem(SUM, OO, ONE, ONE, U)),
+        with_its_term(BinomialTail(SUM, OO, N, ONE, ONE, ONE, 1, U)),
+        (Linearity(SUM, ((OO, U),), U),),
     ],
     "not a fact without variables": [with_its_fact(Evaluate(NEGATIVE))],
     "not a disjunction": [with_its_fact(Cases(NEGATIVE))],
@@ -143,6 +150,19 @@ STEPS = {
     "not a positive number": [with_its_fact(Increasing(NEGATIVE, X, ZERO, "pow", power)) for power in (Y, ZERO)],
     "does not increase": [with_its_fact(Increasing(NEGATIVE, X, ZERO, name)) for name in ("cos", "neg")],
     "not a fact to add": [(Combine(((ONE, NONZERO),)), NONZERO), (Combine(((ONE, NEGATIVE),)),)],
+    "not a function of the table": [(Classical(SUM, 0),)],
+    "no series": [(KnownSeries(term("sum(2^k, k, -oo, oo)"), "geometric", (X,), U),)],
+    "too many terms": [(KnownSeries(SERIES, "geometric", (X,), U, skipped),) for skipped in (-1, 999)],
+    "not a needed sum|not a sum that the facts": [
+        (rule(binder, *data, U), uses(used))
+        for rule, data in BINOMIAL_RULES
+        for binder, used in ((INTEGRAL, INTEGRAL), (SUM, X))
+    ],
+    "the range is not finite": [
+        with_its_term(rule(term(f"sum(2^k, k, {ends})"), *data, U))
+        for rule, data in BINOMIAL_RULES
+        for ends in ("0, oo", "-oo, 0")
+    ],
     "not a derivative": [(Differentiate(SUM),)],
     "not a singularity among": [
         *(with_its_fact(make(uses(SERIES), U)) for make in (Singularity, EarlierStart)),

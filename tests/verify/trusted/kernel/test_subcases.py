@@ -20,6 +20,7 @@ from lemmacheck.verify.trusted.kernel.rules import (
     bessel,
     bowl,
     breakpoints,
+    classical,
     logic,
     neighbourhood,
     rewriting,
@@ -129,6 +130,22 @@ STEPS = {
     "chord": (breakpoints.Chord(term("abs(x)"), X, Y, U), "abs(x) - abs(y) > a"),
     "steepness": lipschitz("-relu(2*x)^2/4 + relu(x - 1)^1 + x*tanh(x) + sin(x)^3"),
     "bessel": on_gap(bessel.WeberSchafheitlin, "integral(besselj(y, a*t)^2*t^x, t, 0, oo)"),
+    "classical equation": on_term(classical.Classical, "sin(1/x)", 0, (A,)),
+    "classical bound": on_term(classical.Classical, "binomial(n, y)", 0),
+    "classical strict bound": on_term(classical.Classical, "besseli(n, x)", 0, (Y,)),
+    "classical, for a term with a gap": (classical.Classical(term("binomial(n, 1/y)"), 0),),
+    "classical, to a term with a gap": on_term(classical.Classical, "tan(x)", 0, (A,)),
+    "known series": on_gap(classical.KnownSeries, "sum(x^k, k, 1/a, oo)", "geometric", (B,), U),
+    "known series, from later on": on_gap(classical.KnownSeries, "sum(y, k, 1/a, oo)", "exponential", (X,), U, 1),
+    "known series less a term": on_term(classical.KnownSeries, "sum(k, k, 2, oo)", "exponential", (X,), U, 1),
+    "known series with a parameter": on_gap(classical.KnownSeries, "sum(y, k, 0, oo)", "binomial", (X, B), U),
+    "binomial theorem": on_term(classical.BinomialTheorem, "sum(k, k, l, n)", A, X, Y, U),
+    "binomial tail": on_term(classical.BinomialTail, "sum(k, k, l, m)", A, N, X, Y, T, 1, U),
+    "binomial head": on_term(classical.BinomialTail, "sum(k, k, l, m)", ONE, N, X, ONE, T, -1, U),
+    **{
+        f"linearity of {text}": on_gap(termwise.Linearity, text, ((A, term("sqrt(u)")),), U)
+        for text in ("integral(1/t, t, x, y)", "integral(t, t, x, oo)", "integral(t, t, -oo, y)", "sum(1/k, k, x, y)")
+    },
 }
 
 
