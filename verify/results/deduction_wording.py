@@ -13,9 +13,11 @@ from lemmacheck.verify.search.theories.proof_tree import ProofNode, tree_of
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
 from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedConclusion
 from lemmacheck.verify.trusted.theories import logic
+from lemmacheck.verify.trusted.theories.calculus import Regular
 from lemmacheck.verify.trusted.theories.chance import dependence, laws
 from lemmacheck.verify.trusted.theories.deduction import Deduction, sequent_of
 from lemmacheck.verify.trusted.theories.instances.example import Example
+from lemmacheck.verify.trusted.theories.limits import Converges, Expanded
 from lemmacheck.verify.trusted.theories.problem import SortedProblem
 from lemmacheck.verify.trusted.theories.reductions import GivensClash, Pick
 from lemmacheck.verify.trusted.theories.theorems import Apply, rows
@@ -54,6 +56,13 @@ def _deduction_in(found: SortedConclusion) -> SortedConclusion:
     return _deduction_in(last) if isinstance(last, SortedConclusion) else found
 
 
+def _in_calculus(step: Regular | Expanded) -> str:
+    """Empty for a step that only shows that an integral exists."""
+    if isinstance(step, Expanded):
+        return "a series expansion"
+    return ("the rules for derivatives" if step.a is step.b else "the fundamental theorem of calculus") * step.is_smooth
+
+
 def _means(step: object) -> Iterable[str]:
     """What a one-line reason credits an inference with."""
     if isinstance(step, Apply) and step.name.partition("/")[0] in _POINTWISE and not step.is_lemma:
@@ -62,6 +71,8 @@ def _means(step: object) -> Iterable[str]:
         return step.trusted()
     if isinstance(step, logic.Have):
         return [inequality_in(step.claim)]
+    if isinstance(step, Regular | Expanded):
+        return [_in_calculus(step)]
     return ["induction" * isinstance(step, logic.Inductive), "a sum of inequalities" * isinstance(step, WeightedSum)]
 
 
@@ -127,6 +138,8 @@ def _forward_lines(node: ProofNode) -> Iterator[str]:
         stem, _, over = ("", "", "") if row is None else step.name.partition("/")
         if stem not in _UNSPOKEN:
             yield f"{_TOTALLING.get(over, 'Integrating') if stem in _POINTWISE else source}, {new}."
+    elif isinstance(step, Regular | Expanded):
+        yield f"By {_in_calculus(step)}, {new}."
     elif type(step) in _ABOUT_CHANCE:
         yield f"{_ABOUT_CHANCE[type(step)]}, {new}."
     elif isinstance(step, logic.Inductive):
@@ -151,7 +164,8 @@ def _lines(node: ProofNode) -> Iterator[str]:
         elif instances := _listed(fact for each in run for fact in each.added if fact.op != "forall"):
             yield f"From what holds for all values, {instances}."
     step, goal = node.inference, _listed([node.sequent.goal])
-    if isinstance(step, logic.AlreadyKnown) and earlier and node.sequent.goal in earlier[-1].added:
+    is_just_said = isinstance(step, logic.AlreadyKnown) and earlier and node.sequent.goal in earlier[-1].added
+    if is_just_said or isinstance(step, Converges):
         return
     if isinstance(step, logic.Generic):
         ranges = _listed(fact for fact in node.added if fact.op != "integer")
@@ -185,4 +199,9 @@ def _all_lines(found: SortedConclusion) -> Iterator[str]:
 
 
 def argument(found: SortedConclusion) -> Iterator[str]:
-    return _all_lines(_deduction_in(found))
+    """Without a line that only repeats the end of the one before."""
+    last = ""
+    for line in _all_lines(_deduction_in(found)):
+        opening, _, rest = line.lstrip().partition(" ")
+        if not (opening == "So" and last.endswith(f" {rest}")):
+            yield (last := line)

@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 from lemmacheck.numerics.certified.interval import Empty
 from lemmacheck.verify.results.classical_names import GENERAL_NAMES, classical_form, name_of
+from lemmacheck.verify.results.multipliers import with_multipliers
 from lemmacheck.verify.results.phrases import equations, formula, indented, listed, plain
 from lemmacheck.verify.results.rule_words import RULE_WORDS
+from lemmacheck.verify.search.tactics.algebra.hoelder import weights_in
 from lemmacheck.verify.trusted.kernel.algebra.identities import factorise, simplify
 from lemmacheck.verify.trusted.kernel.algebra.normal_form import TooHard
 from lemmacheck.verify.trusted.kernel.case import Case, case_of
@@ -28,11 +30,12 @@ from lemmacheck.verify.trusted.kernel.core import (
 from lemmacheck.verify.trusted.kernel.rules import logic, rewriting, slopes, unfolding
 from lemmacheck.verify.trusted.kernel.rules.neighbourhood import Neighbourhood
 from lemmacheck.verify.trusted.kernel.rules.paving import Paving
+from lemmacheck.verify.trusted.kernel.rules.polynomial import Polynomial
 from lemmacheck.verify.trusted.kernel.step import Proof, Step
 from lemmacheck.verify.trusted.terms.arranging import sides
 from lemmacheck.verify.trusted.terms.functions import branches
 from lemmacheck.verify.trusted.terms.logic import TRUE, all_of, any_of, at_most, literals, negate
-from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, number, product, substitute
+from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, number, product, substitute
 
 _WORTH_EXPANDING = 120  # parts
 _NUMERICAL = (Neighbourhood, Paving, logic.Cut, logic.Evaluate, logic.Forget, rewriting.Solve, rewriting.Simplify)
@@ -51,7 +54,8 @@ def methods(steps: Iterable[Step]) -> str:
     steps = list(steps)
     used = {type(step) for step in steps}
     lemmas = [f"the lemma {step.name}" for step in steps if isinstance(step, Cited)]
-    lemmas += [name_of(step.conclusion) for step in steps if isinstance(step, logic.Lemma)]
+    general = [step for step in steps if isinstance(step, logic.Lemma)]
+    lemmas += ["Hölder's inequality" if weights_in(step) else name_of(step.conclusion) for step in general]
     named = [*dict.fromkeys(lemmas), *(row.method for rule, row in RULE_WORDS.items() if rule in used)]
     return listed(list(filter(None, named))) or "the ranges of its terms"
 
@@ -144,16 +148,20 @@ def _by_expanding(at: Standpoint, fact: Expr) -> str:
     return "Expanding both sides and cancelling shows this."
 
 
+def _is_one(weight: Expr) -> bool:
+    return plain(formula(weight)) == "1"
+
+
 def _combination(at: Standpoint, step: rewriting.Combine, proof: Proof) -> Iterator[str]:
     own = [weight for weight, fact in step.parts if fact in at.failure]
     rows = [
         formula(at_most(ZERO, weight))
         if fact is TRUE
-        else formula(fact) + f", times {formula(weight)}" * (weight is not ONE)
+        else formula(fact) + f", times {formula(weight)}" * (not _is_one(weight))
         for weight, fact in step.parts
         if fact not in at.failure
     ]
-    scaled = f", multiplied by {formula(own[0])}," if own and own[0] is not ONE else ""
+    scaled = f", multiplied by {formula(own[0])}," if own and not _is_one(own[0]) else ""
     if not rows:
         yield from [f"Multiply both sides by {formula(own[0])}."] * bool(scaled)
     elif own and _ends_in_algebra(proof) and len(rows) == 1:
@@ -178,6 +186,8 @@ def _lemma_lines(at: Standpoint, step: logic.Lemma, parts: Sequence[Proof | None
     instance = formula(substitute(step.conclusion, dict(values)))
     if general and isinstance(general.step, Cited):
         yield f"By the lemma {general.step.name}{using}, {instance}."
+    elif weights := weights_in(step):
+        yield f"By Hölder's inequality with the weights {listed(list(map(formula, weights)))}, {instance}."
     elif name := name_of(step.conclusion):
         yield (
             f"By {name} {formula(step.conclusion)}{using}, we have {instance}." if values else f"By {name}, {instance}."
@@ -272,7 +282,7 @@ def _onward_lines(at: Standpoint, proof: Proof, parts: Sequence[Proof | None]) -
     is_tidied_next = isinstance(last.step, rewriting.Simplify) and last.parts and last.step.fact in onward.failure
     if onward.failure and onward.failure != at.failure and not is_tidied_next:
         opening = "Simplified, the goal is" if isinstance(step, rewriting.Simplify) else "It remains to show that"
-        yield f"{opening} {_goal(onward)}."
+        yield from [f"{opening} {_goal(onward)}."] * (_goal(onward) != _goal(at))
     yield from _lines(onward, last)
 
 
@@ -280,6 +290,8 @@ def _lines(at: Standpoint, proof: Proof) -> Iterator[str]:
     if not at.failure and at.case.facts:
         at = Standpoint(at.case, (max(at.case.facts, key=lambda fact: fact.size),))
         yield f"We show that {_goal(at)}, which contradicts {formula(at.failure[0])}."
+    if isinstance(proof.step, Polynomial) and at.failure:
+        proof = with_multipliers(at.case, at.failure[-1]) or proof
     remaining = iter(proof.parts)
     parts = [None if subcase.is_evidently_empty else next(remaining) for subcase in apply(at.case, proof.step)]
     is_split = isinstance(proof.step, logic.Cases | logic.Cut | logic.Branch)

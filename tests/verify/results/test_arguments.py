@@ -15,6 +15,7 @@ from lemmacheck.verify.trusted.terms.tree import ONE, substitute, variable
 from lemmacheck.verify.trusted.written.lowering import meaning
 
 VECTORS = ["d in Z", "d >= 1", "x, y, z in R^d"]
+ROOTS = "a/sqrt(a^2 + 8*b*c) + b/sqrt(b^2 + 8*a*c) + c/sqrt(c^2 + 8*a*b) >= 1"
 TOLD = [
     ("x^2 + y^2 >= 2*x*y", [], "The two sides differ by (x - y)^2, which is never negative."),
     ("log(1 + x) <= x", ["x > -1"], "This is the tangent bound, log(x) + 1 <= x with x = 1 + x."),
@@ -22,6 +23,11 @@ TOLD = [
     ("2*integral((1 - N*u)^2, u, 0, m) <= 2/(3*N)", ["N >= 1", "0 <= m <= 1/N"], "differ by 2*(1 - N*m)^3/(3*N)"),
     ("sum(k^2, k, 1, n) <= n^3", ["n in Z", "n >= 1"], "We may assume that sum(k^2, k, 1, n - 1) <= (n - 1)^3."),
     ("x > y", ["x^2 + y^2 < 1", "x*y > 1"], "We show that x^2 + y^2 >= 1, which contradicts x^2 + y^2 < 1."),
+    ("a^2 + b^2 + c^2 >= a*b + b*c + c*a", [], "3*(b - c)^2/4 >= 0"),
+    ("3*x + y <= 5", ["x + y <= 2", "x - y <= 1"], "x + y <= 2, times 2"),
+    (ROOTS, ["a, b, c > 0"], "By Hölder's inequality with the weights a, b and c"),
+    ("limit((a^t - 1)/t, t, 0) == log(a)", ["a > 0"], "By a series expansion"),
+    ("integral(g'(t), t, 0, 1) == g(1) - g(0)", ["g: R -> R", "differentiable(g)"], "By the fundamental theorem"),
     ("norm(x + y + z)^2 <= 3*(norm(x)^2 + norm(y)^2 + norm(z)^2)", VECTORS, "0 <= norm(y - z)^2, times 3/2"),
     ("sup(dot(u, y) for u in R^d if norm(u) <= 1) <= norm(y)", VECTORS, "By the Cauchy-Schwarz inequality"),
 ]

@@ -14,10 +14,12 @@ from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
 from lemmacheck.verify.trusted.kernel.core import Statement
 from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.theories import logic
+from lemmacheck.verify.trusted.theories.calculus import Regular
 from lemmacheck.verify.trusted.theories.chance import dependence
 from lemmacheck.verify.trusted.theories.chance.integrability import Integrable
 from lemmacheck.verify.trusted.theories.chance.laws import Support, UnderLaws
 from lemmacheck.verify.trusted.theories.deduction import AnyInference, premises_of
+from lemmacheck.verify.trusted.theories.limits import Expanded
 from lemmacheck.verify.trusted.theories.scalars import Scalar
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.theories.theorems import Apply
@@ -27,7 +29,8 @@ from lemmacheck.verify.trusted.written.tree import Term, subterms
 
 _TRIMMING_SECONDS = 0.25
 _CONDITIONING = (dependence.PullOut, dependence.Tower, dependence.ConditionalSign, dependence.Unaffected)
-_FORWARD = (Apply, logic.Have, logic.Specialise, logic.Inductive, logic.Rewrite, *_CONDITIONING, UnderLaws, Support)
+_EVALUATING = (UnderLaws, Support, Regular, Expanded)
+_FORWARD = (Apply, logic.Have, logic.Specialise, logic.Inductive, logic.Rewrite, *_CONDITIONING, *_EVALUATING)
 _USES_NO_FACT = (*_FORWARD, logic.Either, logic.InTurn, logic.Unless, logic.Without, logic.Generic)
 
 
@@ -77,8 +80,10 @@ def tree_of(start: Sequent, inferences: Sequence[AnyInference], leaves: Sequence
 def _cited(node: ProofNode) -> Iterator[Term]:
     """The conditions that the inference looks for among the facts."""
     match step := node.inference:
-        case Scalar():
+        case Scalar() | Expanded():
             yield from step.facts
+        case Regular():
+            yield from (fact for fact in node.sequent.facts if fact.args and fact.args[0].op == "lambda")
         case logic.AlreadyKnown():
             yield node.sequent.goal
         case WeightedSum():

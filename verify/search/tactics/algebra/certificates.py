@@ -23,6 +23,7 @@ from lemmacheck.verify.search.tactics.algebra.products import (
     TooLarge,
     has_divisors,
     over,
+    terms_of,
     times,
 )
 from lemmacheck.verify.search.tactics.algebra.smt import nonnegative_solution
@@ -72,6 +73,18 @@ def _with_weights(goal: Subgoal, problem: PolynomialCase) -> Iterator[Summands]:
         columns, free = [_column(problem, multiple) for multiple in multiples], list(map(problem.is_free, multiples))
         if weights := nonnegative_solution(columns, free, _STRICT, goal.search.deadline):
             yield [(multiple, number(weight)) for multiple, weight in zip(multiples, weights, strict=True) if weight]
+
+
+def _with_completed_squares(goal: Subgoal, problem: PolynomialCase) -> Iterator[Summands]:
+    """For a quadratic target that needs no other fact."""
+    rest, squares = -problem.givens[0].polynomial, Summands()
+    for k in range(len(problem.atoms)) if rest.total_degree() == 2 else ():
+        if (weight := rest.derivative(k).derivative(k)(*problem.one) / 2) > 0:
+            root = rest.derivative(k) / (2 * weight)
+            squares.append((Multiple(problem.one), number(weight) * problem.term(terms_of(root)) ** 2))
+            rest -= weight * root**2
+    if squares and rest.total_degree() < 1:
+        yield [(Multiple(problem.one, (0,)), ONE), *squares]
 
 
 def _bases(problem: PolynomialCase, monomials: list[Monomial]) -> dict[Multiple, list[Monomial]]:
@@ -143,4 +156,5 @@ def _by(find: Callable[[Subgoal, PolynomialCase], Iterator[Summands]], goal: Sub
 
 
 by_products = partial(_by, _with_weights)
+by_completing_squares = partial(_by, _with_completed_squares)
 by_squares = partial(_by, _with_squares)

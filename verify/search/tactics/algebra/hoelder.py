@@ -15,7 +15,7 @@ from lemmacheck.verify.search.tactics.algebra.smt import by_z3
 from lemmacheck.verify.search.tactics.general_lemmas import adding_up, with_lemma
 from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
-from lemmacheck.verify.trusted.kernel.rules.logic import Cut, Forget
+from lemmacheck.verify.trusted.kernel.rules.logic import Cut, Forget, Lemma
 from lemmacheck.verify.trusted.kernel.step import Proof
 from lemmacheck.verify.trusted.terms.logic import at_most, equal, less, negate
 from lemmacheck.verify.trusted.terms.tree import ONE, Expr, number, substitute, total, variable
@@ -47,9 +47,21 @@ def _root_by_root(
     return with_lemma(goal, [*givens, less(0, _SCALE)], conclusion, left[0], partial(by_z3, share=_Z3_SHARE), rest)
 
 
+def _names(count: int) -> list[list[Expr]]:
+    """Of the roots, their partners and their weights."""
+    return [[variable(f"{stem}{k}") for k in range(count)] for stem in "uvw"]
+
+
+def weights_in(step: Lemma) -> list[Expr]:
+    """Empty unless the step is this module's use of Hölder's inequality."""
+    values = dict(step.instance)
+    us, vs, ws = _names(len(values) // 3)
+    return [values[w] for w in ws] if values.keys() == {*us, *vs, *ws, _BOUND} else []
+
+
 def _with_weights(goal: Subgoal, problem: RootSum, weights: list[Expr]) -> Proof | None:
     n, side, below = problem.order, problem.side, less if goal.target.op == "le0" else at_most
-    us, vs, ws = ([variable(f"{stem}{k}") for k in range(len(weights))] for stem in "uvw")
+    us, vs, ws = _names(len(weights))
     each = [{_U: u, _V: v, _W: w, _SCALE: _BOUND / total(ws)} for u, v, w in zip(us, vs, ws, strict=True)]
     key, conclusion = below(*problem.margin(vs, ws, _BOUND)), below(*(_BOUND, total(us))[::side])
     givens = [substitute(given, values) for values in each for given in _means(problem)[0]]
