@@ -17,6 +17,7 @@ _TABLE = re.compile(
     re.DOTALL,
 )
 _GROUPED_RELATION = re.compile(rf"(?<![_^])\{{\s*({RELATION})\s*\}}")
+_SCRIPT_OF_A_SIGN = re.compile(r"^\s*_\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[A-Za-z]+|\w)")
 _EDGE = re.compile(rf"{SPACE}*")
 
 
@@ -121,7 +122,7 @@ class _Display:
             text += kept.ljust(part.end - part.start)
         signs = [mark for mark in outermost_marks(text) if mark.kind == "relation"]
         starts, ends = [0, *(sign.end for sign in signs)], [*(sign.start for sign in signs), len(text)]
-        sides = [_tidied(text[a:b]) for a, b in zip(starts, ends, strict=True)]
+        sides = [_tidied(_SCRIPT_OF_A_SIGN.sub("", text[a:b])) for a, b in zip(starts, ends, strict=True)]
         continues = bool(signs and not sides[0] and end_of_last)
         sides[0] = end_of_last if continues else sides[0]
         places = [-1, *(start + sign.start for sign in signs), max([end, *(each.end for each in formula.reasons)])]

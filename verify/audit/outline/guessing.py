@@ -17,6 +17,7 @@ from lemmacheck.verify.audit.outline.randomness import chances_in, measure_of, s
 from lemmacheck.verify.audit.outline.respelling import euclidean_subscript, respelt
 from lemmacheck.verify.audit.outline.shorthand import written_out
 from lemmacheck.verify.audit.outline.sketch import INDEX, Key, Operand, sketch_of
+from lemmacheck.verify.audit.outline.typography import plainly_set
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.latex.guide import Ambiguity
 from lemmacheck.verify.trusted.syntax.latex.pieces import ValueShape
@@ -57,7 +58,7 @@ class Guesser(Naming):
 
     def __init__(self, scope: Scope, context: Iterable[str] = ()) -> None:
         """The context is the LaTeX of the formulas round about, which shows what kind of thing each name is."""
-        self._context = tuple(context)
+        self._context = tuple(map(plainly_set, context))
         super().__init__(scope, self._context)
         self.choices: dict[Ambiguity, int | None] = {}
         self._hints = {**usual_kinds(self._context, self.habits), **self.declared_hints}
@@ -198,7 +199,7 @@ class Guesser(Naming):
         if len(glyphs(latex)) == 1:
             raise FormulaError("it is empty, malformed, or too long to be read")
         allow_deep_trees()
-        plain = self._transcribed(written_out(latex, " , ".join(self._context)))
+        plain = self._transcribed(written_out(plainly_set(latex), " , ".join(self._context)))
         for factor in self.sketch.factors.values():
             if factor.role in ("name", "other"):
                 self.kinds.setdefault(factor.key, self.inference.of(factor) or "number")
@@ -214,7 +215,6 @@ class Guesser(Naming):
         if relation in _UP_TO_A_CONSTANT:
             name = f"constant{len(self.made_up) + 1}"
             self.made_up[name] = OpaqueAtom(name, "O(1)", "order", frozenset(), "its constant is not stated")
-            right = re.sub(r"^_\s*(?:\{[^{}]*\}|\\[A-Za-z]+|.)", "", right)
             relation, right = _UP_TO_A_CONSTANT[relation], rf"\mathit{{{name}}} \cdot ({right})"
         elif relation not in (*_SIGNS, *_READ_AS_THEY_ARE):
             raise FormulaError(f"the relation {relation} is not read")

@@ -1,27 +1,16 @@
 """Writes out shorthand that has one likely meaning, such as the dots in a_1 + \\dots + a_n."""
 
 import re
+from functools import lru_cache
 
-from lemmacheck.verify.audit.outline.habits import glyphs, in_dollars
-from lemmacheck.verify.audit.outline.skimming import Skimmer
+from lemmacheck.verify.audit.outline.calculus import CalculusRewriter
+from lemmacheck.verify.audit.outline.editing import WITH_A_RANGE
+from lemmacheck.verify.audit.outline.rewriter import Rewriter, braced_scripts
+from lemmacheck.verify.audit.outline.sets import SetRewriter
 from lemmacheck.verify.trusted.syntax.latex.tokens import END
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import ACCENTS, BOLD, BRACKETS, CLOSERS, RELATIONS
 
 _EXTREME = r"(?:sup|inf|max|min)"
-_REWRITINGS = (
-    (rf"\\(?:text|mathrm|operatorname\*?)\s*\{{({_EXTREME})\}}(?=\s*(?:_|\\limits|\\\{{|\\left\\\{{))", r"\\\1 "),
-    (r"\\(sin|cos|tan)\s*\^\s*\{-1\}", r"\\arc\1 "),
-    (r"\\(sinh|cosh|tanh)\s*\^\s*\{-1\}", r"\\operatorname{ar\1}"),
-    (
-        r"\^\s*(?:\\mathsf\s*\{(?:\\[a-z]+style)?\s*T\s*\}|\{\s*\\mathsf\s*\{(?:\\[a-z]+style)?\s*T\s*\}\s*\})",
-        r"^\\top ",
-    ),
-    (r"\^\s*\{\s*('+)\s*\}", r"\1"),
-    (r"\\cdot\s*\\cdot(?![A-Za-z])", r"\\cdot"),
-    (r"(?<=[A-Za-z}])(?<!Vert)_\s*(?:\*|\\star(?![A-Za-z])|\{\s*(?:\*|\\star|\\ast)\s*\})", "^*"),
-    (r"\^\{\s*(?:\*|\\star)\s*,\s*(\w)\s*\}", r"^*^{(\1)}"),
-    (r"\\lg(?![A-Za-z])", r"\\log_{2}"),
-)
 _LETTER = r"(?:[A-Za-z]|\\(?:theta|phi|psi|mu|lambda|omega|Sigma)(?![A-Za-z]))"
 _INCREMENT = re.compile(rf"\\([dD]elta)(?![A-Za-z])\s*({_LETTER})?")
 _PERTURBED = re.compile(r"(?<![A-Za-z])([A-Za-z])\s*\+\s*\\([dD]elta)\s*\1")
@@ -41,28 +30,7 @@ def _increments_in(text: str) -> set[str]:
     return found
 
 
-def _with_double_bars(latex: str) -> str:
-    """||x|| is a norm, unless single bars show that it may be |a||b|."""
-    singles = re.search(r"(?<!\\)\|", re.sub(r"(?<!\\)\|\||\\\|", "", latex))
-    return latex if singles else re.sub(r"(?<!\\)\|\|", r"\\| ", latex)
-
-
-class _Shorthand(Skimmer):
-    def __init__(self, latex: str) -> None:
-        super().__init__(glyphs(latex))
-        self._source, self._length = in_dollars(latex), len(glyphs(latex)) - 1
-
-    def _between(self, before: int, after: int) -> str:
-        """What is typed between two symbols."""
-        end = self.glyph(after).start if after < self._length else len(self._source) - 2
-        typed = self._source[self.glyph(before).end if before >= 0 else 1 : end]
-        return re.sub(r"\\(?:right|middle|[bB]igg?[rm]?)\s*$", "", typed).strip()
-
-    def _replaced(self, before: int, after: int, text: str) -> str:
-        start = self.glyph(before).end if before >= 0 else 1
-        end = self.glyph(after).start if after < self._length else -2
-        return f"{self._source[1:start]} {text} {self._source[end:-2]}"
-
+class _Shorthand(Rewriter):
     def _extreme_of_a_set(self, place: int) -> str | None:
         """\\sup \\{f(x) : x \\in K\\} and \\inf \\{c > 0 : ...\\}."""
         end, each = self.after_group(place + 1) - 1, place + 2
@@ -93,9 +61,9 @@ class _Shorthand(Skimmer):
         if not terms or not (found := _differences(terms[0], last)):
             return None
         pattern, lower, upper = found
-        index = next((x for x in "ijkl" if all(self.text(k) != x for k in range(self._length))), "")
-        counted = [_spaced(pattern.replace("#", f"{{{int(lower) + k}}}")) for k in range(len(terms))]
-        if not index or counted != list(map(_spaced, terms)):
+        index = self._unused_index()
+        counted = [braced_scripts(pattern.replace("#", f"{{{int(lower) + k}}}")) for k in range(len(terms))]
+        if not index or counted != list(map(braced_scripts, terms)):
             return None
         return self._replaced(
             start, end, rf"(\sum_{{{index}={lower}}}^{{{upper}}} {pattern.replace('#', f'{{{index}}}')})"
@@ -128,29 +96,75 @@ class _Shorthand(Skimmer):
                     characters[self.glyph(place).start] = characters[self.glyph(end - 1).start] = " "
         return "".join(characters[1:-2])
 
-    def next_rewriting(self) -> str | None:
-        for place in range(self._length):
-            text, following = self.text(place), self.text(place + 1)
-            if re.fullmatch(rf"\\{_EXTREME}", text) and following == r"\{" and self.text(place - 1) != r"\arg":
-                if found := self._extreme_of_a_set(place):
-                    return found
-            elif (
-                self._source.startswith((r"\wedge", r"\vee"), self.glyph(place).start)
-                and (found := self._lattice(place))
-            ) or ((self.text(place - 1), text, following) == ("+", r"\dots", "+") and (found := self._series(place))):
-                return found
-        return None
+    def _listed(self, place: int) -> str | None:
+        """The x_1, ..., x_n of a maximum, or among a function's arguments."""
+        start, end = self.enclosing(place - 1, (",", ";", r"\mid", "|")), self._until(place + 2, (",", ";", r"\mid"))
+        opener, found = (
+            self.enclosing(place),
+            _differences(self._between(start, place - 1), self._between(place + 1, end)),
+        )
+        if found and self.text(start) == ",":
+            earlier = self.enclosing(start, (",", ";"))
+            if first := _differences(self._between(earlier, start), self._between(place + 1, end)):
+                start, found = earlier, first
+        if not found or opener < 1 or self.text(opener) not in BRACKETS or self.text(opener - 1) in ("in", *RELATIONS):
+            return None
+        (pattern, lower, upper), head, index = found, self.text(opener - 1), self._unused_index()
+        if head in (r"\max", r"\min") and start == opener and self.text(end) in CLOSERS and index:
+            body = pattern.replace("#", f"{{{index}}}")
+            return self._replaced(opener - 2, end + 1, rf"({head}_{{{lower} \le {index} \le {upper}}} ({body}))")
+        is_name = re.fullmatch(r"[^#()]*_#", pattern) and head not in (r"\max", r"\min")
+        return self._replaced(start, end, pattern.replace("#", f"{{{lower}:{upper}}}")) if is_name else None
 
+    def _unused_index(self) -> str:
+        return next((x for x in "ijkl" if all(self.text(k) != x for k in range(self._length))), "")
 
-def _spaced(latex: str) -> str:
-    """With braces round each script, and no blanks but those that end commands."""
-    braced = re.sub(r"([_^])\s*(\\[A-Za-z]+|[^\s{\\])", r"\1{\2}", latex)
-    return re.sub(r"(\\[A-Za-z]+)\s*|\s+", lambda found: f"{found[1]} " if found[1] else "", braced)
+    def _mean(self, place: int) -> str | None:
+        """An italic E before a norm is a mean, and the t of E_t is the past that it is conditioned on."""
+        if self.text(place) == "E":
+            bar = self.text(place + 1)
+            opens = bar in (r"\lvert", r"\lVert") or (
+                bar in ("|", r"\|") and [self.text(k) for k in range(place)].count(bar) % 2 == 0
+            )
+            is_mean = opens and self.after_group(place + 1) > place + 2 and self.text(place - 1) not in ("_", "^", BOLD)
+            return self._replaced(place - 1, place + 1, r"\mathbb{E}") if is_mean else None
+        body = self.after_script(place + 1)
+        if self.text(place + 1) != "_" or not re.fullmatch(r"[tk](?: [-+] 1)?", self.spelt(place + 2, body)):
+            return None
+        is_bracketed = self.text(body) in BRACKETS and self.text(self.after_group(body)) != "^"
+        end = self.after_group(body) if is_bracketed else self.after_product(body)
+        inner = self._between(body - 1 + is_bracketed, end - is_bracketed)
+        if r"\mid" in inner or (not is_bracketed and (self.text(body) == "[" or "mathbb" in inner)):
+            return None
+        return self._replaced(place, end, rf"[{inner} \mid \mathcal{{F}}{self._between(place, body)}]")
+
+    def at(self, place: int) -> str | None:
+        before, text, following = map(self.text, range(place - 1, place + 2))
+        if re.fullmatch(rf"\\{_EXTREME}", text) and following == r"\{" and before != r"\arg":
+            return self._extreme_of_a_set(place)
+        if self._source.startswith((r"\wedge", r"\vee"), self.glyph(place).start):
+            return self._lattice(place)
+        if text == r"\dots" and before == following:
+            return self._series(place) if before == "+" else self._listed(place) if before == "," else None
+        return self._mean(place) if text == "E" or (text, self.word(place)) == (r"\mathbb", "E") else None
+
+    def with_constants_freed(self) -> str:
+        """An e or a pi that an operator binds is a variable, and gets a prime."""
+        heads = (k for k in range(self._length) if self.text(k) in WITH_A_RANGE and self.text(k + 1) == "_")
+        bound = {x for k in heads for x in self.variables(k + 2, self.after_script(k + 1))} & {"e", "pi"}
+        characters = list(self._source)
+        for place in range(self._length) if bound else ():
+            symbol, is_script = self.glyph(place), self.text(place - 1) in ("_", "^")
+            is_power = symbol.text == "e" and self.text(place + 1) == "^" and not is_script
+            if symbol.text.removeprefix("\\") in bound and not is_power and not symbol.word:
+                characters[symbol.start] = "{" * is_script + characters[symbol.start]
+                characters[symbol.end - 1] += "'" + "}" * is_script
+        return "".join(characters[1:-2])
 
 
 def _differences(first: str, last: str) -> tuple[str, str, str] | None:
     """A pattern with # for a group in braces, the numeral that the first has there, and what the last has."""
-    first, last = _spaced(first), _spaced(last)
+    first, last = braced_scripts(first), braced_scripts(last)
     shared = next((k for k, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), 0)
     start = first.rfind("{", 0, shared)
     numeral, upper = (
@@ -169,8 +183,6 @@ def written_out(latex: str, context: str) -> str:
     for letter in re.findall(r"\\var(phi|theta|rho|sigma|kappa)", latex):
         if f"\\{letter}" in everything:
             latex = latex.replace(f"\\var{letter}", rf"\mathit{{{letter}var}}")
-    for pattern, replacement in _REWRITINGS:
-        latex = re.sub(pattern, replacement, latex)
 
     def increment(found: re.Match[str]) -> str:
         return (
@@ -179,10 +191,15 @@ def written_out(latex: str, context: str) -> str:
             else found[0]
         )
 
-    latex = _with_double_bars(_INCREMENT.sub(increment, latex))
-    latex = _Shorthand(latex).unbraced()
-    for _ in range(_MOST_REWRITINGS if re.search(r"dots|wedge|vee|\.\.\.|\\\{", latex) else 0):
-        if (rewritten := _Shorthand(latex).next_rewriting()) is None:
+    return _rewritten(_INCREMENT.sub(increment, latex))
+
+
+@lru_cache(maxsize=8192)
+def _rewritten(latex: str) -> str:
+    latex = _Shorthand(_Shorthand(latex).unbraced()).with_constants_freed()
+    for _ in range(_MOST_REWRITINGS):
+        rounds = (each(latex).next_rewriting() for each in (_Shorthand, SetRewriter, CalculusRewriter))
+        if (rewritten := next(filter(None, rounds), None)) is None:
             break
         latex = rewritten
     return latex

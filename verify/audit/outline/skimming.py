@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from lemmacheck.verify.trusted.syntax.latex.guide import Unread
 from lemmacheck.verify.trusted.syntax.latex.names import is_d, is_letter
+from lemmacheck.verify.trusted.syntax.latex.terms import is_derivative
 from lemmacheck.verify.trusted.syntax.latex.tokens import END, Glyph
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import (
     ACCENTS,
@@ -13,6 +14,7 @@ from lemmacheck.verify.trusted.syntax.latex.vocabulary import (
     BRACKETS,
     CLOSERS,
     ENDS_PRODUCT,
+    LETTERS,
     OPENERS,
     OPERATORS,
     PROSE,
@@ -34,6 +36,7 @@ _BIG = (
     r"\arg",
 )
 _ARGUMENTS = {r"\frac": 2, r"\binom": 2, r"\sqrt": 1, r"\text": 1, r"\mathrm": 1, r"\overset": 2, r"\underset": 2}
+_TAKE_NO_MORE = frozenset((*_ARGUMENTS, *LETTERS, *OPENERS, *(f"\\{name}" for name in OPERATORS)))
 _BETWEEN_TERMS = (
     *(r"\pm", r"\mp", r"\dots", r"\otimes", r"\oplus", r"\odot", r"\circ", r"\star", r"\cup", r"\cap", r"\setminus"),
     *(r"\backslash", r"\bullet", r"\bmod", r"\mod", r"\curlywedge", r"\curlyvee"),
@@ -60,6 +63,14 @@ class Skimmer:
 
     def starts_name(self, place: int) -> bool:
         return is_letter(self.glyph(place)) or bool(self.word(place)) or self.text(place) in (*ACCENTS, BOLD)
+
+    def is_derivative(self, place: int) -> bool:
+        """Whether a fraction such as dy/dx starts here."""
+        if (self.text(place), self.text(place + 1)) != (r"\frac", "{"):
+            return False
+        middle = self.after_group(place + 1)
+        above, below = self._symbols[place + 2 : middle - 1], self._symbols[middle + 1 : self.after_group(middle) - 1]
+        return is_derivative(list(above), list(below))
 
     def after_name(self, place: int) -> int:
         while self.text(place) in (*ACCENTS, BOLD):
@@ -182,6 +193,10 @@ class Skimmer:
         head, place = self.glyph(place), self.after_group(place)
         for _ in range(_ARGUMENTS.get(head.text, 0) * (not head.word)):
             place = self.after_group(place)
+        # The groups after a command that nobody defined are its arguments.
+        while head.text[1:].isalpha() and head.text not in _TAKE_NO_MORE and not head.word and self.text(place) == "{":
+            place = self.after_group(place)
+        name = head.word or head.text.removeprefix("\\")
         is_operator = name in OPERATORS or head.text in (r"\operatorname", r"\Pr", r"\det") or head.word in ("E", "Var")
         if (
             head.text not in (*OPENERS, *_BARS, *_ARGUMENTS)

@@ -15,7 +15,8 @@ _COMMANDS = (*_variants("command", "robustcmd", prefixes="new renew provide"), "
 _XPARSE = _variants("DocumentCommand", "ExpandableDocumentCommand", prefixes="New Renew Provide Declare")
 _COPIES = ("let", "LetLtxMacro", *_variants("CommandCopy", prefixes="New Renew Declare"))
 _DELIMITERS = ("DeclarePairedDelimiter", "DeclarePairedDelimiterX", "DeclarePairedDelimiterXPP")
-DEFINERS = (*_COMMANDS, *_XPARSE, *_COPIES, *_DELIMITERS, "DeclareMathOperator", "def", "gdef", "edef", "xdef")
+_XARGS = _variants("commandx", prefixes="new renew provide")
+DEFINERS = (*_COMMANDS, *_XARGS, *_XPARSE, *_COPIES, *_DELIMITERS, "DeclareMathOperator", "def", "gdef", "edef", "xdef")
 ENVIRONMENT_DEFINERS = (
     *_variants("environment", prefixes="new renew"),
     *_variants("DocumentEnvironment", "Environ", prefixes="New Renew Provide Declare"),
@@ -72,6 +73,16 @@ def _counted(scanner: Scanner) -> tuple[Parameter, ...] | None:
     return (*first, *[Parameter()] * (int(count) - len(first)))
 
 
+def _keyed(scanner: Scanner) -> tuple[Parameter, ...] | None:
+    """The parameters that xargs writes as [count][1=default, 3=default]."""
+    count = (scanner.option() or "0").strip()
+    defaults = dict(re.findall(r"(?:^|,)\s*([1-9])\s*=\s*((?:[^,{}]|\{.*?\}(?=\s*(?:,|$)))*)", scanner.option() or ""))
+    if not re.fullmatch("[0-9]", count):
+        return None
+    values = (defaults.get(str(k + 1)) for k in range(int(count)))
+    return tuple(Parameter() if value is None else Parameter("optional", "[", "]", value) for value in values)
+
+
 def _delimited(text: str) -> tuple[Parameter, ...] | None:
     """The parameters of \\def, where the text after each ends its argument."""
     first, *rest = re.split(r"#([1-9])", _without_comments(text).lstrip())
@@ -118,6 +129,9 @@ def read_macro(scanner: Scanner, definer: str, macros: Macros) -> Macro:
     if definer in _COMMANDS or definer in _XPARSE:
         parameters = _counted(scanner) if definer in _COMMANDS else _specified(scanner.argument())
         return _macro(scanner.argument(), parameters)
+    if definer in _XARGS:
+        parameters = _keyed(scanner)
+        return _macro(scanner.argument(), parameters).in_doubt  # its other keys are not followed
     if definer == "DeclareMathOperator":
         return _macro(rf"\operatorname{{{scanner.argument()}}}", ())
     if definer in _DELIMITERS:
