@@ -28,6 +28,25 @@ KINDS = [
     ("x >= 1", "log(x + {k}) <= 1/2", "refuted"),
     ("1 > 0", "sqrt({k}^2 + 1) < {k} + 1", "proved"),
 ]
+SORTED_KINDS = [
+    (["x, y in R^d"], "2*dot(x, y) <= {k}*norm(x)^2 + norm(y)^2/{k}", "proved"),
+    (["n in Z", "n >= 1", "a: Z -> R", "a(i) <= {k} for i in 1..n"], "sum(a(i), i, 1, n) <= {k}*n", "proved"),
+    (["random(X)", "E[X^2] <= {k}"], "E[X]^2 <= {k}", "proved"),
+    (["f: R^d -> R", "smooth(f, {k})", "x in R^d"], "f(x - 3*grad(f, x)/{k}) <= f(x)", "refuted"),
+    (["A in R^(d x d)", "x in R^d", "opnorm(A) <= {k}"], "norm(A*x) <= {k}*norm(x)", "proved"),
+]
+# Five steps: three that can be proved, one that needs a fact which is not stated, and one slip.
+LEMMA = r"""
+\begin{lemma} Let $x, g \in \mathbb{R}^d$ and $\eta > 0$, with $\|g\| \le K$. \end{lemma}
+\begin{proof} We have \begin{align*}
+  \|x - \eta g\|^2 &= \|x\|^2 - 2\eta \langle g, x \rangle + \eta^2 \|g\|^2 \\
+  &\le \|x\|^2 - 2\eta \langle g, x \rangle + K^2 \eta^2.
+\end{align*} Then \begin{align*}
+  R &\le \sum_{t=1}^T K \eta + \frac{K}{\eta} \\
+  &= K T \eta + \frac{K}{\eta} \\
+  &= K \frac{T \eta^2 - 1}{\eta}.
+\end{align*} \end{proof}
+"""
 NETWORK = """
 import sys, numpy, onnx
 from onnx import helper, numpy_helper
@@ -46,6 +65,7 @@ class Row(NamedTuple):
     name: str
     sizes: tuple[int, ...]
     command: Callable[[int], list[str]]
+    exit_code: int = 0
 
 
 def lemmacheck(*words: object) -> list[str]:
@@ -68,6 +88,26 @@ def claims(count: int, slack: str = "") -> str:
         for given, show, verdict in [KINDS[k % 5]]
     ]
     return written(f"{count}{'-looser' * bool(slack)}.claims.toml", entries)
+
+
+def sorted_claims(count: int) -> str:
+    entries = [
+        f'[claims.c{k}]\ngiven = {given}\nshow = "{show}"\nexpect = "{verdict}"'.format(k=k)
+        for k in range(1, count + 1)
+        for given, show, verdict in [SORTED_KINDS[k % 5]]
+    ]
+    return written(f"sorted-{count}.claims.toml", entries)
+
+
+def worst_case(steps: int) -> list[str]:
+    function = ["f: R^d -> R", "convex(f)", "smooth(f, 1)", "z in R^d", "grad(f, z) == 0"]
+    descent = ["x: Z -> R^d", "norm(x(0) - z) <= 1", f"x(k + 1) == x(k) - grad(f, x(k)) for k in 0..{steps - 1}"]
+    return lemmacheck("sharpen", f"f(x({steps})) - f(z) <= C", *(f"--given={given}" for given in function + descent))
+
+
+def audit(steps: int, *options: object) -> list[str]:
+    lemmas = [LEMMA.replace("K", str(k + 2)) for k in range(steps // 5)]
+    return lemmacheck("audit", written(f"audited-{steps}.tex", lemmas), "--jobs", 1, *options)
 
 
 def chain(length: int) -> str:
@@ -95,6 +135,11 @@ def network(width: int) -> str:
     return "g=g.onnx"
 
 
+def safety(width: int) -> list[str]:
+    box = ["(declare-const X_0 Real)", "(declare-const Y_0 Real)", "(assert (>= X_0 -3))", "(assert (<= X_0 3))"]
+    return check(written("safe.vnnlib", [*box, "(assert (>= Y_0 1))"]), "--network", network(width))
+
+
 def check(file: str, *options: object, jobs: int = 1) -> list[str]:
     return lemmacheck("check", file, "--no-cache", "--jobs", jobs, *options)
 
@@ -107,6 +152,10 @@ def record(file: str) -> str:
 
 def recorded(file: str, jobs: int = 1) -> list[str]:
     return check(file, "--json", f"{file}.json", jobs=jobs)
+
+
+def report(file: str, *options: object) -> list[str]:
+    return lemmacheck("report", record(file), *options)
 
 
 def pytest(file: str) -> list[str]:
@@ -129,12 +178,20 @@ ROWS = [
     Row("`check`, points of a sweep", (100, 1000), lambda n: check(sweep(n))),
     Row("`check`, displays in LaTeX", (100, 1000), lambda n: check(manuscript(n))),
     Row("`check --baseline`, claims", (10, 1000), lambda n: check(claims(n), "--baseline", record(claims(n, " + 1")))),
+    Row("`check`, claims with sorts", (10, 1000), lambda n: recorded(sorted_claims(n))),
+    Row("`check` of a VNN-LIB property, units", (8, 800), safety),
+    Row("`audit`, steps", (25, 250), audit, exit_code=1),
+    Row("`audit` again, steps", (25, 250), audit, exit_code=1),
+    Row("`audit --html --pdf` again, steps", (25, 250), lambda n: audit(n, "--html", "a.html", "--pdf", "a.pdf"), 1),
     Row("`check` of the examples, nth run", (1, 2), lambda _: lemmacheck("check", *EXAMPLES, "--jobs", 1)),
     Row("`replay`, claims", (100, 1000), lambda n: lemmacheck("replay", record(claims(n)))),
     Row("`replay`, chain of `uses`", (100, 1000), lambda n: lemmacheck("replay", record(chain(n)))),
-    Row("`report --html`, claims", (100, 1000), lambda n: lemmacheck("report", record(claims(n)), "--html", "r.html")),
-    Row("`report --html`, chain", (100, 1000), lambda n: lemmacheck("report", record(chain(n)), "--html", "r.html")),
-    Row("`report --pdf`, claims", (100, 1000), lambda n: lemmacheck("report", record(claims(n)), "--pdf", "r.pdf")),
+    Row("`replay`, claims with sorts", (10, 1000), lambda n: lemmacheck("replay", record(sorted_claims(n)))),
+    Row("`report --html`, claims", (100, 1000), lambda n: report(claims(n), "--html", "r.html")),
+    Row("`report --html`, chain", (100, 1000), lambda n: report(chain(n), "--html", "r.html")),
+    Row("`report --html`, claims with sorts", (10, 1000), lambda n: report(sorted_claims(n), "--html", "r.html")),
+    Row("`report --pdf`, claims", (100, 1000), lambda n: report(claims(n), "--pdf", "r.pdf")),
+    Row("`report --pdf --full`, claims", (100, 1000), lambda n: report(claims(n), "--pdf", "r.pdf", "--full")),
     Row(
         "`eval`, digits of `zeta(3)*exp(pi)`",
         (15, 10_000),
@@ -143,6 +200,7 @@ ROWS = [
     Row("`eval`, digits of an integral", (15, 1000), lambda n: lemmacheck("eval", INTEGRAL, "--digits", n)),
     Row("`sharpen`, digits", (10, 100), lambda n: lemmacheck("sharpen", LOG, "--given", "x > 0", "--digits", n)),
     Row("`sharpen`, a network's units", (8, 80), lambda n: lemmacheck(*ERROR, network(n))),
+    Row("`sharpen`, steps of gradient descent", (2, 20), worst_case),
     Row("`fit`, units", (3, 30) if find_spec("torch") else (), fit),
     Row(
         "`template`, rows", (1000, 100_000), lambda n: lemmacheck("template", sample(n), "--field", "gf2", "--rank", 2)
@@ -161,17 +219,17 @@ ROWS = [
 ]
 LARGE_ROWS = [
     Row("`check --jobs 2 --json`, claims", (10_000,), lambda n: recorded(claims(n), jobs=2)),
-    *(row._replace(sizes=(10_000,)) for row in ROWS if re.fullmatch("`(replay|report).*, claims", row.name)),
+    *(row._replace(sizes=(10_000,)) for row in ROWS if re.fullmatch("`(replay|report --\\w+)`, claims", row.name)),
 ]
 
 
-def measure(command: list[str]) -> str:
+def measure(command: list[str], exit_code: int = 0) -> str:
     with open("log", "w+", encoding="utf-8") as log:
         started = perf_counter()
         with subprocess.Popen(command, stdout=log, stderr=log) as process:
             _, status, usage = os.wait4(process.pid, 0)
         wall = perf_counter() - started
-        if status:
+        if os.waitstatus_to_exitcode(status) != exit_code:
             log.seek(0)
             print(log.read()[-1000:], file=sys.stderr)
             return "failed | | "
@@ -189,7 +247,7 @@ def main() -> None:
     with TemporaryDirectory() as folder, chdir(folder):
         for row in rows:
             if row.sizes and any(word in row.name for word in options.words or [""]):
-                cells = [f"{size:,} | {measure(row.command(size))}" for size in row.sizes]
+                cells = [f"{size:,} | {measure(row.command(size), row.exit_code)}" for size in row.sizes]
                 print(f"| {row.name} | {' | '.join(cells)} |", flush=True)
 
 
