@@ -6,6 +6,7 @@ from lark import Token, Tree
 
 from lemmacheck.verify.trusted.syntax.building.conditions import Builder
 from lemmacheck.verify.trusted.syntax.grammar import CONSTANTS, FormulaError, syntax_tree
+from lemmacheck.verify.trusted.syntax.in_words import formula_for
 from lemmacheck.verify.trusted.syntax.names import canonical, is_built_in
 from lemmacheck.verify.trusted.syntax.scope import Entries, Scope
 from lemmacheck.verify.trusted.syntax.transcribing import in_plain_text
@@ -13,7 +14,12 @@ from lemmacheck.verify.trusted.written.tree import Term
 
 
 def parse_condition(text: str, scope: Scope | None = None) -> Term:
-    return _condition(text, tuple((scope or {}).items()))
+    try:
+        return _condition(text, tuple((scope or {}).items()))
+    except FormulaError:
+        if formula := formula_for(text):
+            raise FormulaError("a condition is a formula, not a phrase", 0, f"write it in the form {formula}") from None
+        raise
 
 
 @lru_cache(maxsize=64)
