@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import get_args
 
+from flint import ctx
 from msgspec.structs import astuple
 
+from lemmacheck.verify.trusted.kernel.case import PRECISION
 from lemmacheck.verify.trusted.kernel.core import Statement
 from lemmacheck.verify.trusted.kernel.reductions.problem import HOLDS, Goal, Problem, Status
 from lemmacheck.verify.trusted.kernel.step import Rejected, require
@@ -74,13 +76,20 @@ def _terms_in(data: object) -> Iterator[Term]:
         require(isinstance(data, int | str), "an inference holds something that is not data")
 
 
+@lru_cache(maxsize=2048)
+def _premises(sequent: Sequent, inference: Inference) -> tuple[Sequent | Statement, ...]:
+    """Remembered, since a proof is walked several times between its search and its wording."""
+    with ctx.workprec(PRECISION):
+        return tuple(x for x in inference.premises(sequent) if isinstance(x, Statement) or x.goal is not TRUE)
+
+
 def premises_of(sequent: Sequent, inference: Inference) -> list[Sequent | Statement]:
     """What is left to show. Raises Rejected unless the inference fits the sequent."""
     require(type(inference) in INFERENCES, "not an inference")
     try:
         for term in _terms_in(astuple(inference)):
             require(_is_fit(term) and sizes_in(term) <= sequent.sizes, "an inference holds a malformed term")
-        return [each for each in inference.premises(sequent) if isinstance(each, Statement) or each.goal is not TRUE]
+        return list(_premises(sequent, inference))
     except (ArithmeticError, LookupError, TypeError, ValueError) as error:
         raise Rejected(f"the inference could not be carried out: {error!r}") from error
 

@@ -22,6 +22,11 @@ def asks_the_kernel(condition: Term) -> bool:
     return any(part.op == "real" for part in subterms(condition))
 
 
+@lru_cache(maxsize=16384)
+def _parts(algebra: Normaliser, fact: Term) -> tuple[Term, ...]:
+    return conjuncts(algebra.normal(fact))
+
+
 @dataclass(frozen=True)
 class Sequent:
     """In the total reading: whenever each fact holds almost surely, so does the goal."""
@@ -56,7 +61,7 @@ class Sequent:
     @cached_property
     def known(self) -> frozenset[Term]:
         """The facts in normal form."""
-        return frozenset(part for fact in self.facts for part in conjuncts(self.normal(fact)))
+        return frozenset[Term]().union(*(_parts(self.normaliser, fact) for fact in self.facts))
 
     def has(self, condition: Term) -> bool:
         return condition in self.facts or FALSE in self.known or self._has(self.normal(condition))

@@ -7,6 +7,8 @@ continuously differentiable f fits them for which f(u) - lowest*|u|^2/2 and high
 
 from itertools import permutations
 
+from flint import fmpq, fmpq_mat
+
 from lemmacheck.verify.trusted.kernel.step import require
 from lemmacheck.verify.trusted.terms.logic import TRUE, all_of, at_most, equal
 from lemmacheck.verify.trusted.terms.tree import Expr, number
@@ -21,6 +23,18 @@ def _rationals(entries: Entries) -> Array:
     return array([entry.value for entry in entries])
 
 
+def _require_interpolable(rows: list[tuple[Array, fmpq, Array]], lowest: fmpq, highest: fmpq, size: int) -> None:
+    """Each value lies above the tangent at each other point, by both curvature terms."""
+    places = fmpq_mat(len(rows), size, [entry for place, _, _ in rows for entry in place])
+    slopes = fmpq_mat(len(rows), size, [entry for _, _, slope in rows for entry in slope])
+    turns = slopes - places * lowest
+    rises, runs, bends = (a * b.transpose() for a, b in ((slopes, places), (places, places), (turns, turns)))
+    squares = runs * (lowest / 2) + bends / (2 * (highest - lowest))
+    for i, j in permutations(range(len(rows)), 2):
+        least = rows[j][1] + rises[j, i] - rises[j, j] + squares[i, i] - 2 * squares[i, j] + squares[j, j]
+        require(rows[i][1] >= least, "no function with these curvatures fits the data")
+
+
 class Interpolated:
     """Raises Rejected unless there is such a function, on vectors of that size."""
 
@@ -28,11 +42,7 @@ class Interpolated:
         self.lowest, self.highest = lowest, highest = _rationals((data.lowest, data.highest))
         rows = [(_rationals(x), _rationals((value,))[0], _rationals(slope)) for x, value, slope in data.points]
         require(lowest < highest and all(len(x) == len(g) == size for x, _, g in rows), "not interpolation data")
-        for (x, value, slope), (y, other, tangent) in permutations(rows, 2):
-            run = x - y
-            turn = slope - tangent - run * lowest
-            least = other + tangent @ run + lowest * (run @ run) / 2 + turn @ turn / (2 * (highest - lowest))
-            require(value >= least, "no function with these curvatures fits the data")
+        _require_interpolable(rows, lowest, highest, size)
         self.known = {tuple(map(number, x)): (number(value), array([*map(number, slope)])) for x, value, slope in rows}
         self.elsewhere: dict[tuple[Expr, ...], tuple[Expr, Array]] = {}  # the variables that stand for them
 

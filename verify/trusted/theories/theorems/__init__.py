@@ -83,8 +83,12 @@ class Theorem(NamedTuple):
     @property
     def is_pointwise(self) -> bool:
         """Whether it knows nothing of chance, so that it holds at each outcome of whatever is put in."""
-        parts = subterms(*self.premises, self.conclusion)
-        return not any(part.op in MEANS or part.random for part in parts)
+        return _is_free_of_chance(*self.premises, self.conclusion)
+
+
+@lru_cache(maxsize=1024)
+def _is_free_of_chance(*terms: Term) -> bool:
+    return not any(part.op in MEANS or part.random for part in subterms(*terms))
 
 
 def _for_numbers(text: str) -> str:
@@ -190,7 +194,10 @@ class Apply(Inference, frozen=True):
             source.symbols[old]: _renamed(source.symbols[old], new, is_random)
             for old, new in zip(source.exists, self.witnesses, strict=True)
         }
-        *premises, conclusion = _filled((*source.premises, substitute(source.conclusion, renamed)), (*values.items(),))
+        *premises, conclusion = (
+            _filled(term, tuple(item for item in values.items() if item[0] in term.free))
+            for term in (*source.premises, substitute(source.conclusion, renamed))
+        )
         return premises, conclusion
 
     def premises(self, sequent: Sequent) -> list[Sequent]:
@@ -209,9 +216,9 @@ class Apply(Inference, frozen=True):
 
 
 @lru_cache(maxsize=4096)
-def _filled(terms: tuple[Term, ...], values: tuple[tuple[Symbol, Term | Body], ...]) -> tuple[Term, ...]:
-    """Remembered, since a proof is walked several times between its search and its wording."""
-    return tuple(substitute(term, dict(values)) for term in terms)
+def _filled(term: Term, values: tuple[tuple[Symbol, Term | Body], ...]) -> Term:
+    """Remembered, since the uses of a theorem share most of their premises."""
+    return substitute(term, dict(values))
 
 
 def _renamed(symbol: Symbol, name: str, is_random: bool) -> Term | Body:
