@@ -4,7 +4,9 @@ A tight inequality forces the matrices to be singular, and rounding would then s
 off the approximate solution as rational subspaces and removed, until what is left is well inside the cone.
 """
 
+import os
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from fractions import Fraction
 from math import sqrt
 from typing import Any, NamedTuple
@@ -22,6 +24,7 @@ Vector = dict[int, fmpq]  # by position, without its zeros
 Squares = list[tuple[fmpq, Vector]]  # the matrix that is the sum of weight * v * v^T
 
 _MOST_REDUCTIONS = 6
+_STANDARD_ERROR = 2
 _NEGLIGIBLE = 2e-7  # an eigenvalue, as a share of the largest, that is taken for zero
 _DENOMINATORS = (12, 100, 1000)  # tried in turn for a null space; the more, the closer a fraction has to be
 _ROUNDINGS = (12, 720, 720 * 2**14, 720 * 2**28)  # common denominators for a solution, coarse ones for short proofs
@@ -55,6 +58,17 @@ def _columns(block: GramBlock, face: Sequence[Vector]) -> Iterator[Column]:
         yield {row: value for row, value in column.items() if value}
 
 
+@contextmanager
+def _muted() -> Iterator[None]:
+    """Rust reports a panic on the process's standard error, even if the panic is then caught."""
+    with ExitStack() as undoing:
+        with suppress(OSError), open(os.devnull, "wb") as nowhere:
+            undoing.callback(os.close, saved := os.dup(_STANDARD_ERROR))
+            undoing.callback(os.dup2, saved, _STANDARD_ERROR)
+            os.dup2(nowhere.fileno(), _STANDARD_ERROR)
+        yield
+
+
 def conic_solution(costs: Floats, matrix: Any, right: Floats, cones: list[Any], seconds: float) -> Floats | None:
     """The cheapest x for which right - matrix*x lies in the cones, as nearly as Clarabel finds it in that time."""
     settings = clarabel.DefaultSettings()
@@ -62,7 +76,8 @@ def conic_solution(costs: Floats, matrix: Any, right: Floats, cones: list[Any], 
     settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = 1e-11
     no_squares = sparse.csc_matrix((len(costs),) * 2)
     try:
-        solution = clarabel.DefaultSolver(no_squares, costs, matrix.tocsc(), right, cones, settings).solve()
+        with _muted():
+            solution = clarabel.DefaultSolver(no_squares, costs, matrix.tocsc(), right, cones, settings).solve()
     except BaseException as error:
         # A numerical breakdown comes as a panic of Rust's, which is no Exception and cannot be imported.
         if type(error).__name__ != "PanicException":
