@@ -3,22 +3,28 @@
     python -m venv build/pepit && build/pepit/bin/pip install PEPit clarabel
     python benchmarks/worst_cases.py build/pepit/bin/python [STEPS...]
 
-Both are timed by the CPU time of a process that has loaded its libraries and solved one problem. Ours runs from the
-claim's text to an enclosure that the kernel has checked at both ends. PEPit's runs from building the problem to a
-floating-point value, which nothing certifies.
+Both are timed by the CPU time of a process with one thread that has loaded its libraries and solved other problems.
+Ours runs from the claim's text to a record whose enclosure the kernel has checked at both ends. PEPit's runs from
+building the problem to a floating-point value, which nothing certifies.
 """
 
 import json
+import os
+import re
 import subprocess
 import sys
 from fractions import Fraction
+from itertools import count
 from math import floor, inf, log10
 from pathlib import Path
 from statistics import median
 from time import process_time
 
+from threadpoolctl import threadpool_limits
+
 from lemmacheck.verify import Claim, Paper
 from lemmacheck.verify.results.check import Options, check_task
+from lemmacheck.verify.runtime.processes import ONE_THREAD, prepare_interpreter
 from lemmacheck.verify.trusted.claims.parse import read_paper
 
 CONVEX, STRONGLY = ["convex(f)", "smooth(f, 1)"], ["strongly_convex(f, 1/10)", "smooth(f, 1)"]
@@ -53,14 +59,17 @@ METHODS = {  # peers/pepit_methods.py has the same names
     "acceleration": (GAP, [*CONVEX, *NEAR, *momentum("k/(k + 3)")]),
     "constant momentum": (GAP, [*STRONGLY, *NEAR, *momentum("1/2")]),
 }
+_RUNS = count(1)
 
 
 def certified(name: str, n: int) -> tuple[float, int, float]:
     """The upper end, the number of digits to which the ends agree, and the CPU time."""
     measure, givens = METHODS[name]
-    given = [text.format(n=n) for text in ("f: R^d -> R", "x: Z -> R^d", "z in R^d", *givens)]
+    # New names each time, so that nothing is remembered from another run.
+    texts, suffix = ("f: R^d -> R", "x: Z -> R^d", "z in R^d", *givens, f"{measure} <= C"), next(_RUNS)
+    *given, show = (re.sub(r"\b([fxyz])\b", rf"\1_{suffix}", text.format(n=n)) for text in texts)
     started = process_time()
-    (task,) = read_paper(Paper([Claim("worst", given=given, show=f"{measure.format(n=n)} <= C", constant="C")]))
+    (task,) = read_paper(Paper([Claim("worst", given=given, show=show, constant="C")]))
     best, seconds = check_task(task, {}, Options(timeout=60)).best, process_time() - started
     if best is None:
         return inf, 0, seconds
@@ -70,7 +79,11 @@ def certified(name: str, n: int) -> tuple[float, int, float]:
 
 def main(peer: str, counts: list[int]) -> None:
     script = Path(__file__).parent / "peers" / "pepit_methods.py"
-    certified("gradient descent", 2)
+    prepare_interpreter()
+    threadpool_limits(1)
+    os.environ.update(ONE_THREAD, RAYON_NUM_THREADS="1")
+    for n in (2, 7):
+        certified("gradient descent", n)
     print("| Method | Steps | At most | Digits | Seconds | PEPit | Its seconds |", "| --- " * 7 + "|", sep="\n")
     for n in counts:
         found = json.loads(subprocess.run([peer, script, str(n)], check=True, capture_output=True).stdout)

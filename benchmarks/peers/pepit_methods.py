@@ -52,5 +52,6 @@ def worst_case(name, n):
     return problem.solve(solver="CLARABEL", verbose=0), process_time() - started
 
 
-worst_case(NAMES[0], 2)
+for n in (2, 7):
+    worst_case(NAMES[0], n)
 print(json.dumps({name: worst_case(name, int(sys.argv[1])) for name in NAMES}))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR
+from typing import Generic, TypeVar
 
 from flint import arb, fmpq
 
@@ -11,9 +12,13 @@ from lemmacheck.verify.search.quantified import families
 from lemmacheck.verify.search.quantified.solver import Solver
 from lemmacheck.verify.trusted.derivation.best import Bracket, beyond
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion
+from lemmacheck.verify.trusted.derivation.sorted_conclusion import AnyConclusion, AnyProblem
 from lemmacheck.verify.trusted.kernel.reductions.existence import Choose
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
 from lemmacheck.verify.trusted.terms.tree import Expr, number
+
+_Problem = TypeVar("_Problem", bound=AnyProblem)
+_Conclusion = TypeVar("_Conclusion", bound=AnyConclusion)
 
 
 def rounded(value: fmpq, digits: int, side: int) -> fmpq:
@@ -21,17 +26,17 @@ def rounded(value: fmpq, digits: int, side: int) -> fmpq:
 
 
 @dataclass
-class Bracketing:
+class KnownEnds(Generic[_Problem, _Conclusion]):
     """The fields after `digits` are what has been found, and stay valid if the time runs out."""
 
     solver: Solver
-    problem: Problem
+    problem: _Problem
     digits: int
     side: int = 1
     guess: Expr | None = None  # a closed form
-    serves: Conclusion | None = None
-    edge: tuple[Expr, Conclusion] | None = None
-    hopeless: Conclusion | None = None  # that no value serves, or that the problem is ill-posed
+    serves: _Conclusion | None = None
+    edge: tuple[Expr, _Conclusion] | None = None
+    hopeless: _Conclusion | None = None  # that no value serves, or that the problem is ill-posed
 
     @property
     def bracket(self) -> Bracket | None:
@@ -39,6 +44,8 @@ class Bracketing:
             return None
         return Bracket(self.side, self.edge[0], self.serves.evidence, self.edge[1].evidence)
 
+
+class Bracketing(KnownEnds[Problem, Conclusion]):
     @property
     def safe(self) -> Expr | None:
         return self.serves.ground.values[0][1] if self.serves and isinstance(self.serves.ground, Choose) else None

@@ -6,10 +6,11 @@ from itertools import islice
 from typing import Protocol
 
 from flint import ctx, fmpq
+from msgspec.structs import replace
 
 from lemmacheck.numerics.certified.interval import to_rational
 from lemmacheck.verify.runtime.deadline import OutOfTime
-from lemmacheck.verify.search.quantified.bracketing import rounded
+from lemmacheck.verify.search.quantified.bracketing import KnownEnds, rounded
 from lemmacheck.verify.search.quantified.screening import simplest_between, value_of
 from lemmacheck.verify.search.quantified.solver import EFFORTS, Solver
 from lemmacheck.verify.search.quantified.unknown_values import LADDER, by_rank, candidates
@@ -20,7 +21,7 @@ from lemmacheck.verify.search.theories.refute.screening import Screen
 from lemmacheck.verify.search.theories.refute.search import Refuter
 from lemmacheck.verify.search.theories.refute.unknowns import with_values
 from lemmacheck.verify.search.theories.refute.worst import WorstCase, worst_case
-from lemmacheck.verify.trusted.derivation.best import Bracket, beyond
+from lemmacheck.verify.trusted.derivation.best import beyond
 from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedConclusion
 from lemmacheck.verify.trusted.kernel.core import Statement
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem, Unknown
@@ -39,13 +40,15 @@ _CANDIDATES, _SHAPES, _PROOFS = 120, 14, 2
 _SHORT, _VERY_SHORT = 12, 8  # bits of a fraction that is believed if it is exact, and if it is only near
 _GUESSED_BITS = 40  # that a closed form has to match
 _NEAR = fmpq(1, 10**5)  # the share by which a worst case that was rounded may fall short
-_BISECTIONS, _FEW_POINTS = 14, 5
+_BISECTIONS, _FEW_POINTS = 14, 4
 
 
 class Picker(Protocol):
     solver: Solver
 
     def refuter(self, problem: SortedProblem) -> Refuter: ...
+
+    def try_example(self, problem: SortedProblem, example: Example) -> None: ...
 
     def picked(self, problem: SortedProblem, values: Sequence[Term], effort: int) -> SortedConclusion | None: ...
 
@@ -101,23 +104,13 @@ def by_values(picker: Picker, problem: SortedProblem, effort: int) -> SortedConc
     return None
 
 
-class SortedSharpening:
-    """The search for a best constant. What it has found stays valid if the time runs out."""
+class SortedSharpening(KnownEnds[SortedProblem, SortedConclusion]):
+    """The search for a best constant: from a worst case if it enters linearly, and otherwise by bisection."""
 
     def __init__(self, picker: Picker, problem: SortedProblem, digits: int) -> None:
-        self.picker, self.solver, self.problem, self.digits = picker, picker.solver, problem, digits
-        self.side = 1
-        self.guess: Expr | None = None
-        self.serves: SortedConclusion | None = None
-        self.hopeless: SortedConclusion | None = None  # that no value serves
-        self._edge: tuple[Expr, SortedConclusion] | None = None
+        super().__init__(picker.solver, problem, digits)
+        self.picker = picker
         self._worst: WorstCase | None = None
-
-    @property
-    def bracket(self) -> Bracket | None:
-        if not (self.serves and self._edge):
-            return None
-        return Bracket(self.side, self._edge[0], self.serves.evidence, self._edge[1].evidence)
 
     @property
     def _safe(self) -> Expr | None:
@@ -126,11 +119,15 @@ class SortedSharpening:
     def run(self) -> None:
         with suppress(OutOfTime), self.solver.within(share=0.9), ctx.workprec(SEARCH_BITS):
             for effort in EFFORTS:
+                case = worst_case(self.solver, self.problem, effort)
+                # Over a whole class of functions, the worst case is seldom beaten by the examples of the refuter.
+                is_estimated = bool(case and case.example.interpolants)
+                if case and is_estimated and self._from_worst_case(case, effort):
+                    return
                 self.hopeless = None if self.serves else self.picker.refuter(self.problem).refute(effort)
                 if self.hopeless:
                     return
-                case = worst_case(self.solver, self.problem, effort)
-                if self._from_worst_case(case, effort) if case else self._by_bisection(effort):
+                if not is_estimated and (self._from_worst_case(case, effort) if case else self._by_bisection(effort)):
                     return
 
     def _serves(self, value: Expr, effort: int) -> bool:
@@ -153,19 +150,21 @@ class SortedSharpening:
         exact = [guess] if guess is not None and abs(value_of(guess - case.value)) < 1e-25 else []
         for edge in (*exact, self._decimal(case.value, self.digits, -1)):
             if found := concluded(self.solver, beyond(self.problem, self.side, edge), case.example, effort):
-                self._edge = edge, found
+                self.edge = edge, found
                 break
+        if case.example.interpolants:
+            self.picker.try_example(_with(self.problem, [written.ONE]), replace(case.example, link=0))
         # A long method's exact rate is much harder to prove than one just beside it.
         is_long = any(len(data.points) > _FEW_POINTS for data in case.example.interpolants)
         if guess is not None and not is_long and self._serves(guess, effort):
             self.guess = guess
             return True
-        closest = _NEAR / 10**4 if not case.example.interpolants else _NEAR / 50 if guess else _NEAR / 25
-        best = guess or case.value
+        closest = _NEAR / 50 if case.example.interpolants else _NEAR / 10**4
         for share in (closest, _NEAR, 1000 * _NEAR)[: 1 + 2 * effort]:
-            safe = best + self.side * number(share * abs(to_rational(value_of(best).mid()) or fmpq(1)))
+            safe = case.value + self.side * number(share * abs(to_rational(value_of(case.value).mid()) or fmpq(1)))
             if self._serves(self._decimal(safe, self.digits, 1), effort):
-                self.guess = guess if share <= _NEAR else None
+                is_inside = guess is not None and self.side * value_of(safe - guess) > 0
+                self.guess = guess if is_inside and share <= _NEAR else None
                 return share <= _NEAR
         return False
 
@@ -197,7 +196,7 @@ class SortedSharpening:
         if not self._serves(number(safe), effort):
             return False
         if found := self.picker.refuter(beyond(self.problem, self.side, number(safe))).refute(0):
-            self._edge, self.guess = (number(safe), found), number(safe)
+            self.edge, self.guess = (number(safe), found), number(safe)
             return True
         nearby = (safe - self.side * abs(safe) / 10**digits for digits in (8, 5))
         return any(self._rules_out(edge, effort) for edge in (*nearby, bad))
@@ -207,6 +206,6 @@ class SortedSharpening:
         at_edge = self.picker.refuter(_with(self.problem, [written.number(edge)])).refute(min(effort, 1))
         if at_edge and isinstance(example := at_edge.ground, Example):
             if found := concluded(self.solver, beyond(self.problem, self.side, number(edge)), example, effort):
-                self._edge = number(edge), found
+                self.edge = number(edge), found
                 return True
         return False

@@ -11,11 +11,13 @@ from lemmacheck.verify.search.settle import SEARCH_BITS
 from lemmacheck.verify.search.theories.constants import by_values
 from lemmacheck.verify.search.theories.proof_tree import pruned
 from lemmacheck.verify.search.theories.prover import ROUTINE, Prover
+from lemmacheck.verify.search.theories.refute.certifying import concluded
 from lemmacheck.verify.search.theories.refute.search import Refuter
 from lemmacheck.verify.search.theories.schedule import SCHEDULE
 from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedConclusion, sorted_goals_of
 from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.theories.deduction import Deduction, sequent_of
+from lemmacheck.verify.trusted.theories.instances.example import Example
 from lemmacheck.verify.trusted.theories.problem import SortedGoal, SortedProblem
 from lemmacheck.verify.trusted.theories.reductions import GivensClash, GivensMet, Pick, givens_alone
 from lemmacheck.verify.trusted.written.tree import SortError, Term
@@ -55,6 +57,12 @@ class SortedSolver:
             if (found := self.refuter(alone).inhabit(effort)) and found.status == "refuted":
                 self.examples[alone] = found
         return self.examples.get(alone)
+
+    def try_example(self, problem: SortedProblem, example: Example) -> None:
+        """Spares the search for an example of the givens, if this is one."""
+        if (alone := givens_alone(problem)) not in self.examples:
+            if (found := concluded(self.solver, alone, example, 0)) and found.status == "refuted":
+                self.examples[alone] = found
 
     def proved(self, problem: SortedProblem, effort: int) -> SortedConclusion | None:
         if (holds := self.holds(problem, effort)) and (example := self.example(problem, effort)):

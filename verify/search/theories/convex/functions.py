@@ -91,17 +91,23 @@ def points_of(sequent: Sequent, function: Term, terms: Iterable[Term] | None = N
     return list(found.values())
 
 
-def near_pairs(sequent: Sequent, points: Sequence[Term]) -> list[tuple[Term, Term]]:
-    """From each iterate to the next ones, and between each and the points that are no iterates, which is where most
-    proofs put their weights."""
+def widening_pairs(sequent: Sequent, function: Term, points: Sequence[Term]) -> list[list[tuple[Term, Term]]]:
+    """Three ever longer lists. Most proofs go from each iterate to the one before, and between each and the points that
+    are no iterates. Most others go both ways, and to the points of the goal. The last list has all pairs."""
 
     def index(point: Term) -> int | None:
         is_iterate = point.op == "apply" and (number := sequent.normal(point.args[0])).op == "num"
         return int(number.value) if is_iterate else None
 
-    indices = {point: index(point) for point in points}
-    pairs = ((x, y, indices[x], indices[y]) for x, y in permutations(points, 2))
-    return [(x, y) for x, y, i, j in pairs if i is None or j is None or 0 <= i - j <= 1]
+    def tier(x: Term, y: Term) -> int:
+        i, j = indices[x], indices[y]
+        if i is None or j is None or 0 <= i - j <= 1:
+            return 0
+        return 1 if j - i == 1 or x in named or y in named else 2
+
+    indices, named = {point: index(point) for point in points}, points_of(sequent, function, [sequent.goal])
+    tiers = {pair: tier(*pair) for pair in permutations(points, 2)}
+    return [[pair for pair in tiers if tiers[pair] <= k] for k in range(3)]
 
 
 def missing_constant(sequent: Sequent) -> tuple[KnownFunction, str] | None:

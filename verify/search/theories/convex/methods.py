@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import permutations
+from itertools import chain, groupby, permutations
 
 from lemmacheck.verify.search.theories.convex import functions, means, rates
 from lemmacheck.verify.search.theories.convex.functions import KnownFunction, functions_in, points_of
@@ -91,13 +91,12 @@ def _offers(script: Script, *, with_minima: bool = True) -> Iterator[list[Offere
     points = {function: _add_coincidences(script, function, terms) for function in known}
     common += (x for each in known for x in functions.bounded_gradients(script.sequent, each, points[each]))
     if any(len(each) > functions.FEW_POINTS for each in points.values()):
-        near = {each: functions.near_pairs(script.sequent, points[each]) for each in known}
-        if all(len(near[each]) < len(points[each]) * (len(points[each]) - 1) for each in known):
-            kinds = {
-                each: functions.interpolation_offers if each.smoothness else functions.simple_offers for each in known
-            }
-            yield [*common, *(x for each in known for x in kinds[each](script, each, near[each]))]
-            yield [*common, *(x for each in known for x in kinds[each](script, each, [*permutations(points[each], 2)]))]
+        tiers = {each: functions.widening_pairs(script.sequent, each.term, points[each]) for each in known}
+        if all(first != last for first, *_, last in tiers.values()):
+            kinds = [functions.interpolation_offers if each.smoothness else functions.simple_offers for each in known]
+            for chosen, _ in groupby(zip(*tiers.values(), strict=True)):
+                own = (kind(script, each, pairs) for kind, each, pairs in zip(kinds, known, chosen, strict=True))
+                yield [*common, *chain(*own)]
             return
     pairs = {each: list(permutations(points[each], 2)) for each in known}
     simple = [*common, *(x for each in known for x in functions.simple_offers(script, each, pairs[each]))]

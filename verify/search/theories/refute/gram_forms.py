@@ -157,11 +157,17 @@ class GramReading:
 
     def _instances(self, given: Term) -> Iterator[Term]:
         guard, body = given.args
-        if not ends_of(guard.args[0]).is_integer:
+        lower, upper, is_integer = ends_of(guard.args[0])
+        if not is_integer:
             raise Unsupported
-        places = (number(k) for k in range(-1, self.horizon))
+        first, stop = -1, self.horizon
+        if lower and upper:
+            first, stop = int(self._rational(lower[0][0]).ceil()), int(self._rational(upper[0][0]).floor()) + 1
+            if stop - first > _LONGEST_RANGE:
+                raise Unsupported
+        places = map(number, range(first, stop))
         found = (at(body, k) for k in places if self.home.holds(at(guard, k)) is logic.TRUE)
-        if ends_of(guard.args[0]).upper:
+        if upper:
             return found
         # A recurrence goes on by itself after the last term that matters.
         last = max((k for _, key in self.vectors for k in key), default=0)
@@ -197,8 +203,9 @@ class GramReading:
         return basis
 
     def _eliminated(self) -> fmpq_mat:
-        """Later terms of sequences go first and gradients stay, which keeps the program well conditioned."""
-        named = sorted(self.vectors, key=lambda name: name[1], reverse=True)
+        """Gradients and the last terms of sequences stay, so that a small error at the end is no difference of large
+        vectors."""
+        named = sorted(self.vectors, key=lambda name: (not name[1], name[1]))
         order = matrix_of_rows([*map(self.vectors.__getitem__, named), *(x.slope for _, x in self.visits)], self.count)
         reduced, rank = (matrix_of_rows(self.zeros, self.count) * order.transpose()).rref()
         pivots = pivots_of(reduced, rank)

@@ -35,7 +35,7 @@ class Refuter:
 
     @cached_property
     def _estimates(self) -> Iterator[Example | None]:
-        return estimated(self.problem, self.solver.seed, lambda: self.solver.time_left)
+        return estimated(self.problem, self.solver.seed, lambda: self.solver.deadline)
 
     @cached_property
     def _for_any(self) -> Hunt:

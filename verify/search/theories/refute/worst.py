@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
@@ -26,6 +26,7 @@ from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.terms.tree import Expr
 from lemmacheck.verify.trusted.theories.instances.example import OUT_OF_REACH, Example
 from lemmacheck.verify.trusted.theories.instances.values import settled
+from lemmacheck.verify.trusted.theories.normal_form import normaliser
 from lemmacheck.verify.trusted.theories.problem import SortedProblem
 from lemmacheck.verify.trusted.written.binding import substitute
 from lemmacheck.verify.trusted.written.operations import minus
@@ -55,6 +56,12 @@ class _Link(NamedTuple):
     def rooms(self) -> tuple[Term, Term]:
         return minus(*self.at_zero.args[::-1]), minus(*self.at_one.args[::-1])
 
+    @property
+    def plain_side(self) -> int:
+        """The side on which it holds, if the constant's factor is a number, and otherwise 0."""
+        factor = normaliser().normal(minus(*self.rooms[::-1]))
+        return (factor.value > 0) - (factor.value < 0) if factor.op == "num" else 0
+
     def needs(self, layout: Layout, columns: Numbers) -> tuple[Numbers, Numbers]:
         """The constant at which it is tight, and the side on which it holds, or 0 if the example does not say."""
         batch = Batch(layout, columns)
@@ -83,10 +90,14 @@ class _WorstSearch:
     def __init__(self, solver: Solver, givens: tuple[Term, ...], link: _Link, effort: int) -> None:
         self.solver, self.givens, self.link, self.effort = solver, givens, link, effort
         self.random = np.random.default_rng([solver.seed, effort])
-        self.shapes, self.side = Shapes(givens, link[1:], self.random), 0
+        self.side = link.plain_side
+
+    @cached_property
+    def shapes(self) -> Shapes:
+        return Shapes(self.givens, self.link[1:], self.random)
 
     def _starts(self) -> Iterator[_Start]:
-        """The first one settles the side."""
+        """The first one settles the side, if the link does not."""
         for layout in islice(self.shapes.layouts(), _SHAPES * (1 + self.effort)):
             self.solver.check_time()
             with suppress(Unsupported):
@@ -121,17 +132,19 @@ class _WorstSearch:
             for base in islice(bases(givens, [at_zero, at_one], position, self.solver.seed), 1 + self.effort):
                 with suppress(Unsupported, Rejected):
                     estimation = Estimation(givens, [at_zero, at_one], base)
-                    if example := estimation.worst(at_zero, at_one, self.side, self.solver.time_left):
+                    if example := estimation.worst(at_zero, at_one, self.side, self.solver.deadline):
                         yield self.link.case(self.side, example)
 
     def cases(self) -> Iterator[WorstCase]:
         """Templates come first, since their constants are often exact, unless little effort is wanted."""
         with suppress(Unsupported, Rejected, *OUT_OF_REACH):
-            if first := next(starts := self._starts(), None):
-                estimated = list(self._estimated())
-                if self.effort or not any(case.example.interpolants for case in estimated):
-                    yield self._by_template([first, *starts])
-                yield from estimated
+            starts = self._starts()
+            first = [*islice(starts, not self.side)]
+            estimated = list(self._estimated()) if self.side else []
+            if self.effort or not any(case.example.interpolants for case in estimated):
+                if found := [*first, *starts]:
+                    yield self._by_template(found)
+            yield from estimated
 
 
 def worst_case(solver: Solver, problem: SortedProblem, effort: int) -> WorstCase | None:

@@ -29,20 +29,18 @@ class ConeSizes(NamedTuple):
 
 class Nearest(NamedTuple):
     weights: Floats  # by sample and column
-    shortfalls: Floats  # by sample: how much had to be added to the diagonal, which is negative if there is room
+    shortfalls: Floats  # by sample: how much had to be added to the diagonal
 
 
-def nearest(
-    start: Floats, columns: Floats, cones: ConeSizes, costs: Floats, floor: float, seconds: float
-) -> Nearest | None:
-    """Makes start + columns @ weights lie in the cones once the least shortfall, down to the floor, is added to the
+def nearest(start: Floats, columns: Floats, cones: ConeSizes, costs: Floats, seconds: float) -> Nearest | None:
+    """Makes start + columns @ weights lie in the cones once the least shortfall is added to the
     diagonal. The first index of `start` and `columns` is the sample's."""
     count, _, width = columns.shape
     scales = cones.scales
     lift = (scales == 1) * (np.arange(len(scales)) >= cones.zeros + cones.signs)
     blocks = np.zeros((count, len(scales) + 1, width + 1))
     blocks[:, :-1, :-1], blocks[:, :-1, -1], blocks[:, -1, -1] = -columns * scales[:, None], -1.0 * lift, -1
-    right = np.concatenate([start * scales, np.full((count, 1), -floor)], axis=1)
+    right = np.concatenate([start * scales, np.zeros((count, 1))], axis=1)
     sample, column, row = np.nonzero(blocks.transpose(0, 2, 1))
     ends = np.searchsorted(sample * (width + 1) + column, np.arange(count * (width + 1) + 1))
     entries = blocks[sample, row, column], sample * right.shape[1] + row, ends

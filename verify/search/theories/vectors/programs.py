@@ -7,6 +7,7 @@ import numpy as np
 
 from lemmacheck.numerics.certified.quadratic_models import Floats
 from lemmacheck.verify.runtime.deadline import Deadline, off_the_clock
+from lemmacheck.verify.search.central_path import GramForms, independent_columns
 from lemmacheck.verify.search.theories.vectors.gram import Linear, Slot, ordered
 from lemmacheck.verify.search.theories.vectors.parameters import Parameters
 from lemmacheck.verify.search.theories.vectors.ratios import Ratio
@@ -54,6 +55,12 @@ class Program:
         result[..., *np.tril_indices(size)] = columns[..., len(self.zeros) + len(self.signs) :] / 2
         return result + np.swapaxes(result, -1, -2)
 
+    def as_forms(self) -> GramForms:
+        """At the first sample, without the weights."""
+        columns = self.entries[0].T
+        constants = columns[:, self.rows[None]] if None in self.rows else np.zeros(len(columns))
+        return GramForms(self.matrices(columns), columns[:, : len(self.zeros)], constants)
+
     def failures(self) -> Floats:
         """By how much the start alone fails at each sample, or 0."""
         start = np.nan_to_num(self.entries[:, :, 0], posinf=0, neginf=0)
@@ -64,13 +71,8 @@ class Program:
 
     def drop_dependent_words(self) -> None:
         """Those that only shift all the points at once, without which no matrix could be definite."""
-        stacked = self.matrices(self.entries[0].T).reshape(-1, len(self.words))
-        gram, kept = stacked.T @ stacked, list[int]()
-        for k, size in enumerate(np.diag(gram).copy()):
-            if gram[k, k] > 1e-11 * size:
-                kept.append(self.words[k])
-                gram = gram - np.outer(gram[k], gram[k]) / gram[k, k]
-        self._keep(kept, [])
+        stacked = np.concatenate(self.matrices(self.entries[0].T))
+        self._keep([self.words[k] for k in independent_columns(stacked)], [])
 
     def drop_flat_words(self) -> None:
         """Those whose square no form has. All their inner products must then cancel."""
@@ -89,11 +91,10 @@ class Program:
         used: Sequence[int] | None = None,
         costs: Floats | None = None,
         vanishing: Floats | None = None,
-        floor: float = 0,
         allowed: float = _NEARLY,
     ) -> SampledFit | None:
         """With those directions alone, and with one more row, by sample and form, that must vanish. A cost is per
-        share. A negative floor asks for that much room."""
+        share."""
         with off_the_clock():
             from lemmacheck.verify.search.theories.vectors.conic import ConeSizes, nearest
         self.deadline.check()
@@ -109,10 +110,10 @@ class Program:
         heights = np.abs(entries[:, : zeros + len(self.signs)]).max(axis=2, keepdims=True)
         entries[:, : zeros + len(self.signs)] /= np.where(heights > 1e-13, heights, 1)
         # A constant or a weight that is forced to be 0 may come out just below it.
-        entries[:, zeros : zeros + len(self.signs), 0] += 0 if floor else 1e-10
+        entries[:, zeros : zeros + len(self.signs), 0] += 1e-10
         prices = np.zeros(len(chosen) - 1) if costs is None else costs
         cones = ConeSizes(zeros, len(self.signs), len(self.words))
-        found = nearest(entries[:, :, 0], entries[:, :, 1:], cones, prices, floor, self.deadline.left)
+        found = nearest(entries[:, :, 0], entries[:, :, 1:], cones, prices, self.deadline.left)
         if found is None or found.shortfalls.max() > allowed:
             return None
         return SampledFit(found.weights * sizes[:, :1] / sizes[:, 1:], found.weights, float(found.shortfalls.max()))
