@@ -141,7 +141,7 @@ def _explained(
         is_scalar_truth = task.is_scalar and result.verdict == "proved"
         subjects = outcomes.subjects_of_a_truth(pose(task, lemmas), result) if is_scalar_truth else []
         if not is_scalar_truth:
-            sorted_outcomes.measure(posed, certified, options.seed, wall)
+            sorted_outcomes.measure(posed, certified, searched.offer.best, options.seed, wall)
     outcomes.measure(subjects, options.seed, options.cache, wall)
     outcomes.summarise(certified)
     return result

@@ -36,6 +36,7 @@ _ABOUT_CHANCE: dict[type, str] = {
 }
 # Rows that a written proof uses without a word, and rows that pass from each point to a total.
 _UNSPOKEN, _POINTWISE = ("size-is-nonnegative", "length"), ("positive", "strictly-positive", "zero")
+_LONGEST_RUN = 8  # of steps of one kind that are all written out
 _TOTALLING = {"mean": "Taking means", "sum": "Summing", "series": "Summing"}
 
 
@@ -153,16 +154,30 @@ def _forward_lines(node: ProofNode) -> Iterator[str]:
         yield from inner if inner[1:] else ()
 
 
+def _source(node: ProofNode) -> object:
+    """What the steps of one run share, such as their theorem."""
+    step = node.inference
+    return step.name if isinstance(step, Apply) else logic.Specialise if isinstance(step, logic.Specialise) else None
+
+
 def _lines(node: ProofNode) -> Iterator[str]:
     earlier = []
     while node.is_forward:
         earlier.append(node)
         node = node.children[-1]
-    for is_instance, run in groupby(earlier, lambda each: isinstance(each.inference, logic.Specialise)):
-        if not is_instance:
+    for source, alike in groupby(earlier, _source):
+        run = list(alike)
+        if source is logic.Specialise:
+            facts = [fact for each in run for fact in each.added if fact.op != "forall"]
+            if len(facts) > _LONGEST_RUN:
+                yield f"From what holds for all values, {_listed(facts[:1])} and {len(facts) - 1} more."
+            elif instances := _listed(facts):
+                yield f"From what holds for all values, {instances}."
+        elif source and len(run) > _LONGEST_RUN and isinstance(node.inference, WeightedSum):
+            yield from _forward_lines(run[0])
+            yield f"The same gives {len(run) - 1} more."
+        else:
             yield from (line for each in run for line in _forward_lines(each))
-        elif instances := _listed(fact for each in run for fact in each.added if fact.op != "forall"):
-            yield f"From what holds for all values, {instances}."
     step, goal = node.inference, _listed([node.sequent.goal])
     is_just_said = isinstance(step, logic.AlreadyKnown) and earlier and node.sequent.goal in earlier[-1].added
     if is_just_said or isinstance(step, Converges):

@@ -12,9 +12,10 @@ from lemmacheck.verify.runtime.deadline import OutOfTime, interrupted_at
 from lemmacheck.verify.search.proposals import Proposal
 from lemmacheck.verify.search.settle import SEARCH_BITS
 from lemmacheck.verify.trusted.claims.sorted_problem import SortedPosed
-from lemmacheck.verify.trusted.derivation.sorted_conclusion import AnyConclusion, SortedConclusion
+from lemmacheck.verify.trusted.derivation.sorted_conclusion import AnyConclusion, SortedConclusion, SortedDerivation
+from lemmacheck.verify.trusted.theories.instances.example import Example
 from lemmacheck.verify.trusted.theories.problem import SortedProblem
-from lemmacheck.verify.trusted.verdict import Certified
+from lemmacheck.verify.trusted.verdict import Certified, Sharpest
 from lemmacheck.verify.trusted.written.notation import links
 
 
@@ -34,7 +35,9 @@ def explain(posed: SortedPosed, certified: Certified, proposals: list[Proposal],
         _tell(outcome, alone, found, progress.get(k + 1, Proposal()), seconds)
 
 
-def measure(posed: SortedPosed, certified: Certified, seed: int, wall: float) -> None:
+def measure(posed: SortedPosed, certified: Certified, best: Sharpest | None, seed: int, wall: float) -> None:
+    fails = best.bracket.fails if best and posed.problem == posed.about_constant else None
+    worst = fails.reduction if isinstance(fails, SortedDerivation) and isinstance(fails.reduction, Example) else None
     (entry, whole, each_link, _), written = certified, links(posed.task.show) if posed.task.show else []
     with suppress(OutOfTime), interrupted_at(measuring_time(wall)), ctx.workprec(SEARCH_BITS):
         for k, outcome in enumerate(entry.links or [entry] * (len(written) == 1)):
@@ -44,4 +47,4 @@ def measure(posed: SortedPosed, certified: Certified, seed: int, wall: float) ->
             if isinstance(found, SortedConclusion) and found.chosen and isinstance(found.parts[-1], SortedConclusion):
                 problem = found.parts[-1].problem
             if outcome.verdict != "ill-posed" and (found is None or isinstance(found, SortedConclusion)):
-                outcome.comparison = sorted_comparison(problem, position, written[k], found, seed)
+                outcome.comparison = sorted_comparison(problem, position, written[k], found, seed, worst)
