@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from lemmacheck.reports import latex
 from lemmacheck.reports.content import Formula, Prose
+from lemmacheck.reports.wording import without_calls_of_between
 
 Typesetter = Callable[[str], str | None]
 
@@ -20,7 +21,7 @@ class Setter:
 
     def formula(self, text: str, source: str) -> Formula:
         pieces = [self._typeset(piece) or "" for piece in latex.pieces(source)]
-        return Formula(text or source, pieces if all(pieces) else [])
+        return Formula(without_calls_of_between(text) or source, pieces if all(pieces) else [])
 
     def optional(self, text: str, source: str) -> Formula | None:
         return self.formula(text, source) if text or source else None

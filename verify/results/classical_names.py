@@ -9,11 +9,12 @@ from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, linear_parts, subte
 from lemmacheck.verify.trusted.written.printing import to_text
 from lemmacheck.verify.trusted.written.tree import TWO, Term
 
+UNNAMED = "the standard bound"
 # By the start of a standard bound's pattern and of the bound; an empty one stands for any.
 _NAMES = {
     ("exp(r*log(x))", ""): "Bernoulli's inequality",
     ("exp(x)", "1 + x + x^2/2"): "Taylor's bound",
-    ("exp(x)", "1 + x + x^2"): "the standard bound",
+    ("exp(x)", "1 + x + x^2"): UNNAMED,
     ("exp(x)", "1 + x"): "the tangent bound",
     ("log(x)", "x - 1"): "the tangent bound",
     ("sin(x)", "2*x/pi"): "Jordan's inequality",
@@ -23,7 +24,7 @@ _NAMES = {
     ("erfc(x)", "exp(-x^2)"): "the Gaussian tail bound",
     ("erfc(x)", "2*x"): "Gordon's inequality",
     ("loggamma(x)", ""): "Stirling's bound",
-    ("", ""): "the standard bound",
+    ("", ""): UNNAMED,
 }
 # By their conclusions, the lemmas whose proofs are set out.
 GENERAL_NAMES = {"z <= w*u + (1 - w)*v": "the weighted inequality of arithmetic and geometric means"}

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from lemmacheck.verify.results import step_wording
 from lemmacheck.verify.results.classical_names import inequality_in
-from lemmacheck.verify.results.phrases import equations, formula, listed
+from lemmacheck.verify.results.phrases import equations, formula, listed, plain
 from lemmacheck.verify.results.tidying import tidied
 from lemmacheck.verify.results.weighted_sum_wording import weighted_sum_lines
 from lemmacheck.verify.search.proposals import Proposal
@@ -116,6 +116,15 @@ def _listed(conditions: Iterable[Term]) -> str:
     return listed([formula(each) for each in parts if each.op not in ("finite", "real")])
 
 
+def _range(facts: Iterable[Term]) -> str:
+    """As " from 1 to n" where it is a range of integers."""
+    parts = [part for fact in facts for part in conjuncts(fact)]
+    bounds = [part for part in parts if part.op != "integer"]
+    if len(parts) == 3 and [part.op for part in bounds] == ["<=", "<="] and bounds[0].args[1] is bounds[1].args[0]:
+        return f" from {formula(bounds[0].args[0])} to {formula(bounds[1].args[1])}"
+    return f" with {ranges}" if (ranges := _listed(bounds)) else ""
+
+
 def _indented(node: ProofNode) -> Iterator[str]:
     return (f"  {line}" for line in _lines(node))
 
@@ -138,7 +147,7 @@ def _forward_lines(node: ProofNode) -> Iterator[str]:
         source = f"By the lemma {step.name}" if row is None else f"{'By' if row.classical else 'As'} {row.says}"
         stem, _, over = ("", "", "") if row is None else step.name.partition("/")
         if stem not in _UNSPOKEN:
-            yield f"{_TOTALLING.get(over, 'Integrating') if stem in _POINTWISE else source}, {new}."
+            yield f"{_TOTALLING.get(over.partition('/')[0], 'Integrating') if stem in _POINTWISE else source}, {new}."
     elif isinstance(step, Regular | Expanded):
         yield f"By {_in_calculus(step)}, {new}."
     elif type(step) in _ABOUT_CHANCE:
@@ -168,11 +177,12 @@ def _lines(node: ProofNode) -> Iterator[str]:
     for source, alike in groupby(earlier, _source):
         run = list(alike)
         if source is logic.Specialise:
-            facts = [fact for each in run for fact in each.added if fact.op != "forall"]
+            facts = [part for each in run for fact in each.added if fact.op != "forall" for part in conjuncts(fact)]
+            facts = [fact for fact in facts if not _is_about_existence(fact)] or facts
             if len(facts) > _LONGEST_RUN:
-                yield f"From what holds for all values, {_listed(facts[:1])} and {len(facts) - 1} more."
+                yield f"In particular, {_listed(facts[:1])} and {len(facts) - 1} more."
             elif instances := _listed(facts):
-                yield f"From what holds for all values, {instances}."
+                yield f"In particular, {instances}."
         elif source and len(run) > _LONGEST_RUN and isinstance(node.inference, WeightedSum):
             yield from _forward_lines(run[0])
             yield f"The same gives {len(run) - 1} more."
@@ -183,8 +193,7 @@ def _lines(node: ProofNode) -> Iterator[str]:
     if is_just_said or isinstance(step, Converges):
         return
     if isinstance(step, logic.Generic):
-        ranges = _listed(fact for fact in node.added if fact.op != "integer")
-        yield f"Fix any {step.name}{f' with {ranges}' * bool(ranges)}:"
+        yield f"Fix any {step.name}{_range(node.added)}:"
         yield from (line for child in node.children for line in _indented(child))
     elif isinstance(step, logic.Either):
         for heading, child in zip((f"If {_listed([step.condition])}:", "Otherwise:"), node.children, strict=False):
@@ -218,5 +227,9 @@ def argument(found: SortedConclusion) -> Iterator[str]:
     last = ""
     for line in _all_lines(_deduction_in(found)):
         opening, _, rest = line.lstrip().partition(" ")
-        if not (opening == "So" and last.endswith(f" {rest}")):
+        if opening == "Put" and plain(last).endswith(" " + plain(rest).replace(" = ", " == ")):
+            continue
+        if opening == "So" and last.endswith(":"):
+            yield (last := line.replace("So", "Then", 1))
+        elif not (opening == "So" and last.endswith(f" {rest}")):
             yield (last := line)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from lemmacheck.verify.results import step_wording
-from lemmacheck.verify.results.phrases import equations, formula
+from lemmacheck.verify.results.phrases import equations, formula, listed
 from lemmacheck.verify.search.proposals import Proposal
 from lemmacheck.verify.trusted.derivation.conclusion import Conclusion, conclude
 from lemmacheck.verify.trusted.kernel.core import Argument, Decision, Implication
@@ -14,6 +14,8 @@ from lemmacheck.verify.trusted.kernel.reductions.existence import Choose, Regard
 from lemmacheck.verify.trusted.kernel.reductions.family import Family
 from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
 from lemmacheck.verify.trusted.terms.arranging import with_plain_places
+from lemmacheck.verify.trusted.terms.logic import negate
+from lemmacheck.verify.trusted.terms.tree import Expr
 from lemmacheck.verify.trusted.verdict import why_no_value_serves
 
 _GENERAL_FACTS = {
@@ -64,14 +66,27 @@ def _for_all_functions(holds: Conclusion) -> str:
     return f"Proved for all such functions{induction} from instances of their properties, by {methods}."
 
 
+def _as_implication(fact: Expr, problem: Problem) -> str:
+    """`a or b or c` as "if not a and not b, then c", less the conditions that the givens evidently meet."""
+    if fact.op != "or":
+        return formula(with_plain_places(fact))
+    *escapes, conclusion = fact.args
+    region = problem.statement.region()
+    conditions = [
+        formula(with_plain_places(negate(escape))) for escape in escapes if not region.adding(escape).is_evidently_empty
+    ]
+    return f"if {listed(conditions)}, then " * bool(conditions) + formula(with_plain_places(conclusion))
+
+
 def _instance(problem: Problem, instance: Instance) -> str:
     kind, terms = instance
     source = _GENERAL_FACTS.get(kind)
     if source is None:
         known = problem.properties[kind]
         source = f"By the lemma {known.lemma}" if known.lemma else f"By property {kind + 1}"
-        source += f" with {equations(zip(known.own, terms, strict=True))}" * bool(terms)
-    return f"{source}: {formula(with_plain_places(arbitrary.instance_of(problem, instance)))}."
+        values = [(x, term) for x, term in zip(known.own, terms, strict=True) if x is not term]
+        source += f" with {equations(values)}" * bool(values)
+    return f"{source}: {_as_implication(arbitrary.instance_of(problem, instance), problem)}."
 
 
 def _indented(conclusion: Conclusion) -> Iterator[str]:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from lemmacheck.verify.results.phrases import equations, formula, listed
+from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
+from lemmacheck.verify.trusted.kernel.case import case_of
 from lemmacheck.verify.trusted.kernel.core import Cited
 from lemmacheck.verify.trusted.kernel.rules import logic, paving, polynomial, rewriting, series_tails, slopes, unfolding
 from lemmacheck.verify.trusted.kernel.rules.bessel import WeberSchafheitlin
@@ -18,7 +20,7 @@ from lemmacheck.verify.trusted.kernel.rules.sieve import Sieve
 from lemmacheck.verify.trusted.kernel.rules.steepness import Steepness
 from lemmacheck.verify.trusted.kernel.rules.termwise import Dominated, Linearity, Telescoping, Termwise
 from lemmacheck.verify.trusted.kernel.step import Step
-from lemmacheck.verify.trusted.terms.tree import folded, is_infinite, node, number
+from lemmacheck.verify.trusted.terms.tree import Expr, folded, is_infinite, node, number
 
 _BOX_METHODS = {paving.TAYLOR: "Taylor models", paving.SLOPES: "mean value forms", paving.EXACT: "exact values"}
 
@@ -38,6 +40,11 @@ def _power_of_two(exponent: int, sign: int = 1) -> str:
     return formula(power if sign > 0 else -power)
 
 
+def _shortest(term: Expr) -> Expr:
+    """Integration by parts leaves terms that cancel."""
+    return min(term, simplify(term, case_of([])), key=lambda each: each.size)
+
+
 def _always(sentence: str) -> Callable[[Step], str]:
     return lambda _: sentence
 
@@ -49,8 +56,9 @@ def _increasing(step: rewriting.Increasing) -> str:
 def _mean_value(step: slopes.MeanValue) -> str:
     start, x = "in the limit " if step.limit_order else "at ", formula(step.x)
     return (
-        f"The goal holds {start}{equations([(step.x, step.anchor)])}, so by the mean value theorem it is enough that "
-        f"the difference of its sides grows as {x} moves away from there."
+        f"The goal holds {start}{equations([(step.x, step.anchor)])}, and the room between its sides "
+        f"{'widens' if step.strict else 'never narrows'} as {x} {'rises' if step.side > 0 else 'falls'} from there. "
+        "By the mean value theorem, that is enough."
     )
 
 
@@ -108,7 +116,7 @@ RULE_WORDS: dict[type[Step], RuleWords] = {
         "induction down from infinity",
     ),
     unfolding.Antiderivative: RuleWords(
-        lambda s: f"The integrand has the antiderivative {formula(s.primitive)}.", "an antiderivative"
+        lambda s: f"The integrand has the antiderivative {formula(_shortest(s.primitive))}.", "an antiderivative"
     ),
     Telescoping: RuleWords(
         lambda s: f"The terms of the sum are the steps of {formula(s.primitive)}.", "a telescoping sum"

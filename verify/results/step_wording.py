@@ -6,10 +6,11 @@ failure are kept apart from the others, and their negation is told as the goal.
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 from lemmacheck.numerics.certified.interval import Empty
-from lemmacheck.verify.results.classical_names import GENERAL_NAMES, classical_form, name_of
+from lemmacheck.verify.results.classical_names import GENERAL_NAMES, UNNAMED, classical_form, name_of
 from lemmacheck.verify.results.multipliers import with_multipliers
 from lemmacheck.verify.results.phrases import equations, formula, indented, listed, plain
 from lemmacheck.verify.results.rule_words import RULE_WORDS
@@ -34,11 +35,12 @@ from lemmacheck.verify.trusted.kernel.rules.polynomial import Polynomial
 from lemmacheck.verify.trusted.kernel.step import Proof, Step
 from lemmacheck.verify.trusted.terms.arranging import sides
 from lemmacheck.verify.trusted.terms.functions import branches
-from lemmacheck.verify.trusted.terms.logic import TRUE, all_of, any_of, at_most, literals, negate
-from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, number, product, substitute
+from lemmacheck.verify.trusted.terms.logic import SIGNS, TRUE, all_of, any_of, at_most, literals, negate
+from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, linear_parts, number, product, substitute
 
 _WORTH_EXPANDING = 120  # parts
 _NUMERICAL = (Neighbourhood, Paving, logic.Cut, logic.Evaluate, logic.Forget, rewriting.Solve, rewriting.Simplify)
+_NEW_GOAL = {rewriting.Simplify: "Simplified, the goal is", slopes.MeanValue: "For the derivative, we need"}
 _SIGN_WORDS = {"lt0": "never negative", "le0": "positive", "eq0": "never 0"}
 
 
@@ -48,6 +50,7 @@ class Standpoint(NamedTuple):
     case: Case
     failure: tuple[Expr, ...]
     is_summarised: bool = False  # whether a line above has summed up the steps that follow
+    solved: tuple[tuple[Expr, Expr], ...] = ()  # values that were just put in, to be told in one line with the next
 
 
 def methods(steps: Iterable[Step]) -> str:
@@ -204,8 +207,11 @@ def _lemma_lines(at: Standpoint, step: logic.Lemma, parts: Sequence[Proof | None
 
 
 def _side_lines(at: Standpoint, proof: Proof, opening: str) -> Iterator[str]:
-    yield f"{opening} {_goal(at)}:" if at.failure else "At the end of the range:"
-    yield from indented(_lines(at, proof))
+    heading = f"{opening} {_goal(at)}" if at.failure else "At the end of the range"
+    lines = _lines(at, proof)
+    first = next(lines, None)
+    yield f"{heading}:" if first else f"{heading}."
+    yield from indented(chain([first], lines)) if first else ()
 
 
 def _conditions(step: Step) -> Sequence[Expr | None]:
@@ -220,9 +226,19 @@ def _conditions(step: Step) -> Sequence[Expr | None]:
     return ()
 
 
+def _condition(condition: Expr) -> str:
+    """Without what the rest of it implies, as n == 3 does n != 1."""
+    needed = list(condition.args) if condition.op == "and" else [condition]
+    for part in list(needed):
+        rest = [other for other in needed if other is not part]
+        if rest and part.op == "ne0" and case_of([*rest, negate(part)]).is_evidently_empty:
+            needed = rest
+    return formula(all_of(*needed))
+
+
 def _split_lines(at: Standpoint, step: Step, parts: Sequence[Proof | None]) -> Iterator[str]:
     is_conjunction = isinstance(step, logic.Cases) and step.fact in at.failure
-    known = case_of(fact for fact in at.case.facts if fact not in at.failure)
+    known, evident = case_of(fact for fact in at.case.facts if fact not in at.failure), []
     for condition, subcase, part in zip(_conditions(step), apply(at.case, step), parts, strict=True):
         if condition is None or is_conjunction:
             side = Standpoint(subcase, _added(at.case, subcase))
@@ -239,18 +255,29 @@ def _split_lines(at: Standpoint, step: Step, parts: Sequence[Proof | None]) -> I
             bare = case_of(fact for fact in subcase.facts if fact not in own or fact in at.case.facts)
             inner = _moved(at, step, bare)[0]._replace(case=subcase)
             is_new = inner.failure and inner.failure != at.failure
-            yield f"If {formula(condition)}" + (f", the goal is {_goal(inner)}:" if is_new else ":")
+            yield f"If {_condition(condition)}" + (f", the goal is {_goal(inner)}:" if is_new else ":")
             yield from indented(_lines(inner, part))
         elif known.adding(condition).is_evidently_empty:
-            yield f"The case {formula(condition)} contradicts what is known."
+            yield f"The case {_condition(condition)} contradicts what is known."
         else:
-            yield f"If {formula(condition)}, the goal is evident from the ranges of its terms."
+            evident.append(_condition(condition))
+    if evident:
+        yield f"If {', or if '.join(evident)}, the goal is evident from the ranges of its terms."
+
+
+def _is_rearranged(old: Expr, new: Expr) -> bool:
+    """Whether the two conditions differ only in the order of their summands."""
+    return old.op == new.op and old.op in SIGNS and not linear_parts(old.args[0] - new.args[0])
 
 
 def _onward_lines(at: Standpoint, proof: Proof, parts: Sequence[Proof | None]) -> Iterator[str]:
     """A step whose last subcase carries the goal on, while the others are its side conditions."""
     step, row = proof.step, RULE_WORDS[type(proof.step)]
-    subcases = apply(at.case, step)
+    subcases, last = apply(at.case, step), parts[-1] if parts else None
+    value = rewriting.solution(at.case, step.fact, step.x) if isinstance(step, rewriting.Solve) else None
+    solved = (*at.solved, (step.x, value)) if isinstance(step, rewriting.Solve) and value else ()
+    is_solving_next = bool(solved and last and isinstance(last.step, rewriting.Solve) and not any(parts[:-1]))
+    at = at._replace(solved=())
     if isinstance(step, logic.Lemma):
         yield from _lemma_lines(at, step, parts)
     else:
@@ -258,8 +285,8 @@ def _onward_lines(at: Standpoint, proof: Proof, parts: Sequence[Proof | None]) -
             yield from _combination(at, step, proof)
         elif isinstance(step, rewriting.Simplify) and not any(parts):
             yield _by_expanding(at, step.fact)
-        elif isinstance(step, rewriting.Solve) and (value := rewriting.solution(at.case, step.fact, step.x)):
-            yield f"Put {equations([(step.x, value)])}."
+        elif solved:
+            yield from [f"Put {equations(solved)}."] * (not is_solving_next)
         elif sentence := row.sentence(step):
             yield sentence
         for k, (subcase, part) in enumerate(zip(subcases[:-1], parts, strict=False)):
@@ -268,20 +295,29 @@ def _onward_lines(at: Standpoint, proof: Proof, parts: Sequence[Proof | None]) -
                 yield f"If {_known(_added(at.case, subcase), subcase)}:"
                 yield from indented(_lines(at._replace(case=subcase), part))
             elif part:
-                yield from _side_lines(Standpoint(subcase, _added(at.case, subcase)[-1:]), part, "For this we need")
-    if not parts or not (last := parts[-1]):
-        if subcases and not isinstance(step, rewriting.Simplify | rewriting.Combine | unfolding.Singularity):
+                opening = "At the start" if isinstance(step, slopes.MeanValue) and k == 1 else "For this"
+                side = Standpoint(subcase, _added(at.case, subcase)[-1:])
+                yield from _side_lines(side, part, f"{opening} we need")
+    if not last:
+        if isinstance(step, slopes.MeanValue):
+            yield "The derivative evidently has that sign."
+        elif subcases and not isinstance(step, rewriting.Simplify | rewriting.Combine | unfolding.Singularity):
             yield "The goal follows at once."
         return
     if isinstance(step, rewriting.Combine) and len(step.parts) > 1 and _ends_in_algebra(proof):
         if any(fact in at.failure for _, fact in step.parts):
             return
     onward, known = _moved(at, step, subcases[-1])
+    if is_solving_next:
+        yield from _lines(onward._replace(solved=solved), last)
+        return
+    if isinstance(step, rewriting.Simplify) and len(known) == 1 and _is_rearranged(step.fact, known[0]):
+        known = []
     if known and not isinstance(step, logic.Lemma | logic.Forget | rewriting.Solve):
         yield f"{row.onward} {_known(known, onward.case)}."
     is_tidied_next = isinstance(last.step, rewriting.Simplify) and last.parts and last.step.fact in onward.failure
     if onward.failure and onward.failure != at.failure and not is_tidied_next:
-        opening = "Simplified, the goal is" if isinstance(step, rewriting.Simplify) else "It remains to show that"
+        opening = _NEW_GOAL.get(type(step), "It remains to show that")
         yield from [f"{opening} {_goal(onward)}."] * (_goal(onward) != _goal(at))
     yield from _lines(onward, last)
 
@@ -330,7 +366,7 @@ def argument(statement: Statement, decision: Decision) -> Iterator[str]:
         (link,) = statement.links
         if (means := methods(_steps_of(evidence.defined[0]))) != methods([]):
             yield f"Every term is defined, by {means}."
-        if named := classical_form(link):
+        if (named := classical_form(link)) and named.name != UNNAMED:
             using = f" with {equations(named.values)}" * bool(named.values)
             yield f"This is {named.name}, {formula(named.conclusion)}{using}."
         false = statement.where_false(link)

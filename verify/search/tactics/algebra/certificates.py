@@ -6,8 +6,9 @@ the kernel only adds the facts up and brings the sum to its normal form.
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import partial, reduce
 from itertools import combinations_with_replacement
+from operator import add
 
 from flint import fmpq
 
@@ -75,16 +76,24 @@ def _with_weights(goal: Subgoal, problem: PolynomialCase) -> Iterator[Summands]:
             yield [(multiple, number(weight)) for multiple, weight in zip(multiples, weights, strict=True) if weight]
 
 
-def _with_completed_squares(goal: Subgoal, problem: PolynomialCase) -> Iterator[Summands]:
-    """For a quadratic target that needs no other fact."""
-    rest, squares = -problem.givens[0].polynomial, Summands()
+def _completed_squares(problem: PolynomialCase, used: list[tuple[int, fmpq]]) -> Iterator[Summands]:
+    rest, squares = -reduce(add, (weight * problem.givens[k].polynomial for k, weight in used)), Summands()
     for k in range(len(problem.atoms)) if rest.total_degree() == 2 else ():
         if (weight := rest.derivative(k).derivative(k)(*problem.one) / 2) > 0:
             root = rest.derivative(k) / (2 * weight)
             squares.append((Multiple(problem.one), number(weight) * problem.term(terms_of(root)) ** 2))
             rest -= weight * root**2
     if squares and rest.total_degree() < 1:
-        yield [(Multiple(problem.one, (0,)), ONE), *squares]
+        yield [*((Multiple(problem.one, (k,)), number(weight)) for k, weight in used), *squares]
+
+
+def _with_completed_squares(goal: Subgoal, problem: PolynomialCase) -> Iterator[Summands]:
+    """For a quadratic target that needs no other fact, or one whose constant term cancels its own."""
+    yield from _completed_squares(problem, [(0, fmpq(1))])
+    own, *others = (given.polynomial(*problem.one) for given in problem.givens)
+    for k, constant in enumerate(others, 1):
+        if own * constant < 0:
+            yield from _completed_squares(problem, [(0, fmpq(1)), (k, -own / constant)])
 
 
 def _bases(problem: PolynomialCase, monomials: list[Monomial]) -> dict[Multiple, list[Monomial]]:
