@@ -115,6 +115,10 @@ RULE_WORDS: dict[type[Step], RuleWords] = {
         ),
         "induction down from infinity",
     ),
+    series_tails.RatioTest: RuleWords(
+        lambda s: f"By the ratio of its terms, {formula(s.term)} is {formula(s.value)} for some {formula(s.x)}.",
+        "the ratio test",
+    ),
     unfolding.Antiderivative: RuleWords(
         lambda s: f"The integrand has the antiderivative {formula(_shortest(s.primitive))}.", "an antiderivative"
     ),

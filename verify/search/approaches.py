@@ -19,15 +19,17 @@ from lemmacheck.verify.search.tactics.algebra import cones
 from lemmacheck.verify.search.tactics.algebra.radicals import by_rational_bounds
 from lemmacheck.verify.search.tactics.boxes.sieve import around_contact
 from lemmacheck.verify.search.tactics.calculus import monotonicity, one_variable, quotients
+from lemmacheck.verify.search.tactics.calculus.crossings import by_one_crossing
 from lemmacheck.verify.search.tactics.calculus.one_variable import along_the_line
+from lemmacheck.verify.search.tactics.calculus.recurrences import by_recurrence
 from lemmacheck.verify.search.tactics.calculus.unit_differences import unit_steps
 from lemmacheck.verify.search.tactics.normalise import fewer_variables, forced_steps, restatements
 from lemmacheck.verify.search.tactics.normalise.cancellation import cancellations
 from lemmacheck.verify.search.tactics.normalise.forced_steps import normal_forms, simplified
 from lemmacheck.verify.search.tactics.normalise.opaque_subterms import generalisations
 from lemmacheck.verify.search.tactics.normalise.relations import by_order, by_relations
-from lemmacheck.verify.search.tactics.relaxation import relaxations
-from lemmacheck.verify.search.tactics.sums import binomial_tails, comparison, induction, linearity, series
+from lemmacheck.verify.search.tactics.relaxation import by_known_bounds, relaxations
+from lemmacheck.verify.search.tactics.sums import binomial_tails, comparison, induction, linearity, remainders, series
 from lemmacheck.verify.search.tactics.sums.closed_forms import in_closed_form, telescoped
 from lemmacheck.verify.search.tactics.sums.split_integrals import at_a_crossing
 from lemmacheck.verify.trusted.kernel.step import Proof
@@ -91,6 +93,7 @@ def _for_a_binder(goal: Subgoal, term: Expr) -> Source:
         _where(
             it.is_inequality,
             Option(lambda _: is_sum, Each(partial(binomial_tails.by_chernoff, term=term)), 3),
+            Option(lambda _: is_sum and bool(term.args[2].free), partial(remainders.by_ratios, term=term), 52),
             Option(always, Found(partial(comparison.with_tidier_body, term=term)), 4),
             Option(
                 lambda goal: goal.depth < _COMPARISONS,
@@ -112,6 +115,7 @@ _OUTRIGHT = _where(
     Option(it.is_inequality, Found(quotients.without_exponentials), 0),
     Option(unless(it.is_algebraic), Found(forced_steps.open_given), 0),
     Option(unless(it.is_algebraic), Each(by_order), 0),
+    Option(it.is_inequality, Each(by_known_bounds), 0),
 )
 
 _AS_WRITTEN = _where(
@@ -144,6 +148,8 @@ _AS_WRITTEN = _where(
             generalisations,
             fewer_variables.renamings,
             unit_steps,
+            by_recurrence,
+            by_one_crossing,
             Option(lambda goal: len(goal.target.free) < 4, Found(fewer_variables.whole_exponents), 18),
             Option(lambda goal: len(goal.target.free) >= 4, Found(fewer_variables.whole_exponents), 120),
             Option(always, Found(restatements.bases_about_one), 130),

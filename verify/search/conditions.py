@@ -85,6 +85,11 @@ def suits_squares(goal: Subgoal) -> bool:
     return goal.effort > 1 and len(goal.case.variables) > 2
 
 
+def suits_cauchy_schwarz(goal: Subgoal) -> bool:
+    """With few variables, clearing the fractions is as a rule quicker."""
+    return not goal.depth and goal.effort > (0 if len(goal.case.variables) > effort.VARIABLES_FOR_CERTIFICATES else 1)
+
+
 def is_beyond_z3(goal: Subgoal) -> bool:
     return not goal.is_algebraic or has_several_variables(goal)
 

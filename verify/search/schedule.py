@@ -39,6 +39,7 @@ from lemmacheck.verify.search.tactics.normalise.relevance import with_nearby_giv
 from lemmacheck.verify.search.tactics.relaxation import by_relaxing, by_the_binomial_theorem
 from lemmacheck.verify.search.tactics.sums.bessel_integrals import known_bessel_integral
 from lemmacheck.verify.search.tactics.sums.closed_forms import known_closed_form
+from lemmacheck.verify.search.tactics.sums.remainders import as_a_remainder
 from lemmacheck.verify.trusted.kernel.rules.logic import Evident
 from lemmacheck.verify.trusted.kernel.step import Proof
 
@@ -149,6 +150,7 @@ _FROM_LEMMAS = Schedule(
 _WHILE_SYMMETRIC = Schedule(
     Stage(both(it.has_several_roots, it.is_a_second_try, unless(it.is_nested)), by_hoelder, GUESS, effort.HOELDER),
     Stage(both(it.is_a_second_try, unless(it.has_several_roots)), by_symmetric_functions),
+    Stage(both(it.suits_cauchy_schwarz, unless(it.has_several_roots)), by_hoelder, GUESS, effort.HOELDER),
     Stage(
         both(it.has_several_roots, it.is_a_second_try, unless(it.is_nested), at_most_nodes(effort.LARGE)),
         by_rational_bounds,
@@ -190,6 +192,7 @@ SCHEDULE = Schedule(
     Stage(both(it.denies_an_identity, at_most_nodes(effort.SMALL_DERIVED)), _as_an_identity),
     Stage(both(it.has_slow_values, it.is_comparison), Found(known_closed_form), TRY, effort.KNOWN_CLOSED_FORM),
     Stage(has_sampled_point, give_up, LAST),
+    Stage(both(it.has_slow_values, it.is_inequality), Found(as_a_remainder), GUESS, effort.KNOWN_CLOSED_FORM),
     Stage(it.calls_for_relations, Found(by_relations), GUESS, effort.GUESS),
     # A wave's sign is seen between exact bounds such as pi/2, which |x| <= pi/2 hides.
     Stage(it.has_waves, Found(forced_steps.open_given), LAST),

@@ -69,6 +69,12 @@ TWINS = [
     ),
     ("a*b <= [1|0.99]*A^(1/p)*B^(1/q)*(a^p/(p*A) + b^q/(q*B))", ["a, b, A, B > 0", "p > 1", "1/p + 1/q == 1"]),
     ("besselk(nu, x) < besselk(nu + 1, x)", ["x > 0", "nu >= [0|-1]"]),
+    ("abs(exp(x) - sum(x^k/factorial(k), k, 0, n)) <= [2|1]*abs(x)^(n + 1)/factorial(n + 1)", [*WHOLE, "abs(x) <= 1"]),
+    ("sum((-1)^k*x^(2*k + 1)/(2*k + 1), k, [0|1], oo) == atan(x)", ["0 < x <= 1"]),
+    ("gamma(x + s) <= [1|0.99]*x^s*gamma(x)", ["x > 0", "0 < s < 1"]),
+    ("besselj(nu, x) > 0", ["0 < x <= [nu|nu + 3]", "nu > 0"]),
+    ("besseli(nu, x) > [1|1.01]*(x/2)^nu/gamma(nu + 1)", ["x > 0", "nu > 0"]),
+    ("gammainc_lower(a, x)/gamma(a) <= [1|0.5]*(1 - exp(-x))^a", ["x > 0", "a > 1"]),
     ("a*p + b*q + c*r + d*s <= [1|0.9]", ["a^2 + b^2 + c^2 + d^2 <= 1", "p^2 + q^2 + r^2 + s^2 <= 1"]),
 ]
 

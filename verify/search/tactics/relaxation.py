@@ -7,13 +7,16 @@ from itertools import islice, product
 
 from lemmacheck.verify.search.sampling.balls import NO, Columns
 from lemmacheck.verify.search.shapes import hardness, is_slow, parts
-from lemmacheck.verify.search.subgoal import MAIN, Approach, Subgoal
+from lemmacheck.verify.search.subgoal import MAIN, Approach, Subgoal, Tactic
+from lemmacheck.verify.search.tactics.algebra.smt import by_z3
+from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
 from lemmacheck.verify.search.tactics.normalise.opaque_subterms import bounded_by
 from lemmacheck.verify.search.tactics.standard_bounds import BoundUse, uses
 from lemmacheck.verify.trusted.kernel.rules.classical import Classical
 from lemmacheck.verify.trusted.kernel.rules.logic import Lemma
 from lemmacheck.verify.trusted.kernel.step import Proof
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
+from lemmacheck.verify.trusted.terms.special_functions import SPECIAL_FUNCTIONS
 from lemmacheck.verify.trusted.terms.tree import ONE, Expr, substitute
 
 _MOST_PLANS, _MOST_TERMS, _MOST_MIXTURES = 3, 8, 16
@@ -57,7 +60,7 @@ def relaxations(goal: Subgoal) -> Iterator[Approach]:
 
     def rest(chosen: tuple[BoundUse, ...]) -> float:
         """A special function is harder than the several elementary ones that bound it."""
-        special = sum(use.term.op in ("loggamma", "digamma", "erfc") for use in chosen)
+        special = sum(use.term.op in ("loggamma", "digamma", *SPECIAL_FUNCTIONS) for use in chosen)
         return hardness(_relaxed(goal.term, chosen)) - _SPECIAL_FUNCTION * special
 
     ranked = sorted(choices, key=rest)
@@ -87,19 +90,34 @@ def _relax(goal: Subgoal, chosen: tuple[BoundUse, ...]) -> Proof | None:
     return goal.by(step, MAIN, then={-3: afresh, -1: with_bound})
 
 
+def _with_bound(goal: Subgoal, step: Classical) -> Tactic | None:
+    """If the samples meet the bound's condition, and leave room for it."""
+    (condition, bound, relation), samples = step.known, goal.study.samples
+    margins = zip(*map(samples.values, (substitute(goal.term, {step.term: bound}), goal.term)), strict=True)
+    if NO in samples.truth(condition) or any(new < 0 or new > old for new, old in margins):
+        return None
+
+    def informed(known: Subgoal) -> Proof | None:
+        at_once = simplified(known, by_z3) if step.is_bound else None
+        return at_once or bounded_by(known, step.term, bound, 1 if "<" in relation else -1, Subgoal.solve)
+
+    return partial(Subgoal.by, step=step, keep=MAIN, then=informed)
+
+
+def by_known_bounds(goal: Subgoal) -> Iterator[Tactic]:
+    """Those in the table of functions, where a parameter moves."""
+    for term in parts(goal.term):
+        if term.op in FUNCTIONS and term.args[0].free:
+            choices = range(len(FUNCTIONS[term.op].bounds(*term.args)))
+            yield from filter(None, (_with_bound(goal, Classical(term, choice, is_bound=True)) for choice in choices))
+
+
 def by_the_binomial_theorem(goal: Subgoal) -> Proof | None:
     """binomial(n, k) t^k is at most (1 + t)^n. The usual choices are t = 1, the best t, and one close to it."""
     for term in parts(goal.term) if goal.is_inequality else ():
         if term.op == "binomial" and term.free and all(map(goal.case.is_whole, term.args)):
             n, k = term.args
             for t in (ONE, k / n, k / (n - k)):
-                condition, bound, _ = FUNCTIONS[term.op].relations(n, k, t)[0]
-                margins = zip(
-                    *map(goal.study.samples.values, (substitute(goal.term, {term: bound}), goal.term)), strict=True
-                )
-                if NO in goal.study.samples.truth(condition) or any(new < 0 or new > old for new, old in margins):
-                    continue
-                then = partial(bounded_by, term=term, bound=bound, side=1, then=Subgoal.solve)
-                if proof := goal.by(Classical(term, 0, (t,)), MAIN, then=then):
+                if (tactic := _with_bound(goal, Classical(term, 0, (t,)))) and (proof := tactic(goal)):
                     return proof
     return None

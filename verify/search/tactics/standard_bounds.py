@@ -15,6 +15,7 @@ _STIRLING = "(x - 1/2)*log(x - 1) - x + 1"  # about (x - 1)!, since the normal f
 _TABLE = {
     "exp": [
         ("exp(r*log(x))", ">=", "1 + r*(x - 1)", "x > 0 and r >= 1"),
+        ("exp(r*log(x))", ">=", "1 + r*(x - 1)", "x > 0 and r <= 0"),
         ("exp(r*log(x))", "<=", "1 + r*(x - 1)", "x > 0 and 0 <= r <= 1"),
         ("exp(x)", ">=", "0", ""),
         ("exp(x)", ">=", "1 + x", ""),

@@ -98,6 +98,7 @@ RULES: tuple[type[Step], ...] = (
     classical.KnownSeries,
     classical.BinomialTheorem,
     classical.BinomialTail,
+    series_tails.RatioTest,
 )
 
 

@@ -101,10 +101,37 @@ def _k_near_zero(order: Expr, x: Expr, count: int) -> Envelope:
     return Envelope(all_of(positive(x), at_most(HALF, order)), [front, front * (exp(-x) - 1)])
 
 
+def _first_term(order: Expr, x: Expr) -> tuple[Expr, Expr]:
+    """Of the series of J and of I, and the size of the second term's ratio to it."""
+    return (x / 2) ** order / gamma(order + 1), x**2 / (4 * (order + 1))
+
+
+def _j_bounds(order: Expr, x: Expr) -> list[KnownRelation]:
+    """By Poisson's integral (DLMF 10.9.4), J is its first term times a mean of cosines. Its first zero lies beyond its
+    order (10.21.3)."""
+    (first, ratio), is_a_mean = _first_term(order, x), all_of(positive(x), at_most(-HALF, order))
+    return [
+        KnownRelation(all_of(positive(x), at_most(x, order)), ZERO, ">"),
+        KnownRelation(is_a_mean, first, "<="),
+        KnownRelation(is_a_mean, -first, ">="),
+        KnownRelation(is_a_mean, first * (1 - ratio), ">"),
+    ]
+
+
+def _i_bounds(order: Expr, x: Expr) -> list[KnownRelation]:
+    """The terms of the series (DLMF 10.25.2) are positive, and fall faster than those of exp(ratio)."""
+    (first, ratio), condition = _first_term(order, x), all_of(positive(x), less(-1, order))
+    return [KnownRelation(condition, first * (1 + ratio), ">"), KnownRelation(condition, first * exp(ratio), "<")]
+
+
 _SINGULAR = {"is_reserved": False, "domain": lambda order, x: positive(x), "holomorphic": lambda order, z: z.real > 0}
 BESSEL_FUNCTIONS = {
-    "besselj": _bessel("J", -1, enclose=enclosures.besselj, domain=_regular_domain, holomorphic=_is_off_the_cut),
-    "besseli": _bessel("I", 1, enclose=enclosures.besseli, domain=_regular_domain, holomorphic=_is_off_the_cut),
+    "besselj": _bessel(
+        "J", -1, enclose=enclosures.besselj, bounds=_j_bounds, domain=_regular_domain, holomorphic=_is_off_the_cut
+    ),
+    "besseli": _bessel(
+        "I", 1, enclose=enclosures.besseli, bounds=_i_bounds, domain=_regular_domain, holomorphic=_is_off_the_cut
+    ),
     "bessely": _bessel("Y", -1, 1, enclose=special.bessely, envelopes={OO: _y_far_out}, **_SINGULAR),
     "besselk": _bessel(
         "K",

@@ -5,7 +5,17 @@ from functools import lru_cache
 
 from lemmacheck.verify.trusted.terms.doubt import Doubt
 from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, branches, log
-from lemmacheck.verify.trusted.terms.logic import CONNECTIVES, FALSE, TRUE, all_of, any_of, literals, negate
+from lemmacheck.verify.trusted.terms.logic import (
+    CONNECTIVES,
+    FALSE,
+    TRUE,
+    all_of,
+    any_of,
+    at_most,
+    is_integer,
+    literals,
+    negate,
+)
 from lemmacheck.verify.trusted.terms.tree import (
     BINDERS,
     ONE,
@@ -39,9 +49,10 @@ def untrue(formula: Expr, known: Container[Expr] = ()) -> Doubt:
     return Doubt(any_of(negate(formula), _undefined(formula, known)))
 
 
-def rough(term: Expr, moving: frozenset[Expr]) -> Doubt:
-    """Where the term may fail to be defined and infinitely differentiable in those variables."""
-    return Doubt(_rough(term, moving))
+def rough(term: Expr, moving: frozenset[Expr], *, whole_powers: bool = False) -> Doubt:
+    """Where the term may fail to be defined and infinitely differentiable in those variables. Only with `whole_powers`
+    is u^n, for a whole n >= 0 that is not a numeral, known to be smooth where u is zero."""
+    return Doubt(_rough(term, moving, whole_powers))
 
 
 def _undefined(expr: Expr, known: Container[Expr] = ()) -> Expr:
@@ -84,14 +95,16 @@ def _interior(formula: Expr, moving: frozenset[Expr]) -> Expr:
 
 
 @lru_cache(maxsize=4096)
-def _rough(term: Expr, moving: frozenset[Expr]) -> Expr:
+def _rough(term: Expr, moving: frozenset[Expr], whole_powers: bool = False) -> Expr:
     parts = subterms(term, into=lambda part: needed_arguments(part) if moving & part.free else ())
-    return any_of(*(_rough_itself(part, moving) if moving & part.free else _undefined(part) for part in parts))
+    return any_of(
+        *(_rough_itself(part, moving, whole_powers) if moving & part.free else _undefined(part) for part in parts)
+    )
 
 
-def _rough_itself(term: Expr, moving: frozenset[Expr]) -> Expr:
+def _rough_itself(term: Expr, moving: frozenset[Expr], whole_powers: bool) -> Expr:
     if term.op in BINDERS:
-        return _rough_binder(term, moving)
+        return _rough_binder(term, moving, whole_powers)
     if (cases := branches(term)) is not None:
         tests = dict.fromkeys(test.args[0] for condition, _ in cases for test in literals(condition))
         inner = [_interior(condition, moving) for condition, _ in cases]
@@ -108,7 +121,10 @@ def _rough_itself(term: Expr, moving: frozenset[Expr]) -> Expr:
     entry = FUNCTIONS[term.op]
     if entry.definition and not entry.derivative:
         return _rough(entry.definition(*term.args), moving)
-    return negate(_interior((entry.smooth or entry.domain)(*term.args), moving))
+    smooth = _interior((entry.smooth or entry.domain)(*term.args), moving)
+    if whole_powers and term.op == "pow" and moving.isdisjoint(term.args[1].free):
+        smooth = any_of(smooth, all_of(is_integer(term.args[1]), at_most(0, term.args[1])))
+    return negate(smooth)
 
 
 def _is_moved_within(term: Expr, moving: frozenset[Expr]) -> bool:
@@ -136,7 +152,7 @@ def _for_some(formula: Expr, x: Expr, *, is_whole: bool) -> Expr:
     return FALSE if is_whole and formula is node("fractional", x) else TRUE
 
 
-def _rough_binder(term: Expr, moving: frozenset[Expr]) -> Expr:
+def _rough_binder(term: Expr, moving: frozenset[Expr], whole_powers: bool) -> Expr:
     body, bound, *places = term.args
     if term.op == "diff":
         try:
@@ -151,7 +167,9 @@ def _rough_binder(term: Expr, moving: frozenset[Expr]) -> Expr:
         return any_of(_undefined(term), _for_some(inner, bound, is_whole=term.op == "sum"))
     if term.op != "integral" or moving & (body.free - bound.free):
         return TRUE
-    at_ends = (substitute(_rough(body, bound.free), {bound: place}) for place in places if moving & place.free)
+    at_ends = (
+        substitute(_rough(body, bound.free, whole_powers), {bound: place}) for place in places if moving & place.free
+    )
     return any_of(_undefined(term), *at_ends)
 
 

@@ -18,7 +18,7 @@ class KnownRelation(NamedTuple):
 
     condition: Expr
     value: Expr
-    relation: Literal["==", "<=", "<"] = "=="
+    relation: Literal["==", "<=", "<", ">=", ">"] = "=="
 
 
 class Envelope(NamedTuple):
@@ -35,6 +35,7 @@ class Function:
 
     latex: str  # an operator's name, or a pattern with #1 and #2
     arity: int = 1
+    in_sympy: bool = False  # whether search may hand it to SymPy, which knows it by the same name
     is_reserved: bool = True  # if not, a claims file may define the name for itself
     # True exactly where the function is defined. It is smooth in the interior of that set, unless `smooth` says less.
     domain: Callable[..., Expr] = lambda *args: TRUE
@@ -53,9 +54,13 @@ class Function:
     explicit: Callable[..., Expr | None] | None = None
     # Recurrences and the like, for the rule `Classical`. Further terms that a step supplies follow the arguments.
     relations: Callable[..., Sequence[KnownRelation]] = lambda *args: ()
+    # Bounds for all values of a parameter, which no enclosure or expansion can give. They serve the same rule.
+    bounds: Callable[..., Sequence[KnownRelation]] = lambda *args: ()
     # By the place that the last argument tends to. After the arguments comes the number of terms that are wanted.
     envelopes: Mapping[Expr, Callable[..., Envelope | None]] = field(default_factory=dict)
     vanishes_at_infinity: bool = False  # as the last argument grows, whatever the others are
+    bounded: bool = False  # on the whole domain
+    is_an_integral: bool = False  # of an elementary function, in its last argument; only search asks
     rising: bool = False  # strictly, on the whole domain
     inverse: Callable[[Expr], Expr] | None = None  # inverse(f(x)) = x on the whole domain
     reflection: int | None = None  # f(x) + f(-x), if that is constant

@@ -172,9 +172,15 @@ FUNCTIONS: dict[str, Function] = {
     "pow": Function(
         latex="", arity=2, domain=_power_domain, enclose=enclosures.power, ball=_ball_power, relations=_whole_powers
     ),
-    "exp": _from_arb("exp", holomorphic=_anywhere, derivative=exp, rising=True, inverse=log),
+    "exp": _from_arb("exp", holomorphic=_anywhere, derivative=exp, rising=True, inverse=log, in_sympy=True),
     "log": _from_arb(
-        "log", holomorphic=off_negative_axis, domain=positive, derivative=lambda x: 1 / x, rising=True, inverse=exp
+        "log",
+        holomorphic=off_negative_axis,
+        domain=positive,
+        derivative=lambda x: 1 / x,
+        rising=True,
+        inverse=exp,
+        in_sympy=True,
     ),
     "log2": _logarithm(2),
     "log10": _logarithm(10),
@@ -198,6 +204,7 @@ FUNCTIONS: dict[str, Function] = {
         latex=r"\operatorname{sign}",
         continuous=False,
         branches=lambda x: [(less(0, x), ONE), (less(x, 0), -ONE), (equal(x, 0), ZERO)],
+        bounded=True,
     ),
     "min": Function(
         latex=r"\min",
@@ -221,9 +228,19 @@ FUNCTIONS: dict[str, Function] = {
         definition=lambda x: 1 / (1 + exp(-x)),
         derivative=lambda x: node("sigmoid", x) * node("sigmoid", -x),
         enclose=enclosures.sigmoid,
+        bounded=True,
     ),
-    "sin": _from_arb("sin", holomorphic=_anywhere, relations=partial(_half_turns, "sin"), derivative=cos),
-    "cos": _from_arb("cos", holomorphic=_anywhere, relations=partial(_half_turns, "cos"), derivative=lambda x: -sin(x)),
+    "sin": _from_arb(
+        "sin", holomorphic=_anywhere, relations=partial(_half_turns, "sin"), derivative=cos, in_sympy=True, bounded=True
+    ),
+    "cos": _from_arb(
+        "cos",
+        holomorphic=_anywhere,
+        relations=partial(_half_turns, "cos"),
+        derivative=lambda x: -sin(x),
+        in_sympy=True,
+        bounded=True,
+    ),
     "tan": _from_arb(
         "tan",
         holomorphic=_anywhere,
@@ -231,6 +248,7 @@ FUNCTIONS: dict[str, Function] = {
         domain=lambda x: unequal(cos(x), 0),
         definition=lambda x: sin(x) / cos(x),
         derivative=lambda x: 1 + node("tan", x) ** 2,
+        in_sympy=True,
     ),
     "asin": _from_arb(
         "asin",
@@ -240,6 +258,7 @@ FUNCTIONS: dict[str, Function] = {
         rising=True,
         inverse=sin,
         holomorphic=lambda z: off_negative_axis(1 - z) and off_negative_axis(1 + z),
+        in_sympy=True,
     ),
     "acos": _from_arb(
         "acos",
@@ -247,6 +266,7 @@ FUNCTIONS: dict[str, Function] = {
         domain=_within_one,
         definition=lambda x: PI / 2 - asin(x),
         derivative=lambda x: -1 / sqrt(1 - x**2),
+        in_sympy=True,
     ),
     "atan": _from_arb(
         "atan",
@@ -255,6 +275,8 @@ FUNCTIONS: dict[str, Function] = {
         rising=True,
         inverse=builder("tan"),
         holomorphic=lambda z: z.real > 0 or z.real < 0 or abs(z.imag) < 1,
+        in_sympy=True,
+        bounded=True,
     ),
     "atan2": Function(
         latex=r"\operatorname{atan2}",
@@ -265,22 +287,33 @@ FUNCTIONS: dict[str, Function] = {
         ball=arb.atan2,
     ),
     "sinh": _from_arb(
-        "sinh", holomorphic=_anywhere, definition=lambda x: (exp(x) - exp(-x)) / 2, derivative=builder("cosh")
+        "sinh",
+        holomorphic=_anywhere,
+        definition=lambda x: (exp(x) - exp(-x)) / 2,
+        derivative=builder("cosh"),
+        in_sympy=True,
     ),
     "cosh": _from_arb(
-        "cosh", holomorphic=_anywhere, definition=lambda x: (exp(x) + exp(-x)) / 2, derivative=builder("sinh")
+        "cosh",
+        holomorphic=_anywhere,
+        definition=lambda x: (exp(x) + exp(-x)) / 2,
+        derivative=builder("sinh"),
+        in_sympy=True,
     ),
     "tanh": _from_arb(
         "tanh",
         holomorphic=_anywhere,
         definition=lambda x: 1 - 2 / (exp(2 * x) + 1),
         derivative=lambda x: 1 / node("cosh", x) ** 2,
+        in_sympy=True,
+        bounded=True,
     ),
     "asinh": _from_arb(
         "asinh",
         r"\operatorname{arsinh}",
         definition=lambda x: log(x + sqrt(x**2 + 1)),
         derivative=lambda x: 1 / sqrt(x**2 + 1),
+        in_sympy=True,
     ),
     "acosh": _from_arb(
         "acosh",
@@ -302,6 +335,9 @@ FUNCTIONS: dict[str, Function] = {
         holomorphic=_anywhere,
         definition=lambda x: 1 - erfc(x),
         derivative=lambda x: 2 * exp(-(x**2)) / sqrt(PI),
+        in_sympy=True,
+        bounded=True,
+        is_an_integral=True,
     ),
     "gamma": _from_arb(
         "gamma",

@@ -182,6 +182,9 @@ SPECIAL_FUNCTIONS = {
         explicit=lambda x: 1 - x.args[0] if x.op == "erfinv" else None,
         envelopes={OO: _erfc_far_out},
         reflection=2,
+        in_sympy=True,
+        bounded=True,
+        is_an_integral=True,
     ),
     "erfinv": _Newer(
         latex=r"\operatorname{erf}^{-1}",
@@ -201,6 +204,8 @@ SPECIAL_FUNCTIONS = {
         derivative=lambda x: exp(-(x**2) / 2) / sqrt(2 * PI),
         rising=True,
         inverse=builder("Phiinv"),
+        bounded=True,
+        is_an_integral=True,
     ),
     "Phiinv": _Newer(
         latex=r"\Phi^{-1}",
@@ -224,6 +229,7 @@ SPECIAL_FUNCTIONS = {
         relations=_upper_recurrence,
         envelopes={OO: _upper_far_out, ZERO: _upper_near_zero},
         vanishes_at_infinity=True,
+        is_an_integral=True,
     ),
     "gammainc_lower": _Newer(
         latex=r"\gamma",
@@ -234,6 +240,7 @@ SPECIAL_FUNCTIONS = {
         enclose=special.gammainc_lower,
         relations=lambda a, x: [KnownRelation(TRUE, gamma(a) - upper(a, x))] * (offset(a) >= 1),
         ball=partial(special.accurately, lambda a, x: x.gamma_lower(a)),
+        is_an_integral=True,
     ),
     "expint": _Newer(
         latex=r"E_{#1}\left(#2\right)",
@@ -266,6 +273,7 @@ SPECIAL_FUNCTIONS = {
         explicit=_betainc_explicitly,
         relations=_betainc_relations,
         envelopes={ZERO: _betainc_near_zero, ONE: _betainc_near_one},
+        is_an_integral=True,
     ),
     "polygamma": _Newer(
         latex=r"\psi^{\left(#1\right)}\left(#2\right)",

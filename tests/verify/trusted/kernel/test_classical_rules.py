@@ -16,11 +16,12 @@ from lemmacheck.verify.trusted.kernel.rules.classical import (
     KnownSeries,
 )
 from lemmacheck.verify.trusted.kernel.rules.ranges import limit_at
+from lemmacheck.verify.trusted.kernel.rules.series_tails import RatioTest
 from lemmacheck.verify.trusted.kernel.rules.termwise import Linearity
 from lemmacheck.verify.trusted.kernel.rules.unfolding import Reversed
 from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.terms.calculus import derivative, rough
-from lemmacheck.verify.trusted.terms.tree import ONE, OO, ZERO, node, number, substitute, variable
+from lemmacheck.verify.trusted.terms.tree import ONE, OO, ZERO, linear_parts, node, number, substitute, variable
 
 J, X, N, Y = map(variable, "jxny")
 
@@ -50,6 +51,10 @@ def open_at(step, point):
         (Classical(term("besseli(n, x)"), 0, (Y,)), {"x": 1, "n": 2, "y": 1}, {"x": 0, "n": 2, "y": 1}),
         (Classical(term("besselk(n, x)"), 0, (Y,)), {"x": 1, "n": 0, "y": 1}, {"x": 1, "n": -2, "y": 1}),
         (Classical(term("besselk(n, x)"), 0, (Y,)), {"x": 1, "n": 1, "y": 2}, {"x": 1, "n": 1, "y": 1}),
+        (Classical(term("besselj(n, x)"), 0, is_bound=True), {"n": 2, "x": 2}, {"n": 2, "x": 6}),
+        (Classical(term("besselj(n, x)"), 1, is_bound=True), {"n": "-1/2", "x": 2}, {"n": "-3/4", "x": 2}),
+        (Classical(term("besseli(n, x)"), 0, is_bound=True), {"n": "-3/4", "x": 2}, {"n": "-3/2", "x": 2}),
+        (Classical(term("besseli(n, x)"), 1, is_bound=True), {"n": 1, "x": 2}, {"n": 1, "x": 0}),
         (Classical(term("besselj(2, x)"), 0), {"x": -1}, {"x": 0}),
         (Classical(term("gammainc_upper(n - 1, x)"), 0), {"n": 2, "x": 1}, {"n": 1, "x": 1}),
         (Classical(term("legendre(n + 1, x)"), 0), {"n": 1, "x": 3}, {"n": 0, "x": 3}),
@@ -57,6 +62,77 @@ def open_at(step, point):
 )
 def test_a_relation_needs_its_condition(step, good, bad):
     assert (open_at(step, good), open_at(step, bad)) == ([False], [True])
+
+
+@pytest.mark.parametrize(
+    ("choice", "fact"), [(0, "0 < {J}"), (1, "{J} <= (x/2)^n/gamma(n + 1)"), (2, "-((x/2)^n/gamma(n + 1)) <= {J}")]
+)
+def test_a_bound_is_added_on_its_own_side(choice, fact):
+    step = Classical(term("besselj(n, x)"), choice, is_bound=True)
+    (added,) = apply(case("y < 0"), step)[-1].without(formula("y < 0")).facts
+    expected = formula(fact.format(J="besselj(n, x)"))
+    assert (added.op, linear_parts(added.args[0])) == (expected.op, linear_parts(expected.args[0]))
+
+
+@pytest.mark.parametrize(
+    ("name", "z", "holds"),
+    [
+        ("arctangent", -1, True),
+        ("arctangent", "9/8", False),
+        ("odd logarithmic", "-7/8", True),
+        ("odd logarithmic", -1, False),
+    ],
+)
+def test_the_odd_series_need_their_ranges(name, z, holds):
+    assert oracle.truth(SERIES[name](term(str(z))).condition, {}) == holds
+
+
+@pytest.mark.parametrize(
+    ("change", "left_open"),
+    [
+        ({}, [False, False, False]),
+        ({"l": "9/8"}, [True, False, False]),
+        ({"n": 0}, [True, False, False]),  # the sum is empty, and no share from 1 to 2 makes it so
+        ({"n": 0, "l": 0}, [False, False, False]),
+        ({"y": "1/3"}, [False, True, False]),
+        ({"u": "15/8"}, [False, False, True]),
+        ({"x": "-1/2", "y": "-1/2"}, [False, False, True]),
+        ({"x": "-1/2", "y": "-1/2", "l": 0}, [False, False, False]),
+    ],
+)
+def test_the_ratio_test_needs_a_range_that_its_ratio_keeps(change, left_open):
+    step = RatioTest(term("sum(x^k, k, 1, n)"), Y, term("l"), term("u"), J)
+    point = {"x": "1/2", "y": "1/2", "l": 1, "u": 2, "n": 5, "j": 2} | change
+    assert [is_open(step, index, point) for index in range(3)] == left_open
+
+
+@pytest.mark.parametrize(
+    ("text", "high", "fact", "complaint"),
+    [
+        ("sum(x^k, k, 0, oo)", ONE, "y < 0", "facts need"),
+        ("sum(x^k, k, 0, n)", OO, "{} < 0", "real term"),
+        ("sum(x^k, k, -oo, n)", ONE, "{} < 0", "first term"),
+    ],
+)
+def test_the_ratio_test_needs_a_sum_with_a_value_and_a_start(text, high, fact, complaint):
+    with pytest.raises(Rejected, match=complaint):
+        apply(case(fact.format(text)), RatioTest(term(text), X, ZERO, high, J))
+
+
+@pytest.mark.parametrize(
+    ("text", "x", "n", "is_smooth"),
+    [
+        ("x^n", 0, 3, True),
+        ("x^n", 0, "3/2", False),
+        ("x^n", 0, -1, False),
+        ("x^(n + x)", 0, 3, False),
+        ("abs(x)^n", 0, 1, False),
+        ("integral(t^n, t, 1, x)", 0, "1/2", False),
+    ],
+)
+def test_only_a_steady_whole_power_is_smooth_at_zero(text, x, n, is_smooth):
+    cover = rough(term(text), X.free, whole_powers=True).cover
+    assert case(substitute(cover, {X: number(x), N: term(str(n))})).is_evidently_empty == is_smooth
 
 
 def test_a_series_needs_its_range_its_ratio_and_a_whole_start():
@@ -182,6 +258,10 @@ def test_a_limit_needs_no_bound_on_a_parameter_but_does_need_its_sign(text, give
         BinomialTheorem(term("sum(k, k, 0, n)"), J, ONE, ONE, J),
         BinomialTheorem(term("sum(x^k, k, 0, oo)"), ONE, ONE, ONE, J),
         Reversed(term("sum(k, k, 0, n)")),
+        RatioTest(term("integral(t, t, 0, n)"), ONE, ZERO, ONE, J),
+        RatioTest(term("sum(k, k, 0, n)"), ONE, J, ONE, J),
+        RatioTest(term("sum(k, k, 0, n)"), ONE, ZERO, J, J),
+        RatioTest(term("sum(k, k, 0, n)"), ONE, ZERO, ONE, N),
     ],
 )
 def test_refusals(step):

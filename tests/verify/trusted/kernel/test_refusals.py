@@ -243,8 +243,6 @@ STEPS = {
     "not an integer variable": [
         (Least(NOT_A_VARIABLE), "x + 1 in Z"),
         (Least(X), "x > 0"),
-        with_its_fact(Eventually(NEGATIVE, NOT_A_VARIABLE, 2), "x + 1 in Z"),
-        with_its_fact(Eventually(NEGATIVE, X, 2)),
     ],
     "limit is infinite": [with_its_fact(Eventually(NEGATIVE, X, 2), WHOLE)],
     "not an inequality among": [
@@ -277,7 +275,11 @@ STEPS = {
     "may not curve upward": [
         with_its_fact(Bowl(formula("x^2 + y^2 + z^2 + 1.2*(x*y - x*z + y*z) < 0"), values(x="0", y="0", z="0"), 2))
     ],
-    "not a variable": [(Breakpoints((X,), NOT_A_VARIABLE),), (Chord(term("abs(x)"), X, ONE, U),)],
+    "not a variable": [
+        with_its_fact(Eventually(NEGATIVE, NOT_A_VARIABLE, 2)),
+        (Breakpoints((X,), NOT_A_VARIABLE),),
+        (Chord(term("abs(x)"), X, ONE, U),),
+    ],
     "not continuous and piecewise linear": [(Chord(term(text), X, Y, U),) for text in ("sign(x)", "x^2")],
     "not two points": [steepness(pairs=()), steepness(pairs=((X, ONE),))],
     "not a Lipschitz bound": [steepness(bound="y"), steepness(bound="-1"), steepness(distance="(x - y)^2")],

@@ -528,7 +528,8 @@ def test_eventually():
         return closes(case(text, "n >= 1", *facts), Eventually(formula(text), N, 2))
 
     assert closed("1/n - 1/(n + 1) < 0", "n in Z")
-    assert not closed("1/n - 1/(n + 1) < 0")
+    assert closed("1/n - 1/(n + 1) < 0")
+    assert not closed("1/(n - 3/2)^3 < 0")
     assert not closed("1/n - 1/2 < 0", "n in Z")
     assert not closed("-1/n < 0", "n in Z")
 

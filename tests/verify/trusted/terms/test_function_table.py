@@ -184,6 +184,27 @@ def test_relations_and_explicit_forms(name):
     assert checked > 5
 
 
+@pytest.mark.parametrize(
+    "name", [name for name, entry in FUNCTIONS.items() if entry.bounds is not FUNCTIONS["exp"].bounds]
+)
+def test_bounds_hold_wherever_their_conditions_do(name):
+    places = [Fraction(k, 8) for k in (-12, -7, -5, -4, 0, 1, 8, 20, 50, 200)]
+    checked = set()
+    for point in product(places, repeat=FUNCTIONS[name].arity):
+        args = [number(samples.rational(x)) for x in point]
+        for choice, (condition, bound, relation) in enumerate(FUNCTIONS[name].bounds(*args)):
+            if oracle.truth(condition, {}):
+                value, other = (oracle.real(oracle.value(side, {})) for side in (node(name, *args), bound))
+                assert value < other if "<" in relation else value > other, (point, choice)
+                checked.add(choice)
+    assert len(checked) == choice + 1
+
+
+@pytest.mark.parametrize("name", [name for name, entry in FUNCTIONS.items() if entry.bounded])
+def test_a_bounded_function_has_a_bounded_enclosure(name):
+    assert samples.case().enclose(samples.term(f"{name}(x)")).is_bounded
+
+
 @pytest.mark.parametrize("name", [name for name, entry in FUNCTIONS.items() if entry.envelopes])
 def test_envelopes_hold_wherever_their_conditions_do(name):
     checked = dict.fromkeys(FUNCTIONS[name].envelopes, 0)

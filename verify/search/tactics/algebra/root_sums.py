@@ -1,20 +1,20 @@
-"""A goal read as a comparison of a sum of roots with one simpler term."""
+"""A goal read as a comparison of a sum of roots, or of fractions, with one simpler term."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from math import lcm
 from typing import NamedTuple
 
 from flint import fmpq
 
-from lemmacheck.verify.search.shapes import roots_in
+from lemmacheck.verify.search.shapes import parts, roots_in
 from lemmacheck.verify.search.subgoal import Subgoal
 from lemmacheck.verify.search.tactics.normalise.restatements import sampled_signs
 from lemmacheck.verify.trusted.kernel.algebra.identities import factorise
 from lemmacheck.verify.trusted.kernel.algebra.normal_form import TooHard
 from lemmacheck.verify.trusted.terms.tree import Expr, linear_parts, total
 
-_HIGHEST_ORDER, _MOST_ROOTS = 6, 5
+_HIGHEST_ORDER, _MOST_ROOTS = 6, 6
 
 
 class RootSum(NamedTuple):
@@ -36,16 +36,22 @@ class RootSum(NamedTuple):
         return (power * total(partners), spread) if self.side > 0 else (spread * total(partners), power)
 
 
+def _is_fraction(piece: Expr) -> bool:
+    return any(part.op == "div" and part.args[1].free for part in parts(piece))
+
+
 def root_sums(goal: Subgoal) -> Iterator[RootSum]:
     pieces = [weight * part for part, weight in linear_parts(goal.term).items()]
-    for side in (1, -1):
-        chosen = [piece for piece in pieces if roots_in(piece) and sampled_signs(goal, piece) == {side}]
+    has_roots = len(roots_in(goal.term)) > 1
+    is_summand: Callable[[Expr], object] = roots_in if has_roots else _is_fraction
+    for side in (1, -1) if has_roots else (1,):
+        chosen = [piece for piece in filter(is_summand, pieces) if sampled_signs(goal, piece) == {side}]
         bound = -side * total([piece for piece in pieces if piece not in chosen])
         is_simpler = len(roots_in(bound)) < len(chosen) <= _MOST_ROOTS
         if len(chosen) > 1 and is_simpler and sampled_signs(goal, bound) == {1}:
             with suppress(TooHard):
                 factors = [(term, power) for term, power, _ in factorise(chosen[0], goal.study.region.case)[1]]
                 order = lcm(*(int(power.q) for _, power in factors))
-                if 1 < order <= _HIGHEST_ORDER and not any(roots_in(term) for term, _ in factors):
+                if has_roots < order <= _HIGHEST_ORDER and not any(roots_in(term) for term, _ in factors):
                     moving = [(term, power) for term, power in factors if term.free]
                     yield RootSum([side * piece for piece in chosen], bound, side, order, moving)

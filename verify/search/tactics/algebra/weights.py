@@ -24,7 +24,7 @@ from lemmacheck.verify.trusted.terms import tree
 from lemmacheck.verify.trusted.terms.tree import ONE, Expr, by_name, substitute, total
 
 Renaming = dict[Expr, Expr]
-_MOST_VARIABLES, _MOST_FRONTS, _MOST_FORMS, _LARGEST_COEFFICIENT = 5, 12, 16_000, 12
+_MOST_VARIABLES, _MOST_FRONTS, _MOST_FORMS, _LARGEST_COEFFICIENT = 6, 12, 16_000, 12
 _SAMPLES, _STARTS, _ROUNDS, _MOST_VETTED = 160, 3, 6, 12
 _POINTS_AT_ONCE = 12
 _ROUNDING = 1e-11
@@ -54,7 +54,9 @@ def _renamings(problem: RootSum, names: list[Expr]) -> list[Renaming] | None:
 
 def _families(problem: RootSum, names: list[Expr], is_homogeneous: bool) -> Iterator[_Family]:
     """Roughly by the degree of what they leave to show."""
-    choices = [{ONE, term ** int(power.floor()), term ** int(power.ceil())} for term, power in problem.factors]
+    # The square of a weight is divided by a fraction, so half of each power may be what cancels.
+    powers = [(term, power / 2 if problem.order == 1 else power) for term, power in problem.factors]
+    choices = [{ONE, term ** int(power.floor()), term ** int(power.ceil())} for term, power in powers]
     fronts = sorted(map(tree.product, map(list, product(*choices))), key=lambda front: (front.size, front.order))
     letters = names if is_homogeneous else [*names, ONE]
     for degree, power in ((0, 1), (1, 1), (1, -1), (2, 1)):

@@ -11,9 +11,10 @@ from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
 from lemmacheck.verify.trusted.kernel.rules.logic import Forget
 from lemmacheck.verify.trusted.kernel.rules.rewriting import Combine, Replace
 from lemmacheck.verify.trusted.kernel.step import Proof
+from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
 from lemmacheck.verify.trusted.terms.tree import Expr, by_name, linear_parts, total
 
-_INTEGRALS = ("gammainc_upper", "gammainc_lower", "betainc", "erfc", "erf", "Phi")
+_INTEGRALS = {name for name, entry in FUNCTIONS.items() if entry.is_an_integral}
 _MOST_SLOPES = 3
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
+from typing import NamedTuple
 
 from flint import arb, fmpq
 
@@ -33,6 +34,7 @@ from lemmacheck.verify.trusted.terms.tree import (
     by_name,
     is_infinite,
     substitute,
+    subterms,
     variable,
 )
 
@@ -75,6 +77,20 @@ def _below_zero_at(goal: Subgoal, function: Expr, x: Expr, anchor: Expr) -> set[
     return {row for row, height in enumerate(heights) if height < 0}
 
 
+class Stretch(NamedTuple):
+    ends: tuple[Expr, Expr]
+    orders: tuple[int, int]  # of the limit at each, or 0 where the function has a value
+
+
+def stretch_of(goal: Subgoal, function: Expr, x: Expr) -> Stretch | None:
+    """The range of x, unless the function seems to be negative at an end."""
+    ends = _ends(goal, x, -1)[0], _ends(goal, x, 1)[0]
+    if any(_below_zero_at(goal, function, x, end) for end in ends):
+        return None
+    first, last = (0 if all(h.is_finite() for h in _heights(goal, function, x, end)) else 3 for end in ends)
+    return Stretch(ends, (first, last))
+
+
 def _objections(goal: Subgoal, function: Expr, x: Expr, anchor: Expr) -> set[int]:
     """The samples from which the function does not fall towards the anchor, or at whose anchor it is negative."""
     samples, slope, offsets = goal.study.samples, derivative(function, x), _offsets(goal, x, anchor)
@@ -103,8 +119,9 @@ def _dividing_line(goal: Subgoal, x: Expr, objections: dict[Expr, set[int]]) -> 
 
 def _slide(goal: Subgoal, x: Expr, anchor: Expr, side: int, by_value: bool, touches: bool) -> Proof | None:
     strict = goal.target.op == "le0" and touches
+    whole_powers = any(part.op == "pow" and part.args[1].free for part in subterms(goal.term))
     for order in (0,) if by_value else _LIMIT_ORDERS:
-        step = MeanValue(goal.target, x, anchor, side, strict, order)
+        step = MeanValue(goal.target, x, anchor, side, strict, order, whole_powers)
         with suppress(Rejected):
             apply(goal.case, step)
             return goal.by(step, keep=(-4,))
@@ -197,16 +214,14 @@ def _along(goal: Subgoal, function: Expr, x: Expr) -> Iterator[Approach]:
         yield Approach(slope_cost + _IN_TWO_HALVES, partial(Subgoal.by, step=Cut(line), keep=BOTH))
     if not found and len(signs) == 2:
         bends = samples.values(derivative(slope, x))
-        ends = lower[0], upper[0]
         is_concave = not any(value > 0 for value in bends)
         # With an algebraic slope, it is easy to show that each point where it vanishes is a peak.
         may_peak = len(function.free) > 1 and transcendentals(function) and not any(map(transcendentals, factors))
-        if (is_concave or may_peak) and not any(_below_zero_at(goal, function, x, end) for end in ends):
-            first, last = (0 if all(h.is_finite() for h in _heights(goal, function, x, end)) else 3 for end in ends)
+        if (is_concave or may_peak) and (stretch := stretch_of(goal, function, x)):
             cost = sum(map(hardness, open_factors(derivative(slope, x), context))) + hardness(function) / 2
             yield Approach(
                 cost if is_concave else cost + _ONLY_AT_PEAKS,
-                partial(_to_the_ends, x=x, ends=ends, orders=(first, last)),
+                partial(_to_the_ends, x=x, ends=stretch.ends, orders=stretch.orders),
             )
 
 

@@ -89,23 +89,24 @@ def _steps(goal: Subgoal) -> Iterator[Classical]:
                     yield Classical(term, choice)
 
 
-def _rewritten(goal: Subgoal, left: int = _MOST_REWRITES) -> Proof | None:
+def rewritten(goal: Subgoal, then: Tactic = Subgoal.solve, left: int = _MOST_REWRITES) -> Proof | None:
+    """None if no relation applies."""
     for step in (
         sorted(_steps(goal), key=lambda step: step.term.op == "pow" and step.choice == _BY_PARITY) if left else ()
     ):
-        condition, value, _ = FUNCTIONS[step.term.op].relations(*step.term.args, *step.hints)[step.choice]
+        condition, value, _ = step.known
         if NO in goal.study.samples.truth(condition):
             continue
         subgoals = dict(goal.subgoals(step, MAIN, [{}, {step.term: value}]))
         aside = subgoals[-2].without(goal.target) if -2 in subgoals else None
         if aside or -2 not in subgoals:
-            main = _rewritten(subgoals[-1], left - 1) if -1 in subgoals else None
+            main = rewritten(subgoals[-1], then, left - 1) if -1 in subgoals else None
             return None if -1 in subgoals and not main else Proof(step, tuple(filter(None, (aside, main))))
-    return simplified(goal, Subgoal.solve) if left < _MOST_REWRITES else None
+    return simplified(goal, then) if left < _MOST_REWRITES else None
 
 
 def by_relations(goal: Subgoal) -> Tactic | None:
-    return _rewritten if any(_steps(goal)) else None
+    return rewritten if any(_steps(goal)) else None
 
 
 def by_order(goal: Subgoal) -> Iterator[Tactic]:

@@ -43,7 +43,7 @@ from lemmacheck.verify.trusted.terms.tree import (
     total,
 )
 
-_SHARED = ("exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "erf", "erfc")
+_SHARED = [name for name, entry in FUNCTIONS.items() if entry.in_sympy]
 _PLAIN = frozenset({"num", "var", "pi", "e", "neg", "div", "add", "mul", "pow", "sqrt", *_SHARED})
 _DEFINED = ("log2", "log10")
 _LARGEST_BODY = 60

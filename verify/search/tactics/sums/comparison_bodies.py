@@ -62,7 +62,8 @@ def _parameters_with(x: Expr, body: Expr) -> int:
     return len(body.free) - 1 if x in body.free else 0
 
 
-def _places(goal: Subgoal, term: Expr, x: Expr) -> Subgoal:
+def places_in(goal: Subgoal, term: Expr, x: Expr) -> Subgoal:
+    """For samples of x across the range."""
     return replace(goal, case=inside(goal.case.without(goal.target), term, x), target=TRUE)
 
 
@@ -70,7 +71,7 @@ def tidier_body(goal: Subgoal, term: Expr, x: Expr) -> Expr | None:
     """The branch that the body seems always to take; or its normal form, if that is short or frees the parameters."""
     body = substitute(term.args[0], {term.args[1]: x})
     with suppress(Rejected):
-        places = _places(goal, term, x)
+        places = places_in(goal, term, x)
         for kink in parts(body):
             for condition, value in branches(kink) or () if x in kink.free else ():
                 if places.study.samples.count > 2 and NO not in places.study.samples.truth(condition):
@@ -85,7 +86,7 @@ def bounding_bodies(goal: Subgoal, term: Expr, x: Expr, side: int) -> Iterator[E
     """In the fresh variable. They seem to lie above the term's body (side 1), below it (-1), or above its size (0)."""
     body, seen = substitute(term.args[0], {term.args[1]: x}), set()
     try:
-        places = _places(goal, term, x)
+        places = places_in(goal, term, x)
     except Rejected:
         return
     for other in _simpler_bodies(places.case, term, body, x):

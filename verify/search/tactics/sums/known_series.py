@@ -39,7 +39,7 @@ def term_ratio(body: Expr, x: Expr, within: Case) -> Expr:
 def _guesses(first: Expr, second: Expr) -> Iterator[tuple[str, tuple[Expr, ...]]]:
     """The parameters that each series would need, to have these first two ratios."""
     yield from (("geometric", (first,)), ("exponential", (first,)), ("logarithmic", (2 * first,)))
-    for name, scale in (("cosine", -2), ("sine", -6)):
+    for name, scale in (("cosine", -2), ("sine", -6), ("arctangent", -3), ("odd logarithmic", 3)):
         # As if all were positive, so that the root of x^2 is x.
         yield name, (simplify(sqrt(scale * first), case_of(less(0, y) for y in first.free)),)
     yield "binomial", (first - 2 * second, first / (first - 2 * second))

@@ -8,7 +8,8 @@ from lemmacheck.verify.trusted.kernel.rules.ranges import inside
 from lemmacheck.verify.trusted.kernel.step import Step, require, require_terms
 from lemmacheck.verify.trusted.terms.calculus import undefined, untrue
 from lemmacheck.verify.trusted.terms.doubt import either
-from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, cos, exp, log, sin
+from lemmacheck.verify.trusted.terms.function_entry import KnownRelation
+from lemmacheck.verify.trusted.terms.functions import FUNCTIONS, atan, cos, exp, log, sin
 from lemmacheck.verify.trusted.terms.logic import FALSE, TRUE, all_of, at_most, is_integer, less, negate, unequal
 from lemmacheck.verify.trusted.terms.tree import ONE, OO, Expr, is_infinite, node, substitute
 
@@ -21,13 +22,19 @@ class Classical(Step, frozen=True):
     term: Expr
     choice: int
     hints: tuple[Expr, ...] = ()
+    is_bound: bool = False  # whether the choice is among the entry's bounds
+
+    @property
+    def known(self) -> KnownRelation:
+        entry = FUNCTIONS[self.term.op]
+        return (entry.bounds if self.is_bound else entry.relations)(*self.term.args, *self.hints)[self.choice]
 
     def subcases(self, case: Case) -> list[Case]:
         require_terms(self.term, *self.hints)
         require(self.term.op in FUNCTIONS, "not a function of the table")
-        condition, value, relation = FUNCTIONS[self.term.op].relations(*self.term.args, *self.hints)[self.choice]
+        condition, value, relation = self.known
         doubt = either(case.undefined(self.term, *self.hints, value), untrue(condition, case.defined))
-        bound = (less if relation == "<" else at_most)(self.term, value)
+        bound = (at_most if "=" in relation else less)(*(self.term, value)[:: -1 if ">" in relation else 1])
         result = case.replacing({self.term: value}) if relation == "==" else case.adding(bound)
         return [case.adding(doubt), result]
 
@@ -51,6 +58,12 @@ SERIES: dict[str, Callable[..., SeriesLaw]] = {
     "sine": lambda z: SeriesLaw(unequal(z, 0), lambda j: -(z**2) / ((2 * j + 2) * (2 * j + 3)), sin(z) / z),
     "logarithmic": lambda z: SeriesLaw(
         all_of(at_most(-1, z), less(z, 1), unequal(z, 0)), lambda j: z * (j + 1) / (j + 2), -log(1 - z) / z
+    ),
+    "arctangent": lambda z: SeriesLaw(
+        all_of(at_most(z**2, 1), unequal(z, 0)), lambda j: -(z**2) * (2 * j + 1) / (2 * j + 3), atan(z) / z
+    ),
+    "odd logarithmic": lambda z: SeriesLaw(
+        all_of(less(z**2, 1), unequal(z, 0)), lambda j: z**2 * (2 * j + 1) / (2 * j + 3), node("atanh", z) / z
     ),
     "binomial": lambda z, a: SeriesLaw(
         all_of(less(-1, z), less(z, 1)), lambda j: z * (a - j) / (j + 1), node("pow", 1 + z, a)

@@ -9,7 +9,7 @@ from lemmacheck.verify.trusted.terms.logic import FALSE, TRUE, at_most, equal, l
 from lemmacheck.verify.trusted.terms.tree import MINUS_OO, OO, Expr, is_infinite, substitute
 
 
-def _function_and_slope(case: Case, fact: Expr, x: Expr) -> tuple[Expr, Expr, Doubt]:
+def _function_and_slope(case: Case, fact: Expr, x: Expr, whole_powers: bool = False) -> tuple[Expr, Expr, Doubt]:
     """The fact's term, its derivative, and where that derivative may not be valid."""
     require(fact in case.facts and fact.op in ("lt0", "le0") and x.op == "var", "not an inequality among the facts")
     function = fact.args[0]
@@ -18,7 +18,7 @@ def _function_and_slope(case: Case, fact: Expr, x: Expr) -> tuple[Expr, Expr, Do
         slope = derivative(function, x)
     except NoDerivative:
         raise Rejected("the derivative has no formula") from None
-    return function, slope, either(rough(function, x.free), undefined(slope))
+    return function, slope, either(rough(function, x.free, whole_powers=whole_powers), undefined(slope))
 
 
 def _beyond(x: Expr, end: Expr, side: int, strictly: bool) -> Expr:
@@ -49,10 +49,11 @@ class MeanValue(Step, frozen=True):
     side: int  # of x from the anchor
     strict: bool = False
     limit_order: int = 0
+    whole_powers: bool = False  # as in `rough`
 
     def subcases(self, case: Case) -> list[Case]:
         x, anchor, side = self.x, self.anchor, self.side
-        function, slope, invalid = _function_and_slope(case, self.fact, x)
+        function, slope, invalid = _function_and_slope(case, self.fact, x, self.whole_powers)
         placed = _beyond(x, anchor, side, self.strict or self.limit_order > 0)
         away = _beyond(x, anchor, side, True)
         is_bound = any(near.value is anchor and (near.strict or placed is not away) for near in case.bounds(x, -side))
