@@ -3,20 +3,22 @@
 from pathlib import Path
 
 import pytest
-from deductions import Stated, is_deduced
+from deductions import Stated, counterexample, is_deduced
 from problems import problem, term
 from samples import case
 
 from lemmacheck.reports.storage import load
 from lemmacheck.verify import Claim, Paper, check
 from lemmacheck.verify.trusted.derivation.conclusion import checked, goals_of
-from lemmacheck.verify.trusted.kernel.core import Argument, apply
+from lemmacheck.verify.trusted.kernel.core import Argument, Counterexample, apply
 from lemmacheck.verify.trusted.kernel.reductions.arbitrary import Exhibit, Instances
 from lemmacheck.verify.trusted.kernel.rules.logic import Evident
 from lemmacheck.verify.trusted.kernel.rules.series_tails import Eventually
 from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
 from lemmacheck.verify.trusted.replay import SavedRecord
 from lemmacheck.verify.trusted.terms.tree import variable
+from lemmacheck.verify.trusted.theories.instances.data import Coin
+from lemmacheck.verify.trusted.theories.instances.example import Example
 
 FORGED = Path(__file__).parents[1] / "fixtures" / "forged"
 FUNCTIONS = {"f": [], "lip": ["abs(lip(u) - lip(v)) <= abs(u - v)"], "a": ["k >= 0 implies a(k + 1) == a(k)/2"]}
@@ -112,3 +114,26 @@ def test_a_sum_of_derivatives_of_an_arbitrary_function_may_have_no_value():
 )
 def test_a_factor_with_mean_zero_does_not_hide_another_that_has_no_mean(body, law):
     assert not is_deduced(Stated(f"E[{body}] == 0", "X ~ normal(0, 1)", f"Y ~ {law}").problem)
+
+
+@pytest.mark.parametrize(("body", "law"), [("S*exp(2*Y)", "exponential(1)"), ("S/Y", "uniform(0, 1)")])
+def test_the_outcomes_of_a_coin_do_not_cancel_where_neither_has_a_mean(body, law):
+    stated = Stated(f"E[{body}] == 1", "random(S)", f"Y ~ {law}", "E[S] == 0")
+    sign = Coin(stated.term("S"), tuple((stated.term(value), stated.term("1/2")) for value in ("1", "-1")))
+    (declared,) = (given for given in stated.problem.givens if given.op == "law")
+    example = Example((), (sign, Coin(stated.term("Y"), (), declared.value, declared.args[1:])))
+    *_, goal = example.goals(stated.problem._replace(givens=()))
+    found = checked(goal.problem, Counterexample(()))
+    assert found is None or found.status not in goal.accepted
+
+
+@pytest.mark.parametrize(
+    ("show", "first", "second"),
+    [
+        ("E[(X + Y)^2] == 11", "exponential(1)", "poisson(2)"),
+        ("Var[X + Y] <= 2", "laplace(0, 1)", "normal(0, 1)"),
+        ("E[X*Y] == k", "exponential(2)", "chi2(k)"),
+    ],
+)
+def test_exact_moments_refute_a_claim_about_two_laws(show, first, second):
+    assert counterexample(Stated(show, f"X ~ {first}", f"Y ~ {second}").problem).status == "refuted"

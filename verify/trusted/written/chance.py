@@ -38,7 +38,8 @@ AVERAGED_LAWS = ("normal", "uniform", "bernoulli", "rademacher")
 _HIGHEST_MOMENT, _HIGHEST_DEGREE, _MOST_PRODUCTS, _MOST_TESTS, _LONGEST_EVENT = 40, 200, 20_000, 6, 10_000
 # and beyond these it is refused.
 _LONGEST, _MOST_PARTS, _MOST_DERIVATIVES = 1_000_000, 50_000, 4
-_WAVES = ("sin", "cos", "tan", "besselj", "floor", "ceil")
+_WAVES = ("sin", "cos", "tan", "besselj", "bessely", "floor", "ceil")
+POLYNOMIAL, EXPONENTIAL = 2, 3  # rates of growth
 
 Monomials = dict[tuple[int, Expr], Expr]  # the coefficient of x^k * exp(rate*x), under (k, rate)
 
@@ -240,7 +241,7 @@ def _chance(event: Expr, x: Expr, law: Law) -> Expr:
 
 @lru_cache(maxsize=4096)
 def _growth(term: Expr, random: frozenset[Expr]) -> int:
-    """In the random variables: 0 if bounded, 1 at most linear, 3 at most exponential, and 4 if that is not evident."""
+    """In the random variables: 0 if bounded, 1 at most linear, then POLYNOMIAL, EXPONENTIAL, and 4 if none is evident."""
     if random.isdisjoint(term.free) or term.op == "var":
         return int(term in random)
     rates = [_growth(arg, random) for arg in term.args]
@@ -250,23 +251,28 @@ def _growth(term: Expr, random: frozenset[Expr]) -> int:
     if term.op in ("sin", "cos", "tanh", "atan", "erf", "sign", "sigmoid"):
         return 0
     if term.op == "mul":
-        return max(rates) if sum(rates) < 2 else max(3, *rates)
+        return max(rates) if sum(rates) < 2 else max(POLYNOMIAL, *rates)
     if term.op == "pow" and term.args[1].op == "num" and term.args[1].value >= 0:
-        return max(3, rates[0])
+        return max(POLYNOMIAL, rates[0])
     is_exponential = term.op in ("exp", "sinh", "cosh") or (term.op == "pow" and term.args[0].op == "e")
-    return 3 if is_exponential and rates[-1] < 2 else 4
+    return EXPONENTIAL if is_exponential and rates[-1] < 2 else 4
+
+
+def sizes_needed(value: Expr, random: frozenset[Expr], harmless: int, *, is_series: bool = False) -> list[Expr]:
+    """|value|, if its mean has to be asked for beside that of the value. The laws give a mean to `harmless` growth.
+
+    Integrals that are iterated, or that oscillate, can exist where the mean does not. Those of |value| cannot."""
+    has_waves = is_series or any(part.op in _WAVES and part.free & random for part in subterms(value))
+    return [node("abs", value)] * ((len(random) > 1 or has_waves) and _growth(value, random) > harmless)
 
 
 def averaged(kind: str, value: Expr, laws: Mapping[Expr, Law]) -> Expr:
     """E[value] or P[value], over these independent variables, of which there is at least one."""
     order = sorted(by_name(set(laws)), key=lambda x: laws[x].name not in ("normal", "uniform"))
     continuous = frozenset(x for x in order if laws[x].name in ("normal", "uniform"))
-    parts = list(subterms(value))
-    if sum(part.op == "diff" for part in parts) > _MOST_DERIVATIVES:
+    if sum(part.op == "diff" for part in subterms(value)) > _MOST_DERIVATIVES:
         raise SortError(f"{kind}[...] holds more than {_MOST_DERIVATIVES} derivatives", "write them out")
-    # Integrals that are iterated, or that oscillate, can exist where the mean does not. Those of |value| cannot.
-    may_cancel = len(continuous) > 1 or any(part.op in _WAVES and part.free & continuous for part in parts)
-    sizes = [node("abs", value)] if kind == "E" and may_cancel and _growth(value, continuous) > 3 else []
+    sizes = sizes_needed(value, continuous, EXPONENTIAL) if kind == "E" else []
     work = _MOST_PARTS * (value.size > _LONGEST)
     for k, x in enumerate(order):
         if (work := work + len(list(subterms(value)))) > _MOST_PARTS:

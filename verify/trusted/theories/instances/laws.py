@@ -1,12 +1,15 @@
-"""The named laws that an example's coins may have."""
+"""The named laws, and the means and chances that they give: in closed form, or else as integrals and series."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
 from math import comb
 from typing import NamedTuple
 
-from lemmacheck.verify.trusted.kernel.step import require
+from lemmacheck.verify.trusted.kernel.step import Rejected, require
 from lemmacheck.verify.trusted.terms.applications import needing
-from lemmacheck.verify.trusted.terms.functions import exp, gamma
+from lemmacheck.verify.trusted.terms.calculus import derivative
+from lemmacheck.verify.trusted.terms.functions import exp, gamma, log
 from lemmacheck.verify.trusted.terms.logic import TRUE, all_of, at_most, is_integer, less
 from lemmacheck.verify.trusted.terms.tree import (
     HALF,
@@ -19,13 +22,39 @@ from lemmacheck.verify.trusted.terms.tree import (
     node,
     number,
     substitute,
-    subterms,
+    variable,
 )
 from lemmacheck.verify.trusted.theories.instances.matrices import root
-from lemmacheck.verify.trusted.written.chance import Law, averaged
+from lemmacheck.verify.trusted.written.chance import (
+    EXPONENTIAL,
+    POLYNOMIAL,
+    Law,
+    averaged,
+    closed_chance,
+    closed_mean,
+    sizes_needed,
+)
 
 _MOST_TRIALS = 1000
-_WAVES = ("sin", "cos", "tan", "besselj", "floor", "ceil")
+# E[exp(u*X)], with the terms that are positive where it exists.
+_GENERATING: dict[str, Callable[..., tuple[Expr, list[Expr]]]] = {
+    "poisson": lambda u, mu: (exp(mu * (exp(u) - 1)), []),
+    "binomial": lambda u, n, p: ((1 - p + p * exp(u)) ** n, []),
+    "exponential": lambda u, rate: (rate / (rate - u), [rate - u]),
+    "laplace": lambda u, mu, b: (exp(mu * u) / (1 - b**2 * u**2), [1 - b**2 * u**2]),
+    "chi2": lambda u, k: ((1 - 2 * u) ** (-k / 2), [1 - 2 * u]),
+}
+# P[X <= x]
+_BELOW: dict[str, Callable[..., Expr]] = {
+    "exponential": lambda rate, x: 1 - exp(-rate * node("max", x, ZERO)),
+    "laplace": lambda mu, b, x: (1 + exp(node("min", x - mu, ZERO) / b) - exp(-node("max", x - mu, ZERO) / b)) / 2,
+}
+_HIGHEST_MOMENT = 8
+
+
+def _deviation(variance: Expr) -> Expr:
+    """Up to sign."""
+    return variance.args[0] if variance.op == "pow" and variance.args[1] is number(2) else root(variance)
 
 
 class LawOfCoin(NamedTuple):
@@ -50,13 +79,30 @@ class LawOfCoin(NamedTuple):
         require(self.name in ("normal", "laplace", "exponential", "chi2"), "not a law of a coin")
         return TRUE if self.name in ("normal", "laplace") else less(0, x)
 
+    def _moment(self, k: int, rate: Expr) -> Expr:
+        """E[X^k*exp(rate*X)] is a derivative of the generating function."""
+        require(k <= _HIGHEST_MOMENT, "the moment is too high")
+        value, margins = _GENERATING[self.name](u := variable("#rate"), *self.parameters)
+        for _ in range(k):
+            value = derivative(value, u)
+        return substitute(needing(value, map(log, margins)), {u: rate})
+
+    def _closed(self, kind: str, body: Expr, x: Expr) -> Expr | None:
+        if kind == "P" and self.name in _BELOW:
+            return closed_chance(body, x, partial(_BELOW[self.name], *self.parameters))
+        with suppress(Rejected):
+            return closed_mean(body, x, self._moment) if kind == "E" and self.name in _GENERATING else None
+        return None
+
     def mean(self, kind: str, body: Expr, x: Expr) -> Expr:
         """Of the body, or for the kind "P" the chance of an event."""
         require(self.parameters, "not a law of a coin")
         first, *others = self.parameters
         if self.name in ("normal", "uniform"):
-            law = Law(self.name, (first, root(others[0]) if self.name == "normal" else others[0]))
+            law = Law(self.name, (first, _deviation(others[0]) if self.name == "normal" else others[0]))
             return averaged(kind, body, {x: law})
+        if (closed := self._closed(kind, body, x)) is not None:
+            return closed
         body = body if kind == "E" else node("piecewise", ONE, body, ZERO)
         if self.name == "laplace":
             halves = (substitute(body, {x: first + side * others[0] * x}) for side in (1, -1))
@@ -77,33 +123,20 @@ def _over_all(kind: str, body: Expr, laws: Mapping[Expr, LawOfCoin]) -> Expr:
     return body
 
 
-def _oscillates(term: Expr) -> bool:
-    return term.op in _WAVES or (term.op == "pow" and bool(term.args[1].free) and term.args[0].op != "e")
-
-
-def _is_polynomial(term: Expr, named: frozenset[Expr]) -> bool:
-    if term.op == "var" or named.isdisjoint(term.free):
-        return True
-    is_whole_power = term.op == "pow" and (integer_value(term.args[1]) or 0) > 0
-    is_arithmetic = term.op in ("add", "neg", "mul") or (term.op == "div" and named.isdisjoint(term.args[1].free))
-    return (is_whole_power or is_arithmetic) and all(_is_polynomial(arg, named) for arg in term.args)
-
-
 def _has_one_sign(term: Expr, named: frozenset[Expr]) -> bool:
-    """Whether it is a fixed multiple of an exponential, which is never zero."""
+    """Whether it is a fixed multiple of exponentials."""
     if term.op == "mul":
         return all(_has_one_sign(factor, named) for factor in term.args)
-    return named.isdisjoint(term.free) or (term.op == "exp" and _is_polynomial(term.args[0], named))
+    return named.isdisjoint(term.free) or term.op == "exp"
 
 
 def average(body: Expr, laws: Mapping[Expr, LawOfCoin]) -> Expr:
-    """An iterated integral, or one that oscillates, can exist where the mean does not. That of the size cannot."""
-    mean, named = _over_all("E", body, laws), body.free.intersection(laws)
-    may_cancel = len(named) > 1 or any(_oscillates(part) and part.free & named for part in subterms(body))
-    is_closed = not any(part.op in ("integral", "sum") and part.args[1] in named for part in subterms(mean))
-    # Averaging over one name can remove another, as in X*exp(Y^2), so even a closed form may hide a divergence.
-    is_closed &= len(named) == 1 or _is_polynomial(body, named) or _has_one_sign(body, named)
-    return mean if is_closed or not may_cancel else needing(mean, [_over_all("E", node("abs", body), laws)])
+    """Where this is defined, the mean exists and is equal to it."""
+    named = body.free.intersection(laws)
+    kinds = {laws[x].name for x in named}
+    harmless = EXPONENTIAL if kinds <= {"normal", "uniform", "poisson", "binomial"} else POLYNOMIAL
+    sizes = [] if _has_one_sign(body, named) else sizes_needed(body, named, harmless, is_series="poisson" in kinds)
+    return needing(_over_all("E", body, laws), [_over_all("E", size, laws) for size in sizes])
 
 
 def chance(event: Expr, laws: Mapping[Expr, LawOfCoin]) -> Expr:

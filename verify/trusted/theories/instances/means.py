@@ -53,9 +53,10 @@ class MeanScope(SymbolScope):
         """The variables in `held` are not averaged over."""
         outside = variables_in(*self.arguments.values(), *self.bound)
         require(outside.isdisjoint(self.world.laws), "a mean would capture a random argument")
-        weighted = operated("add", [array(result * chance) for chance, _, result in self.branches(of)])
-        named = {x: law for x, law in self.world.laws.items() if x not in held}
-        return each(lambda body: laws.average(body, named), weighted) if named else weighted
+        found = [(chance, result) for chance, _, result in self.branches(of)]
+        # Each case needs a mean of its own. Added up first, two that have none could cancel.
+        average = partial(laws.average, laws={x: law for x, law in self.world.laws.items() if x not in held})
+        return operated("add", [array(each(average, result) * chance) for chance, result in found])
 
     def conditional(self, body: Term, givens: Entries) -> Array:
         seen, every = self.entries(givens), [row for _, _, row in self.branches(lambda scope: scope.entries(givens))]
