@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from deductions import Stated, counterexample, is_deduced
+from deductions import Stated, counterexample, is_deduced, is_deduced_at_last
 from problems import problem, term
 from samples import case
 
@@ -17,8 +17,10 @@ from lemmacheck.verify.trusted.kernel.rules.series_tails import Eventually
 from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
 from lemmacheck.verify.trusted.replay import SavedRecord
 from lemmacheck.verify.trusted.terms.tree import variable
-from lemmacheck.verify.trusted.theories.instances.data import Coin
+from lemmacheck.verify.trusted.theories.instances.data import FAR, Coin, Peak
 from lemmacheck.verify.trusted.theories.instances.example import Example
+from lemmacheck.verify.trusted.written.operations import make
+from lemmacheck.verify.trusted.written.tree import variable as as_term
 
 FORGED = Path(__file__).parents[1] / "fixtures" / "forged"
 FUNCTIONS = {"f": [], "lip": ["abs(lip(u) - lip(v)) <= abs(u - v)"], "a": ["k >= 0 implies a(k + 1) == a(k)/2"]}
@@ -137,3 +139,43 @@ def test_the_outcomes_of_a_coin_do_not_cancel_where_neither_has_a_mean(body, law
 )
 def test_exact_moments_refute_a_claim_about_two_laws(show, first, second):
     assert counterexample(Stated(show, f"X ~ {first}", f"Y ~ {second}").problem).status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("show", "status"),
+    [
+        ("sup(x for x in R) < oo", "refuted"),
+        ("-oo < inf(x for x in R)", "refuted"),
+        ("sup(x for x in R) > -oo", None),
+        ("sup(x for x in R) <= oo", None),
+        ("inf(x for x in R) < oo", None),
+        ("-sup(x for x in R) < oo", None),
+    ],
+)
+def test_unbounded_values_refute_only_a_claim_that_bounds_them(show, status):
+    outwards = make("neg", as_term(FAR)) if "inf" in show else as_term(FAR)
+    try:
+        *_, goal = Example((), peaks=(Peak((outwards,)),)).goals(Stated(show).problem)
+    except Rejected:
+        assert status is None
+    else:
+        assert checked(goal.problem, Counterexample(())).status == status
+
+
+@pytest.mark.parametrize("show", ["limit({}, t, 0) == 1", "diff({}, t = 0) == 1", "limit({}, t in Z, -oo) == 0"])
+def test_a_term_under_a_limit_is_not_taken_to_exist_far_from_the_place(show):
+    stated = Stated(show.format("integral(exp(t*x)*g(x), x, 0, oo)"), "g: R -> R")
+    assert all(given.op != "forall" for given in stated.problem.givens)
+
+
+@pytest.mark.parametrize(
+    ("show", "given"), [("limit(E[X]/t, t, oo) == 0", []), ("limit(P[X > t], t, oo) == 0", ["X >= 0", "E[X] <= 1"])]
+)
+def test_a_mean_under_a_limit_need_exist_only_near_the_place(show, given):
+    assert is_deduced_at_last(Stated(show, "random(X)", *given).problem)
+
+
+def test_the_record_says_that_a_supremum_was_taken_to_exist():
+    found = result_of({}, 30, given=["g: R -> R", "g(x) <= 1 for x in R"], show="sup(g(x) for x in (p, q)) <= 1")
+    assert found.verdict == "proved"
+    assert any("sup(" in line and "exists, since the claim writes it" in line for line in found.trusted)

@@ -1,12 +1,14 @@
 """Reads a paper's [define]. A definition stays text until it is used, since only then are its sorts known."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
 from lemmacheck.verify.trusted.claims.formulas import as_text, parsed
 from lemmacheck.verify.trusted.claims.model import Formula, InputError, Place
 from lemmacheck.verify.trusted.syntax.building.conditions import Builder
+from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.syntax.limits import Tally
 from lemmacheck.verify.trusted.syntax.reading import parse_heading, parse_term
 from lemmacheck.verify.trusted.syntax.scope import Definition, Scope
@@ -53,8 +55,21 @@ def body_of(entry: Definition, scope: Scope, like: Sequence[Term] = ()) -> Term:
     return parse_term(entry.text, _within(entry, scope, like))
 
 
-def check_definitions(define: Mapping[str, Formula], scope: Scope) -> None:
-    """For a paper whose claims declare nothing, so that each definition must read as it stands."""
+def _used_in(texts: Iterable[str], scope: Scope) -> set[str]:
+    """The names in these formulas, and in the definitions that they use."""
+    used = set[str]()
+    for text in texts:
+        with suppress(FormulaError):
+            used |= names_in(text, scope)
+    for name, entry in reversed([*scope.items()]):
+        used |= names_in(entry.text, scope) if name in used and isinstance(entry, Definition) else set()
+    return used
+
+
+def check_definitions(define: Mapping[str, Formula], scope: Scope, texts: Sequence[str]) -> None:
+    """For claims with these formulas that declare nothing, so that each definition they use must read as it stands.
+
+    Any other may be meant for a claim that is left out, and for the sequences or vectors which that declares."""
     headings, builder = {parse_heading(heading)[0]: heading for heading in define}, Builder("", scope)
     for name, entry in scope.items():
         if isinstance(entry, Definition):
@@ -63,6 +78,9 @@ def check_definitions(define: Mapping[str, Formula], scope: Scope) -> None:
             try:
                 builder.expanded(name, list(map(variable, entry.parameters or ())))
             except SortError as error:
+                if name not in _used_in(texts, scope):
+                    builder = Builder("", scope)
+                    continue
                 place = "define", headings[name]
                 parsed(partial(parse_term, scope=_within(entry, scope)), entry.text, place)
                 raise InputError(error.message, place, suggestion=error.suggestion) from None

@@ -19,6 +19,7 @@ from lemmacheck.verify.trusted.claims.formulas import (
     read_constant,
     refuse_damage,
 )
+from lemmacheck.verify.trusted.claims.hidden_dependence import refuse_hidden_dependence
 from lemmacheck.verify.trusted.claims.model import Claim, Experiment, Formula, InputError, Paper, Place
 from lemmacheck.verify.trusted.claims.networks.definitions import read_networks
 from lemmacheck.verify.trusted.claims.quantifiers import Functions, Trait
@@ -152,6 +153,7 @@ def _refuse_slips(task: Task, place: Place) -> None:
     if task.show:
         fixed = {x.value for x in task.names if x not in task.variables}
         refuse_false_friends(show, givens, settled | fixed, task.scope)
+    refuse_hidden_dependence(show, givens, task.scope)
     refuse_misreadings(show, givens, [x for x in task.variables if x.value not in settled], task.scope)
 
 
@@ -267,7 +269,8 @@ def _declares(claim: Claim, scope: Scope) -> bool:
 def read_paper(paper: Paper, plan: Planner = lambda task, *_: task) -> list[Task]:
     scope, traits = read_scope(paper.define, paper.functions, read_networks(paper.networks))
     if paper.define and not any(_declares(claim, scope) for claim in paper.claims):
-        check_definitions(paper.define, scope)
+        formulas = (formula for claim in paper.claims for formula in (claim.show, *listed(claim.given)))
+        check_definitions(paper.define, scope, [formula for formula in formulas if isinstance(formula, str)])
     tasks: dict[str, Task] = {}
     parts: dict[str, list[str]] = {}  # the ids of each claim's tasks
     for claim in paper.claims:

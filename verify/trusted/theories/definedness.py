@@ -81,16 +81,16 @@ def is_whole(term: Term, known: Collection[Term]) -> bool:
 
 
 def range_of(term: Term, x: Term) -> Term:
-    """That x is one of the places over which a sum, a product, a maximum or an integral runs."""
-    lower, upper = term.args[1:]
+    """That x is one of the places over which a sum, a product, a maximum, an integral or a `rootof` runs."""
+    (lower, upper), is_continuous = term.args[1:], term.op in ("integral", "rootof")
 
     def below(a: Term, b: Term) -> Term:
         if INFINITY in (a.sort, b.sort):
             return TRUE if b is OO or (a.sort == INFINITY and a is not OO) else FALSE
-        return compare(a, "<" if term.op == "integral" else "<=", b)
+        return compare(a, "<" if is_continuous else "<=", b)
 
     forwards = all_of(below(lower, x), below(x, upper))
-    if term.op == "integral":
+    if is_continuous:
         return any_of(forwards, all_of(below(upper, x), below(x, lower)))
     return all_of(make("integer", x), forwards)
 
@@ -260,7 +260,12 @@ def _defined(term: Term, aim: _Aim) -> Term:
     elif op in _RANGED and (aim.is_enough or op != "integral"):
         parts.append(_within(term, args[0], lambda x: range_of(total(term), x), aim))
     elif op in _LOCAL and aim.is_enough:
-        parts.append(_within(term, args[0], _is_integer if op == "sequence_limit" else lambda _: TRUE, aim))
+        everywhere = _within(term, args[0], _is_integer if op == "sequence_limit" else lambda _: TRUE, aim)
+        is_plain_limit = op in ("limit", "sequence_limit") and total(term) is term and not term.random
+        if is_plain_limit and any(part.op == "finite" for part in subterms(everywhere)):
+            # A mean under a limit has to exist only near the place, and `Converges` chooses how near.
+            return all_of(*parts, make("real", term))
+        parts.append(everywhere)
     return all_of(*parts, _pruned(make("finite", total(term)), aim.known) if may_not_exist(term) else TRUE)
 
 

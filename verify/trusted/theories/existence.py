@@ -34,11 +34,18 @@ def _written_in(term: Term, lawful: Collection[Symbol], op: str) -> Iterator[Ter
         written = {arg: list(_written_in(arg, lawful, op)) for arg in term.args}
         others, inner = [arg for arg in term.args if not (arg.random or written[arg])], ()
         yield from (any_of(each, *others) for found in written.values() for each in found)
+    elif term.op in ("diff", "grad", "limit", "sequence_limit"):
+        # These look only near their place, however near. No other value can be named at which the body has to exist.
+        (function, place), inner = term.args, term.args[1:]
+        x, (body,) = opened(function)
+        yield from (each for each in _written_in(body, lawful, op) if x not in each.free)
+        if term.op in ("diff", "grad") and not place.random:
+            inner = (*inner, at(function, place))
     elif functions := [arg for arg in term.args if arg.op == "lambda"]:
         x, bodies = opened(*functions, avoiding=term.free)
-        is_ranged = term.op in ("sum", "product", "maximum", "minimum", "integral")
+        is_ranged = term.op in ("sum", "product", "maximum", "minimum", "integral", "rootof")
         guard = bodies[0] if bodies[1:] else range_of(term, variable(x)) if is_ranged else TRUE
-        if term.op in ("sequence_limit", "independent"):
+        if term.op == "independent":
             guard = make("integer", variable(x))
         inner = term.args[len(functions) :]
         if found_inside := list(_written_in(bodies[-1], lawful, op)):

@@ -51,7 +51,7 @@ class Law(NamedTuple):
     parameters: tuple[Expr, ...]
 
 
-class _NoClosedForm(Exception):
+class NoClosedForm(Exception):
     pass
 
 
@@ -88,7 +88,7 @@ def _uniform(a: Expr, b: Expr) -> Continuous:
         if rate is ZERO:
             return plain
         if k:
-            raise _NoClosedForm
+            raise NoClosedForm
         tilted = node("div", exp(rate * b) - exp(rate * a), rate * (b - a))
         return tilted if rate.op == "num" else node("piecewise", plain, literal("eq0", rate), tilted)
 
@@ -116,7 +116,7 @@ def _sum(parts: list[Monomials]) -> Monomials:
 
 def _line(parts: Monomials) -> tuple[Expr, Expr]:
     if not parts.keys() <= {(0, ZERO), (1, ZERO)}:
-        raise _NoClosedForm
+        raise NoClosedForm
     return parts.get((1, ZERO), ZERO), parts.get((0, ZERO), ZERO)
 
 
@@ -128,7 +128,7 @@ def _monomials(term: Expr, x: Expr) -> Monomials:
         nonlocal products
         products += len(a) * len(b)
         if products > _MOST_PRODUCTS or max(j for j, _ in a) + max(k for k, _ in b) > _HIGHEST_DEGREE:
-            raise _NoClosedForm
+            raise NoClosedForm
         return _sum([{(j + k, r + s): c * d} for (j, r), c in a.items() for (k, s), d in b.items()])
 
     @cache
@@ -146,7 +146,7 @@ def _monomials(term: Expr, x: Expr) -> Monomials:
         if op == "pow" and 0 < (whole := integer_value(args[1]) or 0) <= _HIGHEST_MOMENT:
             op, args = "mul", (args[0],) * whole
         if op != "mul":
-            raise _NoClosedForm
+            raise NoClosedForm
         return reduce(times, map(expanded, args), {(0, ZERO): ONE})
 
     return expanded(term)
@@ -163,7 +163,7 @@ def _needing_what_is_fixed(value: Expr, body: Expr, x: Expr) -> Expr:
 
 def closed_mean(body: Expr, x: Expr, moment: Callable[[int, Expr], Expr]) -> Expr | None:
     """Of a sum of terms x^k * exp(rate*x), from the mean of each."""
-    with suppress(_NoClosedForm):
+    with suppress(NoClosedForm):
         return _needing_what_is_fixed(total([c * moment(*key) for key, c in _monomials(body, x).items()]), body, x)
     return None
 
@@ -207,12 +207,12 @@ def _mass(event: Expr, x: Expr, below: Callable[[Expr], Expr]) -> Expr:
             a, b, both = (_mass(all_of(rest, *parts), x, below) for parts in ([first], [others], [first, others]))
             return a + b - both
         if test.op not in ("lt0", "le0"):
-            raise _NoClosedForm
+            raise NoClosedForm
         if opened := _without_abs(test, x):
             return _mass(all_of(rest, opened), x, below)
         slope, offset = _line(_monomials(test.args[0], x))
         if slope.op != "num" or slope is ZERO:
-            raise _NoClosedForm
+            raise NoClosedForm
         (upper if slope.value > 0 else lower).append(offset * (-1 / slope.value))
     top = below(reduce(partial(node, "min"), upper)) if upper else ONE
     bottom = below(reduce(partial(node, "max"), lower)) if lower else ZERO
@@ -228,7 +228,7 @@ def closed_chance(event: Expr, x: Expr, below: Callable[[Expr], Expr]) -> Expr |
     kinks = sum(part.op == "abs" and x in part.free for part in subterms(event))
     is_short = len(tests) + kinks <= _MOST_TESTS and event.size <= _LONGEST_EVENT
     if is_plain and is_short:
-        with suppress(_NoClosedForm):
+        with suppress(NoClosedForm):
             return _needing_what_is_fixed(_mass(event, x, below), event, x)
     return None
 
@@ -241,7 +241,7 @@ def _chance(event: Expr, x: Expr, law: Law) -> Expr:
 
 @lru_cache(maxsize=4096)
 def _growth(term: Expr, random: frozenset[Expr]) -> int:
-    """In the random variables: 0 if bounded, 1 at most linear, then POLYNOMIAL, EXPONENTIAL, and 4 if none is evident."""
+    """In the random variables: 0 if bounded, 1 if linear, then POLYNOMIAL and EXPONENTIAL, and 4 if none is evident."""
     if random.isdisjoint(term.free) or term.op == "var":
         return int(term in random)
     rates = [_growth(arg, random) for arg in term.args]

@@ -17,7 +17,12 @@ def _compared(left: Term, relation: str, right: Term) -> Term:
     if left.sort == right.sort:
         raise SortError("two infinities are compared")
     holds = relation == "!=" or (relation != "==" and (right is OO or (left.sort == INFINITY and left is not OO)))
-    defined = make("real", right if left.sort == INFINITY else left)
+    term, infinity = (right, left) if left.sort == INFINITY else (left, right)
+    if term.op in ("sup", "inf"):
+        # An example takes real(sup) to be false if the values are unbounded. That would be wrong of sup > -oo.
+        is_its_side = (infinity is OO) == (term.op == "sup")
+        term = term if is_its_side and (relation in ("==", "!=") or holds == (relation == "<")) else make("neg", term)
+    defined = make("real", term)
     return defined if holds else negate(defined)
 
 

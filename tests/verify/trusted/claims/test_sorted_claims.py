@@ -97,6 +97,13 @@ def test_a_definition_takes_the_sorts_of_its_arguments():
         read("sq(1) > 0", given[:1], define)
 
 
+def test_a_definition_for_a_claim_that_is_left_out_is_no_mistake():
+    define = {"avg(m)": "sum(a(i), i, 1, m)/m", "twice(m)": "2*avg(m)", "h": "x^2"}
+    assert read("h >= 0", [], define).is_scalar
+    with pytest.raises(InputError, match=r"define.avg\(m\): unknown function a"):
+        read("twice(3) >= 0", [], define)
+
+
 def test_what_declarations_imply_is_stated():
     task = read("E[X*Y] <= norm(x)", ["x in R^d", "X ~ poisson(mu)", "Y ~ rademacher"])
     assert {"d in Z", "1 <= d", "X ~ poisson(mu)", "0 < mu", "Y ~ rademacher", "independent(X, Y)"} <= stated(task)

@@ -182,7 +182,6 @@ INFERENCES = {
         integrable("sin(X)/Y", "abs(Y) <= 1"),
         integrable("piecewise(1, Y > 0, X)"),
     ],
-    "moment is too high": [(knowing(law("X")), UnderLaws(t("X^9"), (law("X"),)))],
     "not a fact about a law": [(knowing(APART), Support(APART))],
     "not a law of a random name": [of_a_law("X + Y"), of_a_law("p"), of_a_law("X", "Y")],
     "has no law": [(knowing(law("X")), UnderLaws(t("X*x"), (law("X"),)))],

@@ -12,7 +12,7 @@ from lemmacheck.verify.trusted.theories.instances.analysis import ConcreteMap
 from lemmacheck.verify.trusted.theories.instances.binders import Split, TermScope
 from lemmacheck.verify.trusted.theories.instances.laws import LawOfCoin
 from lemmacheck.verify.trusted.theories.instances.matrices import all_equal, array
-from lemmacheck.verify.trusted.theories.instances.values import matrix_property, strictly, variables_in
+from lemmacheck.verify.trusted.theories.instances.values import UNBOUNDED, matrix_property, strictly, variables_in
 from lemmacheck.verify.trusted.written.operations import FUNCTION_PROPERTIES, MATRIX_PROPERTIES, RELATIONS
 from lemmacheck.verify.trusted.written.tree import Term
 
@@ -60,6 +60,10 @@ class ExampleScope(TermScope):
             # Where the term is undefined it may be infinite, and then a claim that says so is not to blame.
             self.demand(strictly(formula, *sides))
             return TRUE
+        if op == "real" and UNBOUNDED in subterms(*sides[0].flat):
+            is_bare = args[0].op in ("sup", "inf") and sides[0].item() in (UNBOUNDED, -UNBOUNDED)
+            require(is_bare, "a term may be infinite")
+            return FALSE
         return strictly(formula, *sides)
 
     def _exists(self, term: Term) -> Expr:

@@ -1,12 +1,11 @@
 """The named laws, and the means and chances that they give: in closed form, or else as integrals and series."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import partial
 from math import comb
 from typing import NamedTuple
 
-from lemmacheck.verify.trusted.kernel.step import Rejected, require
+from lemmacheck.verify.trusted.kernel.step import require
 from lemmacheck.verify.trusted.terms.applications import needing
 from lemmacheck.verify.trusted.terms.calculus import derivative
 from lemmacheck.verify.trusted.terms.functions import exp, gamma, log
@@ -29,6 +28,7 @@ from lemmacheck.verify.trusted.written.chance import (
     EXPONENTIAL,
     POLYNOMIAL,
     Law,
+    NoClosedForm,
     averaged,
     closed_chance,
     closed_mean,
@@ -81,7 +81,8 @@ class LawOfCoin(NamedTuple):
 
     def _moment(self, k: int, rate: Expr) -> Expr:
         """E[X^k*exp(rate*X)] is a derivative of the generating function."""
-        require(k <= _HIGHEST_MOMENT, "the moment is too high")
+        if k > _HIGHEST_MOMENT:
+            raise NoClosedForm
         value, margins = _GENERATING[self.name](u := variable("#rate"), *self.parameters)
         for _ in range(k):
             value = derivative(value, u)
@@ -90,9 +91,7 @@ class LawOfCoin(NamedTuple):
     def _closed(self, kind: str, body: Expr, x: Expr) -> Expr | None:
         if kind == "P" and self.name in _BELOW:
             return closed_chance(body, x, partial(_BELOW[self.name], *self.parameters))
-        with suppress(Rejected):
-            return closed_mean(body, x, self._moment) if kind == "E" and self.name in _GENERATING else None
-        return None
+        return closed_mean(body, x, self._moment) if kind == "E" and self.name in _GENERATING else None
 
     def mean(self, kind: str, body: Expr, x: Expr) -> Expr:
         """Of the body, or for the kind "P" the chance of an event."""

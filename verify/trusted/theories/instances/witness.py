@@ -117,7 +117,7 @@ class Description:
         """`point` is where the ordinary statement fails, if it has variables."""
         self.home, self.point, terms = home, point, (*problem.givens, *problem.links)
         # A name that is only declared, such as the variable of a limit, needs no value.
-        used = symbols_of(*(term for term in terms if term.op not in ("integer", "real")))
+        used = symbols_of(*problem.links, *(given for given in problem.givens if given.op not in ("integer", "real")))
         named = (part.value for part in subterms(*terms) if part.op in ("var", "apply") and part.value in used)
         self.symbols: list[Symbol] = list(dict.fromkeys([*sorted(sizes_in(*terms)), *named]))
         self.with_laws = {part.args[0].value for part in subterms(*problem.givens) if part.op == "law"}
