@@ -19,7 +19,7 @@ READINGS = [
     (r"a_1 b_1 + a_2 b_2 + \cdots + a_n b_n", "sum(a(i)*b(i), i, 1, n)"),
     (r"\sum_0^{n-1} a_k", "sum(a(k), k, 0, n - 1)"),
     (r"\sum_{i \in S} a_i", "sum(a(i), i, first_S, last_S)"),
-    (r"\sum_{j \ne i} a_{ij} - a_{ii}", "sum(a(i, j) for j in 1..last_j if j != i) - a(i, i)"),
+    (r"\sum_{j \ne i} a_{ij} - a_{ii}", "sum(a(i, j) for j in 1..last_of_j if j != i) - a(i, i)"),
     (r"\sup\{tx : t \in [0, 1]\}", "sup(t*x for t in [0, 1])"),
     (r"\max_{x \in K} \langle x, y \rangle", "sup(dot(x, y) for x in R^dim if in_K(x) > 0)"),
     (r"\sup_{\|w\| \le B_w} w^T x", "sup(dot(w, x) for w in R^dim if norm(w) <= B_w)"),
@@ -58,6 +58,25 @@ READINGS = [
     (r"\sup_{\|f\| \le 1} f(x)", "sup(f_of(x, f) for f in R^dim if norm(f) <= 1)"),
     (r"\sigma_d + \sum_{i=1}^{d-1} \sigma_i", "sigma(d) + sum(sigma(i), i, 1, d - 1)"),
     (r"\Pr(Y \in A)", "P[in_A(Y) > 0]"),
+    (r"\cos^2 \theta \|g\|^2 + f^{r+1}", "cos(theta)^2*norm(g)^2 + f(r + 1)"),
+    (r"\|x^{(k)}\|^{2} - \langle x^{*}, y \rangle", "norm(x_at(k))^2 - dot(xstar, y)"),
+    (r"\nabla \hat f(w)^T u", "dot(grad(fhat_of, w), u)"),
+    (r"\lambda(1 - \lambda) + \lambda(t) + (1 - q){}^k", "lambda*(1 - lambda) + lambda_of(t) + (1 - q)^k"),
+    (r"\log 1/\delta + 1/2 \|x\| + e^{-min(a, b)}", "log(1/delta) + 1/2*norm(x) + e^(-min(a, b))"),
+    (r"\sum_{i \in S : a_i > 0} a_i", "sum(a(i) for i in first_S..last_S if a(i) > 0)"),
+    (r"\sum_{i=1}^n a_i - \sum_{i \notin S} a_i", "sum(a(i), i, 1, n) - sum(a(i) for i in 1..n if in_S(i) <= 0)"),
+    (r"\sum_x x p(x)", "sum(x*p(x), x, first_of_x, last_of_x)"),
+    (r"\prod_{i=1}^t (1 - a_i) b", "product(1 - a(i), i, 1, t)*b"),
+    (r"1 + \frac12 + \frac13 + \dots + \frac1n", "1 + sum(1/i, i, 2, n)"),
+    (r"m(m-1) \cdots (m-k+1)", "m*product(m - i, i, 1, k - 1)"),
+    (r"\int_a^b g(s) ds - [s g(s)]_a^b", "integral(g(s), s, a, b) - (b*g(b) - a*g(a))"),
+    (r"(y - Xb)'(y - Xb)", "dot(y - X*b, y - X*b)"),
+    (r"\frac{u^\top}{\|u\|} v + \mathbf{1}^\top v + |v|_1", "1/norm(u)*dot(u, v) + dot(ones, v) + norm(v, 1)"),
+    (r"\|A - \lambda I_d\|", "opnorm(A - lambda*identity(dim))"),
+    (r"\mathbb{E}[\mathbb{E}_t[X_t]]", "E[E[X(t) given Fcal(t)]]"),
+    (r"\mathbb{E}_X \mathbb{E}_Y[XY] + \mathbb{E}^2[X]", "E[X*Y] + E[X]^2"),
+    (r"P(X = x | Y = y)", "P[X == x and Y == y]/P[Y == y]"),
+    (r"\Pr[\bigcap_{i=1}^n \bar A_i]", "P[min(indicator(event_A(i) <= 0) for i in 1..n) > 0]"),
 ]
 
 
@@ -83,13 +102,17 @@ def step(latex, *context):
         (r"\mathbb{E}[\eta g_t \mid \mathcal{F}_t] = \eta \mathbb{E}[g_t \mid \mathcal{F}_t]", {"g"}),
         (r"\mathbb{E} f(x_{t+1}) \le f(x_t)", {"x_next"}),
         (r"\mathbb{E}\|\nabla f_i(x)\|^2 \le f(x)", {"f"}),
-        (r"\mathbb{E}[X_1] \le X_2", set()),
+        (r"\mathbb{E} f(x_t) \le f(x_{t-1})", {"x_next"}),
+        (r"\mathbb{E}\|\nabla f(x^*)\|^2 \le F(x^*)", {"f"}),
+        (r"\mathbb{P}(\sum_i \xi_i x_i > t) \le \|x\|", {"xi"}),
+        (r"\|G - \mathbb{E}[G]\| \le 1", {"G"}),
+        (r"\mathbb{E}[X_1] \le X_2", {"X1", "X2"}),
     ],
 )
 def test_what_is_random(latex, random):
     guesser, guess = step(latex)
     assert {name for name, symbol in guesser.symbols.items() if symbol.random} == random
-    assert any(atom.kind == "mean" for atom in guess.atoms) == (not random)
+    assert not any(atom.kind == "mean" for atom in guess.atoms)
 
 
 @pytest.mark.parametrize(
@@ -106,6 +129,12 @@ def test_what_is_random(latex, random):
         r"p(x \mid y) = p(x, y)",
         r"\sup_\theta w^T x = w^T x",
         r"\phi(x) = \varphi(x)",
+        r"\mathbb{E}_{z \sim p}[f(z)] = \mathbb{E}_{z \sim q}[f(z)]",
+        r"\mathbb{E}_{z \sim p}[z \odot z] = \mathbb{E}_{z \sim q}[z \odot z]",
+        r"\mathbb{E}_X[XY] = \mathbb{E}_Y[XY]",
+        r"\mathbb{E}_X \sqrt{\mathbb{E}_Y[XY]} = \mathbb{E}_X \sqrt{\mathbb{E}_{X, Y}[XY]}",
+        r"\sum_k \mathbb{E}_{z \sim q_k}[z] = \sum_k \mathbb{E}_{z \sim q_1}[z]",
+        r"2 + 4 + \dots + 2n = \sum_{i=2}^{2n} i",
     ],
 )
 def test_different_things_are_kept_apart(latex):

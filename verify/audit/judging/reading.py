@@ -26,10 +26,12 @@ from lemmacheck.verify.trusted.theories.problem import sizes_in
 from lemmacheck.verify.trusted.written.binding import rebuilt, substitute
 from lemmacheck.verify.trusted.written.operations import conjuncts, is_size, make
 from lemmacheck.verify.trusted.written.plain import plain
-from lemmacheck.verify.trusted.written.tree import ONE, TWO, SortError, Symbol, Term, subterms, symbols_of
+from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, SortError, Symbol, Term, subterms, symbols_of
 
 _HARMLESS_RANGE = re.compile(r"\\in\b|dots|^[^<>=]*(?:(?:>|\\geq?(?:slant)?)\s*[01]\s*)?$")
 _DUAL = re.compile(r"norm_(?:dual|star)")
+_MATRIX_ORDERS = {r"\preceq": "<=", r"\succeq": ">="}
+_MEANS = ("E", "P", "Var", "conditional")
 Turn = tuple[str, str, str]  # an ambiguity's kind, name and subject
 
 
@@ -72,6 +74,35 @@ def _summed_sizes(term: Term) -> dict[Symbol, Term]:
     }
 
 
+def _probed(relation: LatexRelation) -> LatexRelation:
+    """An order between matrices, as that between their quadratic forms at an arbitrary vector."""
+    if relation.sign not in _MATRIX_ORDERS:
+        return relation
+    left, right = (
+        "0"
+        if re.fullmatch(r"(?:\\[a-z]+|[\s{}])*0[\s}]*", side)
+        else rf"\mathit{{probe}}^\top ({side}) \mathit{{probe}}"
+        for side in (relation.left, relation.right)
+    )
+    return relation._replace(left=left, sign=_MATRIX_ORDERS[relation.sign], right=right)
+
+
+def _with_fixed_starts(term: Term) -> Term:
+    """A random sequence mostly starts at a fixed point. What depends on that alone is its own mean, and is read so."""
+    averaged = {each for mean in subterms(term) if mean.op in _MEANS for each in subterms(mean)}
+
+    def fixed(part: Term) -> Term:
+        if part.op in _MEANS or not any(symbol.random for symbol in part.free):
+            return part
+        if part.op in ("chain", "add", "neg", "mul", "div") or part.sort.kind == "condition":
+            return rebuilt(part, list(map(fixed, part.args)))
+        random = [x for x in subterms(part) if x.op in ("apply", "var") and x.value.random]
+        is_start = all(x.args in ((ZERO,), (ONE,)) and x not in averaged for x in random)
+        return make("E", part) if is_start and part.sort == REAL else part
+
+    return fixed(term) if averaged else term
+
+
 def _is_norm(name: str) -> bool:
     return name.startswith("norm_")
 
@@ -94,19 +125,21 @@ class Reading:
             dict.fromkeys(_turn(each) for each, taken in choices if taken is not None and each.readings[1:])
         )
 
-    def _term(self, relation: LatexRelation) -> Term:
+    def _term(self, relation: LatexRelation, *, is_probed: bool = False) -> Term:
+        is_step = relation is self.situation.link
+        relation = _probed(relation) if is_probed else relation
         guess = self._guesser.link(Link(relation.left, relation.sign.replace(r"\gets", "="), relation.right, 0))
-        if guess.is_opaque and relation is self.situation.link:
+        if guess.is_opaque and is_step:
             raise FormulaError("neither side was understood")
         self._atoms |= {atom.name: atom for atom in guess.atoms}
-        term = bare(self._guesser.term(guess))
-        if relation is self.situation.link:
+        term = _with_fixed_starts(bare(self._guesser.term(guess)))
+        if is_step:
             self._sizes = _summed_sizes(term)
         term = substitute(term, self._sizes) if self._sizes else term
         return _with_euclidean_norms(term) if self.is_euclidean else term
 
     def assertion(self, relation: LatexRelation) -> StepAssertion:
-        if found := as_assertion(self._term(relation)):
+        if found := as_assertion(self._term(relation, is_probed=True)):
             return found
         raise FormulaError("only equations and inequalities between finite terms are checked")
 
@@ -125,7 +158,10 @@ class Reading:
     def _of_relation(self, k: int, fact: Fact) -> Iterator[Premise]:
         if all(map(_HARMLESS_RANGE.search, fact.relation.ranges)):
             term, provided = self._term(fact.relation), case_conditions(fact, self._term)
-            for part in [term] if as_assertion(term) else conjuncts(plain(term)):
+            parts = [term] if as_assertion(term) else list(conjuncts(plain(term)))
+            if fact.relation.sign in _MATRIX_ORDERS and self.situation.link.sign in _MATRIX_ORDERS:
+                parts.append(self._term(fact.relation, is_probed=True))
+            for part in parts:
                 if part.op != "real" and part.free and self.orders.isdisjoint(symbol.name for symbol in part.free):
                     yield Premise(k, part, as_assertion(part), generic_in(fact, part, self.step.free), provided)
 

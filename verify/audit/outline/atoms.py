@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from string import ascii_lowercase
 from typing import Literal, NamedTuple
+from zlib import crc32
 
 from lemmacheck.verify.trusted.syntax.latex.tokens import Glyph
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import BRACKETS
 from lemmacheck.verify.trusted.syntax.names import canonical
 
 ORDERS_OF_GROWTH = ("O", "Ocal", "Otilde", "Ocaltilde", "o", "Omega", "Theta", "Omegatilde", "Thetatilde", "O_p", "o_p")
+
+_LONGEST_LABEL = 14
 
 AtomKind = Literal["norm", "probability", "mean", "order", "other"]
 
@@ -41,6 +45,13 @@ def shared_spelling(parts: Sequence[str], found: Sequence[Glyph]) -> tuple[str, 
     text = " ".join(part + each.suffix for part, each in zip(parts, found, strict=True))
     unbraced = re.sub(r"\{ ([^ {}]+) \}", r"\1", text)
     return tuple(re.sub(r"\\[lr]([vV]ert)", lambda bar: "\\|"[bar[1] == "vert" :], unbraced).split())
+
+
+def label_for(spelt: str, identity: str = "") -> str:
+    """Letters for a name. With an identity they end in a code for it, so that other symbols get others."""
+    label, code = re.sub(r"[^A-Za-z]", "", spelt.replace("*", "star"))[:_LONGEST_LABEL], crc32(identity.encode())
+    ending = "".join(ascii_lowercase[code // 26**k % 26] for k in range(3)) * bool(identity)
+    return "_".join(filter(None, (label, ending)))
 
 
 def as_latex(source: str, found: Sequence[Glyph]) -> str:

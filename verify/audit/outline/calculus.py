@@ -1,10 +1,11 @@
 """Writes derivatives in the one form that is read, and divergences as the sums that stand beside them."""
 
 import re
+from itertools import pairwise
 
 from lemmacheck.verify.audit.outline.rewriter import Rewriter
-from lemmacheck.verify.trusted.syntax.latex.names import is_letter
-from lemmacheck.verify.trusted.syntax.latex.vocabulary import BOLD, BRACKETS
+from lemmacheck.verify.trusted.syntax.latex.names import is_d, is_letter
+from lemmacheck.verify.trusted.syntax.latex.vocabulary import BOLD, BRACKETS, RELATIONS
 
 _DIVERGENCE = re.compile(r"(?:D _ )?K ?L|D")
 _LOGARITHM = re.compile(r"\\(?:ln|log)(?![A-Za-z])(?:_\{?2\}?)?")
@@ -29,6 +30,10 @@ class CalculusRewriter(Rewriter):
             if is_applied
             else end
         )
+        if is_operator and re.fullmatch("_ [ijk]", rest) and self.starts_name(end):
+            # A partial derivative is that of the function which follows, and not of the whole product.
+            bracket = self.after_scripts(self.after_name(end), keeps_power=True)
+            stop = self.after_group(bracket) if self.text(bracket) == "(" else stop
         if is_operator and self.ends_product(end):
             return None
         places = [*range(first, middle - 1), *range(end, stop)]
@@ -46,6 +51,31 @@ class CalculusRewriter(Rewriter):
             return self._replaced(place - 1, stop, operand)
         over = rf"\frac{{{self._between(place + 1, first)} ({operand})}}{self._between(middle - 1, end)}"
         return self._replaced(place - 1, stop, over) if is_operator else None
+
+    def _evaluation(self, place: int) -> str | None:
+        """[F(x)]_a^b and F(x) |_a^b, if it is clear which letter varies."""
+        end = self.after_scripts(place + 1, keeps_power=True)
+        marks = {self.text(k): k for k in (place + 1, self.after_script(place + 1))}
+        start = self.enclosing(place, () if self.text(place) == "]" else ("+", "-", *RELATIONS))
+        if marks.keys() != {"_", "^"} or [self.text(k) for k in range(place)].count("|") % 2:
+            return None
+        if self.text(place) == r"\rvert" and self.text(self.enclosing(place)) == r"\lvert":
+            return None
+        inside = range(start + 1, place)
+        (named, _, lower), upper = self._script(marks["_"]).rpartition("="), self._script(marks["^"]).rpartition("=")[2]
+        integrated = [self.text(k + 1) for k in range(self._length) if is_d(self.glyph(k))]
+        options = (x for x in (named.strip(), *integrated, "x", "t") if x in map(self.text, inside))
+        if not (x := next(options, "")) or re.fullmatch(r"[i-k]", lower):
+            return None
+
+        def value(point: str) -> str:
+            if "infty" in point:
+                return rf"(\lim_{{{x} \to {point}}} ({self._between(start, place)}))"
+            cuts = [start, *(k for k in inside if self.text(k) == x), place]
+            return "(" + rf"{{({point})}}".join(self._between(*each) for each in pairwise(cuts)) + ")"
+
+        is_bracketed = self.text(place) == "]"
+        return self._replaced(start - is_bracketed, end, f"({value(upper)} - {value(lower)})")
 
     def _summed(self, name: str) -> tuple[str, str] | None:
         """A sum of the formula that runs over the members of a name, and how it picks one."""
@@ -82,6 +112,8 @@ class CalculusRewriter(Rewriter):
     def at(self, place: int) -> str | None:
         if self.is_derivative(place):
             return self._derivative(place)
+        if self.text(place) in ("]", "|", r"\rvert") and self.text(place + 1) in ("_", "^"):
+            return self._evaluation(place)
         if (self.word(place) or self.text(place)) in ("D", "K", "KL", "H") and (log := _LOGARITHM.search(self._source)):
             return self._divergence(place, log[0])
         return None

@@ -18,6 +18,7 @@ _TABLE = re.compile(
 )
 _GROUPED_RELATION = re.compile(rf"(?<![_^])\{{\s*({RELATION})\s*\}}")
 _SCRIPT_OF_A_SIGN = re.compile(r"^\s*_\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[A-Za-z]+|\w)")
+_REMARK = re.compile(r"(?<=[\w)\]}])\s*[(\[]\s*\\text\w*\s*\{[^{} ]+ [^{} ]+ [^{}]*\}\s*[)\]]\s*$")  # that ends a side
 _EDGE = re.compile(rf"{SPACE}*")
 
 
@@ -122,7 +123,9 @@ class _Display:
             text += kept.ljust(part.end - part.start)
         signs = [mark for mark in outermost_marks(text) if mark.kind == "relation"]
         starts, ends = [0, *(sign.end for sign in signs)], [*(sign.start for sign in signs), len(text)]
-        sides = [_tidied(_SCRIPT_OF_A_SIGN.sub("", text[a:b])) for a, b in zip(starts, ends, strict=True)]
+        sides = [
+            _tidied(_REMARK.sub("", _SCRIPT_OF_A_SIGN.sub("", text[a:b]))) for a, b in zip(starts, ends, strict=True)
+        ]
         continues = bool(signs and not sides[0] and end_of_last)
         sides[0] = end_of_last if continues else sides[0]
         places = [-1, *(start + sign.start for sign in signs), max([end, *(each.end for each in formula.reasons)])]

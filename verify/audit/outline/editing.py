@@ -2,25 +2,23 @@
 
 import re
 from collections.abc import Collection
-from string import ascii_lowercase
 from typing import NamedTuple
-from zlib import crc32
 
-from lemmacheck.verify.audit.outline.atoms import AtomKind, OpaqueAtom, as_latex
+from lemmacheck.verify.audit.outline.atoms import AtomKind, OpaqueAtom, as_latex, label_for
 from lemmacheck.verify.audit.outline.habits import Habits, glyphs, in_dollars, stem_of
 from lemmacheck.verify.audit.outline.skimming import Skimmer
 from lemmacheck.verify.trusted.syntax.latex.names import is_d
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import BINDERS, RELATIONS
 
 WITH_A_RANGE = (r"\sum", r"\prod", r"\max", r"\min", r"\sup", r"\inf")
-_LONGEST_LABEL = 14
 
 
 class Conventions(NamedTuple):
     habits: Habits
     matrices: Collection[str]  # the letters that are known to be
-    ahead: Collection[str]  # the sequences whose next member is random, and so gets a name of its own
+    ahead: Collection[tuple[str, str]]  # the one random member of a sequence, which gets a name of its own
     euclidean: str | None  # the subscript of the norm and inner product that are read as the usual ones, if any is
+    unusual: Collection[int]  # where the norms start that the reader lacks, and the matrices with such a power
 
 
 class Editor(Skimmer):
@@ -65,11 +63,9 @@ class Editor(Skimmer):
     def _name(self, prefix: str, start: int, end: int, latex: str = "#", kind: AtomKind = "other") -> str:
         """A name for the symbols, which other symbols do not get. They stand at # in its LaTeX."""
         spelt = self.spelt(start, end)
-        label = re.sub(r"[^A-Za-z]", "", spelt.replace("*", "star"))[:_LONGEST_LABEL]
         is_whole = re.fullmatch(r"\\?[A-Za-z]*|\*", spelt) and not self.word(start + (self.text(start) == "{"))
-        if not is_whole:
-            code = crc32(repr([self.glyph(k)[::4] for k in range(start, end) if self.text(k) not in "{}"]).encode())
-            label += "_" * bool(label) + "".join(ascii_lowercase[code // 26**k % 26] for k in range(3))
+        symbols = [self.glyph(k)[::4] for k in range(start, end) if self.text(k) not in "{}"]
+        label = label_for(spelt, "" if is_whole else repr(symbols))
         name, letters = (
             f"{prefix}_{label or 'any'}",
             frozenset(stem_of(self.glyph(k)) for k in range(start, end)) - {""},
@@ -78,9 +74,9 @@ class Editor(Skimmer):
         self.atoms[name] = OpaqueAtom(name, typed, kind, letters, f"nothing is known of {typed}")
         return rf"\mathit{{{name}}}"
 
-    def _following(self, start: int, end: int) -> str:
-        """The bound variables among the symbols, as further arguments."""
-        found = (k for k in range(start, end) if stem_of(self.glyph(k)) in self._bound - {""})
+    def _following(self, start: int, end: int, others: Collection[str] = ()) -> str:
+        """The bound variables among the symbols, but for the others, as further arguments."""
+        found = (k for k in range(start, end) if stem_of(self.glyph(k)) in self._bound - {"", *others})
         return "".join(dict.fromkeys(f", {self._typed(k, k + 1)}" for k in found))
 
     def _scripts(self, place: int) -> dict[str, tuple[int, int]]:

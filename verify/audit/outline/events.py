@@ -56,7 +56,10 @@ class EventEditor(Editor):
                 self._put(each, each + 1, _OF_EVENTS[self.text(each)])
                 each = self._past_big(each)
                 if self.text(each) == r"\bar" or "^" in self._scripts(each + 1):
-                    break
+                    self._put(each, each, r" \mathbb{1}[")
+                    if each == (each := self._event(each, end)):
+                        break
+                    self._put(each, each, "] > 0")
             elif self.text(each) in _JOINING_EVENTS:
                 self._put(each, each + 1, _JOINING_EVENTS[self.text(each)])
                 each += 1

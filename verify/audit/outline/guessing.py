@@ -12,8 +12,8 @@ from lemmacheck.verify.audit.outline.habits import glyphs, habits_of, in_dollars
 from lemmacheck.verify.audit.outline.kinds import KindInference, Kinds, usual_kinds
 from lemmacheck.verify.audit.outline.model import Link
 from lemmacheck.verify.audit.outline.naming import Naming
-from lemmacheck.verify.audit.outline.pitfalls import hidden_variables, pitfalls
-from lemmacheck.verify.audit.outline.randomness import chances_in, measure_of, subject_of
+from lemmacheck.verify.audit.outline.pitfalls import hidden_variables, pitfalls, unusual_in
+from lemmacheck.verify.audit.outline.randomness import chances_in, hidden_in_laws, measure_of, subject_of
 from lemmacheck.verify.audit.outline.respelling import euclidean_subscript, respelt
 from lemmacheck.verify.audit.outline.shorthand import written_out
 from lemmacheck.verify.audit.outline.sketch import INDEX, Key, Operand, sketch_of
@@ -32,7 +32,13 @@ _READ_AS_THEY_ARE = ("=", "<", "<=", ">", ">=", r"\preceq", r"\succeq", r"\prec"
 _UP_TO_A_CONSTANT = {r"\lesssim": "<=", r"\gtrsim": ">="}
 _LABEL = re.compile(r"(?:(?:\\?[A-Za-z]+|\d|\*) ?)+")
 # Where x^{k+1} stands in a norm or under a function, the paper numbers its iterates with superscripts.
-_ITERATE = re.compile(r"(?:[fF]\s*(?:\\left)?\(|\\\||\\lVert)\s*(?:[u-z]|\\theta)\^\{\s*([knt])\s*\+\s*1\s*\}")
+_ITERATE = re.compile(
+    r"(?:(?:[fF]\s*\(|\\\||\\lVert|\\langle)\s*(?:\\mathbf\{[u-z]\}|[gu-z]|\\theta)|(?<![A-Za-z])f)"
+    r"\^\{\s*([knrt])\s*\+\s*1\s*\}(?!\()"
+)
+_OF_A_QUOTIENT = re.compile(r"(?:log|ln) ?1\)/|(?:log|ln)[^/]*\)/ ?\\(?:delta|(?:var)?epsilon)$")  # as in \log 1/\delta
+_PLAIN_FACTOR = re.compile(r" [\w^{} ]+\)")  # that an argument without brackets goes on over
+_NO_DIVISOR = re.compile(r"\\(?:\||lVert|sum|int|langle|mathbb)")  # as in 1/2 \|x\|^2
 _RATES = ("rho", "q", "beta")
 _MOST_RETREATS = 4
 
@@ -62,7 +68,7 @@ class Guesser(Naming):
         super().__init__(scope, self._context)
         self.choices: dict[Ambiguity, int | None] = {}
         self._hints = {**usual_kinds(self._context, self.habits), **self.declared_hints}
-        self._ahead = frozenset[str]()
+        self._ahead = frozenset[tuple[str, str]]()
         self._counters = {counter for latex in self._context if "^{" in latex for counter in _ITERATE.findall(latex)}
         self._euclidean: list[str | None] = []  # once a formula has fixed it
 
@@ -86,7 +92,7 @@ class Guesser(Naming):
         if re.fullmatch(r"(\w)(?: [-+] 1)?", about) and about[0] in self._counters and factor.key.stem not in _RATES:
             return True
         if factor.key.form == "value":
-            return not about.isdecimal() and self.habits.is_applied(factor.key.stem, "+", has_power=True)
+            return not about.isdecimal() and self.habits.is_applied(factor.key.stem, "", has_power=True)
         is_label = (
             about in (r"\pi", r"\theta")
             or re.fullmatch(r"\w\w+", about) is not None
@@ -115,7 +121,7 @@ class Guesser(Naming):
             case "mean" if name == "given":
                 # Only a sigma-field that every mean has can be left out.
                 means = [x for x in self.sketch.factors.values() if x.role == "mean" and x.start < position < x.end]
-                return 0 if means and measure_of(means[-1]) != means[-1].below else None
+                return 0 if means and measure_of(means[-1]).field else None
             case "range":
                 inner = {x.start for x in factor.within()} if factor else set()
                 others = (x for x in self.sketch.factors.values() if x.start not in inner)
@@ -131,8 +137,12 @@ class Guesser(Naming):
             case "power":
                 return int(name == "E" or about == "!")
             case "argument":
-                longer = ambiguity.readings[1]
-                return int(longer.endswith(")") and not re.search(r"[\\(][^ ]*\)$", longer))
+                shorter, longer = ambiguity.readings
+                if not longer.endswith(")"):
+                    return int(bool(_OF_A_QUOTIENT.search(shorter)))
+                return int(bool(_PLAIN_FACTOR.fullmatch(longer[len(shorter.partition(") ")[0]) :])))
+            case "quotient":
+                return int(bool(_NO_DIVISOR.match(about)) or (name.endswith(")") and about.startswith("[")))
         return _LIKELIEST.get(kind, 0)
 
     def choose(self, ambiguity: Ambiguity) -> int | None:
@@ -144,17 +154,21 @@ class Guesser(Naming):
         self.habits = habits_of([latex], self.habits)
         if re.search(r"\\\||\\[lr]Vert|\\rangle", latex) and not self._euclidean:
             self._euclidean = [euclidean_subscript(latex, self._context)]
-        kinds = {**hints, **KindInference(sketch_of(latex, self.habits), self.kinds, hints).kinds}
+        sketch = sketch_of(latex, self.habits)
+        inference = KindInference(sketch, self.kinds, hints)
+        kinds, euclidean = {**hints, **inference.kinds}, next(iter(self._euclidean), "")
         matrices = {key.stem for key, kind in kinds.items() if kind == "matrix" and key.form != "value"}
-        self.respelt = respelt(latex, Conventions(self.habits, matrices, self._ahead, next(iter(self._euclidean), "")))
+        self.respelt = respelt(
+            latex, Conventions(self.habits, matrices, self._ahead, euclidean, unusual_in(sketch, inference))
+        )
         self.made_up |= self.respelt.atoms
         self.habits = habits_of([self.respelt.latex], self.habits)
         self.habits = self.habits._replace(applied=self.habits.applied.union(self.respelt.atoms))
         self.sketch = sketch_of(self.respelt.latex, self.habits)
         self.inference = KindInference(self.sketch, self.kinds, hints)
-        self.hidden = hidden_variables(self.sketch)
         self.fix_dimension(self.respelt.latex)
         self.chances, self.is_blunt = chances_in(self.sketch, self.randomness, self.chances.measure), False
+        self.hidden = hidden_in_laws(self.sketch, self.chances.random) | hidden_variables(self.sketch)
         if self.chances.ahead - self._ahead and not self.symbols:
             self._ahead |= self.chances.ahead
             self._prepare(latex, hints)

@@ -65,6 +65,8 @@ _WORDS = frozenset(
     )
 )
 _COUNTS = ("i", "j", "k", "m", "n", "t", "N", "T", "eta", "pi", "e")  # which are hardly ever functions
+_CONSTANTS = ("C", "L", "K", "M", "c", "alpha", "beta", "gamma", "mu", "epsilon", "delta")  # which seldom are
+_FUNCTIONS = (*USUALLY_FUNCTIONS, "ell", "sigma")
 
 
 def in_dollars(latex: str) -> str:
@@ -104,6 +106,8 @@ def run_at(source: str, position: int) -> str:
 
 
 class Habits(NamedTuple):
+    """In the first two, a letter has an underscore after it where it was seen with a subscript."""
+
     bare: frozenset[str] = frozenset()  # the letters that stand without a bracket after them somewhere
     applied: frozenset[str] = frozenset()  # those before a bracket that holds one symbol or a list
     indexed: frozenset[str] = frozenset()  # those with a letter in their subscript
@@ -112,22 +116,37 @@ class Habits(NamedTuple):
         """Only what bears on one formula, so that it can key a cache."""
         return Habits(self.bare & _before_brackets(latex), self.applied & _before_brackets(latex))
 
-    def is_applied(self, stem: str, bracket: str, *, has_power: bool) -> bool:
+    def is_applied(self, stem: str, bracket: str, *, has_power: bool, has_subscript: bool = False) -> bool:
         """`bracket` is the LaTeX inside the bracket that follows the name and its scripts."""
         inner = _GROUP.sub("", _GROUP.sub("", bracket))
         is_lone = re.fullmatch(r"\s*(?:\\?[A-Za-z]|\\[A-Za-z]+|\d)\s*(?:\\right)?", bracket)
-        if is_lone or "," in inner or (stem in self.applied and not (stem in self.bare and stem in _COUNTS)):
+        is_time = re.fullmatch(r"\s*[kt]\s*[-+]\s*1\s*", inner)
+        if is_lone or "," in inner or (is_time and has_subscript and stem in ("N", "T")):
+            return True
+        # What is seen of c_1 says more of c_2 than what is seen of c does.
+        own, is_sum = stem + "_" * has_subscript, re.search(r"[-+/]|\\[dt]?frac", inner)
+        is_function = not self.applied.isdisjoint((stem, f"{stem}_"))
+        if stem not in _FUNCTIONS and own in self.bare:
+            is_function = own in self.applied and stem not in _COUNTS
+            holds_itself = own == stem and re.search(rf"(?<![A-Za-z]){stem}(?![A-Za-z(_])", inner)
+            if (
+                holds_itself
+                or (is_sum and not is_time and stem in _CONSTANTS)
+                or (not is_function and r"\cdot" in inner)
+            ):
+                return False
+        if is_function:
             return True
         if stem in (*USUALLY_FUNCTIONS, "ell") or (len(stem) > 1 and (stem[0].isupper() or stem not in GREEK)):
             if stem not in self.bare:
                 return True
         # A product needs no brackets unless they hold a sum or a quotient.
-        return not (has_power or stem in _COUNTS or re.search(r"[-+/]|\\[dt]?frac|\\(?:sum|log|ln)", inner))
+        return not (has_power or stem in _COUNTS or is_sum or re.search(r"\\(?:sum|log|ln)", inner))
 
 
 @lru_cache(maxsize=8192)
 def _before_brackets(latex: str) -> frozenset[str]:
-    return frozenset(map(stem_of, glyphs(latex)) if "(" in latex else ())
+    return frozenset(stem_of(each) + mark for each in glyphs(latex) for mark in ("", "_") if "(" in latex)
 
 
 @lru_cache(maxsize=8192)
@@ -142,11 +161,13 @@ def _habits(latex: str) -> Habits:
         below = skimmer.after_script(after) if skimmer.text(after) == "^" else after
         if skimmer.text(below) == "_" and any(map(is_letter, found[below + 1 : skimmer.after_script(below)])):
             indexed.add(stem)
+        own = stem + "_" * (skimmer.text(below) == "_")
         if skimmer.text(bracket) == "(":
             inner = skimmer.after_scripts(skimmer.after_group(bracket + 1), keeps_power=False)
-            applied |= {stem} if skimmer.text(inner) in (")", ",", ";") else set()
-        elif skimmer.text(after) != "_" and (skimmer.text(after), skimmer.text(after + 2)) != ("^", "("):
-            bare.add(stem)
+            is_power = stem in _CONSTANTS and skimmer.text(after) == "^"
+            applied |= {own} if skimmer.text(inner) in (")", ",", ";") and not is_power else set()
+        elif (skimmer.text(after), skimmer.text(after + 2)) != ("^", "("):
+            bare.add(own)
     return Habits(frozenset(bare), frozenset(applied), frozenset(indexed))
 
 

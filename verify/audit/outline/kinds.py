@@ -26,7 +26,7 @@ _MOST_ROUNDS = 6
 
 def _is_capital(factor: Operand) -> bool:
     """Y is more often a vector of responses."""
-    return factor.role == "name" and factor.key.stem[0].isupper() and factor.key.stem != "Y"
+    return factor.role == "name" and factor.key.stem[:1].isupper() and factor.key.stem != "Y"
 
 
 def _is_entry(factor: Operand) -> bool:
@@ -40,7 +40,7 @@ def _slot(function: Operand, place: int) -> Key:
 
 def is_component(factor: Operand) -> bool:
     """Whether its last index is one that usually counts the components of a vector, and not steps in time."""
-    return factor.below[-1:] in tuple("ij123456789") and not any(sign in factor.below for sign in "+-")
+    return factor.below[-1:] in tuple("ijlr123456789") and not any(sign in factor.below for sign in "+-")
 
 
 class KindInference:
@@ -55,8 +55,10 @@ class KindInference:
         for left, sign, right in sketch.relations:
             self._compare(left, sign, right)
         self._spread()
-        for factor in self._names:
+        for factor in sorted(self._names, key=lambda each: not each.is_bold):
             kind = self._hinted(factor, hints or {})
+            if kind == "vector" and self._cannot_be_a_vector(factor, hints or {}):
+                continue
             # This formula's own signs of a vector come before a hint that it is a number.
             if kind and factor.key not in self.kinds and (kind != "number" or self._is_coefficient(factor)):
                 self._set(factor, kind)
@@ -67,7 +69,8 @@ class KindInference:
             if len(self.kinds) > count:
                 self._spread()
         for factor in self._names:
-            if kind := self._hinted(factor, self.kinds):
+            kind = self._hinted(factor, self.kinds)
+            if kind and not (kind == "vector" and self._cannot_be_a_vector(factor, {})):
                 self._set(factor, kind)
         self._spread()
 
@@ -116,9 +119,14 @@ class KindInference:
         elif factor.role in ("group", "mean") and factor.parts and not _is_entry(factor):
             self._demand(factor.parts[0], kind)
 
+    def _may_be_dotted(self, factor: Operand) -> bool:
+        return self.of(factor) != "number" and (bool(self.of(factor)) or factor.key.stem not in _SCALARS)
+
     def _demand(self, whole: Sum, kind: Kind) -> None:
         for product in whole:
-            is_dot = any(b.sign == "*" and self.of(a) != "number" != self.of(b) for a, b in pairwise(product))
+            is_dot = any(
+                b.sign == "*" and self._may_be_dotted(a) and self._may_be_dotted(b) for a, b in pairwise(product)
+            )
             arrays = [each for each in product if self.of(each) in ("vector", "matrix") or each.is_transposed]
             if kind == "number":
                 for factor in arrays[:1]:
@@ -159,8 +167,11 @@ class KindInference:
             self._set(factor, "matrix" if "&" in factor.spelling else "vector")
         elif factor.role == "other" and r"\nabla" in factor.spelling.split()[:2]:
             self._set(factor, "matrix" if "^ 2" in factor.spelling else "vector")
-        elif factor.role == "name" and factor.key.stem.startswith("hessian_"):
+        elif factor.role == "name" and factor.key.stem.startswith(("hessian_", "Power_")):
             self._set(factor, "matrix")
+            self._demand(factor.parts[0] if factor.key.stem[0] == "P" and factor.parts else [], "matrix")
+        elif factor.key.stem == "ones":
+            self._set(factor, "vector")
         elif factor.role == "gradient" and factor.parts[0][0][0].parts:
             self._set(factor.parts[0][0][0], "number")
 
@@ -205,12 +216,23 @@ class KindInference:
     def _is_coefficient(self, factor: Operand) -> bool:
         return not factor.is_transposed and factor is not self._products[factor][-1]
 
+    def _cannot_be_a_vector(self, factor: Operand, hints: Kinds) -> bool:
+        """It stands beside one with nothing to join them, or lacks the bold type in which the paper sets it as one."""
+        product = self._products[factor]
+        if not factor.is_bold and Key(factor.key.stem, "bold") in hints:
+            return True
+        is_joined = any(each.is_transposed or each.sign == "*" for each in product)
+        others = (each for each in product if each.key != factor.key and each.role == "name")
+        kinds = (self.of(each) or (None if factor.is_bold else self._hinted(each, hints)) for each in others)
+        return not is_joined and "vector" in kinds
+
     def _hinted(self, factor: Operand, hints: Kinds) -> Kind | None:
         stem, form = factor.key.stem.removesuffix("_next"), factor.key.form
         if stem != factor.key.stem:
             return hints.get(Key(stem, form))
         if factor.key in hints or form not in ("", "member"):
-            return hints.get(factor.key)
+            is_labelled = form not in ("value", "entry") and hints.get(Key(stem)) == "matrix"
+            return hints.get(factor.key, "matrix" if is_labelled else None)
         kind = hints.get(Key(stem, "" if form else "member"))
         return kind if kind == "matrix" or (kind == "vector" and not is_component(factor)) else None
 
@@ -229,12 +251,21 @@ class KindInference:
     def _suggest(self, factor: Operand) -> None:
         if _is_entry(factor):
             self._as_array(factor.parts[0])
+        if (
+            factor.role == "group"
+            and factor.above == "- 1"
+            and any(x.key == Key("I") for x in factors_of(factor.parts[0]))
+        ):
+            self._set(factor, "matrix")
+        if factor.role == "norm" and factor.below in ("1", r"\infty") and not self.of_sum(factor.parts[0]):
+            self._demand(factor.parts[0], "vector")
         if factor.role in ("norm", "inner") or factor.key.stem.startswith(("norm_", "inner_")):
             for each in factor.parts[: 2 if "inner" in (factor.role, factor.key.stem[:5]) else 1]:
                 self._as_array(each)
         elif factor.role == "gradient" and (arguments := factor.parts[0][0][0].parts):
             named = [each for each in arguments if each and each[0][0].key.stem == factor.below.removeprefix("\\")]
-            self._as_array((named or arguments)[0])
+            bold = [each for each in arguments if each and each[0][0].is_bold]
+            self._as_array((named or bold or arguments)[0])
         if factor.is_transposed or (factor.is_bold and factor.key.form != "value"):
             if factor.role == "group":
                 self._as_array(factor.parts[0])
@@ -252,7 +283,10 @@ class KindInference:
         kind, rest = self.of(factor), product[place + 1 :]
         if kind == "vector" and factor.is_transposed:
             ends = [k for k, each in enumerate(rest) if self.of(each) == "vector"]
+            if not ends and any(self.of(each) == "vector" and not each.is_transposed for each in product[:place]):
+                return
             ends = ends or [k for k, each in enumerate(rest) if self._is_open(each) and not _is_capital(each)][-1:]
+            ends = ends or [0] * (len(rest) == 1 and rest[0].key.stem == "Delta")
             for each in rest[: ends[0]] if ends else ():
                 if each.role == "group" or _is_capital(each):
                     self._set(each, "matrix")
@@ -273,7 +307,9 @@ def _is_zero(product: list[Operand]) -> bool:
 
 @lru_cache(maxsize=8192)
 def _own_kinds(latex: str, habits: Habits) -> Kinds:
-    return KindInference(sketch_of(latex, habits), {}).kinds
+    sketch = sketch_of(latex, habits)
+    bold = (Key(each.key.stem, "bold") for each in sketch.factors.values() if each.is_bold)
+    return {**KindInference(sketch, {}).kinds, **dict.fromkeys(bold, "vector")}
 
 
 def usual_kinds(formulas: Iterable[str], habits: Habits) -> Kinds:
@@ -281,5 +317,7 @@ def usual_kinds(formulas: Iterable[str], habits: Habits) -> Kinds:
     votes: defaultdict[Key, Counter[Kind]] = defaultdict(Counter)
     for latex in dict.fromkeys(formulas):
         for key, kind in _own_kinds(latex, habits.of(latex)).items():
-            votes[key][kind] += 1 if kind == "number" else 3
+            # A capital in a norm is a vector only for want of a better guess.
+            is_weak = kind == "number" or (kind == "vector" and key.stem[:1].isupper())
+            votes[key][kind] += 1 if is_weak else 3 + 2 * (kind == "matrix")
     return {key: counted.most_common(1)[0][0] for key, counted in votes.items()}

@@ -15,7 +15,7 @@ _TOKEN = re.compile(
     | (?P<opener>[(\[]|\\(?:\{{|(?:langle|lbrace|lbrack)(?![A-Za-z])))
     | (?P<closer>[)\]]|\\(?:\}}|(?:rangle|rbrace|rbrack)(?![A-Za-z])))
     | (?P<connective>{CONNECTIVE}|\\therefore) | (?P<script>[_^]\s*[<>=])
-    | (?P<relation>\\not\s*(?:=|\\in\b)|:\s*=|{RELATION}|\\(?:to|gets|leftarrow|(?:long)?rightarrow)(?![A-Za-z])
+    | (?P<relation>\\not\s*{RELATION}|:\s*=|{RELATION}|\\(?:to|gets|leftarrow|(?:long)?rightarrow)(?![A-Za-z])
         | \\xrightarrow\s*(?:\[[^][]*\])?\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}})
     | (?P<quantifier>\\(?:forall|because|eqref|ref|[cC]ref)(?![A-Za-z])) | (?P<comma>[,;](?!\}}))
     | (?P<gap>\\q?quad(?![A-Za-z])|(?:(?:\\[ ;]|~)\s*){{2,}}) | \\[A-Za-z]+ | \\.""",

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from lemmacheck.verify.audit.outline.atoms import OpaqueAtom, kind_of_atom, shared_spelling
+from lemmacheck.verify.audit.outline.atoms import OpaqueAtom, kind_of_atom, label_for, shared_spelling
 from lemmacheck.verify.audit.outline.habits import habits_of, stem_of
 from lemmacheck.verify.audit.outline.kinds import Kind, KindInference, is_component
-from lemmacheck.verify.audit.outline.randomness import Chances, Subject, subject_of
+from lemmacheck.verify.audit.outline.randomness import Chances, Subject, measure_of, subject_of
 from lemmacheck.verify.audit.outline.respelling import Respelt
 from lemmacheck.verify.audit.outline.sketch import Key, Operand, sketch_of
 from lemmacheck.verify.audit.outline.skimming import Skimmer, extent
@@ -30,6 +30,7 @@ _ADDED = re.compile(r"\d*(?:prime)*(?:_(?:of|at)s*)?$")  # to a made-up name as 
 _WHOLE = re.compile(r"(?:[di-nq-tDHJKMNT]'?|ell|tau|\d|[-+*() ]|\w+\([\w +-]*\))+")
 _SPACE = re.compile(r"\\mathbb\s*\{?R\}?\s*\}?\^\s*\{?([a-zA-Z])\b(?!\s*[_+-])")
 _UP_TO = re.compile(r"\\sum\s*(?:\\limits\s*)?_\{\s*([ij])\s*=\s*1\s*\}\s*\^\s*\{?([a-zA-Z])\b(?![_+-])")
+_COUNTED = re.compile(r"\\sum\s*(?:\\limits\s*)?_\{\s*(\w)\s*=\s*(\d)\s*\}\s*\^\s*(?:\{(?=\s*\w\s*\}))?\s*([a-zA-Z])")
 _KINDS: dict[str, Kind] = {"real": "number", "vector": "vector", "matrix": "matrix"}
 
 _Saved = tuple[dict[str, Symbol], dict[tuple[str, ...], OpaqueAtom], dict[Symbol, str]]
@@ -53,6 +54,7 @@ class Naming:
         self._names: dict[Symbol, str] = {}
         self._spaces = Counter(size for latex in context if r"\mathbb" in latex for size in _SPACE.findall(latex))
         self._dimension, self._components = "", set[str]()
+        self._near, self._ranges = context, dict[str, tuple[str, str]]()
         # What is fixed, by the scope or by a formula that has been read.
         self.kinds: dict[Key, Kind] = {}
         self.randomness: dict[Subject, bool] = {}
@@ -64,7 +66,7 @@ class Naming:
         self.respelt = Respelt("", {}, "", [])
         self.sketch = sketch_of("", self.habits)
         self.inference = KindInference(self.sketch, {})
-        self.chances = Chances(frozenset(), None, frozenset())
+        self.chances = Chances()
         self.refused: dict[int, str] = {}  # where the terms start that are to be atoms, and why
         self.hidden: dict[int, tuple[str, ...]] = {}  # the bound variables that a term depends on without showing it
         self.is_blunt = False  # whether all its atoms are numbers
@@ -172,13 +174,36 @@ class Naming:
     def refusal(self, position: int) -> str:
         return self.refused.get(position, "")
 
+    def _slots(self, index: str) -> set[tuple[str, int]]:
+        """The names that it is an index of, each with its place among their indices."""
+        words = (
+            (x.key.stem, re.findall(r"[A-Za-z]+", x.below)) for x in self.sketch.factors.values() if x.role == "name"
+        )
+        return {(stem, below.index(index)) for stem, below in words if index in below}
+
+    def _unknown_end(self, side: str, index: str) -> str:
+        name = f"{side}_of_{index.replace(chr(39), 'prime')}"
+        latex = rf"\{'max' if side == 'last' else 'min'} {index}"
+        self.made_up[name] = OpaqueAtom(name, latex, "other", frozenset(), "its range is not stated")
+        return name
+
     def range_of(self, index: str) -> tuple[str, str] | None:
-        """Unless it counts components, nothing is known of it but that it is the same wherever the index recurs."""
-        if index in self._components:
+        """That of the components it counts, of another index of the same names, or of all its other sums round about.
+
+        Otherwise nothing is known of it but that it is the same wherever the index recurs."""
+        is_partial = any(each.role == "gradient" and each.below == index for each in self.sketch.factors.values())
+        if index in self._components or (is_partial and self._dimension):
             return "1", self._dimension
-        name = f"last_{index.replace(chr(39), 'prime')}"
-        self.made_up[name] = OpaqueAtom(name, rf"\max {index}", "other", frozenset(), "its range is not stated")
-        return "1", name
+        if index not in self._ranges:
+            alike = [ends for other, ends in self._ranges.items() if self._slots(other) & self._slots(index)]
+            pattern = "|".join(rf"{stem}\}}?_\{{?[\w, ]{{0,3}}{index}" for stem, _ in self._slots(index)) or "(?!)"
+            texts = self.respelt.latex, " ".join(latex for latex in self._near if re.search(pattern, latex))
+            own, near = ({x[1:] for x in _COUNTED.findall(text) if x[0] == index} for text in texts)
+            is_a_tail = any(index in each.binds and ">" in each.below[:3] for each in self.sketch.factors.values())
+            stated = set() if is_a_tail else next(filter(None, (own, {*alike}, near)), set())
+            first = "1" if index in "ijkltn" else self._unknown_end("first", index)
+            self._ranges[index] = stated.pop() if len(stated) == 1 else (first, self._unknown_end("last", index))
+        return self._ranges[index]
 
     def _is_random(self, factor: Operand | None) -> bool:
         return bool(factor and self.randomness.get(subject_of(factor), subject_of(factor) in self.chances.random))
@@ -207,6 +232,15 @@ class Naming:
             phrase.shape._replace(sizes=tuple(size or self._dimension or "dim" for size in phrase.shape.sizes))
         )
 
+    def _law_at(self, position: int) -> str:
+        """That of the mean round this place, unless it is the plain one."""
+        around = [mean for mean in self.chances.other_laws if mean.start < position < mean.end]
+        return measure_of(around[-1]).law or "plain" if around else ""
+
+    def _is_whole(self, index: Phrase) -> bool:
+        summed = (x for each in self.sketch.factors.values() if each.head in ("sum", "prod") for x in each.binds)
+        return index.shape == NUMBER and bool(_WHOLE.fullmatch(index.bare) or index.bare.rstrip("'") in summed)
+
     def applied(self, application: Application) -> Phrase:
         name, position, indices, arguments, derivative = application
         factor, places = self.sketch.factors.get(position), tuple[Phrase, ...]()
@@ -222,10 +256,13 @@ class Naming:
             arguments += tuple(Phrase(x, "letter", self.shape(x)) for x in hidden)
             latex, name = name, f"{name.replace(chr(39), 'prime')}_under"
             self.made_up[name] = OpaqueAtom(name, latex_name(latex), "other", frozenset(), "it may hide a variable")
+        if self._is_random(factor) and (law := self._law_at(position)):
+            latex, name = name, f"{name.replace(chr(39), 'prime')}_by_{label_for(law, law)}"
+            self.made_up[name] = OpaqueAtom(name, latex_name(latex), "other", frozenset(), "it has another law here")
         shape, primes = self._shape(kind), len(name) - len(name.rstrip("'"))
         if not (arguments and not indices and [each.shape for each in arguments] == [NUMBER] and shape == NUMBER):
             primes = 0
-        inputs = [INTEGER if _WHOLE.fullmatch(x.bare) and x.shape == NUMBER else self._sort_of(x) for x in indices]
+        inputs = [INTEGER if self._is_whole(x) else self._sort_of(x) for x in indices]
         inputs += map(self._sort_of, arguments)
         name = name[: len(name) - primes].replace("'", "prime") if inputs else name
         head = self._named(Symbol(name, _sort(shape), tuple(inputs), self._is_random(factor))) + "'" * primes
@@ -273,6 +310,7 @@ class Naming:
         inputs, shape = tuple(self._sort_of(Phrase("", shape=unread.bound[x])) for x in bound), self._shape(kind)
         key = shared_spelling([f"#{bound.index(part)}" if part in bound else part for part in spelt], found)
         key += (*(name for name in bound if name not in spelt), shape.kind, *(each.kind for each in inputs))
+        key += (self._law_at(found[0].start),)
         if key not in self._atoms:
             name, letters = f"atom{len(self._atoms) + 1}", frozenset(stems) - {"", *bound}
             latex = self.respelt.as_typed(min(each.start for each in found), max(each.end for each in found))

@@ -47,6 +47,7 @@ class _Cut(NamedTuple):
     before: frozenset[str]  # the kinds of the marks that part it from the last
     has_relation: bool
     lead: str  # the kind of the mark that it starts with, if any
+    heads_a_chain: bool = False  # whether the next row starts with a relation
 
 
 def _words(text: str, start: int, end: int) -> str:
@@ -70,7 +71,8 @@ def _cuts(text: str, marks: list[Mark]) -> Iterator[_Cut]:
             lead = kind if is_first and kind == "words" else lead
             continue
         if not is_first:
-            yield _Cut(start, mark.start, frozenset(before), has_relation, lead)
+            heads_a_chain = kind == "row" and _STARTS_WITH_RELATION.match(text, mark.end) is not None
+            yield _Cut(start, mark.start, frozenset(before), has_relation, lead, heads_a_chain)
             before = set()
         start, has_relation, lead = mark.end, False, ""
         if kind in ("words", "connective"):
@@ -111,7 +113,10 @@ def _role(text: str, cut: _Cut, earlier: str, has_link: bool, announced: Role | 
         starts_a_side = own.lstrip("& \n").startswith("-") and own.partition("&")[0].strip() and "&" in own
         return "formula" if has_link and cut.has_relation and starts_a_side else "more"
     if starts_row:
-        return "formula" if has_link and cut.has_relation else "more"
+        is_a_side = (
+            cut.heads_a_chain and cut.lead != "bracket" and not own.lstrip().startswith(("&", r"\left", r"\right"))
+        )
+        return "formula" if has_link and (cut.has_relation or is_a_side) else "more"
     if last == "range" and (not cut.has_relation or _BOUNDS_A_NAME.match(own)):
         return "range"
     if not has_link:

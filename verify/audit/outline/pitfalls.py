@@ -7,6 +7,7 @@ from lemmacheck.verify.audit.outline.kinds import KindInference
 from lemmacheck.verify.audit.outline.sketch import Operand, Sketch, factors_of
 
 _COUNTS = ("n", "m", "d", "k", "p", "N", "T", "e", "pi")
+_OF_A_MATRIX = re.compile(r"|2|o ?p|F|[Ff]rob?|H ?S|2 \\to 2")
 _UNITS = ("i", "j", "iota")
 
 
@@ -63,6 +64,19 @@ def _may_be_adjoint(starred: Operand, inference: KindInference) -> bool:
         return False
     whole, product = next((whole, each) for whole in inference.sums() for each in whole if starred in each)
     return len(whole) == 1 or len(product) > 1
+
+
+def unusual_in(sketch: Sketch, inference: KindInference) -> frozenset[int]:
+    """Where the norms and the powers of matrices start that the reader has no term for."""
+    found = set[int]()
+    for start, factor in sketch.factors.items():
+        if factor.role == "norm":
+            kind = inference.of_sum(factor.parts[0])
+            is_read = _OF_A_MATRIX.fullmatch(factor.below) if kind == "matrix" else kind != "number"
+            found |= set() if is_read and factor.below != "0" else {start}
+        elif factor.role == "name" and not factor.parts and re.search(r"/|frac|dagger", factor.above):
+            found |= {start} if inference.of(factor) == "matrix" or "dagger" in factor.above else set()
+    return frozenset(found)
 
 
 def pitfalls(sketch: Sketch, inference: KindInference) -> dict[int, str]:

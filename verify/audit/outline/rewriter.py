@@ -32,6 +32,11 @@ class Rewriter(Skimmer):
         start, end = self._span(before, after)
         return f"{self._source[1:start]} {text} {self._source[end:-2]}"
 
+    def _script(self, mark: int) -> str:
+        """What is typed in the script at this mark, without its braces."""
+        is_braced = self.text(mark + 1) == "{"
+        return self._between(mark + is_braced, self.after_script(mark) - is_braced)
+
     def _outermost(self, start: int, end: int) -> Iterator[int]:
         """The places of the symbols between these that no bracket or bar encloses."""
         while start < end:

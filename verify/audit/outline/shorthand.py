@@ -4,8 +4,11 @@ import re
 from functools import lru_cache
 
 from lemmacheck.verify.audit.outline.calculus import CalculusRewriter
+from lemmacheck.verify.audit.outline.dots import DotsRewriter
 from lemmacheck.verify.audit.outline.editing import WITH_A_RANGE
-from lemmacheck.verify.audit.outline.rewriter import Rewriter, braced_scripts
+from lemmacheck.verify.audit.outline.habits import stem_of
+from lemmacheck.verify.audit.outline.means import MeanRewriter
+from lemmacheck.verify.audit.outline.rewriter import Rewriter
 from lemmacheck.verify.audit.outline.sets import SetRewriter
 from lemmacheck.verify.trusted.syntax.latex.tokens import END
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import ACCENTS, BOLD, BRACKETS, CLOSERS, RELATIONS
@@ -14,9 +17,15 @@ _EXTREME = r"(?:sup|inf|max|min)"
 _LETTER = r"(?:[A-Za-z]|\\(?:theta|phi|psi|mu|lambda|omega|Sigma)(?![A-Za-z]))"
 _INCREMENT = re.compile(rf"\\([dD]elta)(?![A-Za-z])\s*({_LETTER})?")
 _PERTURBED = re.compile(r"(?<![A-Za-z])([A-Za-z])\s*\+\s*\\([dD]elta)\s*\1")
-_TAKE_A_GROUP = (*ACCENTS, BOLD, r"\sqrt", r"\frac", r"\dot", r"\binom", "]", "}", "_", "^")
+_TAKE_A_GROUP = (*ACCENTS, BOLD, r"\sqrt", r"\frac", r"\dot", r"\binom", "_", "^")
 _MOST_REWRITINGS = 20
-_STOPS = ("+", "-", ",", ":", END, *RELATIONS)
+_TRANSPOSED = re.compile(
+    r"(?<![A-Za-z\\])([a-z])(?:_\w)?\}?'\s*(?:\\mathbf\{)?[A-Z](?:\}|\^\{-1\})*\s*(?:\\mathbf\{)?\1(?![(A-Za-z'])"
+    r"|(?<![A-Za-z\\])([A-Z])\}?'\s*(?:\\mathbf\{)?\2(?!')|\)'\s*(?:[A-Za-z(]|\\mathbf|\\Sigma)"
+)
+_PRIME = re.compile(
+    r"(?<=\))'(?!')|(?<![fgh'])(?<!phi)(?<!psi)'(?=\s*(?:[A-Za-z]|\\(?:mathbf|boldsymbol|bm|hat|[A-Z]|beta|theta|mu|\w*epsilon)))|(?<=[A-Z])'(?=\s*\()"
+)
 
 
 def _increments_in(text: str) -> set[str]:
@@ -47,28 +56,6 @@ class _Shorthand(Rewriter):
             return None
         return self._replaced(place - 1, end + 1, f"{self.text(place)}_{{{condition}}} ({value})")
 
-    def _series(self, place: int) -> str | None:
-        """Its first and last terms must differ in one index only, which any terms between them count up."""
-        end = place + 2
-        while self.text(end) not in (*_STOPS, *CLOSERS):
-            end = self.after_group(end)
-        last, terms, start = self._between(place + 1, end), list[str](), place - 1
-        while self.text(start) == "+" and len(terms) < 3:
-            earlier = self.enclosing(start, _STOPS)
-            if self.text(earlier) == "-" or _differences(self._between(earlier, start), last) is None:
-                break
-            terms, start = [self._between(earlier, start), *terms], earlier
-        if not terms or not (found := _differences(terms[0], last)):
-            return None
-        pattern, lower, upper = found
-        index = self._unused_index()
-        counted = [braced_scripts(pattern.replace("#", f"{{{int(lower) + k}}}")) for k in range(len(terms))]
-        if not index or counted != list(map(braced_scripts, terms)):
-            return None
-        return self._replaced(
-            start, end, rf"(\sum_{{{index}={lower}}}^{{{upper}}} {pattern.replace('#', f'{{{index}}}')})"
-        )
-
     def _lattice(self, place: int) -> str | None:
         """a \\wedge b is the smaller of two numbers, unless there are conditions on both its sides."""
         start, stop = self.enclosing(place, (*RELATIONS, "in", ",")), place
@@ -85,58 +72,65 @@ class _Shorthand(Rewriter):
         name = "min" if self.text(place) == "and" else "max"
         return self._replaced(start, stop, rf"\{name}({self._between(start, place)}, {self._between(place, stop)})")
 
+    def _is_an_argument(self, place: int) -> bool:
+        if self.text(place - 1) in ("}", "]"):
+            return self.text(self.enclosing(place - 1) - 1) in (r"\frac", r"\binom", r"\sqrt")
+        return self.text(place - 1) in _TAKE_A_GROUP
+
     def unbraced(self) -> str:
         """Without the braces round a name that takes an argument, as in {\\hat F_n}(x) and {\\mathbf{E}}_x[Y]."""
         characters = list(self._source)
         for place in range(self._length):
-            if self.text(place) == "{" and self.starts_name(place + 1) and self.text(place - 1) not in _TAKE_A_GROUP:
+            if self.text(place) == "{" and self.starts_name(place + 1) and not self._is_an_argument(place):
                 end = self.after_group(place)
                 is_name = self.after_scripts(self.after_name(place + 1), keeps_power=True) == end - 1
                 if is_name and self.text(self.after_scripts(end, keeps_power=False)) in BRACKETS:
                     characters[self.glyph(place).start] = characters[self.glyph(end - 1).start] = " "
         return "".join(characters[1:-2])
 
-    def _listed(self, place: int) -> str | None:
-        """The x_1, ..., x_n of a maximum, or among a function's arguments."""
-        start, end = self.enclosing(place - 1, (",", ";", r"\mid", "|")), self._until(place + 2, (",", ";", r"\mid"))
-        opener, found = (
-            self.enclosing(place),
-            _differences(self._between(start, place - 1), self._between(place + 1, end)),
+    def _ended_product(self, place: int) -> str | None:
+        """A product over a bracket ends with it, if nothing that follows holds its variable."""
+        body = self.after_scripts(place + 1, keeps_power=True)
+        middle = self.after_scripts(self.after_group(body), keeps_power=True)
+        if self.text(place + 1) != "_" or self.text(body) != "(" or self.ends_product(middle):
+            return None
+        names = self.variables(place + 2, self.after_script(place + 1))
+        if not names or any(stem_of(self.glyph(k)) in names for k in range(middle, self.after_product(middle))):
+            return None
+        return self._replaced(place - 1, middle, f"({self._between(place - 1, middle)})")
+
+    def _scaled_row(self, place: int) -> str | None:
+        """A transposed vector is taken out of its fraction."""
+        middle = self.after_group(place + 1)
+        if self.text(place + 1) != "{" or not self.spelt(place, middle).endswith(r"^ \top"):
+            return None
+        end, above = self.after_group(middle), self._between(place + 1, middle - 1)
+        is_product = self.after_product(place + 2) == middle - 1 and not self.ends_product(end)
+        return (
+            self._replaced(place - 1, end, rf"\frac{{1}}{self._between(middle - 1, end)} {above}")
+            if is_product
+            else None
         )
-        if found and self.text(start) == ",":
-            earlier = self.enclosing(start, (",", ";"))
-            if first := _differences(self._between(earlier, start), self._between(place + 1, end)):
-                start, found = earlier, first
-        if not found or opener < 1 or self.text(opener) not in BRACKETS or self.text(opener - 1) in ("in", *RELATIONS):
-            return None
-        (pattern, lower, upper), head, index = found, self.text(opener - 1), self._unused_index()
-        if head in (r"\max", r"\min") and start == opener and self.text(end) in CLOSERS and index:
-            body = pattern.replace("#", f"{{{index}}}")
-            return self._replaced(opener - 2, end + 1, rf"({head}_{{{lower} \le {index} \le {upper}}} ({body}))")
-        is_name = re.fullmatch(r"[^#()]*_#", pattern) and head not in (r"\max", r"\min")
-        return self._replaced(start, end, pattern.replace("#", f"{{{lower}:{upper}}}")) if is_name else None
 
-    def _unused_index(self) -> str:
-        return next((x for x in "ijkl" if all(self.text(k) != x for k in range(self._length))), "")
+    def _seminorm(self, place: int) -> str | None:
+        """Bars with a subscript are a norm."""
+        end = self.after_group(place)
+        mark = self.after_script(end) if self.text(end) == "^" else end
+        is_first = self.text(place) != "|" or [self.text(k) for k in range(place)].count("|") % 2 == 0
+        if end <= place + 2 or self.text(mark) != "_" or not is_first or "=" in self._script(mark):
+            return None
+        return self._replaced(place - 1, end, rf"\lVert {self._between(place, end - 1)} \rVert")
 
-    def _mean(self, place: int) -> str | None:
-        """An italic E before a norm is a mean, and the t of E_t is the past that it is conditioned on."""
-        if self.text(place) == "E":
-            bar = self.text(place + 1)
-            opens = bar in (r"\lvert", r"\lVert") or (
-                bar in ("|", r"\|") and [self.text(k) for k in range(place)].count(bar) % 2 == 0
-            )
-            is_mean = opens and self.after_group(place + 1) > place + 2 and self.text(place - 1) not in ("_", "^", BOLD)
-            return self._replaced(place - 1, place + 1, r"\mathbb{E}") if is_mean else None
-        body = self.after_script(place + 1)
-        if self.text(place + 1) != "_" or not re.fullmatch(r"[tk](?: [-+] 1)?", self.spelt(place + 2, body)):
-            return None
-        is_bracketed = self.text(body) in BRACKETS and self.text(self.after_group(body)) != "^"
-        end = self.after_group(body) if is_bracketed else self.after_product(body)
-        inner = self._between(body - 1 + is_bracketed, end - is_bracketed)
-        if r"\mid" in inner or (not is_bracketed and (self.text(body) == "[" or "mathbb" in inner)):
-            return None
-        return self._replaced(place, end, rf"[{inner} \mid \mathcal{{F}}{self._between(place, body)}]")
+    def _unwrapped(self, place: int) -> str | None:
+        """Braces round the brackets after max or log do nothing, and \\log^{-1} is no inverse."""
+        body = self.after_scripts(place + 1, keeps_power=True)
+        if self.text(body) == "{" and self.text(body + 1) in BRACKETS and self.text(place + 1) != "_":
+            if (end := self.after_group(body)) == self.after_group(body + 1) + 1:
+                return self._replaced(body - 1, end, self._between(body, end - 1))
+        if self.text(place + 1) == "^" and self._script(place + 1)[:1] == "-" and self.text(body) == "(":
+            whole = f"{self.text(place)} {self._between(body - 1, end := self.after_group(body))}"
+            return self._replaced(place - 1, end, f"({whole})^{{{self._script(place + 1)}}}")
+        return None
 
     def at(self, place: int) -> str | None:
         before, text, following = map(self.text, range(place - 1, place + 2))
@@ -144,9 +138,19 @@ class _Shorthand(Rewriter):
             return self._extreme_of_a_set(place)
         if self._source.startswith((r"\wedge", r"\vee"), self.glyph(place).start):
             return self._lattice(place)
-        if text == r"\dots" and before == following:
-            return self._series(place) if before == "+" else self._listed(place) if before == "," else None
-        return self._mean(place) if text == "E" or (text, self.word(place)) == (r"\mathbb", "E") else None
+        if text in (r"\max", r"\min", r"\log", r"\ln"):
+            return self._unwrapped(place)
+        if text == r"\frac":
+            return self._scaled_row(place)
+        if text == BOLD and following == "1" and self.text(place + 2) not in ("_", *BRACKETS, "{"):
+            return self._replaced(place - 1, place + 2, r"\mathit{ones}")
+        return (
+            self._ended_product(place)
+            if text == r"\prod"
+            else self._seminorm(place)
+            if text in ("|", r"\lvert")
+            else None
+        )
 
     def with_constants_freed(self) -> str:
         """An e or a pi that an operator binds is a variable, and gets a prime."""
@@ -162,18 +166,11 @@ class _Shorthand(Rewriter):
         return "".join(characters[1:-2])
 
 
-def _differences(first: str, last: str) -> tuple[str, str, str] | None:
-    """A pattern with # for a group in braces, the numeral that the first has there, and what the last has."""
-    first, last = braced_scripts(first), braced_scripts(last)
-    shared = next((k for k, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), 0)
-    start = first.rfind("{", 0, shared)
-    numeral, upper = (
-        re.compile(each).match(text, max(start, 0)) for each, text in ((r"\{(\d)\}", first), (r"\{([^{}]+)\}", last))
-    )
-    if not numeral or not upper:
-        return None
-    pattern = last.replace(upper[0], "#")
-    return (pattern, numeral[1], upper[1]) if pattern.replace("#", numeral[0]) == first else None
+def _with_transposes(latex: str, everything: str) -> str:
+    """In a paper that writes x'Ax, X'X or (a - b)'c, a prime before a factor is a transpose."""
+    if "'" not in latex or not _TRANSPOSED.search(everything):
+        return latex
+    return _PRIME.sub(r"^{\\top} ", latex)
 
 
 def written_out(latex: str, context: str) -> str:
@@ -191,14 +188,17 @@ def written_out(latex: str, context: str) -> str:
             else found[0]
         )
 
-    return _rewritten(_INCREMENT.sub(increment, latex))
+    return _rewritten(_with_transposes(_INCREMENT.sub(increment, latex), everything))
 
 
 @lru_cache(maxsize=8192)
 def _rewritten(latex: str) -> str:
     latex = _Shorthand(_Shorthand(latex).unbraced()).with_constants_freed()
     for _ in range(_MOST_REWRITINGS):
-        rounds = (each(latex).next_rewriting() for each in (_Shorthand, SetRewriter, CalculusRewriter))
+        rounds = (
+            each(latex).next_rewriting()
+            for each in (CalculusRewriter, DotsRewriter, MeanRewriter, _Shorthand, SetRewriter)
+        )
         if (rewritten := next(filter(None, rounds), None)) is None:
             break
         latex = rewritten

@@ -22,6 +22,7 @@ from lemmacheck.verify.trusted.syntax.latex.vocabulary import (
 
 INDEX = re.compile(r"(?!(?!i j k)[a-z] [a-z] [a-z])(?:(?:[i-nq-tKMNT\d]|\\ell|\\tau|[-+,'_])(?: |$))+")
 _RATES, _RATES_OR_VECTORS = ("gamma", "rho", "e", "kappa"), ("alpha", "beta", "lambda", "delta", "c", "q", "r")
+_COMPONENT_AT_A_TIME = re.compile(r"[ijlr](?: ,? ?[ijlr])?: (?:[stk]'?\s*(?:[-+]\s*1)?|0)")
 _DEEPEST = 40
 _LONGEST_BRACED_NAME = 6  # symbols, as in {\hat{x}}
 _NORMS, _BARS = (r"\|", r"\lVert"), ("|", r"\lvert", r"\lfloor", r"\lceil")
@@ -155,7 +156,8 @@ class _Sketcher(Skimmer):
         compares = self.text(bracket) in BRACKETS and re.search(
             "[<>=]| in ", self.spelt(bracket, self.after_group(bracket))
         )
-        is_mean = word == "E" and (self.text(place) != word or self.text(place + 1) == "(")
+        is_lone = self.text(place + 1) == "(" and self.enclosing(self.after_group(place + 1) - 1, (",",)) == place + 1
+        is_mean = word == "E" and (self.text(place) != word or is_lone)
         return length * bool(is_mean or self.text(bracket) == "[" or (word == "P" and compares))
 
     def _indicated(self, place: int) -> int:
@@ -189,9 +191,11 @@ class _Sketcher(Skimmer):
             place = self._scripts(factor, place + 1)
             if self.text(place) in (*BRACKETS, "{") and not word.isdecimal():
                 factor.numbers, place = self._inside(place)
-        elif text in (r"\nabla", r"\partial") and stem_of(self.glyph(self.after_scripts(place + 1, keeps_power=True))):
+        elif text in (r"\nabla", r"\partial") and self.starts_name(self.after_scripts(place + 1, keeps_power=True)):
             function, place = self._name(self._scripts(factor, place + 1), is_function=True)
             factor.role, factor.parts = "gradient", [[[function]]]
+        elif (text, self.text(place + 1)) == (BOLD, "0"):
+            factor.head, place = "0", place + 2
         elif text == "{" and (inner := self._braced_name(place)):
             return inner
         elif text in (*BRACKETS, "{", *_NORMS, *_BARS, r"\langle") and self.after_group(place) > place + 1:
@@ -262,7 +266,9 @@ class _Sketcher(Skimmer):
         has_power = bool(factor.above) and not is_upper_index
         if self.text(place) == "(" and not factor.is_transposed:
             is_function = is_function or factor.head.endswith(("^ +", "^ -"))
-            if is_function or self._habits.is_applied(stem, bracket, has_power=has_power):
+            if is_function or self._habits.is_applied(
+                stem, bracket, has_power=has_power, has_subscript=bool(factor.below)
+            ):
                 form, (factor.parts, place) = "value", self._inside(place)
                 factor.spelling = self.spelt(first, place)
                 place = self._scripts(factor, place)
@@ -272,7 +278,9 @@ class _Sketcher(Skimmer):
                 (factor.parts, place) if factor.parts else self._inside(place),
             )
         is_power = factor.above.isdecimal() or factor.is_transposed
-        factor.key = Key(stem, form)
+        # Of a vector x(t) that changes with time, x_i(t) may be a component.
+        is_component = form == "value" and _COMPONENT_AT_A_TIME.fullmatch(f"{factor.below}: {bracket.strip()}")
+        factor.key = Key(stem + "_member" * bool(is_component), form)
         factor.spelling = factor.spelling or f"{factor.head}_{factor.below}^{'' if is_power else factor.above}"
         return factor, place
 

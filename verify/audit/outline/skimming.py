@@ -95,7 +95,10 @@ class Skimmer:
 
     def variables(self, start: int, end: int) -> tuple[str, ...]:
         """The letters that the subscript of a big operator binds."""
-        spelt = re.split(r" (?:in|=|:|\\to|\\sim|!=|>=?|\\subset\w*)(?: |$)", self.spelt(start, end))[0]
+        spelt = re.split(
+            r" (?:in|=|:|\\to|\\sim|!=|>=?|\\notin|\\subset\w*)(?: |$)",
+            self.spelt(start, end).removeprefix("\\substack "),
+        )[0]
         sides = re.split(r" <=? ", spelt)
         inner = sides[1:-1] or (sides[-1:] if sides[0][:1].isdecimal() else sides[:1])
         words = re.sub(r"[_^] \S+", "", " ".join(inner)).split()
@@ -190,6 +193,8 @@ class Skimmer:
             return self._after_operator(place)
         while self.text(place) in _PREFIXES:
             place = self.after_scripts(place + 1, keeps_power=True)
+        if symbol.text == r"\nabla" and not self.starts_name(place) and self.text(place) not in BRACKETS:
+            return self.after_product(start)
         head, place = self.glyph(place), self.after_group(place)
         for _ in range(_ARGUMENTS.get(head.text, 0) * (not head.word)):
             place = self.after_group(place)

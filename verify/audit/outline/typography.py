@@ -1,6 +1,7 @@
 """One spelling for what authors set in many ways. A paper's quirk recurs in all its formulas, and would spoil each."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import LETTERS
@@ -36,7 +37,8 @@ _RAISED = re.compile(rf"\^\s*({_GROUP}|\\(?:math|text)[a-z]+\s*{_ARGUMENT})")
 _LAYOUT = re.compile(r"\\(?:raise|scale|[hm])box\b|-?[\d.]+\s*(?:ex|em|pt|mu|\\[a-z]+)|\\[,!;]|[\s${}]")
 _TRANSPOSE = re.compile(r"(-?)(?:\\[A-Za-z]+)*(?:\\top|\\intercal|\\(?:math|text)?(?:sf|rm|tt|sc)(?:\\[a-z]+)*T)")
 _EXTREME = r"(?:sup|inf|max|min)"
-_SPELLINGS = (
+_SIGNED = r"(?<!mathbb )(?<!\\in )(?:([A-QS-Z])|\\([Ll]ambda|[Ss]igma|Delta))\s*_\s*"  # as in V_+, but not in R_+
+_SPELLINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"\\mathop\s*\{\s*\}|(?<=\\mathop\{)\{\}", ""),
     (rf"\\(?:widecheck|Check){_END}", r"\\check"),
     (rf"\\(?:Vec|overrightarrow){_END}", r"\\vec"),
@@ -59,6 +61,15 @@ _SPELLINGS = (
     (rf"\\lg{_END}", r"\\log_{2}"),
     (rf"\\sqrt\s*\{{\s*({_LETTER})\s*\}}\s*(_\s*{_ARGUMENT})", r"\\sqrt{\1\2}"),
     (r"_\{([01])([i-n])\}", r"_{\1,\2}"),
+    (r"(?<=[A-Za-z)\]|])\s*\{\}(?=[_^])", ""),
+    (r"(?<![_^])\{\s*(\\times|\\cdot|\\in)\s*\}", r" \1 "),
+    (rf"(?<![A-Za-z\\])(?<!rm\{{)(?<!text\{{)(?<!name\{{)({_EXTREME}|log|ln|exp)(?=\s*(?:[_(]|\\\{{))", r"\\\1"),
+    (rf"\\substack\s*{_GROUP}", lambda found: re.sub(r"[,:]\s*(?=\\\\)", "", found[0])),
+    (rf"{_SIGNED}(?:\+|\{{\s*\+\s*\}})", r"\\mathit{\1\2_plus}"),
+    (rf"{_SIGNED}(?:-|\{{\s*-\s*\}})", r"\\mathit{\1\2_minus}"),
+    (r"(?<=[A-Za-z)}])\.(?=[A-Za-z(\\])(?![a-z]\.)(?!\\(?:q?quad|text|end|\W))|(?<=[A-Za-z)])\.(?=\d)", r" \\cdot "),
+    (r"\\(?:varnothing|emptyset)(?![A-Za-z])", r"\\mathit{empty}"),
+    (r"\\triangle(?![A-Za-z])", r"\\Delta"),
 )
 
 
