@@ -19,6 +19,17 @@ and \(\e \le 1/L\). \end{thm}
 """
 
 
+def test_prose_between_rows_ends_a_row():
+    first, second = chains_in(r"a &= b \intertext{and so} |a| &\le c")
+    assert (first.links[0].right, second.links[0].left) == ("b", "|a|")
+
+
+@pytest.mark.parametrize(("prose", "left"), [("which is", "b"), ("So $c$", "c"), ("with probability", "")])
+def test_what_a_display_that_starts_with_a_relation_goes_on_from(tmp_path, prose, left):
+    (tmp_path / "paper.tex").write_text(rf"\[ a \le b \] {prose} \[ \ge d \]")
+    assert read_outline(tmp_path / "paper.tex").displays[1].chains[0].links[0].left == left
+
+
 def test_a_whole_document(tmp_path):
     (tmp_path / "paper.tex").write_text(DOCUMENT)
     outline = read_outline(tmp_path / "paper.tex")

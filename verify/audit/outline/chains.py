@@ -73,6 +73,8 @@ def _formulas(text: str) -> list[_Formula]:
 class _Display:
     def __init__(self, body: str, line: int) -> None:
         text, self.notes = undecorated(body)
+        for note in (note for note in self.notes if note.kind == "intertext"):
+            text = rf"{text[: note.position]}\\{text[note.position + 2 :]}"  # it ends a row
         self.text, self._first_line = _unwrapped(text), line
         self._line_ends = [found.start() for found in re.finditer("\n", self.text)]
         marks = outermost_marks(self.text)

@@ -152,6 +152,7 @@ class Guesser(Naming):
     def _prepare(self, latex: str, hints: Kinds) -> None:
         """Guesses what the formula's names are, and respells what the reader lacks."""
         self.habits = habits_of([latex], self.habits)
+        self._counters.update(_ITERATE.findall(latex))
         if re.search(r"\\\||\\[lr]Vert|\\rangle", latex) and not self._euclidean:
             self._euclidean = [euclidean_subscript(latex, self._context)]
         sketch = sketch_of(latex, self.habits)
@@ -159,7 +160,7 @@ class Guesser(Naming):
         kinds, euclidean = {**hints, **inference.kinds}, next(iter(self._euclidean), "")
         matrices = {key.stem for key, kind in kinds.items() if kind == "matrix" and key.form != "value"}
         self.respelt = respelt(
-            latex, Conventions(self.habits, matrices, self._ahead, euclidean, unusual_in(sketch, inference))
+            latex, Conventions(self.habits, matrices, self._ahead, euclidean, unusual_in(sketch, inference, hints))
         )
         self.made_up |= self.respelt.atoms
         self.habits = habits_of([self.respelt.latex], self.habits)

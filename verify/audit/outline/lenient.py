@@ -20,7 +20,7 @@ _CUSTOMARY = r"""
     \bgroup{}{} \egroup{}{} \aftergroup{}{} \mathpalette{m m}{#2} \raisebox{m o o m}{#4} \scalebox{m o m}{#3}
     \resizebox{s m m m}{#4} \makebox{o o m}{#3} \cancel{m}{#1} \bcancel{m}{#1} \xcancel{m}{#1} \hl{m}{#1}
     \colorbox{o m m}{#3} \parallel{}{\|} \addtocounter{m m}{} \stepcounter{m}{} \refstepcounter{m}{}
-    \numberthis{}{} \allowbreak{}{} \qed{}{}
+    \colonequals{}{:=} \equalscolon{}{=:} \vcentcolon{}{:} \numberthis{}{} \allowbreak{}{} \qed{}{}
 """
 _LEAST_ALLOWANCE, _GROWTH = 20_000, 100  # in pieces, so that a command which expands without end costs little
 _PIECES_COPIED_FOR_ONE = 100  # in the time that one is expanded

@@ -55,6 +55,7 @@ class Naming:
         self._spaces = Counter(size for latex in context if r"\mathbb" in latex for size in _SPACE.findall(latex))
         self._dimension, self._components = "", set[str]()
         self._near, self._ranges = context, dict[str, tuple[str, str]]()
+        self._index_sorts: dict[tuple[str, int, int], tuple[Sort, ...]] = {}
         # What is fixed, by the scope or by a formula that has been read.
         self.kinds: dict[Key, Kind] = {}
         self.randomness: dict[Subject, bool] = {}
@@ -263,6 +264,9 @@ class Naming:
         if not (arguments and not indices and [each.shape for each in arguments] == [NUMBER] and shape == NUMBER):
             primes = 0
         inputs = [INTEGER if self._is_whole(x) else self._sort_of(x) for x in indices]
+        # The first use says whether an index is whole, since c_k and c_p are members of one sequence.
+        if all(each.shape == NUMBER and "/" not in each.bare for each in indices):
+            inputs = list(self._index_sorts.setdefault((name, len(indices), len(arguments)), tuple(inputs)))
         inputs += map(self._sort_of, arguments)
         name = name[: len(name) - primes].replace("'", "prime") if inputs else name
         head = self._named(Symbol(name, _sort(shape), tuple(inputs), self._is_random(factor))) + "'" * primes

@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 
-from lemmacheck.verify.audit.outline.kinds import KindInference
-from lemmacheck.verify.audit.outline.sketch import Operand, Sketch, factors_of
+from lemmacheck.verify.audit.outline.kinds import KindInference, Kinds
+from lemmacheck.verify.audit.outline.sketch import Key, Operand, Sketch, factors_of
 
 _COUNTS = ("n", "m", "d", "k", "p", "N", "T", "e", "pi")
 _OF_A_MATRIX = re.compile(r"|2|o ?p|F|[Ff]rob?|H ?S|2 \\to 2")
@@ -66,14 +66,23 @@ def _may_be_adjoint(starred: Operand, inference: KindInference) -> bool:
     return len(whole) == 1 or len(product) > 1
 
 
-def unusual_in(sketch: Sketch, inference: KindInference) -> frozenset[int]:
-    """Where the norms and the powers of matrices start that the reader has no term for."""
+def _is_a_matrix_product(factor: Operand, inference: KindInference, hints: Kinds) -> bool:
+    """As A(x) is where A is a matrix, and both x and the value are vectors."""
+    if factor.key.form != "value" or factor.below or factor.parts[1:] or hints.get(Key(factor.key.stem)) != "matrix":
+        return False
+    return inference.of(factor) == "vector" == inference.of_sum(factor.parts[0])
+
+
+def unusual_in(sketch: Sketch, inference: KindInference, hints: Kinds) -> frozenset[int]:
+    """Where the norms and the powers of matrices start that the reader lacks, and products that look like values."""
     found = set[int]()
     for start, factor in sketch.factors.items():
         if factor.role == "norm":
             kind = inference.of_sum(factor.parts[0])
             is_read = _OF_A_MATRIX.fullmatch(factor.below) if kind == "matrix" else kind != "number"
             found |= set() if is_read and factor.below != "0" else {start}
+        elif _is_a_matrix_product(factor, inference, hints):
+            found.add(start)
         elif factor.role == "name" and not factor.parts and re.search(r"/|frac|dagger", factor.above):
             found |= {start} if inference.of(factor) == "matrix" or "dagger" in factor.above else set()
     return frozenset(found)

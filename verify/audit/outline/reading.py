@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from lemmacheck.verify.audit.outline.chains import last_side, layout_of, references_in
+from lemmacheck.verify.audit.outline.chains import chains_in, last_side, layout_of, references_in
 from lemmacheck.verify.audit.outline.lenient import expand_display, expand_prose
 from lemmacheck.verify.audit.outline.model import DisplayBlock, Environment, Inline, Outline, ProseBlock, Remark
 from lemmacheck.verify.trusted.claims.model import InputError
@@ -17,6 +17,7 @@ _TITLE = re.compile(r"\s*\[((?:[^][{}]|\{[^{}]*\}|\[[^][]*\])*)\]")
 _RESTATED = re.compile(r"\s*\{([^{}]*)\}")
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 _SECTION = re.compile(r"\\(part|chapter|section|subsection|subsubsection|paragraph|appendix)(?![A-Za-z])")
+_ANOTHER_SUBJECT = re.compile(r"\b(?:probability|w\.p\.|size|error|rate|time)\b[^.$]{0,60}$|\\(?:sub)*section")
 _LONGEST_DISPLAY = 100_000  # characters
 
 
@@ -51,6 +52,13 @@ class _Reading:
         if environment.name == "restatable" and (inner := _RESTATED.match(text, title.end() if title else 0)):
             environment.kind = self._headings.get(inner[1], inner[1])
 
+    def _follow(self, text: str, formulas: tuple[Inline, ...]) -> None:
+        """A display that starts with a relation goes on from the formula that ends the prose, or else the last one."""
+        if formulas and not text[formulas[-1].end :].strip() and (chains := chains_in(formulas[-1].latex)):
+            self._end_of_last = last_side(chains[-1])
+        elif _ANOTHER_SUBJECT.search(text):
+            self._end_of_last = ""
+
     def prose(self, event: Prose) -> None:
         self._headings |= {name: heading.strip().lower() for name, heading in _NEW_THEOREM.findall(event.text)}
         if event.text.strip() and not event.spot.file.endswith(".sty"):
@@ -65,6 +73,7 @@ class _Reading:
                 for found in _INLINE.finditer(text)
                 if found[1]
             )
+            self._follow(text, formulas)
             section = found[1] if (found := _SECTION.search(text)) else ""
             place = event.spot.file, line, self._within
             self.outline.blocks.append(

@@ -82,6 +82,8 @@ class _Respelling(DomainEditor, EventEditor):
             self._put(place, place + 1, rf"\mathit{{{stem}_next}}")
         elif stem == "I" and self._conventions.matrices and below in tuple("dnmpkNDK") and below not in self._bound:
             self._put(scripts["_"][0] - 1, scripts["_"][1], "")
+        elif symbol.start in self._conventions.unusual and not scripts and self.text(bracket) == "(":
+            self._put(bracket, bracket, r"\cdot ")
         elif symbol.start in self._conventions.unusual and "^" in scripts:
             self._matrix_power(place, bracket, scripts["^"])
         elif symbol.text == r"\mathbb":

@@ -194,6 +194,8 @@ class _Sketcher(Skimmer):
         elif text in (r"\nabla", r"\partial") and self.starts_name(self.after_scripts(place + 1, keeps_power=True)):
             function, place = self._name(self._scripts(factor, place + 1), is_function=True)
             factor.role, factor.parts = "gradient", [[[function]]]
+            if function.is_transposed:
+                factor.above, function.above = function.above, ""
         elif (text, self.text(place + 1)) == (BOLD, "0"):
             factor.head, place = "0", place + 2
         elif text == "{" and (inner := self._braced_name(place)):

@@ -69,6 +69,7 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (rf"{_SIGNED}(?:-|\{{\s*-\s*\}})", r"\\mathit{\1\2_minus}"),
     (r"(?<=[A-Za-z)}])\.(?=[A-Za-z(\\])(?![a-z]\.)(?!\\(?:q?quad|text|end|\W))|(?<=[A-Za-z)])\.(?=\d)", r" \\cdot "),
     (r"\\(?:varnothing|emptyset)(?![A-Za-z])", r"\\mathit{empty}"),
+    (r"(?<![A-Za-z\\{])(argm(?:in|ax))(?=\s*_)", r"\\operatorname{\1}"),
     (r"\\triangle(?![A-Za-z])", r"\\Delta"),
 )
 
