@@ -5,7 +5,7 @@ from contextlib import suppress
 from flint import ctx
 
 from lemmacheck.reports.record import Outcome
-from lemmacheck.verify.results import deduction_wording, phrases
+from lemmacheck.verify.results import deduction_lines, deduction_wording, phrases
 from lemmacheck.verify.results.outcomes import measuring_time
 from lemmacheck.verify.results.sorted_figures import sorted_comparison
 from lemmacheck.verify.runtime.deadline import OutOfTime, interrupted_at
@@ -23,7 +23,7 @@ def _tell(
     outcome: Outcome, problem: SortedProblem, found: AnyConclusion | None, progress: Proposal, seconds: float
 ) -> None:
     if isinstance(found, SortedConclusion):
-        phrases.tell(outcome, deduction_wording.reason(found), deduction_wording.argument(found))
+        phrases.tell(outcome, deduction_wording.reason(found), deduction_lines.argument(found))
     else:
         outcome.reason = deduction_wording.why_unknown(problem, progress, seconds)
 

@@ -270,6 +270,13 @@ def _is_rearranged(old: Expr, new: Expr) -> bool:
     return old.op == new.op and old.op in SIGNS and not linear_parts(old.args[0] - new.args[0])
 
 
+def _is_routine(step: Step, failure: Sequence[Expr], proof: Proof) -> bool:
+    """Whether a side condition only says that a sum or an integral exists, or spells out the meaning of a power."""
+    if failure and all(part.op == "singular" for part in literals(all_of(*failure))):
+        return True
+    return isinstance(step, rewriting.Replace) and step.old.op == "pow" and isinstance(proof.step, logic.Lemma)
+
+
 def _onward_lines(at: Standpoint, proof: Proof, parts: Sequence[Proof | None]) -> Iterator[str]:
     """A step whose last subcase carries the goal on, while the others are its side conditions."""
     step, row = proof.step, RULE_WORDS[type(proof.step)]
@@ -294,7 +301,7 @@ def _onward_lines(at: Standpoint, proof: Proof, parts: Sequence[Proof | None]) -
             if part and (is_outside or isinstance(step, unfolding.Least | Neighbourhood)):
                 yield f"If {_known(_added(at.case, subcase), subcase)}:"
                 yield from indented(_lines(at._replace(case=subcase), part))
-            elif part:
+            elif part and not _is_routine(step, _added(at.case, subcase), part):
                 opening = "At the start" if isinstance(step, slopes.MeanValue) and k == 1 else "For this"
                 side = Standpoint(subcase, _added(at.case, subcase)[-1:])
                 yield from _side_lines(side, part, f"{opening} we need")

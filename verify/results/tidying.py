@@ -15,12 +15,22 @@ from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, SortErr
 
 ELLIPSIS = "…"
 _MOST_ARGUMENTS, _SMALL = 4, 12
+_SMALL_POWERS = (TWO, number(3), number(4))  # written out as factors, so that they can cancel
+_VALUES = {("exp", ZERO): ONE, ("cos", ZERO): ONE, ("sin", ZERO): ZERO, ("log", ONE): ZERO, ("pow", ONE): ONE}
+
+
+def _is_name_or_its_inverse(term: Term) -> bool:
+    name = term.args[1] if term.op == "div" and term.args[0].op == "num" else term
+    return name.op == "var" and name.sort == REAL
 
 
 def _factors(term: Term) -> tuple[fmpq, list[Term], list[Term]]:
     """Its numerical coefficient, the other factors in their order, and the divisors."""
     if term.op in ("num", "zero"):
         return term.value if term.op == "num" else fmpq(0), [], []
+    if term.op == "pow" and term.args[1] in _SMALL_POWERS and _is_name_or_its_inverse(term.args[0]):
+        weight, above, below = _factors(term.args[0])
+        return weight ** (power := int(term.args[1].value)), above * power, below * power
     if term.op not in ("neg", "mul", "div") or (term.op == "div" and term.args[1] is ZERO):
         return fmpq(1), [term], []
     coefficient, above, below = fmpq(-1 if term.op == "neg" else 1), list[Term](), list[Term]()
@@ -88,6 +98,8 @@ def _sum(term: Term) -> Term:
 
 
 def _tidied_node(term: Term) -> Term:
+    if term.args and (value := _VALUES.get((term.op, term.args[0]))):
+        return value
     if term.op == "neg" and term.args[0].op == "add" and any(part.op == "neg" for part in term.args[0].args):
         return _sum(term)
     if term.op == "pow" and term.args[0].op == "neg" and term.args[1] is TWO:

@@ -46,6 +46,8 @@ def _is_plain(proof: Proof) -> bool:
 def _shortcut(case: Case, proof: Proof) -> Proof | None:
     """The proof without its first step."""
     step, parts = proof
+    if case in (subcases := open_subcases(case, step)) and len(subcases) == len(parts):
+        return parts[subcases.index(case)]
     is_spare_lemma = isinstance(step, Lemma) and not apply(case, step)[-1].is_evidently_empty
     is_spare_split = (
         isinstance(step, Cases | Cut | Branch) and len(set(parts)) == 1 < len(parts) and _is_plain(parts[0])

@@ -31,7 +31,7 @@ _TRIMMING_SECONDS = 0.25
 _CONDITIONING = (dependence.PullOut, dependence.Tower, dependence.ConditionalSign, dependence.Unaffected)
 _EVALUATING = (UnderLaws, Support, Regular, Expanded)
 _FORWARD = (Apply, logic.Have, logic.Specialise, logic.Inductive, logic.Rewrite, *_CONDITIONING, *_EVALUATING)
-_USES_NO_FACT = (*_FORWARD, logic.Either, logic.InTurn, logic.Unless, logic.Without, logic.Generic)
+_USES_NO_FACT = (*_FORWARD, logic.Either, logic.InTurn, logic.Unless, logic.Without, logic.Named, logic.Generic)
 
 
 class ProofNode(NamedTuple):

@@ -14,7 +14,7 @@ from lemmacheck.verify.trusted.kernel.core import Statement
 from lemmacheck.verify.trusted.kernel.reductions.problem import HOLDS
 from lemmacheck.verify.trusted.kernel.step import Rejected
 from lemmacheck.verify.trusted.theories.deduction import AnyInference, premises_of
-from lemmacheck.verify.trusted.theories.logic import AlreadyKnown, Generic, InTurn
+from lemmacheck.verify.trusted.theories.logic import AlreadyKnown, Generic, InTurn, Named
 from lemmacheck.verify.trusted.theories.scalars import Scalar
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.operations import TRUE, conjuncts, make
@@ -31,6 +31,10 @@ class Proved(NamedTuple):
 
     def then(self, rest: Proved) -> Proved:
         return Proved(self.inferences + rest.inferences, self.leaves + rest.leaves)
+
+    def called(self, name: str) -> Proved:
+        """Under the name by which a reader knows the argument."""
+        return Proved((Named(name),)).then(self)
 
 
 Way = Callable[[Sequent], Proved | None]

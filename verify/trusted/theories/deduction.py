@@ -27,6 +27,7 @@ AnyInference = (
     | logic.InTurn
     | logic.Unless
     | logic.Without
+    | logic.Named
     | logic.Generic
     | logic.Specialise
     | logic.Inductive

@@ -66,6 +66,15 @@ class Without(Inference, frozen=True):
         return [replace(sequent, facts=tuple(fact for fact in sequent.facts if fact not in self.facts))]
 
 
+class Named(Inference, frozen=True):
+    """Changes nothing. It tells a reader which classical argument follows."""
+
+    name: str
+
+    def premises(self, sequent: Sequent) -> list[Sequent]:
+        return [sequent]
+
+
 class Generic(Inference, frozen=True):
     """A goal about all values, at one that has a new name.
 

@@ -101,6 +101,7 @@ INFERENCES = {
     "in turn": (at_goal("p > 0 and q > 0"), logic.InTurn()),
     "unless": (at_goal("p > 0 or X > 0 or q > 0"), logic.Unless(2)),
     "without": (knowing("p > 0", "q > 0"), logic.Without((c("p > 0"),))),
+    "named": (knowing("p > 0"), logic.Named("Markov's inequality")),
     "generic": (at_goal("a(i) > 0 for i in 1..n if X > i"), logic.Generic("k")),
     "generic, of a vector": (at_goal("U != v for v in R^d"), logic.Generic("w")),
     "specialise": (knowing(ROOTS), logic.Specialise(ROOTS, t("r"))),

@@ -159,7 +159,7 @@ def by_tails(prover: Prover, sequent: Sequent) -> Proved | None:
         )
         for chosen in islice(promising, _MOST_ATTEMPTS):
             if found := _through_tails(trial(script), tail, lines, chosen):
-                return found
+                return found.called("Chernoff's method")
     return None
 
 

@@ -88,7 +88,7 @@ def by_union(prover: Prover, sequent: Sequent) -> Proved | None:
     for tail in tails_in(prover, sequent):
         bound = _through_terms(script := Script(prover, sequent), make("indicator", tail.event), tail.indicator)
         if bound and (found := through(script, tail.chance, tail.in_place(bound))):
-            return found
+            return found.called("the union bound")
     for old in open_means(prover, sequent):
         if old.args[0].op == "pow" and needs_upper_bound(prover, sequent, old):
             bound = _through_terms(script := Script(prover, sequent), old.args[0], old.args[0])

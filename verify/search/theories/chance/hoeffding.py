@@ -77,4 +77,5 @@ def by_chord(script: Script, c: Term, x: Term, a: Term, b: Term) -> Proved | Non
     if not script.have(exponents, by_algebra(prover, square, compare(mean(shift), "==", 0))):
         return None
     script.rewrite({exponents.args[1]: exponents.args[0]})
-    return script.finish(by_algebra(prover, result, compare(old, "==", new)))
+    found = script.finish(by_algebra(prover, result, compare(old, "==", new)))
+    return found and found.called("Hoeffding's lemma")

@@ -43,13 +43,13 @@ def _majorants(sequent: Sequent, tail: SmallChance) -> Iterator[tuple[Term, Term
 
 
 def _through_tail(prover: Prover, sequent: Sequent, tail: SmallChance) -> Proved | None:
-    for body, level in _majorants(sequent, tail):
+    for (body, level), name in zip(_majorants(sequent, tail), ("Markov's", "Chebyshev's"), strict=False):
         script, bound = Script(prover, sequent), tail.in_place(over(mean(body), level))
         gap = minus(over(body, level), tail.indicator)
         if ">" in Samples(prover, sequent, MEAN).sign(gap) and is_promising(script, tail.chance, bound):
             if script.have(compare(0, "<", level)) and lift(script, MEAN, gap):
                 if found := through(script, tail.chance, bound):
-                    return found
+                    return found.called(f"{name} inequality")
     return None
 
 
@@ -92,7 +92,7 @@ def _through_tangent(prover: Prover, sequent: Sequent, old: Term) -> Proved | No
         gap = minus(model, body) if is_upper else minus(body, model)
         if Samples(prover, sequent, MEAN).sign(gap) in (">", ">=") and is_promising(script, old, mean(model)):
             if lift(script, MEAN, gap) and (found := through(script, old, mean(model))):
-                return found
+                return found.called("Jensen's inequality")
     return None
 
 
