@@ -32,8 +32,8 @@ def _without_trivia(condition: Term) -> Term:
 
 def _is_domain_of_a_power(condition: Term) -> bool:
     """Such as `0 < x or (x == 0 and 0 <= p) or (x < 0 and p in Z)`, perhaps for all x of a range."""
-    choices = (part for part in subterms(condition) if part.op == "or")
-    return any(conjuncts(choice.args[-1])[-1].op == "integer" and len(choice.args) > 1 for choice in choices)
+    choices = (part for part in subterms(condition) if part.op == "or" and part.args[1:])
+    return any(part.op == "integer" for choice in choices for part in conjuncts(choice.args[-1]))
 
 
 def worth_saying(conditions: Iterable[Term]) -> list[Term]:
@@ -44,6 +44,8 @@ def worth_saying(conditions: Iterable[Term]) -> list[Term]:
 
 def _phrase(condition: Term) -> str:
     """`n < k or C` as "C if k <= n"."""
+    if condition is FALSE:
+        return "there is a contradiction"
     if condition.op == "or" and all(part.op == "<" for part in condition.args[:-1]):
         return f"{formula(condition.args[-1])} if {listed([formula(negate(part)) for part in condition.args[:-1]])}"
     return formula(condition)
