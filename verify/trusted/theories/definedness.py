@@ -240,6 +240,9 @@ def _defined(term: Term, aim: _Aim) -> Term:
         return _decided(term, aim)
     if term.sort == FUNCTION:
         return _within(term, term, lambda _: TRUE, aim) if aim.is_enough else TRUE
+    if op in ("vector", "network") and not aim.is_enough:
+        # Written out for the kernel, as a lemma may have been, these drop a component or an input that is not needed.
+        return TRUE
     if op == "piecewise":
         value, test, *rest = args
         branches = (value, total(test)), (make(op, *rest) if rest[1:] else rest[0], negate(total(test)))
