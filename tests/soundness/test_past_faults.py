@@ -9,6 +9,7 @@ from samples import case
 
 from lemmacheck.reports.storage import load
 from lemmacheck.verify import Claim, Paper, check
+from lemmacheck.verify.trusted.claims.parse import read_paper
 from lemmacheck.verify.trusted.derivation.conclusion import checked, goals_of
 from lemmacheck.verify.trusted.kernel.core import Argument, Counterexample, apply
 from lemmacheck.verify.trusted.kernel.reductions.arbitrary import Exhibit, Instances
@@ -20,6 +21,7 @@ from lemmacheck.verify.trusted.terms.tree import variable
 from lemmacheck.verify.trusted.theories.instances.data import FAR, Coin, Peak
 from lemmacheck.verify.trusted.theories.instances.example import Example
 from lemmacheck.verify.trusted.written.operations import make
+from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import variable as as_term
 
 FORGED = Path(__file__).parents[1] / "fixtures" / "forged"
@@ -179,3 +181,18 @@ def test_the_record_says_that_a_supremum_was_taken_to_exist():
     found = result_of({}, 30, given=["g: R -> R", "g(x) <= 1 for x in R"], show="sup(g(x) for x in (p, q)) <= 1")
     assert found.verdict == "proved"
     assert any("sup(" in line and "exists, since the claim writes it" in line for line in found.trusted)
+
+
+@pytest.mark.parametrize(
+    ("latex", "meant"),
+    [
+        (r"\lim_{x \to 0^+} h", "limit((0 + 1/x)^2, x, oo)"),
+        (r"\lim_{x \uparrow 1} g(2)", "limit(2*(1 - 1/x), x, oo)"),
+        (r"\lim_{k \to 0^+} \sum_{k=1}^2 k", "limit(sum(k, k, 1, 2), t, oo)"),
+        (r"\lim_{x \to 1^-} \frac{d}{dx} x^2", "limit(diff(u^2, u = 1 - 1/x), x, oo)"),
+    ],
+)
+def test_a_limit_from_one_side_binds_its_variable_as_any_other_does(latex, meant):
+    claims = [Claim("latex", show=f"${latex} = 0$"), Claim("plain", show=f"{meant} == 0")]
+    first, second = read_paper(Paper(claims, define={"h": "x^2", "g(u)": "u*x"}))
+    assert plain(first.show) is plain(second.show)

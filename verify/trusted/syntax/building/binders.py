@@ -23,8 +23,8 @@ from lemmacheck.verify.trusted.syntax.grammar import (
 )
 from lemmacheck.verify.trusted.syntax.names import canonical
 from lemmacheck.verify.trusted.syntax.scope import Definition
-from lemmacheck.verify.trusted.written.binding import bind
-from lemmacheck.verify.trusted.written.notation import chain, shown
+from lemmacheck.verify.trusted.written.binding import at, bind
+from lemmacheck.verify.trusted.written.notation import calls_in, chain, shown
 from lemmacheck.verify.trusted.written.operations import OO, is_size, make, zero_of
 from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import (
@@ -206,6 +206,20 @@ class Binders(Arithmetic):
         if is_index:
             ambiguities.refuse_index_labels((x.name for x in inner.free if not x.inputs), [name])
         return bind(symbol, inner, name)
+
+    def one_sided_limit(self, body: Parsed, bound: Parsed, place: Parsed, side: Parsed) -> Term:
+        """limit(body, x, a, 1) is that of the body at a + 1/x as x grows, and with -1 at a - 1/x."""
+        usage = "write limit(f, x, a, +1) from above, or limit(f, x, a, -1) from below"
+        name, sign = self.new_name(bound, usage), numeral(self.term(side))
+        if not sign or abs(sign.value) != 1:
+            raise FormulaError("this is not a side", start_of(side), usage)
+        function, centre = self._function_of(name, body), self.term(place)
+        with self.binding(name) as x:
+            step = make("div", ONE, variable(x))
+            # A definition would print as its name, which hides that its variable has been replaced.
+            function = plain(function) if calls_in(function) else function
+            value = at(function, make("add", centre, step if sign.value > 0 else make("neg", step)))
+        return make("limit", bind(x, value, name), OO)
 
     def _binder(self, op: str, usage: str, body: Parsed, bound: Parsed, *limits: Parsed) -> Term:
         """op(body, variable, limits...)"""

@@ -204,6 +204,8 @@ class Calls(Binders):
             raise SortError("log takes no base", "write log(x)/log(b), log2(x) or log10(x)")
         if name == "diff" and len(args) == 3:
             return self._higher_derivative(token, items)
+        if name == "limit" and len(args) == 4:
+            return self.one_sided_limit(*args)
         if name in _USAGES:
             missing = _USAGES[name].count(",") + 1 - len(args)
             fits = missing in (0, name in _LAST_IS_OPTIONAL) or (name in ("min", "max") and missing < 0)

@@ -177,15 +177,13 @@ class BinderReader(RangeReader):
             side = found[1] or found[2] or found[3]
             self.symbols[closer - len(found[0]) : closer] = []
             self.symbols[self.index - 1] = self.ahead(-1)._replace(text=r"\downarrow" if side == "+" else r"\uparrow")
-        place, aliases = self.enclosed("}", self.sum), self.aliases
-        is_one_sided = side and place.bare.strip("+-") != "oo"
+        place = self.enclosed("}", self.sum)
+        ending = f", {side}1" if side and place.bare.strip("+-") != "oo" else ""
         with self.binding() as ranges:
             self.bind(ranges, x, WrittenSet(is_whole=False), start)
-            # From one side, it is a limit at infinity.
-            self.aliases = {**aliases, x: f"({place.text} {side} 1/{x})" if is_one_sided else x}
             body = self._body(head, ranges, is_linear=self.ahead(-2).text != "/")
-            variable, self.aliases = f"{x} in Z" if x in self.indexing else x, aliases
-        return Phrase(f"limit({body.text}, {variable}, {'oo' if is_one_sided else place.text})")
+            variable = f"{x} in Z" if x in self.indexing else x
+        return Phrase(f"limit({body.text}, {variable}, {place.text}{ending})")
 
     def scripts(self) -> dict[str, Phrase]:
         found: dict[str, Phrase] = {}

@@ -60,7 +60,6 @@ class TermReader(ArrayReader):
         self.indexing: dict[str, set[str]] = {}  # the sizes of the vectors that a name indexes, and "" for a sequence
         self.lone_indices: set[str] = set()
         self.passed_as: dict[str, ValueShape] = {}  # what a declared function takes where a name is its argument
-        self.aliases: dict[str, str] = {}  # what a bound name is written as
         self.loose_bar: int | None = None  # a closing bar that might have been meant to open
 
     def condition(self) -> Phrase:
@@ -96,12 +95,12 @@ class TermReader(ArrayReader):
         """What is read, or else what the guide puts in its place."""
         if self.guide is None:
             return read()
-        start, depth, uses, bound, aliases = self.index, len(self.levels), len(self.uses), self.bound, self.aliases
+        start, depth, uses, bound = self.index, len(self.levels), len(self.uses), self.bound
         try:
             return read()
         except FormulaError as error:
             del self.levels[depth:], self.uses[uses:]
-            self.bound, self.aliases, self.loose_bar, outer = bound, aliases, None, self.levels[-1]
+            self.bound, self.loose_bar, outer = bound, None, self.levels[-1]
             unread = Unread(level, self.text, self.symbols, start, outer.bar, outer.integral, bound, error)
             if not (found := self.guide.opaque(unread)):
                 raise
@@ -284,5 +283,5 @@ class TermReader(ArrayReader):
 
     def variable(self, name: str, start: int, otherwise: str = "") -> Phrase:
         self.uses.append(Use(name, start, otherwise))
-        text = f"({marked(start, name)})" if name in ("in", "or") else marked(start, self.aliases.get(name, name))
+        text = f"({marked(start, name)})" if name in ("in", "or") else marked(start, name)
         return Phrase(text, "letter", self.shape(name))
