@@ -159,7 +159,7 @@ def _closing_lines(node: ProofNode, said: Said) -> Iterator[str]:
             new = [pair for pair in step.equations if formula(compare(pair[0], "==", pair[1])) not in said]
             yield from [f"Put {equations(new)}."] * bool(new)
             if not node.children or node.children[-1].sequent.goal is TRUE:
-                yield f"After substituting, {goal}."
+                yield "With that put in, the two sides agree."
         for child in node.children:
             if child is node.children[-1] or not is_about_existence(child.sequent.goal):
                 yield from _lines(child, said if child is node.children[-1] else set(said))
