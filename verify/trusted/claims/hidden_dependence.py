@@ -4,6 +4,7 @@ Such a claim is refused, since its verdict would be about something that nobody 
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from lemmacheck.verify.trusted.claims.typos import Written
 from lemmacheck.verify.trusted.syntax.scope import Scope
@@ -11,7 +12,15 @@ from lemmacheck.verify.trusted.syntax.transcribing import find_name
 from lemmacheck.verify.trusted.written.notation import kind_shown
 from lemmacheck.verify.trusted.written.operations import all_of, conjuncts
 from lemmacheck.verify.trusted.written.plain import plain
-from lemmacheck.verify.trusted.written.tree import MEANS, Symbol, Term, subterms, variable
+from lemmacheck.verify.trusted.written.tree import MEANS, Symbol, Term, loose_variables, subterms
+
+_LIMITS, _OF_ONE_NUMBER = ("limit", "sequence_limit"), ("diff", "integral", "sum", "product")
+
+
+class Slip(NamedTuple):
+    name: str  # at which the error points
+    message: str
+    advice: str
 
 
 def _meant(term: Term) -> tuple[Term, ...]:
@@ -32,25 +41,31 @@ def _governed_by(x: Symbol, givens: Sequence[Term], *, is_derivative: bool) -> s
     return found
 
 
-def _binders_round_means(formula: Term, givens: Sequence[Term]) -> Iterator[tuple[str, str, str]]:
+def _binders(formula: Term) -> Iterator[tuple[str, Term]]:
+    """Each `lambda` whose variable was given a name, after the operation that takes it."""
+    for part in subterms(formula, into=_meant):
+        yield from ((part.op, arg) for arg in _meant(part) if arg.op == "lambda" and arg.value.name)
+
+
+def _unreached_laws(op: str, function: Term, givens: Sequence[Term]) -> Iterator[Slip]:
     """A binder reaches the parameter of a name's own law, and that mean has been written out. It reaches no other."""
-    for part in subterms(formula, into=_meant):
-        for function in (arg for arg in _meant(part) if arg.op == "lambda" and arg.value.name):
-            name, means = function.value.name, (each for each in subterms(function, into=_meant) if each.op in MEANS)
-            if averaged := {symbol for mean in means if mean.op != "law" for symbol in _random(mean)}:
-                for symbol in averaged & _governed_by(Symbol(name), givens, is_derivative=part.op == "diff"):
-                    advice = "choose another name; or to vary a law, average one name that is declared with it"
-                    yield name, f"{name} is bound here, and the law of {symbol.name} depends on it", advice
+    name, means = function.value.name, (each for each in subterms(function, into=_meant) if each.op in MEANS)
+    if averaged := {symbol for mean in means if mean.op != "law" for symbol in _random(mean)}:
+        for symbol in averaged & _governed_by(Symbol(name), givens, is_derivative=op == "diff"):
+            advice = "choose another name; or to vary a law, average one name that is declared with it"
+            yield Slip(name, f"{name} is bound here, and the law of {symbol.name} depends on it", advice)
 
 
-def _idle_derivatives(formula: Term, givens: Sequence[Term]) -> Iterator[tuple[str, str, str]]:
-    """diff(y, x) is 0 even with the given y == x^2."""
-    for part in subterms(formula, into=_meant):
-        if part.op == "diff" and not part.args[0].args[0].loose:
-            x, body = Symbol(part.args[0].value.name), part.args[0].args[0]
-            for y in sorted(symbol.name for symbol in body.free if symbol == Symbol(symbol.name) != x):
-                if any(given.op == "==" and variable(y) in given.args and x in given.free for given in givens):
-                    yield y, f"{y} is a constant in this derivative, whatever the givens say", f"put {y} under [define]"
+def _unreached_names(op: str, function: Term, givens: Sequence[Term]) -> Iterator[Slip]:
+    """diff(y, x) is 0 even with the given y == x^2. A body that holds x itself may well mean y to stay put, as in a
+    partial derivative, except in a limit."""
+    x, body = Symbol(function.value.name), function.args[0]
+    if op in _LIMITS or (op in _OF_ONE_NUMBER and 0 not in loose_variables(body)):
+        sides = (given.args[::turn] for given in givens if given.op == "==" for turn in (1, -1))
+        tied = {side.value for side, other in sides if side.op in ("var", "apply") and x in other.free - side.free}
+        for y in tied & body.free:
+            message = f"{y.name} does not move with the bound {x.name}, whatever the givens say"
+            yield Slip(y.name, message, f"put {y.name} under [define], or give the bound variable another name")
 
 
 def _has_unclear_premise(formula: Term) -> bool:
@@ -69,15 +84,11 @@ def _has_unclear_premise(formula: Term) -> bool:
 
 
 def refuse_hidden_dependence(show: Written, givens: Sequence[Written], scope: Scope) -> None:
-    formulas = (show, *givens)
-    has_chance = any(_random(each.formula) for each in formulas)
-    if not has_chance and not any(part.op == "diff" for each in formulas for part in subterms(each.formula)):
-        return
-    stated = list(subterms(*(plain(each.formula) for each in givens)))
-    for each in formulas:
-        found = (*_binders_round_means(each.formula, stated), *_idle_derivatives(each.formula, stated))
-        for name, message, advice in sorted(found):
-            raise each.error(message, advice, find_name(each.text, name, scope))
-        if has_chance and _has_unclear_premise(each.formula):
+    stated = [part for part in subterms(*(plain(each.formula) for each in givens)) if part.op in ("==", "law")]
+    for each in (show, *givens):
+        for op, function in _binders(each.formula) if stated else ():
+            for slip in sorted([*_unreached_laws(op, function, stated), *_unreached_names(op, function, stated)]):
+                raise each.error(slip.message, slip.advice, find_name(each.text, slip.name, scope))
+        if _random(each.formula) and _has_unclear_premise(each.formula):
             advice = "if it is meant almost surely, make it a given, or write P[...] == 1"
             raise each.error("a random condition is supposed here for one that is not random", advice, 0)
