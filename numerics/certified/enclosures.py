@@ -29,6 +29,7 @@ _OPEN_UNIT = Interval(arb(-1), arb(1), True, True)
 _FROM_ONE = Interval(arb(1), INFINITY)
 _ABOVE_ONE = Interval(arb(1), INFINITY, lo_open=True)
 _FAR = arb((1, 40))
+_LONG_EXPONENT = arb((1, 63))
 _BELOW_LEAST_GAMMA = arb(fmpq(7, 8))
 
 
@@ -163,9 +164,8 @@ def minimum(a: Interval, b: Interval) -> Interval:
 
 def power(x: Interval, y: Interval) -> Interval:
     """x^y: for x > 0, for x = 0 if y >= 0, and for x < 0 if y is an integer."""
-    exponent = y.rational()
-    if exponent is not None and exponent.q == 1 and exponent.height_bits() < 64:
-        return x ** int(exponent.p)
+    if y.is_point and y.lo.is_integer() and abs(y.lo) < _LONG_EXPONENT:
+        return x ** int(y.lo.fmpz())
     parts = []
     with suppress(Empty):
         parts.append(exp(y * log(x)))

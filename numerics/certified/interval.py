@@ -80,6 +80,8 @@ class Interval(msgspec.Struct, frozen=True, eq=False, gc=False):
 
     @property
     def signs(self) -> Signs:
+        if self.lo < _ZERO < self.hi:
+            return ANY_SIGN
         if self.is_positive:
             return POSITIVE
         if self.is_negative:
@@ -143,7 +145,7 @@ class Interval(msgspec.Struct, frozen=True, eq=False, gc=False):
         return Interval(lo, hi) & self
 
     def __neg__(self) -> Interval:
-        return Interval(self.hi.neg(exact=True), self.lo.neg(exact=True), self.hi_open, self.lo_open)
+        return Interval(self.hi.neg(True), self.lo.neg(True), self.hi_open, self.lo_open)
 
     def __abs__(self) -> Interval:
         if self.lo >= _ZERO:
@@ -161,7 +163,12 @@ class Interval(msgspec.Struct, frozen=True, eq=False, gc=False):
         )
 
     def __sub__(self, other: Interval) -> Interval:
-        return self + -other
+        return Interval(
+            round_down(self.lo - other.hi),
+            round_up(self.hi - other.lo),
+            self.lo_open or other.hi_open,
+            self.hi_open or other.lo_open,
+        )
 
     def __mul__(self, other: Interval) -> Interval:
         if self.lo >= _ZERO:

@@ -18,6 +18,7 @@ ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 _ORPHAN_SECONDS = 5  # past its limit, after which a spawned worker concludes that its parent is gone
+_TASKS_BETWEEN_FULL_COLLECTIONS = 200
 _is_born_with_one_thread = False
 _starting = threading.Lock()  # or a process that another thread forks would hold this one's pipes open
 
@@ -34,6 +35,12 @@ def prepare_interpreter() -> None:
     sys.set_int_max_str_digits(0)
     # At its usual pace the collector takes a tenth of the time.
     gc.set_threshold(50_000)
+
+
+def _collect_garbage() -> None:
+    """Between tasks it is cheapest: what the last one left is still in the processor's cache, little of it is alive,
+    and the parent is busy with the answer."""
+    gc.collect(2 if gc.get_count()[2] >= _TASKS_BETWEEN_FULL_COLLECTIONS else 1)
 
 
 def _flush_output() -> None:
@@ -85,6 +92,7 @@ def _serve(requests: IO[bytes], answers: IO[bytes], shared: object, on_start: Ca
             except BaseException as error:
                 send(("raised", _portable(error)))
             on_start(0)
+            _collect_garbage()
 
 
 class Process:

@@ -5,6 +5,7 @@ from lemmacheck.verify.search.shapes import (
     degrees,
     hardness,
     in_exponents,
+    is_bound,
     is_slow,
     is_wide,
     parts,
@@ -19,6 +20,7 @@ from lemmacheck.verify.search.tactics.normalise.restatements import is_all_logar
 from lemmacheck.verify.trusted.terms.logic import SIGNS
 
 _FUNCTIONS_OF_EXP = {"exp", "sinh", "cosh", "tanh", "sigmoid"}
+_CLOSE = 1e-3
 _WORTHWHILE_GAIN = 10  # in `hardness`, where it is what one variable counts for
 
 
@@ -60,8 +62,68 @@ def is_a_second_try(goal: Subgoal) -> bool:
     return goal.effort > 0
 
 
+def is_algebra_as_stated(goal: Subgoal) -> bool:
+    """An algebraic inequality in several variables, to which no step has been applied."""
+    is_first = len(goal.search.open) == 1 and not (goal.depth or goal.trail)
+    if not (is_first and goal.is_inequality and goal.is_algebraic and goal.target.size < effort.LARGE):
+        return False
+    return 1 < len(goal.case.variables) < effort.VARIABLES_FOR_SQUARES_AT_ONCE and has_algebraic_facts(goal)
+
+
+def _nearly_touches(goal: Subgoal) -> bool:
+    """Whether the target's term comes close to zero, beside its usual size."""
+    if goal.touches:
+        return True
+    heights = sorted(value.mid() for value in goal.study.samples.values(goal.term) if value.is_finite())
+    low = goal.study.low_point(goal.term, goal.search.check_time)
+    return bool(low and low[0] < _CLOSE * heights[len(heights) // 2])
+
+
+def suits_boxes(goal: Subgoal) -> bool:
+    return goal.is_inequality and goal.is_bounded and not _nearly_touches(goal)
+
+
+def is_a_plain_box(goal: Subgoal) -> bool:
+    """There a few boxes may close even a tight claim, if it is tight at a corner."""
+    return goal.is_bounded and all(is_bound(fact) for fact in goal.case.facts if fact is not goal.target)
+
+
+def suits_the_sieve(goal: Subgoal) -> bool:
+    """Better than it suits algebra, which is slow to fail with so many variables."""
+    return not goal.depth and has_several_variables(goal) and is_a_plain_box(goal) and suits_boxes(goal)
+
+
+def has_curved_branches_in_a_box(goal: Subgoal) -> bool:
+    """Boxes take each of them quicker than Z3 takes the whole."""
+    return not goal.depth and has_roots(goal) and suits_boxes(goal)
+
+
+def has_roots(goal: Subgoal) -> bool:
+    return bool(roots_in(goal.term))
+
+
+def has_no_negative_variable(goal: Subgoal) -> bool:
+    return all(-1 not in goal.case.signs(x) for x in goal.case.variables)
+
+
 def has_samples(goal: Subgoal) -> bool:
     return goal.study.samples.count >= 2
+
+
+def is_quicker_tried_than_sampled(goal: Subgoal) -> bool:
+    """A goal that is no guess seldom has a point where its source had none, and here the direct methods find one."""
+    if goal.target in goal.search.followed:
+        return has_one_variable(goal) and not goal.effort
+    is_derived = len(goal.search.open) > 1
+    return is_derived and not (goal.depth or goal.effort) and goal.is_inequality and goal.is_algebraic
+
+
+def may_be_an_identity(goal: Subgoal) -> bool:
+    """Where the direct methods would not begin with the normal form anyway."""
+    if goal.target in goal.search.followed and has_one_variable(goal) and not goal.effort:
+        return False
+    is_plain = goal.is_algebraic and not has_one_variable(goal) and not forced_steps.kinks(goal.target)
+    return not is_plain and goal.touches
 
 
 def has_one_variable(goal: Subgoal) -> bool:
@@ -98,7 +160,8 @@ def calls_for_relations(goal: Subgoal) -> bool:
     """Periods and whole powers hide facts from all other methods. Recurrences are urgent in an identity or a slope."""
     if not goal.is_inequality:
         return goal.target.op in SIGNS
-    return goal.depth > 0 or any(fact.op == "integer" for fact in goal.case.facts) or goal.touches
+    is_whole = any(fact.op == "integer" for fact in goal.case.facts)
+    return goal.depth > 0 or is_whole or (not is_quicker_tried_than_sampled(goal) and goal.touches)
 
 
 def has_one_unknown(goal: Subgoal) -> bool:
@@ -188,6 +251,8 @@ def has_a_step_due(goal: Subgoal) -> bool:
 def is_simpler_in_normal_form(goal: Subgoal) -> bool:
     """Asked only of derived goals: what a person wrote is tried as written first."""
     if not (goal.depth or goal.trail) or goal.target.size >= effort.LARGE:
+        return False
+    if not goal.depth and (goal.is_algebraic or has_one_variable(goal)):
         return False
     return all(_is_simpler(tidy, goal) for tidy in forced_steps.normal_forms(goal))
 

@@ -8,7 +8,7 @@ from flint import arb, ctx
 
 from lemmacheck.numerics.certified.interval import to_rational
 from lemmacheck.verify.search import effort
-from lemmacheck.verify.search.sampling.balls import MAYBE, YES, Columns, SamplePoint
+from lemmacheck.verify.search.sampling.balls import MAYBE, YES, Columns, SamplePoint, constant_value
 from lemmacheck.verify.search.sampling.minimise import descend, lowest
 from lemmacheck.verify.search.sampling.region import Ends, Region, Slot
 from lemmacheck.verify.search.sampling.simple_numbers import convergents
@@ -34,7 +34,7 @@ def has_sampled_point(goal: Subgoal) -> bool:
     if not goal.search.is_new("samples", goal.case):
         return False
     if goal.target.op == "eq0":
-        region = Region(goal.case, goal.case.variables)
+        region = goal.search.region(goal.case)
         solutions = region.feasible(region.sample(12, Random(goal.search.seed), 3))
         return solutions.count > 0 and _found(goal, solutions.point(0))
     truths = goal.study.samples.truth(goal.target)
@@ -62,16 +62,14 @@ def glance(goal: Subgoal) -> None:
     if not goal.target.free or goal.target.size > _BULKY or is_slow(*goal.case.facts):
         return
     if goal.target.op == "eq0" and all(is_integer(x) in goal.case.facts for x in goal.case.variables):
-        region = Region(goal.case, goal.case.variables)
+        region = goal.search.region(goal.case)
         _offer_rows(goal, region, _integer_grid(region, 24), ())
     if not goal.is_inequality:
         return
     if has_sampled_point(goal) or goal.touches or len(goal.case.variables) > _MOST_VARIABLES_AT_A_GLANCE:
         return
-    for start in lowest(goal.study.region, goal.term, goal.study.samples):
-        height, point = descend(goal.study.region, goal.term, start, 6, goal.search.check_time, is_hasty=True)
-        if height < 0:
-            goal.offer(point)
+    if (low := goal.study.low_point(goal.term, goal.search.check_time)) and low[0] < 0:
+        goal.offer(low[1])
 
 
 def _integer_grid(region: Region, count: int) -> Columns:
@@ -92,7 +90,7 @@ def _integer_grid(region: Region, count: int) -> Columns:
 def _resonances(goal: Subgoal, region: Region) -> Columns:
     """Integers that bring a multiple of pi, or of an irrational number in the target, close to an integer."""
     irrational = [term for term in parts(goal.target) if not term.free and term.op != "num"][-3:]
-    values = [Columns({}, 1).values(term)[0] for term in (PI, PI / 2, *irrational)]
+    values = map(constant_value, (PI, PI / 2, *irrational))
     exact = filter(None, (to_rational(value.mid()) for value in values if value.is_finite()))
     whole = [arb(abs(part)) for value in exact for near in islice(convergents(value), 30) for part in (near.p, near.q)]
     return region.build(len(whole), lambda slot, row, ends: whole[row] if slot.whole else arb(1))
@@ -134,7 +132,7 @@ def hunt(goal: Subgoal) -> tuple[arb, SamplePoint] | None:
     """Offers the points that may meet the case. Returns the target's lowest value, if it is an inequality."""
     random = Random(goal.search.seed * 100 + goal.effort)
     is_equation = goal.target.op == "eq0"
-    region = Region(goal.case, goal.case.variables) if is_equation else goal.study.region
+    region = goal.search.region(goal.case) if is_equation else goal.study.region
     goals = () if is_equation else (goal.target,)
     starts: list[tuple[arb, SamplePoint]] = []
     for columns in _batches(goal, region, random):

@@ -10,8 +10,9 @@ from lemmacheck.verify.trusted.kernel.case import Case
 from lemmacheck.verify.trusted.kernel.core import Cited, apply, open_subcases
 from lemmacheck.verify.trusted.kernel.rules.logic import Branch, Cases, Cut, Evident, Forget, Lemma
 from lemmacheck.verify.trusted.kernel.rules.polynomial import Polynomial, ask_z3
-from lemmacheck.verify.trusted.kernel.rules.rewriting import Simplify
+from lemmacheck.verify.trusted.kernel.rules.rewriting import Combine, Simplify, Solve
 from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
+from lemmacheck.verify.trusted.terms.tree import Expr
 
 _SECONDS, _SECONDS_FOR_Z3 = 0.2, 0.05
 
@@ -43,25 +44,39 @@ def _is_plain(proof: Proof) -> bool:
     return isinstance(proof.step, Simplify | Forget) and all(map(_is_plain, proof.parts))
 
 
-def _shortcut(case: Case, proof: Proof) -> Proof | None:
-    """The proof without its first step."""
+def _builds_on(proof: Proof, facts: set[Expr]) -> bool:
+    """Whether it adds one of the facts to others, or solves it. It would take long to fail without them."""
     step, parts = proof
-    if case in (subcases := open_subcases(case, step)) and len(subcases) == len(parts):
-        return parts[subcases.index(case)]
-    is_spare_lemma = isinstance(step, Lemma) and not apply(case, step)[-1].is_evidently_empty
-    is_spare_split = (
-        isinstance(step, Cases | Cut | Branch) and len(set(parts)) == 1 < len(parts) and _is_plain(parts[0])
-    )
-    with suppress(Rejected):
-        return _carried_over(case, parts[-1]) if is_spare_lemma or is_spare_split else None
-    return None
+    used = [fact for _, fact in step.parts] if isinstance(step, Combine) else []
+    if isinstance(step, Solve):
+        used = [step.fact]
+    return not facts.isdisjoint(used) or any(_builds_on(part, facts) for part in parts)
+
+
+def _may_be_spare(case: Case, proof: Proof) -> bool:
+    """Its first step."""
+    step, parts = proof
+    if isinstance(step, Lemma):
+        informed = apply(case, step)[-1]
+        return not (informed.is_evidently_empty or _builds_on(parts[-1], {*informed.facts} - {*case.facts}))
+    return isinstance(step, Cases | Cut | Branch) and len(set(parts)) == 1 < len(parts) and _is_plain(parts[0])
+
+
+def _shortcut(case: Case, proof: Proof, deadline: Deadline) -> Proof | None:
+    """The proof without its first step."""
+    if case in (subcases := open_subcases(case, proof.step)) and len(subcases) == len(proof.parts):
+        return proof.parts[subcases.index(case)]
+    if not _may_be_spare(case, proof):
+        return None
+    with interrupted_at(deadline):
+        return _carried_over(case, proof.parts[-1])
 
 
 def _pruned(case: Case, proof: Proof, deadline: Deadline) -> Proof:
     if not proof.parts or deadline.left <= 0:
         return proof
-    with suppress(OutOfTime), interrupted_at(deadline):
-        while shorter := _shortcut(case, proof):
+    with suppress(OutOfTime, Rejected):
+        while shorter := _shortcut(case, proof, deadline):
             proof = shorter
     subcases = open_subcases(case, proof.step)
     if not proof.parts or len(subcases) != len(proof.parts):

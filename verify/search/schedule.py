@@ -11,14 +11,26 @@ from lemmacheck.verify.search import effort
 from lemmacheck.verify.search.approaches import by_approaches
 from lemmacheck.verify.search.counterexamples import has_low_point, has_sampled_point
 from lemmacheck.verify.search.effort import Budget
-from lemmacheck.verify.search.stages import Found, Role, Schedule, Stage, always, at_most_nodes, both, give_up, unless
+from lemmacheck.verify.search.stages import (
+    Found,
+    Role,
+    Schedule,
+    Stage,
+    ahead_of_its_turn,
+    always,
+    at_most_nodes,
+    both,
+    give_up,
+    unless,
+)
 from lemmacheck.verify.search.subgoal import Subgoal, Tactic
 from lemmacheck.verify.search.tactics.algebra import cones
 from lemmacheck.verify.search.tactics.algebra.certificates import by_products, by_squares
 from lemmacheck.verify.search.tactics.algebra.half_angles import by_half_angles
 from lemmacheck.verify.search.tactics.algebra.hoelder import by_hoelder
+from lemmacheck.verify.search.tactics.algebra.homogeneous import by_homogenising
 from lemmacheck.verify.search.tactics.algebra.radicals import by_rational_bounds
-from lemmacheck.verify.search.tactics.algebra.smt import by_z3
+from lemmacheck.verify.search.tactics.algebra.smt import by_z3, by_z3_as_written
 from lemmacheck.verify.search.tactics.algebra.symmetric import by_symmetric_functions
 from lemmacheck.verify.search.tactics.algebra.tangent_lines import by_tangent_lines
 from lemmacheck.verify.search.tactics.algebra.young import by_young
@@ -45,6 +57,7 @@ from lemmacheck.verify.trusted.kernel.step import Proof
 
 TRY, GUESS, LAST = Role.TRY, Role.GUESS, Role.LAST
 _Z3_SHARE_FOR_TRANSCENDENTALS = 0.25  # of its usual time, since taking them for unknowns seldom suffices
+_Z3_SHARE_AS_WRITTEN = 0.4  # since the normal form has its turn too
 
 
 def _paving(boxes: Budget, more: int = 0) -> Tactic:
@@ -124,7 +137,7 @@ _SIEVING = Schedule(
 _IN_A_BOX = Schedule(
     Stage(it.is_small, _paving(effort.BOXES_FOR_A_SMALL_GOAL)),
     Stage(unless(it.is_small), _paving(effort.TWO_BOXES)),
-    Stage(it.is_small, _ALGEBRA_BEFORE_THE_SIEVE),
+    Stage(both(it.is_small, unless(it.suits_the_sieve)), _ALGEBRA_BEFORE_THE_SIEVE),
     Stage(always, _sieve(effort.SIEVE_GLANCE)),
     Stage(has_low_point, give_up, LAST),
     Stage(always, _SIEVING),
@@ -144,6 +157,32 @@ _FROM_LEMMAS = Schedule(
     Stage(always, by_z3),
     Stage(always, _BY_ALGEBRA),
     Stage(lambda goal: goal.effort > 1, Subgoal.solve),
+)
+
+_BY_CONES = Schedule(
+    Stage(lambda goal: not goal.is_inequality or restatements.is_product(goal), give_up, LAST),
+    Stage(always, Found(by_homogenising), LAST),
+    Stage(always, cones.by_cones),
+)
+
+_Z3_AS_WRITTEN = partial(by_z3_as_written, share=_Z3_SHARE_AS_WRITTEN)
+
+_WITH_ROOM_TO_SPARE = Schedule(
+    Stage(always, _paving(effort.DOZEN_BOXES)),
+    Stage(both(unless(it.has_several_variables), unless(it.has_few_kinks)), _Z3_AS_WRITTEN),
+)
+
+# The quick ways, with those that take nothing on Z3's word first.
+_AT_FIRST_SIGHT = Schedule(
+    Stage(it.is_a_second_try, _Z3_AS_WRITTEN, LAST),
+    Stage(it.suits_boxes, _WITH_ROOM_TO_SPARE, LAST),
+    Stage(it.is_a_plain_box, _paving(effort.FEW_BOXES)),
+    Stage(lambda goal: it.is_small(goal) or not it.has_roots(goal), _in_normal_form(_BY_CONES)),
+    Stage(always, _Z3_AS_WRITTEN),
+    Stage(both(it.has_samples, it.has_roots), Found(restatements.without_lone_root), GUESS, effort.GUESS),
+    Stage(unless(both(it.may_be_symmetric, it.has_no_negative_variable)), give_up, LAST),
+    Stage(it.has_several_roots, ahead_of_its_turn(by_hoelder), GUESS, effort.HOELDER),
+    Stage(unless(it.has_roots), by_symmetric_functions),
 )
 
 # Solving an equation would spoil the symmetry that these rely on.
@@ -168,7 +207,7 @@ _ABOUT_DIVISIBILITY = Schedule(
 
 _BRANCH_BY_BRANCH = Schedule(
     Stage(
-        both(unless(it.has_one_variable), it.is_algebraic),
+        both(unless(it.has_one_variable), it.is_algebraic, unless(it.has_curved_branches_in_a_box)),
         Schedule(Stage(always, _paving(effort.TWO_BOXES)), Stage(always, _BY_ALGEBRA)),
     ),
     Stage(always, _paving(effort.ONE_BOX)),
@@ -191,13 +230,14 @@ SCHEDULE = Schedule(
     Stage(always, Found(forced_steps.forced_move), LAST),
     Stage(both(it.denies_an_identity, at_most_nodes(effort.SMALL_DERIVED)), _as_an_identity),
     Stage(both(it.has_slow_values, it.is_comparison), Found(known_closed_form), TRY, effort.KNOWN_CLOSED_FORM),
-    Stage(has_sampled_point, give_up, LAST),
+    Stage(both(unless(it.is_quicker_tried_than_sampled), has_sampled_point), give_up, LAST),
     Stage(both(it.has_slow_values, it.is_inequality), Found(as_a_remainder), GUESS, effort.KNOWN_CLOSED_FORM),
     Stage(it.calls_for_relations, Found(by_relations), GUESS, effort.GUESS),
     # A wave's sign is seen between exact bounds such as pi/2, which |x| <= pi/2 hides.
     Stage(it.has_waves, Found(forced_steps.open_given), LAST),
     # Lemmas match the terms as they were written, so they come before any variable is solved for.
     Stage(unless(it.is_nested), Found(partial(with_lemmas, then=_FROM_LEMMAS)), GUESS),
+    Stage(it.is_algebra_as_stated, _AT_FIRST_SIGHT),
     Stage(it.is_beyond_z3, Found(with_named_roots), TRY, effort.GUESS),
     Stage(it.may_part_its_variables, Found(by_tangent_lines), GUESS, effort.GUESS),
     Stage(it.may_be_symmetric, _WHILE_SYMMETRIC),
@@ -205,7 +245,7 @@ SCHEDULE = Schedule(
     Stage(both(it.has_several_disjunctions, it.is_algebraic), by_z3),
     Stage(always, Found(forced_steps.split_given), LAST),
     Stage(unless(it.is_comparison), _ABOUT_DIVISIBILITY, LAST),
-    Stage(both(it.touches, at_most_nodes(effort.LARGE)), _as_an_identity),
+    Stage(both(at_most_nodes(effort.LARGE), it.may_be_an_identity), _as_an_identity),
     Stage(it.denies_an_identity, Found(by_differentiating), GUESS, effort.KNOWN_CLOSED_FORM),
     Stage(it.denies_an_identity, Found(by_its_sine), GUESS, effort.GUESS),
     Stage(it.compares_waves, Found(by_half_angles), GUESS, effort.GUESS),

@@ -13,7 +13,6 @@ from lemmacheck.verify.search.counterexamples import glance, hunt
 from lemmacheck.verify.search.pruning import pruned
 from lemmacheck.verify.search.sampling.balls import NO, Columns, SamplePoint
 from lemmacheck.verify.search.sampling.exact_points import as_fractions, exact_point, recognised
-from lemmacheck.verify.search.sampling.region import Region
 from lemmacheck.verify.search.schedule import solve
 from lemmacheck.verify.search.shapes import is_wide
 from lemmacheck.verify.search.subgoal import SearchState, Subgoal
@@ -73,7 +72,7 @@ class _Attempt:
     def __init__(self, statement: Statement, seed: int, deadline: Deadline, *, needs_example: bool = True) -> None:
         self.statement, self._needs_example = statement, needs_example
         self.search = SearchState(statement, solve, self.offer, seed, deadline)
-        self.region = statement.region()
+        self.region, self._variables = statement.region(), statement.variables
         self.cases = {
             "defined": statement.where_undefined(*statement.links),
             "true": statement.where_false(*statement.links),
@@ -86,16 +85,18 @@ class _Attempt:
 
     def _exact_points(self, case: Case, point: SamplePoint) -> Iterator[Values]:
         """Exact points of the case near a computed one."""
-        variables = frozenset(self.statement.variables)
+        if not (variables := frozenset(self._variables)):
+            yield ()
+            return
         if is_wide(case) and (fractions := as_fractions(point)):
-            yield tuple((x, fractions.get(x, ONE)) for x in self.statement.variables)
+            yield tuple((x, fractions.get(x, ONE)) for x in self._variables)
         for option in _alternatives(case):
             added = () if case is self.region else (fact for fact in option.facts if fact not in self.region.facts)
             goals = tuple(fact for fact in added if fact.op != "eq0")
             held = option
             for fact in goals:
                 held = held.without(fact)
-            region = Region(held, variables)
+            region = self.search.region(held, variables)
             start = region.completed([{x: point.get(x, arb(1)) for x in variables}])
             near = (literal("le0", fact.args[0] - _NEARLY) if fact.op == "le0" else fact for fact in goals)
             if region.truth(start, *near)[0] == NO:
@@ -108,7 +109,7 @@ class _Attempt:
                 ]
             for make in exacts:
                 if (exact := make()) is not None:
-                    yield tuple((x, exact.get(x, ONE)) for x in self.statement.variables)
+                    yield tuple((x, exact.get(x, ONE)) for x in self._variables)
 
     def offer(self, point: SamplePoint) -> None:
         key = tuple(f"{x.value}={value.mid().repr()}" for x, value in point.items())
@@ -139,7 +140,7 @@ class _Attempt:
 
     def _find_example(self, effort: int) -> None:
         """Looks for a point that meets the givens, and then for a proof that there is none."""
-        ones = tuple((x, ONE) for x in self.statement.variables)
+        ones = tuple((x, ONE) for x in self._variables)
         if effort == 0 and self._meets_givens(ones):
             self.example = ones
             return
@@ -148,7 +149,7 @@ class _Attempt:
             if is_wide(self.region):
                 by_z3(Subgoal.start(self.search, self.region, None, effort))
             for option in _alternatives(self.region) if self.example is None else ():
-                region = Region(option, option.variables)
+                region = self.search.region(option)
                 points = region.feasible(region.sample(4 * 4 ** min(effort, 4), Random(self.search.seed + effort), 3))
                 for row in range(min(points.count, 3 + effort)):
                     self.offer(points.point(row))
@@ -162,7 +163,7 @@ class _Attempt:
             self._looking_for_example = False
 
     def _hunt(self, case: Case, effort: int) -> None:
-        if not self.statement.variables:
+        if not self._variables:
             self.offer({})
         for option in _alternatives(case):
             if option.variables:
@@ -187,7 +188,7 @@ class _Attempt:
         if not case.is_evidently_empty and (found := bound_whole_case(case, self._refute_at, self.search.check_time)):
             self.search.is_new("propagation", case)
             self.proofs |= {"true": found.proof} if found.proof else {}
-            centre = tuple((dict.fromkeys(self.statement.variables, ONE) | dict(found.centre)).items())
+            centre = tuple((dict.fromkeys(self._variables, ONE) | dict(found.centre)).items())
             self.example = centre if self._meets_givens(centre) else None
 
     def _advance(self, effort: int) -> None:
@@ -227,7 +228,7 @@ class _Attempt:
 
     def try_witness(self, witness: Values) -> None:
         with suppress(Rejected):
-            values = dict.fromkeys(self.statement.variables, ONE) | dict(witness)
+            values = dict.fromkeys(self._variables, ONE) | dict(witness)
             self.decision = decide(self.statement, Counterexample(tuple(values.items())))
 
     def try_where_defined(self, seconds: float) -> None:
@@ -249,7 +250,7 @@ class _Attempt:
     def finding(self, timed_out: bool) -> Finding:
         shown = frozenset(self.proofs) | ({"example"} if self.example is not None else set())
         stuck = (paving.stuck_at or paving.centre() for paving in reversed(self.search.pavements.values()))
-        names = set(self.statement.variables)
+        names = set(self._variables)
         near = next((point for point in stuck if point and point.keys() == names and self._may_be_met(point)), None)
         return Finding(self.decision, shown, near, timed_out)
 

@@ -1,6 +1,7 @@
 """The rows that the search's tables are made of, and how a table of stages is run."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from enum import Enum
 from typing import NamedTuple
 
@@ -16,7 +17,9 @@ def always(goal: Subgoal) -> bool:
 
 
 def both(*conditions: Condition) -> Condition:
-    return lambda goal: all(condition(goal) for condition in conditions)
+    first, *others = conditions
+    rest = both(*others) if others else always
+    return lambda goal: first(goal) and rest(goal)
 
 
 def unless(condition: Condition) -> Condition:
@@ -29,6 +32,11 @@ def at_most_nodes(size: int) -> Condition:
 
 def give_up(goal: Subgoal) -> None:
     """The tactic that fails. After a step, it makes the step count only if it closes the goal by itself."""
+
+
+def ahead_of_its_turn(tactic: Tactic) -> Tactic:
+    """With the effort of the second try, for a method that the goal's shape makes likelier than the cheap ones."""
+    return lambda goal: tactic(replace(goal, effort=max(goal.effort, 1)))
 
 
 class Found(NamedTuple):

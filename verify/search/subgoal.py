@@ -9,9 +9,12 @@ from functools import cached_property
 from random import Random
 from typing import NamedTuple
 
+from flint import arb
+
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime
 from lemmacheck.verify.search.pavement import Pavement
 from lemmacheck.verify.search.sampling.balls import Columns, SamplePoint
+from lemmacheck.verify.search.sampling.minimise import descend, lowest
 from lemmacheck.verify.search.sampling.region import Region
 from lemmacheck.verify.search.shapes import is_slow, transcendentals
 from lemmacheck.verify.trusted.kernel.case import Case, case_of
@@ -23,6 +26,7 @@ from lemmacheck.verify.trusted.terms.logic import SIGNS, TRUE
 from lemmacheck.verify.trusted.terms.tree import Expr, substitute
 
 SAMPLES = 32
+_HASTY_ROUNDS = 6
 Changes = Sequence[Mapping[Expr, Expr]]
 
 
@@ -34,11 +38,12 @@ class Approach(NamedTuple):
 class Study:
     """The region left when a goal's target is set aside, with points of it."""
 
-    def __init__(self, case: Case, target: Expr, seed: int) -> None:
-        self.region = Region(case.without(target), case.variables)
+    def __init__(self, region: Region, is_dear: bool, seed: int) -> None:
+        self.region = region
         self.approaches: dict[tuple[Expr, Expr], list[Approach]] = {}  # by function and variable
+        self._low_points: dict[Expr, tuple[arb, SamplePoint] | None] = {}
         self._seed = seed
-        self._count = SAMPLES // 4 if is_slow(*case.facts) else SAMPLES
+        self._count = SAMPLES // 4 if is_dear else SAMPLES
 
     @cached_property
     def samples(self) -> Columns:
@@ -51,6 +56,15 @@ class Study:
     @cached_property
     def _wider_samples(self) -> Columns:
         return self.region.feasible(self.region.sample(3 * self._count, Random(self._seed + 1), 6))
+
+    def low_point(self, term: Expr, check_time: Callable[[], None]) -> tuple[arb, SamplePoint] | None:
+        """The term's value and place after a hasty descent from the lowest sample."""
+        if term not in self._low_points:
+            starts = lowest(self.region, term, self.samples)
+            self._low_points[term] = (
+                descend(self.region, term, starts[0], _HASTY_ROUNDS, check_time, is_hasty=True) if starts else None
+            )
+        return self._low_points[term]
 
     def all_samples(self) -> Iterator[Columns]:
         """More are drawn only for a guess that the first have not ruled out."""
@@ -72,12 +86,21 @@ class SearchState:
     tried: dict[Case, float] = field(default_factory=dict)  # the greatest effort that failed; inf if it has a point
     open: set[Case] = field(default_factory=set)
     studies: dict[tuple[Case, Expr], Study] = field(default_factory=dict)
+    regions: dict[tuple[Case, frozenset[Expr]], Region] = field(default_factory=dict)
+    followed: set[Expr] = field(default_factory=set)  # targets in one variable whose range is being taken in parts
     pavements: dict[Case, Pavement] = field(default_factory=dict)
     sifters: dict[Case, Sieving | None] = field(default_factory=dict)
     spent: dict[tuple[str, Case], float] = field(default_factory=dict)  # the most that a method was given there
 
     def check_time(self) -> None:
         self.deadline.check()
+
+    def region(self, case: Case, variables: frozenset[Expr] = frozenset()) -> Region:
+        """With the case's own variables, and these."""
+        key = case, variables | case.variables
+        if key not in self.regions:
+            self.regions[key] = Region(*key)
+        return self.regions[key]
 
     def is_new(self, method: str, case: Case, budget: float = 0) -> bool:
         """Whether the method has not yet been given this much on the case."""
@@ -115,7 +138,8 @@ class Subgoal:
     def study(self) -> Study:
         key = self.case, self.target
         if key not in self.search.studies:
-            self.search.studies[key] = Study(self.case, self.target, self.search.seed)
+            region = self.search.region(self.case.without(self.target), self.case.variables)
+            self.search.studies[key] = Study(region, is_slow(*self.case.facts), self.search.seed)
         return self.search.studies[key]
 
     @property

@@ -24,7 +24,7 @@ TOLD = [
     ("sum(k^2, k, 1, n) <= n^3", ["n in Z", "n >= 1"], "We may assume that sum(k^2, k, 1, n - 1) <= (n - 1)^3."),
     ("x > y", ["x^2 + y^2 < 1", "x*y > 1"], "We show that x^2 + y^2 >= 1, which contradicts x^2 + y^2 < 1."),
     ("a^2 + b^2 + c^2 >= a*b + b*c + c*a", [], "3*(b - c)^2/4 >= 0"),
-    ("x*y <= 1/2", ["x^2 + y^2 <= 1"], "(x - y)^2 >= 0"),
+    ("x*y <= 1/2", ["x^2 + y^2 <= 1"], "(x - y)^2/2 >= 0"),
     ("piecewise(a, n == 1, b, n == 2, 9) >= 2^n", ["n in Z", "1 <= n <= 3", "a == 2", "b == 4"], "Put a = 2, b = 4."),
     ("sum(a(i), i, 1, n) == n", ["a: Z -> R", "n in Z", "n >= 1", "a(i) == 1 for i in 1..n"], "Summing, "),
     ("P[X >= t] <= E[X]/t", ["random(X)", "X >= 0", "t > 0"], "Taking means"),

@@ -1,8 +1,11 @@
 """Each method proves a claim that needs it, and the nearby false claim is refuted."""
 
+from random import Random
+
 import pytest
 from samples import case, decision, statement, term
 
+from lemmacheck.verify.search.sampling.region import Region
 from lemmacheck.verify.search.tactics.algebra import smt
 from lemmacheck.verify.trusted.derivation import certificate
 from lemmacheck.verify.trusted.kernel import case as cases
@@ -98,6 +101,29 @@ def test_a_method_and_its_false_neighbour(rule, true, false, givens, monkeypatch
     cases._cases.clear()
     fresh = statement(true, *givens)
     assert decide(fresh, certificate.decode(fresh, stored)).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("a^2*b + b^2*c + c^2*a + a*b*c <= 4", "a + b + c == 3"),
+        ("a^2 + b^2 + c^2 >= 3", "3 == a*b + b*c + c*a"),
+        ("a*b + b*c + c*a >= 9", "a*b*c == a + b + c"),
+    ],
+)
+def test_an_equation_makes_a_polynomial_homogeneous_in_one_step(claim, given):
+    rules = {type(step).__name__ for step in decision(claim, "a, b, c > 0", given).steps}
+    assert {"Combine", "Cones"} <= rules <= {"Combine", "Cones", "Simplify", "Evident"}
+    assert decision(claim.replace("=", ""), "a, b, c > 0", given).verdict == "refuted"
+
+
+@pytest.mark.parametrize("given", ["x^2 + y^2 == 5", "x^3 + y^3 == -7", "y^2 == 1 - x^2", "x*y^4 == 2"])
+def test_samples_meet_an_equation_that_gives_a_power(given):
+    region = Region(case(given), frozenset())
+    samples = region.feasible(region.sample(40, Random(0), 1))
+    assert samples.count > 10
+    assert all(value.contains(0) for value in samples.values(region.case.facts[0].args[0]))
+    assert any(value < 0 for value in samples.variables[region.slots[-1].x]) or given.startswith("x*")
 
 
 def test_roots_are_bounded_by_rational_functions():

@@ -21,17 +21,24 @@ NAN = arb.nan()
 _ZERO = arb(0)
 _BITS_SERVED_BY_FLOATS = 128  # whoever asks for more is about to state a result
 _LARGEST_PARAMETER = 300
+_LARGEST_IN_AN_INTEGRAL = 1e4
 _QUADRATURE_BITS = 36
 _FARTHEST_LIMIT = {"integral": 200, "product": 2000, "sum": 2000}  # beyond which a column takes too long
 
-_TESTS: dict[str, Callable[[arb], int]] = {
-    "lt0": lambda v: YES if v < _ZERO else NO if v >= _ZERO else MAYBE,
-    "le0": lambda v: YES if v <= _ZERO else NO if v > _ZERO else MAYBE,
-    "eq0": lambda v: YES if v.is_zero() else NO if v != _ZERO else MAYBE,
-    "ne0": lambda v: YES if v != _ZERO else NO if v.is_zero() else MAYBE,
-    "integer": lambda v: YES if v.is_integer() else MAYBE if v.contains_integer() else NO,
-    "fractional": lambda v: NO if v.is_integer() else MAYBE if v.contains_integer() else YES,
+_OPERATORS = {"add": operator.add, "mul": operator.mul, "div": operator.truediv}
+_TESTS: dict[str, Callable[[Column], list[int]]] = {
+    "lt0": lambda column: [YES if v < _ZERO else NO if v >= _ZERO else MAYBE for v in column],
+    "le0": lambda column: [YES if v <= _ZERO else NO if v > _ZERO else MAYBE for v in column],
+    "eq0": lambda column: [YES if v.is_zero() else NO if v != _ZERO else MAYBE for v in column],
+    "ne0": lambda column: [YES if v != _ZERO else NO if v.is_zero() else MAYBE for v in column],
+    "integer": lambda column: [YES if v.is_integer() else MAYBE if v.contains_integer() else NO for v in column],
+    "fractional": lambda column: [NO if v.is_integer() else MAYBE if v.contains_integer() else YES for v in column],
 }
+
+
+def where_finite(truths: list[int], column: Column) -> list[int]:
+    """NO in the other rows."""
+    return list(map(operator.mul, truths, map(arb.is_finite, column)))
 
 
 def _is_tame(*args: arb) -> bool:
@@ -48,6 +55,20 @@ def _in_floats(network: Wiring, inputs: list[Column]) -> Column:
 
     values = network_values(network, np.array([list(map(float, column)) for column in inputs]).T).tolist()
     return [arb(value, 1e-13 * (1 + abs(value))) if math.isfinite(value) else NAN for value in values]
+
+
+def _enclosed(term: Expr, point: SamplePoint) -> arb:
+    if term.op == "integral" and any(abs(value) > _LARGEST_IN_AN_INTEGRAL for value in point.values()):
+        return NAN
+    try:
+        return Evaluator({x: Interval.of(value) for x, value in point.items()}).enclose(term).ball()
+    except Empty:
+        return NAN
+
+
+def constant_value(term: Expr) -> arb:
+    """Of a term without variables."""
+    return arb(term.value) if term.op == "num" else _enclosed(term, {})
 
 
 class Columns:
@@ -72,15 +93,14 @@ class Columns:
         return Columns({x: [column[row] for row in kept] for x, column in self.variables.items()}, len(kept))
 
     def values(self, term: Expr) -> Column:
-        if term not in self._found:
-            constant = not term.free
-            self._found[term] = [self._enclosed(term, {})] * self.count if constant else self._compute(term)
-        return self._found[term]
+        column = self._found.get(term)
+        if column is None:
+            column = self._found[term] = self._compute(term) if term.free else [constant_value(term)] * self.count
+        return column
 
     def _compute(self, term: Expr) -> Column:
         op, args = term.op, term.args
-        if op in ("add", "mul", "div"):
-            combine = {"add": operator.add, "mul": operator.mul, "div": operator.truediv}[op]
+        if combine := _OPERATORS.get(op):
             column = self.values(args[0])
             for arg in args[1:]:
                 column = list(map(combine, column, self.values(arg)))
@@ -90,7 +110,7 @@ class Columns:
         if op == "neg":
             return list(map(operator.neg, self.values(args[0])))
         if op == "pow" and (whole := integer_value(args[1])) is not None and 1 < whole < 64:
-            half = self.values(args[0] ** (whole // 2))
+            half = self.values(args[0] ** (whole // 2) if whole > 3 else args[0])
             square = list(map(operator.mul, half, half))
             return list(map(operator.mul, square, self.values(args[0]))) if whole % 2 else square
         if op == "network" and ctx.prec <= _BITS_SERVED_BY_FLOATS:
@@ -140,18 +160,7 @@ class Columns:
             return estimate
         is_dear = term.op == "integral" or (term.op == "sum" and term.args[3] is OO)
         with ctx.workprec(min(ctx.prec, _QUADRATURE_BITS) if is_dear else ctx.prec):
-            return Columns._enclosed(term, point)
-
-    @staticmethod
-    def _enclosed(term: Expr, point: SamplePoint) -> arb:
-        if term.op == "num":
-            return arb(term.value)
-        if term.op == "integral" and any(abs(value) > 1e4 for value in point.values()):
-            return NAN
-        try:
-            return Evaluator({x: Interval.of(value) for x, value in point.items()}).enclose(term).ball()
-        except Empty:
-            return NAN
+            return _enclosed(term, point)
 
     def truth(self, formula: Expr) -> list[int]:
         if formula.op in ("and", "or"):
@@ -160,5 +169,4 @@ class Columns:
         column = self.values(formula.args[0])
         if formula.op == "singular":
             return [NO if value.is_finite() else MAYBE for value in column]
-        test = _TESTS[formula.op]
-        return [test(value) if value.is_finite() else NO for value in column]
+        return where_finite(_TESTS[formula.op](column), column)

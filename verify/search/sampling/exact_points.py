@@ -6,7 +6,7 @@ from itertools import islice
 from flint import arb, ctx, fmpq
 
 from lemmacheck.numerics.certified.interval import INFINITY, MINUS_INFINITY
-from lemmacheck.verify.search.sampling.balls import MAYBE, YES, Columns, SamplePoint
+from lemmacheck.verify.search.sampling.balls import MAYBE, YES, Columns, SamplePoint, constant_value
 from lemmacheck.verify.search.sampling.region import Region, Slot
 from lemmacheck.verify.search.sampling.simple_numbers import closed_forms, roundings, short_fraction
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
@@ -51,9 +51,7 @@ def _roots(slot: Slot, equation: Expr, value: arb, chosen: ExactValues) -> list[
         *islice(closed_forms(value, ctx.prec * 2 // 3), 3),
     ]
     found = [
-        guess
-        for guess in guesses
-        if abs(Columns({}, 1).values(guess)[0] - value) < arb((1, -ctx.prec // 2)) * (1 + abs(value))
+        guess for guess in guesses if abs(constant_value(guess) - value) < arb((1, -ctx.prec // 2)) * (1 + abs(value))
     ]
     if found:
         return found
@@ -90,7 +88,7 @@ def exact_point(region: Region, goals: tuple[Expr, ...], point: SamplePoint, *, 
         else:
             batches = _candidates(slot, point[slot.x], chosen)
         for batch in filter(None, batches):
-            values = [Columns({}, 1).values(candidate)[0] for candidate in batch]
+            values = list(map(constant_value, batch))
             columns = region.completed([point | glued | {slot.x: value} for value in values])
             truths = zip(region.truth(columns, *firm), columns.truth(all_of(*goals)), strict=True)
             unmoved = (

@@ -3,18 +3,29 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
+from itertools import cycle, repeat
 from random import Random
 from typing import NamedTuple
 
 from flint import arb, ctx
 
-from lemmacheck.verify.search.sampling.balls import MAYBE, NAN, YES, Column, Columns, SamplePoint
-from lemmacheck.verify.search.shapes import in_exponents, roundings
+from lemmacheck.verify.search.sampling.balls import (
+    MAYBE,
+    NAN,
+    YES,
+    Column,
+    Columns,
+    SamplePoint,
+    constant_value,
+    where_finite,
+)
+from lemmacheck.verify.search.shapes import affine_in, in_exponents, parts, roundings
 from lemmacheck.verify.trusted.kernel.algebra.identities import factorise
 from lemmacheck.verify.trusted.kernel.algebra.normal_form import TooHard
 from lemmacheck.verify.trusted.kernel.case import Bound, Case, affine, case_of
 from lemmacheck.verify.trusted.kernel.enclose.evaluator import Evaluator
 from lemmacheck.verify.trusted.terms.calculus import NoDerivative, derivative
+from lemmacheck.verify.trusted.terms.functions import is_natural_power
 from lemmacheck.verify.trusted.terms.logic import all_of, is_integer
 from lemmacheck.verify.trusted.terms.tree import Expr, by_name, product
 
@@ -89,8 +100,12 @@ class Region:
         columns = Columns({}, count)
         for slot in self.slots:
             lower, upper = _tightest(columns, slot.lower, -1, slot.whole), _tightest(columns, slot.upper, 1, slot.whole)
-            ends = [(lo and lo.value, hi and hi.value) for lo, hi in zip(lower, upper, strict=True)]
-            column = [_inside(choose(slot, row, ends[row]), lower[row], upper[row], slot.whole) for row in range(count)]
+            ends = list(zip(*(_values(edges, count) for edges in (lower, upper)), strict=True))
+            column = list(map(choose, repeat(slot), range(count), ends))
+            if slot.whole:
+                column = [(value.mid() + 0.5).mid().floor() for value in column]
+            if lower or upper:
+                column = list(map(_inside, column, cycle(lower or [None]), cycle(upper or [None])))
             if slot.equation is not None:
                 column = _solve(slot, slot.equation, columns, column, ends)
             columns.assign(slot.x, column)
@@ -129,21 +144,23 @@ class Region:
         result = columns.truth(all_of(*more))
         for fact in facts:
             truths = columns.truth(fact)
-            if fact.op in ("le0", "eq0"):
+            if fact.op in ("le0", "eq0") and MAYBE in truths:
                 truths = [YES if truth == MAYBE else truth for truth in truths]
-            result = list(map(min, result, truths))
+            if truths.count(YES) < len(truths):
+                result = list(map(min, result, truths))
         for term in self._steps:
             # At a jump the ball covers both possible values, and its middle is neither.
             pairs = zip(result, columns.values(term), strict=True)
             result = [truth * (value.rad() < 0.25 or abs(value) > 2**60) for truth, value in pairs]
         for column in columns.variables.values():
-            result = [truth * value.is_finite() for truth, value in zip(result, column, strict=True)]
+            result = where_finite(result, column)
         return result
 
     def feasible(self, columns: Columns) -> Columns:
         return columns.rows([row for row, truth in enumerate(self.truth(columns)) if truth == YES])
 
 
+@lru_cache(maxsize=256)
 def _without_repeats(equation: Expr, x: Expr) -> Expr:
     """Newton's method crawls towards a repeated root."""
     with suppress(TooHard):
@@ -166,15 +183,20 @@ def _edge(value: arb, strict: bool, side: int, whole: bool) -> _Edge:
 
 
 def _tightest(columns: Columns, bounds: list[Bound], side: int, whole: bool) -> Sequence[_Edge | None]:
+    """An edge for each row, or one for all rows, or none."""
     found: list[_Edge] = []
+    is_moving = any(bound.value.free for bound in bounds)
     for bound in bounds:
-        values = columns.values(bound.value)
-        if bound.value.free:
-            edges = [_edge(value, bound.strict, side, whole) for value in values]
-        else:
-            edges = [_edge(value, bound.strict, side, whole) for value in values[:1]] * columns.count
+        values = columns.values(bound.value) if bound.value.free else [constant_value(bound.value)]
+        edges = [_edge(value, bound.strict, side, whole) for value in values]
+        edges *= columns.count if is_moving and not bound.value.free else 1
         found = list(map(partial(_tighter, side), found, edges)) if found else edges
-    return found or [None] * columns.count
+    return found
+
+
+def _values(edges: Sequence[_Edge | None], count: int) -> list[arb | None]:
+    values = [edge and edge.value for edge in edges or [None]]
+    return values if len(values) == count else values * count
 
 
 def _tighter(side: int, a: _Edge, b: _Edge) -> _Edge:
@@ -182,33 +204,57 @@ def _tighter(side: int, a: _Edge, b: _Edge) -> _Edge:
     return a if gap > 0 or (a.strict and not gap < 0) else b
 
 
-def _inside(value: arb, lower: _Edge | None, upper: _Edge | None, whole: bool) -> arb:
-    if whole:
-        value = (value.mid() + 0.5).mid().floor()
-    for end, other, side in ((lower, upper, -1), (upper, lower, 1)):
-        if end and not (value < end.value if side > 0 else value > end.value):
-            if not end.strict or (other and not end.value != other.value):
-                return end.value
-            return (
-                (end.value * 15 + other.value) / 16 if other else end.value - side * abs(end.value).max(1) / 8
-            ).mid()
-    return value
+def _inside(value: arb, lower: _Edge | None, upper: _Edge | None) -> arb:
+    if lower and not value > lower.value:
+        return _next_to(lower, upper, -1)
+    return _next_to(upper, lower, 1) if upper and not value < upper.value else value
+
+
+def _next_to(end: _Edge, other: _Edge | None, side: int) -> arb:
+    if not end.strict or (other and not end.value != other.value):
+        return end.value
+    return ((end.value * 15 + other.value) / 16 if other else end.value - side * abs(end.value).max(1) / 8).mid()
+
+
+@lru_cache(maxsize=256)
+def _as_a_root(equation: Expr, x: Expr) -> tuple[Expr, int] | None:
+    """The value and the order of the one power of x that the equation is a line in."""
+    for power in (part for part in parts(equation) if is_natural_power(part) and part.args[0] is x):
+        line, order = affine_in(equation, power), int(power.args[1].value.p)
+        return (-line[1] / line[0], order) if line and order and x not in line[0].free | line[1].free else None
+    return None
+
+
+def _root_like(proposed: arb, power: arb, order: int) -> arb:
+    """Of two roots, the one on the proposed side."""
+    if not power.is_finite() or not power != 0:
+        return proposed if power.is_nan() else arb(0)
+    if power < 0 and order % 2 == 0:
+        return NAN
+    size = abs(power).root(order).mid()
+    return -size if (power if order % 2 else proposed) < 0 else size
 
 
 def _solve(slot: Slot, equation: Expr, columns: Columns, column: Column, ends: list[Ends]) -> Column:
     """Newton's method from the proposed values, kept inside the bounds. nan where it does not converge."""
+    if root := _as_a_root(equation, slot.x):
+        column = list(map(_root_like, column, columns.values(root[0]), repeat(root[1])))
     steps, column = [NAN] * columns.count, [value.mid() for value in column]
-    heights = slopes = steps
+    heights, slopes, moving = steps.copy(), steps.copy(), list(range(columns.count))
     with suppress(NoDerivative):
         for _ in range(24 + ctx.prec // 16):
-            trial = Columns({**columns.variables, slot.x: column}, columns.count)
-            heights, slopes = trial.values(equation), trial.values(derivative(equation, slot.x))
-            steps = [
-                arb(0) if h.is_finite() and not h != 0 else (h / s).mid() for h, s in zip(heights, slopes, strict=True)
-            ]
-            if all(step.is_zero() or not step.is_finite() for step in steps):
+            trial = columns.rows(moving)
+            trial.assign(slot.x, [column[row] for row in moving])
+            found = zip(moving, trial.values(equation), trial.values(derivative(equation, slot.x)), strict=True)
+            moving = []
+            for row, height, slope in found:
+                step = arb(0) if height.is_finite() and not height != 0 else (height / slope).mid()
+                heights[row], slopes[row], steps[row] = height, slope, step
+                if step.is_finite() and not step.is_zero():
+                    column[row] = _damped(column[row], step, ends[row])
+                    moving.append(row)
+            if not moving:
                 break
-            column = [_damped(value, step, pair) for value, step, pair in zip(column, steps, ends, strict=True)]
     tiny = arb((1, 12 - ctx.prec))
     # After a jump far up an exponential, steps of 1 are tiny beside the value and lead nowhere.
     solved = [
@@ -228,7 +274,6 @@ def _solve(slot: Slot, equation: Expr, columns: Columns, column: Column, ends: l
 
 def _damped(value: arb, step: arb, ends: Ends) -> arb:
     moved = (value - step).mid()
-    for end, outside in zip(ends, (arb.__lt__, arb.__gt__), strict=True):
-        if end is not None and outside(moved, end):
-            return ((value + 7 * end) / 8).mid()
-    return moved
+    lo, hi = ends
+    passed = lo if lo is not None and moved < lo else hi if hi is not None and moved > hi else None
+    return moved if passed is None else ((value + 7 * passed) / 8).mid()

@@ -102,6 +102,14 @@ RULES: tuple[type[Step], ...] = (
 )
 
 
+@lru_cache(maxsize=4)
+def _region(givens: tuple[Expr, ...]) -> Case:
+    stated = case_of(givens)
+    terms = subterms(*stated.facts, into=needed_arguments)
+    domains = [FUNCTIONS[term.op].domain(*term.args) for term in terms if term.op in FUNCTIONS and term.free]
+    return stated.adding(*(domain for domain in domains if stated.may_hold(negate(domain))))
+
+
 class Statement(NamedTuple):
     """Wherever the givens are true, all the links are."""
 
@@ -115,10 +123,7 @@ class Statement(NamedTuple):
 
     def region(self) -> Case:
         """The givens, and the domain conditions that their being defined implies."""
-        stated = case_of(self.givens)
-        terms = subterms(*stated.facts, into=needed_arguments)
-        domains = [FUNCTIONS[term.op].domain(*term.args) for term in terms if term.op in FUNCTIONS and term.free]
-        return stated.adding(*(domain for domain in domains if stated.may_hold(negate(domain))))
+        return _region(self.givens)
 
     def where_undefined(self, link: Expr) -> Case:
         region = self.region()

@@ -65,12 +65,17 @@ def _undefined(expr: Expr, known: Container[Expr] = ()) -> Expr:
         ]
         return any_of(*(all_of(gap, *unsettled[:k], *unsettled[k + 1 :]) for k, gap in enumerate(gaps)))
     terms = subterms(expr, into=lambda term: () if term in known else needed_arguments(term))
-    return any_of(*(_fails_itself(term, known) for term in terms if term not in known))
+    return any_of(*[_fails_itself(term, known) for term in terms if term not in known])
+
+
+@lru_cache(maxsize=4096)
+def _outside_domain(term: Expr) -> Expr:
+    return negate(FUNCTIONS[term.op].domain(*term.args))
 
 
 def _fails_itself(term: Expr, known: Container[Expr]) -> Expr:
     if term.op in FUNCTIONS:
-        return negate(FUNCTIONS[term.op].domain(*term.args))
+        return _outside_domain(term)
     if term.op == "piecewise":
         value, condition, *rest = term.args
         otherwise = node("piecewise", *rest) if len(rest) > 1 else rest[0]

@@ -9,6 +9,8 @@ Formulas   and, or, and the literals of `logic`.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from math import prod
 from typing import Any
 from weakref import WeakValueDictionary
 from zlib import crc32
@@ -17,6 +19,7 @@ from flint import fmpq, fmpz
 
 BINDERS = frozenset({"integral", "sum", "product", "diff", "rootof"})
 LARGEST_EXACT_BITS = 1 << 18
+_ARITHMETIC = frozenset({"add", "mul", "neg", "div", "pow"})
 
 
 class Expr:
@@ -98,17 +101,18 @@ def _intern(op: str, args: tuple[Expr, ...], value: Any) -> Expr:
     made: Expr = _Draft()
     made.op, made.args, made.value = op, args, fmpq(*value) if op == "num" else value
     free, size, depth = _NO_VARIABLES, 1, 0
+    orders = [hash(value) if op == "num" else crc32(f"{op} {value}".encode())]
     for arg in args[2:] if op in BINDERS else args:
         free = free if arg.free <= free else free | arg.free
     for arg in args:
         size += arg.size
-        depth = max(depth, arg.depth)
+        depth = arg.depth if arg.depth > depth else depth
+        orders.append(arg.order)
     if op in BINDERS:
         free |= args[0].free - {args[1]}
     made.free = frozenset({made}) if op == "var" else free
     made.size, made.depth = size, depth + 1
-    label = hash(value) if op == "num" else crc32(f"{op} {value}".encode())
-    made.order = hash((label, *[arg.order for arg in args]))
+    made.order = hash(tuple(orders))
     made.__class__ = Expr
     return _interned.setdefault(key, made)
 
@@ -117,8 +121,14 @@ def node(op: str, *args: Expr, value: Any = None) -> Expr:
     return _intern(op, args, value)
 
 
+@lru_cache(maxsize=1024)
+def _fraction(numerator: int, denominator: int) -> Expr:
+    """The same few numbers come and go all the time, and are quicker kept than made again."""
+    return _intern("num", (), (numerator, denominator))
+
+
 def number(value: fmpq | fmpz | int) -> Expr:
-    return _intern("num", (), (int(value.p), int(value.q)) if isinstance(value, fmpq) else (int(value), 1))
+    return _fraction(int(value.p), int(value.q)) if isinstance(value, fmpq) else _fraction(int(value), 1)
 
 
 def variable(name: str) -> Expr:
@@ -146,36 +156,37 @@ def _arithmetic(op: str, values: list[fmpq]) -> fmpq | None:
     if op == "neg":
         return -values[0]
     if op == "add":
-        return sum(values, fmpq(0))
+        return sum(values, ZERO.value)
     if op == "pow":
         base, exponent = values
         fits = base.height_bits() * abs(exponent) <= LARGEST_EXACT_BITS
         return base ** int(exponent.p) if exponent.q == 1 and fits and (base != 0 or exponent >= 0) else None
-    if sum(value.height_bits() for value in values) > LARGEST_EXACT_BITS:
+    if sum(map(fmpq.height_bits, values)) > LARGEST_EXACT_BITS:
         return None
     if op == "div":
         return values[0] / values[1] if values[1] != 0 else None
-    result = fmpq(1)
-    for value in values:
-        result *= value
-    return result
+    return prod(values, start=ONE.value)
 
 
 def folded(op: str, *args: Expr, value: Any = None) -> Expr:
     """A node, or the rational number that it is defined to equal."""
-    if op in ("add", "mul", "neg", "div", "pow") and all(arg.op == "num" for arg in args):
-        result = _arithmetic(op, [arg.value for arg in args])
-        if result is not None:
+    if op in _ARITHMETIC:
+        values = [arg.value for arg in args if arg.op == "num"]
+        if len(values) == len(args) and (result := _arithmetic(op, values)) is not None:
             return number(result)
     return _intern(op, args, value)
 
 
 def _gathered(op: str, parts: list[Expr], neutral: Expr) -> list[Expr]:
-    flat = [inner for part in parts for inner in (part.args if part.op == op else (part,))]
-    numbers = [part for part in flat if part.op == "num"]
+    flat, numbers = [], []
+    for part in parts:
+        for inner in part.args if part.op == op else (part,):
+            flat.append(inner)
+            if inner.op == "num":
+                numbers.append(inner)
     if len(numbers) > 1:
-        flat = [folded(op, *numbers), *(part for part in flat if part.op != "num")]
-    return [part for part in flat if part is not neutral]
+        flat = [folded(op, *numbers), *[part for part in flat if part.op != "num"]]
+    return [part for part in flat if part is not neutral] if neutral in flat else flat
 
 
 def total(parts: list[Expr]) -> Expr:
@@ -233,15 +244,22 @@ def substitute(term: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
 def subterms(*roots: Expr, into: Callable[[Expr], tuple[Expr, ...]] = lambda term: term.args) -> Iterator[Expr]:
     """Each distinct subterm once, arguments before what is built on them."""
     seen: set[Expr] = set()
-    stack = [(root, False) for root in reversed(roots)]
-    while stack:
-        term, finished = stack.pop()
-        if finished:
+    above: list[tuple[Expr, Iterator[Expr]]] = []  # the terms that wait for their arguments, and what follows each
+    ahead = iter(roots)
+    while True:
+        for term in ahead:
+            if term not in seen:
+                seen.add(term)
+                if inner := into(term):
+                    above.append((term, ahead))
+                    ahead = iter(inner)
+                    break
+                yield term
+        else:
+            if not above:
+                return
+            term, ahead = above.pop()
             yield term
-        elif term not in seen:
-            seen.add(term)
-            stack.append((term, True))
-            stack.extend([(arg, False) for arg in reversed(into(term))])
 
 
 def needed_arguments(term: Expr) -> tuple[Expr, ...]:

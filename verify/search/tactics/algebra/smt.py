@@ -11,10 +11,12 @@ from lemmacheck.verify.runtime.deadline import Deadline, finishes_by, off_the_cl
 from lemmacheck.verify.search import effort
 from lemmacheck.verify.search.sampling.balls import SamplePoint
 from lemmacheck.verify.search.shapes import is_piecewise_linear, parts
-from lemmacheck.verify.search.subgoal import Subgoal
+from lemmacheck.verify.search.subgoal import MAIN, Subgoal
 from lemmacheck.verify.trusted.kernel.rules.polynomial import Z3Answer, ask_z3
+from lemmacheck.verify.trusted.kernel.rules.rewriting import Replace
 from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
 from lemmacheck.verify.trusted.terms.logic import literals
+from lemmacheck.verify.trusted.terms.tree import HALF, node
 
 _SAFE_BULK = 400  # of facts times variables, up to which Z3 keeps to a short time-out
 _SAFE_SECONDS = 0.1
@@ -26,12 +28,13 @@ def _model(goal: Subgoal, answer: Z3Answer) -> SamplePoint:
     import z3
 
     solver, names = answer.model
-    values = {str(symbol): solver.model()[symbol] for symbol in solver.model()}
+    model = solver.model()
+    values = {symbol.name(): model[symbol] for symbol in model.decls()}
     point = {}
     for x in goal.case.variables:
         value = values.get(names.get(x, "").removeprefix("(to_real ").rstrip(")"))
         if value is not None:
-            value = solver.model().eval(value, model_completion=True)  # a power of a root comes as a formula
+            value = model.eval(value, model_completion=True)  # a power of a root comes as a formula
             value = value.approx(100) if z3.is_algebraic_value(value) else value
             point[x] = arb(fmpq(value.as_string()))
     return point
@@ -94,6 +97,15 @@ def by_z3(goal: Subgoal, share: float = 1) -> Proof | None:
                 search.is_new(method, case, float("inf"))
                 goal.offer(_model(goal, answer))
     return None
+
+
+def by_z3_as_written(goal: Subgoal, share: float) -> Proof | None:
+    """A normal form multiplies through by roots and divisors, which can raise the degree beyond Z3's reach. Only the
+    square roots are respelt, as the powers that Z3 is told about."""
+    for root in (term for term in parts(*goal.case.facts) if term.op == "sqrt"):
+        power = node("pow", root.args[0], HALF)
+        return goal.by(Replace(root, power), MAIN, [{root: power}], partial(by_z3_as_written, share=share))
+    return by_z3(goal, share)
 
 
 def nonnegative_solution(

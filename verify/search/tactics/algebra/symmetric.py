@@ -23,7 +23,7 @@ from lemmacheck.verify.trusted.terms.tree import Expr, substitute, variable
 _P, _Q, _R = _NAMES = tuple(map(variable, ("p", "q", "r")))
 # The cubic with these coefficients has real roots.
 _REAL = at_most(4 * _Q**3 + 4 * _P**3 * _R + 27 * _R**2, _P**2 * _Q**2 + 18 * _P * _Q * _R)
-_Z3_SHARE = 4  # times its usual time, since nothing else is tried on the restatement
+_Z3_SHARE = 3  # times its usual time, since nothing else is tried on the restatement
 
 
 def _elementary(values: list[fmpq_mpoly]) -> list[fmpq_mpoly]:
@@ -88,5 +88,7 @@ def _in_elementary_functions(goal: Subgoal) -> Proof | None:
 
 
 def by_symmetric_functions(goal: Subgoal) -> Proof | None:
+    if len(goal.case.variables) != len(_NAMES):
+        return None
     unclear = (fact for fact in goal.case.facts if fact is not goal.target and has_divisors(fact))
     return simplified(goal, _in_elementary_functions, (*unclear, goal.target))

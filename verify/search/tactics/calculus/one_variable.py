@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 
 from flint import arb, ctx, fmpq
 
 from lemmacheck.numerics.certified.interval import INFINITY, Interval
 from lemmacheck.verify.search import effort
-from lemmacheck.verify.search.sampling.balls import NO, Columns
+from lemmacheck.verify.search.sampling.balls import NO, YES, Columns, constant_value
 from lemmacheck.verify.search.sampling.simple_numbers import closed_forms
-from lemmacheck.verify.search.shapes import parts
+from lemmacheck.verify.search.shapes import is_slow, parts
 from lemmacheck.verify.search.subgoal import BOTH, EVERY, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.boxes.paving import pave, pavement
 from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
@@ -20,22 +21,19 @@ from lemmacheck.verify.trusted.kernel.rules.logic import Cut
 from lemmacheck.verify.trusted.kernel.rules.neighbourhood import Neighbourhood, signs_near
 from lemmacheck.verify.trusted.kernel.step import Proof, Rejected
 from lemmacheck.verify.trusted.terms.calculus import NoDerivative, derivative
-from lemmacheck.verify.trusted.terms.logic import SIGNS, at_most, is_integer
+from lemmacheck.verify.trusted.terms.logic import SIGNS, all_of, at_most, is_integer
 from lemmacheck.verify.trusted.terms.tree import MINUS_OO, ONE, OO, ZERO, Expr, is_infinite
 
 _ORDERS = (1, 3, 6, 10, 16)
+_NEARLY_ZERO = 1e-30
 _STOPS = (2, 16)
 _REACHES = (3, 5, 8, 16, 48, 400)
-
-
-def _value(term: Expr) -> arb:
-    return Columns({}, 1).values(term)[0]
 
 
 def end_of(goal: Subgoal, x: Expr, side: int) -> Expr:
     """The tightest upper (side 1) or lower bound."""
     bounds = [bound.value for bound in goal.case.without(goal.target).bounds(x, side)]
-    return min(bounds, key=lambda bound: (_value(bound) * side).mid(), default=OO if side > 0 else MINUS_OO)
+    return min(bounds, key=lambda bound: (constant_value(bound) * side).mid(), default=OO if side > 0 else MINUS_OO)
 
 
 def _is_delicate(goal: Subgoal, x: Expr, place: Expr) -> bool:
@@ -44,7 +42,7 @@ def _is_delicate(goal: Subgoal, x: Expr, place: Expr) -> bool:
         far = Interval(arb(16), INFINITY)
         return Evaluator({x: far if place is OO else -far}).may_hold(goal.target)
     with ctx.workprec(256):
-        height = Columns.at({x: _value(place)}).values(goal.term)[0]
+        height = Columns.at({x: constant_value(place)}).values(goal.term)[0]
     return not (height > 0 or height < 0)
 
 
@@ -65,7 +63,7 @@ def _neighbourhood(goal: Subgoal, x: Expr, centre: Expr, side: int) -> Neighbour
         if signs <= SIGNS[goal.target.op]:
             with ctx.workprec(1024):
                 far = arb((-side, reaches[0]))
-                goal.offer({x: far if is_infinite(centre) else _value(centre) - 1 / far})
+                goal.offer({x: far if is_infinite(centre) else constant_value(centre) - 1 / far})
             return None
         # A remainder far below the leading term allows a wide neighbourhood, which leaves less to pave.
         (reaches if had_terms or len(orders) == 1 else orders).pop(0)
@@ -90,18 +88,41 @@ def _polished(goal: Subgoal, x: Expr, near: arb) -> arb:
 def _contact(goal: Subgoal, x: Expr, near: arb, lower: Expr, upper: Expr) -> Expr | None:
     """An exact interior point close by where the term is zero or singular."""
     with ctx.workprec(384):
-        guesses = [*closed_forms(near, 36), *closed_forms(_polished(goal, x, near), 100)]
+        guesses = chain(closed_forms(near, 36), closed_forms(_polished(goal, x, near), 100))
         return next((guess for guess in guesses if _is_interior_contact(goal, x, guess, lower, upper)), None)
 
 
 def _is_interior_contact(goal: Subgoal, x: Expr, place: Expr, lower: Expr, upper: Expr) -> bool:
-    at = _value(place)
-    inside = (is_infinite(lower) or _value(lower) < at) and (is_infinite(upper) or at < _value(upper))
-    return inside and _is_delicate(goal, x, place) and goal.study.region.truth(Columns.at({x: at}))[0] != NO
+    at = constant_value(place)
+    inside = (is_infinite(lower) or constant_value(lower) < at) and (is_infinite(upper) or at < constant_value(upper))
+    if not (inside and _is_delicate(goal, x, place)):
+        return False
+    # A given such as x != 0 leaves out the place, but not the points next to it.
+    givens = (fact for fact in goal.case.facts if fact is not goal.target and fact.op != "ne0")
+    return Columns.at({x: at}).truth(all_of(*givens))[0] != NO
 
 
 def _pave_cleared(goal: Subgoal) -> Proof | None:
     return by_factors(goal) if is_product(goal) else pave(goal, effort.BOXES_AFTER_CLEARING.whole(goal.effort))
+
+
+def _in_parts(goal: Subgoal, step: Cut | Neighbourhood) -> Proof | None:
+    goal.search.followed.add(goal.target)
+    return goal.by(step, keep=BOTH if isinstance(step, Cut) else EVERY)
+
+
+def _at_a_contact(goal: Subgoal, x: Expr, contact: Expr) -> Proof | None:
+    if goal.target.op != "lt0":
+        with ctx.workprec(256):
+            goal.offer({x: constant_value(contact)})
+    return _in_parts(goal, Cut(at_most(x, contact)))
+
+
+def _trough(goal: Subgoal, x: Expr, near: arb) -> arb | None:
+    """The critical point close by, if the term is not positive there, so that boxes would close in on it in vain."""
+    here = Columns.at({x: (place := _polished(goal, x, near))})
+    height = here.values(goal.term)[0]
+    return place if height < _NEARLY_ZERO and goal.study.region.truth(here)[0] == YES else None
 
 
 def along_the_line(goal: Subgoal) -> Proof | None:
@@ -112,15 +133,21 @@ def along_the_line(goal: Subgoal) -> Proof | None:
         if _is_interior_contact(goal, x, place, lower, upper):
             if _is_delicate(goal, x, place + fmpq(1, 7)):
                 return None
-            return goal.by(Cut(at_most(x, place)), keep=BOTH)
+            return _in_parts(goal, Cut(at_most(x, place)))
     blocked = False
     for end, side in ((lower, 1), (upper, -1)):
         if (is_infinite(end) or not whole) and _is_delicate(goal, x, end):
             if step := _neighbourhood(goal, x, end, side):
-                return goal.by(step, keep=EVERY)
+                return _in_parts(goal, step)
             blocked = True
     paving = pavement(goal)
     proof = paving.advance(effort.BOXES_BEFORE_CLEARING.whole(goal.effort), goal.search.check_time, goal.offer)
+    centre = None if proof or whole or blocked or paving.stuck_at or is_slow(goal.target) else paving.centre()
+    if centre and goal.is_inequality and (trough := _trough(goal, x, centre[x])) is not None:
+        if Columns.at({x: trough}).values(goal.term)[0] < 0:
+            goal.offer({x: trough})
+        elif contact := _contact(goal, x, trough, lower, upper):
+            return _at_a_contact(goal, x, contact)
     if not (proof or paving.stuck_at or blocked) and any(
         part.op == "div" and part.args[1].free for part in parts(goal.term)
     ):
@@ -131,10 +158,7 @@ def along_the_line(goal: Subgoal) -> Proof | None:
     if proof or paving.stuck_at is None or whole:
         return proof
     contact = _contact(goal, x, paving.stuck_at[x], lower, upper)
-    if contact and goal.target.op != "lt0":
-        with ctx.workprec(256):
-            goal.offer({x: _value(contact)})
-    return goal.by(Cut(at_most(x, contact)), keep=BOTH) if contact else None
+    return _at_a_contact(goal, x, contact) if contact else None
 
 
 def away_from_infinity(goal: Subgoal) -> Iterator[Tactic]:

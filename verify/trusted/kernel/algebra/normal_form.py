@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, reduce
 from math import comb, lcm
 from typing import NamedTuple, Protocol
 
@@ -21,6 +22,7 @@ from lemmacheck.verify.trusted.terms.tree import LARGEST_EXACT_BITS, ONE, Expr, 
 _MOST_TERMS = 20_000
 _MOST_TERMS_TO_FACTOR = 1500
 _HIGHEST_DEGREE_TO_FACTOR = 100
+_ZERO, _ONE = fmpq(0), fmpq(1)
 
 
 class TooHard(Exception):
@@ -68,12 +70,12 @@ def _order(term: Expr) -> tuple[int, str, int]:
 
 
 def _monomial(powers: dict[Expr, fmpq]) -> list[Expr]:
-    return [base ** powers[base] for base in sorted(powers, key=_order)]
+    return [base if powers[base] == _ONE else base ** powers[base] for base in sorted(powers, key=_order)]
 
 
 def _scaled(coefficient: fmpq, parts: list[Expr]) -> Expr:
     size = product([number(abs(coefficient)), *parts])
-    return -size if coefficient < 0 else size
+    return -size if coefficient < _ZERO else size
 
 
 def _rational_power(value: fmpq, exponent: int) -> fmpq:
@@ -82,13 +84,29 @@ def _rational_power(value: fmpq, exponent: int) -> fmpq:
     return value ** (exponent % 2 if abs(value) == 1 else exponent)
 
 
+@cache
+def _ring(room: int) -> fmpq_mpoly_ctx:
+    return fmpq_mpoly_ctx.get(("g", room), "lex")
+
+
+def irreducible_factors(polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
+    """FLINT's factors of a polynomial that no generator divides. FLINT is slow to see that one is irreducible, which
+    it is if some generator stands in one term alone, and there to the first power."""
+    if any(degree == 1 and len(polynomial.derivative(k)) == 1 for k, degree in enumerate(polynomial.degrees())):
+        content = reduce(fmpq.gcd, polynomial.coeffs(), _ZERO)
+        content = content if polynomial.leading_coefficient() > _ZERO else -content
+        return content, [(polynomial / content, 1)]
+    content, factors = polynomial.factor()
+    return content, factors
+
+
 class Algebra:
     def __init__(self, context: Context, room: int, convert: Callable[[Algebra, Expr], Product]) -> None:
         self.context = context
         self.mixed_roots = False  # whether one base has roots of two orders, which then look unrelated
         self.relations: list[fmpq_mpoly] = []  # each is zero
         self._convert = convert
-        self._ring = fmpq_mpoly_ctx.get(("g", room), "lex")
+        self._ring = _ring(room)
         self._meanings: list[tuple[Expr, fmpq, Product | None]] = []  # of the generators: base, power, value
         self._atoms: dict[Expr, Product] = {}
         self._roots: dict[tuple[Factor, int], fmpq_mpoly] = {}
@@ -154,7 +172,7 @@ class Algebra:
             powers: dict[Expr, fmpq] = {}
             for (base, power, _), exponent in zip(self._meanings, reversed(exponents), strict=False):
                 if exponent:
-                    powers[base] = powers.get(base, fmpq(0)) + power * exponent
+                    powers[base] = powers.get(base, _ZERO) + power * exponent
             found.append((coefficient, _monomial(powers)))
         return sorted(found, key=lambda entry: (not entry[1], [_order(part) for part in entry[1]]))
 
@@ -166,7 +184,7 @@ class Algebra:
         ]
 
     def multiply(self, *parts: Product) -> Product:
-        coefficient = fmpq(1)
+        coefficient = _ONE
         powers: dict[Factor, fmpq] = {}
         for part in parts:
             coefficient *= part.coefficient
@@ -229,7 +247,7 @@ class Algebra:
         return self.atom(node("abs", factor.term), square=lambda: self.multiply(itself, itself))
 
     def power(self, base: Product, exponent: fmpq) -> Product:
-        if base.coefficient == 0:
+        if not base.coefficient:
             if exponent < 0:
                 raise TooHard
             return constant(int(exponent == 0))
@@ -274,25 +292,25 @@ class Algebra:
         return result
 
     def add(self, *parts: Product) -> Product:
-        parts = tuple(part for part in parts if part.coefficient != 0)
+        parts = tuple(part for part in parts if part.coefficient)
         if len(parts) <= 1:
             return parts[0] if parts else constant(0)
         factors = dict.fromkeys(factor for part in parts for factor in part.powers)
-        common = {factor: min(part.powers.get(factor, fmpq(0)) for part in parts) for factor in factors}
+        common = {factor: min([part.powers.get(factor, _ZERO) for part in parts]) for factor in factors}
         common = {factor: power for factor, power in common.items() if power}
-        inverse = Product(fmpq(1), {factor: -power for factor, power in common.items()})
+        inverse = Product(_ONE, {factor: -power for factor, power in common.items()})
         polynomial = self.expand([self.multiply(part, inverse) for part in parts])
-        return self.multiply(Product(fmpq(1), common), *self._factorise(polynomial))
+        return self.multiply(Product(_ONE, common), *self._factorise(polynomial))
 
     def _factorise(self, polynomial: fmpq_mpoly) -> list[Product]:
         if polynomial.is_constant():
             return [constant(polynomial.leading_coefficient() if polynomial else 0)]
-        monomial = self._ring.term(1, polynomial.term_content().monoms()[0])
+        monomial = polynomial.term_content()
         rest = polynomial / monomial
-        parts = self._from_generators(monomial.monoms()[0])
+        parts = [] if monomial.is_one() else self._from_generators(monomial.monomial(0))
         if len(rest) > _MOST_TERMS_TO_FACTOR or rest.total_degree() > _HIGHEST_DEGREE_TO_FACTOR:
             return [*parts, self._factor(rest)]
-        content, factors = rest.factor()
+        content, factors = irreducible_factors(rest)
         return [*parts, constant(content), *(self.power(self._factor(f), fmpq(count)) for f, count in factors)]
 
     def summands(self, value: Product) -> list[Product]:
