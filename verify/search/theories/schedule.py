@@ -17,6 +17,7 @@ _METHODS = [
     convex.FIRST,
     citing.METHODS,
     chance.FIRST,
+    vectors.FIRST,
     matrices.METHODS,
     analysis.FIRST,
     sums.METHODS,

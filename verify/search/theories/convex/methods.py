@@ -13,6 +13,7 @@ from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.vectors.classics import add_equal_values
 from lemmacheck.verify.search.theories.vectors.inequalities import ComparisonProver
+from lemmacheck.verify.search.theories.vectors.lengths import mixed_norm_offers
 from lemmacheck.verify.search.theories.vectors.methods import is_about_vectors
 from lemmacheck.verify.search.theories.vectors.offers import (
     all_instances,
@@ -90,6 +91,7 @@ def _offers(script: Script, *, with_minima: bool = True) -> Iterator[list[Offere
     terms = [*ground_terms(script.sequent), *(each.fact for each in common)]
     points = {function: _add_coincidences(script, function, terms) for function in known}
     common += (x for each in known for x in functions.bounded_gradients(script.sequent, each, points[each]))
+    common += mixed_norm_offers(terms) if known else ()
     if any(len(each) > functions.FEW_POINTS for each in points.values()):
         tiers = {each: functions.widening_pairs(script.sequent, each.term, points[each]) for each in known}
         if all(first != last for first, *_, last in tiers.values()):

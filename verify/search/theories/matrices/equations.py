@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from lemmacheck.verify.search.theories.general import by_facts
-from lemmacheck.verify.search.theories.matrices.rewriting import shorten_all
+from lemmacheck.verify.search.theories.matrices.rewriting import shorten_all, shortenings
 from lemmacheck.verify.search.theories.matrices.words import closed, identity_like, letters_of, parts_of
 from lemmacheck.verify.search.theories.prover import Proved, Prover
 from lemmacheck.verify.search.theories.script import Script
+from lemmacheck.verify.trusted.theories.logic import Without
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.operations import compare, make, minus, times, total, zero_of
 from lemmacheck.verify.trusted.written.tree import ONE, ZERO, Term
@@ -87,14 +88,20 @@ def add_determinant_lemma(script: Script, matrix: Term) -> bool:
 
 def with_updates_written_out(script: Script) -> bool:
     """Replaces the inverse of A + outer(x, y) in the goal by the formula of Sherman and Morrison, which it proves."""
-    before, parts = script.proof, set(closed(script.sequent.normal(script.sequent.goal)))
+    before, goal = script.proof, script.sequent.normal(script.sequent.goal)
+    inverted = {x.args[0] for x in closed(goal) if x.op == "inverse"}
+    if defined := {rule.word: rule.value for rule in shortenings(script.sequent) if rule.word in inverted}:
+        script.rewrite(defined, is_normal=True)
+    parts = dict.fromkeys(closed(script.sequent.normal(script.sequent.goal)))
     for inverse in [part for part in parts if part.op == "inverse"]:
         for rest, x, y in _rank_one_updates(script.sequent, *inverse.args):
-            if (old := make("inverse", rest)) in parts and script.apply("determinant-lemma", A=rest, x=x, y=y):
+            is_spoken = (old := make("inverse", rest)) in parts or make("det", rest) in parts
+            if is_spoken and script.apply("determinant-lemma", A=rest, x=x, y=y):
                 update = make("outer", times(old, x), times(make("transpose", old), y))
                 value = minus(old, make("div", update, total([ONE, make("dot", y, times(old, x))])))
-                if script.have(compare(inverse, "==", value), partial(by_algebra, script.prover)):
+                if script.have(formula := compare(inverse, "==", value), partial(by_algebra, script.prover)):
                     script.rewrite({inverse: value}, is_normal=True)
+                    script.add(Without((formula,)))
     return script.proof is not before
 
 

@@ -8,14 +8,16 @@ from lemmacheck.verify.search.theories.matrices.words import (
     closed,
     is_matrix,
     is_square,
+    length,
     letters_of,
     parts_of,
 )
 from lemmacheck.verify.search.theories.prover import Enricher, Proved, Prover
 from lemmacheck.verify.search.theories.script import Script
 from lemmacheck.verify.search.theories.vectors.classics import add_length
+from lemmacheck.verify.search.theories.vectors.lengths import from_lengths
 from lemmacheck.verify.trusted.theories.sequent import Sequent
-from lemmacheck.verify.trusted.written.operations import make, minus, times
+from lemmacheck.verify.trusted.written.operations import compare, make, minus, times
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, Term, subterms
 
 
@@ -32,6 +34,13 @@ def _factors_of_a_determinant(script: Script, weight: Term, word: Term) -> None:
             script.apply("inverse", A=letter.args[0])
 
 
+def _is_regularised(sequent: Sequent, matrix: Term) -> bool:
+    """Whether it is a multiple of the identity plus a sum of outer products, as in ridge regression."""
+    words = [word for _, word in parts_of(sequent, matrix)]
+    is_total = any(word.op == "sum" and word.args[0].args[0].op == "outer" for word in words)
+    return is_total and any(word.op == "identity" for word in words) and sequent.has(make("symmetric", matrix))
+
+
 def _determinant(script: Script, atom: Term) -> None:
     (matrix,), sequent = atom.args, script.sequent
     parts = parts_of(sequent, matrix)
@@ -39,7 +48,7 @@ def _determinant(script: Script, atom: Term) -> None:
         _factors_of_a_determinant(script, *parts[0])
     if sequent.has(make("orthogonal", matrix)):
         script.apply("orthogonal", A=matrix)
-    elif sequent.has(make("pd", matrix)):
+    elif sequent.has(make("pd", matrix)) or (_is_regularised(sequent, matrix) and script.have(make("pd", matrix))):
         script.apply("definite", A=matrix)
     elif sequent.has(make("psd", matrix)):
         script.apply("definite-by-determinant", A=matrix)
@@ -55,9 +64,27 @@ def _determinant(script: Script, atom: Term) -> None:
         script.apply("sylvester", A=times(weight, first), B=times(*more))
 
 
+def _add_rank_one(script: Script, matrix: Term) -> None:
+    """outer(x, y) stretches y by norm(x)*norm(y), which is its Frobenius norm too."""
+    x, y = matrix.args
+
+    def by_stretching(sequent: Sequent) -> Proved | None:
+        inner = Script(script.prover, sequent)
+        bounds = [compare(0, "<=", norm), compare(norm, "<=", make("frobenius", matrix))]
+        bounds.append(compare(length(times(matrix, y)), "<=", times(norm, length(y))))
+        is_known = inner.apply("operator-norm", A=matrix, x=y)
+        return inner.finish(partial(from_lengths, script.prover, facts=bounds)) if is_known else None
+
+    script.have(compare(norm := make("opnorm", matrix), "==", times(length(x), length(y))), by_stretching)
+    for each in (x, y):
+        add_length(script, each)
+
+
 def _operator_norm(script: Script, atom: Term) -> None:
     (matrix,) = atom.args
     script.apply("operator-norm-range", A=matrix)
+    if matrix.op == "outer":
+        _add_rank_one(script, matrix)
     if make("frobenius", matrix) in closed(script.sequent.normal(script.sequent.goal)):
         left, right = (make("identity", size) for size in matrix.sort.sizes)
         script.apply("norms-of-a-product", A=matrix, B=right)

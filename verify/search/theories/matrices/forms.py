@@ -8,10 +8,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations
 
+from lemmacheck.verify.search.theories.functionals.lifting import at_a_point
 from lemmacheck.verify.search.theories.general import gathered, specialise_all
 from lemmacheck.verify.search.theories.matrices.facts import add_semidefinite_total
-from lemmacheck.verify.search.theories.matrices.norms import add_product_bounds, sized_values
+from lemmacheck.verify.search.theories.matrices.inverses import near_inverses
+from lemmacheck.verify.search.theories.matrices.norms import add_defined_bounds, add_product_bounds, sized_values
 from lemmacheck.verify.search.theories.matrices.rewriting import Shortener, add_relations, shorten_all
+from lemmacheck.verify.search.theories.matrices.traces import below_their_traces
 from lemmacheck.verify.search.theories.matrices.words import (
     closed,
     has_matrices,
@@ -36,7 +39,7 @@ from lemmacheck.verify.trusted.theories.logic import Either, Generic, Without
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at, for_all
 from lemmacheck.verify.trusted.written.operations import TRUE, compare, make, minus, times, zero_of
-from lemmacheck.verify.trusted.written.tree import TWO, Symbol, Term, variable
+from lemmacheck.verify.trusted.written.tree import TWO, Symbol, Term, subterms, variable
 
 EXTREMES = ("opnorm", "lambda_min", "lambda_max")
 _MOST_VECTORS, _MOST_USES, _MOST_PAIRS = 14, 8, 4
@@ -55,8 +58,22 @@ def by_quadratic_forms(prover: Prover, sequent: Sequent) -> Proved | None:
         return script.finish(prover.scalar) if is_semidefinite else None
     else:
         row = "semidefinite-by-forms" if sequent.goal.op == "psd" else "definite-by-forms"
-        is_shown = script.apply(row, prover.fully, A=matrix)
+        is_square_form = matrix.op == "outer" and matrix.args[0] is matrix.args[1] and sequent.goal.op == "psd"
+        way = at_a_point(prover, partial(prover.scalar, facts=()))
+        is_shown = script.apply(row, way if is_square_form else partial(_without_inverses, prover), A=matrix)
     return script.finish(prover.known) if is_shown else None
+
+
+def _has_inverses(term: Term) -> bool:
+    return any(part.op in ("det", "inverse") for part in subterms(term))
+
+
+def _without_inverses(prover: Prover, sequent: Sequent) -> Proved | None:
+    """Facts about determinants and inverses only distract from a form that has neither."""
+    idle = tuple(x for x in sequent.facts if x.op in ("<", "<=", "!=") and _has_inverses(x))
+    if not idle or any(map(_has_inverses, (sequent.goal, *(x for x in sequent.facts if x.op in ("psd", "pd"))))):
+        return prover.fully(sequent)
+    return prover.by(sequent, Without(idle), prover.fully)
 
 
 def by_definiteness(prover: Prover, sequent: Sequent) -> Proved | None:
@@ -84,7 +101,8 @@ def by_no_null_vector(prover: Prover, sequent: Sequent) -> Proved | None:
         def for_any_unit_vector(rest: Sequent) -> Proved | None:
             return prover.by(rest, Without((is_null,)), prover.fully)
 
-        for claim in (compare(0, "<", make("dot", other, image)) for other in (u, image)):
+        pulled = [times(make("transpose", x), u) for x, _ in near_inverses(sequent, matrix) if x.op != "identity"]
+        for claim in (compare(0, "<", make("dot", other, image)) for other in (*pulled, u, image)):
             if script.have(claim, for_any_unit_vector) and script.rewrite({image: zero}, claim):
                 return script.finish(prover.known)
         return None
@@ -334,8 +352,12 @@ def add_uses(script: Script) -> Iterator[None]:
     attaining = [term for each in attained.values() for term in each]
     for value in sized_values(goal, *attaining) if script.prover.effort > ROUTINE else ():
         add_product_bounds(script, value)
-    scalars = (fact for fact in relevant_facts(stated) if any(atom.op == "dot" for atom in atoms_of(fact)))
-    terms = [goal, *attaining, *filter(has_matrices, scalars)]
+    if script.prover.effort > ROUTINE:
+        add_defined_bounds(script)
+    relevant = set(relevant_facts(stated))
+    comparisons = (x for x in stated.facts if x.op in ("<", "<=", "==", "!=", "or") and has_matrices(x))
+    bearing = (x for x in comparisons if stated.normal(x) in relevant or (x.op in ("<", "<=") and x.free <= goal.free))
+    terms = [goal, *attaining, *(x for x in bearing if any(atom.op == "dot" for atom in atoms_of(stated.normal(x))))]
     add_relations(script, *terms)
     shorten_all(script)
     normal = list(map(script.sequent.normal, terms))
@@ -350,7 +372,10 @@ def add_uses(script: Script) -> Iterator[None]:
     for value in sized_values(*terms):
         uses.length(value)
     uses.squares()
-    uses.traces(semidefinite)
+    rooms = list(below_their_traces(script, semidefinite))
+    for room in rooms:
+        uses.semidefinite(room)
+    uses.traces([*semidefinite, *rooms])
     yield
     before = script.proof
     for matrix in semidefinite:

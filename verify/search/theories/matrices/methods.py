@@ -5,13 +5,23 @@ from functools import lru_cache, partial
 from itertools import islice
 from weakref import WeakKeyDictionary
 
+from lemmacheck.verify.search.theories.functionals.lifting import not_nested
 from lemmacheck.verify.search.theories.general import by_facts, gathered
-from lemmacheck.verify.search.theories.matrices import equations, factoring, forms, spectral
+from lemmacheck.verify.search.theories.matrices import (
+    entries,
+    equations,
+    factoring,
+    flattening,
+    forms,
+    inverses,
+    sequences,
+    spectral,
+)
+from lemmacheck.verify.search.theories.matrices.norms import sized_values
 from lemmacheck.verify.search.theories.matrices.words import closed, has_matrices, is_matrix
 from lemmacheck.verify.search.theories.prover import ROUTINE, Method, Proved, Prover
 from lemmacheck.verify.search.theories.relevance import atoms_of, relevant_facts
 from lemmacheck.verify.search.theories.script import Script
-from lemmacheck.verify.search.theories.sums import products
 from lemmacheck.verify.trusted.theories.definedness import is_explicit
 from lemmacheck.verify.trusted.theories.logic import Either
 from lemmacheck.verify.trusted.theories.scalars import Scalar
@@ -33,7 +43,10 @@ def _is_equation(sequent: Sequent) -> bool:
 def _is_comparison(sequent: Sequent) -> bool:
     goal = sequent.goal
     is_scalar = goal.op in ("<", "<=", "==", "!=") and goal.args[0].sort == REAL
-    return is_scalar and not asks_the_kernel(goal) and _has_matrices(goal)
+    if not is_scalar or asks_the_kernel(goal):
+        return False
+    definitions = (x for x in sequent.facts if x.op == "==" and x.args[0].sort.sizes and _has_matrices(x))
+    return _has_matrices(goal) or any(x.args[0] in sized_values(goal) for x in definitions)
 
 
 def _is_about_a_determinant(sequent: Sequent) -> bool:
@@ -55,11 +68,7 @@ def _elsewhere(script: Script) -> Proved | None:
 
 def _by_eigenvalues(prover: Prover, sequent: Sequent) -> Proved | None:
     scripts = (spectral.diagonalised(prover, sequent, x) for x in islice(spectral.candidates(sequent), _MOST_BASES))
-    for script in filter(None, scripts):
-        has_determinant = products.has_products(script.sequent)
-        if found := (has_determinant and script.finish(partial(products.by_logarithms, prover))) or _elsewhere(script):
-            return found
-    return None
+    return next(filter(None, map(_elsewhere, filter(None, scripts))), None)
 
 
 def _definite_or_singular(script: Script, matrix: Term, mean: Term) -> Proved | None:
@@ -108,7 +117,14 @@ def _has_explicit_sum(sequent: Sequent) -> bool:
 
 def _attempts(prover: Prover, sequent: Sequent) -> Iterator[Proved | None]:
     """Facts are gathered in stages, and the scalar prover has a turn after each."""
-    script, is_routine = gathered(prover, sequent), prover.effort == ROUTINE
+    is_routine = prover.effort == ROUTINE
+    is_long = factoring.has_long_image(sequent)
+    is_weighted = any(x.op == "sqrt" and _has_matrices(x) for x in closed(sequent.goal, *sequent.facts))
+    if is_long and not is_routine:
+        yield factoring.by_the_operator_norm(prover, sequent)
+    if is_weighted and not is_routine and flattening.can_be_flattened(sequent):
+        yield flattening.by_flattening(prover, sequent)
+    script = gathered(prover, sequent)
     if not is_routine:
         equations.with_updates_written_out(script)
         forms.add_coordinates(script)
@@ -122,10 +138,12 @@ def _attempts(prover: Prover, sequent: Sequent) -> Iterator[Proved | None]:
                 x for x in relevant_facts(script.sequent, is_thorough=True) if all(y.op != "dot" for y in atoms_of(x))
             ]
             yield script.finish(partial(prover.scalar, facts=few, is_thorough=True))
-        if stage == 0 and not is_routine and factoring.bounds_a_size(sequent):
+        if stage == 0 and not (is_routine or is_long) and factoring.bounds_a_size(sequent):
             yield factoring.by_the_operator_norm(prover, sequent)
         if is_spectral and stage == 0:
             yield _by_eigenvalues(prover, sequent)
+    if not (is_routine or is_weighted) and flattening.can_be_flattened(sequent):
+        yield flattening.by_flattening(prover, sequent)
     yield _elsewhere(script)
     if not (is_routine or is_spectral):
         yield _by_eigenvalues(prover, sequent)
@@ -136,7 +154,7 @@ def _by_comparing(prover: Prover, sequent: Sequent) -> Proved | None:
     # A sum over a sequence of matrices is for the methods for sums, which bring its terms back here one at a time.
     # It gets one quick try, which settles the step of an induction.
     sums = (atom for atom in atoms_of(sequent.normal(sequent.goal)) if atom.op == "sum")
-    is_for_sums = any(part.op == "apply" and part.loose and is_matrix(part) for part in subterms(*sums))
+    is_for_sums = any(part.op in ("apply", "inverse") and part.loose and is_matrix(part) for part in subterms(*sums))
     attempts = islice(_attempts(prover, sequent), 0 if is_handed_on else 1 if is_for_sums else None)
     return next(filter(None, attempts), None)
 
@@ -166,6 +184,8 @@ FIRST = [
     Method(_with_ranges, lambda it: _has_matrix_symbols(it) and bool(_unranged(it)), ROUTINE),
 ]
 METHODS = [
+    Method(not_nested(sequences.with_definite_terms), sequences.has_recurrence, 0),
+    Method(sequences.by_definition, sequences.is_about_a_term, ROUTINE),
     Method(equations.by_algebra, _is_equation, ROUTINE),
     Method(equations.by_products, lambda sequent: sequent.goal.op in ("symmetric", "orthogonal"), ROUTINE),
     Method(forms.by_quadratic_forms, lambda sequent: sequent.goal.op in ("psd", "pd"), ROUTINE),
@@ -174,5 +194,8 @@ METHODS = [
     Method(forms.by_no_null_vector, _is_about_a_determinant, 0),
     Method(_by_the_mean_eigenvalue, _is_determinant_by_power, 0),
     Method(factoring.by_decomposition, factoring.bounds_a_size, 0),
+    Method(factoring.by_terms, factoring.bounds_a_total, 0),
+    Method(inverses.by_perturbation, inverses.has_perturbed_inverse, 0),
+    Method(entries.by_entries, entries.mixes_entries, 0),
     Method(_by_comparing, _is_comparison, ROUTINE),
 ]

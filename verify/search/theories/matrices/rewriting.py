@@ -77,8 +77,8 @@ def shortenings(sequent: Sequent) -> list[Shortening]:
 class Shortener:
     """Regroups a term in normal form, so that a rule's word stands in it as one subterm, which can be replaced."""
 
-    def __init__(self, sequent: Sequent) -> None:
-        self.sequent, self.rules = sequent, shortenings(sequent)
+    def __init__(self, sequent: Sequent, rules: list[Shortening] | None = None) -> None:
+        self.sequent, self.rules = sequent, rules or shortenings(sequent)
         self._spellings: dict[Letters, tuple[Term, Shortening]] = {}
         for rule in self.rules:
             if is_matrix(rule.word):

@@ -38,7 +38,10 @@ def has_one_matrix(sequent: Sequent) -> bool:
         for part in closed(sequent.normal(sequent.goal))
         if is_matrix(part) and part.op in ("var", "apply", "sum", "E")
     ]
-    return len(names) == 1
+    # Traces of two factors are mere inner products, and only symmetry would make eigenvalues say more of them.
+    atoms = atoms_of(sequent.normal(sequent.goal))
+    is_quadratic = all(x.op == "var" or (x.op == "trace" and len(letters_of(*x.args)) <= 2) for x in atoms)
+    return len(names) == 1 and (not is_quadratic or (is_square(names[0]) and sequent.has(make("symmetric", names[0]))))
 
 
 class Eigenbasis:

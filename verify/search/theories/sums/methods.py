@@ -10,6 +10,7 @@ METHODS = [
     Method(when_open(by_facts), ranges.is_explicit_goal, 0),
     Method(components.by_components, components.has_components, ROUTINE),
     Method(when_open(ranges.by_ranges), ranges.has_unlike_ranges, ROUTINE),
+    Method(when_open(products.by_logarithms), products.has_fixed_products, 0),
 ]
 LATE = [
     Method(extremes.by_monotony, extremes.has_monotone_terms, ROUTINE),

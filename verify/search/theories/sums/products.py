@@ -1,6 +1,7 @@
 """Products, as sums of logarithms."""
 
-from lemmacheck.verify.search.theories.functionals.functional import Functional, body_of
+from lemmacheck.verify.search.theories.functionals.functional import Functional, body_of, outermost
+from lemmacheck.verify.search.theories.functionals.lifting import as_constants, is_pointwise
 from lemmacheck.verify.search.theories.functionals.samples import Samples
 from lemmacheck.verify.search.theories.prover import Proved, Prover
 from lemmacheck.verify.search.theories.script import Script
@@ -24,8 +25,15 @@ def has_products(sequent: Sequent) -> bool:
     return sequent.goal.op in RELATIONS and bool(_products(sequent))
 
 
+def has_fixed_products(sequent: Sequent) -> bool:
+    """Whether they all run up to a dimension, as a determinant does. Induction is of no use there."""
+    return has_products(sequent) and all(term.args[2].value in sequent.sizes for term in _products(sequent))
+
+
 def sign_of_product(prover: Prover, sequent: Sequent, term: Term) -> tuple[Proved, Sequent] | None:
     if not ranged_in(term) or term.sort != REAL:
+        return None
+    if is_pointwise(prover) and term not in outermost(sequent.normal(sequent.goal)):
         return None
 
     def as_an_exponential(rest: Sequent) -> Proved | None:
@@ -33,10 +41,11 @@ def sign_of_product(prover: Prover, sequent: Sequent, term: Term) -> tuple[Prove
         return inner.finish(prover.scalar) if inner.apply("product-of-positives", **_values(term)) else None
 
     script = Script(prover, sequent)
-    is_shown = script.have(compare(term, ">", 0), as_an_exponential)
-    if not (is_shown or script.apply("product-of-nonnegatives", **_values(term))):
-        return None
-    script.apply("product-of-fractions", **_values(term))
+    with as_constants(prover, sequent, term):
+        is_shown = script.have(compare(term, ">", 0), as_an_exponential)
+        if not (is_shown or script.apply("product-of-nonnegatives", **_values(term))):
+            return None
+        script.apply("product-of-fractions", **_values(term))
     return script.progress
 
 

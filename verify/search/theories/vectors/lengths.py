@@ -17,11 +17,12 @@ from lemmacheck.verify.search.theories.vectors.ratios import Coefficient, accumu
 from lemmacheck.verify.search.theories.vectors.roles import KINKED, VALUE, standing
 from lemmacheck.verify.search.theories.vectors.weighing import Offered, room_in
 from lemmacheck.verify.trusted.theories.definedness import size_of
+from lemmacheck.verify.trusted.theories.logic import Without
 from lemmacheck.verify.trusted.theories.normal_form import Form, scaled
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import rewritten
-from lemmacheck.verify.trusted.written.operations import compare, make, times, total
-from lemmacheck.verify.trusted.written.tree import REAL, TWO, ZERO, Term, subterms
+from lemmacheck.verify.trusted.written.operations import OO, compare, make, times, total
+from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Term, subterms
 
 _MOST_PARTS = 4
 
@@ -59,6 +60,8 @@ def from_lengths(prover: Prover, sequent: Sequent, facts: Sequence[Term]) -> Pro
         ]
         wanted.update(*(atoms for _, atoms in limits))
     links = [fact for x in lengths for fact in classics.sign_and_link(x.args[0])]
+    radicands = (compare(0, "<=", x.args[0]) for x in subterms(sequent.goal) if x.op == "sqrt" and not x.loose)
+    links += filter(sequent.has, radicands)
     return script.finish(lambda rest: by_scalars(prover, rest, [*facts, *links, *(x for x, _ in limits)]))
 
 
@@ -167,6 +170,27 @@ def length_offers(lengths: Sequence[Term]) -> Iterator[Offered]:
         if x.sort == y.sort:
             z = make("neg", y) if is_turned else y
             yield Offered(classics.cauchy_schwarz(x, z), partial(classics.add_cauchy_schwarz, x=x, y=z), 1)
+
+
+def mixed_norm_offers(terms: Sequence[Term]) -> Iterator[Offered]:
+    """What ties the 1-norms and infinity-norms in these terms to inner products. Each is proved by components."""
+    norms = [x for x in subterms(*terms) if x.op == "norm" and not x.loose and x.args[1] in (ONE, OO)]
+    claims = []
+    for norm in norms:
+        x, order = norm.args
+        square, own = classics.squared_length(x), make("pow", norm, TWO)
+        low, high = (own, square) if order is OO else (square, own)
+        claims += [compare(low, "<=", high), compare(high, "<=", times(*x.sort.sizes, low)), compare(0, "<=", norm)]
+    for first, second in product(norms, norms):
+        if (first.args[1], second.args[1]) == (ONE, OO) and first.args[0].sort == second.args[0].sort:
+            inner = make("dot", first.args[0], second.args[0])
+            claims += [compare(side, "<=", times(first, second)) for side in (inner, make("neg", inner))]
+    return (Offered(claim, partial(_have_alone, claim), 1) for claim in claims)
+
+
+def _have_alone(claim: Term, script: Script) -> bool:
+    others = Without(tuple(fact for fact in script.sequent.facts if not fact.free <= script.sequent.sizes))
+    return script.have(claim, lambda rest: script.prover.by(rest, others, script.prover.fully))
 
 
 def shares(whole: Combination, parts: Sequence[Combination]) -> tuple[list[Coefficient], Combination]:

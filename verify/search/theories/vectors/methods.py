@@ -1,9 +1,10 @@
 """This subject's rows of the schedule."""
 
+from lemmacheck.verify.search.theories.functionals.lifting import not_nested
 from lemmacheck.verify.search.theories.prover import Enricher, Method, Proved, Prover
 from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
-from lemmacheck.verify.search.theories.vectors import classics
+from lemmacheck.verify.search.theories.vectors import classics, contractions
 from lemmacheck.verify.search.theories.vectors.gram import is_length, is_product
 from lemmacheck.verify.search.theories.vectors.inequalities import ComparisonProver
 from lemmacheck.verify.search.theories.vectors.lengths import measured_in
@@ -64,5 +65,6 @@ def _root(prover: Prover, sequent: Sequent, length: Term) -> tuple[Proved, Seque
     return script.progress
 
 
+FIRST = [Method(not_nested(contractions.by_contraction), contractions.has_linear_rate, 0)]
 METHODS = [Method(by_inner_products, is_about_vectors, 0)]
 ENRICHERS: dict[str, list[Enricher]] = {"dot": [_squares], "trace": [_squares], "norm": [_root], "frobenius": [_root]}

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from lemmacheck.verify.search.theories.functionals.functional import functional_of
+from lemmacheck.verify.search.theories.functionals.lifting import add_mass
 from lemmacheck.verify.search.theories.matching import values_for
 from lemmacheck.verify.search.theories.relevance import atoms_of
 from lemmacheck.verify.search.theories.script import Script
@@ -14,7 +16,7 @@ from lemmacheck.verify.trusted.theories.logic import Without
 from lemmacheck.verify.trusted.theories.sequent import Sequent
 from lemmacheck.verify.trusted.written.binding import at
 from lemmacheck.verify.trusted.written.operations import TRUE, compare, conjuncts, minus
-from lemmacheck.verify.trusted.written.tree import REAL, Term
+from lemmacheck.verify.trusted.written.tree import ONE, REAL, Term
 
 _MOST_INSTANCES = 120  # of one fact
 
@@ -45,10 +47,18 @@ def _add_extreme_bounds(script: Script, extreme: Term) -> None:
         script.add(Without(tuple(fact for fact in added if fact.free - before.symbols)))
 
 
+def _count_terms(script: Script, ones: Term) -> None:
+    if (functional := functional_of(ones)) and functional.mass:
+        add_mass(script, functional)
+        script.rewrite({ones: functional.mass}, is_normal=True)
+
+
 def prepare(script: Script) -> None:
     for atom in atoms_of(script.sequent.normal(script.sequent.goal)):
         if atom.op in ("minimum", "maximum"):
             _add_extreme_bounds(script, atom)
+        elif atom.op == "sum" and atom.args[0].args[0] is ONE:
+            _count_terms(script, atom)
     sequent = script.sequent
     for fact in sequent.facts:
         if fact.op == "!=" and fact.args[0].sort.sizes:
