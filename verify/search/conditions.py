@@ -152,6 +152,23 @@ def suits_cauchy_schwarz(goal: Subgoal) -> bool:
     return not goal.depth and goal.effort > (0 if len(goal.case.variables) > effort.VARIABLES_FOR_CERTIFICATES else 1)
 
 
+def suits_new_coordinates(goal: Subgoal) -> bool:
+    """An algebraic inequality in several variables, as it was stated, that the cheapest methods have left."""
+    is_as_stated = not goal.depth and not goal.trail
+    return (
+        goal.effort > 0 and is_as_stated and goal.is_inequality and goal.is_algebraic and len(goal.case.variables) > 1
+    )
+
+
+def may_lie_on_an_edge(goal: Subgoal) -> bool:
+    return goal.effort > 0 and not goal.depth and goal.target.op != "or" and len(goal.case.variables) > 1
+
+
+def suits_charts(goal: Subgoal) -> bool:
+    """A single root is as a rule better removed by a power."""
+    return goal.target.size < effort.LARGE and (has_several_roots(goal) or goal.effort > 2)
+
+
 def is_beyond_z3(goal: Subgoal) -> bool:
     return not goal.is_algebraic or has_several_variables(goal)
 

@@ -26,6 +26,7 @@ from lemmacheck.verify.search.stages import (
 from lemmacheck.verify.search.subgoal import Subgoal, Tactic
 from lemmacheck.verify.search.tactics.algebra import cones
 from lemmacheck.verify.search.tactics.algebra.certificates import by_products, by_squares
+from lemmacheck.verify.search.tactics.algebra.coordinates import in_gaps, in_shares
 from lemmacheck.verify.search.tactics.algebra.half_angles import by_half_angles
 from lemmacheck.verify.search.tactics.algebra.hoelder import by_hoelder
 from lemmacheck.verify.search.tactics.algebra.homogeneous import by_homogenising
@@ -34,6 +35,7 @@ from lemmacheck.verify.search.tactics.algebra.smt import by_z3, by_z3_as_written
 from lemmacheck.verify.search.tactics.algebra.symmetric import by_symmetric_functions
 from lemmacheck.verify.search.tactics.algebra.tangent_lines import by_tangent_lines
 from lemmacheck.verify.search.tactics.algebra.young import by_young
+from lemmacheck.verify.search.tactics.boxes.charts import by_charts
 from lemmacheck.verify.search.tactics.boxes.paving import pave
 from lemmacheck.verify.search.tactics.boxes.sieve import by_sieve
 from lemmacheck.verify.search.tactics.calculus.identities import by_differentiating, by_its_sine, within_half_a_turn
@@ -43,6 +45,7 @@ from lemmacheck.verify.search.tactics.lemmas import with_lemmas
 from lemmacheck.verify.search.tactics.networks.breakpoints import by_network_structure
 from lemmacheck.verify.search.tactics.networks.layered import by_layers
 from lemmacheck.verify.search.tactics.normalise import forced_steps, restatements
+from lemmacheck.verify.search.tactics.normalise.edges import off_the_edges
 from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
 from lemmacheck.verify.search.tactics.normalise.named_roots import with_named_roots
 from lemmacheck.verify.search.tactics.normalise.opaque_subterms import without_rounding
@@ -185,11 +188,18 @@ _AT_FIRST_SIGHT = Schedule(
     Stage(unless(it.has_roots), by_symmetric_functions),
 )
 
+_IN_NEW_COORDINATES = Schedule(
+    Stage(always, Found(in_gaps), GUESS, effort.CHARTS),
+    Stage(always, Found(in_shares), GUESS, effort.CHARTS),
+    Stage(it.suits_charts, Found(by_charts), GUESS, effort.CHARTS),
+)
+
 # Solving an equation would spoil the symmetry that these rely on.
 _WHILE_SYMMETRIC = Schedule(
     Stage(both(it.has_several_roots, it.is_a_second_try, unless(it.is_nested)), by_hoelder, GUESS, effort.HOELDER),
     Stage(both(it.is_a_second_try, unless(it.has_several_roots)), by_symmetric_functions),
     Stage(both(it.suits_cauchy_schwarz, unless(it.has_several_roots)), by_hoelder, GUESS, effort.HOELDER),
+    Stage(it.suits_new_coordinates, _IN_NEW_COORDINATES),
     Stage(
         both(it.has_several_roots, it.is_a_second_try, unless(it.is_nested), at_most_nodes(effort.LARGE)),
         by_rational_bounds,
@@ -227,6 +237,7 @@ SCHEDULE = Schedule(
     Stage(always, Found(by_network_structure), LAST),
     Stage(it.is_a_wide_statement, Found(with_nearby_givens), TRY, effort.GUESS),
     Stage(it.is_a_wide_statement, _ALL_AT_ONCE),
+    Stage(it.may_lie_on_an_edge, Found(off_the_edges), TRY, effort.EDGES),
     Stage(always, Found(forced_steps.forced_move), LAST),
     Stage(both(it.denies_an_identity, at_most_nodes(effort.SMALL_DERIVED)), _as_an_identity),
     Stage(both(it.has_slow_values, it.is_comparison), Found(known_closed_form), TRY, effort.KNOWN_CLOSED_FORM),
@@ -241,6 +252,7 @@ SCHEDULE = Schedule(
     Stage(it.is_beyond_z3, Found(with_named_roots), TRY, effort.GUESS),
     Stage(it.may_part_its_variables, Found(by_tangent_lines), GUESS, effort.GUESS),
     Stage(it.may_be_symmetric, _WHILE_SYMMETRIC),
+    Stage(both(it.suits_new_coordinates, unless(it.may_be_symmetric)), _IN_NEW_COORDINATES),
     Stage(always, Found(forced_steps.substitute_equation), LAST),
     Stage(both(it.has_several_disjunctions, it.is_algebraic), by_z3),
     Stage(always, Found(forced_steps.split_given), LAST),

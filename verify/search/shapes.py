@@ -1,6 +1,7 @@
 """Cheap looks at a term's shape."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache, reduce
 
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
@@ -8,7 +9,17 @@ from lemmacheck.verify.trusted.kernel.case import Case, affine
 from lemmacheck.verify.trusted.terms.calculus import derivative
 from lemmacheck.verify.trusted.terms.functions import is_natural_power
 from lemmacheck.verify.trusted.terms.logic import SIGNS
-from lemmacheck.verify.trusted.terms.tree import ZERO, Expr, needed_arguments, substitute, subterms, variable
+from lemmacheck.verify.trusted.terms.tree import (
+    ONE,
+    ZERO,
+    Expr,
+    linear_parts,
+    needed_arguments,
+    product,
+    substitute,
+    subterms,
+    variable,
+)
 
 _ALGEBRAIC = frozenset({"var", "num", "add", "mul", "neg", "div", "sqrt", "abs", "min", "max"})
 _PIECEWISE_LINEAR = frozenset({"var", "add", "neg", "abs", "min", "max", "relu", "and", "or", *SIGNS})
@@ -149,3 +160,17 @@ def coefficient_of(polynomial: Expr, x: Expr, degree: int, case: Case) -> Expr:
     for _ in range(degree):
         polynomial = derivative(polynomial, x)
     return simplify(substitute(polynomial, {x: ZERO}) / math.factorial(degree), case)
+
+
+def summands(term: Expr, is_opened: Callable[[Expr], object]) -> list[Expr]:
+    """With those sums multiplied out that pass the test, and no others."""
+    found = []
+    for part, weight in linear_parts(term).items():
+        above, below = part.args if part.op == "div" else (part, ONE)
+        factors = list(above.args) if above.op == "mul" else [above]
+        if inner := next((factor for factor in factors if factor.op == "add" and is_opened(factor)), None):
+            factors.remove(inner)
+            found += [weight * product(factors) * summand / below for summand in summands(inner, is_opened)]
+        else:
+            found.append(weight * part)
+    return found

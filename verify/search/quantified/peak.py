@@ -82,12 +82,12 @@ def _on_a_face(solver: Solver, demand: Demand, climbed: list[RatioPeak]) -> list
     if not (top and top.point):
         return []
     edges = [
-        equal(slot.x, bound.value)
+        (slot.x, bound.value)
         for slot in region.slots
         for bound in (*slot.lower, *slot.upper)
         if slot.equation and not bound.strict and abs(value_of(slot.x - bound.value, top.point)) < _CLOSE
     ]
-    face = region.case.adding(*edges[:1])
+    face = region.case.replacing(dict(edges[:1])).adding(*(equal(*edge) for edge in edges[:1]))
     if not edges or face.is_evidently_empty:
         return []
     return climb(solver, demand._replace(region=Region(face, frozenset(top.point))), [top.point], 1)

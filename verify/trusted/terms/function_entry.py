@@ -60,7 +60,7 @@ class Function:
     envelopes: Mapping[Expr, Callable[..., Envelope | None]] = field(default_factory=dict)
     vanishes_at_infinity: bool = False  # as the last argument grows, whatever the others are
     bounded: bool = False  # on the whole domain
-    is_an_integral: bool = False  # of an elementary function, in its last argument; only search asks
+    is_an_integral: bool = False  # of an elementary function, in its last argument
     rising: bool = False  # strictly, on the whole domain
     inverse: Callable[[Expr], Expr] | None = None  # inverse(f(x)) = x on the whole domain
     reflection: int | None = None  # f(x) + f(-x), if that is constant

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import partial
 
-from lemmacheck.verify.search.shapes import in_exponents
+from lemmacheck.verify.search.shapes import in_exponents, summands
 from lemmacheck.verify.search.subgoal import Subgoal, Tactic
 from lemmacheck.verify.search.tactics.general_lemmas import adding_up, with_lemma
 from lemmacheck.verify.search.tactics.normalise.restatements import sampled_signs
@@ -12,7 +12,7 @@ from lemmacheck.verify.trusted.kernel.step import Proof
 from lemmacheck.verify.trusted.terms.calculus import NoDerivative, derivative
 from lemmacheck.verify.trusted.terms.functions import log
 from lemmacheck.verify.trusted.terms.logic import at_most, less, negate
-from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, by_name, linear_parts, product, substitute, variable
+from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, by_name, substitute, variable
 
 _U, _V, _Z, _W, _X = map(variable, "uvzwx")
 _LOGARITHMS = at_most(log(_Z), _W * log(_U) + (1 - _W) * log(_V))
@@ -30,33 +30,20 @@ def _from_tangents(goal: Subgoal) -> Proof | None:
     return tangent(goal, values=first, then=partial(tangent, values=second, then=add_up))
 
 
-def _summands(term: Expr) -> list[Expr]:
-    """With the sums of such powers multiplied out, and no other sums."""
-    found = []
-    for part, weight in linear_parts(term).items():
-        factors = list(part.args) if part.op == "mul" else []
-        if inner := next((factor for factor in factors if factor.op == "add" and in_exponents(factor)), None):
-            factors.remove(inner)
-            found += [weight * product(factors) * summand for summand in _summands(inner)]
-        else:
-            found.append(weight * part)
-    return found
-
-
 def by_young(goal: Subgoal) -> Tactic | None:
-    summands, context = _summands(goal.term), goal.study.region.case
-    signs = [sampled_signs(goal, summand) for summand in summands] if len(summands) == 3 else []
+    pieces, context = summands(goal.term, in_exponents), goal.study.region.case
+    signs = [sampled_signs(goal, summand) for summand in pieces] if len(pieces) == 3 else []
     if signs.count({1}) != 2 or {-1} not in signs:
         return None
-    z = -summands.pop(signs.index({-1}))
+    z = -pieces.pop(signs.index({-1}))
     for x in by_name(goal.target.free - in_exponents(goal.term)):
         with suppress(NoDerivative):
             # The weight is the one with which the powers of any variable agree.
-            first, second, mean = (simplify(derivative(term, x) / term, context) for term in (*summands, z))
+            first, second, mean = (simplify(derivative(term, x) / term, context) for term in (*pieces, z))
             if simplify(first - second, context) is ZERO:
                 continue
             w = simplify((mean - second) / (first - second), context)
-            values = {_U: summands[0] / w, _V: summands[1] / (1 - w), _Z: z, _W: w}
+            values = {_U: pieces[0] / w, _V: pieces[1] / (1 - w), _Z: z, _W: w}
             room = -substitute(_LOGARITHMS.args[0], values)
             if sampled_signs(goal, w * (1 - w)) == {1} and -1 not in sampled_signs(goal, room):
                 return partial(with_lemma, givens=_GIVENS, conclusion=_MEANS, values=values, proof=_from_tangents)

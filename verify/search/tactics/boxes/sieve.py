@@ -53,14 +53,18 @@ def exact_contact(goal: Subgoal) -> tuple[tuple[Expr, Expr], ...] | None:
     return tuple(exact.items()) if exact else None
 
 
+def bowl_at(goal: Subgoal, centre: tuple[tuple[Expr, Expr], ...]) -> Bowl | None:
+    for reach in (1, 2, 3, 4, 6, 8, 11, 14):
+        with suppress(Rejected):
+            apply(goal.case, step := Bowl(goal.target, centre, reach))
+            return step
+    return None
+
+
 def around_contact(goal: Subgoal) -> Proof | None:
     centre = exact_contact(goal)
-    for reach in (1, 2, 3, 4, 6, 8, 11) if centre else ():
-        with suppress(Rejected):
-            step = Bowl(goal.target, centre or (), reach)
-            apply(goal.case, step)
-            return goal.by(step, MAIN, then=_beyond_bowl)
-    return None
+    step = bowl_at(goal, centre) if centre else None
+    return step and goal.by(step, MAIN, then=_beyond_bowl)
 
 
 def _beyond_bowl(goal: Subgoal) -> Proof | None:

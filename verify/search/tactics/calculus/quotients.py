@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from lemmacheck.verify.search.shapes import is_slow, parts
+from lemmacheck.verify.search.shapes import affine_in, atoms, is_slow, parts, transcendentals
 from lemmacheck.verify.search.subgoal import Approach, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.calculus import monotonicity
 from lemmacheck.verify.search.tactics.normalise import restatements
@@ -15,7 +15,7 @@ from lemmacheck.verify.trusted.terms.tree import Expr
 
 # Difficulties, on the scale of `approaches`.
 _LOGARITHMS_ALONE, _BY_STIRLING, _BY_THE_DIVISORS_SIGN = 110, 28, 140
-_DIVIDING = 2
+_DIVIDING, _OF_GAMMAS = 2, 20
 _AFTER_LOGARITHMS = 0.6  # a factor, since `hardness` counts logarithms that the normal form will cancel
 
 
@@ -26,9 +26,25 @@ def without_exponentials(goal: Subgoal) -> Tactic | None:
     return partial(restatements.logarithms, both=both, then=partial(simplified, then=Subgoal.solve))
 
 
+def without_lone_exponential(goal: Subgoal) -> Tactic | None:
+    """The exponential of several logarithms, such as that of an entropy, against something algebraic."""
+    powers = [atom for atom in atoms(goal.term) if transcendentals(atom)]
+    if len(powers) != 1 or powers[0].op != "exp" or len(transcendentals(powers[0])) < 3:
+        return None
+    line = affine_in(goal.term, powers[0])
+    if line is None or len(signs := restatements.sampled_signs(goal, line[0])) != 1:
+        return None
+    both = (line[0] * powers[0], -line[1]) if signs == {1} else (line[1], -line[0] * powers[0])
+    if any(restatements.sampled_signs(goal, side) != {1} for side in both):
+        return None
+    return partial(restatements.logarithms, both=both, then=partial(simplified, then=Subgoal.solve))
+
+
 def _with_logarithms(goal: Subgoal, left: Expr, right: Expr) -> Iterator[Approach]:
     after = partial(partial, restatements.logarithms, both=(left, right))
     if "add" not in (left.op, right.op):
+        if all(part.op == "gamma" for part in transcendentals(goal.term)):
+            yield Approach(_OF_GAMMAS, after(then=partial(simplified, then=Subgoal.solve)))
         yield Approach(_LOGARITHMS_ALONE, after(then=Subgoal.solve))
         if len(goal.target.free) > 1 and any(part.op in ("gamma", "factorial") for part in parts(goal.term)):
             yield Approach(_BY_STIRLING, after(then=partial(simplified, then=by_relaxing)))

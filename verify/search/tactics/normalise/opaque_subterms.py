@@ -21,7 +21,7 @@ _MOST_PLACES = 4
 _OF_A_WAVE, _OF_A_MIXTURE = 20, 34  # difficulties, on the scale of `approaches`
 
 
-def _range(goal: Subgoal, term: Expr, u: Expr) -> list[Expr]:
+def range_of(goal: Subgoal, term: Expr, u: Expr) -> list[Expr]:
     """What is plain about the term, said of u."""
     span, facts = goal.study.region.case.enclose(term), []
     if term.op in ("floor", "ceil"):
@@ -54,7 +54,7 @@ def _in_general(goal: Subgoal, target: Expr, terms: dict[Expr, Expr], known: lis
 
 def _generalise(goal: Subgoal, term: Expr) -> Proof | None:
     u = fresh("u", goal.case.variables)
-    return _in_general(goal, substitute(goal.target, {term: u}), {u: term}, _range(goal, term, u), Subgoal.solve)
+    return _in_general(goal, substitute(goal.target, {term: u}), {u: term}, range_of(goal, term, u), Subgoal.solve)
 
 
 def bounded_by(goal: Subgoal, term: Expr, bound: Expr, side: int, then: Tactic) -> Proof | None:
@@ -72,7 +72,7 @@ def bounded_by(goal: Subgoal, term: Expr, bound: Expr, side: int, then: Tactic) 
     def slide(general: Subgoal) -> Proof | None:
         return general.by(MeanValue(general.target, u, bound, -side), then={-3: at_the_bound})
 
-    return _in_general(goal, substitute(goal.target, {term: u}), {u: term}, [known, *_range(goal, term, u)], slide)
+    return _in_general(goal, substitute(goal.target, {term: u}), {u: term}, [known, *range_of(goal, term, u)], slide)
 
 
 def without_rounding(goal: Subgoal) -> Tactic | None:
@@ -94,7 +94,7 @@ def _without_rounding(goal: Subgoal, term: Expr) -> Proof | None:
 
     target = apart(goal.target)
     if 1 < len(terms) <= _MOST_PLACES:
-        known = [fact for u in terms for fact in _range(goal, term, u)]
+        known = [fact for u in terms for fact in range_of(goal, term, u)]
         if proof := goal.in_share(
             effort.ONE_OF_MANY, partial(_in_general, target=target, terms=terms, known=known, then=Subgoal.solve)
         ):

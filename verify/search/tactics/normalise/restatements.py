@@ -263,17 +263,26 @@ def _is_invariant(goal: Subgoal, moved: Columns, names: list[Expr]) -> bool:
     return True
 
 
+def _moved(goal: Subgoal, names: list[Expr], scaling: bool) -> Columns:
+    samples, factor = goal.study.samples, arb(1.375)
+    moved = {x: [v * factor if scaling else v + factor for v in samples.variables[x]] for x in names}
+    return Columns(samples.variables | moved, samples.count)
+
+
+def is_homogeneous(goal: Subgoal) -> bool:
+    names = by_name(goal.target.free)
+    return _is_invariant(goal, _moved(goal, names, True), names)
+
+
 def without_symmetry(goal: Subgoal) -> Tactic | None:
     """If scaling or shifting all variables together changes nothing, one of them can be factored out."""
-    samples, names = goal.study.samples, by_name(goal.target.free - in_exponents(goal.term))
+    names = by_name(goal.target.free - in_exponents(goal.term))
     if len(names) < 2 or any(is_integer(x) in goal.case.facts for x in names):
         return None
     units = [x for x in names if goal.case.signs(x) == interval.POSITIVE]
     units = units or [x for x in names if goal.case.signs(x) == interval.NEGATIVE]
     for scaling in (True, False):
-        factor = arb(1.375)
-        moved = {x: [v * factor if scaling else v + factor for v in samples.variables[x]] for x in names}
-        if (units or not scaling) and _is_invariant(goal, Columns(samples.variables | moved, samples.count), names):
+        if (units or not scaling) and _is_invariant(goal, _moved(goal, names, scaling), names):
             unit = units[-1] if scaling else names[-1]
             return partial(_relative_to, unit=unit, names=[x for x in names if x is not unit], scaling=scaling)
     return None

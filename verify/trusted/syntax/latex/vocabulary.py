@@ -16,15 +16,14 @@ BOLD = r"\mathbf"
 UPRIGHT = (r"\text", r"\operatorname")
 
 _TRIGONOMETRIC = ("sin", "cos", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan")
+_INTEGRALS = [name for name, entry in FUNCTIONS.items() if entry.is_an_integral and entry.is_reserved]
 # The functions whose argument needs no brackets, each as plain text with its argument at #.
-OPERATORS = {name: f"{name}(#)" for name in (*_TRIGONOMETRIC, "log", "ln", "exp")} | {
+OPERATORS = {name: f"{name}(#)" for name in (*_TRIGONOMETRIC, *_INTEGRALS, "log", "ln", "exp")} | {
     "cot": "(cos(#)/sin(#))",
     "sec": "(1/cos(#))",
     "csc": "(1/sin(#))",
     "coth": "(1/tanh(#))",
     "sech": "(1/cosh(#))",
-    "erf": "erf(#)",
-    "erfc": "erfc(#)",
     "sgn": "sign(#)",
     "sign": "sign(#)",
     "arsinh": "asinh(#)",

@@ -8,6 +8,7 @@ from fractions import Fraction
 from math import inf
 
 from lemmacheck.verify.trusted.kernel.step import require
+from lemmacheck.verify.trusted.terms.functions import FUNCTIONS
 from lemmacheck.verify.trusted.theories.sequent import Inference, Sequent
 from lemmacheck.verify.trusted.written.operations import all_of
 from lemmacheck.verify.trusted.written.tree import Term
@@ -15,7 +16,7 @@ from lemmacheck.verify.trusted.written.tree import Term
 Weight = Fraction | float  # the only float is `inf`, for a term of which nothing is known
 
 _SIZES = ("abs", "norm", "frobenius", "opnorm")
-_BOUNDED = ("indicator", "sign", "sin", "cos", "tanh", "atan", "erf", "erfc", "Phi", "sigmoid")
+_BOUNDED = ("indicator", *(name for name, entry in FUNCTIONS.items() if entry.bounded))
 _LINEAR = ("add", "neg", "abs", "min", "max", "relu", "floor", "ceil", "piecewise", "vector", "transpose", "trace")
 
 
