@@ -9,6 +9,7 @@ from lemmacheck.verify.trusted.syntax.latex.vocabulary import BOLD, BRACKETS, RE
 
 _DIVERGENCE = re.compile(r"(?:D _ )?K ?L|D")
 _LOGARITHM = re.compile(r"\\(?:ln|log)(?![A-Za-z])(?:_\{?2\}?)?")
+_MEASURES = (r"\mu", r"\nu", "P", "Q")
 _HIGHEST_ORDER = 3
 
 
@@ -77,6 +78,30 @@ class CalculusRewriter(Rewriter):
         is_bracketed = self.text(place) == "]"
         return self._replaced(start - is_bracketed, end, f"({value(upper)} - {value(lower)})")
 
+    def _differential(self, place: int) -> str | None:
+        """It is put last, that of a vector is read as a number's, and a measure is given a variable."""
+        head = self.enclosing(place, (r"\int",))
+        if self.text(head) == r"\int" and self.after_scripts(head + 1, keeps_power=True) == place:
+            end = self.after_product(place + 2)
+            if is_letter(self.glyph(place + 1)) and self.starts_name(place + 2) and not is_d(self.glyph(place + 2)):
+                return self._replaced(place - 1, end, rf"{self._between(place + 1, end)} \, d{self.text(place + 1)}")
+        if self.text(place + 1) == BOLD and self.text(place + 2).islower() and self.ends_product(place + 3):
+            letter = self.text(place + 2).replace("\\", "\\\\")
+            bold = rf"\\(?:mathbf|boldsymbol|bm|vec)\s*(?:\{{\s*{letter}\s*\}}|{letter})"
+            plain = re.sub(bold, f" {letter} ", self._source[1:-2])
+            return plain if plain != self._source[1:-2] else None
+        end = self.after_scripts(place + 2, keeps_power=True)
+        is_measure = self.text(place + 1) in _MEASURES or self.word(place + 1) in ("P", "Q")
+        is_shown = any(self.text(k) == self.text(place + 1) and not is_d(self.glyph(k - 1)) for k in range(place))
+        if (
+            is_measure
+            and self.ends_product(end)
+            and r"\omega" not in self._source.replace(r"(\omega )", "")
+            and not is_shown
+        ):
+            return self._replaced(end - 1, end, r"(\omega )")
+        return None
+
     def _summed(self, name: str) -> tuple[str, str] | None:
         """A sum of the formula that runs over the members of a name, and how it picks one."""
         for place in (k for k in range(self._length) if self.text(k) == r"\sum" and self.text(k + 1) == "_"):
@@ -104,12 +129,16 @@ class CalculusRewriter(Rewriter):
             return self._replaced(place - 1, end + 1, f"(-{summed[0]} {p}{summed[1]} {logarithm}({p}{summed[1]}))")
         if not _DIVERGENCE.fullmatch(head) or cut == end:
             return None
-        if not summed or not re.fullmatch(r"(?:\\mathbf )?\\?[A-Za-z]+", self.spelt(cut + 1, end)):
+        if not summed or not re.fullmatch(
+            r"(?:\\mathbf )?\\?[A-Za-z]+" + r"(?: _ \w+)?" * (summed[1][0] == "("), self.spelt(cut + 1, end)
+        ):
             return None
         p, q = p + summed[1], q + summed[1]
         return self._replaced(place - 1, end + 1, rf"({summed[0]} {p} \cdot {logarithm}(\frac{{{p}}}{{{q}}}))")
 
     def at(self, place: int) -> str | None:
+        if is_d(self.glyph(place)) and r"\int" in self._source and (found := self._differential(place)):
+            return found
         if self.is_derivative(place):
             return self._derivative(place)
         if self.text(place) in ("]", "|", r"\rvert") and self.text(place + 1) in ("_", "^"):

@@ -13,6 +13,7 @@ _PARTING = (",", ":", ";", r"\mid", "\\\\", "&", "and", "or", "implies", r"\fora
 MEMBERSHIP = ("in", r"\notin", r"\subset", r"\subseteq")
 _ENDS = (("first", "min"), ("last", "max"))
 INDICES = ("i", "j", "k", "t", "s", "l", "ell", "m", "n")
+_TAIL = re.compile(r"([a-z]) >=? [\dA-Zk-t](?: [-+] 1)?")
 _MEASURES = (r"\mu", r"\nu", r"\pi", r"\rho", "P", "Q", "F")
 
 
@@ -42,6 +43,16 @@ class DomainEditor(Editor):
         options = (below & {*INDICES}) - {self.text(k) for k in range(place, body)}
         return options.pop() if len(options) == 1 else ""
 
+    def _has_a_series(self) -> bool:
+        """Whether a sum with no upper end has terms that a formula gives, as the tail of a geometric series has."""
+        for place in (k for k in range(self._length) if (self.text(k), self.text(k + 1)) == (r"\sum", "_")):
+            body = self.after_script(place + 1)
+            if tail := _TAIL.fullmatch(self.spelt(place + 2, body)):
+                terms = self.spelt(body, self.after_product(body))
+                if "!" in terms or not re.search(rf"(?:_|, |[A-Za-z] \() ?{tail[1]}\b", terms):
+                    return True
+        return False
+
     def _big(self, place: int) -> None:
         scripts, is_sum = self._scripts(place + 1), self.text(place) in WITH_A_RANGE[:2]
         body = max((end for _, end in scripts.values()), default=place + 1)
@@ -53,8 +64,9 @@ class DomainEditor(Editor):
             return
         if "^" in scripts or not below:
             return
-        is_series = below.endswith("0") and "!" in self.spelt(body, self.after_product(body))
-        if is_sum and re.fullmatch(r"[ij] >=? \d|[a-z] = \d", below) and not is_series:
+        if is_sum and _TAIL.fullmatch(below) and self._has_a_series():
+            self._put(end, end, r"^{\infty}")
+        elif is_sum and re.fullmatch(r"[ij] >=? \d|[a-z] = \d", below):
             self._put(end, end, "^" + self._name("last_of", start + 1, start + 2, r"\max #").join("{}"))
         stacked = 2 * (self.text(start + 1) == r"\substack")
         self._over_a_set(start + stacked, end - stacked // 2, body, is_sum=is_sum)
@@ -121,6 +133,7 @@ class DomainEditor(Editor):
         x, factors = self._typed(at, at + 1), ""
         if len(scripts) < 2:
             self._bound.discard(stem_of(self.glyph(at)))
+            domain = (body, body) if self.spelt(*domain) == self.text(at) else domain
             name = self._name("weight", *domain, r"\mathbb{1}_{#}")
             factors = rf"\lvert {name}({x}{self._following(*domain)}) \rvert "
             self._put(place, body, r"\int_{-\infty}^{\infty}")

@@ -9,7 +9,7 @@ from lemmacheck.verify.trusted.syntax.latex.vocabulary import BRACKETS, CLOSERS,
 
 _STOPS = ("+", "-", ",", ":", *RELATIONS)
 _NUMERAL = re.compile(r"(?<![\d.])\d(?![\d.])")
-_COUNT = re.compile(r"(?:[A-Za-z]|\\ell |\d+)(?:[-+]\w)*")
+_COUNT = re.compile(r"(?:[A-Za-z](?:_\{\w\})?|\\ell |\d+)(?:[-+]\w)*")
 _LONGEST_PATTERN = 6  # numerals in a term
 
 
@@ -37,7 +37,7 @@ def _run(first: str, last: str) -> _Run | None:
     for places in filter(None, (*([each] for each in numerals), *equal, *scripts)):
         pattern = "".join("#" if any(x.start() == k for x in places) else mark for k, mark in enumerate(first))
         head, *rest = map(re.escape, pattern.split("#"))
-        found = re.fullmatch(head + r"\(?(?P<end>(?:[\w+-]|\\ell )+?)\)?" + r"\(?(?P=end)\)?".join(rest), last)
+        found = re.fullmatch(head + r"\(?(?P<end>(?:_\{\w\}|[\w+-]|\\ell )+?)\)?" + r"\(?(?P=end)\)?".join(rest), last)
         if not found or found["end"] == places[0][0] or not _COUNT.fullmatch(found["end"]):
             continue
         run = _Run(pattern, int(places[0][0]), found["end"])

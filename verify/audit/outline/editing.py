@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lemmacheck.verify.audit.outline.atoms import AtomKind, OpaqueAtom, as_latex, label_for
 from lemmacheck.verify.audit.outline.habits import Habits, glyphs, in_dollars, stem_of
+from lemmacheck.verify.audit.outline.sketch import Key
 from lemmacheck.verify.audit.outline.skimming import Skimmer
 from lemmacheck.verify.trusted.syntax.latex.names import is_d
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import BINDERS, RELATIONS
@@ -19,6 +20,7 @@ class Conventions(NamedTuple):
     ahead: Collection[tuple[str, str]]  # the one random member of a sequence, which gets a name of its own
     euclidean: str | None  # the subscript of the norm and inner product that are read as the usual ones, if any is
     unusual: Collection[int]  # where the norms start that the reader lacks, and the matrices with such a power
+    vectors: Collection[Key]  # those of this formula and of the ones before it
 
 
 class Editor(Skimmer):

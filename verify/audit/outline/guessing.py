@@ -33,7 +33,8 @@ _UP_TO_A_CONSTANT = {r"\lesssim": "<=", r"\gtrsim": ">="}
 _LABEL = re.compile(r"(?:(?:\\?[A-Za-z]+|\d|\*) ?)+")
 # Where x^{k+1} stands in a norm or under a function, the paper numbers its iterates with superscripts.
 _ITERATE = re.compile(
-    r"(?:(?:[fF]\s*\(|\\\||\\lVert|\\langle)\s*(?:\\mathbf\{[u-z]\}|[gu-z]|\\theta)|(?<![A-Za-z])f)"
+    r"(?:(?:[fF]\s*\(|\\\||\\lVert|\\langle)\s*(?:\\mathbf\{[u-z]\}|[gu-z]|\\theta)|(?<![A-Za-z])f"
+    r"|(?<![A-Za-z])[uvU]_(?:[ij]|\{[ij, ]+\}))"
     r"\^\{\s*([knrt])\s*\+\s*1\s*\}(?!\()"
 )
 _OF_A_QUOTIENT = re.compile(r"(?:log|ln) ?1\)/|(?:log|ln)[^/]*\)/ ?\\(?:delta|(?:var)?epsilon)$")  # as in \log 1/\delta
@@ -104,7 +105,7 @@ class Guesser(Naming):
         kind, position, _, name, about = ambiguity
         factor = self.sketch.factors.get(position)
         match kind:
-            case "application" if name in ORDERS_OF_GROWTH and name not in self.habits.bare:
+            case "application" if name in ORDERS_OF_GROWTH and (name[0] == "O" or name not in self.habits.bare):
                 return None
             case "application" if factor:
                 return int(factor.key.form == "value")
@@ -138,7 +139,7 @@ class Guesser(Naming):
                 return int(name == "E" or about == "!")
             case "argument":
                 shorter, longer = ambiguity.readings
-                if not longer.endswith(")"):
+                if longer.startswith("brackets"):
                     return int(bool(_OF_A_QUOTIENT.search(shorter)))
                 return int(bool(_PLAIN_FACTOR.fullmatch(longer[len(shorter.partition(") ")[0]) :])))
             case "quotient":
@@ -159,8 +160,10 @@ class Guesser(Naming):
         inference = KindInference(sketch, self.kinds, hints)
         kinds, euclidean = {**hints, **inference.kinds}, next(iter(self._euclidean), "")
         matrices = {key.stem for key, kind in kinds.items() if kind == "matrix" and key.form != "value"}
+        vectors = {key for key, kind in inference.kinds.items() if kind == "vector"}
         self.respelt = respelt(
-            latex, Conventions(self.habits, matrices, self._ahead, euclidean, unusual_in(sketch, inference, hints))
+            latex,
+            Conventions(self.habits, matrices, self._ahead, euclidean, unusual_in(sketch, inference, hints), vectors),
         )
         self.made_up |= self.respelt.atoms
         self.habits = habits_of([self.respelt.latex], self.habits)

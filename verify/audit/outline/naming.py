@@ -30,7 +30,12 @@ _ADDED = re.compile(r"\d*(?:prime)*(?:_(?:of|at)s*)?$")  # to a made-up name as 
 _WHOLE = re.compile(r"(?:[di-nq-tDHJKMNT]'?|ell|tau|\d|[-+*() ]|\w+\([\w +-]*\))+")
 _SPACE = re.compile(r"\\mathbb\s*\{?R\}?\s*\}?\^\s*\{?([a-zA-Z])\b(?!\s*[_+-])")
 _UP_TO = re.compile(r"\\sum\s*(?:\\limits\s*)?_\{\s*([ij])\s*=\s*1\s*\}\s*\^\s*\{?([a-zA-Z])\b(?![_+-])")
-_COUNTED = re.compile(r"\\sum\s*(?:\\limits\s*)?_\{\s*(\w)\s*=\s*(\d)\s*\}\s*\^\s*(?:\{(?=\s*\w\s*\}))?\s*([a-zA-Z])")
+_COUNTED = re.compile(
+    r"""\\sum\s*(?:\\limits\s*)?_\{\s*(?P<index>\w)\s*(?: \\in\s*\[(?P<count>[A-Za-z])\]\s*\}
+    | =\s*(?P<first>\d)\s*\}\s*\^\s*(?:\{(?=\s*\w\s*\}))?\s*(?P<last>[A-Za-z])
+    | =\s*\\mathit\{(?P<least>first_\w+)\}\s*\}\s*\^\{\\mathit\{(?P<most>\w+) )""",
+    re.VERBOSE,
+)
 _KINDS: dict[str, Kind] = {"real": "number", "vector": "vector", "matrix": "matrix"}
 
 _Saved = tuple[dict[str, Symbol], dict[tuple[str, ...], OpaqueAtom], dict[Symbol, str]]
@@ -43,6 +48,12 @@ def _sort(shape: ValueShape) -> Sort:
 
 def _space(sort: Sort) -> str:
     return "Z" if sort == INTEGER else shape_of(sort).space
+
+
+def _stated_ranges(latex: str, index: str) -> set[tuple[str, str]]:
+    """The ends that sums over this index have, where each is one name."""
+    found = (each for each in _COUNTED.finditer(latex) if each["index"] == index)
+    return {(x["first"] or x["least"] or "1", x["last"] or x["most"] or x["count"]) for x in found}
 
 
 class Naming:
@@ -199,7 +210,7 @@ class Naming:
             alike = [ends for other, ends in self._ranges.items() if self._slots(other) & self._slots(index)]
             pattern = "|".join(rf"{stem}\}}?_\{{?[\w, ]{{0,3}}{index}" for stem, _ in self._slots(index)) or "(?!)"
             texts = self.respelt.latex, " ".join(latex for latex in self._near if re.search(pattern, latex))
-            own, near = ({x[1:] for x in _COUNTED.findall(text) if x[0] == index} for text in texts)
+            own, near = (_stated_ranges(text, index) for text in texts)
             is_a_tail = any(index in each.binds and ">" in each.below[:3] for each in self.sketch.factors.values())
             stated = set() if is_a_tail else next(filter(None, (own, {*alike}, near)), set())
             first = "1" if index in "ijkltn" else self._unknown_end("first", index)

@@ -28,6 +28,7 @@ _BOUNDS_A_NAME = re.compile(
     r"(?:[<>]|\\(?:[lg]eq?(?:slant)?|in|neq?)(?![A-Za-z])|=[^=]*(?:dots|\.\.\.))"
 )
 _COUNTS = re.compile(rf"{SPACE}*{_NAME}\s*=\s*(?:[-+\w]+\s*,\s*){{1,4}}(?:\\[a-z]?dots|\.\.)")
+_ITEM = re.compile(rf"{SPACE}*(?:\((?:i{{1,3}}|iv)\)|\d\.){SPACE}*")  # the number of a formula in a list
 _LEADING = re.compile(rf"(?:{SPACE}|[,;])*")
 _LONGEST_RANGE = 60  # characters, for one that no word announces
 _TAIL = 80  # characters at the end of a piece that can show it to be unfinished
@@ -99,6 +100,8 @@ def _role(text: str, cut: _Cut, earlier: str, has_link: bool, announced: Role | 
     is_short = len(own.strip()) < _LONGEST_RANGE
     if cut.lead == "quantifier":
         return "range" if own.startswith(r"\forall") else "reason"
+    if _ITEM.fullmatch(own) and not _ENDS_OPEN.search(earlier[-_TAIL:]):
+        return "reason"
     if _STARTS_WITH_RELATION.match(own):
         return "more"
     if announced and not (announced == "range" and not has_link and cut.has_relation and last == "range"):

@@ -24,10 +24,14 @@ def subject_of(factor: Operand) -> Subject:
     return factor.key.stem if factor.role == "other" else factor.head, form
 
 
-def index_of(below: str, above: str) -> str:
-    """The step in time that a name with these scripts belongs to, such as "t + 1", or else ""."""
-    found = (re.fullmatch(r"\(? ?([knt](?: [-+] 1)?) ?\)?", script) for script in (below, above))
+def index_of(*scripts: str) -> str:
+    """The step in time that a name with these scripts and this argument belongs to, such as "t + 1", or else ""."""
+    found = (re.fullmatch(r"\(? ?([knt](?: [-+] 1)?) ?\)?", script) for script in scripts)
     return next((each[1] for each in found if each), "")
+
+
+def _time_of(name: Operand) -> str:
+    return index_of(name.below, name.above, name.spelling.partition(" ( ")[2].removesuffix(" )") * bool(name.parts))
 
 
 def _is_field(whole: Sum) -> bool:
@@ -91,8 +95,10 @@ class Chances(NamedTuple):
 
 
 def _is_a_value(factor: Operand, names: list[Operand], outside: list[Operand]) -> bool:
-    """As x is in P(X = x), and x_j where the vector x stands outside."""
+    """As x is in P(X = x), r beside its estimate, and x_j where the vector x stands outside."""
     if factor.head.islower() and any(each.head == factor.head.upper() for each in names):
+        return True
+    if any(each.head.replace(" ", "") == rf"\hat{factor.head}" for each in names):
         return True
     return factor.key.form != "" and any(each.head == factor.head and not each.key.form for each in outside)
 
@@ -115,8 +121,11 @@ def _under(mean: Operand, outside: list[Operand], bound: frozenset[str], fixed: 
         return set(map(subject_of, likely))
     functions = {each.key.stem for each in outside if each.parts}
     unstarred = [each for each in free if "*" not in each.head and "star" not in each.head]
+    plain = [x for x in unstarred if not x.parts and (x.key.form or x.key.stem not in _THRESHOLDS)]
+    lettered = (x for x in factors_of(mean.parts[0]) if x.key.stem.endswith("cal") and x.spelling not in spellings)
     options = (
-        [each for each in unstarred if not each.parts and (each.key.form or each.key.stem not in _THRESHOLDS)][-1:],
+        [each for each in (*plain, *lettered) if each.key.stem[0].isupper() and each.key.stem not in "TNK"],
+        plain[:1],
         [each for each in unstarred if each.parts and each.key.stem not in functions],
         [each for each in usual if not _looks_constant(each)],
         [each for each in names if each.key.stem not in ("e", "pi", *_THRESHOLDS)][:1],
@@ -127,8 +136,8 @@ def _under(mean: Operand, outside: list[Operand], bound: frozenset[str], fixed: 
 def _ahead(sketch: Sketch, outside: list[Operand], clashing: set[Subject]) -> frozenset[tuple[str, str]]:
     """Where x_{t+1} stands under a mean and x_t outside, the mean is a conditional one that is not written as such."""
     members = [each for each in _named(iter(sketch.factors.values())) if subject_of(each) in clashing]
-    known = {index_of(each.below, each.above) for each in members if each in outside}
-    later = {(x.key.stem, index) for x in members if (index := index_of(x.below, x.above)) not in known}
+    known = {_time_of(each) for each in members if each in outside}
+    later = {(x.key.stem, index) for x in members if (index := _time_of(x)) not in known}
     is_ordered = all(index.endswith("+ 1") or (index and known == {f"{index} - 1"}) for _, index in later)
     return frozenset(later if is_ordered and any(known) else ())
 

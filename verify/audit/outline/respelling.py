@@ -13,6 +13,7 @@ from lemmacheck.verify.audit.outline.editing import WITH_A_RANGE, Conventions
 from lemmacheck.verify.audit.outline.events import EventEditor
 from lemmacheck.verify.audit.outline.habits import glyphs, in_dollars, stem_of
 from lemmacheck.verify.audit.outline.randomness import index_of
+from lemmacheck.verify.audit.outline.sketch import Key
 from lemmacheck.verify.audit.outline.skimming import Skimmer
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import BOLD
 
@@ -71,15 +72,29 @@ class _Respelling(DomainEditor, EventEditor):
         self._put(power[0] - 1, power[1], "")
         self._put(end, end, ")")
 
+    def _is_a_vector(self, stem: str, below: str) -> bool:
+        """Whether p or p_t is one, of which p_t(i) is then a component."""
+        vectors = self._conventions.vectors
+        is_member = bool(index_of(below))
+        return (
+            (is_member or not below)
+            and Key(stem, "member" * is_member) in vectors
+            and Key(stem, "value") not in vectors
+        )
+
     def _named(self, place: int) -> None:
         """An inverse function, an order statistic, a conditional law, or a letter in blackboard bold."""
         symbol, scripts, stem = self.glyph(place), self._scripts(place + 1), stem_of(self.glyph(place))
         bracket = max((end for _, end in scripts.values()), default=place + 1)
         below, above = (self.spelt(*scripts[mark]) if mark in scripts else "" for mark in "_^")
-        is_applied = self.text(bracket) == "(" and stem not in self._conventions.matrices
-        bars = [k for k in range(bracket, self.after_group(bracket)) if self.text(k) in ("|", r"\mid")] * is_applied
-        if (stem, index_of(below, above)) in self._conventions.ahead:
+        argument = self.spelt(bracket + 1, self.after_group(bracket) - 1) * (self.text(bracket) == "(")
+        is_applied = bool(argument) and stem not in self._conventions.matrices
+        bars = [k for k in range(bracket, self.after_group(bracket)) if self.text(k) in ("|", r"\mid")] * bool(argument)
+        if (stem, index_of(below, above, argument)) in self._conventions.ahead:
             self._put(place, place + 1, rf"\mathit{{{stem}_next}}")
+        elif argument in ("i", "j") and self._is_a_vector(stem, below) and not above:
+            first = scripts["_"][0] - 1 if below else bracket
+            self._put(first, bracket + 3, f"_{{{self._typed(*scripts['_']) + ', ' if below else ''}{argument}}}")
         elif stem == "I" and self._conventions.matrices and below in tuple("dnmpkNDK") and below not in self._bound:
             self._put(scripts["_"][0] - 1, scripts["_"][1], "")
         elif symbol.start in self._conventions.unusual and not scripts and self.text(bracket) == "(":
@@ -105,9 +120,12 @@ class _Respelling(DomainEditor, EventEditor):
             self._put(first + 1, first + 2, "")
             self._put(last - 2, last - 1, "")
         elif len(bars) == 1 and self.enclosing(bars[0]) == bracket and stem not in ("E", "Pr", "Var", "Cov", "var"):
-            if not re.search("[<>=]", self.spelt(bracket, self.after_group(bracket))):
-                self._put(place, place + 1, self._name("given", place, place + 1, r"#(\cdot \mid \cdot)"))
-                self._put(bars[0], bars[0] + 1, ",")
+            if not re.search("[<>]", argument) and "=" not in self.spelt(bracket, bars[0]):
+                equals = [k for k in range(bars[0], self.after_group(bracket)) if self.text(k) == "="]
+                prefix = "given_value" if equals else "given"
+                self._put(place, place + 1, self._name(prefix, place, place + 1, r"#(\cdot \mid \cdot)"))
+                for each in (bars[0], *equals):
+                    self._put(each, each + 1, ",")
 
     def result(self) -> Respelt:
         for place in range(self._length):

@@ -1,6 +1,7 @@
 """Writes out shorthand that has one likely meaning, such as the dots in a_1 + \\dots + a_n."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 
 from lemmacheck.verify.audit.outline.calculus import CalculusRewriter
@@ -18,6 +19,14 @@ _LETTER = r"(?:[A-Za-z]|\\(?:theta|phi|psi|mu|lambda|omega|Sigma)(?![A-Za-z]))"
 _INCREMENT = re.compile(rf"\\([dD]elta)(?![A-Za-z])\s*({_LETTER})?")
 _PERTURBED = re.compile(r"(?<![A-Za-z])([A-Za-z])\s*\+\s*\\([dD]elta)\s*\1")
 _TAKE_A_GROUP = (*ACCENTS, BOLD, r"\sqrt", r"\frac", r"\dot", r"\binom", "_", "^")
+_AS_A_VARIABLE = {
+    "e": re.compile(r"(?<![A-Za-z\\])e\s*\\(?:in|notin)\b"),
+    "pi": re.compile(
+        r"\\pi\s*(?:\\in\b|\^\s*\{?\s*(?:\*|\\star))|[VQJ]\s*\^\s*\{?\s*\\pi\b|\\(?:hat|tilde|bar)\s*\{?\\pi\b"
+    ),
+}
+_AS_A_NUMBER = re.compile(r"\d\s*\}?\s*\\pi|\\pi\s*(?:\^\s*\{?2|/|\}\s*\{\s*\d)|\\(?:sqrt|sin|cos)\W*\\pi")
+_PRIMED_GRADIENT = re.compile(r"(?:\\langle|\\\||\\lVert)\s*([fFg])(?:_\w)?'(?:_\w)?\s*\((?!t\))")
 _MOST_REWRITINGS = 20
 _TRANSPOSED = re.compile(
     r"(?<![A-Za-z\\])([a-z])(?:_\w)?\}?'\s*(?:\\mathbf\{)?[A-Z](?:\}|\^\{-1\})*\s*(?:\\mathbf\{)?\1(?![(A-Za-z'])"
@@ -99,6 +108,24 @@ class _Shorthand(Rewriter):
             return None
         return self._replaced(place - 1, middle, f"({self._between(place - 1, middle)})")
 
+    def _dot(self, place: int) -> str | None:
+        """A full stop between two factors multiplies them."""
+        before, after = self.text(place - 1), self.text(place + 1)
+        is_decimal = after.isdecimal() and before not in CLOSERS and not stem_of(self.glyph(place - 1))
+        is_short_for_words = before.islower() and after.islower() and self.text(place + 2) == "."
+        ends_a_factor = before in (*CLOSERS, "|") or before.isdecimal() or stem_of(self.glyph(place - 1))
+        if (
+            is_decimal
+            or is_short_for_words
+            or not ends_a_factor
+            or self.ends_product(place + 1)
+            or self.word(place + 1)
+        ):
+            return None
+        return (
+            None if re.search(r"\\(?:forall|exists)", self._source) else self._replaced(place - 1, place + 1, r"\cdot")
+        )
+
     def _scaled_row(self, place: int) -> str | None:
         """A transposed vector is taken out of its fraction."""
         middle = self.after_group(place + 1)
@@ -142,8 +169,15 @@ class _Shorthand(Rewriter):
             return self._unwrapped(place)
         if text == r"\frac":
             return self._scaled_row(place)
-        if text == BOLD and following == "1" and self.text(place + 2) not in ("_", *BRACKETS, "{"):
-            return self._replaced(place - 1, place + 2, r"\mathit{ones}")
+        if text == ".":
+            return self._dot(place)
+        end = place + 1 + (text == BOLD)
+        if ((text, following) == (BOLD, "1") or self.word(place) == "1") and self.text(end) not in (
+            "_",
+            *BRACKETS,
+            "{",
+        ):
+            return self._replaced(place - 1, end, r"\mathit{ones}") if text in (BOLD, r"\mathbb") else None
         return (
             self._ended_product(place)
             if text == r"\prod"
@@ -152,18 +186,33 @@ class _Shorthand(Rewriter):
             else None
         )
 
-    def with_constants_freed(self) -> str:
-        """An e or a pi that an operator binds is a variable, and gets a prime."""
+    def bound_constants(self) -> set[str]:
         heads = (k for k in range(self._length) if self.text(k) in WITH_A_RANGE and self.text(k + 1) == "_")
-        bound = {x for k in heads for x in self.variables(k + 2, self.after_script(k + 1))} & {"e", "pi"}
+        return {x for k in heads for x in self.variables(k + 2, self.after_script(k + 1))} & {"e", "pi"}
+
+    def with_primes(self, constants: Collection[str]) -> str:
+        """An e or a pi that is a variable gets a prime, unless a subscript, an accent or an argument shows that."""
         characters = list(self._source)
-        for place in range(self._length) if bound else ():
-            symbol, is_script = self.glyph(place), self.text(place - 1) in ("_", "^")
-            is_power = symbol.text == "e" and self.text(place + 1) == "^" and not is_script
-            if symbol.text.removeprefix("\\") in bound and not is_power and not symbol.word:
+        for place in range(self._length) if constants else ():
+            symbol, before, after = self.glyph(place), self.text(place - 1), self.text(place + 1)
+            is_script = before in ("_", "^")
+            is_marked = after in ("_", "(", "'") or (symbol.text == "e" and after == "^") or before in (*ACCENTS, BOLD)
+            is_marked = is_marked or (
+                after == "^" and "*" in self.spelt(place, self.after_script(place + 1)).replace("\\star", "*")
+            )
+            if symbol.text.removeprefix("\\") in constants and (is_script or not is_marked) and not symbol.word:
                 characters[symbol.start] = "{" * is_script + characters[symbol.start]
                 characters[symbol.end - 1] += "'" + "}" * is_script
         return "".join(characters[1:-2])
+
+
+def _with_gradients(latex: str, everything: str) -> str:
+    """In a paper that puts f'(x) in an inner product or a norm, it is the gradient."""
+    for name in set(_PRIMED_GRADIENT.findall(everything)) if "'" in latex else ():
+        latex = re.sub(
+            rf"(?<![A-Za-z\\]){name}(_\w|_\{{\w+\}})?'(_\w|_\{{\w+\}})?(?=\s*\()", rf"\\nabla {name}\1\2", latex
+        )
+    return latex
 
 
 def _with_transposes(latex: str, everything: str) -> str:
@@ -188,12 +237,16 @@ def written_out(latex: str, context: str) -> str:
             else found[0]
         )
 
-    return _rewritten(_with_transposes(_INCREMENT.sub(increment, latex), everything))
+    variables = frozenset(name for name, pattern in _AS_A_VARIABLE.items() if pattern.search(everything))
+    variables -= {"pi"} if _AS_A_NUMBER.search(latex) else {"e"} if re.search(r"\\l(?:og|n)", latex) else set()
+    latex = _with_gradients(latex, everything)
+    return _rewritten(_with_transposes(_INCREMENT.sub(increment, latex), everything), variables)
 
 
 @lru_cache(maxsize=8192)
-def _rewritten(latex: str) -> str:
-    latex = _Shorthand(_Shorthand(latex).unbraced()).with_constants_freed()
+def _rewritten(latex: str, variables: frozenset[str]) -> str:
+    unbraced = _Shorthand(_Shorthand(latex).unbraced())
+    latex = unbraced.with_primes(unbraced.bound_constants())
     for _ in range(_MOST_REWRITINGS):
         rounds = (
             each(latex).next_rewriting()
@@ -202,4 +255,4 @@ def _rewritten(latex: str) -> str:
         if (rewritten := next(filter(None, rounds), None)) is None:
             break
         latex = rewritten
-    return latex
+    return _Shorthand(latex).with_primes(variables)

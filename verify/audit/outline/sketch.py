@@ -12,6 +12,7 @@ from lemmacheck.verify.audit.outline.skimming import Skimmer
 from lemmacheck.verify.trusted.syntax.latex.names import is_digit
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import (
     ACCENTS,
+    ALPHABETS,
     BINDERS,
     BOLD,
     BRACKETS,
@@ -150,7 +151,7 @@ class _Sketcher(Skimmer):
         word = self.word(place) or self.text(place + length - 1).removeprefix("\\")
         if word in ("Pr", "Prob", "Var", "var", "Cov") or (self.text(place) == r"\mathbb" and word in ("E", "P", "V")):
             return length
-        if word not in ("E", "P"):
+        if word not in ("E", "P") or self.text(place) in ALPHABETS:
             return 0
         bracket = self.after_scripts(place + length, keeps_power=False)
         compares = self.text(bracket) in BRACKETS and re.search(

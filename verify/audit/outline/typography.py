@@ -37,6 +37,10 @@ _RAISED = re.compile(rf"\^\s*({_GROUP}|\\(?:math|text)[a-z]+\s*{_ARGUMENT})")
 _LAYOUT = re.compile(r"\\(?:raise|scale|[hm])box\b|-?[\d.]+\s*(?:ex|em|pt|mu|\\[a-z]+)|\\[,!;]|[\s${}]")
 _TRANSPOSE = re.compile(r"(-?)(?:\\[A-Za-z]+)*(?:\\top|\\intercal|\\(?:math|text)?(?:sf|rm|tt|sc)(?:\\[a-z]+)*T)")
 _EXTREME = r"(?:sup|inf|max|min)"
+_SIGNAL = r"(?:(?<![A-Za-z\\])[a-zA-DF-HJ-OQ-Z]|\\mathbf\{[a-z]\})"  # as in x[n - 1]
+_COVARIANCE = (
+    r"(?:\\(?:mathbf|boldsymbol|bm)\s*\{(?:\\Sigma|[A-Z])\}|\\Sigma(?![A-Za-z]))"  # whose bars are a determinant
+)
 _SIGNED = r"(?<!mathbb )(?<!\\in )(?:([A-QS-Z])|\\([Ll]ambda|[Ss]igma|Delta))\s*_\s*"  # as in V_+, but not in R_+
 _SPELLINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"\\mathop\s*\{\s*\}|(?<=\\mathop\{)\{\}", ""),
@@ -47,11 +51,14 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
         r"\\mathbb\s*\{?([VPC])\}?(?:\\!)?\s*\\(?:mathrm|text|operatorname)\s*\{(ar|r|rob|ov)\}",
         r"\\operatorname{\1\2}",
     ),
-    (r"(?<![A-Za-z\\{])(Pr|Prob|Var|Cov)(?=\s*(?:[(\[]|\\\{|_))", r"\\operatorname{\1}"),
+    (r"(?<![A-Za-z\\{])(Pr|Prob|Var|var|Cov)(?=\s*(?:[(\[]|\\\{|_))", r"\\operatorname{\1}"),
     (rf"\\(?:text|mathrm|operatorname\*?)\s*\{{({_EXTREME})\}}(?=\s*(?:_|\\limits|\\\{{))", r"\\\1 "),
     (r"\\Pi(?=\s*(?:\\limits\s*)?_\s*\{\s*\w\s*(?:=|\\in\b))", r"\\prod"),
     (r"\\Sigma(?=\s*(?:\\limits\s*)?_\s*\{\s*\w\s*(?:=|\\in\b))", r"\\sum"),
-    (rf"(\\int\s*(?:\\limits\s*)?_\s*\{{)\s*{_LETTER}\s*=", r"\1"),
+    (rf"(\\int\s*(?:\\limits\s*)?_\s*\{{)\s*(?:\\mathbf\{{\w\}}|{_LETTER})\s*(?:=|\\in{_END})", r"\1"),
+    (rf"\\iint{_END}\s*(?:\\limits\s*)?(_\s*{_ARGUMENT})?", r"\\int\1 \\int\1 "),
+    (r"(?<=\d)\{,\}(?=\d{3})", ""),
+    (rf"(?:\||\\lvert)\s*({_COVARIANCE}(?:_\s*{_ARGUMENT})?)\s*(?:\||\\rvert)", r"\\det(\1)"),
     (r"\\(sin|cos|tan)\s*\^\s*\{-1\}", r"\\arc\1 "),
     (r"\\(sinh|cosh|tanh)\s*\^\s*\{-1\}", r"\\operatorname{ar\1}"),
     (r"\^\s*\{\s*('+)\s*\}", r"\1"),
@@ -67,9 +74,15 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (rf"\\substack\s*{_GROUP}", lambda found: re.sub(r"[,:]\s*(?=\\\\)", "", found[0])),
     (rf"{_SIGNED}(?:\+|\{{\s*\+\s*\}})", r"\\mathit{\1\2_plus}"),
     (rf"{_SIGNED}(?:-|\{{\s*-\s*\}})", r"\\mathit{\1\2_minus}"),
-    (r"(?<=[A-Za-z)}])\.(?=[A-Za-z(\\])(?![a-z]\.)(?!\\(?:q?quad|text|end|\W))|(?<=[A-Za-z)])\.(?=\d)", r" \\cdot "),
     (r"\\(?:varnothing|emptyset)(?![A-Za-z])", r"\\mathit{empty}"),
     (r"(?<![A-Za-z\\{])(argm(?:in|ax))(?=\s*_)", r"\\operatorname{\1}"),
+    (r"(?<![A-Za-z\\{])cov(?=\s*[(\[])|\\(?:operatorname|mathrm|text)\s*\{cov\}", r"\\operatorname{Cov}"),
+    (r"(?<!\.)\.\.(?!\.)", r"\\dots "),
+    (r"\\varlim(sup|inf)", r"\\lim\1"),
+    (r"\{d?cases\*\}", "{cases}"),
+    (r"&\s*(if|for|when|otherwise|else)\b", r"&\\text{\1}"),
+    (rf"\\mathop\s*({_GROUP})\s*\\limits\s*_\s*\{{\s*\\text\s*{_GROUP}\s*\}}", r"\1"),
+    (rf"({_SIGNAL}(?:[_^]\s*{_ARGUMENT})*)\s*\[\s*(0|[i-nt](?:\s*[-+]\s*\w)?)\s*\]", r"\1(\2)"),
     (r"\\triangle(?![A-Za-z])", r"\\Delta"),
 )
 
