@@ -149,7 +149,7 @@ def test_the_kernel_deduces_the_whole_step_from_its_core(last, lead, formula):
     step = last(proof(formula, lead))
     assert step.status in CLEARED
     assert step.claim.show == step.understood.text and step.claim.verdict in ("proved", "holds")
-    assert step.claim.lemma.verdict == "proved"
+    assert step.claim.lemma.verdict in ("proved", "holds")
 
 
 def test_a_wrong_stripping_proves_nothing(last, monkeypatch):

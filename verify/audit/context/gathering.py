@@ -14,7 +14,7 @@ from lemmacheck.verify.audit.context.comments import Corrections, corrections_of
 from lemmacheck.verify.audit.context.letters import head_of, is_name, squeezed, stems_in
 from lemmacheck.verify.audit.context.model import Fact, LatexRelation, PlacedFact, Role, Situation, SourcePlace
 from lemmacheck.verify.audit.context.prose import Cue
-from lemmacheck.verify.audit.context.sifting import sifted, surroundings
+from lemmacheck.verify.audit.context.sifting import remote, sifted, surroundings
 from lemmacheck.verify.audit.outline.chains import references_in
 from lemmacheck.verify.audit.outline.model import Chain, DisplayBlock, Environment, Outline, ProseBlock
 
@@ -42,7 +42,7 @@ class Posted(NamedTuple):
     position: int  # of its link in the chain
     section: str
     situation: Situation
-    places: tuple[SourcePlace, ...]  # of the situation's facts
+    places: tuple[SourcePlace, ...]  # of the situation's facts, and then of its remote ones
     corrections: Corrections
 
 
@@ -55,6 +55,7 @@ class _Scope:
     of_the_case: list[PlacedFact] | None = None  # the results since a case was last opened
     theorem: "_Scope | None" = None  # of a proof
     is_theorem: bool = False
+    cites: set[str] = field(default_factory=set)  # the labels that its text has named so far
 
     def close_case(self) -> None:
         if self.passing and not self.is_theorem:
@@ -129,6 +130,7 @@ class _Gathering:
         self._section, self._title = _Scope(), ""
         self._lasting: list[PlacedFact] = []  # definitions and standing assumptions
         self._labelled: dict[str, list[tuple[_Scope, PlacedFact]]] = defaultdict(list)
+        self._noted: list[tuple[_Scope, PlacedFact]] = []
         self._last_theorem: _Scope | None = None
         self._lead, self._cited, self._seen = "", tuple[str, ...](), ""
         self._formulas: list[str] = []
@@ -165,6 +167,7 @@ class _Gathering:
         if is_derived := fact.role in ("result", "remark"):
             fact = fact._replace(provided=(*fact.provided, *(each.fact.relation for each in scope.passing)))
         scope.facts.append(placed := PlacedFact(fact, SourcePlace(block.file, line)))
+        self._noted.append((scope, placed))
         if is_derived and scope.of_the_case is not None:
             scope.of_the_case.append(placed)
         if scope is self._section and _is_lasting(fact, block):
@@ -181,6 +184,7 @@ class _Gathering:
         if heading and not block.within and (theorem := self._proved_by(heading[0])):
             self._section.theorem = theorem
         scope, words = self._open(block.within)[-1], prose.words_of(block)
+        scope.cites.update(block.references)
         if _NEXT_CASE.search(words):
             scope.close_case()
         if _RIVAL_CASE.search(words):
@@ -212,10 +216,8 @@ class _Gathering:
         if not isinstance(after, ProseBlock):
             return [], ""
         words = prose.words_of(after)
-        end = prose.first_sentence_end(words)
-        is_reason = re.match(
-            r"[\s,]*(?:[a-z(]|Here|The \w+ (?:in)?equality|In the \w+ (?:step|line|\w*equality))", words
-        )
+        end = prose.end_of_reasons(words)
+        is_reason = re.match(r"[\s,]*(?:[a-z(]|Here)", words) or prose.names_a_link(words)
         if not is_reason or re.match(r"[\s,]*(?:and|so|which|or|hence|thus|then|that is|i\.e|while)\b", words):
             return [], ""
         said = [each for each in prose.said_in(after, words, "") if each.offset < end]
@@ -245,6 +247,20 @@ class _Gathering:
         found += marked(self._lasting[-_MOST_RECALLED:], is_general=True)
         stated = {each.fact.relation[:3] for each in found if each.fact.role in ("assumption", "definition")}
         return [_beyond(stated, each) for each in found if each.fact.role != "goal"]
+
+    def _out_of_force(self, scopes: list[_Scope]) -> list[PlacedFact]:
+        """What this proof has cited, and what has been derived or defined elsewhere. The nearest come first."""
+        own = {*scopes[1:], scopes[-1], *(scope.theorem for scope in scopes)}
+        proved = {scope.theorem for scope in self._scopes.values()}
+        cited = [pair for label in sorted(scopes[-1].cites) if label for pair in self._labelled.get(label, ())]
+        earlier = (
+            pair for pair in reversed(self._noted[-_MOST_RECALLED:]) if not pair[0].is_theorem or pair[0] in proved
+        )
+        return [
+            placed._replace(fact=Fact(placed.fact.relation, placed.fact.role, True, k < len(cited) or scope.is_theorem))
+            for k, (scope, placed) in enumerate((*cited, *earlier))
+            if scope not in own and placed.fact.role != "goal"
+        ]
 
     def _role_of(self, block: DisplayBlock, chain: Chain, cue: Cue) -> Role:
         """That of a chain's first link."""
@@ -284,6 +300,7 @@ class _Gathering:
             if is_name(name := re.sub(r"^\s*(?::=|=:|=|\\triangleq|\\eqqcolon|\\coloneqq)", "", brace.note).strip()):
                 named = Fact(LatexRelation(name, "=", brace.term), "definition")
                 self._note(block, named, block.line)
+        elsewhere = self._out_of_force(scopes)
         for chain in chains:
             role = self._role_of(block, chain, cue)
             links = corrections.applied(LatexRelation(x.left, x.relation, x.right) for x in chain.links)
@@ -291,6 +308,8 @@ class _Gathering:
                 cited = (*link.references, *references_in(sentence), *self._cited)
                 in_force = [*corrections.facts, *_beside(block, chain, k), *reasons, *self._in_force(scopes, cited)]
                 facts = sifted(links, k, in_force)
+                taken = {each.fact.relation for each in facts}
+                far = remote(links, k, (x for x in (*in_force, *elsewhere) if x.fact.relation not in taken))
                 situation = Situation(
                     links[k],
                     tuple(each.fact for each in facts),
@@ -301,8 +320,9 @@ class _Gathering:
                     or (role == "definition" and not k),
                     is_excused=prose.is_excuse(" ".join([*link.reasons, self._lead, sentence])),
                     surroundings=surroundings(links[k], self._formulas, self._formulas_before[block]),
+                    remote=tuple(each.fact for each in far),
                 )
-                places = tuple(each.place for each in facts)
+                places = tuple(each.place for each in (*facts, *far))
                 self.posted.append(Posted(block, chain, k, self._title, situation, places, corrections))
             self._conclude(block, chain, links, role, provided)
         self._seen += squeezed(block.latex)
@@ -321,18 +341,16 @@ class _Gathering:
         role: Role,
         provided: tuple[LatexRelation, ...],
     ) -> None:
-        """Notes a chain's first link, and what it says of its two ends."""
+        """Notes a chain's links, and what it says of its two ends."""
         provided += tuple(each for latex in chain.ranges for each in prose.relations_of(latex))
         signs = {link.sign for link in links} - {"=", ":=", "=:"}
         whole = "=" if not signs else "<=" if signs <= {"<", "<="} else ">=" if signs <= {">", ">="} else ""
         labels = tuple(label for link in chain.links for label in link.labels) or block.labels
         later: Role = "goal" if role == "goal" else "result"
         for k, link in enumerate(links):
-            if k == 0 or role == "assumption" or link.sign in (":=", "=:"):
-                own = "definition" if link.sign in (":=", "=:") else role
-                self._note(
-                    block, Fact(link._replace(ranges=chain.ranges), own, provided=provided), chain.links[k].line, labels
-                )
+            own = "definition" if link.sign in (":=", "=:") else later if k and role != "assumption" else role
+            fact = Fact(link._replace(ranges=chain.ranges), own, provided=provided)
+            self._note(block, fact, chain.links[k].line, labels)
         if links[1:] and whole and role != "assumption":
             ends = LatexRelation(links[0].left, whole, links[-1].right, chain.ranges)
             self._note(block, Fact(ends, later, provided=provided), chain.links[-1].line, labels)

@@ -26,6 +26,7 @@ def letters_in(latex: str) -> frozenset[str]:
     return frozenset(found - {"", "e"})
 
 
+@lru_cache(maxsize=1 << 14)
 def stems_in(latex: str) -> frozenset[str]:
     """Without those that stand only in subscripts."""
     return letters_in(_SUBSCRIPT.sub(" ", latex))
@@ -35,6 +36,7 @@ def stems_of(relation: LatexRelation) -> frozenset[str]:
     return stems_in(relation.left) | (frozenset() if relation.sign == "is" else stems_in(relation.right))
 
 
+@lru_cache(maxsize=1 << 14)
 def is_name(latex: str) -> bool:
     """Whether it is one name, perhaps with scripts and arguments."""
     return len(latex) < 120 and _NAME.fullmatch(latex) is not None and bool(stems_in(latex))
@@ -45,6 +47,7 @@ def head_of(latex: str) -> str:
     return re.split(r"[_^(']|\\left", latex, maxsplit=1)[0]
 
 
+@lru_cache(maxsize=1 << 14)
 def squeezed(latex: str) -> str:
     """What two spellings of a formula share."""
     return re.sub(r"\\(?:left|right|[bB]igg?[lr]?)(?![A-Za-z])|\\[,;! ]|[\s{}~]", "", latex)

@@ -55,3 +55,4 @@ class Situation(NamedTuple):
     is_assumed: bool = False  # whether it defines or assumes something
     is_excused: bool = False  # whether the words round it name a reason that is not read, such as a symmetry
     surroundings: tuple[str, ...] = ()  # formulas near it, which show what kind of thing each name is
+    remote: tuple[Fact, ...] = ()  # from earlier proofs and sections, which may not apply here

@@ -37,6 +37,11 @@ _EXCUSE = re.compile(
     r"|w\.?l\.?o\.?g|up to (?:a |an )?(?:\w+ )?(?:constant|factor|term)|ignor|neglect|approximat|absorb|abuse",
     re.IGNORECASE,
 )
+_LINK = re.compile(
+    r"\b(?:first|second|third|fourth|fifth|last|final|above|this) (?:two )?(?:step|line|\w*equalit|equation)"
+    r"|^\s*(?:(?:In)?[Ee]quality |Step )?\W?\((?:[a-h]|[iv]+)\)|^\s*The \w+ (?:in)?equality"
+)
+_LONGEST_OPENING = 70  # characters
 _SENTENCE_END = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!\bEq)(?<!\beq)(?<!w\.r\.t)(?<!i\.i\.d)(?<!\bcf)(?<!\bal)[.?!](?=\s|$)|\\item"
 )
@@ -102,6 +107,19 @@ def last_sentence(words: str) -> str:
 
 def first_sentence_end(words: str) -> int:
     return found.end() if (found := _SENTENCE_END.search(words)) else len(words)
+
+
+def names_a_link(words: str) -> bool:
+    """Whether their first sentence is about a link of a display, as "The last inequality uses" is."""
+    return _LINK.search(words, 0, min(first_sentence_end(words), _LONGEST_OPENING)) is not None
+
+
+def end_of_reasons(words: str) -> int:
+    """Of the first sentence after a display, and of those next to it that explain its links."""
+    end = first_sentence_end(words)
+    while end < len(words) and names_a_link(words[end:]):
+        end += first_sentence_end(words[end:])
+    return end
 
 
 def cue_of(lead: str) -> Cue:

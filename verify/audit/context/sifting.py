@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from lemmacheck.verify.audit.context.letters import head_of, is_name, letters_in, squeezed, stems_in, stems_of
-from lemmacheck.verify.audit.context.model import LatexRelation, PlacedFact
+from lemmacheck.verify.audit.context.model import Fact, LatexRelation, PlacedFact
 
 _MOST_RANGES, _MOST_OTHERS, _LONGEST_BOUND, _LONGEST_FACT = 16, 14, 30, 1500
 _COMMON_LETTERS = "abfghuvwxyz"
 _FARTHEST, _MOST_SURROUNDING = 240, 50  # formulas
 _READ_SIGNS = ("=", ":=", "=:", "<", "<=", ">", ">=", "in", "is", "!=", r"\succeq", r"\succ", r"\preceq", r"\gets")
+_READ_SIGNS += (r"\lesssim", r"\gtrsim")
+_MOST_REMOTE, _LEAST_REMOTE_BEARING = 8, 0.6
 
 
 def _is_range(relation: LatexRelation) -> bool:
@@ -17,11 +19,11 @@ def _is_range(relation: LatexRelation) -> bool:
     return relation.sign in ("is", "in") or (is_bound and len(squeezed(long)) < _LONGEST_BOUND and len(short) < 16)
 
 
-def _restates(fact: LatexRelation, links: Sequence[LatexRelation]) -> bool:
-    """Whether it is one of the links, or the conclusion that they lead to."""
+def _restates(fact: Fact, links: Sequence[LatexRelation]) -> bool:
+    """Whether it is the conclusion that the links lead to, or a reason that only repeats one of them."""
     sides = [squeezed(side) for side in (links[0].left, *(link.right for link in links))]
-    left, right = squeezed(fact.left), squeezed(fact.right)
-    return left in sides and right in sides
+    own = {squeezed(fact.relation.left), squeezed(fact.relation.right)}
+    return own == {sides[0], sides[-1]} if fact.role == "result" else fact.role == "remark" and own <= {*sides}
 
 
 def _unshadowed(facts: Iterable[PlacedFact]) -> Iterator[PlacedFact]:
@@ -55,9 +57,8 @@ def sifted(links: Sequence[LatexRelation], position: int, facts: Sequence[Placed
     own, text = letters_in(text), squeezed(text)
     distinct: dict[tuple[str, ...], PlacedFact] = {}
     for each in facts:
-        left, sign, right, _ = relation = each.fact.relation
-        is_circular = each.fact.role in ("result", "remark") and _restates(relation, links)
-        if sign in _READ_SIGNS and len(left + right) < _LONGEST_FACT and not is_circular:
+        left, sign, right, _ = each.fact.relation
+        if sign in _READ_SIGNS and len(left + right) < _LONGEST_FACT and not _restates(each.fact, links):
             distinct.setdefault((squeezed(left), sign, squeezed(right)), each)
     ranked = list(_unshadowed(distinct.values()))
     worth = {
@@ -72,6 +73,21 @@ def sifted(links: Sequence[LatexRelation], position: int, facts: Sequence[Placed
     indirect = [each for each in ranges if each not in direct and stems_of(each.fact.relation) & reached]
     kept = {*others, *(direct + indirect)[:_MOST_RANGES]}
     return [each for each in ranked if each in kept]
+
+
+def remote(links: Sequence[LatexRelation], position: int, facts: Iterable[PlacedFact]) -> list[PlacedFact]:
+    """Of facts that are not in force, with the nearest first, those that have most to do with the link."""
+    text = f"{links[position].left} {links[position].right}"
+    own, text, worth = letters_in(text), squeezed(text), dict[PlacedFact, float]()
+    for k, each in enumerate(facts):
+        left, sign, right, _ = relation = each.fact.relation
+        is_readable = sign in _READ_SIGNS and sign not in ("is", "in", "!=") and len(left + right) < _LONGEST_FACT
+        if is_readable and (bearing := _bearing(relation, own, text)) >= _LEAST_REMOTE_BEARING:
+            sides = {squeezed(left), squeezed(right)}
+            if not any(sides == {squeezed(x.left), squeezed(y.right)} for x in links for y in links):
+                worth[each] = bearing + each.fact.is_cited + 1 / (2 + k / 20)
+    best = {squeezed(each.fact.relation.latex): each for each in sorted(worth, key=worth.__getitem__)}
+    return sorted(best.values(), key=lambda each: -worth[each])[:_MOST_REMOTE]
 
 
 def surroundings(link: LatexRelation, formulas: Sequence[str], position: int) -> tuple[str, ...]:

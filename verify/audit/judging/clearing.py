@@ -2,23 +2,43 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from lemmacheck.reports.audit.record import AuditStep
-from lemmacheck.verify.audit.judging.asking import Question, asked, with_opaque_leaves, without_chance
+from lemmacheck.verify.audit.judging.asking import (
+    HOLDS,
+    Question,
+    asked,
+    shown,
+    with_opaque_leaves,
+    with_shared_parts_named,
+    without_chance,
+)
 from lemmacheck.verify.audit.judging.bench import Bench, spelt, stated
-from lemmacheck.verify.audit.judging.conditions import by_form, is_evident, rescue, usual_conditions
-from lemmacheck.verify.audit.judging.confirming import HOLDS, Confirmation, confirmed
+from lemmacheck.verify.audit.judging.conditions import (
+    ENOUGH,
+    by_form,
+    domain_conditions,
+    is_evident,
+    rescue,
+    settles_an_event,
+    usual_conditions,
+    without_weaker,
+)
+from lemmacheck.verify.audit.judging.confirming import Confirmation, confirmed
 from lemmacheck.verify.audit.judging.cores import StepCore, cores_of, distinct_cores, event_implication
-from lemmacheck.verify.audit.judging.forms import StepAssertion, leaves
+from lemmacheck.verify.audit.judging.forms import StepAssertion, leaves, named_parts
+from lemmacheck.verify.audit.judging.premises import UNSTATED, Premise
 from lemmacheck.verify.audit.judging.rewriting import PremiseUse, Variant, strangers, variants_of
 from lemmacheck.verify.runtime.deadline import Deadline
+from lemmacheck.verify.trusted.written.binding import at
+from lemmacheck.verify.trusted.written.operations import FUNCTION_PROPERTIES, RELATIONS
 from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import Term, symbols_of
 
-_MOST_LEADS, _MOST_VARIANTS, _MOST_NEAR = 3, 3, 5
-_LEAST_SECONDS = 0.1
+_MOST_LEADS, _MOST_VARIANTS, _MOST_NEAR = 4, 3, 5
+_LEAST_SECONDS, _FIRST_TRY_SECONDS = 0.1, 0.35
 _PROOFS = ("proved", HOLDS)
 
 
@@ -55,7 +75,7 @@ class Candidate(NamedTuple):
         return Lead(*self.variant.claimed(self.base._replace(assertion=assertion or self.base.assertion)))
 
 
-def _bases(assertion: StepAssertion) -> list[StepCore]:
+def bases_of(assertion: StepAssertion) -> list[StepCore]:
     """The least of a step that is enough, and the least that is the same as it."""
     cores = list(cores_of(StepCore(assertion)))
     same = [core for core in cores if core.is_equivalent][-1]
@@ -87,7 +107,7 @@ class Inquiry:
     """The variants of one step, made as they are needed and kept for whoever asks next."""
 
     def __init__(self, bench: Bench, assertion: StepAssertion) -> None:
-        self.bench, self.assertion, self._bases = bench, assertion, _bases(assertion)
+        self.bench, self.assertion, self._bases = bench, assertion, bases_of(assertion)
         self.tried: list[Candidate] = []
         self.is_plausible = False  # whether it held in all the examples for some lead that the kernel did not refute
 
@@ -150,18 +170,6 @@ class Inquiry:
         found = rescue(trials, goal, given, is_equation=self.assertion.is_equation, most=most)
         return found and lead._replace(provisos=found.terms)
 
-    def with_a_proviso(self) -> Lead | None:
-        """One further condition, if it is plain, and is about all that the two sides do not share."""
-        for candidate in self.candidates:
-            assertion = candidate.variant.assertion
-            if strangers(assertion)[0] <= 2 and (lead := self.rescued(candidate, 1)):
-                named = symbols_of(*lead.provisos)
-                is_plain = not any(x.name in self.bench.reading.spellings for x in named)
-                is_circular = plain(assertion.weak) in map(plain, lead.provisos)
-                if is_plain and not is_circular and assertion.left.free ^ assertion.right.free <= named:
-                    return lead
-        return None
-
 
 class Stance(NamedTuple):
     question: Question
@@ -170,75 +178,130 @@ class Stance(NamedTuple):
     givens: tuple[Term, ...]  # all of them, with the equations that were put in
 
 
-def question_of(bench: Bench, lead: Lead, *, is_frugal: bool) -> Stance:
+def _at_hand(trait: Term, goal: Term) -> list[Term]:
+    """A trait of each function of a family, for those members that the goal names."""
+    if trait.op != "forall" or (body := trait.args[1].args[0]).op not in FUNCTION_PROPERTIES:
+        return [trait]
+    places = {x.args[0]: None for x in named_parts(goal) if x.args[1:] and x.value in body.args[0].free}
+    is_closed = places and not any(x.loose or x.sort != trait.args[1].value.sort for x in places)
+    return [at(trait.args[1], x) for x in places] if is_closed else [trait]
+
+
+def _binding(standing: list[PremiseUse], terms: Sequence[Term]) -> list[PremiseUse]:
+    """Without the ranges that some value of a name which stands nowhere else can meet."""
+    for use in standing:
+        others = symbols_of(*terms, *(each.instance for each in standing if each.instance is not use.instance))
+        if use.premise.is_range and not use.instance.free <= others:
+            return _binding([each for each in standing if each is not use], terms)
+    return standing
+
+
+def question_of(bench: Bench, lead: Lead, *, is_frugal: bool, is_generous: bool = False) -> Stance:
+    """A frugal one has the fewest conditions that the examples allow. A generous one has all that may help."""
     core, goal, weak = lead.core, lead.goal or lead.core.assertion.term, lead.goal or lead.core.assertion.weak
     needs = [need for need in core.needs if not is_evident(need)]
     standing = bench.standing([goal, *lead.givens, *needs], core.opened)
     if is_frugal and lead.givens == lead.bounds:
         standing = bench.needed(standing, [*core.within, *lead.bounds], weak, needs)
+    standing = _binding(standing, [goal, *lead.givens, *needs, *core.within])
     cases = [each for use in (*lead.uses, *standing) for each in use.provided]
     open_cases = (x for x in bench.premises if plain(x.condition) in cases and not x.provided)
     standing += [PremiseUse(x, x.condition, False) for x in open_cases if all(use.premise != x for use in standing)]
-    givens = [*core.within, *(use.instance for use in standing), *lead.givens]
+    givens = [*core.within, *(x for use in standing for x in _at_hand(use.instance, goal)), *lead.givens]
     trials = bench.widest(goal)
     given = bench.admitted(trials, core, lead.bounds)
+    given = given if given.sum() >= ENOUGH else bench.admitted(trials, core, lead.provisos)
     needs = [need for need in needs if (trials.margins(need)[given] <= 0).any()]
     usual = usual_conditions(trials, weak, given, [*lead.givens, *needs], needs, is_frugal=is_frugal)
-    stated_already = set(map(plain, givens)) - set(map(plain, lead.provisos))
-    unstated = {plain(each): each for each in (*cases, *usual, *lead.provisos) if plain(each) not in stated_already}
-    conditions = list(unstated.values())
+    if is_generous:
+        usual += domain_conditions(trials, [goal, *lead.givens], bench.admitted(trials, core, lead.provisos))
+    conditions = without_weaker([*cases, *usual, *lead.provisos], [x for x in givens if x not in lead.provisos])
     known = by_form(trials, [goal, *givens, *conditions])
     question = Question(goal, (*givens, *known, *conditions))
     everything = (*question.givens, *(use.instance for use in lead.uses if use.is_substituted))
     return Stance(without_chance(question), [*lead.uses, *standing], conditions, everything)
 
 
+def _seems_true(bench: Bench, question: Question) -> bool:
+    if any(given.op == "==" or given.value == ("==",) for given in question.givens):
+        return True
+    trials = bench.widest(question.show)
+    met = trials.meeting(given for given in question.givens if given.op in (*RELATIONS, "chain"))
+    is_signed = any(given.op == "forall" for given in question.givens)
+    return bool((trials.margins(question.show)[met & (trials.is_positive | (not is_signed))] >= 0).all())
+
+
 def _forms(bench: Bench, question: Question) -> Iterator[Question]:
-    """The one about numbers alone comes first, if it seems true, since that is the quickest to prove."""
-    if general := with_opaque_leaves(question):
-        has_equations = any(given.op == "==" or given.value == ("==",) for given in general.givens)
-        if has_equations or (bench.many.margins(general.show)[bench.many.meeting(general.givens)] >= 0).all():
-            yield general
+    """A more general one comes first, if it seems true, since the less a claim holds the quicker it is to prove."""
+    general = (form(question) for form in (with_opaque_leaves, with_shared_parts_named))
+    yield from islice((each for each in general if each and _seems_true(bench, each)), 1)
     yield question
+
+
+def _reported(lead: Lead, stance: Stance, found: Confirmation) -> AuditStep:
+    uses = [*stance.uses, *found.uses]
+    doubtful = dict.fromkeys(use.instance for use in uses if use.premise.is_doubtful)
+    conditions = [*map(spelt, (*doubtful, *stance.conditions)), *found.conditions]
+    return AuditStep(
+        status="open" if found.claim.verdict not in _PROOFS else "conditional" if conditions else "proved",
+        core=spelt(lead.goal or lead.core.assertion.term),
+        premises=stated(use for use in uses if use.premise.fact != UNSTATED),
+        conditions=conditions,
+        claim=found.claim,
+    )
+
+
+def _whole(bench: Bench, lead: Lead, stance: Stance, form: Question, seconds: float) -> Confirmation:
+    is_stripped = bool(lead.core.trail or lead.goal)
+    claim = shown(form, seconds, needs_example=not is_stripped)
+    if claim.verdict not in _PROOFS or (claim.verdict == "proved" and not is_stripped and not form.names):
+        return Confirmation(claim)
+    found = confirmed(bench, lead.core, lead.goal, stance.givens, form)
+    found.claim.lemma = claim
+    return found
 
 
 def attempts(bench: Bench, lead: Lead, deadline: Deadline, *, is_whole: bool = False) -> Iterator[AuditStep]:
     """First with the fewest conditions. Each is an open step with its claim, until one is proved.
 
     That is the lead's core, or else the whole step, which the kernel must then deduce from the core."""
-    asked_already = set[Question]()
     for is_frugal in (True, False):
-        question, uses, conditions, givens = question_of(bench, lead, is_frugal=is_frugal)
-        for form in _forms(bench, question):
-            if form in asked_already or deadline.left < _LEAST_SECONDS:
-                continue
-            asked_already.add(form)
-            claim, ranges, assumed = Confirmation(asked(form, 0.6 * deadline.left).claim)
-            if is_whole and claim.verdict == "proved" and (lead.core.trail or lead.goal):
-                claim, ranges, assumed = confirmed(bench, lead.core, lead.goal, givens, form)
-            yield AuditStep(
-                status="open" if claim.verdict not in _PROOFS else "conditional" if conditions or assumed else "proved",
-                core=spelt(lead.goal or lead.core.assertion.term),
-                premises=stated([*uses, *ranges]),
-                conditions=[*map(spelt, conditions), *assumed],
-                claim=claim,
-            )
-            if form is question and claim.verdict == "unknown" and not claim.lemma:
+        stance = question_of(bench, lead, is_frugal=is_frugal, is_generous=not is_frugal)
+        if settles_an_event(bench.few, lead.core.assertion.term, stance.conditions):
+            return
+        for form in _forms(bench, stance.question):
+            if deadline.left < _LEAST_SECONDS:
                 return
+            is_last = form is stance.question
+            seconds = min(_FIRST_TRY_SECONDS, deadline.left / 2) if is_frugal else (0.5 + is_last / 4) * deadline.left
+            found = _whole(bench, lead, stance, form, seconds) if is_whole else Confirmation(asked(form, seconds).claim)
+            yield _reported(lead, stance, found)
+            if is_frugal and found.claim.verdict == "unknown" and not found.claim.lemma:
+                break
 
 
-def proof_of(search: Inquiry, lead: Lead, deadline: Deadline) -> AuditStep | None:
-    return next((step for step in attempts(search.bench, lead, deadline, is_whole=True) if step.status != "open"), None)
+def proof_of(bench: Bench, lead: Lead, deadline: Deadline) -> tuple[AuditStep | None, str]:
+    """The step if it is cleared, and the kernel's last verdict."""
+    verdict = "unknown"
+    for step in attempts(bench, lead, deadline, is_whole=True):
+        if step.status != "open":
+            return step, "proved"
+        verdict = step.claim.verdict if step.claim and not step.claim.names else "unknown"
+    return None, verdict
 
 
 def cleared(search: Inquiry, deadline: Deadline) -> AuditStep | None:
-    for count, lead in enumerate(search.leads()):
-        if count >= _MOST_LEADS and search.is_plausible:
-            break
-        verdict = "unknown"
-        for step in attempts(search.bench, lead, deadline, is_whole=True):
-            if step.status != "open":
-                return step
-            verdict = step.claim.verdict if step.claim and not step.claim.names else "unknown"
+    """A lead that only adds premises to one that has failed is passed over."""
+    failed = list[set[Premise]]()
+    for lead in search.leads():
+        premises = {use.premise for use in lead.uses}
+        if premises and any(used < premises and bool(used) for used in failed):
+            continue
+        step, verdict = proof_of(search.bench, lead, deadline)
+        if step:
+            return step
         search.is_plausible |= lead.is_tested and verdict != "refuted"
+        failed.append(premises)
+        if len(failed) >= _MOST_LEADS or deadline.left < _LEAST_SECONDS:
+            break
     return None

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from lemmacheck.verify.audit.judging.forms import factors, leaves, named_parts
+from lemmacheck.verify.audit.judging.forms import closed, factors, leaves, named_parts, open_parts
 from lemmacheck.verify.audit.judging.trials import Trials
 from lemmacheck.verify.search.theories.refute.arrays import Numbers
 from lemmacheck.verify.trusted.written.binding import for_all
 from lemmacheck.verify.trusted.written.notation import chain
-from lemmacheck.verify.trusted.written.operations import TRUE, make
+from lemmacheck.verify.trusted.written.operations import OO, TRUE, make
+from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import (
     INTEGER,
     ONE,
@@ -131,6 +132,8 @@ def usual_conditions(
     divisors = symbols_of(*(part for part, sign in guarded if sign != ">="))
     is_known = given & trials.is_positive & (margins > 0)
     is_bad = margins <= 0 if is_known.sum() > 0.9 * (given & trials.is_positive).sum() else margins < 0
+    if is_frugal and (margins[given & trials.is_positive] < 0).any():  # the examples ignore some premise
+        is_bad = np.zeros_like(given)
     in_use = {part.value for part in subterms(*terms, into=lambda part: () if _is_member(part) else part.args)}
     kept = {
         x: _positivity(trials, x, ">" if x in divisors or not is_frugal else ">=", terms)
@@ -144,8 +147,58 @@ def usual_conditions(
         is_idle = x not in strict and not is_bad[admitted].any() and (x not in doubtful or admitted.sum() > 2)
         if is_stated or (is_frugal and is_idle):
             del kept[x]
-    signs = [term for each in kept.values() for term in each.terms]
-    return [*signs, *(each for each in found if chain(each.args[0], ">", each.args[1]) not in set(signs) - {each})]
+    return [*(term for each in kept.values() for term in each.terms), *found]
+
+
+def without_weaker(conditions: Sequence[Term], known: Sequence[Term]) -> list[Term]:
+    """Each once, and without those that are known or that a strict inequality implies."""
+    stated, found = set(map(plain, known)), {plain(each): each for each in conditions}
+    strict = {frozenset(x.args) for x in (*stated, *found) if x.op == "<"}
+    implied = {x for x in found if x.op == "!=" and frozenset(x.args) in strict}
+    implied |= {x for x in found if x.op == "<=" and make("<", *x.args) in (*stated, *found)}
+    return [each for key, each in found.items() if key not in stated | implied]
+
+
+def _is_plainly_positive(term: Term) -> bool:
+    """Given that all names are."""
+    if term.op in ("add", "mul", "div", "sqrt", "pow", "max", "min"):
+        return all(map(_is_plainly_positive, term.args[: 1 if term.op == "pow" else None]))
+    return term.op in ("var", "apply", "exp", "e", "pi", "factorial") or (term.op == "num" and term.value > 0)
+
+
+def _domains(term: Term) -> Iterator[Term]:
+    """What one operation asks of its arguments, in the form that an author would mean."""
+    if term.op in ("log", "log2", "sqrt", "div") or (term.op == "pow" and term.sort == REAL):
+        exponent = term.args[-1] if term.op == "pow" else None
+        if exponent is None or not (exponent.op == "num" and exponent.value.q == 1 and exponent.value >= 0):
+            whole = term.args[term.op == "div"]
+            parts = (part.args[0] if part.op in ("pow", "sqrt") else part for _, part in factors(whole))
+            yield from (chain(part, ">", ZERO) for part in (*parts, whole))
+    elif term.op == "binomial":
+        yield chain(*term.args[:1], ">=", term.args[1])
+    elif term.op == "sum" and term.args[2] is OO:
+        powers = (part for part in subterms(term.args[0]) if part.op == "pow" and part.args[1].loose)
+        yield from (chain(x.args[0], "<", ONE) for x in powers if x.sort == REAL and not x.args[0].loose)
+
+
+def domain_conditions(trials: Trials, terms: Sequence[Term], given: Numbers) -> list[Term]:
+    """Conditions under which the terms surely have values if all names are positive, and which enough examples meet."""
+    found, given = list[Term](), given & trials.is_positive
+    for part, around in dict.fromkeys(pair for term in terms for pair in open_parts(term)):
+        for condition in (x for x in _domains(part) if x.free):
+            is_evident = condition.args[1] is ZERO and _is_plainly_positive(condition.args[0])
+            condition = closed(condition, around)
+            if not is_evident and condition not in found and (given & trials.meeting([condition])).sum() >= ENOUGH:
+                found.append(condition)
+                given = given & trials.meeting([condition])
+    return found
+
+
+def settles_an_event(trials: Trials, goal: Term, conditions: Sequence[Term]) -> bool:
+    """Whether signs of random names leave some chance in the goal at 0, so that the step would say nothing."""
+    signed = {symbol for symbol in symbols_of(*conditions) if symbol.random}
+    chances = (x for x in leaves(*goal.args) if signed & x.free and any(part.op == "P" for part in subterms(x)))
+    return any((trials.margins(chain(x, "==", ZERO))[trials.is_positive] > 0).all() for x in chances if x.sort == REAL)
 
 
 def _provisos(trials: Trials, goal: Term, *, is_equation: bool) -> Iterator[Proviso]:

@@ -8,10 +8,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from flint import ctx
-from msgspec.structs import replace
 
 from lemmacheck.reports.audit.record import KernelClaim, Spelt
-from lemmacheck.verify.audit.judging.asking import Question, task_of, written
+from lemmacheck.verify.audit.judging.asking import HOLDS, Question, task_of, with_chance, written
 from lemmacheck.verify.audit.judging.bench import Bench, spelt
 from lemmacheck.verify.audit.judging.conditions import by_form
 from lemmacheck.verify.audit.judging.cores import Stage, StepCore
@@ -29,7 +28,7 @@ from lemmacheck.verify.trusted.derivation.sorted_conclusion import SortedDerivat
 from lemmacheck.verify.trusted.theories.deduction import Deduction, sequent_of
 from lemmacheck.verify.trusted.theories.definedness import may_not_exist
 from lemmacheck.verify.trusted.theories.problem import SortedProblem
-from lemmacheck.verify.trusted.theories.reductions import GivensMet
+from lemmacheck.verify.trusted.theories.reductions import GivensMet, givens_alone
 from lemmacheck.verify.trusted.theories.sequent import Sequent, asks_the_kernel
 from lemmacheck.verify.trusted.written.binding import for_all, opened, rebuilt
 from lemmacheck.verify.trusted.written.notation import chain
@@ -37,8 +36,7 @@ from lemmacheck.verify.trusted.written.operations import RELATIONS, all_of, conj
 from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import ZERO, Term, subterms
 
-HOLDS = "holds"
-_DEDUCTION_SECONDS, _VALUE_SECONDS, _EXAMPLE_SECONDS = 1.0, 0.15, 0.3
+_DEDUCTION_SECONDS, _VALUE_SECONDS, _EXAMPLE_SECONDS, _CLASH_SECONDS = 1.0, 0.15, 0.3, 0.25
 _NO_CLASH = Spelt(text="the premises do not clash", latex=r"\text{the premises do not clash}")
 
 
@@ -92,6 +90,9 @@ def _verdict(problem: SortedProblem, script: Script, retracing: Retracing) -> st
         return "unknown"
     with suppress(OutOfTime), solver.within(_EXAMPLE_SECONDS):
         example = SortedSolver(solver).example(problem, 0)
+    with suppress(OutOfTime), solver.within(_CLASH_SECONDS):
+        if not example and SortedSolver(solver).holds(givens_alone(problem), 0):
+            return "ill-posed"
     evidence = SortedDerivation(Deduction(proof.inferences), tuple(leaf.evidence for leaf in proof.leaves))
     with_example = example and SortedDerivation(GivensMet(), (example.evidence, evidence))
     return conclude_sorted(problem, with_example or evidence).status
@@ -121,9 +122,9 @@ def _deduced(bench: Bench, whole: Question, lemma: Question, core: StepCore, goa
     if bench.many.meeting(
         each for each in assumed if each.op in (*RELATIONS, "chain") and bench.many.can_try(each)
     ).any():
-        claim.verdict = _verdict(
-            problem, script, Retracing(prover, trail, goal or core.assertion.term, dict(lemma.names))
-        )
+        random = {symbol.name for symbol in problem.symbols if symbol.random}
+        names = {name: with_chance(term, random) for name, term in lemma.names}
+        claim.verdict = _verdict(problem, script, Retracing(prover, trail, goal or core.assertion.term, names))
     return Confirmation(claim, uses, [*map(spelt, assumed), *[_NO_CLASH] * (claim.verdict == HOLDS)])
 
 
@@ -136,5 +137,4 @@ def confirmed(bench: Bench, core: StepCore, goal: Term | None, givens: Sequence[
     # As in `asked`, a method that breaks down must cost only this attempt.
     with suppress(Exception), ctx.workprec(SEARCH_BITS):
         found = _deduced(bench, whole, lemma, core, goal)
-    found.claim.lemma = replace(written(lemma), verdict="proved")
     return found

@@ -1,10 +1,13 @@
 """A step as two terms and a sign, and the ways in which terms are taken apart here."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from lemmacheck.verify.trusted.written.binding import at, fresh, rebuilt
+from lemmacheck.verify.trusted.kernel.step import Rejected
+from lemmacheck.verify.trusted.theories.normal_form import normaliser
+from lemmacheck.verify.trusted.written.binding import at, for_all, fresh, rebuilt
 from lemmacheck.verify.trusted.written.notation import chain
 from lemmacheck.verify.trusted.written.operations import OO, all_of, make, total
 from lemmacheck.verify.trusted.written.plain import plain
@@ -17,6 +20,7 @@ ARITHMETIC = frozenset(
     | {"sin", "cos", "tan", "sinh", "cosh", "tanh", "floor", "ceil", "gamma", "factorial", "binomial", "sign", "zero"}
 )
 OPPOSITE = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
+_LARGEST_TO_EXPAND = 60  # parts
 
 
 class StepAssertion(NamedTuple):
@@ -54,6 +58,14 @@ class StepAssertion(NamedTuple):
 def bare(term: Term) -> Term:
     """Without what only serves printing. Unlike `plain` it keeps the names of bound variables, and P and Var."""
     return bare(term.args[0]) if term.op == "shown" else rebuilt(term, [bare(arg) for arg in term.args])
+
+
+def canonical(leaf: Term) -> Term:
+    """What the spellings of a leaf share, as |x - y| and |y - x| do."""
+    with suppress(Rejected):
+        if leaf.args and not leaf.loose and leaf.size < _LARGEST_TO_EXPAND:
+            return normaliser().normal(plain(leaf))
+    return plain(leaf)
 
 
 def summands(term: Term, sign: int = 1) -> list[tuple[int, Term]]:
@@ -113,3 +125,21 @@ def opened_under(binder: Term, taken: Iterable[Symbol]) -> Opened:
     sign, (lower, upper) = "<" if binder.op == "integral" else "<=", binder.args[1:]
     ends = [chain(lower, sign, x)] * (lower.sort != INFINITY) + [chain(x, sign, upper)] * (upper is not OO)
     return Opened(symbol, all_of(*[make("integer", x)] * (binder.op != "integral"), *ends))
+
+
+def open_parts(term: Term, around: tuple[Opened, ...] = ()) -> Iterator[tuple[Term, tuple[Opened, ...]]]:
+    """Each subterm, with the variables that are bound round it set free."""
+    yield term, around
+    for arg in term.args:
+        if arg.op == "lambda":
+            inner = opened_under(term, (each.symbol for each in around))
+            yield from open_parts(at(arg, variable(inner.symbol)), (*around, inner))
+        elif arg.free:
+            yield from open_parts(arg, around)
+
+
+def closed(condition: Term, around: Iterable[Opened]) -> Term:
+    """For all values of those of the variables that it holds."""
+    for symbol, guard in reversed(list(around)):
+        condition = for_all(symbol, guard, condition, symbol.name) if symbol in condition.free else condition
+    return condition

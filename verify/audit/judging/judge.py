@@ -1,7 +1,9 @@
 """Gives one step its status. This runs in a worker."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,35 +14,23 @@ from lemmacheck.reports.audit.record import AuditStep, Spelt
 from lemmacheck.verify.audit.context.model import Situation
 from lemmacheck.verify.audit.judging.asking import written
 from lemmacheck.verify.audit.judging.bench import Bench, spelt
-from lemmacheck.verify.audit.judging.clearing import Inquiry, Lead, cleared, proof_of, question_of
+from lemmacheck.verify.audit.judging.clearing import Inquiry, Lead, cleared, question_of
 from lemmacheck.verify.audit.judging.cores import StepCore
-from lemmacheck.verify.audit.judging.forms import StepAssertion
 from lemmacheck.verify.audit.judging.memo import Memo
+from lemmacheck.verify.audit.judging.orders import up_to_a_constant
 from lemmacheck.verify.audit.judging.reading import Reading
+from lemmacheck.verify.audit.judging.stretching import derived, stretched
 from lemmacheck.verify.audit.judging.suspecting import doubts, suspected
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_at
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
-from lemmacheck.verify.trusted.written.binding import substitute
 from lemmacheck.verify.trusted.written.spelling import latex_name
-from lemmacheck.verify.trusted.written.tree import SortError, allow_deep_trees, number, symbols_of
+from lemmacheck.verify.trusted.written.tree import SortError, allow_deep_trees, symbols_of
 
 _MOST_TURNS, _MOST_DOUBTS = 8, 3
-_GENEROUS_CONSTANTS = (1, 2, 1000)
 _UNSETTLED = "The premises that were read are not enough for it."
+_PLAUSIBLE = "It held in every example that was tried, but no proof was found."
+_VAGUE = "It holds only up to a constant or a term that is not stated."
 _EUCLIDEAN = Spelt(text="the norm is Euclidean", latex=r"\text{the norm is Euclidean}")
-
-
-def _up_to_a_constant(bench: Bench, seconds: float) -> AuditStep:
-    """A step with O(...) is left open, and one with a constant that is not stated is tried with a few."""
-    step = bench.reading.step
-    unstated = [symbol for symbol in step.free if symbol.name in bench.reading.orders]
-    if len(unstated) == 1 and unstated[0].name.startswith("constant"):
-        for value in map(number, _GENEROUS_CONSTANTS):
-            chosen = StepAssertion(step.left, step.sign, substitute(step.right, {unstated[0]: value}))
-            search = Inquiry(bench, chosen)
-            if (found := cleared(search, Deadline().within(seconds))) or search.is_plausible:
-                return found or AuditStep(status="open", reason="It seems to hold, but no proof was found.")
-    return AuditStep(status="open", reason="It holds only up to a constant or a term that is not stated.")
 
 
 def _holds_otherwise(reading: Reading) -> bool:
@@ -56,12 +46,12 @@ def _holds_otherwise(reading: Reading) -> bool:
 def _judged(reading: Reading, seconds: float) -> AuditStep:
     bench = Bench(reading)
     if not reading.orders.isdisjoint(symbol.name for symbol in reading.step.free):
-        return _up_to_a_constant(bench, seconds)
+        return up_to_a_constant(reading, seconds) or AuditStep(status="open", reason=_VAGUE)
     search = Inquiry(bench, reading.step)
     if step := cleared(search, Deadline().within(seconds)):
         return step
     if search.is_plausible:
-        return AuditStep(status="open", reason="It held in every example that was tried, but no proof was found.")
+        return AuditStep(status="open", reason=_PLAUSIBLE)
     unconfirmed = None
     for doubt in islice(doubts(search, Deadline().within(seconds / 3)), _MOST_DOUBTS):
         if not unconfirmed and _holds_otherwise(reading):
@@ -71,11 +61,6 @@ def _judged(reading: Reading, seconds: float) -> AuditStep:
         unconfirmed = unconfirmed or step
     if unconfirmed:
         return unconfirmed
-    if lead := search.with_a_proviso():
-        needs = " and ".join(spelt(each).text for each in lead.provisos)
-        return proof_of(search, lead, Deadline().within(seconds / 2)) or AuditStep(
-            status="open", reason=f"It may need {needs}."
-        )
     claim = written(question_of(bench, Lead(StepCore(reading.step)), is_frugal=False).question)
     return AuditStep(status="open", reason=_UNSETTLED, claim=claim)
 
@@ -105,22 +90,38 @@ def _described(step: AuditStep, reading: Reading) -> AuditStep:
     return _in_the_authors_names(step, reading.originals)
 
 
-def _in_either_norm(reading: Reading, seconds: float) -> AuditStep:
+def _in_either_norm(reading: Reading, judging: Callable[[Reading], AuditStep | None]) -> AuditStep | None:
     """Nothing is known of an unknown norm, but the Euclidean one is an example of it."""
-    step = _described(_judged(reading, seconds), reading)
-    if step.status == "open" and reading.has_one_norm:
+    step = judging(reading)
+    if (not step or step.status == "open") and reading.has_one_norm:
         euclidean = Reading(reading.situation, is_euclidean=True)
-        if (other := _described(_judged(euclidean, seconds), euclidean)).status != "open":
+        if (other := judging(euclidean)) and other.status != "open":
             other.status = "suspect" if other.status == "suspect" else "conditional"
             other.conditions.append(_EUCLIDEAN)
-            return other
+            return _described(other, euclidean)
+    return step and _described(step, reading)
+
+
+def _settled(reading: Reading, seconds: float) -> AuditStep:
+    step = _in_either_norm(reading, partial(_judged, seconds=seconds)) or AuditStep(status="open")
+    if step.reason in (_UNSETTLED, _PLAUSIBLE):
+        with suppress(OutOfTime):
+            last_try = partial(stretched, seconds=seconds, is_plausible=step.reason == _PLAUSIBLE)
+            return _in_either_norm(reading, last_try) or step
     return step
+
+
+def _defined_or_derived(reading: Reading, seconds: float) -> AuditStep:
+    step = None
+    with suppress(OutOfTime, SortError), interrupted_at(Deadline().within(seconds)):
+        step = derived(reading, seconds / 2)
+    return _described(step or AuditStep(status="definition"), reading)
 
 
 def _guarded(reading: Reading, seconds: float) -> AuditStep:
     try:
         with interrupted_at(Deadline().within(4 * seconds)):
-            return _in_either_norm(reading, seconds)
+            return _settled(reading, seconds)
     except OutOfTime:
         return _described(AuditStep(status="open", reason="The time ran out."), reading)
     except SortError:
@@ -138,7 +139,7 @@ def judge(situation: Situation, seconds: float, folder: Path | None = None) -> A
         reason = f"{error.message[:1].upper()}{error.message[1:]}."
         return AuditStep(status="definition") if situation.is_assumed else AuditStep(status="unread", reason=reason)
     if situation.is_assumed:
-        return _described(AuditStep(status="definition"), reading)
+        return _defined_or_derived(reading, seconds)
     # An edit changes the surroundings of many steps, and seldom how they are read.
     terms = [reading.step.term, *(premise.condition for premise in reading.premises)]
     key = situation._replace(surroundings=()), list(map(repr, terms)), sorted(map(repr, symbols_of(*terms)))

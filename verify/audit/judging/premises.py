@@ -29,16 +29,18 @@ from lemmacheck.verify.trusted.written.tree import (
     variable,
 )
 
+UNSTATED = -1
 _LARGEST_RANGE = 16  # parts
 _KIND_OR_COUNT = re.compile(r"\\mathbb|dots|^\s*(?:\\left)?\[[^,]*$")
 
 
 class Premise(NamedTuple):
-    fact: int  # its number among the situation's facts
+    fact: int  # its number among the situation's facts, or UNSTATED
     condition: Term
     assertion: StepAssertion | None = None
     generic: frozenset[Symbol] = frozenset()  # it holds for all their values
     provided: tuple[Term, ...] = ()  # the conditions of the case in which it was derived
+    is_doubtful: bool = False  # whether the text was not found to state it for this step, so that it is a condition
 
     @property
     def is_equation(self) -> bool:
@@ -59,6 +61,11 @@ def as_assertion(term: Term) -> StepAssertion | None:
     return StepAssertion(term.args[0], sign, term.args[1]) if sign in OPPOSITE and is_finite else None
 
 
+def is_letter(symbol: Symbol) -> bool:
+    """Whether it is one small letter, such as a statement about all values would use."""
+    return symbol.name.islower() and (len(symbol.name.rstrip("'")) == 1 or symbol.name in GREEK)
+
+
 def generic_in(fact: Fact, condition: Term, at_hand: frozenset[Symbol]) -> frozenset[Symbol]:
     """The plain letters that stand as indices or arguments, and all those of a result that is cited.
 
@@ -75,7 +82,7 @@ def generic_in(fact: Fact, condition: Term, at_hand: frozenset[Symbol]) -> froze
             if len(moving) == 1 and moving[0].op == "var" and (sort == INTEGER or not is_value):
                 if is_general or (sort == INTEGER and moving[0].value not in at_hand):
                     found.add(moving[0].value)
-    return frozenset(x for x in found if x.name.islower() and (len(x.name.rstrip("'")) == 1 or x.name in GREEK))
+    return frozenset(filter(is_letter, found))
 
 
 def case_conditions(fact: Fact, read: Callable[[LatexRelation], Term]) -> tuple[Term, ...]:
@@ -121,7 +128,7 @@ def trait_of(symbol: Symbol, trait: str, parameter: Term | None) -> Term | None:
         return make(trait, bind(places[0], value))
     elif is_function and trait in (*FUNCTION_PROPERTIES, "concave", "decreasing"):
         opposite = {"concave": "convex", "decreasing": "increasing"}.get(trait)
-        function = bind(places.pop(), make("neg", value) if opposite else value, "u")
+        function = bind(places.pop(), make("neg", value) if opposite else value, "point")
         found = make(opposite or trait, function, *filter(None, [parameter]))
     else:
         return None

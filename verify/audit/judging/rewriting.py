@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from typing import NamedTuple
 
 from lemmacheck.verify.audit.judging.cores import Stage, StepCore
@@ -10,6 +11,8 @@ from lemmacheck.verify.audit.judging.forms import (
     Opened,
     StepAssertion,
     added,
+    canonical,
+    closed,
     factors,
     leaves,
     multiplied,
@@ -17,8 +20,8 @@ from lemmacheck.verify.audit.judging.forms import (
     summands,
 )
 from lemmacheck.verify.audit.judging.premises import Premise, as_assertion
-from lemmacheck.verify.trusted.written.binding import at, bind, for_all, rebuilt, substitute
-from lemmacheck.verify.trusted.written.operations import make
+from lemmacheck.verify.trusted.written.binding import at, bind, rebuilt, substitute
+from lemmacheck.verify.trusted.written.operations import make, times
 from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, SortError, Symbol, Term, number, subterms, variable
 
@@ -103,17 +106,22 @@ def _shifted(term: Term, by: list[tuple[int, Term]]) -> Term:
     return added([*moving, *([(1 if offset > 0 else -1, number(abs(offset)))] if offset else [])])
 
 
+def _has_loose_numerals(term: Term) -> bool:
+    return term.op == "add" and term.sort == REAL and sum(part.op == "num" for _, part in summands(term)) > 1
+
+
 def tidied(term: Term) -> Term:
     """With the numerals in each index added up."""
     args = [tidied(arg) for arg in term.args]
     if term.op == "apply":
-        args = [_shifted(arg, []) if arg.op == "add" and arg.sort == REAL else arg for arg in args]
+        args = [_shifted(arg, []) if _has_loose_numerals(arg) else arg for arg in args]
     return rebuilt(term, args)
 
 
 def _matches(pattern: Term, term: Term, generic: frozenset[Symbol], values: _Values) -> bool:
     if generic.isdisjoint(pattern.free):
-        return plain(pattern) is plain(term)
+        is_alike = pattern.op == term.op and pattern.free == term.free
+        return is_alike and (plain(pattern) is plain(term) or canonical(pattern) is canonical(term))
     if pattern.op == "var" and pattern.value in generic:
         fits = term.sort == pattern.sort and not term.loose
         return fits and plain(values.setdefault(pattern.value, term)) is plain(term)
@@ -132,19 +140,23 @@ class Rewriter:
 
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
+        self.sides = (True, True)  # whether it changes the left side of a step, and whether the right
         generic = rule.premise.generic & rule.pattern.free
         if generic == rule.pattern.free and rule.pattern.size < _TELLING:
             generic = frozenset()
         self._generic, self._anchors = generic, rule.pattern.free - generic
         self._done: dict[tuple[Term, tuple[Opened, ...]], tuple[Term, tuple[PremiseUse, ...]]] = {}
 
+    def one_sided(self) -> list["Rewriter"]:
+        twins = [copy(self), copy(self)]
+        twins[0].sides, twins[1].sides = (True, False), (False, True)
+        return twins
+
     def may_apply(self, assertion: StepAssertion) -> bool:
         return self._anchors <= assertion.free
 
     def _instance(self, values: _Values, around: tuple[Opened, ...]) -> PremiseUse:
-        found = tidied(substitute(self.rule.premise.condition, values))
-        for symbol, guard in reversed(around):
-            found = for_all(symbol, guard, found, symbol.name) if symbol in found.free else found
+        found = closed(tidied(substitute(self.rule.premise.condition, values)), around)
         return PremiseUse(self.rule.premise, found, self.rule.is_plain, tuple(values.items()))
 
     def _visit(self, term: Term, around: tuple[Opened, ...]) -> tuple[Term, tuple[PremiseUse, ...]]:
@@ -154,10 +166,24 @@ class Rewriter:
             self._done[term, around] = self._rewritten(term, around)
         return self._done[term, around]
 
+    def _within_a_product(self, term: Term, around: tuple[Opened, ...]) -> tuple[Term, tuple[PremiseUse, ...]] | None:
+        """The pattern may be some neighbouring factors of a longer product of matrices."""
+        pattern, count = self.rule.pattern, len(self.rule.pattern.args)
+        if not (term.op == pattern.op == "mul" and pattern.sort.sizes):
+            return None
+        for k in range(len(term.args) - count + 1):
+            values: _Values = {}
+            if all(_matches(*pair, self._generic, values) for pair in zip(pattern.args, term.args[k:], strict=False)):
+                new = times(*term.args[:k], tidied(substitute(self.rule.value, values)), *term.args[k + count :])
+                return new, (self._instance(values, around)._replace(is_substituted=False),)
+        return None
+
     def _rewritten(self, term: Term, around: tuple[Opened, ...]) -> tuple[Term, tuple[PremiseUse, ...]]:
         values: _Values = {}
         if term.sort == self.rule.pattern.sort and _matches(self.rule.pattern, term, self._generic, values):
             return tidied(substitute(self.rule.value, values)), (self._instance(values, around),)
+        if within := self._within_a_product(term, around):
+            return within
         args, instances = [], list[PremiseUse]()
         for arg in term.args:
             if arg.op == "lambda":
@@ -174,7 +200,10 @@ class Rewriter:
     def applied(self, assertion: StepAssertion) -> tuple[StepAssertion, list[PremiseUse]] | None:
         """None if it changes nothing."""
         with suppress(SortError):
-            (left, first), (right, second) = self._visit(assertion.left, ()), self._visit(assertion.right, ())
+            (left, first), (right, second) = (
+                self._visit(side, ()) if is_due else (side, ())
+                for side, is_due in zip(assertion[::2], self.sides, strict=True)
+            )
             if (first or second) and left.size + right.size < _LARGEST:
                 return StepAssertion(left, assertion.sign, right), list(dict.fromkeys(first + second))
         return None
@@ -210,7 +239,8 @@ class Variant(NamedTuple):
         tight, uses = core.assertion, list[PremiseUse]()
         for rewriter in self.rewriters:
             before, (tight, found) = tight, rewriter.applied(tight) or (tight, [])
-            if found and before is core.assertion and (rewriter.rule.is_plain or _is_chained(before, tight, found)):
+            is_plain = all(use.is_substituted for use in found)
+            if found and before is core.assertion and (is_plain or _is_chained(before, tight, found)):
                 stage = Stage(before, instances=tuple(use.instance for use in found))
                 core = core._replace(assertion=tight, trail=(*core.trail, stage))
                 found = [use._replace(is_substituted=True) for use in found]
