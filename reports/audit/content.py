@@ -72,6 +72,8 @@ def _details(step: AuditStep, typeset: Typesetter) -> Iterator[Detail]:
     yield from [detail("Even if" if is_suspect else "If", *step.conditions)] if step.conditions else []
     yield from [detail("Witness", words=wording.witness(step))] if is_suspect else []
     yield from [detail("Why", words=step.reason)] if step.reason else []
+    if step.compare:
+        yield detail("Compare", step.compare, words=f"{step.compare.file}:{step.compare.line}")
     if step.repair and is_suspect:
         yield from (detail("Repair", words=wording.repair(step)), detail("Repaired", step.repair.step))
 

@@ -39,7 +39,8 @@ class KernelClaim(AuditPart, kw_only=True):
 class Repair(AuditPart, kw_only=True):
     words: str  # such as "On the right, x/2 should be x."
     step: Spelt
-    is_proved: bool = False  # or else it only held in every example that was tried
+    is_proved: bool = False
+    is_tested: bool = True  # whether it held in every example that was tried, or else needs more than was read
 
 
 class AuditStep(AuditPart, kw_only=True):
@@ -61,6 +62,7 @@ class AuditStep(AuditPart, kw_only=True):
     witness: dict[str, str] | None = None
     sides: list[str] = []  # their values at the witness
     repair: Repair | None = None
+    compare: StatedPremise | None = None  # another place of the paper, which has the term as the repair does
     excerpt: dict[int, str] = {}  # a suspect's source lines, by number
     shares_a_slip: bool = False  # whether the fault lies in the side that it shares with the step before
     is_known: bool = False  # whether the baseline has this suspect too

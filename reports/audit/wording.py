@@ -56,7 +56,8 @@ def witness(step: AuditStep) -> str:
 def repair(step: AuditStep) -> str:
     if not step.repair:
         return ""
-    standing = "is then proved" if step.repair.is_proved else "then held in every example that was tried"
+    standing = "then held in every example that was tried" if step.repair.is_tested else "was not settled in that form"
+    standing = "is then proved" if step.repair.is_proved else standing
     return f"{step.repair.words} The step {standing}."
 
 
@@ -68,7 +69,8 @@ def for_a_review(step: AuditStep) -> str:
     needs += f" That comes down to {step.core.text}." if step.core else ""
     names = "; ".join(f"{name} stands for {meaning}" for name, meaning in step.names.items())
     change = f"Perhaps {step.repair.words[0].lower()}{step.repair.words[1:]}" if step.repair else step.reason
-    return " ".join(filter(None, (opening, needs, names and f"Here {names}.", witness(step), change)))
+    compare = step.compare and f"Compare line {step.compare.line} of {step.compare.file}."
+    return " ".join(filter(None, (opening, needs, names and f"Here {names}.", witness(step), change, compare)))
 
 
 def facts(step: AuditStep) -> list[tuple[str, str]]:
@@ -82,6 +84,7 @@ def facts(step: AuditStep) -> list[tuple[str, str]]:
         ("even if" if is_suspect else "if", "; ".join(each.text for each in step.conditions)),
         ("witness", witness(step) * is_suspect),
         ("why", step.reason),
+        ("compare", f"{step.compare.text}  ({step.compare.file}:{step.compare.line})" if step.compare else ""),
         ("repair", repair(step) * is_suspect),
     ]
     return [(label, text) for label, text in found if text]

@@ -123,7 +123,7 @@ class AuditRun:
             sha256(squeezed(written).encode()).hexdigest()[:10],
             posted.section,
         )
-        for premise in step.premises:
+        for premise in filter(None, (*step.premises, step.compare)):
             place = posted.places[premise.line]
             premise.file, premise.line = _shown(place.file), place.line
         self._weighed(posted, step)

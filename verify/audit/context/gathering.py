@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from lemmacheck.verify.audit.context import prose
 from lemmacheck.verify.audit.context.comments import Corrections, corrections_of
+from lemmacheck.verify.audit.context.echoes import Concordance, runs_backwards
 from lemmacheck.verify.audit.context.letters import head_of, is_name, squeezed, stems_in
 from lemmacheck.verify.audit.context.model import Fact, LatexRelation, PlacedFact, Role, Situation, SourcePlace
 from lemmacheck.verify.audit.context.prose import Cue
@@ -42,7 +43,7 @@ class Posted(NamedTuple):
     position: int  # of its link in the chain
     section: str
     situation: Situation
-    places: tuple[SourcePlace, ...]  # of the situation's facts, and then of its remote ones
+    places: tuple[SourcePlace, ...]  # of the situation's facts, its remote ones and its echoes, in that order
     corrections: Corrections
 
 
@@ -126,6 +127,7 @@ def _beside(block: DisplayBlock, chain: Chain, k: int) -> Iterator[PlacedFact]:
 class _Gathering:
     def __init__(self, outline: Outline) -> None:
         self._blocks, self.posted = outline.blocks, list[Posted]()
+        self._concordance = Concordance(outline)
         self._scopes: dict[Environment, _Scope] = {}
         self._section, self._title = _Scope(), ""
         self._lasting: list[PlacedFact] = []  # definitions and standing assumptions
@@ -310,6 +312,7 @@ class _Gathering:
                 facts = sifted(links, k, in_force)
                 taken = {each.fact.relation for each in facts}
                 far = remote(links, k, (x for x in (*in_force, *elsewhere) if x.fact.relation not in taken))
+                echoes = self._concordance.echoes_of(block, chain, k) if links[k].right == link.right else {}
                 situation = Situation(
                     links[k],
                     tuple(each.fact for each in facts),
@@ -321,8 +324,10 @@ class _Gathering:
                     is_excused=prose.is_excuse(" ".join([*link.reasons, self._lead, sentence])),
                     surroundings=surroundings(links[k], self._formulas, self._formulas_before[block]),
                     remote=tuple(each.fact for each in far),
+                    echoes=tuple(echoes),
+                    runs_backwards=runs_backwards(chain, k),
                 )
-                places = tuple(each.place for each in (*facts, *far))
+                places = (*(each.place for each in (*facts, *far)), *echoes.values())
                 self.posted.append(Posted(block, chain, k, self._title, situation, places, corrections))
             self._conclude(block, chain, links, role, provided)
         self._seen += squeezed(block.latex)

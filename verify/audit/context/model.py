@@ -47,6 +47,18 @@ class PlacedFact(NamedTuple):
     place: SourcePlace
 
 
+Difference = Literal["sign", "numeral", "factor", "exponent"]
+
+
+class Echo(NamedTuple):
+    """Other places of the paper have what one side of a link has, but for one sign."""
+
+    is_left: bool
+    repaired: str  # the side, as those places suggest it
+    noun: Difference
+    source: str  # the side of the formula that suggests it best
+
+
 class Situation(NamedTuple):
     link: LatexRelation
     facts: tuple[Fact, ...] = ()  # the nearest come first
@@ -56,3 +68,5 @@ class Situation(NamedTuple):
     is_excused: bool = False  # whether the words round it name a reason that is not read, such as a symmetry
     surroundings: tuple[str, ...] = ()  # formulas near it, which show what kind of thing each name is
     remote: tuple[Fact, ...] = ()  # from earlier proofs and sections, which may not apply here
+    echoes: tuple[Echo, ...] = ()
+    runs_backwards: bool = False  # whether it points against the other inequalities of its chain

@@ -96,6 +96,7 @@ def _of_numerals(spot: _Spot, _: Sequence[Symbol]) -> Iterator[Term]:
     term = spot.term
     if term.op == "num" and term.value and spot.role != "index":
         options = (term.value + 1, term.value - 1, term.value * 2, term.value / 2, term.value * 4, term.value / 4, 1)
+        options += (term.value * 3, term.value / 3, term.value + 2, term.value - 2, term.value**2)
         kept = (value for value in dict.fromkeys(options) if value and value != term.value)
         yield from (number(value) for value in kept if value != 1 or spot.role != "exponent")
 
@@ -173,3 +174,18 @@ def edits_of(assertion: StepAssertion, kinds: Sequence[EditKind] = ORDER) -> Ite
                         side = spot.put(new)
                         edited = StepAssertion(side, sign, right) if is_left else StepAssertion(left, sign, side)
                         yield Edit(kind, edited, *spot.change(new), is_left)
+
+
+def edit_between(kind: EditKind, before: StepAssertion, after: StepAssertion) -> Edit:
+    """It names the least part that holds all that differs, with enough round it to be found."""
+    is_left = before.left is not after.left
+    old, new = (before.left, after.left) if is_left else (before.right, after.right)
+    while old.op == new.op and len(old.args) == len(new.args):
+        differing = [pair for pair in zip(old.args, new.args, strict=True) if pair[0] is not pair[1]]
+        if len(differing) != 1 or (differing[0][0].size <= _EASILY_FOUND and old.size <= 6 * _EASILY_FOUND):
+            break
+        if differing[0][0].op == differing[0][1].op == "lambda":
+            x = variable(opened_under(old, new.free).symbol)
+            differing = [(at(differing[0][0], x), at(differing[0][1], x))]
+        old, new = differing[0]
+    return Edit(kind, after, old, new, is_left)

@@ -20,7 +20,8 @@ from lemmacheck.verify.audit.judging.memo import Memo
 from lemmacheck.verify.audit.judging.orders import up_to_a_constant
 from lemmacheck.verify.audit.judging.reading import Reading
 from lemmacheck.verify.audit.judging.stretching import derived, stretched
-from lemmacheck.verify.audit.judging.suspecting import doubts, suspected
+from lemmacheck.verify.audit.judging.suspecting import doubts
+from lemmacheck.verify.audit.judging.witnessing import suspected
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_at
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.written.spelling import latex_name

@@ -4,38 +4,29 @@ Nearly every step of a paper fails without its context, so failing says little. 
 missing premise would explain, above all that one small edit makes the step exact.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
-from lemmacheck.reports.audit.record import AuditStep, Repair
 from lemmacheck.verify.audit.context.model import LatexRelation
-from lemmacheck.verify.audit.judging.asking import Question, asked, with_a_free_vector, with_opaque_leaves
-from lemmacheck.verify.audit.judging.bench import Bench, spelt, stated
-from lemmacheck.verify.audit.judging.clearing import Candidate, Inquiry, attempts, lead_of, question_of
+from lemmacheck.verify.audit.judging.asking import connected
+from lemmacheck.verify.audit.judging.bench import Bench
+from lemmacheck.verify.audit.judging.clearing import Candidate, Inquiry, lead_of
 from lemmacheck.verify.audit.judging.conditions import holds_in_the_limit
 from lemmacheck.verify.audit.judging.cores import StepCore, cores_of
 from lemmacheck.verify.audit.judging.edits import ORDER, Edit, edits_of
 from lemmacheck.verify.audit.judging.forms import OPPOSITE, StepAssertion, leaves
+from lemmacheck.verify.audit.judging.miscopies import echoed, misshapen
 from lemmacheck.verify.audit.judging.rewriting import strangers, tidied
+from lemmacheck.verify.audit.judging.witnessing import Suspicion
 from lemmacheck.verify.runtime.deadline import Deadline
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.written.plain import plain
-from lemmacheck.verify.trusted.written.printing import brief, to_text
-from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, SortError, Symbol, Term, subterms
+from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, SortError, Symbol, Term, subterms, symbols_of
 
 _TIGHT, _A_TIE = 0.02, 1e-100  # relative margins
 _MOST_STRANGERS, _NEAR, _LONG_ENOUGH = 2, 5, 8  # names; facts; parts
 _STILL_DEFINED = 0.7  # of the examples, after an edit
 _RANDOM_SIGNS = ("sigma", "eps", "xi")
-UNCONFIRMED = "It seems to fail, but no counterexample was confirmed."
-
-
-class Suspicion(NamedTuple):
-    candidate: Candidate
-    reason: str
-    edit: Edit | None = None
-    needs_proof: bool = False  # of its repair
 
 
 def _has_sure_direction(bench: Bench, base: StepCore) -> bool:
@@ -155,12 +146,22 @@ def _is_beyond_rescue(search: Inquiry, candidate: Candidate) -> bool:
     return is_sure and not search.rescued(candidate, 2) and not holds_in_the_limit(trials, goal, given)
 
 
+def _are_tied(names: frozenset[Symbol], equations: list[Term]) -> bool:
+    """An equation with a name of its own can be met by that name, whatever values the others have."""
+    equations = connected(names, equations)
+    for k, equation in enumerate(equations):
+        rest = equations[:k] + equations[k + 1 :]
+        if equation.free - names - symbols_of(*rest):
+            return _are_tied(names, rest)
+    return bool(equations)
+
+
 def _is_explicit(search: Inquiry, candidate: Candidate) -> bool:
     """Whether it is about the same plain numbers on both sides, and no unused equation might tie those together."""
     assertion, bench = candidate.variant.assertion, search.bench
     is_plain = all(x.op == "var" and x.sort == REAL and not x.random for x in leaves(assertion.left, assertion.right))
     is_opaque = any(symbol.name in bench.reading.spellings for symbol in assertion.free)
-    is_tied = any(x.is_equation and x.condition.free & assertion.free for x in bench.reading.premises)
+    is_tied = _are_tied(assertion.free, [x.condition for x in bench.reading.premises if x.is_equation])
     return is_plain and not (is_opaque or is_tied or strangers(assertion)[0]) and candidate.base.is_equivalent
 
 
@@ -185,12 +186,13 @@ def _is_defined(search: Inquiry) -> bool:
     return any(each.left is search.assertion.left for each in equations)
 
 
-def doubts(search: Inquiry, deadline: Deadline) -> Iterator[Suspicion]:
+def _doubts(search: Inquiry, deadline: Deadline) -> Iterator[Suspicion]:
     bench, situation = search.bench, search.bench.reading.situation
     # A name that stands alone on the left of a lone equation may be getting a new meaning.
     is_lone = search.assertion.is_equation and not (situation.before or situation.after)
     if situation.is_excused or (is_lone and search.assertion.left.op == "var" and _is_defined(search)):
         return
+    yield from echoed(search)
     failing = []
     for candidate in filter(_is_direct, search.candidates):
         goal = candidate.variant.assertion.weak
@@ -200,6 +202,7 @@ def doubts(search: Inquiry, deadline: Deadline) -> Iterator[Suspicion]:
             if bench.tally(bench.widest(goal), candidate.base, goal).fails:
                 failing.append(candidate)
                 yield from _near_miss(search, candidate, deadline)
+    yield from misshapen(search)
     for candidate in (each for each in failing if not each.variant.rewriters):
         if is_bridged(bench, situation.link, situation.after) and _is_beyond_rescue(search, candidate):
             yield Suspicion(
@@ -210,53 +213,9 @@ def doubts(search: Inquiry, deadline: Deadline) -> Iterator[Suspicion]:
             yield Suspicion(candidate, "It is about plain numbers alone, and no simple condition on them rescues it.")
 
 
-def _words(edit: Edit) -> str:
-    if edit.kind == "relation":
-        return f"The sign should be {edit.edited.sign}."
-    return f"On the {'left' if edit.is_left else 'right'}, {brief(edit.old)} should be {brief(edit.new)}."
-
-
-def _repair(bench: Bench, doubt: Suspicion, edit: Edit, seconds: float) -> Repair | None:
-    """None if the kernel finds fault with it."""
-    verdict = "unknown"
-    for step in attempts(bench, doubt.candidate.lead(edit.edited), Deadline().within(seconds)):
-        if (verdict := step.claim.verdict if step.claim else verdict) == "proved":
-            break
-    is_sound = verdict not in ("refuted", "ill-posed")
-    return Repair(words=_words(edit), step=spelt(edit.edited.term), is_proved=verdict == "proved") if is_sound else None
-
-
-def _forms(question: Question, unneeded: Collection[str]) -> Iterator[Question]:
-    """For a counterexample, a variable may stand only for a term that can have any value."""
-    # A sign at every argument makes examples scarce.
-    plainer = question._replace(givens=tuple(given for given in question.givens if to_text(given) not in unneeded))
-    yield from filter(None, (plainer, with_a_free_vector(plainer)))
-    general = with_opaque_leaves(question)
-    if general and all(term.op == "apply" for _, term in general.names):
-        yield general
-
-
-def suspected(search: Inquiry, doubt: Suspicion, seconds: float) -> AuditStep | None:
-    """It stays open unless the kernel confirms a counterexample."""
-    bench, lead = search.bench, doubt.candidate.lead()
-    repair = doubt.edit and _repair(bench, doubt, doubt.edit, seconds)
-    if (doubt.edit and not repair) or (doubt.needs_proof and not (repair and repair.is_proved)):
-        return None
-    question, uses, conditions, _ = question_of(bench, lead, is_frugal=False)
-    left, right = question.show.args
-    question = question._replace(show=StepAssertion(left, lead.core.assertion.sign, right).weak)
-    for form in _forms(question, [to_text(each) for each in conditions if each.op == "forall"]):
-        if (answer := asked(form, seconds)).result and answer.claim.verdict == "refuted":
-            return AuditStep(
-                status="suspect",
-                reason=doubt.reason,
-                core=spelt(lead.core.assertion.term),
-                names=answer.claim.names,
-                premises=stated(uses),
-                claim=answer.claim,
-                witness=answer.result.witness,
-                sides=answer.sides,
-                repair=repair,
-                shares_a_slip=is_bridged(bench, bench.reading.situation.before, bench.reading.situation.link),
-            )
-    return AuditStep(status="open", reason=f"{UNCONFIRMED} {repair.words if repair else doubt.reason}")
+def doubts(search: Inquiry, deadline: Deadline) -> Iterator[Suspicion]:
+    """The surest first."""
+    situation = search.bench.reading.situation
+    for doubt in _doubts(search, deadline):
+        is_inherited = doubt.edit is not None and doubt.edit.is_left and situation.before is not None
+        yield doubt._replace(shares_a_slip=is_inherited or is_bridged(search.bench, situation.before, situation.link))
