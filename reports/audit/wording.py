@@ -69,7 +69,7 @@ def for_a_review(step: AuditStep) -> str:
     needs += f" That comes down to {step.core.text}." if step.core else ""
     names = "; ".join(f"{name} stands for {meaning}" for name, meaning in step.names.items())
     change = f"Perhaps {step.repair.words[0].lower()}{step.repair.words[1:]}" if step.repair else step.reason
-    compare = step.compare and f"Compare line {step.compare.line} of {step.compare.file}."
+    compare = f"Compare line {step.compare.line} of {step.compare.file}." if step.compare else ""
     return " ".join(filter(None, (opening, needs, names and f"Here {names}.", witness(step), change, compare)))
 
 

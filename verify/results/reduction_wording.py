@@ -16,6 +16,7 @@ from lemmacheck.verify.trusted.kernel.reductions.problem import Problem
 from lemmacheck.verify.trusted.terms.arranging import with_plain_places
 from lemmacheck.verify.trusted.terms.logic import negate
 from lemmacheck.verify.trusted.terms.tree import Expr
+from lemmacheck.verify.trusted.terms.well_formed import sort_of
 from lemmacheck.verify.trusted.verdict import why_no_value_serves
 
 _GENERAL_FACTS = {
@@ -71,7 +72,8 @@ def _as_implication(fact: Expr, problem: Problem) -> str:
     if fact.op != "or":
         return formula(with_plain_places(fact))
     *escapes, conclusion = fact.args
-    region = problem.statement.region()
+    plain = (given for given in problem.statement.givens if sort_of(given) == "formula")
+    region = problem.statement._replace(givens=tuple(plain)).region()
     conditions = [
         formula(with_plain_places(negate(escape))) for escape in escapes if not region.adding(escape).is_evidently_empty
     ]

@@ -65,7 +65,8 @@ def _may_be_spare(case: Case, proof: Proof) -> bool:
 def _shortcut(case: Case, proof: Proof, deadline: Deadline) -> Proof | None:
     """The proof without its first step."""
     if case in (subcases := open_subcases(case, proof.step)) and len(subcases) == len(proof.parts):
-        return proof.parts[subcases.index(case)]
+        same = proof.parts[subcases.index(case)]
+        return None if _is_cited(same) else same
     if not _may_be_spare(case, proof):
         return None
     with interrupted_at(deadline):
@@ -78,8 +79,7 @@ def _pruned(case: Case, proof: Proof, deadline: Deadline) -> Proof:
     with suppress(OutOfTime, Rejected):
         while shorter := _shortcut(case, proof, deadline):
             proof = shorter
-    subcases = open_subcases(case, proof.step)
-    if not proof.parts or len(subcases) != len(proof.parts):
+    if not proof.parts or len(subcases := open_subcases(case, proof.step)) != len(proof.parts):
         return proof
     return Proof(proof.step, tuple([_pruned(*pair, deadline) for pair in zip(subcases, proof.parts, strict=True)]))
 

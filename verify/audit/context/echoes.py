@@ -19,7 +19,7 @@ from lemmacheck.verify.audit.context.passages import (
     EDGE,
     OPENERS,
     PLUS_MINUS,
-    Passage,
+    SpeltSide,
     displayed,
     inline,
     summands_round,
@@ -34,10 +34,10 @@ _LIMIT = re.compile(r"[\s+-]*(?:\\infty|[01])[\s.,]*")
 _POWER = re.compile(r"(?:\^\d+){1,2}")
 
 
-class _Spot(NamedTuple):
+class _Site(NamedTuple):
     """A sign of a passage, or the gap before it."""
 
-    passage: Passage
+    passage: SpeltSide
     start: int
     end: int
 
@@ -49,7 +49,7 @@ class _Spot(NamedTuple):
     def neighbours(self) -> tuple[str, str]:
         return self.passage.texts[self.start - 1], self.passage.texts[self.end]
 
-    def shared_with(self, other: "_Spot") -> range:
+    def shared_with(self, other: "_Site") -> range:
         """How far its surroundings agree with those of the other."""
         own, theirs, before, after = self.passage.texts, other.passage.texts, 0, 0
         while before < self.start and own[self.start - 1 - before] == theirs[other.start - 1 - before]:
@@ -73,16 +73,16 @@ def _typed(text: str) -> str:
     return f"^{{{text[1:]}}}" if text.startswith("^") else f"{{{text}}}" if text.isdigit() and text[1:] else text
 
 
-def _spots_in(passage: Passage) -> Iterator[_Spot]:
+def _spots_in(passage: SpeltSide) -> Iterator[_Site]:
     """Its gaps, and the signs in which a hand may slip."""
     for k, sign in enumerate(passage.signs):
         if k and not sign.is_in_subscript:
-            yield _Spot(passage, k, k)
+            yield _Site(passage, k, k)
             if sign.text in PLUS_MINUS or sign.text.lstrip("^").isdigit():
-                yield _Spot(passage, k, k + 1)
+                yield _Site(passage, k, k + 1)
 
 
-def _noun(spot: _Spot, other: str) -> Difference | None:
+def _noun(spot: _Site, other: str) -> Difference | None:
     """For the change to the other sign, if that is a likely slip."""
     own, (before, after) = spot.text, spot.neighbours
     if after in (EDGE, ",", "/", *PLUS_MINUS, *CLOSERS) and not (own.isdigit() and other.isdigit()):
@@ -98,7 +98,7 @@ def _holds(outer: range, inner: range) -> bool:
     return outer.start <= inner.start and inner.stop <= outer.stop
 
 
-def _differ_in_a_sign(first: Passage, second: Passage) -> bool:
+def _differ_in_a_sign(first: SpeltSide, second: SpeltSide) -> bool:
     """Whether they are alike, and differ in a plus or a minus."""
     matcher = SequenceMatcher(None, first.texts, second.texts, autojunk=False)
     if matcher.quick_ratio() < _ALIKE or matcher.ratio() < _ALIKE:
@@ -108,8 +108,8 @@ def _differ_in_a_sign(first: Passage, second: Passage) -> bool:
 
 
 class _Match(NamedTuple):
-    own: _Spot
-    other: _Spot
+    own: _Site
+    other: _Site
     shared: range
     bits: float
 
@@ -154,9 +154,9 @@ class Concordance:
         for block in (each for each in outline.blocks if isinstance(each, ProseBlock)):
             quoted = (each for each in block.formulas if len(each.latex) >= _SHORTEST)
             formulas += (inline(each.latex, SourcePlace(block.file, each.line)) for each in quoted)
-        self._found: dict[Passage, list[tuple[_Match, Difference]]] = {}
+        self._found: dict[SpeltSide, list[tuple[_Match, Difference]]] = {}
         self._passages = [each for formula in formulas for each in formula.passages[formula.continues :]]
-        self._spots: dict[tuple[str, str], dict[str, list[_Spot]]] = defaultdict(lambda: defaultdict(list))
+        self._spots: dict[tuple[str, str], dict[str, list[_Site]]] = defaultdict(lambda: defaultdict(list))
         for spot in (spot for passage in self._passages for spot in _spots_in(passage)):
             self._spots[spot.neighbours][spot.text].append(spot)
 
@@ -167,17 +167,17 @@ class Concordance:
         singles = Counter(text for passage in self._passages for text in passage.texts[:-1])
         return {pair: log2((singles[pair[0]] + 3) / count) for pair, count in pairs.items()}
 
-    def _match(self, own: _Spot, other: _Spot, within: range | None = None) -> _Match:
+    def _match(self, own: _Site, other: _Site, within: range | None = None) -> _Match:
         shared, texts = own.shared_with(other), own.passage.texts
         shared = range(max(shared.start, within.start), min(shared.stop, within.stop)) if within else shared
         runs = (texts[shared.start : own.start], texts[own.end : shared.stop])
         return _Match(own, other, shared, 2 + sum(self._surprises.get(x, 0) for run in runs for x in pairwise(run)))
 
-    def _matches(self, own: _Spot, text: str, within: range | None = None) -> list[_Match]:
+    def _matches(self, own: _Site, text: str, within: range | None = None) -> list[_Match]:
         others = self._spots[own.neighbours][text][:_MOST_COMPARED]
         return [self._match(own, other, within) for other in others if other != own]
 
-    def _echo(self, spot: _Spot, text: str, noun: Difference) -> _Match | None:
+    def _echo(self, spot: _Site, text: str, noun: Difference) -> _Match | None:
         """The best of the places that have that sign instead, if together they tell against this one."""
         matches = [each for each in self._matches(spot, text) if each.bits >= _SOME]
         if not matches:
@@ -208,7 +208,7 @@ class Concordance:
             return best if lead >= _FOR_A_SIDE else None
         return best if lead >= _FOR_A_TERM and count > 1 and _holds(best.shared, summands[-1]) else None
 
-    def _told_against(self, passage: Passage) -> list[tuple[_Match, Difference]]:
+    def _told_against(self, passage: SpeltSide) -> list[tuple[_Match, Difference]]:
         """The strongest first, each with the noun for what differs."""
         if passage not in self._found:
             found = (

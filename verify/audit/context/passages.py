@@ -1,4 +1,4 @@
-"""The sides of a paper's formulas as rows of signs, so spelt that two copies of a term agree however they were typed."""
+"""The sides of a paper's formulas as rows of signs, so spelt that two copies of a term agree however typed."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -32,7 +32,7 @@ _OPERANDS = {"^": 1, "_": 1, r"\sqrt": 1, r"\frac": 2, r"\binom": 2}
 _DEEPEST = 60  # groups
 
 
-class Written(NamedTuple):
+class TypedSign(NamedTuple):
     """One sign, with its place in the LaTeX."""
 
     text: str
@@ -42,7 +42,7 @@ class Written(NamedTuple):
     is_bare: bool = False  # whether it is an operand that was typed without braces
 
 
-def _item(signs: Iterator[Written], first: Written, depth: int) -> list[Written]:
+def _item(signs: Iterator[TypedSign], first: TypedSign, depth: int) -> list[TypedSign]:
     """A group without its braces, or a sign with its operands, each in braces. A numeral as a power is one sign."""
     if depth > _DEEPEST:
         return [first]
@@ -52,22 +52,22 @@ def _item(signs: Iterator[Written], first: Written, depth: int) -> list[Written]
     for head in (next(signs, first) for _ in range(_OPERANDS.get(first.text, 0))):
         operand = _item(signs, head._replace(is_bare=True), depth + 1) if head is not first else []
         if first.text == "^" and len(operand) == 1 and operand[0].text.isdigit():
-            return [Written(f"^{operand[0].text}", first.start, operand[0].end + (head.text == "{"))]
+            return [TypedSign(f"^{operand[0].text}", first.start, operand[0].end + (head.text == "{"))]
         end = operand[-1].end + (head.text == "{") if operand else head.end
-        operand = [Written("{", head.start, head.start), *operand, Written("}", end, end)]
+        operand = [TypedSign("{", head.start, head.start), *operand, TypedSign("}", end, end)]
         found += [each._replace(is_in_subscript=True) for each in operand] if first.text == "_" else operand
     return found
 
 
-def signs_of(latex: str) -> list[Written]:
+def signs_of(latex: str) -> list[TypedSign]:
     matches = (each for each in _SIGN.finditer(latex) if not _LAYOUT.fullmatch(each[0]))
-    signs = (Written(_USUAL.get(each[0], "".join(each[0].split())), *each.span()) for each in matches)
+    signs = (TypedSign(_USUAL.get(each[0], "".join(each[0].split())), *each.span()) for each in matches)
     found = [each for first in signs for each in _item(signs, first, 0)]
-    return [Written(EDGE, 0, 0), *found, Written(EDGE, len(latex), len(latex))]
+    return [TypedSign(EDGE, 0, 0), *found, TypedSign(EDGE, len(latex), len(latex))]
 
 
 @dataclass(frozen=True, eq=False)
-class Formula:
+class SpeltFormula:
     """A chain of a display, or a formula in the prose."""
 
     sides: Sequence[str]
@@ -76,15 +76,15 @@ class Formula:
     continues: bool = False  # whether its first side was taken from the formula before it
 
     @cached_property
-    def passages(self) -> list["Passage"]:
-        return [Passage(self, k) for k in range(len(self.sides))]
+    def passages(self) -> list["SpeltSide"]:
+        return [SpeltSide(self, k) for k in range(len(self.sides))]
 
 
 @dataclass(frozen=True, eq=False)
-class Passage:
+class SpeltSide:
     """One side of a formula."""
 
-    formula: Formula
+    formula: SpeltFormula
     position: int
 
     @property
@@ -92,7 +92,7 @@ class Passage:
         return self.formula.sides[self.position]
 
     @cached_property
-    def signs(self) -> list[Written]:
+    def signs(self) -> list[TypedSign]:
         return signs_of(self.latex)
 
     @cached_property
@@ -100,7 +100,7 @@ class Passage:
         return tuple(sign.text for sign in self.signs)
 
     @property
-    def others(self) -> list["Passage"]:
+    def others(self) -> list["SpeltSide"]:
         """The sides that it is compared with: its neighbours, and the ends of its chain."""
         passages, k = self.formula.passages, self.position
         return [each for each in (passages[0], *passages[max(k - 1, 0) : k + 2], passages[-1]) if each is not self]
@@ -114,16 +114,16 @@ class Passage:
         return next((1 if is_before == is_rising else -1 for is_before, is_rising in rises), 0)
 
 
-def displayed(chain: Chain, file: str) -> Formula:
+def displayed(chain: Chain, file: str) -> SpeltFormula:
     sides = [chain.links[0].left, *(link.right for link in chain.links)] if chain.links else [chain.latex]
     places = [SourcePlace(file, line) for line in (chain.line, *(link.line for link in chain.links))]
-    return Formula(sides, [link.relation for link in chain.links], places, chain.continues)
+    return SpeltFormula(sides, [link.relation for link in chain.links], places, chain.continues)
 
 
-def inline(latex: str, place: SourcePlace) -> Formula:
+def inline(latex: str, place: SourcePlace) -> SpeltFormula:
     links = relations_of(latex)
     sides = [links[0].left, *(link.right for link in links)] if links else [latex]
-    return Formula(sides, [link.sign for link in links], [place] * len(sides))
+    return SpeltFormula(sides, [link.sign for link in links], [place] * len(sides))
 
 
 def _reach(texts: Sequence[str], k: int, step: int, stops: Sequence[str]) -> int:

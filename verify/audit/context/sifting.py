@@ -8,8 +8,8 @@ from lemmacheck.verify.audit.context.model import Fact, LatexRelation, PlacedFac
 _MOST_RANGES, _MOST_OTHERS, _LONGEST_BOUND, _LONGEST_FACT = 16, 14, 30, 1500
 _COMMON_LETTERS = "abfghuvwxyz"
 _FARTHEST, _MOST_SURROUNDING = 240, 50  # formulas
-_READ_SIGNS = ("=", ":=", "=:", "<", "<=", ">", ">=", "in", "is", "!=", r"\succeq", r"\succ", r"\preceq", r"\gets")
-_READ_SIGNS += (r"\lesssim", r"\gtrsim")
+_ORDERS = (r"\succeq", r"\succ", r"\preceq", r"\lesssim", r"\gtrsim")
+_READ_SIGNS = ("=", ":=", "=:", "<", "<=", ">", ">=", "in", "is", "!=", r"\gets", *_ORDERS)
 _MOST_REMOTE, _LEAST_REMOTE_BEARING = 8, 0.6
 
 

@@ -12,7 +12,7 @@ from lemmacheck.verify.audit.judging.conditions import ENOUGH
 from lemmacheck.verify.audit.judging.cores import StepCore
 from lemmacheck.verify.audit.judging.premises import Premise
 from lemmacheck.verify.audit.judging.reading import Reading
-from lemmacheck.verify.audit.judging.rewriting import PremiseUse, Rewriter, rules_of
+from lemmacheck.verify.audit.judging.rewriting import PremiseUse, RuleApplier, rules_of
 from lemmacheck.verify.audit.judging.trials import Trials
 from lemmacheck.verify.search.theories.refute.arrays import Numbers
 from lemmacheck.verify.trusted.written.printing import to_latex, to_text
@@ -93,13 +93,13 @@ class Bench:
         return self.many if self.many.can_try(term) else self.few
 
     @cached_property
-    def _rewriters(self) -> list[Rewriter]:
+    def _rewriters(self) -> list[RuleApplier]:
         rules = (rule for premise in self.premises for rule in rules_of(premise))
         # A count that is solved for is seldom whole, and may make a sum very long.
         rules = (
             rule for rule in rules if rule.pattern in (rule.premise.assertion or ()) or not self._is_count(rule.pattern)
         )
-        return [Rewriter(rule) for rule in rules if rule.premise.is_equation or rule.value is not ZERO]
+        return [RuleApplier(rule) for rule in rules if rule.premise.is_equation or rule.value is not ZERO]
 
     def _is_count(self, term: Term) -> bool:
         return term.op == "var" and term.value.name in self._nature.integers
@@ -109,7 +109,7 @@ class Bench:
         others = (x.condition for x in self.reading.premises if x.condition.op == "strongly_convex")
         return trait.condition.op == "lipschitz" and any(x.args[0] is trait.condition.args[0] for x in others)
 
-    def rewriters_for(self, core: StepCore) -> list[Rewriter]:
+    def rewriters_for(self, core: StepCore) -> list[RuleApplier]:
         """A premise about one value of a letter says nothing of a bound variable that has the same name."""
         premises = ((each, each.rule.premise) for each in self._rewriters)
         return [each for each, x in premises if (x.condition.free - x.generic).isdisjoint(core.opened)]

@@ -17,7 +17,7 @@ from lemmacheck.verify.audit.judging.cores import StepCore, cores_of
 from lemmacheck.verify.audit.judging.forms import ARITHMETIC, StepAssertion
 from lemmacheck.verify.audit.judging.premises import UNSTATED
 from lemmacheck.verify.audit.judging.provisos import Provisos
-from lemmacheck.verify.audit.judging.rewriting import PremiseUse, Rewriter, Variant
+from lemmacheck.verify.audit.judging.rewriting import PremiseUse, RuleApplier, Variant
 from lemmacheck.verify.runtime.deadline import Deadline
 from lemmacheck.verify.search.theories.refute.arrays import Numbers
 from lemmacheck.verify.trusted.written.notation import chain
@@ -46,7 +46,7 @@ def _excess(assertion: StepAssertion) -> Term:
     return minus(*assertion[::2][:: -1 if ">" in assertion.sign else 1])
 
 
-class Bounding:
+class SafeRoutes:
     def __init__(self, bench: Bench, base: StepCore) -> None:
         self._bench, self._base, self._trials = bench, base, bench.widest(base.assertion.term)
         self._given = bench.admitted(self._trials, base, base.needs) & self._trials.is_positive
@@ -84,7 +84,7 @@ class Bounding:
                     return lead._replace(core=core)
         return lead
 
-    def _moves(self, assertion: StepAssertion) -> Iterator[tuple[Rewriter, StepAssertion, list[PremiseUse]]]:
+    def _moves(self, assertion: StepAssertion) -> Iterator[tuple[RuleApplier, StepAssertion, list[PremiseUse]]]:
         for rewriter in self._rewriters:
             if rewriter.may_apply(assertion) and (made := rewriter.applied(assertion)):
                 yield rewriter, *made

@@ -175,7 +175,7 @@ def _domains(term: Term) -> Iterator[Term]:
             parts = (part.args[0] if part.op in ("pow", "sqrt") else part for _, part in factors(whole))
             yield from (chain(part, ">", ZERO) for part in (*parts, whole))
     elif term.op == "binomial":
-        yield chain(*term.args[:1], ">=", term.args[1])
+        yield chain(term.args[0], ">=", term.args[1])
     elif term.op == "sum" and term.args[2] is OO:
         powers = (part for part in subterms(term.args[0]) if part.op == "pow" and part.args[1].loose)
         yield from (chain(x.args[0], "<", ONE) for x in powers if x.sort == REAL and not x.args[0].loose)

@@ -13,7 +13,7 @@ from lemmacheck.reports.audit.record import KernelClaim, Spelt
 from lemmacheck.verify.audit.judging.asking import HOLDS, Question, task_of, with_chance, written
 from lemmacheck.verify.audit.judging.bench import Bench, spelt
 from lemmacheck.verify.audit.judging.conditions import by_form
-from lemmacheck.verify.audit.judging.cores import Stage, StepCore
+from lemmacheck.verify.audit.judging.cores import StepCore, Stripping
 from lemmacheck.verify.audit.judging.retracing import Retracing
 from lemmacheck.verify.audit.judging.rewriting import PremiseUse
 from lemmacheck.verify.runtime.deadline import OutOfTime
@@ -118,7 +118,7 @@ def _deduced(bench: Bench, whole: Question, lemma: Question, core: StepCore, goa
         ranges, start = [use.instance for use in uses], sequent_of(problem)
         assumed = _unproved(Script(prover, start.adding(*map(plain, ranges))), _needs(core, start))
         claim, problem, script = posed(*ranges, *assumed)
-    trail = (*core.trail, Stage(core.assertion)) if goal else core.trail
+    trail = (*core.trail, Stripping(core.assertion)) if goal else core.trail
     if bench.many.meeting(
         each for each in assumed if each.op in (*RELATIONS, "chain") and bench.many.can_try(each)
     ).any():

@@ -25,7 +25,7 @@ _RISING_ON_POSITIVES = ("sqrt", "log", "log2")
 _Parts = list[tuple[int, Term]]
 
 
-class Stage(NamedTuple):
+class Stripping(NamedTuple):
     """What a step was before one reduction."""
 
     assertion: StepAssertion
@@ -42,7 +42,7 @@ class StepCore(NamedTuple):
     needs: tuple[Term, ...] = ()
     opened: tuple[Symbol, ...] = ()
     losses: int = 0  # how many of the strippings asked for more than the step says
-    trail: tuple[Stage, ...] = ()  # from the step to here, along which the kernel is led back
+    trail: tuple[Stripping, ...] = ()  # from the step to here, along which the kernel is led back
 
     @property
     def is_equivalent(self) -> bool:
@@ -58,7 +58,7 @@ class StepCore(NamedTuple):
             assertion=StepAssertion(left, sign, right),
             needs=(*self.needs, *needs),
             losses=self.losses + (not is_equivalent),
-            trail=(*self.trail, Stage(self.assertion, needs)),
+            trail=(*self.trail, Stripping(self.assertion, needs)),
         )
 
 

@@ -95,8 +95,8 @@ def _of_signs(spot: _Spot, _: Sequence[Symbol]) -> Iterator[Term]:
 def _of_numerals(spot: _Spot, _: Sequence[Symbol]) -> Iterator[Term]:
     term = spot.term
     if term.op == "num" and term.value and spot.role != "index":
-        options = (term.value + 1, term.value - 1, term.value * 2, term.value / 2, term.value * 4, term.value / 4, 1)
-        options += (term.value * 3, term.value / 3, term.value + 2, term.value - 2, term.value**2)
+        k = term.value
+        options = (k + 1, k - 1, k * 2, k / 2, k * 4, k / 4, 1, k * 3, k / 3, k + 2, k - 2, k**2)
         kept = (value for value in dict.fromkeys(options) if value and value != term.value)
         yield from (number(value) for value in kept if value != 1 or spot.role != "exponent")
 

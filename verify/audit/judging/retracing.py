@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from lemmacheck.verify.audit.judging.cores import Stage
+from lemmacheck.verify.audit.judging.cores import Stripping
 from lemmacheck.verify.audit.judging.forms import StepAssertion, factors
 from lemmacheck.verify.audit.judging.premises import as_assertion
 from lemmacheck.verify.search.theories.congruence import by_bodies, by_congruence, by_names, by_outcomes
@@ -30,7 +30,7 @@ def _sides(assertion: StepAssertion, points: _Points) -> list[Term]:
 class Retracing:
     """`core` is what the sequent's one lemma shows, in which `names` stand for those terms."""
 
-    def __init__(self, prover: Prover, trail: Sequence[Stage], core: Term, names: Mapping[str, Term]) -> None:
+    def __init__(self, prover: Prover, trail: Sequence[Stripping], core: Term, names: Mapping[str, Term]) -> None:
         self._prover, self._trail, self._core, self._names = prover, trail, core, names
 
     def proof(self, sequent: Sequent, k: int = 0, points: _Points | None = None) -> Proved | None:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from copy import copy
 from typing import NamedTuple
 
-from lemmacheck.verify.audit.judging.cores import Stage, StepCore
+from lemmacheck.verify.audit.judging.cores import StepCore, Stripping
 from lemmacheck.verify.audit.judging.forms import (
     ARITHMETIC,
     Opened,
@@ -135,7 +135,7 @@ def _matches(pattern: Term, term: Term, generic: frozenset[Symbol], values: _Val
     return is_alike and len(pattern.args) == len(term.args) and all(_matches(*pair, generic, values) for pair in pairs)
 
 
-class Rewriter:
+class RuleApplier:
     """Applies one rule everywhere, under binders too, and notes each instance of its premise."""
 
     def __init__(self, rule: Rule) -> None:
@@ -147,7 +147,7 @@ class Rewriter:
         self._generic, self._anchors = generic, rule.pattern.free - generic
         self._done: dict[tuple[Term, tuple[Opened, ...]], tuple[Term, tuple[PremiseUse, ...]]] = {}
 
-    def one_sided(self) -> list["Rewriter"]:
+    def one_sided(self) -> list["RuleApplier"]:
         twins = [copy(self), copy(self)]
         twins[0].sides, twins[1].sides = (True, False), (False, True)
         return twins
@@ -225,7 +225,7 @@ class Variant(NamedTuple):
     """A step with some premises put in. Those that are inequalities are taken to be tight."""
 
     assertion: StepAssertion
-    rewriters: tuple[Rewriter, ...] = ()
+    rewriters: tuple[RuleApplier, ...] = ()
 
     def replayed(self, assertion: StepAssertion) -> StepAssertion:
         """The same rules, on an edited step."""
@@ -241,7 +241,7 @@ class Variant(NamedTuple):
             before, (tight, found) = tight, rewriter.applied(tight) or (tight, [])
             is_plain = all(use.is_substituted for use in found)
             if found and before is core.assertion and (is_plain or _is_chained(before, tight, found)):
-                stage = Stage(before, instances=tuple(use.instance for use in found))
+                stage = Stripping(before, instances=tuple(use.instance for use in found))
                 core = core._replace(assertion=tight, trail=(*core.trail, stage))
                 found = [use._replace(is_substituted=True) for use in found]
             else:
@@ -262,7 +262,7 @@ def strangers(assertion: StepAssertion) -> tuple[int, int]:
 
 
 def variants_of(
-    assertion: StepAssertion, rewriters: Sequence[Rewriter], depth: int = 3, beam: int = 3
+    assertion: StepAssertion, rewriters: Sequence[RuleApplier], depth: int = 3, beam: int = 3
 ) -> Iterator[Variant]:
     """The step itself, and then with ever more premises. Those that leave the sides most alike are followed."""
     level, seen = [Variant(assertion)], {plain(assertion.term)}

@@ -12,13 +12,13 @@ from itertools import islice
 from lemmacheck.reports.audit.record import AuditStep
 from lemmacheck.verify.audit.judging import conjectures
 from lemmacheck.verify.audit.judging.bench import Bench
-from lemmacheck.verify.audit.judging.bounding import Bounding
+from lemmacheck.verify.audit.judging.bounding import SafeRoutes
 from lemmacheck.verify.audit.judging.clearing import Lead, bases_of, proof_of
 from lemmacheck.verify.audit.judging.cores import StepCore
 from lemmacheck.verify.audit.judging.forms import ARITHMETIC, StepAssertion, summands
 from lemmacheck.verify.audit.judging.premises import Premise, is_letter, trait_of
 from lemmacheck.verify.audit.judging.reading import Reading
-from lemmacheck.verify.audit.judging.rewriting import PremiseUse, Rewriter, Rule
+from lemmacheck.verify.audit.judging.rewriting import PremiseUse, Rule, RuleApplier
 from lemmacheck.verify.audit.judging.trials import Nature
 from lemmacheck.verify.runtime.deadline import Deadline
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
@@ -91,7 +91,7 @@ def _with_weights(bench: Bench, base: StepCore) -> Iterator[Lead]:
     for weight, x, mass in dict.fromkeys(conjectures.weights(bench.reading)):
         scaled = make("div", weight, mass)
         rule = Rule(conjectures.unstated(chain(weight, "==", scaled), frozenset([x])), weight, scaled, True)
-        if (made := Rewriter(rule).applied(base.assertion)) and bench.always(base._replace(assertion=made[0])):
+        if (made := RuleApplier(rule).applied(base.assertion)) and bench.always(base._replace(assertion=made[0])):
             yield _supposed(base, conjectures.unstated(chain(mass, "==", ONE)))
 
 
@@ -149,7 +149,7 @@ def searched(
 ) -> AuditStep | None:
     """A lead that only adds premises to one that has failed is passed over."""
     deadline, failed = Deadline().within(seconds), list[set[Term]]()
-    searches = (Bounding(bench, base).leads(Deadline().within(_SEARCH_SHARE * seconds)) for base in bases_of(step))
+    searches = (SafeRoutes(bench, base).leads(Deadline().within(_SEARCH_SHARE * seconds)) for base in bases_of(step))
     for lead in filter(is_fit, in_turn.from_iterable(searches)):
         if not any(each and each <= {*lead.givens} for each in failed):
             if found := proof_of(bench, lead, deadline)[0]:

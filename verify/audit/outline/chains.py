@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from lemmacheck.verify.audit.outline.marks import outermost_marks, relation_named
 from lemmacheck.verify.audit.outline.model import Brace, Chain, DisplayRow, Link
-from lemmacheck.verify.audit.outline.pieces import Stretch, as_ranges, pieces_of
+from lemmacheck.verify.audit.outline.pieces import TokenSpan, as_ranges, pieces_of
 from lemmacheck.verify.trusted.claims.tex.decorations import RELATION, Note, blank, undecorated
 from lemmacheck.verify.trusted.claims.tex.rows import SPACE, trimmed
 
@@ -47,9 +47,9 @@ def _unwrapped(text: str) -> str:
 @dataclass
 class _Formula:
     follows: Literal["", "implies", "iff", "where"]
-    parts: list[Stretch] = field(default_factory=list)
-    ranges: list[Stretch] = field(default_factory=list)
-    reasons: list[Stretch] = field(default_factory=list)
+    parts: list[TokenSpan] = field(default_factory=list)
+    ranges: list[TokenSpan] = field(default_factory=list)
+    reasons: list[TokenSpan] = field(default_factory=list)
 
 
 def _formulas(text: str) -> list[_Formula]:

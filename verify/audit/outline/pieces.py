@@ -36,7 +36,7 @@ _TAIL = 80  # characters at the end of a piece that can show it to be unfinished
 Role = Literal["formula", "more", "range", "reason", "implies", "iff", "where"]
 
 
-class Stretch(NamedTuple):
+class TokenSpan(NamedTuple):
     role: Role  # "more" goes on with the formula before it
     start: int
     end: int
@@ -135,7 +135,7 @@ def _role(text: str, cut: _Cut, earlier: str, has_link: bool, announced: Role | 
     return "reason" if "column" in cut.before or cut.lead == "words" else "more"
 
 
-def pieces_of(text: str) -> Iterator[Stretch]:
+def pieces_of(text: str) -> Iterator[TokenSpan]:
     """Of a display that has no decorations. What no piece covers is space, punctuation or a joining word."""
     earlier, has_link = "", False
     announced: Role | None = None
@@ -160,7 +160,7 @@ def pieces_of(text: str) -> Iterator[Stretch]:
                 earlier, has_link = own, cut.has_relation or (role == "more" and has_link)
         if role:
             leading = _LEADING.match(own)
-            yield Stretch(role, cut.start + (leading.end() if leading else 0), cut.end)
+            yield TokenSpan(role, cut.start + (leading.end() if leading else 0), cut.end)
             last = role
 
 

@@ -103,7 +103,7 @@ def _charted(goal: Subgoal, old: Values, new: Values, left: int = _MOST_REORDERI
 
 
 def _without_roots_of(names: tuple[Expr, ...], function: Expr) -> tuple[Expr, dict[Expr, int]]:
-    """With each coordinate raised to the order of its roots. A normal form would split 1 + x^3, and not join it again."""
+    """With each coordinate raised to the order of its roots. A normal form would split 1 + x^3 for good."""
     powers = {part: part.args[0] for part in parts(function) if part.op in ("pow", "sqrt") and part.args[0] in names}
     orders = {x: lcm(*(root_order(part) for part, base in powers.items() if base is x)) for x in names}
     raised = {part: x ** (orders[x] * (HALF if part.op == "sqrt" else part.args[1])) for part, x in powers.items()}

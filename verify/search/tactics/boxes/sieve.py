@@ -64,7 +64,7 @@ def bowl_at(goal: Subgoal, centre: tuple[tuple[Expr, Expr], ...]) -> Bowl | None
 def around_contact(goal: Subgoal) -> Proof | None:
     centre = exact_contact(goal)
     step = bowl_at(goal, centre) if centre else None
-    return step and goal.by(step, MAIN, then=_beyond_bowl)
+    return goal.by(step, MAIN, then=_beyond_bowl) if step else None
 
 
 def _beyond_bowl(goal: Subgoal) -> Proof | None:

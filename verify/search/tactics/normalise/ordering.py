@@ -1,4 +1,4 @@
-"""Without loss of generality: each order of the variables is a case, and orders that a symmetry relates share a proof."""
+"""Without loss of generality: each order of the variables is a case, and symmetric orders share a proof."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

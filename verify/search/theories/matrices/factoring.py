@@ -51,7 +51,7 @@ def has_long_image(sequent: Sequent) -> bool:
 
 
 def _products(sequent: Sequent, summand: Term, like: Term) -> list[Term]:
-    """Of the matrices and vectors whose norms are its factors, in each order and with each sign, and perhaps transposed."""
+    """Of the matrices and vectors whose norms are its factors, in each order, with each sign, perhaps transposed."""
     powers = (
         (x.args[0], int(x.args[1].value)) if x.op == "pow" and x.args[1] is TWO else (x, 1) for x in letters_of(summand)
     )
