@@ -80,6 +80,52 @@ def test_a_step_that_only_lacks_its_context_is_neither_suspected_nor_proved(last
     assert last(proof(formula)).status in ("open", "conditional")
 
 
+@pytest.mark.parametrize(
+    ("formula", "condition", "right", "wrong"),
+    [
+        (r"3n^2 + n + 7 = O(n^2)", "n >= 1", "3n^2", "3n^3"),
+        (r"\sqrt{a + b} \lesssim \sqrt{a} + \sqrt{b}", "a >= 0", "a + b}", "a + b + c}"),
+        (r"(1 - \eta L) a \le (1 - \eta L) (a + b^2)", "1 - eta*L >= 0", "a + b^2", "a + b^2 - c"),
+        (r"\sum_{i=1}^n p_i (x_i + c) = c + \sum_{i=1}^n p_i x_i", "sum(p(i), i, 1, n) == 1", "= c", "= 2c"),
+        (r"f(x/2 + y/2) \le f(x)/2 + f(y)/2", "convex(f)", "f(y)/2", "f(y)/3"),
+        (r"\mathbb{E}[|f(Z)| Y^2] \le \|f\|_\infty \mathbb{E}[Y^2]", "abs(f(Z)) <= norm(f, oo)", "[Y^2]", "[Y^4]"),
+        (r"\sum_{t=1}^T \eta^2 \|g_t\|^2 \le T \eta^2 G^2", "norm(g(t)) <= G", r"T \eta^2", r"T \eta^2/2"),
+        (r"\mathrm{Var}(\sum_{i=1}^n X_i) = \sum_{i=1}^n \mathrm{Var}(X_i)", "independent", r"= \sum", r"= 2\sum"),
+    ],
+)
+def test_a_usual_hypothesis_that_was_not_stated_is_a_condition_and_excuses_no_slip(
+    last, formula, condition, right, wrong
+):
+    step = last(proof(formula))
+    assert step.status == "conditional" and any(condition in each.text for each in step.conditions)
+    assert last(proof(formula.replace(right, wrong))).status in ("open", "suspect")
+
+
+def test_a_result_of_another_proof_is_only_a_condition(last):
+    step = last(proof(r"g(x) \le 3x") + proof(r"2 g(x) + y \le 6x + y"))
+    assert (step.status, [each.text for each in step.conditions]) == ("conditional", ["g(x) <= 3*x"])
+
+
+CARRIED = r"\frac{\alpha}{\beta + 1}\|u %s w\|^2"
+
+
+@pytest.mark.parametrize(
+    ("chain", "right", "wrong", "reason"),
+    [
+        (f"{CARRIED % '-'} + H(u) = {CARRIED % '@'} + J(u) = {CARRIED % '-'} + K(u)", "-", "+", "another sign"),
+        (r"A(u) \le B(u) \le C(u) @ D(u) \le F(u)", r"\le", r"\ge", "points against"),
+        (r"g(x, t) - g(x, s) = h(\sin(t x + y^2) - \sin(@ x + y^2)) + 1", "s", "t", "taken from itself"),
+    ],
+)
+def test_a_miscopied_term_is_suspected_although_its_step_needs_an_unread_fact(posted, chain, right, wrong, reason):
+    def suspects(filled):
+        steps = (judge(each.situation, 3) for each in posted(proof(chain.replace("@", filled))))
+        return [step for step in steps if step.status == "suspect"]
+
+    assert suspects(right) == []
+    assert reason in suspects(wrong)[0].reason
+
+
 def test_a_side_condition_is_listed_unless_the_text_states_it(last):
     formula = r"\sqrt{x^2} + 1 = x + 1"
     assert [each.text for each in last(proof(formula)).conditions] == ["x >= 0"]

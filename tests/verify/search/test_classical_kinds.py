@@ -13,6 +13,14 @@ CYCLE = [f"x{k} + x{(k + 1) % 12} - x{(k + 3) % 12} <= x{(k + 2) % 12}/2 + 1" fo
 
 # In each claim, [true|false] marks the place where its twin differs.
 TWINS = [
+    ("sqrt(a/(a + b)) + sqrt(b/(b + c)) + sqrt(c/(c + a)) <= [3|2.99]/sqrt(2)", POSITIVE),
+    (
+        "sqrt(a + b - c) + sqrt(b + c - a) + sqrt(c + a - b) [<=|<] sqrt(a) + sqrt(b) + sqrt(c)",
+        ["a + b > c", "b + c > a", "c + a > b"],
+    ),
+    ("a*b*c >= [8|9]", [*POSITIVE, "1/(1 + a) + 1/(1 + b) + 1/(1 + c) == 1"]),
+    ("(x + y)^p <= x^p + y^p", ["x >= 0", "y >= 0", "0 <= p <= [1|2]"]),
+    ("x^(1 - s) < gamma(x + 1)/gamma(x + s)", ["x > 0", "0 < s < [1|2]"]),
     ("sin([n|n/2]*pi) == 0", ["n in Z"]),
     ("cos(x + [2|3]*pi*n) == cos(x)", ["n in Z"]),
     ("cos(n*pi) == (-1)^[n|(n + 1)]", ["n in Z"]),

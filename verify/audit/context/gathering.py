@@ -12,7 +12,7 @@ from typing import NamedTuple
 from lemmacheck.verify.audit.context import prose
 from lemmacheck.verify.audit.context.comments import Corrections, corrections_of
 from lemmacheck.verify.audit.context.echoes import Concordance, runs_backwards
-from lemmacheck.verify.audit.context.letters import head_of, is_name, squeezed, stems_in
+from lemmacheck.verify.audit.context.letters import can_be_defined, head_of, is_name, squeezed, stems_in
 from lemmacheck.verify.audit.context.model import Fact, LatexRelation, PlacedFact, Role, Situation, SourcePlace
 from lemmacheck.verify.audit.context.prose import Cue
 from lemmacheck.verify.audit.context.sifting import remote, sifted, surroundings
@@ -271,7 +271,7 @@ class _Gathering:
             return "goal" if cue.role == "goal" else "result"
         is_standing = any(_STANDING.match(each.kind) for each in block.within)
         is_defining = first.relation == "=" and is_name(first.left)
-        is_new = is_defining and squeezed(head_of(first.left)) not in self._seen
+        is_new = is_defining and can_be_defined(first.left) and squeezed(head_of(first.left)) not in self._seen
         is_new = is_new and not self._open(block.within)[-1].is_theorem
         if first.relation in (":=", "=:", r"\gets") or is_new or chain.follows == "where" or is_standing:
             return "definition" if "=" in first.relation and first.relation[0] not in "<>" else "assumption"

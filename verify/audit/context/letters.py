@@ -15,6 +15,10 @@ _NAME = re.compile(
     r"(?:\\?[A-Za-z]+)[}\s]*(?:['*]|[_^]\s*(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w+|[*+-])|[}\s])*"
     r"(?:(?:\\left)?\((?:[^()]|\([^()]*\))*\))?\s*"
 )
+_OF_AN_OPERATOR = re.compile(
+    r"[{\s]*\\(?:(?:math[a-z]+|operatorname\*?|text[a-z]*)[{\s]*)?"
+    r"(?:sup|inf|max|min|lim|sum|prod|int|log|ln|exp|sin|cos|det|[Tt]r|[Vv]ar|Cov|Pr)(?![A-Za-z])"
+)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -40,6 +44,11 @@ def stems_of(relation: LatexRelation) -> frozenset[str]:
 def is_name(latex: str) -> bool:
     """Whether it is one name, perhaps with scripts and arguments."""
     return len(latex) < 120 and _NAME.fullmatch(latex) is not None and bool(stems_in(latex))
+
+
+def can_be_defined(latex: str) -> bool:
+    """Whether it is a name, and not the value of a standard operator, whose meaning is fixed."""
+    return is_name(latex) and not _OF_AN_OPERATOR.match(latex)
 
 
 def head_of(latex: str) -> str:

@@ -19,14 +19,14 @@ from lemmacheck.verify.audit.judging.forms import ARITHMETIC, StepAssertion, sum
 from lemmacheck.verify.audit.judging.premises import Premise, is_letter, trait_of
 from lemmacheck.verify.audit.judging.reading import Reading
 from lemmacheck.verify.audit.judging.rewriting import PremiseUse, Rule, RuleApplier
-from lemmacheck.verify.audit.judging.trials import Nature
+from lemmacheck.verify.audit.judging.trials import USUALLY_COUNTS, Nature
 from lemmacheck.verify.runtime.deadline import Deadline
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.theories.problem import sizes_in
 from lemmacheck.verify.trusted.written.binding import for_all
 from lemmacheck.verify.trusted.written.notation import chain
 from lemmacheck.verify.trusted.written.operations import all_of, make
-from lemmacheck.verify.trusted.written.tree import ONE, ZERO, SortError, Term, subterms, symbols_of
+from lemmacheck.verify.trusted.written.tree import ONE, ZERO, SortError, Term, subterms, symbols_of, variable
 
 _SEARCH_SHARE, _GUESS_SHARE, _MOST_LEADS, _NEAR = 0.15, 0.45, 3, 8
 
@@ -144,6 +144,13 @@ def _is_new(lead: Lead) -> bool:
     return bool(lead.provisos) or any(use.premise.is_doubtful for use in lead.uses)
 
 
+def _with_counts_from_one(lead: Lead) -> Lead | None:
+    """The examples take a letter such as n to be at least 1, and the kernel has to be told."""
+    counts = sorted(x for x in lead.core.assertion.free if x.name in USUALLY_COUNTS and not (x.inputs or x.sort.sizes))
+    added = tuple(chain(variable(x), ">=", ONE) for x in counts)
+    return lead._replace(provisos=(*lead.provisos, *added)) if added and not lead.core.assertion.is_equation else None
+
+
 def searched(
     bench: Bench, step: StepAssertion, seconds: float, is_fit: Callable[[Lead], object] = bool
 ) -> AuditStep | None:
@@ -152,7 +159,10 @@ def searched(
     searches = (SafeRoutes(bench, base).leads(Deadline().within(_SEARCH_SHARE * seconds)) for base in bases_of(step))
     for lead in filter(is_fit, in_turn.from_iterable(searches)):
         if not any(each and each <= {*lead.givens} for each in failed):
-            if found := proof_of(bench, lead, deadline)[0]:
+            found, verdict = proof_of(bench, lead, deadline)
+            if verdict == "refuted" and (counted := _with_counts_from_one(lead)):
+                found, _ = proof_of(bench, counted, deadline)
+            if found:
                 shown = " ".join(each.text for each in (*found.premises, *found.conditions))
                 found.names = {
                     x: latex for x, latex in bench.reading.spellings.items() if x in re.findall(r"\w+", shown)

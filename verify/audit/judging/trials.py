@@ -21,7 +21,7 @@ from lemmacheck.verify.trusted.written.tree import INFINITY, Symbol, Term
 
 _OUTCOMES, _ROUNDS, _POSITIVE_SHARE, _WORK = 3, 14, 0.65, 2_500_000
 _USUALLY_SMALL = ("eps", "delta", "eta", "gamma", "p", "rho")
-_USUALLY_COUNTS = ("n", "N", "T", "d")
+USUALLY_COUNTS = ("n", "N", "T", "d")
 _SAMPLED = frozenset({"integral", "sup", "inf", "limit"})
 _SAMPLING_ERROR = 0.015
 _WIDTHS = {"integral": 24, "sup": 150, "inf": 150, "forall": 12, "grad": 6, "diff": 2, "limit": 11, "E": 2}
@@ -114,7 +114,7 @@ class Trials:
         small = 0.7 if symbol.name.startswith(_USUALLY_SMALL) else 0.45
         scale, u = random.choice(4, whole, p=[0.1, small - 0.1, 0.9 - small, 0.1]), random.random(whole)
         values = np.choose(scale, [0.15 * 0.05**u, 0.1 + 0.9 * u, 1 + 3 * u, 4 + 12 * u])
-        values = values + (self.is_positive & (values < 1)) * (symbol.name in _USUALLY_COUNTS)
+        values = values + (self.is_positive & (values < 1)) * (symbol.name in USUALLY_COUNTS)
         return np.where(is_signed, np.where(random.random(whole) < 0.2, 0, -values), values)
 
     def _array(self, symbol: Symbol, values: Numbers) -> Numbers:
