@@ -12,6 +12,14 @@ from lemmacheck.verify.trusted.syntax.reading import parse_condition, parse_term
 from lemmacheck.verify.trusted.written.plain import plain
 
 READINGS = [
+    (r"\int_0^1 dt \, t^2 + \sum_{k \ge n} q^k", "integral(t^2, t, 0, 1) + sum(q^k, k, n, oo)"),
+    (r"2.x + a.b - 1.5 + 10{,}000", "2*x + a*b - 1.5 + 10000"),
+    (r"\log |\Sigma| + x^T \Sigma x", "log(det(Sigma)) + dot(x, Sigma*x)"),
+    (r"x[n] - x[n - 1]", "x(n) - x(n - 1)"),
+    (r"\langle f'(x), y - x \rangle", "dot(grad(f, x), y - x)"),
+    (r"\|p_t\|^2 - p_t(i)", "norm(p(t))^2 - p(t)[i]"),
+    (r"\sum_{i \in [n]} a_i + \sum_i b_i", "sum(a(i), i, 1, n) + sum(b(i), i, 1, n)"),
+    (r"a_1 + \dots + a_{n_k}", "sum(a(i), i, 1, n(k))"),
     (r"\delta_{t+1} - \delta_t f(x) + log(1 + x)", "delta(t + 1) - delta(t)*f(x) + log(1 + x)"),
     (r"f_t(x) + t(1 - 1/e) + r(1 - r)", "f(t, x) + t*(1 - 1/e) + r*(1 - r)"),
     (r"\sup_z xz - e^z", "sup(x*z - e^z for z in R)"),
