@@ -132,6 +132,14 @@ class _Match(NamedTuple):
         return self.offset is None and any(each.texts in theirs for each in self.own.passage.others)
 
     @property
+    def recurs(self) -> bool:
+        """Whether the two differ in the same way at another place too, as they do when a superscript is a label."""
+        own, other = self.own.passage.texts, self.other.passage.texts
+        changes = SequenceMatcher(None, own, other, autojunk=False).get_opcodes()
+        same = (self.own.text, self.other.text)
+        return sum(("".join(own[a:b]), "".join(other[c:d])) == same for _, a, b, c, d in changes) > 1
+
+    @property
     def is_mirrored(self) -> bool:
         """Whether the two seem meant to differ, as the bounds on the two sides of a term do."""
         own, other = self.own.passage, self.other.passage
@@ -199,10 +207,14 @@ class Concordance:
             return next(each for each in matches if each.offset == 1)
         is_lone, is_whole = support < best.bits / 4, _holds(best.shared, range(1, len(texts) - 1))
         if noun == "sign":
+            # A term changes its sign when it changes sides, so in another formula the bracket round it must agree too.
+            is_enclosed = _holds(best.shared, summands[1]) if summands[1:] else is_whole or best.is_restated
+            if best.offset is None and not is_enclosed:
+                return None
             has_anchor = best.offset is not None or spot.start - best.shared.start > 2 or not best.shared.start
             return best if lead >= _FOR_A_SIGN and has_anchor and ((spot.text and text) or is_lone) else None
         # An inequality is where constants and exponents are meant to change.
-        if not is_lone or (best.offset is not None and not best.is_equated):
+        if not is_lone or best.recurs or (best.offset is not None and not best.is_equated):
             return None
         if is_whole and (best.is_restated or best.is_equated or noun == "exponent"):
             return best if lead >= _FOR_A_SIDE else None

@@ -82,7 +82,19 @@ def generic_in(fact: Fact, condition: Term, at_hand: frozenset[Symbol]) -> froze
             if len(moving) == 1 and moving[0].op == "var" and (sort == INTEGER or not is_value):
                 if is_general or (sort == INTEGER and moving[0].value not in at_hand):
                     found.add(moving[0].value)
-    return frozenset(filter(is_letter, found))
+    return frozenset(filter(is_letter, found)) - _tied_arguments(condition)
+
+
+def _tied_arguments(condition: Term) -> frozenset[Symbol]:
+    """In F(d) = K(x, z), the letters of each side can only be meant to depend on those of the other."""
+    if not (assertion := as_assertion(condition)) or not assertion.is_equation:
+        return frozenset()
+    left, right = (
+        frozenset(x.value for part in subterms(side) if part.op == "apply" for x in part.args if x.op == "var")
+        - other.free
+        for side, other in (assertion[::2], assertion[::-2])
+    )
+    return left | right if left and right else frozenset()
 
 
 def case_conditions(fact: Fact, read: Callable[[LatexRelation], Term]) -> tuple[Term, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from lemmacheck.verify.audit.context.letters import head_of, is_name, stems_in
+from lemmacheck.verify.audit.context.letters import head_of, is_name, letters_in, stems_in
 from lemmacheck.verify.audit.context.model import Fact, LatexRelation, Situation
 from lemmacheck.verify.audit.judging.forms import OVER_INTEGERS, StepAssertion, bare
 from lemmacheck.verify.audit.judging.premises import (
@@ -163,7 +163,14 @@ class Reading:
                 parts.append(self._term(fact.relation, is_probed=True))
             for part in parts:
                 if part.op != "real" and part.free and self.orders.isdisjoint(symbol.name for symbol in part.free):
-                    yield Premise(k, part, as_assertion(part), generic_in(fact, part, self.step.free), provided)
+                    generic = generic_in(fact, part, self.step.free)
+                    yield Premise(k, part, as_assertion(part), generic - self._hidden_in(part), provided)
+
+    def _hidden_in(self, term: Term) -> set[Symbol]:
+        """Its letters that also stand inside one of its opaque constants, which would not move with them."""
+        constants = (self._atoms[x.name] for x in term.free if x.name in self._atoms and not x.inputs)
+        letters = {letter for atom in constants for letter in letters_in(atom.latex)}
+        return {x for x in term.free if x.name in letters}
 
     def _of_trait(self, k: int, relation: LatexRelation, others: list[Premise]) -> Iterator[Premise]:
         stems = stems_in(head_of(relation.left))

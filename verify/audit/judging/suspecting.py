@@ -14,7 +14,7 @@ from lemmacheck.verify.audit.judging.clearing import Candidate, Inquiry, lead_of
 from lemmacheck.verify.audit.judging.conditions import holds_in_the_limit
 from lemmacheck.verify.audit.judging.cores import StepCore, cores_of
 from lemmacheck.verify.audit.judging.edits import ORDER, Edit, edits_of
-from lemmacheck.verify.audit.judging.forms import OPPOSITE, StepAssertion, leaves
+from lemmacheck.verify.audit.judging.forms import OPPOSITE, StepAssertion, canonical, leaves
 from lemmacheck.verify.audit.judging.miscopies import echoed, misshapen
 from lemmacheck.verify.audit.judging.rewriting import strangers, tidied
 from lemmacheck.verify.audit.judging.witnessing import Suspicion
@@ -77,9 +77,13 @@ def _is_telling(bench: Bench, edit: Edit, candidate: Candidate) -> bool:
     before, after = candidate.variant.assertion, candidate.variant.replayed(edit.edited)
     was_defined, is_defined = (bench.few.margins(each.weak) != 0 for each in (before, after))
     # Nobody writes a = a, so then the difference was meant.
-    if plain(tidied(edit.edited.left)) is plain(tidied(edit.edited.right)):
+    sides = [tidied(side) for side in edit.edited[::2]]
+    if len({canonical(x) if x.op in ("apply", "limit") else plain(x) for x in sides}) == 1:
         return False
     if (was_defined & is_defined).sum() < _STILL_DEFINED * was_defined.sum():
+        return False
+    # Nor is a term of a sequence given by itself.
+    if edit.kind == "index" and any(x.op == "apply" and x in subterms(y) for x, y in (sides, sides[::-1])):
         return False
     if edit.kind == "name":
         whole, strays, meant = bench.reading.step.term, edit.old.free - edit.edited.free, edit.new.free

@@ -12,7 +12,7 @@ CHOSEN = """push-through inverse-of-a-multiple woodbury product-of-rotations des
     product-perturbation order-is-transitive diagonal-entry-of-semidefinite determinant-of-a-conjugate
     entry-below-the-frobenius-norm operator-norm-by-the-largest-entry norm-of-an-outer-product trace-of-a-square
     perturbed-inverse weighted-triangle truncated-neumann-series value-function-bound potential-from-a-definite-start
-    linear-rate-on-a-quadratic"""
+    linear-rate-on-a-quadratic triangle-with-a-step-size"""
 
 
 @pytest.mark.parametrize("name", CHOSEN.split())

@@ -14,6 +14,7 @@ FIRST = [
 ]
 LATE = [
     Method(suprema.by_extrema, suprema.has_extrema, 0),
+    Method(suprema.by_dual_norms, suprema.has_averaged_dual_norms, 0),
     Method(when_open(integrals.by_primitives), integrals.has_integrals, 0),
     Method(envelopes.by_envelopes, integrals.has_integrals, 0),
     Method(derivatives.by_taylor, derivatives.has_expansions, 0),

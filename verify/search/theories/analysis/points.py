@@ -13,11 +13,13 @@ from lemmacheck.verify.trusted.terms.calculus import NoDerivative, derivative
 from lemmacheck.verify.trusted.theories.normal_form import normaliser
 from lemmacheck.verify.trusted.theories.scalars import Atoms, as_givens
 from lemmacheck.verify.trusted.theories.sequent import Sequent
-from lemmacheck.verify.trusted.written.binding import at, rewritten, substitute
+from lemmacheck.verify.trusted.written.binding import at, bind, opened, rewritten, substitute
 from lemmacheck.verify.trusted.written.lifting import lifted
-from lemmacheck.verify.trusted.written.operations import conjuncts, make, minus, times, total, zero_of
+from lemmacheck.verify.trusted.written.operations import OO, compare, conjuncts, make, minus, times, total, zero_of
 from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import ONE, REAL, TWO, ZERO, Symbol, Term, number, variable
+
+_DUALS = {ONE: OO, OO: ONE}
 
 
 def ends(term: Term) -> tuple[list[Term], list[Term]]:
@@ -100,32 +102,59 @@ def _balanced(sequent: Sequent, term: Term) -> Iterator[Term]:
 
 
 def linear_bounds(sequent: Sequent, term: Term) -> list[Term]:
-    """The body's linear term at each end of the set."""
+    """The body's linear term at each end of the set, or at its largest over a ball."""
+    if term.args[0].value.sort.kind == "vector":
+        gradient, _ = _slope_and_curvature(sequent, term)
+        return [times(radius, make("norm", gradient, dual)) for radius, dual in _balls(term)] if gradient else []
     slope = _powers(sequent, term).get(ONE) if term.args[0].value.sort == REAL else None
     return [times(slope, end) for side in ends(term) for end in side] if slope else []
 
 
-def _best_vectors(sequent: Sequent, term: Term) -> Iterator[Term]:
-    """For a body that is linear in the vector, perhaps with a multiple of its square: the vertex, and the points of a
-    sphere that lie along the slope."""
+def _linear_parts(body: Term, x: Term) -> Iterator[tuple[Term, Term | None]]:
+    """The weight of each inner product with x, and the other vector, which is None if that is x too."""
+    for product in summands(body):
+        for inner in (part for part in outermost(product) if x.value in part.free and part.op in ("dot", "sum")):
+            weight = rewritten(product, {inner: ONE})
+            if x.value in weight.free:
+                continue
+            if inner.op == "sum":
+                i, (each,) = opened(inner.args[0])
+                terms = (times(*part) for part in _linear_parts(each, x) if part[1])
+                yield from ((weight, make("sum", bind(i, term), *inner.args[1:])) for term in terms)
+            elif x in inner.args:
+                other = next((v for v in inner.args if v is not x), None)
+                yield from [(weight, other)] * (other is None or x.value not in other.free)
+
+
+def _slope_and_curvature(sequent: Sequent, term: Term) -> tuple[Term | None, Term | None]:
+    """Of a body that is linear in a vector, perhaps with a multiple of its square."""
     x = variable(Symbol("x:place", term.args[0].value.sort))
     body = sequent.normal(at(term.args[1], x))
-    slopes, curvatures = [], []
-    for product in summands(body.args[0] if body.op == "abs" else body):
-        for inner in (part for part in outermost(product) if part.op == "dot" and x in part.args):
-            weight, (other, *_) = rewritten(product, {inner: ONE}), [*(v for v in inner.args if v is not x), None]
-            if x.value not in weight.free and (other is None or x.value not in other.free):
-                slopes += [times(weight, other)] if other else []
-                curvatures += [] if other else [weight]
-    if not slopes:
-        return
-    slope = sequent.normal(total(slopes))
-    if curvatures:
-        yield over(slope, sequent.normal(times(-2, total(curvatures))))
+    parts = list(_linear_parts(body.args[0] if body.op == "abs" else body, x))
+    slopes, curvatures = [times(k, v) for k, v in parts if v], [k for k, v in parts if not v]
+    return sequent.normal(total(slopes)) if slopes else None, total(curvatures) if curvatures else None
+
+
+def _balls(term: Term) -> Iterator[tuple[Term, Term]]:
+    """The radius of each ball that holds the set, and the order of the dual norm."""
+    x = variable(Symbol("x:place", term.args[0].value.sort))
     for size, radius in (part.args for part in conjuncts(at(term.args[0], x)) if part.op in ("<=", "==")):
         if x.value in size.free and x.value not in radius.free:
-            length = radius if size.op == "norm" else make("sqrt", radius)
-            yield from (times(sign, over(length, make("norm", slope, TWO)), slope) for sign in (1, -1))
+            yield (radius, _DUALS.get(size.args[1], TWO)) if size.op == "norm" else (make("sqrt", radius), TWO)
+
+
+def _best_vectors(sequent: Sequent, term: Term) -> Iterator[Term]:
+    """The vertex of a paraboloid, and the points of a sphere that lie along the slope."""
+    slope, curvature = _slope_and_curvature(sequent, term)
+    if slope is None:
+        return
+    if curvature:
+        yield over(slope, sequent.normal(times(-2, curvature)))
+    length = make("norm", slope, TWO)
+    # That a random slope vanishes cannot be made a case of its own.
+    divisor = total([length, make("indicator", compare(length, "<=", 0))]) if slope.random else length
+    for radius, _ in _balls(term):
+        yield from (times(sign, over(radius, divisor), slope) for sign in (1, -1))
 
 
 def best_points(sequent: Sequent, term: Term) -> list[Term]:

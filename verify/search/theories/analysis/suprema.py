@@ -148,6 +148,24 @@ def by_extrema(prover: Prover, sequent: Sequent) -> Proved | None:
     return None if is_pointwise(prover) else _in_the_limit(prover, sequent, terms[0])
 
 
+def _averaged_dual_norms(sequent: Sequent) -> dict[Term, Term]:
+    """Each supremum of a linear function over a ball that stands in a mean, with its likely value."""
+    means = (part for part in outermost(sequent.goal) if part.op == "E")
+    terms = (x for mean in means for x in outermost(mean.args[0]) if x.op == "sup" and x.args[0].value.sort.sizes)
+    return {term: bound for term in terms for bound in linear_bounds(sequent, term)[:1]}
+
+
+def has_averaged_dual_norms(sequent: Sequent) -> bool:
+    return sequent.goal.op in ("<", "<=", "==") and bool(_averaged_dual_norms(sequent))
+
+
+def by_dual_norms(prover: Prover, sequent: Sequent) -> Proved | None:
+    """As in the first step of a bound on a Rademacher complexity."""
+    script, values = Script(prover, sequent), _averaged_dual_norms(sequent)
+    is_known = all(script.have(compare(term, "==", value), prover.fully) for term, value in values.items())
+    return script.finish() if is_known and script.rewrite(values) else None
+
+
 def is_existence(sequent: Sequent) -> bool:
     return sequent.goal.op == "finite" and sequent.goal.args[0].op in _ROWS
 
@@ -165,7 +183,8 @@ def by_boundedness(prover: Prover, sequent: Sequent) -> Proved | None:
     values = [value for value in values if not samples.count or np.isfinite(samples.values(value)).any()] or [ZERO]
     best = reduce(lambda a, b: make("max" if term.op == "sup" else "min", a, b), values[:2])
     relation = "<=" if term.op == "sup" else ">="
-    guesses = (*suggested_values(prover, term), *values, *linear_bounds(sequent, term), best, ZERO, ONE)
+    linear = linear_bounds(sequent, term)
+    guesses = (*linear * (x.sort != REAL), *suggested_values(prover, term), *values, *linear, best, ZERO, ONE)
     bounds = (c for c in guesses if holds_in_examples(prover, sequent, for_all(x, guard, compare(body, relation, c))))
     for bound in islice(bounds, _MOST_BOUNDS + 1):
         if by_row(script, "existence", term, prover.fully, y=point, c=bound):

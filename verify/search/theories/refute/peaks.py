@@ -152,7 +152,7 @@ def find_peak(variables: Array, guard: Expr, body: Expr, *, exactly: bool = True
         return Peak(tuple(lifted(entry * (far + 10**6)) for entry in direction), None if exactly else bound)
     for denominator in (1, 12, 1000, 10**5, 10**9):
         near = [number(rational(entry, denominator)) for entry in place]
-        if ball and np.allclose(ball.drawn_in(names, 2 * place[:, None])[:, 0], place):
+        if ball and place.any() and np.allclose(ball.drawn_in(names, 2 * place[:, None])[:, 0], place):
             near = ball.on_edge(names, [number(rational(entry / np.abs(place).max(), denominator)) for entry in place])
         loss = top - _float(substitute(body, dict(zip(names, near, strict=True))))
         if loss <= _GAP * (abs(top) + _GAP) / 100 and _is_inside(guard, names, near):
