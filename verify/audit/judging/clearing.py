@@ -23,6 +23,7 @@ from lemmacheck.verify.audit.judging.conditions import (
     is_evident,
     rescue,
     settles_an_event,
+    unstated_signs,
     usual_conditions,
     without_weaker,
 )
@@ -214,6 +215,8 @@ def question_of(bench: Bench, lead: Lead, *, is_frugal: bool, is_generous: bool 
     needs = [need for need in needs if (trials.margins(need)[given] <= 0).any()]
     usual = usual_conditions(trials, weak, given, [*lead.givens, *needs], needs, is_frugal=is_frugal)
     if is_generous:
+        # The examples of a costly goal are all positive, and a need may have hidden a sign.
+        usual += unstated_signs(bench.many, [goal], bench.admitted(bench.many, core, lead.provisos))
         usual += domain_conditions(trials, [goal, *lead.givens], bench.admitted(trials, core, lead.provisos))
     conditions = without_weaker([*cases, *usual, *lead.provisos], [x for x in givens if x not in lead.provisos])
     known = by_form(trials, [goal, *givens, *conditions])

@@ -145,9 +145,18 @@ def usual_conditions(
         admitted = rest & ~kept[x].meets
         is_stated = not (given & ~kept[x].meets).any() and not x.inputs and x.name not in trials.nature.nonnegative
         is_idle = x not in strict and not is_bad[admitted].any() and (x not in doubtful or admitted.sum() > 2)
-        if is_stated or (is_frugal and is_idle):
+        # An identity seldom needs the signs of a whole sequence or function.
+        is_beside_the_point = x.inputs and x not in doubtful and is_idle and "==" in (goal.op, *(goal.value or ()))
+        if is_stated or (is_frugal and is_idle) or is_beside_the_point:
             del kept[x]
     return [*(term for each in kept.values() for term in each.terms), *found]
+
+
+def unstated_signs(trials: Trials, terms: Sequence[Term], given: Numbers) -> list[Term]:
+    """That the plain numbers in the terms are positive, where the `given` examples do not show that already."""
+    numbers = (x for x in _numbers_in(terms) if not (x.inputs or x.random or x in trials.nature.sizes))
+    signs = (chain(variable(x), ">", ZERO) for x in numbers)
+    return [sign for sign in signs if (given & (trials.margins(sign) <= 0)).any()]
 
 
 def without_weaker(conditions: Sequence[Term], known: Sequence[Term]) -> list[Term]:

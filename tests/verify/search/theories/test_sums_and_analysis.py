@@ -12,7 +12,8 @@ CHOSEN = {
         cauchy-schwarz engel-form jensen-convex cross-entropy triangle maximum-of-a-sum maximum-below-sum contraction
         unrolled-recurrence best-iterate product-below-exp discounted-series l1-triangle interpolation-of-norms""",
     "analysis": """limit-sine limit-poisson chernoff-exponent supremum-of-a-sum conjugate-of-a-square integral-split
-        square-substitution parts-with-a-weight taylor-bound gronwall product-rule increasing-mean""",
+        square-substitution parts-with-a-weight taylor-bound gronwall product-rule increasing-mean
+        mean-of-a-dual-norm linear-class-over-a-ball""",
 }
 
 

@@ -56,7 +56,9 @@ def _products(sequent: Sequent, summand: Term, like: Term) -> list[Term]:
         (x.args[0], int(x.args[1].value)) if x.op == "pow" and x.args[1] is TWO else (x, 1) for x in letters_of(summand)
     )
     factors = [size.args[0] for size, count in powers if _size(size) for _ in range(count)]
-    weights = [x for x in letters_of(summand) if x.free and x.free <= like.free and not any(y.sort.sizes for y in x.free)]
+    weights = [
+        x for x in letters_of(summand) if x.free and x.free <= like.free and not any(y.sort.sizes for y in x.free)
+    ]
     found, has_transposes = [], any(part.op == "transpose" for part in closed(like))
     turns = [(x, make("transpose", x))[: 1 + (is_matrix(x) and has_transposes)] for x in factors]
     orders = (order for chosen in product(*turns) for order in permutations(chosen))
