@@ -12,7 +12,7 @@ from typing import NamedTuple
 from lemmacheck.verify.runtime.deadline import worked
 from lemmacheck.verify.search import conditions as it
 from lemmacheck.verify.search import effort
-from lemmacheck.verify.search.shapes import in_exponents, is_slow, parts, roots_in
+from lemmacheck.verify.search.shapes import in_exponents, is_slow, parts
 from lemmacheck.verify.search.stages import Condition, Found, always, at_most_nodes, both, unless
 from lemmacheck.verify.search.subgoal import Approach, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.algebra import cones
@@ -147,8 +147,6 @@ _AS_WRITTEN = _where(
             unless(it.is_algebraic),
             generalisations,
             fewer_variables.renamings,
-            Option(lambda goal: len(roots_in(goal.term)) == 1 < len(goal.target.free), Each(restatements.squared), 19),
-            Option(always, Found(quotients.without_lone_exponential), 19),
             unit_steps,
             by_recurrence,
             by_one_crossing,

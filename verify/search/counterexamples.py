@@ -1,6 +1,6 @@
 """The search for a point of a case: samples on many scales, then local minimisation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, product
 from random import Random
 
@@ -12,10 +12,13 @@ from lemmacheck.verify.search.sampling.balls import MAYBE, YES, Columns, SampleP
 from lemmacheck.verify.search.sampling.minimise import descend, lowest
 from lemmacheck.verify.search.sampling.region import Ends, Region, Slot
 from lemmacheck.verify.search.sampling.simple_numbers import convergents
-from lemmacheck.verify.search.shapes import is_slow, parts
+from lemmacheck.verify.search.shapes import degrees, is_slow, parts
 from lemmacheck.verify.search.subgoal import Subgoal
+from lemmacheck.verify.trusted.kernel.case import Case
+from lemmacheck.verify.trusted.terms.calculus import derivative
+from lemmacheck.verify.trusted.terms.functions import sqrt
 from lemmacheck.verify.trusted.terms.logic import is_integer
-from lemmacheck.verify.trusted.terms.tree import PI, Expr, subterms
+from lemmacheck.verify.trusted.terms.tree import PI, Expr, by_name, subterms
 
 _NEARLY_ZERO = 1e-20
 _BULKY = 400
@@ -87,10 +90,18 @@ def _integer_grid(region: Region, count: int) -> Columns:
     return region.build(len(rows), choose)
 
 
-def _resonances(goal: Subgoal, region: Region) -> Columns:
-    """Integers that bring a multiple of pi, or of an irrational number in the target, close to an integer."""
-    irrational = [term for term in parts(goal.target) if not term.free and term.op != "num"][-3:]
-    values = map(constant_value, (PI, PI / 2, *irrational))
+def _asymptotes(case: Case) -> Iterator[Expr]:
+    """The slopes of each hyperbola that a given draws. Its whole points give close fractions for them."""
+    for fact in (fact for fact in case.facts if fact.op == "eq0" and len(fact.free) == 2):
+        if max(degrees(fact.args[0]) or (), default=0) == 2:
+            (x, y), curve = by_name(fact.free), fact.args[0]
+            a, b, c = (derivative(derivative(curve, u), v) for u, v in ((x, x), (x, y), (y, y)))
+            yield from ((side * sqrt(b * b - a * c) - b) / a for side in (1, -1))
+
+
+def _resonances(region: Region, numbers: Iterable[Expr]) -> Columns:
+    """Integers that bring a multiple of one of those numbers close to an integer."""
+    values = map(constant_value, numbers)
     exact = filter(None, (to_rational(value.mid()) for value in values if value.is_finite()))
     whole = [arb(abs(part)) for value in exact for near in islice(convergents(value), 30) for part in (near.p, near.q)]
     return region.build(len(whole), lambda slot, row, ends: whole[row] if slot.whole else arb(1))
@@ -117,7 +128,10 @@ def _batches(goal: Subgoal, region: Region, random: Random) -> Iterator[Columns]
     if any(is_integer(x) in goal.case.facts for x in goal.case.variables):
         yield _integer_grid(region, 4 * count)
         if any(term.op in ("sin", "cos", "tan", "floor", "ceil") for term in subterms(goal.target)):
-            yield _resonances(goal, region)
+            irrational = [term for term in parts(goal.target) if not term.free and term.op != "num"][-3:]
+            yield _resonances(region, (PI, PI / 2, *irrational))
+        if slopes := [slope for slope in _asymptotes(goal.case) if not slope.free]:
+            yield _resonances(region, slopes)
 
 
 def _offer_rows(goal: Subgoal, region: Region, columns: Columns, goals: tuple[Expr, ...]) -> None:

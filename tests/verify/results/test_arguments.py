@@ -90,3 +90,8 @@ def test_only_a_lemma_that_plays_a_part_is_credited():
     assert (algebra.verdict, algebra.reason) == ("proved", "Proved by exact algebra.")
     assert [item for item in user.trusted if item.startswith("the lemma ")] == ["the lemma needed"]
     assert "By the lemma needed, sin(s) + sin(sqrt(2)*s) < 2." in user.argument
+
+
+def test_looking_for_multipliers_costs_no_verdict():
+    polynomial = "(((((122/7397*x - 1733/13547)*x + 529/1274)*x - 767/999)*x + 407/334)*x + 227/925)"
+    assert prove(f"abs(sqrt(x) - {polynomial}) <= 5/65536", ["1/2 <= x <= 2"], timeout=20).verdict == "proved"

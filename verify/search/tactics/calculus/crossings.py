@@ -7,18 +7,16 @@ from functools import partial
 from lemmacheck.verify.search.shapes import in_exponents, parts
 from lemmacheck.verify.search.subgoal import MAIN, Approach, Subgoal
 from lemmacheck.verify.search.tactics.calculus.monotonicity import Stretch, stretch_of
-from lemmacheck.verify.search.tactics.normalise.forced_steps import simplified
 from lemmacheck.verify.search.tactics.normalise.restatements import sampled_signs
 from lemmacheck.verify.trusted.kernel.algebra.identities import simplify
-from lemmacheck.verify.trusted.kernel.case import affine
 from lemmacheck.verify.trusted.kernel.rules.logic import Forget
-from lemmacheck.verify.trusted.kernel.rules.rewriting import ChangeVariable, Combine, Increasing, Replace
+from lemmacheck.verify.trusted.kernel.rules.rewriting import Combine, Increasing, Replace
 from lemmacheck.verify.trusted.kernel.rules.slopes import Minimum
 from lemmacheck.verify.trusted.kernel.step import Proof
 from lemmacheck.verify.trusted.terms.calculus import NoDerivative, derivative, is_continuous
 from lemmacheck.verify.trusted.terms.functions import log
-from lemmacheck.verify.trusted.terms.logic import at_most, equal, less
-from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, by_name, fresh, is_infinite, linear_parts, total
+from lemmacheck.verify.trusted.terms.logic import at_most, equal
+from lemmacheck.verify.trusted.terms.tree import ONE, ZERO, Expr, by_name, is_infinite, linear_parts, total
 
 _DIFFICULTY = 44  # on the scale of `approaches`
 
@@ -33,31 +31,15 @@ def _rise_and_fall(goal: Subgoal, x: Expr) -> tuple[Expr, Expr] | None:
     return rise, fall
 
 
-def _in_its_own_unit(goal: Subgoal, x: Expr) -> Proof | None:
-    """Where x stands in exp(c*x), the constant often drops out with c*x for the variable."""
-    new, tidied = fresh("v", goal.case.variables), partial(simplified, then=Subgoal.solve)
-    for line in (affine(part.args[0], x) for part in parts(goal.term) if part.op == "exp" and x in part.free):
-        if line and line[0].free and len(signs := goal.case.signs(line[0])) == 1 and goal.case.signs(x) == {1}:
-            rate = min(signs) * line[0]
-            step = ChangeVariable(x, new / rate, new, rate * x, less(0, new))
-            return goal.by(step, MAIN, [{x: new / rate}], tidied)
-    return tidied(goal)
-
-
 def _at_a_dip(goal: Subgoal, function: Expr, x: Expr, both: tuple[Expr, Expr], gap: Expr, weight: Expr) -> Proof | None:
     """There the gap between the logarithms is zero and does not fall, so `weight` times it is at most its slope."""
     (rise, fall), slope = both, derivative(function, x)
     level, convex = equal(slope, 0), at_most(0, derivative(slope, x))
     no_gap, margin = equal(log(rise), log(fall)), total([weight * gap, -derivative(gap, x)])
 
-    def afterwards(rest: Subgoal) -> Proof | None:
-        return _in_its_own_unit(rest, x)
-
     def alone(summed: Subgoal) -> Proof | None:
         spent = tuple(fact for fact in summed.case.facts if fact in (level, convex, no_gap) or function in fact.args)
-        tidy = partial(
-            Subgoal.by, step=Replace(summed.term, margin), keep=MAIN, changes=[{summed.term: margin}], then=afterwards
-        )
+        tidy = partial(Subgoal.by, step=Replace(summed.term, margin), keep=MAIN, changes=[{summed.term: margin}])
         return summed.by(Forget(spent), MAIN, then=tidy)
 
     def with_logarithms(bent: Subgoal) -> Proof | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from lemmacheck.verify.search.shapes import affine_in, atoms, is_slow, parts, transcendentals
+from lemmacheck.verify.search.shapes import is_slow, parts, transcendentals
 from lemmacheck.verify.search.subgoal import Approach, Subgoal, Tactic
 from lemmacheck.verify.search.tactics.calculus import monotonicity
 from lemmacheck.verify.search.tactics.normalise import restatements
@@ -22,20 +22,6 @@ _AFTER_LOGARITHMS = 0.6  # a factor, since `hardness` counts logarithms that the
 def without_exponentials(goal: Subgoal) -> Tactic | None:
     """Compares the exponents, where both sides are products of exponentials."""
     if not all(map(restatements.is_all_exponentials, both := sides(goal.term))):
-        return None
-    return partial(restatements.logarithms, both=both, then=partial(simplified, then=Subgoal.solve))
-
-
-def without_lone_exponential(goal: Subgoal) -> Tactic | None:
-    """The exponential of several logarithms, such as that of an entropy, against something algebraic."""
-    powers = [atom for atom in atoms(goal.term) if transcendentals(atom)]
-    if len(powers) != 1 or powers[0].op != "exp" or len(transcendentals(powers[0])) < 3:
-        return None
-    line = affine_in(goal.term, powers[0])
-    if line is None or len(signs := restatements.sampled_signs(goal, line[0])) != 1:
-        return None
-    both = (line[0] * powers[0], -line[1]) if signs == {1} else (line[1], -line[0] * powers[0])
-    if any(restatements.sampled_signs(goal, side) != {1} for side in both):
         return None
     return partial(restatements.logarithms, both=both, then=partial(simplified, then=Subgoal.solve))
 
