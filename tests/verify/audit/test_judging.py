@@ -233,3 +233,16 @@ def test_comments_add_a_premise_and_correct_a_reading(last):
     assert last(proof(r"\psi + 1 \le 3")).status != "proved"
     assert last("% lemmacheck: given $\\psi \\le 2$\n" + r"\[ \psi + 1 \le 3 \]").status == "proved"
     assert last("% lemmacheck: read $[k]$ as $k^2$\n" + r"\[ [k] + 1 \ge 2k \]").status == "proved"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        r"Let \[ F = \epsilon \exp(\frac{x^2}{2t} - \frac{1}{2}\sum_{i=1}^t \frac{1}{i}). \] Then"
+        r"\[ H(x) \ge -\frac{x^2}{2t} + \frac{1}{2}\sum_{i=1}^t \frac{1}{i} - \ln \cosh \frac{x}{t} \]",
+        r"Let $a > 0$. We have \[ \lim_{x \nearrow a} F(x) = \lim_{x \searrow -a} F(x) \]",
+        r"Define \[ F(\delta) = K(x, z) + 1. \] Then \[ F(u) = F(v) \]",
+    ],
+)
+def test_a_difference_that_is_meant_is_neither_suspected_nor_proved_away(last, body):
+    assert last(body).status in ("open", "conditional", "definition")
