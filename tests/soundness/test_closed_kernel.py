@@ -1,6 +1,7 @@
 """Nothing that search is handed can be changed so as to vouch for a step."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -89,6 +90,13 @@ def test_nothing_outside_the_wall_reaches_for_a_private_attribute():
                 reached.append(f"{path.name}:{node.lineno}")
     assert "_checked" in private
     assert reached == []
+
+
+def test_search_opens_no_other_objects_dictionary():
+    """A sequent keeps what it knows there, and the premises of an inference are remembered by sequent."""
+    paths = list((Path(lemmacheck.verify.__file__).parent / "search").rglob("*.py"))
+    opening = re.compile(r"\bvars\((?!self\))|__dict__|__setattr__")
+    assert paths and [path.name for path in paths if opening.search(path.read_text("utf-8"))] == []
 
 
 @pytest.mark.parametrize("doubt", [undefined(term("1/x")), untrue(formula("x > 0")), rough(term("abs(x)"), X.free)])

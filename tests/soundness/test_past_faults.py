@@ -196,3 +196,20 @@ def test_a_limit_from_one_side_binds_its_variable_as_any_other_does(latex, meant
     claims = [Claim("latex", show=f"${latex} = 0$"), Claim("plain", show=f"{meant} == 0")]
     first, second = read_paper(Paper(claims, define={"h": "x^2", "g(u)": "u*x"}))
     assert plain(first.show) is plain(second.show)
+
+
+@pytest.mark.parametrize(
+    ("show", "given", "wrong"),
+    [
+        ("y != 0", ["limit(y, x, 1/y, +1) == y"], "refuted"),
+        ("limit(y, x, 1/y, +1) == y", [], "proved"),
+        ("limit(1, x, log(-1), -1) == 1", [], "proved"),
+        ("limit(piecewise(1, 1 > 0, x), x, 1/y, +1) == 1", [], "proved"),
+    ],
+)
+def test_the_place_of_a_one_sided_limit_must_have_a_value(show, given, wrong):
+    assert result_of({}, show=show, given=given).verdict not in (wrong, "error")
+
+
+def test_a_one_sided_limit_at_a_computed_place_is_still_found():
+    assert result_of({}, 30, show="limit(sign(x - pi/2), x, pi/2, +1) == 1").verdict == "proved"

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from flint import fmpq
 
+from lemmacheck.verify.search.theories.relevance import signed_parts
 from lemmacheck.verify.trusted.terms.arranging import sides
 from lemmacheck.verify.trusted.terms.logic import CONNECTIVES, SIGNS
 from lemmacheck.verify.trusted.terms.tree import BINDERS, Expr, node, variable
@@ -67,18 +68,12 @@ def _scaled(coefficient: fmpq, above: list[Term], below: list[Term]) -> Term:
     return make("neg", whole) if coefficient < 0 else whole
 
 
-def _summands(term: Term, sign: int) -> list[tuple[int, Term]]:
-    if term.op in ("add", "neg"):
-        return [each for arg in term.args for each in _summands(arg, -sign if term.op == "neg" else sign)]
-    return [(sign, term)]
-
-
 def _balanced(comparison: Term) -> Term:
     """A comparison of a difference with 0 as one of its two parts."""
     left, right = comparison.args
     if ZERO not in (left, right) or left.sort != right.sort:
         return comparison
-    parts = [(sign, part) for sign, part in (*_summands(left, 1), *_summands(right, -1)) if part is not ZERO]
+    parts = [(sign, part) for sign, part in (*signed_parts(left, 1), *signed_parts(right, -1)) if part is not ZERO]
     if comparison.op in ("==", "!=") and len({sign for sign, _ in parts}) == 1:
         return comparison
     return make(comparison.op, *(total([part for sign, part in parts if sign == side]) for side in (1, -1)))
@@ -87,7 +82,7 @@ def _balanced(comparison: Term) -> Term:
 def _sum(term: Term) -> Term:
     """With like terms gathered, and a positive one first."""
     weights: dict[tuple[tuple[Term, ...], tuple[Term, ...]], fmpq] = {}
-    for sign, part in _summands(term, 1):
+    for sign, part in signed_parts(term, 1):
         weight, above, below = _factors(part)
         key = tuple(above), tuple(below)
         weights[key] = weights.get(key, fmpq(0)) + sign * weight

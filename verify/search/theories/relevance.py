@@ -28,6 +28,13 @@ def summands(term: Term) -> tuple[Term, ...]:
     return term.args if term.op == "add" else () if term is ZERO else (term,)
 
 
+def signed_parts(term: Term, sign: int = 1) -> list[tuple[int, Term]]:
+    """The parts of a sum as it is written, each with its sign."""
+    if term.op in ("add", "neg"):
+        return [part for arg in term.args for part in signed_parts(arg, -sign if term.op == "neg" else sign)]
+    return [(sign, term)]
+
+
 def _pushes(fact: Term, atom: Term, is_thorough: bool) -> int:
     """1 if a large value of the atom makes the fact true whatever the others are, -1 if a small one does, or else 0."""
     if atom.sort == CONDITION:

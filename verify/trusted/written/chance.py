@@ -38,7 +38,8 @@ AVERAGED_LAWS = ("normal", "uniform", "bernoulli", "rademacher")
 _HIGHEST_MOMENT, _HIGHEST_DEGREE, _MOST_PRODUCTS, _MOST_TESTS, _LONGEST_EVENT = 40, 200, 20_000, 6, 10_000
 # and beyond these it is refused.
 _LONGEST, _MOST_PARTS, _MOST_DERIVATIVES = 1_000_000, 50_000, 4
-_WAVES = ("sin", "cos", "tan", "besselj", "bessely", "floor", "ceil")
+_WAVES = ("sin", "cos", "tan", "besselj", "bessely", "floor", "ceil", "zeta", "binomial")
+_POLYNOMIALS = ("legendre", "chebyshevt", "hermite", "laguerre", "gegenbauer")  # which oscillate in their degree
 POLYNOMIAL, EXPONENTIAL = 2, 3  # rates of growth
 
 Monomials = dict[tuple[int, Expr], Expr]  # the coefficient of x^k * exp(rate*x), under (k, rate)
@@ -258,11 +259,18 @@ def _growth(term: Expr, random: frozenset[Expr]) -> int:
     return EXPONENTIAL if is_exponential and rates[-1] < 2 else 4
 
 
+def _may_oscillate(term: Expr, random: frozenset[Expr]) -> bool:
+    if term.op in _POLYNOMIALS:
+        return bool(term.args[0].free & random)
+    is_endless = term.op in ("sum", "product") and term.args[3].op != "num" and term.args[3].free <= random
+    return (term.op in _WAVES or is_endless) and bool(term.free & random)
+
+
 def sizes_needed(value: Expr, random: frozenset[Expr], harmless: int, *, is_series: bool = False) -> list[Expr]:
     """|value|, if its mean has to be asked for beside that of the value. The laws give a mean to `harmless` growth.
 
     Integrals that are iterated, or that oscillate, can exist where the mean does not. Those of |value| cannot."""
-    has_waves = is_series or any(part.op in _WAVES and part.free & random for part in subterms(value))
+    has_waves = is_series or any(_may_oscillate(part, random) for part in subterms(value))
     return [node("abs", value)] * ((len(random) > 1 or has_waves) and _growth(value, random) > harmless)
 
 

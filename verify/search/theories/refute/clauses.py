@@ -7,6 +7,7 @@ from flint import fmpq
 
 from lemmacheck.verify.search.theories.refute.evaluation import ends_of
 from lemmacheck.verify.search.theories.refute.plan import applied
+from lemmacheck.verify.search.theories.relevance import signed_parts
 from lemmacheck.verify.trusted.theories.normal_form import normaliser
 from lemmacheck.verify.trusted.written.binding import at, bind, rewritten, substitute
 from lemmacheck.verify.trusted.written.operations import TRUE, all_of, compare, conjuncts, make, minus, times, total
@@ -67,15 +68,9 @@ def parameters_of(symbol: Symbol, *, by_entries: bool = False) -> tuple[Symbol, 
     return tuple(Symbol(f"~p{k}", sort) for k, sort in enumerate(sorts))
 
 
-def summands(term: Term, sign: int = 1) -> list[tuple[int, Term]]:
-    if term.op in ("add", "neg"):
-        return [part for arg in term.args for part in summands(arg, -sign if term.op == "neg" else sign)]
-    return [(sign, term)]
-
-
 def shift_of(index: Term) -> tuple[Term, int] | None:
     """k and c, if the index is k + c."""
-    parts = summands(index)
+    parts = signed_parts(index)
     moving = [(sign, part) for sign, part in parts if part.op != "num"]
     offset = sum((sign * part.value for sign, part in parts if part.op == "num"), fmpq(0))
     return (moving[0][1], int(offset.p)) if len(moving) == 1 and moving[0][0] > 0 and offset.q == 1 else None

@@ -16,8 +16,8 @@ from lemmacheck.verify.search.theories.refute.clauses import (
     parameters_of,
     quadratic_roots,
     shift_of,
+    signed_parts,
     slot_of,
-    summands,
 )
 from lemmacheck.verify.search.theories.refute.evaluation import ends_of
 from lemmacheck.verify.search.theories.refute.plan import (
@@ -70,7 +70,7 @@ def _where(guard: Term, value: Term, otherwise: Term) -> Term:
 
 
 def _difference(condition: Term) -> list[tuple[int, Term]]:
-    return summands(condition.args[0]) + summands(condition.args[1], -1)
+    return signed_parts(condition.args[0]) + signed_parts(condition.args[1], -1)
 
 
 def _counts_in(terms: Sequence[Term], integers: set[Symbol]) -> set[Symbol]:
@@ -343,7 +343,9 @@ class Planner:
                 self.forms.setdefault(slot.symbol, "symmetric" if name == "symmetric" else "diagonal")
             return
         readings = [
-            each for each in self._readings(clause, isolations(summands(matrix))) if each[0].symbol.sort == matrix.sort
+            each
+            for each in self._readings(clause, isolations(signed_parts(matrix)))
+            if each[0].symbol.sort == matrix.sort
         ]
         if not readings or (name == "orthogonal" and matrix.op not in ("var", "apply")):
             return

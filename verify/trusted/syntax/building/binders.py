@@ -32,14 +32,17 @@ from lemmacheck.verify.trusted.written.tree import (
     INTEGER,
     ONE,
     REAL,
+    ZERO,
     Sort,
     SortError,
     Symbol,
     Term,
     number,
+    subterms,
     variable,
 )
 
+_ALWAYS_DEFINED = ("num", "var", "bound", "pi", "e", "add", "neg", "mul")
 _BY = re.compile(r"\s+x\s+|\s*×\s*|(?<=\d)x(?=\w+$)|(?<=^\w)x(?=\w$)")  # between the sizes of a matrix
 _LARGEST_SIZE = 10**9
 
@@ -219,6 +222,9 @@ class Binders(Arithmetic):
             # A definition would print as its name, which hides that its variable has been replaced.
             function = plain(function) if calls_in(function) else function
             value = at(function, make("add", centre, step if sign.value > 0 else make("neg", step)))
+        if any(part.op not in _ALWAYS_DEFINED for part in subterms(plain(centre))):
+            # The place must have a value even where the body does not look at it.
+            value = make("add", value, make("mul", ZERO, centre))
         return make("limit", bind(x, value, name), OO)
 
     def _binder(self, op: str, usage: str, body: Parsed, bound: Parsed, *limits: Parsed) -> Term:

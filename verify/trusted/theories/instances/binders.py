@@ -192,6 +192,7 @@ class TermScope(MeanScope):
             limit_of(substitute(body, there), far, OO) if is_path else values.settled_if_short(substitute(body, there))
         )
         if lower is OO:
+            self.demand(defined(body), guard)
             return values.UNBOUNDED
         if lower is None or lower is MINUS_OO:
             raise Rejected("the body has no limit along the path")
