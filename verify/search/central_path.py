@@ -189,6 +189,8 @@ def central_path(forms: GramForms, deadline: Deadline) -> Iterator[PathPoint]:
     order = np.argsort(-np.count_nonzero(weights, axis=0), kind="stable")[::-1]
     needed = order[independent_columns(weights[1:, order])]
     scaled = GramForms(forms.grams / lengths[:, None, None], weights[:, needed], forms.constants / lengths)
+    if not (scaled.grams.size or scaled.weights.size):
+        return
     path = _Path(scaled)
     for _ in range(_MOST_STEPS):
         deadline.check()

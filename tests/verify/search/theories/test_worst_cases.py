@@ -1,8 +1,11 @@
 """The worst case of a method is enclosed to six digits. The values are from closed forms, or else from PEPit."""
 
+import numpy as np
 import pytest
 
 from lemmacheck.verify import sharpen
+from lemmacheck.verify.runtime.deadline import Deadline
+from lemmacheck.verify.search.central_path import GramForms, central_path
 
 START = "x: Z -> R^d; z in R^d; norm(x(0) - z) <= 1"
 SMOOTH = f"{START}; f: R^d -> R; smooth(f, 1); grad(f, z) == 0"
@@ -21,3 +24,8 @@ def test_both_ends_are_near_the_known_value(givens, measure, value):
     best = sharpen(f"{measure} <= C", "C", [given.strip() for given in givens.split(";")], timeout=120).best
     assert [float(best.lower), float(best.upper)] == pytest.approx([value, value], rel=2e-6)
     assert 1 - float(best.lower) / float(best.upper) < 1e-6
+
+
+def test_a_problem_with_no_unknowns_has_no_path():
+    forms = GramForms(np.zeros((2, 0, 0)), np.zeros((2, 0)), np.ones(2))
+    assert list(central_path(forms, Deadline())) == []

@@ -119,7 +119,7 @@ def _linear_parts(body: Term, x: Term) -> Iterator[tuple[Term, Term | None]]:
                 continue
             if inner.op == "sum":
                 i, (each,) = opened(inner.args[0])
-                terms = (times(*part) for part in _linear_parts(each, x) if part[1])
+                terms = (times(k, v) for k, v in _linear_parts(each, x) if v)
                 yield from ((weight, make("sum", bind(i, term), *inner.args[1:])) for term in terms)
             elif x in inner.args:
                 other = next((v for v in inner.args if v is not x), None)

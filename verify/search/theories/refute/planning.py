@@ -16,7 +16,6 @@ from lemmacheck.verify.search.theories.refute.clauses import (
     parameters_of,
     quadratic_roots,
     shift_of,
-    signed_parts,
     slot_of,
 )
 from lemmacheck.verify.search.theories.refute.evaluation import ends_of
@@ -32,6 +31,7 @@ from lemmacheck.verify.search.theories.refute.plan import (
     is_hidden,
 )
 from lemmacheck.verify.search.theories.refute.templates import Traits, between, template, traits_of
+from lemmacheck.verify.search.theories.relevance import signed_parts
 from lemmacheck.verify.trusted.theories.problem import sizes_in
 from lemmacheck.verify.trusted.written.binding import Body, bind, rewritten, substitute
 from lemmacheck.verify.trusted.written.operations import (
