@@ -106,6 +106,10 @@ def test_a_result_of_another_proof_is_only_a_condition(last):
     assert (step.status, [each.text for each in step.conditions]) == ("conditional", ["g(x) <= 3*x"])
 
 
+def test_no_special_case_is_borrowed_from_another_proof(last):
+    assert last(proof(r"\lambda_t = 0") + proof(r"(1 - \lambda_t) e_t + v = e_t + v")).status == "open"
+
+
 CARRIED = r"\frac{\alpha}{\beta + 1}\|u %s w\|^2"
 
 
@@ -241,6 +245,9 @@ def test_comments_add_a_premise_and_correct_a_reading(last):
         r"Let \[ F = \epsilon \exp(\frac{x^2}{2t} - \frac{1}{2}\sum_{i=1}^t \frac{1}{i}). \] Then"
         r"\[ H(x) \ge -\frac{x^2}{2t} + \frac{1}{2}\sum_{i=1}^t \frac{1}{i} - \ln \cosh \frac{x}{t} \]",
         r"Let $a > 0$. We have \[ \lim_{x \nearrow a} F(x) = \lim_{x \searrow -a} F(x) \]",
+        r"We know that \[ p \le \mathsf{negl}(k). \] Hence \[ q = \sqrt{p} \le \mathsf{negl}(k) \]",
+        r"Let $f$ be smooth. One loss is $\frac{1}{K} \sum_{k=1}^K (a_k x - b_k)^2 + R(x)$. Our goal is the function"
+        r"\[ f(x) = \frac{1}{K} \sum_{k=1}^K (a_k x + b_k)^2 \]",
         r"Define \[ F(\delta) = K(x, z) + 1. \] Then \[ F(u) = F(v) \]",
     ],
 )

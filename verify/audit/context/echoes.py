@@ -13,6 +13,7 @@ from itertools import pairwise
 from math import log2
 from typing import NamedTuple
 
+from lemmacheck.verify.audit.context.letters import can_be_defined
 from lemmacheck.verify.audit.context.model import Difference, Echo, SourcePlace
 from lemmacheck.verify.audit.context.passages import (
     CLOSERS,
@@ -236,8 +237,13 @@ class Concordance:
         """For the link of that number, with the place of each source. Its right side, which is new, comes first."""
         left, right = self._displayed[block, chain].passages[k : k + 2]
         found = {}
+        # A formula that only says what a name is may well differ from that of another name.
+        is_a_choice = not chain.links[1:] and chain.links[0].relation == "=" and can_be_defined(left.latex)
         for passage in (right, left)[: 1 if chain.continues and not k else 2]:
-            for (own, other, *_), noun in self._told_against(passage):
+            for match, noun in self._told_against(passage):
+                if is_a_choice and not match.is_restated:
+                    continue
+                own, other = match.own, match.other
                 echo = Echo(passage is left, own.replaced(other.text), noun, other.passage.latex.strip())
                 found[echo] = other.passage.formula.places[other.passage.position]
         return found

@@ -81,14 +81,10 @@ def _role(relation: LatexRelation, cue: Cue) -> Role:
     return "assumption" if cue.role == "definition" else cue.role
 
 
-def _gives_a_numeral(relation: LatexRelation) -> bool:
-    """As the choice of a special case does, which is of no use in another proof."""
-    return relation.sign == "=" and not stems_in(relation.right) and is_name(relation.left)
-
-
 def _fixes_a_letter(relation: LatexRelation) -> bool:
     """As x = 0 does, which is seldom meant for long."""
-    return _gives_a_numeral(relation) and re.fullmatch(r"\\?[A-Za-z]+", relation.left) is not None
+    is_letter = re.fullmatch(r"\\?[A-Za-z]+", relation.left) is not None
+    return relation.sign == "=" and is_letter and not stems_in(relation.right)
 
 
 def _is_lasting(fact: Fact, block: ProseBlock | DisplayBlock) -> bool:
@@ -262,7 +258,7 @@ class _Gathering:
         return [
             placed._replace(fact=Fact(placed.fact.relation, placed.fact.role, True, k < len(cited) or scope.is_theorem))
             for k, (scope, placed) in enumerate((*cited, *earlier))
-            if scope not in own and placed.fact.role != "goal" and not _gives_a_numeral(placed.fact.relation)
+            if scope not in own and placed.fact.role != "goal"
         ]
 
     def _role_of(self, block: DisplayBlock, chain: Chain, cue: Cue) -> Role:

@@ -26,6 +26,7 @@ from lemmacheck.verify.trusted.theories.problem import sizes_in
 from lemmacheck.verify.trusted.written.binding import for_all
 from lemmacheck.verify.trusted.written.notation import chain
 from lemmacheck.verify.trusted.written.operations import all_of, make
+from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import ONE, ZERO, SortError, Term, subterms, symbols_of, variable
 
 _SEARCH_SHARE, _GUESS_SHARE, _MOST_LEADS, _NEAR = 0.15, 0.45, 3, 8
@@ -68,6 +69,14 @@ def _defines_a_letter(premise: Premise) -> bool:
     return premise.is_equation and premise.condition.args[0].op == "var"
 
 
+def _may_be_borrowed(premise: Premise, step: StepAssertion) -> bool:
+    """Neither the step itself, nor the choice of a special case such as a_k = 0."""
+    if not premise.assertion or premise.is_range or plain(premise.condition) is plain(step.term):
+        return False
+    sides = premise.assertion[::2]
+    return not (premise.is_equation and any(x.op in ("var", "apply") for x in sides) and not all(x.free for x in sides))
+
+
 def with_remote_facts(reading: Reading) -> Reading:
     """Unless those change how the step is read."""
     situation, near = reading.situation, len(reading.situation.facts)
@@ -77,7 +86,7 @@ def with_remote_facts(reading: Reading) -> Reading:
                 situation._replace(facts=(*situation.facts, *situation.remote)), is_euclidean=reading.is_euclidean
             )
             if wider.step == reading.step:
-                kept = (x for x in wider.premises if x.fact < near or (x.assertion and not x.is_range))
+                kept = (x for x in wider.premises if x.fact < near or _may_be_borrowed(x, reading.step))
                 return _Supposing(wider, (x._replace(is_doubtful=x.fact >= near) for x in kept))
     return reading
 

@@ -10,7 +10,8 @@ from lemmacheck.verify.trusted.syntax.latex.tokens import Glyph
 from lemmacheck.verify.trusted.syntax.latex.vocabulary import BRACKETS
 from lemmacheck.verify.trusted.syntax.names import canonical
 
-ORDERS_OF_GROWTH = ("O", "Ocal", "Otilde", "Ocaltilde", "o", "Omega", "Theta", "Omegatilde", "Thetatilde", "O_p", "o_p")
+_LANDAU = ("O", "Ocal", "Otilde", "Ocaltilde", "o", "Omega", "Theta", "Omegatilde", "Thetatilde", "O_p", "o_p")
+ORDERS_OF_GROWTH = (*_LANDAU, "negl", "poly", "polylog")  # each stands for another function wherever it recurs
 
 _LONGEST_LABEL = 14
 
