@@ -22,6 +22,7 @@ from lemmacheck.verify.audit.context.passages import (
     PLUS_MINUS,
     SpeltSide,
     displayed,
+    group_round,
     inline,
     summands_round,
 )
@@ -209,7 +210,7 @@ class Concordance:
         is_lone, is_whole = support < best.bits / 4, _holds(best.shared, range(1, len(texts) - 1))
         if noun == "sign":
             # A term changes its sign when it changes sides, so in another formula the bracket round it must agree too.
-            is_enclosed = _holds(best.shared, summands[1]) if summands[1:] else is_whole or best.is_restated
+            is_enclosed = is_whole or best.is_restated or _holds(best.shared, group_round(texts, spot.start, spot.end))
             if best.offset is None and not is_enclosed:
                 return None
             has_anchor = best.offset is not None or spot.start - best.shared.start > 2 or not best.shared.start

@@ -134,12 +134,18 @@ def _reach(texts: Sequence[str], k: int, step: int, stops: Sequence[str]) -> int
     return k
 
 
+def group_round(texts: Sequence[str], start: int, end: int) -> range:
+    """The innermost brackets that hold those signs, with all that is in them, or else the whole side."""
+    return range(_reach(texts, start - 1, -1, ()), _reach(texts, end, 1, ()) + 1)
+
+
 def summands_round(texts: Sequence[str], start: int, end: int) -> list[range]:
     """The ever larger summands that hold those signs. A plus or a minus belongs to the summand after it."""
     found = []
     while True:
         first = start if texts[start] in PLUS_MINUS and end > start else _reach(texts, start - 1, -1, PLUS_MINUS) + 1
         found.append(range(first, _reach(texts, end, 1, PLUS_MINUS)))
-        start, end = _reach(texts, start - 1, -1, ()), _reach(texts, end, 1, ()) + 1
+        group = group_round(texts, start, end)
+        start, end = group.start, group.stop
         if EDGE in (texts[start], texts[end - 1]):
             return found

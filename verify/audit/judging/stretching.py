@@ -74,7 +74,8 @@ def _may_be_borrowed(premise: Premise, step: StepAssertion) -> bool:
     if not premise.assertion or premise.is_range or plain(premise.condition) is plain(step.term):
         return False
     sides = premise.assertion[::2]
-    return not (premise.is_equation and any(x.op in ("var", "apply") for x in sides) and not all(x.free for x in sides))
+    is_named = any(x.op == "var" or (x.op == "apply" and symbols_of(*x.args)) for x in sides)
+    return not (premise.is_equation and is_named and not all(x.free for x in sides))
 
 
 def with_remote_facts(reading: Reading) -> Reading:
