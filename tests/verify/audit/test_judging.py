@@ -117,6 +117,7 @@ CARRIED = r"\frac{\alpha}{\beta + 1}\|u %s w\|^2"
     ("chain", "right", "wrong", "reason"),
     [
         (f"{CARRIED % '-'} + H(u) = {CARRIED % '@'} + J(u) = {CARRIED % '-'} + K(u)", "-", "+", "another sign"),
+        (r"S(u) + 1 = \sum_{j=1}^n a_@ g(x_@)", "j", "i", "do not depend on j"),
         (r"A(u) \le B(u) \le C(u) @ D(u) \le F(u)", r"\le", r"\ge", "points against"),
         (r"g(x, t) - g(x, s) = h(\sin(t x + y^2) - \sin(@ x + y^2)) + 1", "s", "t", "taken from itself"),
     ],
@@ -248,6 +249,11 @@ def test_comments_add_a_premise_and_correct_a_reading(last):
         r"We know that \[ p \le \mathsf{negl}(k). \] Hence \[ q = \sqrt{p} \le \mathsf{negl}(k) \]",
         r"Let $f$ be smooth. One loss is $\frac{1}{K} \sum_{k=1}^K (a_k x - b_k)^2 + R(x)$. Our goal is the function"
         r"\[ f(x) = \frac{1}{K} \sum_{k=1}^K (a_k x + b_k)^2 \]",
+        r"We have \[ \sum_{j=1}^n a_j \le \sum_{j=1}^n a_n + b \]",
+        r"Let $F$ be given. We have \[ F + 1 = r F^1 + (1 - r) F^0 + 1 \]",
+        r"We have \[ x + y \le \gls{confidence} z \]",
+        r"Take any $c$ satisfying $y = c + b (p - a)$. This becomes \[ y = c + b [p - a]. \]",
+        r"\begin{proof} We see that $y + z = c + b (p - a)$. Hence \[ y + z = c + b [(p - a)]. \] \end{proof}",
         r"Define \[ F(\delta) = K(x, z) + 1. \] Then \[ F(u) = F(v) \]",
     ],
 )

@@ -141,6 +141,8 @@ def judge(situation: Situation, seconds: float, folder: Path | None = None) -> A
         return AuditStep(status="definition") if situation.is_assumed else AuditStep(status="unread", reason=reason)
     if situation.is_assumed:
         return _defined_or_derived(reading, seconds)
+    if reading.repeats_an_assumption:
+        return _described(AuditStep(status="definition"), reading)
     # An edit changes the surroundings of many steps, and seldom how they are read.
     terms = [reading.step.term, *(premise.condition for premise in reading.premises)]
     key = situation._replace(surroundings=()), list(map(repr, terms)), sorted(map(repr, symbols_of(*terms)))

@@ -18,12 +18,15 @@ from lemmacheck.verify.audit.judging.monomials import common_powers, expansion, 
 from lemmacheck.verify.audit.judging.rewriting import strangers
 from lemmacheck.verify.audit.judging.witnessing import Suspicion
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
+from lemmacheck.verify.trusted.written.binding import bind, rewritten
+from lemmacheck.verify.trusted.written.operations import make
 from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.printing import brief
-from lemmacheck.verify.trusted.written.tree import REAL, SortError, Term, subterms
+from lemmacheck.verify.trusted.written.tree import INTEGER, REAL, SortError, Term, subterms, symbols_of
 
 _TELLING, _LONG = 3, 8  # parts
 _MOST_EDITS = 150
+_MOST_LETTERS = 6  # in a product; more are a word that was not read as one
 _Sign = tuple[str, Edit | None]  # a reason, and perhaps a repair
 
 
@@ -165,8 +168,23 @@ def _stutters(step: StepAssertion, *_: Term | None) -> Iterator[_Sign]:
             elif pieces[0] == pieces[1] and part in arguments and pieces[0][1].op not in ("div", "mul"):
                 yield "On the right a term is added to itself, where two different terms may have been meant.", None
         counts = Counter(piece for piece in pieces if part.op == "mul" and piece[1].free and piece[1].sort == REAL)
-        if sum(count > 1 for count in counts.values()) > 1:
+        is_a_word = sum(count for (_, x), count in counts.items() if x.op == "var") > _MOST_LETTERS
+        if sum(count > 1 for count in counts.values()) > 1 and not is_a_word:
             yield "On the right the same factors stand twice in one product.", None
+
+
+def _idle_index(step: StepAssertion, *_: Term | None) -> Iterator[_Sign]:
+    """The terms of a new sum have an index, but not the one that runs. In a bound, they may all be the last one."""
+    old = set(subterms(step.left))
+    for part in (x for x in subterms(step.right) if x.op in ("sum", "product") and x not in old and not x.loose):
+        function, *ends = part.args
+        body, name = function.args[0], function.value.name
+        slots = (pair for x in subterms(body) if x.op == "apply" for pair in zip(x.args, x.value.inputs, strict=True))
+        indices = {x for place, sort in slots if sort == INTEGER for x in place.free if not x.inputs}
+        if not body.loose and indices and (step.is_equation or indices.isdisjoint(symbols_of(*ends))):
+            reason = f"The terms of a {part.op} over {name} have another index, and do not depend on {name}."
+            mended = rewritten(step.right, {part: make(part.op, bind(min(indices), body, name), *ends)})
+            yield reason, edit_between("index", step, step._replace(right=mended)) if len(indices) == 1 else None
 
 
 def misshapen(search: Inquiry) -> Iterator[Suspicion]:
@@ -176,7 +194,7 @@ def misshapen(search: Inquiry) -> Iterator[Suspicion]:
         turned = Edit("relation", step._replace(sign=OPPOSITE[step.sign]), step.left, step.left, False)
         signs.append(("It points against the other inequalities of its chain.", turned))
     following = _read(search, situation.after)
-    for finder in (_passed_over, _changed_summand, _changed_power, _stutters):
+    for finder in (_idle_index, _passed_over, _changed_summand, _changed_power, _stutters):
         with suppress(SortError):
             signs += finder(step, following and following.right)
     for reason, edit in signs[:1]:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from lemmacheck.verify.audit.context.letters import head_of, is_name, letters_in, stems_in
 from lemmacheck.verify.audit.context.model import Fact, LatexRelation, Situation
-from lemmacheck.verify.audit.judging.forms import OVER_INTEGERS, StepAssertion, bare
+from lemmacheck.verify.audit.judging.forms import OVER_INTEGERS, StepAssertion, bare, canonical
 from lemmacheck.verify.audit.judging.premises import (
     Premise,
     as_assertion,
@@ -162,9 +162,23 @@ class Reading:
             if fact.relation.sign in _MATRIX_ORDERS and self.situation.link.sign in _MATRIX_ORDERS:
                 parts.append(self._term(fact.relation, is_probed=True))
             for part in parts:
+                if fact.role in ("result", "remark") and not fact.is_cited and self._is_the_step(part):
+                    continue
                 if part.op != "real" and part.free and self.orders.isdisjoint(symbol.name for symbol in part.free):
                     generic = generic_in(fact, part, self.step.free)
                     yield Premise(k, part, as_assertion(part), generic - self._hidden_in(part), provided)
+
+    @property
+    def repeats_an_assumption(self) -> bool:
+        assumed = (x for x in self.premises if self.situation.facts[x.fact].role == "assumption")
+        return any(self._is_the_step(x.condition) for x in assumed)
+
+    def _is_the_step(self, term: Term) -> bool:
+        """That a formula has been written before is no proof of it."""
+        other = as_assertion(term)
+        if other is None or other.sign != self.step.sign or other.free != self.step.free:
+            return False
+        return all(canonical(x) is canonical(y) for x, y in zip(other[::2], self.step[::2], strict=True))
 
     def _hidden_in(self, term: Term) -> set[Symbol]:
         """Its letters that also stand inside one of its opaque constants, which would not move with them."""

@@ -85,6 +85,8 @@ def _is_telling(bench: Bench, edit: Edit, candidate: Candidate) -> bool:
     # Nor is a term of a sequence given by itself.
     if edit.kind == "index" and any(x.op == "apply" and x in subterms(y) for x, y in (sides, sides[::-1])):
         return False
+    if any(x.op == "limit" for x in before[::2]) and any(x.name in bench.reading.spellings for x in before.free):
+        return False  # an example of an opaque term does not behave as the term does in the limit
     if edit.kind == "name":
         whole, strays, meant = bench.reading.step.term, edit.old.free - edit.edited.free, edit.new.free
         is_lone = len(strays) == 1 and all(_occurrences(x, whole) == 1 and not x.inputs for x in strays)

@@ -90,6 +90,8 @@ class Guesser(Naming):
             return True
         if not factor or factor.is_transposed:
             return False
+        if about in ("0", "1") and factor.key.stem != "e":  # nobody writes these powers
+            return True
         if re.fullmatch(r"(\w)(?: [-+] 1)?", about) and about[0] in self._counters and factor.key.stem not in _RATES:
             return True
         if factor.key.form == "value":

@@ -16,11 +16,12 @@ _CUSTOMARY = r"""
     \EE{}{\mathbb{E}} \PP{}{\mathbb{P}} \Var{}{\operatorname{Var}} \tr{}{\operatorname{tr}} \Tr{}{\operatorname{tr}}
     \argmin{}{\operatorname{argmin}} \argmax{}{\operatorname{argmax}} \sign{}{\operatorname{sign}} \eps{}{\varepsilon}
     \norm{s o m}{\left\lVert #3 \right\rVert} \abs{s o m}{\left\lvert #3 \right\rvert} \Set{s m}{\{#2\}}
-    \set{s m}{\{#2\}} \defeq{}{:=} \ac{m}{#1} \acs{m}{#1} \acl{m}{#1} \acp{m}{#1s} \gls{m}{#1} \footnotemark{o}{}
+    \set{s m}{\{#2\}} \defeq{}{:=} \ac{m}{#1} \acs{m}{#1} \acl{m}{#1} \acp{m}{#1s} \footnotemark{o}{}
     \bgroup{}{} \egroup{}{} \aftergroup{}{} \mathpalette{m m}{#2} \raisebox{m o o m}{#4} \scalebox{m o m}{#3}
     \resizebox{s m m m}{#4} \makebox{o o m}{#3} \cancel{m}{#1} \bcancel{m}{#1} \xcancel{m}{#1} \hl{m}{#1}
     \colorbox{o m m}{#3} \parallel{}{\|} \addtocounter{m m}{} \stepcounter{m}{} \refstepcounter{m}{}
     \colonequals{}{:=} \equalscolon{}{=:} \vcentcolon{}{:} \numberthis{}{} \allowbreak{}{} \qed{}{}
+    \gls{m}{\mathit{#1}}
 """
 _LEAST_ALLOWANCE, _GROWTH = 20_000, 100  # in pieces, so that a command which expands without end costs little
 _PIECES_COPIED_FOR_ONE = 100  # in the time that one is expanded
