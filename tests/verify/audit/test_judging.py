@@ -254,8 +254,21 @@ def test_comments_add_a_premise_and_correct_a_reading(last):
         r"We have \[ x + y \le \gls{confidence} z \]",
         r"Take any $c$ satisfying $y = c + b (p - a)$. This becomes \[ y = c + b [p - a]. \]",
         r"\begin{proof} We see that $y + z = c + b (p - a)$. Hence \[ y + z = c + b [(p - a)]. \] \end{proof}",
+        r"The solution has $a(u, v) = f(v)$. Now \[ f(w) - a(v, w) = a(u - v, w) \]",
+        r"We have \[ \sum_{l=0}^n l \Pr[X = l] \le \sum_{j=1}^m 2^j \Pr[2^{j-1} < X \le 2^j] + 1 \]",
+        r"Let $f(x) = \sum_{t=1}^T g(x_t)$. Now \[ f(x') - f(x) = \sum_{t=1}^{T+1} g(x_t) - \sum_{t=1}^T g(x_t) \]",
         r"Define \[ F(\delta) = K(x, z) + 1. \] Then \[ F(u) = F(v) \]",
     ],
 )
 def test_a_difference_that_is_meant_is_neither_suspected_nor_proved_away(last, body):
     assert last(body).status in ("open", "conditional", "definition")
+
+
+def test_overlays_and_iverson_brackets_hold_no_relation_of_the_chain(posted):
+    chain = r"a \llbracket x = y \rrbracket \uncover<2->{\le a^2 + 1} \only<3>{\le a^2 + 2}"
+    assert [each.situation.link.sign for each in posted(proof(chain))] == ["<=", "<="]
+
+
+def test_a_term_that_is_taken_out_of_a_sum_is_no_miscopy(last):
+    step = last(proof(r"\sum_{i=1}^{m-1} 2^{-l_i} + 2^{-l_{m-1}} = \sum_{i=1}^{m-2} 2^{-l_i} + 2 \cdot 2^{-l_{m-1}}"))
+    assert step.status != "suspect"

@@ -210,8 +210,10 @@ class Concordance:
         is_lone, is_whole = support < best.bits / 4, _holds(best.shared, range(1, len(texts) - 1))
         if noun == "sign":
             # A term changes its sign when it changes sides, so in another formula the bracket round it must agree too.
-            is_enclosed = is_whole or best.is_restated or _holds(best.shared, group_round(texts, spot.start, spot.end))
-            if best.offset is None and not is_enclosed:
+            is_enclosed = _holds(best.shared, group_round(texts, spot.start, spot.end))
+            # So may a leading minus come or go, when a power moves below the line.
+            is_copy = best.is_restated or (is_whole and abs(len(texts) - len(best.other.passage.texts)) <= 1)
+            if best.offset is None and not (is_copy or (is_enclosed and spot.text and text)):
                 return None
             has_anchor = best.offset is not None or spot.start - best.shared.start > 2 or not best.shared.start
             return best if lead >= _FOR_A_SIGN and has_anchor and ((spot.text and text) or is_lone) else None

@@ -98,6 +98,9 @@ def _likeness(step: StepAssertion) -> int:
 def _changed_summand(step: StepAssertion, *_: Term | None) -> Iterator[_Sign]:
     core = _least(step)
     left, right = expansion(core.left), expansion(core.right)
+    before, after = ({x.under for x in side if x.under} for side in (left, right))
+    if before != after:  # a term may have been taken out of a sum
+        return
     for monomial in (each for each in left if step.is_equation and each in right and each.size >= _TELLING):
         ratio = right[monomial] / left[monomial]
         if ratio == -1 or max(ratio, 1 / ratio) == 2:

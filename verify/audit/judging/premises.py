@@ -86,7 +86,7 @@ def generic_in(fact: Fact, condition: Term, at_hand: frozenset[Symbol]) -> froze
 
 
 def _tied_arguments(condition: Term) -> frozenset[Symbol]:
-    """In F(d) = K(x, z), the letters of each side can only be meant to depend on those of the other."""
+    """In F(d) = K(x, z) and in a(u, v) = f(v), a letter that one side lacks does not stand for every value."""
     if not (assertion := as_assertion(condition)) or not assertion.is_equation:
         return frozenset()
     left, right = (
@@ -94,7 +94,10 @@ def _tied_arguments(condition: Term) -> frozenset[Symbol]:
         - other.free
         for side, other in (assertion[::2], assertion[::-2])
     )
-    return left | right if left and right else frozenset()
+    has_functions = (
+        any(x.op == "apply" and {*x.value.inputs} != {INTEGER} for x in subterms(side)) for side in assertion[::2]
+    )
+    return left | right if (left and right) or all(has_functions) else frozenset()
 
 
 def case_conditions(fact: Fact, read: Callable[[LatexRelation], Term]) -> tuple[Term, ...]:

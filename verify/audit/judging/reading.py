@@ -181,9 +181,10 @@ class Reading:
         return all(canonical(x) is canonical(y) for x, y in zip(other[::2], self.step[::2], strict=True))
 
     def _hidden_in(self, term: Term) -> set[Symbol]:
-        """Its letters that also stand inside one of its opaque constants, which would not move with them."""
+        """Its letters that also stand inside an opaque constant, or name a sequence. Neither would move with them."""
         constants = (self._atoms[x.name] for x in term.free if x.name in self._atoms and not x.inputs)
         letters = {letter for atom in constants for letter in letters_in(atom.latex)}
+        letters |= {self.originals[x.name] for x in term.free if x.name in self.originals}
         return {x for x in term.free if x.name in letters}
 
     def _of_trait(self, k: int, relation: LatexRelation, others: list[Premise]) -> Iterator[Premise]:

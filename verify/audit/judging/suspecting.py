@@ -34,10 +34,16 @@ def _has_sure_direction(bench: Bench, base: StepCore) -> bool:
     return not any(bench.tally(bench.widest(need), base, need).share_failing for need in base.needs)
 
 
+def _has_a_single_outcome(assertion: StepAssertion) -> bool:
+    """As P[X == k] has. No example meets such an event, so the examples misjudge the step."""
+    events = (x.args[0] for x in subterms(*assertion[::2]) if x.op in ("P", "indicator") and x.args[0].random)
+    return any(x.op == "==" for event in events for x in subterms(plain(event)))
+
+
 def _reversal(bench: Bench, candidate: Candidate) -> Suspicion | None:
     base, variant = candidate
     left, sign, right = base.assertion
-    if sign == "==" or not left.free or not right.free:
+    if sign == "==" or not left.free or not right.free or _has_a_single_outcome(base.assertion):
         return None
     situation, rules = bench.reading.situation, [each.rule for each in variant.rewriters]
     # A display that stands alone is often a general statement, to which an example's definitions do not apply.
@@ -72,6 +78,11 @@ def _occurrences(symbol: Symbol, term: Term) -> int:
     return int(term.value == symbol) + sum(_occurrences(symbol, arg) for arg in term.args if symbol in arg.free)
 
 
+def _is_no_factor(symbol: Symbol) -> bool:
+    """Whether it may be a mean or a chance that was read as a letter."""
+    return symbol.name in ("E", "P") and not symbol.inputs
+
+
 def _is_telling(bench: Bench, edit: Edit, candidate: Candidate) -> bool:
     """Whether no premise that was missed would explain the edit's success just as well."""
     before, after = candidate.variant.assertion, candidate.variant.replayed(edit.edited)
@@ -87,6 +98,13 @@ def _is_telling(bench: Bench, edit: Edit, candidate: Candidate) -> bool:
         return False
     if any(x.op == "limit" for x in before[::2]) and any(x.name in bench.reading.spellings for x in before.free):
         return False  # an example of an opaque term does not behave as the term does in the limit
+    if not before.is_equation and edit.kind in ("sign", "exponent", "numeral"):
+        # A bound of which a part merely cancels is easier, and no likelier to be meant.
+        was, now = (canonical(each.left if edit.is_left else each.right).free for each in (before, after))
+        if now < was:
+            return False
+    if edit.kind == "factor" and any(map(_is_no_factor, edit.new.free)):
+        return False
     if edit.kind == "name":
         whole, strays, meant = bench.reading.step.term, edit.old.free - edit.edited.free, edit.new.free
         is_lone = len(strays) == 1 and all(_occurrences(x, whole) == 1 and not x.inputs for x in strays)
@@ -196,7 +214,9 @@ def _doubts(search: Inquiry, deadline: Deadline) -> Iterator[Suspicion]:
     bench, situation = search.bench, search.bench.reading.situation
     # A name that stands alone on the left of a lone equation may be getting a new meaning.
     is_lone = search.assertion.is_equation and not (situation.before or situation.after)
-    if situation.is_excused or (is_lone and search.assertion.left.op == "var" and _is_defined(search)):
+    # Of a side that was not understood at all, nothing can be said.
+    is_opaque = any(x.op == "var" and x.value.name in bench.reading.spellings for x in search.assertion[::2])
+    if is_opaque or situation.is_excused or (is_lone and search.assertion.left.op == "var" and _is_defined(search)):
         return
     yield from echoed(search)
     failing = []

@@ -21,7 +21,8 @@ _CUSTOMARY = r"""
     \resizebox{s m m m}{#4} \makebox{o o m}{#3} \cancel{m}{#1} \bcancel{m}{#1} \xcancel{m}{#1} \hl{m}{#1}
     \colorbox{o m m}{#3} \parallel{}{\|} \addtocounter{m m}{} \stepcounter{m}{} \refstepcounter{m}{}
     \colonequals{}{:=} \equalscolon{}{=:} \vcentcolon{}{:} \numberthis{}{} \allowbreak{}{} \qed{}{}
-    \gls{m}{\mathit{#1}}
+    \gls{m}{\mathit{#1}} \llbracket{}{\mathbf{1}\{} \rrbracket{}{\}}
+    \uncover{d<> m}{#2} \only{d<> m}{#2} \visible{d<> m}{#2} \alert{d<> m}{#2} \onslide{d<>}{} \pause{}{}
 """
 _LEAST_ALLOWANCE, _GROWTH = 20_000, 100  # in pieces, so that a command which expands without end costs little
 _PIECES_COPIED_FOR_ONE = 100  # in the time that one is expanded
