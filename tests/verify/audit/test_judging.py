@@ -42,6 +42,8 @@ def proof(formula, lead=""):
         ),
         ("", r"\|x - \eta g\|^2 = \|x\|^2 - 2\eta \langle x, g \rangle + \eta^2 \|g\|^2", r"\eta^2", r"\eta", "eta^2"),
         ("", r"\|\sum_{i=1}^n \phi(t_i)\|_\infty \le \|\sum_{i=1}^n \phi(t_i)\|_2", r"\le", r"\ge", "should be <="),
+        (r"Let $\eta > 0$.", r"2\beta \epsilon r \le 64\beta^2\epsilon^2/\eta + \eta r^2/64", "e 64", "e 32", "64"),
+        (r"Let $\eta > 0$.", r"\langle u, v \rangle \le \frac{\|u\|^2}{4\eta} + \eta \|v\|^2", "{4", "{8", "should be"),
         ("Let $h(t) = t^2 + 1$.", r"h(2s) - h(s) = 3s^2", "3s", "4s", "3*s^2"),
         ("Let $a, b > 0$.", r"\sqrt{a + b} \le \sqrt{a} + \sqrt{b}", r"\le", r"\ge", "should be <="),
         (
@@ -257,6 +259,8 @@ def test_comments_add_a_premise_and_correct_a_reading(last):
         r"The solution has $a(u, v) = f(v)$. Now \[ f(w) - a(v, w) = a(u - v, w) \]",
         r"We have \[ \sum_{l=0}^n l \Pr[X = l] \le \sum_{j=1}^m 2^j \Pr[2^{j-1} < X \le 2^j] + 1 \]",
         r"Let $f(x) = \sum_{t=1}^T g(x_t)$. Now \[ f(x') - f(x) = \sum_{t=1}^{T+1} g(x_t) - \sum_{t=1}^T g(x_t) \]",
+        r"We have \[ \frac{1}{2\pi} \int_{-\pi}^\pi h(x) \, dx = 0 \]",
+        r"We have \[ p \ge 1 - \sum_{i=1}^n \Pr[E_i] \ge 1 - \frac{1}{n} \]",
         r"Define \[ F(\delta) = K(x, z) + 1. \] Then \[ F(u) = F(v) \]",
     ],
 )

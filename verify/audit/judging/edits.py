@@ -86,6 +86,8 @@ def _negated(term: Term) -> Term:
 
 
 def _of_signs(spot: _Spot, _: Sequence[Symbol]) -> Iterator[Term]:
+    if spot.position and spot.parent and spot.parent.op in ("integral", *OVER_INTEGERS):
+        return  # that would only empty the range
     if spot.role != "factor" and not (spot.role == "index" and spot.term.op != "add"):
         yield _negated(spot.term)
     if spot.term.op in ("min", "max"):

@@ -22,6 +22,7 @@ from lemmacheck.verify.audit.judging.reading import Reading
 from lemmacheck.verify.audit.judging.stretching import derived, stretched
 from lemmacheck.verify.audit.judging.suspecting import doubts
 from lemmacheck.verify.audit.judging.witnessing import suspected
+from lemmacheck.verify.audit.judging.young import misweighted
 from lemmacheck.verify.runtime.deadline import Deadline, OutOfTime, interrupted_at
 from lemmacheck.verify.trusted.syntax.grammar import FormulaError
 from lemmacheck.verify.trusted.written.spelling import latex_name
@@ -51,6 +52,9 @@ def _judged(reading: Reading, seconds: float) -> AuditStep:
     search = Inquiry(bench, reading.step)
     if step := cleared(search, Deadline().within(seconds)):
         return step
+    for doubt in misweighted(search):
+        if (step := suspected(search, doubt, seconds / 2)) and step.status == "suspect":
+            return step
     if search.is_plausible:
         return AuditStep(status="open", reason=_PLAUSIBLE)
     unconfirmed = None

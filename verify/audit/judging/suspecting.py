@@ -34,16 +34,17 @@ def _has_sure_direction(bench: Bench, base: StepCore) -> bool:
     return not any(bench.tally(bench.widest(need), base, need).share_failing for need in base.needs)
 
 
-def _has_a_single_outcome(assertion: StepAssertion) -> bool:
-    """As P[X == k] has. No example meets such an event, so the examples misjudge the step."""
+def _has_a_settled_event(assertion: StepAssertion) -> bool:
+    """No example meets X == k, and each meets an event that is only named. So the examples misjudge the step."""
     events = (x.args[0] for x in subterms(*assertion[::2]) if x.op in ("P", "indicator") and x.args[0].random)
-    return any(x.op == "==" for event in events for x in subterms(plain(event)))
+    is_named = any(x.name.startswith("event_") for x in assertion.free)
+    return is_named or any(x.op == "==" for event in events for x in subterms(plain(event)))
 
 
 def _reversal(bench: Bench, candidate: Candidate) -> Suspicion | None:
     base, variant = candidate
     left, sign, right = base.assertion
-    if sign == "==" or not left.free or not right.free or _has_a_single_outcome(base.assertion):
+    if sign == "==" or not left.free or not right.free or _has_a_settled_event(base.assertion):
         return None
     situation, rules = bench.reading.situation, [each.rule for each in variant.rewriters]
     # A display that stands alone is often a general statement, to which an example's definitions do not apply.
@@ -95,6 +96,8 @@ def _is_telling(bench: Bench, edit: Edit, candidate: Candidate) -> bool:
         return False
     # Nor is a term of a sequence given by itself.
     if edit.kind == "index" and any(x.op == "apply" and x in subterms(y) for x, y in (sides, sides[::-1])):
+        return False
+    if not before.is_equation and _has_a_settled_event(before):
         return False
     if any(x.op == "limit" for x in before[::2]) and any(x.name in bench.reading.spellings for x in before.free):
         return False  # an example of an opaque term does not behave as the term does in the limit
