@@ -43,7 +43,7 @@ def _distance(assertion: StepAssertion) -> int:
 
 
 def _excess(assertion: StepAssertion) -> Term:
-    return minus(*assertion[::2][:: -1 if ">" in assertion.sign else 1])
+    return minus(*assertion.ascending)
 
 
 class SafeRoutes:

@@ -108,7 +108,7 @@ class Inquiry:
     """The variants of one step, made as they are needed and kept for whoever asks next."""
 
     def __init__(self, bench: Bench, assertion: StepAssertion) -> None:
-        self.bench, self.assertion, self._bases = bench, assertion, bases_of(assertion)
+        self.bench, self.assertion, self.bases = bench, assertion, bases_of(assertion)
         self.tried: list[Candidate] = []
         self.is_plausible = False  # whether it held in all the examples for some lead that the kernel did not refute
 
@@ -119,9 +119,9 @@ class Inquiry:
         for core in cores:
             if (implied := event_implication(core.assertion)) and self.bench.always(core, implied):
                 yield Lead(core, goal=implied)
-        yield from (Lead(core) for core in holding[1:] if core in self._bases)
+        yield from (Lead(core) for core in holding[1:] if core in self.bases)
         loose: list[tuple[int, Lead]] = []
-        for base in self._bases:
+        for base in self.bases:
             for variant in variants_of(base.assertion, self.bench.rewriters_for(base)):
                 self.tried.append(candidate := Candidate(base, variant))
                 if variant.rewriters and (found := lead_of(self.bench, candidate)):
@@ -134,7 +134,7 @@ class Inquiry:
 
     def _implications(self) -> Iterator[Lead]:
         """From one or two near premises that hold all the leaves of the step, as when it rearranges them."""
-        bench, core = self.bench, self._bases[-1]
+        bench, core = self.bench, self.bases[-1]
         own, near = _leaves_of(core.assertion), []
         for premise in bench.premises:
             if premise.assertion and not premise.is_range and own & _leaves_of(premise.assertion):
@@ -157,7 +157,7 @@ class Inquiry:
     def candidates(self) -> list[Candidate]:
         """Once the leads have run out: the cores themselves, and the variants whose sides are most alike."""
         found: list[Candidate] = []
-        for base in self._bases:
+        for base in self.bases:
             own = [x for x in self.tried if x.base is base and (x.variant.is_exact or not base.assertion.is_equation)]
             ranked = sorted(own, key=lambda x: (*strangers(x.variant.assertion), len(x.variant.rewriters)))
             found += dict.fromkeys([*own[:1], *ranked[:_MOST_VARIANTS]])

@@ -14,6 +14,7 @@ from lemmacheck.verify.audit.judging.asking import HOLDS, Question, task_of, wit
 from lemmacheck.verify.audit.judging.bench import Bench, spelt
 from lemmacheck.verify.audit.judging.conditions import by_form
 from lemmacheck.verify.audit.judging.cores import StepCore, Stripping
+from lemmacheck.verify.audit.judging.forms import Opened, closed
 from lemmacheck.verify.audit.judging.retracing import Retracing
 from lemmacheck.verify.audit.judging.rewriting import PremiseUse
 from lemmacheck.verify.runtime.deadline import OutOfTime
@@ -42,10 +43,11 @@ _NO_CLASH = Spelt(text="the premises do not clash", latex=r"\text{the premises d
 
 def _closed(given: Term, core: StepCore) -> Term:
     """For all values of the variables that were bound in the step."""
-    for k, x in reversed(list(enumerate(core.opened))):
-        guards = (each for each in core.within if x in each.free and each.free.isdisjoint(core.opened[k + 1 :]))
-        given = for_all(x, all_of(*guards), given, x.name) if x in given.free else given
-    return given
+    around = (
+        Opened(x, all_of(*(each for each in core.within if x in each.free and each.free.isdisjoint(core.opened[k:]))))
+        for k, x in enumerate(core.opened, 1)
+    )
+    return closed(given, around)
 
 
 def _as_a_given(need: Term) -> Term:
@@ -77,8 +79,8 @@ def _needs(core: StepCore, sequent: Sequent) -> list[Term]:
     later = [*(stage.assertion for stage in core.trail), core.assertion][1:]
     sides = (x for stage, after in zip(core.trail, later, strict=True) if stage.instances for x in after[::2])
     totals = (x for x in subterms(*map(plain, sides)) if may_not_exist(x) and not x.loose and x.op != "diff")
-    closed = [plain(_closed(each, core)) for each in (*core.needs, *(make("finite", x) for x in totals))]
-    return [*closed[: len(core.needs)], *conjuncts(sequent.goal)[:-1], *closed[len(core.needs) :]]
+    general = [plain(_closed(each, core)) for each in (*core.needs, *(make("finite", x) for x in totals))]
+    return [*general[: len(core.needs)], *conjuncts(sequent.goal)[:-1], *general[len(core.needs) :]]
 
 
 def _verdict(problem: SortedProblem, script: Script, retracing: Retracing) -> str:

@@ -68,7 +68,7 @@ def bounds(reading: Reading) -> Iterator[Premise]:
     and that it is Lipschitz. No stated premise may bound the same term."""
     if reading.step.is_equation:
         return
-    small, large = reading.step[::2][:: -1 if ">" in reading.step.sign else 1]
+    small, large = reading.step.ascending
     own = [x for x in subterms(large) if x.op == "var" and x.sort == REAL and x.value not in small.free]
     letters = [x for x in own if x.value.name not in (*reading.nature.integers, *reading.spellings)][:_MOST_LETTERS]
     sizes = [x for x, _ in open_parts(large) if x.op in _SIZES]

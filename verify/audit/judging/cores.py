@@ -163,6 +163,6 @@ def event_implication(assertion: StepAssertion) -> Term | None:
     left, sign, right = assertion
     if left.op != "P" or right.op != "P" or sign in "<>":
         return None
-    a, b = (side.args[0] for side in (left, right)[:: -1 if ">" in sign else 1])
+    a, b = (side.args[0] for side in assertion.ascending)
     one_way = make("or", make("not", a), b)
     return make("and", one_way, make("or", make("not", b), a)) if sign == "==" else one_way

@@ -33,6 +33,11 @@ class StepAssertion(NamedTuple):
         return chain(*self)
 
     @property
+    def ascending(self) -> tuple[Term, Term]:
+        """Its sides, with the one that it calls the smaller first."""
+        return (self.right, self.left) if ">" in self.sign else (self.left, self.right)
+
+    @property
     def weak(self) -> Term:
         """Without strictness, which samples cannot tell."""
         return chain(self.left, {"<": "<=", ">": ">="}.get(self.sign, self.sign), self.right)

@@ -214,9 +214,7 @@ def _is_chained(before: StepAssertion, after: StepAssertion, uses: list[PremiseU
     if len(uses) != 1 or before.is_equation or not (bound := as_assertion(uses[0].instance)):
         return False
     small, large, new_small, new_large, low, high = (
-        plain(side)
-        for each in (before, after, bound)
-        for side in (each.left, each.right)[:: -1 if ">" in each.sign else 1]
+        plain(side) for each in (before, after, bound) for side in each.ascending
     )
     return (small, new_small, large) == (low, high, new_large) or (large, new_large, small) == (high, low, new_small)
 

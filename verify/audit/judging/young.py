@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from lemmacheck.verify.audit.judging.clearing import Candidate, Inquiry, bases_of
+from lemmacheck.verify.audit.judging.clearing import Candidate, Inquiry
 from lemmacheck.verify.audit.judging.edits import edits_of
 from lemmacheck.verify.audit.judging.forms import StepAssertion
 from lemmacheck.verify.audit.judging.monomials import Expansion, Monomial, expansion
@@ -30,9 +30,9 @@ def _product(*monomials: Monomial) -> Expansion:
 def _share_needed(step: StepAssertion) -> fmpq | None:
     """c^2/(4*a*b), if it has that form."""
     with suppress(SortError):
-        room = expansion(minus(*step[::2][:: 1 if ">" in step.sign else -1]))
+        room = expansion(minus(*step.ascending[::-1]))
         match sorted(room.items(), key=lambda entry: entry[1]):
-            case [(product, c), (first, a), (second, b)] if c < 0 < a and not step.is_equation:
+            case [(product, c), (first, a), (second, b)] if c < 0 < a:
                 is_plain = not (product.under or first.under or second.under)
                 square, pair = _product(product, product), _product(first, second)
                 if is_plain and len(square) == 1 and square.keys() == pair.keys():
@@ -41,8 +41,8 @@ def _share_needed(step: StepAssertion) -> fmpq | None:
 
 
 def misweighted(search: Inquiry) -> Iterator[Suspicion]:
-    base = bases_of(search.assertion)[-1]
-    if (share := _share_needed(base.assertion)) and share > 1:
+    base = search.bases[-1]
+    if not base.assertion.is_equation and (share := _share_needed(base.assertion)) and share > 1:
         edits = edits_of(base.assertion, ("numeral", "multiple"))
         edit = next((each for each in edits if _share_needed(each.edited) == 1), None)
         reason = "It has the form of Young's inequality, with weights that are too small."
