@@ -20,6 +20,7 @@ from lemmacheck.verify.trusted.replay import SavedRecord
 from lemmacheck.verify.trusted.terms.tree import variable
 from lemmacheck.verify.trusted.theories.instances.data import FAR, Coin, Peak
 from lemmacheck.verify.trusted.theories.instances.example import Example
+from lemmacheck.verify.trusted.written.chance import EXPONENTIAL, sizes_needed
 from lemmacheck.verify.trusted.written.operations import make
 from lemmacheck.verify.trusted.written.plain import plain
 from lemmacheck.verify.trusted.written.tree import variable as as_term
@@ -213,3 +214,12 @@ def test_the_place_of_a_one_sided_limit_must_have_a_value(show, given, wrong):
 
 def test_a_one_sided_limit_at_a_computed_place_is_still_found():
     assert result_of({}, 30, show="limit(sign(x - pi/2), x, pi/2, +1) == 1").verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("body", "may_cancel"),
+    [("sum((-1)^k*x^(2*k)/factorial(2*k), k, 0, oo)", True), ("zeta(x)", True), ("exp(x^2)", False)],
+)
+def test_a_mean_that_may_oscillate_needs_that_of_its_size(body, may_cancel):
+    (value,) = case(f"{body} < 0").facts[0].args
+    assert bool(sizes_needed(value, frozenset({variable("x")}), EXPONENTIAL)) == may_cancel

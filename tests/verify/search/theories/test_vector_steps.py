@@ -16,7 +16,8 @@ CHOSEN = """peter-paul reverse-triangle bounded-inner-product-by-squares project
     accelerated-step-with-a-root proximal-gradient-step projection-on-a-ball constrained-minimum descent-on-the-line
     strongly-monotone-step sum-with-a-square-is-strongly-convex stochastic-gradient-step banach-iteration
     accelerated-rate-with-momentum six-gradient-steps ten-steps-with-any-constant three-point-jensen
-    bessel-without-orthogonality polyak-lojasiewicz-with-a-quarter six-gradient-steps-too-fast"""
+    bessel-without-orthogonality polyak-lojasiewicz-with-a-quarter six-gradient-steps-too-fast
+    gap-by-dual-norms gap-by-two-maximum-norms"""
 
 
 @pytest.mark.parametrize("name", CHOSEN.split())
